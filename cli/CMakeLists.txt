@@ -1,0 +1,13 @@
+add_executable(kernscope
+  command_devices.cpp
+  command_diff.cpp
+  command_init.cpp
+  command_run.cpp
+  inline_launch.cpp
+  main.cpp
+  monitor.cpp
+  reporter.cpp
+  run_options.cpp
+)
+target_compile_definitions(kernscope PRIVATE KERNSCOPE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(kernscope PRIVATE kernscope_library CLI11::CLI11 nlohmann_json::nlohmann_json)

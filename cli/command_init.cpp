@@ -1,0 +1,72 @@
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+
+#include "cli/reporter.hpp"
+#include "library/backends.hpp"
+#include "model/bind_arguments.hpp"
+#include "model/files.hpp"
+#include "model/launch_file.hpp"
+#include "model/launch_template.hpp"
+#include "model/text.hpp"
+
+namespace kernscope::cli {
+namespace {
+
+constexpr const char* kFooter = R"(Examples:
+  kernscope init saxpy.cl
+  kernscope init filters.cl --kernel blur --options='-D RADIUS=2' -o blur.toml)";
+
+struct Arguments {
+  std::string source;
+  std::string kernel;
+  std::string options;
+  std::string output;
+  bool force = false;
+};
+
+void init(const Arguments& arguments) {
+  namespace fs = std::filesystem;
+  const fs::path source = arguments.source;
+  const fs::path output =
+      arguments.output.empty() ? fs::path(source).replace_extension(".toml") : fs::path(arguments.output);
+  const auto kernels = read_signatures(read_source(source, arguments.options, output.parent_path()));
+  const bool takes_first = arguments.kernel.empty() && kernels.size() > 1;
+  const KernelSignature& kernel = takes_first ? kernels.front() : find_kernel(kernels, arguments.kernel);
+  if (is_kernel_source(output))
+    throw InputError(output.string() + " is the name of a kernel source; end it in .toml");
+  if (!arguments.force && fs::exists(output)) {
+    throw InputError(output.string() +
+                     " already exists; choose another name with -o, or replace it with --force");
+  }
+  const fs::path from_output =
+      fs::relative(fs::absolute(source).parent_path(), fs::absolute(output).parent_path());
+  write_atomically(output, {launch_template(kernel, (from_output / source.filename()).lexically_normal(),
+                                            arguments.options)});
+  std::string text = fmt::format("wrote {0} for kernel '{1}'; check its sizes, then: kernscope run {0}\n",
+                                 output.string(), kernel.name);
+  if (takes_first) text += fmt::format("--kernel chooses among: {}\n", fmt::join(names_of(kernels), ", "));
+  fmt::print("{}", printable(text));
+}
+
+}  // namespace
+
+void add_init(CLI::App& app, ExitStatus& status) {
+  const auto arguments = std::make_shared<Arguments>();
+  CLI::App& command = *app.add_subcommand("init", "Write a commented launch file from a kernel's signature");
+  command.add_option("source", arguments->source, "A kernel source (.cl)")->required()->type_name("FILE");
+  command.add_option("--kernel", arguments->kernel, "The kernel (default: the first)")->type_name("NAME");
+  command.add_option("--options", arguments->options, "Compiler options, as the launch file will have them")
+      ->type_name("TEXT");
+  command.add_option("-o,--output", arguments->output, "The launch file (default: beside the source)")
+      ->type_name("FILE");
+  command.add_flag("--force", arguments->force, "Replace an existing launch file");
+  command.footer(kFooter);
+  command.callback([arguments, &status] {
+    Reporter reporter;
+    reporter.attempt([&](Report&) { init(*arguments); });
+    status = reporter.finish();
+  });
+}
+
+}  // namespace kernscope::cli

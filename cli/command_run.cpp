@@ -1,0 +1,79 @@
+#include <CLI/CLI.hpp>
+
+#include "cli/inline_launch.hpp"
+#include "cli/run_options.hpp"
+#include "model/launch_file.hpp"
+
+namespace kernscope::cli {
+namespace {
+
+constexpr const char* kFooter = R"(Values for --arg:
+  2.5   1,2,3,4           a scalar or a vector
+  x.npy                   a buffer read from a file
+  float[1024]             a never-written buffer; float[32,32] has two axes
+  float[1024]:fill=0      one with contents; also :iota, :iota=1, :random, :random=SEED and :file=x.bin
+  local:1024   null       local memory in bytes; a null pointer
+
+Examples:
+  kernscope run reduce.toml
+  kernscope run reduce.toml --on opencl --out results
+  kernscope run reduce.toml --checks memory --timeout 10 --json
+  kernscope run saxpy.cl --global 1024 --local 64 --arg a=2.5 --arg x=x.npy --arg 'y=float[1024]:fill=1')";
+
+struct Arguments {
+  std::string file;
+  std::string backend = "emulator";
+  RunOptions options;
+  InlineLaunch launch;
+};
+
+LaunchPlan read_plan(const Arguments& arguments) {
+  if (is_kernel_source(arguments.file)) return make_plan(arguments.file, arguments.launch);
+  if (arguments.launch != InlineLaunch{}) {
+    throw InputError("--kernel, --global, --local, --offset, --options and --arg go with a kernel source; " +
+                     arguments.file + " is read as a launch file, which has its own");
+  }
+  return read_launch_file(arguments.file);
+}
+
+ExitStatus run(const Arguments& arguments) {
+  Reporter reporter(arguments.options.output);
+  reporter.attempt([&](Report& report) {
+    const LaunchPlan plan = read_plan(arguments);
+    conclude(run_plan(plan, arguments.backend, arguments.options, report), arguments.options, report);
+  });
+  return reporter.finish();
+}
+
+void add_inline_launch(CLI::App& command, InlineLaunch& launch) {
+  const auto add = [&](const std::string& flag, auto& value, const std::string& type,
+                       const std::string& help) {
+    return command.add_option(flag, value, help)->type_name(type)->group("Without a launch file");
+  };
+  add("--kernel", launch.kernel, "NAME", "The kernel, if the source has several");
+  add("--global", launch.global, "X[,Y[,Z]]", "Work-items in all");
+  add("--local", launch.local, "X[,Y[,Z]]", "Work-items in a group (default: the back end chooses)");
+  add("--offset", launch.offset, "X[,Y[,Z]]", "The first global id");
+  add("--options", launch.options, "TEXT", "Compiler options, as in --options='-D TILE=16'");
+  add("--arg", launch.arguments, "NAME=VALUE", "One for each parameter")->allow_extra_args(false);
+}
+
+}  // namespace
+
+void add_run(CLI::App& app, ExitStatus& status) {
+  const auto arguments = std::make_shared<Arguments>();
+  CLI::App& command =
+      *app.add_subcommand("run", "Run a launch file, or one kernel, on the emulator or a device");
+  command.add_option("file", arguments->file, "A launch file (.toml) or a kernel source (.cl)")
+      ->required()
+      ->type_name("FILE");
+  command.add_option("--on", arguments->backend, "emulator, opencl or opencl:N")
+      ->type_name("BACKEND")
+      ->capture_default_str();
+  arguments->options.add_to(command);
+  add_inline_launch(command, arguments->launch);
+  command.footer(kFooter);
+  command.callback([arguments, &status] { status = run(*arguments); });
+}
+
+}  // namespace kernscope::cli

@@ -1,0 +1,129 @@
+#include "cli/inline_launch.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "model/launch_file.hpp"
+#include "model/text.hpp"
+
+namespace kernscope::cli {
+namespace {
+
+constexpr std::string_view kForms =
+    "a value is a number, numbers with commas, FILE.npy, TYPE[SHAPE], TYPE[SHAPE]:CONTENTS, local:BYTES or "
+    "null";
+
+std::optional<std::vector<Number>> parse_numbers(std::string_view text) {
+  std::vector<Number> numbers;
+  for (const std::string& part : split(text, ',')) {
+    const auto number = parse_number(trimmed(part));
+    if (!number) return std::nullopt;
+    numbers.push_back(*number);
+  }
+  return numbers;
+}
+
+/// "64", "16,16" or "16x16".
+std::vector<std::uint64_t> parse_sizes(std::string_view what, const std::string& text) {
+  std::vector<std::uint64_t> sizes;
+  if (text.empty()) return sizes;
+  std::string with_commas = text;
+  std::ranges::replace(with_commas, 'x', ',');
+  for (const Number& number : parse_numbers(with_commas).value_or(std::vector<Number>{-1.0})) {
+    const Integer size = to_integer(number).value_or(-1);
+    if (size < 0 || size > INT64_MAX) {
+      throw InputError(fmt::format("{} needs whole numbers, such as 64 or 16,16, not '{}'", what, text));
+    }
+    sizes.push_back(static_cast<std::uint64_t>(size));
+  }
+  return sizes;
+}
+
+/// "fill=0", "iota", "iota=1", "random", "random=SEED" or "file=PATH".
+Contents parse_contents(const std::string& text, const ArrayType& type, std::uint64_t default_seed) {
+  const std::size_t equals = text.find('=');
+  const std::string key = text.substr(0, equals);
+  const std::string value = equals == std::string::npos ? "" : text.substr(equals + 1);
+  if (key == "file") return read_array(value, type.element, type.shape).data;
+  if (key == "random")
+    return Random{.seed = value.empty() ? default_seed : parse_sizes("a seed", value).front()};
+  if (key != "fill" && key != "iota")
+    throw InputError(unknown_name("contents", key, {"fill", "iota", "random", "file"}));
+  const auto number = parse_number(value.empty() ? "0" : value);
+  if (!number) throw InputError(fmt::format("'{}' needs a number, not '{}'", key, value));
+  return key == "fill" ? Contents(Fill{*number}) : Contents(Iota{*number});
+}
+
+PlannedBuffer parse_buffer(const std::string& name, const std::string& value, std::uint64_t default_seed) {
+  PlannedBuffer buffer;
+  buffer.name = name;
+  const std::size_t open = value.find('[');
+  const std::size_t close = value.find(']', open);
+  const bool declared = close != std::string::npos && (close + 1 == value.size() || value[close + 1] == ':');
+  if (!declared) {
+    if (!std::filesystem::path(value).has_extension()) throw InputError(std::string(kForms));
+    Array array = read_array(value, std::nullopt, std::nullopt);
+    buffer.type = std::move(array.type);
+    buffer.contents = std::move(array.data);
+    return buffer;
+  }
+  buffer.type = {parse_element_type(value.substr(0, open)),
+                 parse_sizes("a shape", value.substr(open + 1, close - open - 1))};
+  if (buffer.type.shape.empty() || buffer.type.bytes() == 0) throw InputError("a buffer cannot be empty");
+  if (close + 1 < value.size()) {
+    buffer.contents = parse_contents(value.substr(close + 2), buffer.type, default_seed);
+    validate(*buffer.contents, buffer.type.element.scalar);
+  }
+  return buffer;
+}
+
+void add_argument(const std::string& text, LaunchPlan& plan) {
+  const std::size_t equals = text.find('=');
+  if (equals == 0 || equals == std::string::npos) throw InputError("write it as NAME=VALUE");
+  PlannedArgument argument{.name = text.substr(0, equals)};
+  const std::string value = text.substr(equals + 1);
+  std::vector<PlannedArgument>& arguments = plan.launches.front().arguments;
+  if (find_named(arguments, argument.name) != nullptr) throw InputError("that argument is given twice");
+  if (auto numbers = parse_numbers(value)) {
+    argument.value = Numbers{*std::move(numbers)};
+  } else if (value == "null") {
+    argument.value = NullPointer{};
+  } else if (value.starts_with("local:")) {
+    const auto bytes = parse_sizes("local", value.substr(value.find(':') + 1));
+    if (bytes.size() != 1 || bytes.front() == 0 || bytes.front() > kMaxBufferBytes)
+      throw InputError("local needs one size in bytes");
+    argument.value = LocalArgument{bytes.front()};
+  } else {
+    check_buffer_name(argument.name);
+    plan.buffers.push_back(parse_buffer(argument.name, value, arguments.size() + 1));
+    argument.value = BufferReference{argument.name};
+  }
+  arguments.push_back(std::move(argument));
+}
+
+}  // namespace
+
+LaunchPlan make_plan(const std::filesystem::path& source, const InlineLaunch& launch) {
+  LaunchPlan plan{.file = source, .source = read_source(source, launch.options, {})};
+  if (launch.global.empty()) {
+    throw InputError(
+        fmt::format("{0} is a kernel, so it needs --global and an --arg for each parameter; or write a "
+                    "launch file with 'kernscope init {0}'",
+                    source.string()));
+  }
+  const GeometryLists lists{.global = parse_sizes("--global", launch.global),
+                            .local = parse_sizes("--local", launch.local),
+                            .offset = parse_sizes("--offset", launch.offset)};
+  plan.launches.push_back({.kernel = launch.kernel, .geometry = make_geometry(lists)});
+  for (const std::string& argument : launch.arguments) {
+    try {
+      add_argument(argument, plan);
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("--arg {}: {}", argument, error.what()));
+    }
+  }
+  return plan;
+}
+
+}  // namespace kernscope::cli

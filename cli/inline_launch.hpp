@@ -1,0 +1,25 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "model/launch_plan.hpp"
+
+namespace kernscope::cli {
+
+/// One launch given by flags, in place of a launch file.
+struct InlineLaunch {
+  std::string kernel;
+  std::string options;
+  std::string global;
+  std::string local;
+  std::string offset;
+  std::vector<std::string> arguments;  ///< Each is NAME=VALUE.
+
+  bool operator==(const InlineLaunch&) const = default;
+};
+
+LaunchPlan make_plan(const std::filesystem::path& source, const InlineLaunch& launch);
+
+}  // namespace kernscope::cli

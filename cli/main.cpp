@@ -1,0 +1,55 @@
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+
+#include "cli/commands.hpp"
+#include "model/text.hpp"
+
+namespace kernscope::cli {
+namespace {
+
+constexpr const char* kFooter = R"(Examples:
+  kernscope init saxpy.cl                        write a launch file, saxpy.toml
+  kernscope run saxpy.toml                       run it in the emulator, with every check
+  kernscope diff saxpy.toml --against opencl     compare the emulator with a real device
+
+Exit status: 0 clean, 1 errors found, 2 bad input, 3 a back end is missing or failed.)";
+
+std::string usage_error(CLI::App& app, const CLI::ParseError& error, const std::vector<std::string>& words) {
+  const auto chosen = app.get_subcommands();
+  if (!chosen.empty())
+    return fmt::format("{}\nSee 'kernscope {} --help'.", error.what(), chosen.front()->get_name());
+  std::vector<std::string> commands;
+  for (const CLI::App* command : app.get_subcommands({})) commands.push_back(command->get_name());
+  if (words.empty()) return "a command is needed\n\n" + app.help();
+  return unknown_name("command", words.front(), commands) + "\nSee 'kernscope --help'.";
+}
+
+int run(int argc, char** argv) {
+  CLI::App app("Runs GPU kernels in a checked emulator, and compares them with real devices.", "kernscope");
+  app.set_version_flag("--version", "kernscope " KERNSCOPE_VERSION);
+  app.require_subcommand(1);
+  ExitStatus status = ExitStatus::Clean;
+  for (const auto add : {add_run, add_diff, add_init, add_devices}) add(app, status);
+  app.footer(kFooter);  // Last, or the subcommands would inherit it.
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    if (error.get_exit_code() == 0) return app.exit(error);
+    fmt::print(stderr, "kernscope: error: {}\n", printable(usage_error(app, error, {argv + 1, argv + argc})));
+    status = ExitStatus::BadInput;
+  }
+  return static_cast<int>(status);
+}
+
+}  // namespace
+}  // namespace kernscope::cli
+
+int main(int argc, char** argv) {
+  try {
+    return kernscope::cli::run(argc, argv);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "kernscope: error: %s\n", error.what());
+    return static_cast<int>(kernscope::cli::ExitStatus::BackendFailed);
+  }
+}

@@ -1,0 +1,15 @@
+add_library(kernscope_protocol OBJECT channel.cpp)
+target_link_libraries(kernscope_protocol PUBLIC fmt::fmt nlohmann_json::nlohmann_json)
+
+add_library(kernscope_device OBJECT remote_backend.cpp worker_process.cpp)
+target_link_libraries(kernscope_device PRIVATE kernscope_protocol)
+
+# Only the worker links a driver.
+add_executable(kernscope-worker
+  opencl/api.cpp
+  opencl/devices.cpp
+  opencl/opencl_backend.cpp
+  opencl/signatures.cpp
+  worker_main.cpp
+)
+target_link_libraries(kernscope-worker PRIVATE kernscope_protocol kernscope_model OpenCL::OpenCL Threads::Threads)

@@ -1,0 +1,69 @@
+#include "device/channel.hpp"
+
+#include <poll.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+
+#include "device/protocol.hpp"
+
+namespace kernscope::device {
+namespace {
+
+constexpr int kPollMilliseconds = 20;
+constexpr std::uint64_t kMaxHeaderBytes = 1 << 28;
+
+std::size_t moved(ssize_t count) {
+  if (count < 0 && (errno == EINTR || errno == EAGAIN)) return 0;
+  if (count <= 0) throw ChannelClosed("the connection was lost");
+  return static_cast<std::size_t>(count);
+}
+
+}  // namespace
+
+void Channel::wait_for(int descriptor, short event) const {
+  pollfd request{.fd = descriptor, .events = event};
+  while (::poll(&request, 1, while_waiting_ ? kPollMilliseconds : -1) <= 0) {
+    if (while_waiting_) while_waiting_();
+  }
+}
+
+void Channel::write_all(std::span<const std::byte> bytes) const {
+  while (!bytes.empty()) {
+    wait_for(output_, POLLOUT);
+    ssize_t count = ::send(output_, bytes.data(), bytes.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
+    if (count < 0 && errno == ENOTSOCK) count = ::write(output_, bytes.data(), bytes.size());
+    bytes = bytes.subspan(moved(count));
+  }
+}
+
+void Channel::read_all(std::span<std::byte> bytes) const {
+  while (!bytes.empty()) {
+    wait_for(input_, POLLIN);
+    bytes = bytes.subspan(moved(::read(input_, bytes.data(), bytes.size())));
+  }
+}
+
+void Channel::send(const Json& header, std::span<const std::byte> payload) const {
+  const std::vector<std::uint8_t> packed = Json::to_msgpack(header);
+  const std::array<std::uint64_t, 2> sizes{packed.size(), payload.size()};
+  write_all(std::as_bytes(std::span(sizes)));
+  write_all(std::as_bytes(std::span(packed)));
+  write_all(payload);
+}
+
+Message Channel::receive() const {
+  std::array<std::uint64_t, 2> sizes{};
+  read_all(std::as_writable_bytes(std::span(sizes)));
+  if (sizes[0] > kMaxHeaderBytes || sizes[1] > kMaxPayloadBytes) throw ChannelClosed("a message was garbled");
+  std::vector<std::uint8_t> packed(sizes[0]);
+  read_all(std::as_writable_bytes(std::span(packed)));
+  Message message{Json::from_msgpack(packed, true, false), Bytes(sizes[1])};
+  if (!message.header.is_object()) throw ChannelClosed("a message was garbled");
+  read_all(message.payload);
+  return message;
+}
+
+}  // namespace kernscope::device

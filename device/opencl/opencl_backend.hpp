@@ -1,0 +1,12 @@
+#pragma once
+
+#include <memory>
+
+#include "model/backend.hpp"
+
+namespace kernscope::device::opencl {
+
+/// The device in this very process, which a faulty kernel can corrupt. Only the worker calls this.
+std::unique_ptr<Backend> open(unsigned index);
+
+}  // namespace kernscope::device::opencl

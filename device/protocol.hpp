@@ -1,0 +1,74 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "model/backend.hpp"
+
+// The worker answers each request with one message. A request's header has "do" and that command's fields:
+//
+//   hello           version                      -> version
+//   list                                         -> devices
+//   open            index                        -> device
+//   build           source                       -> program
+//   create_buffer   description                  -> buffer
+//   find_variable   program, description         -> buffer
+//   release         program or buffer
+//   write           buffer, offset, and a payload
+//   read            buffer, offset, size         -> a payload
+//   launch          launch                       -> outcome
+//
+// A failure is answered with "error" ("input", "compile" or "backend") and "message".
+namespace kernscope::device {
+
+inline constexpr int kProtocolVersion = 1;
+
+/// Larger copies are sent in pieces.
+inline constexpr std::uint64_t kMaxPayloadBytes = 4 << 20;
+
+}  // namespace kernscope::device
+
+// NOLINTBEGIN(readability-identifier-naming): these are nlohmann-json's names.
+template <class T>
+struct nlohmann::adl_serializer<std::optional<T>> {
+  static void to_json(json& out, const std::optional<T>& value) { out = value ? json(*value) : json(); }
+  static void from_json(const json& in, std::optional<T>& value) {
+    value = in.is_null() ? std::nullopt : std::optional(in.get<T>());
+  }
+};
+
+/// As [index, value].
+template <class... Types>
+struct nlohmann::adl_serializer<std::variant<Types...>> {
+  static void to_json(json& out, const std::variant<Types...>& value) {
+    std::visit([&](const auto& held) { out = json::array({value.index(), held}); }, value);
+  }
+  static void from_json(const json& in, std::variant<Types...>& value) {
+    std::size_t index = 0;
+    ((in.at(0) == index++ ? void(value = in.at(1).get<Types>()) : void()), ...);
+  }
+};
+// NOLINTEND(readability-identifier-naming)
+
+namespace kernscope {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceLocation, file, line, column)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ElementType, scalar, width)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ArrayType, element, shape)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Geometry, rank, global, local, offset)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceLimits, max_group_size, max_local_size, local_bytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceInfo, name, description, limits)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Parameter, name, kind, type_name, type, size, points_to_const)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelSignature, name, where, parameters, required_local_size, local_bytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProgramSource, path, text, options, folder)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BuiltProgram, handle, kernels, log)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BufferDescription, name, type, access)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BufferArgument, buffer, offset)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LocalArgument, bytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ValueArgument::Pointer, at, target)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ValueArgument, bytes, pointers)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Launch, program, kernel, geometry, arguments)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, kind, severity, message, where, kernel)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Outcome, compile_seconds, run_seconds, local_size, output, findings,
+                                   completed)
+
+}  // namespace kernscope

@@ -1,0 +1,79 @@
+# What the build-time packer shares with the emulator.
+add_library(kernscope_ir_tools OBJECT ir/define_behaviour.cpp ir/primitives.cpp ir/reachable.cpp)
+target_link_libraries(kernscope_ir_tools PRIVATE kernscope_llvm_headers)
+
+add_executable(kernscope_pack_builtins frontend/opencl/pack_builtins.cpp)
+target_link_libraries(kernscope_pack_builtins PRIVATE kernscope_ir_tools kernscope_static_llvm)
+set_target_properties(kernscope_pack_builtins PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+set(corrections ${CMAKE_CURRENT_SOURCE_DIR}/frontend/opencl/corrections.cl)
+set(libclc ${KERNSCOPE_LIBCLC_DIR}/nvptx64--.bc ${KERNSCOPE_LIBCLC_DIR}/amdgcn-amd-amdhsa.bc)
+set(builtins ${CMAKE_CURRENT_BINARY_DIR}/builtins.pack)
+add_custom_command(
+  OUTPUT ${builtins}
+  COMMAND ${KERNSCOPE_CLANG} --target=nvptx64-- -nogpulib -cl-std=CL1.2 -O2 -fno-builtin -Wall -Werror
+          -Xclang -cl-ext=+cl_khr_fp16,+cl_khr_fp64 -emit-llvm -c ${corrections} -o corrections.bc
+  COMMAND kernscope_pack_builtins corrections.bc ${libclc} ${builtins}
+  DEPENDS kernscope_pack_builtins ${corrections} ${libclc}
+  COMMENT "Packing the OpenCL builtin library")
+
+add_library(kernscope_embedded OBJECT)
+kernscope_embed(kernscope_embedded kernscope_builtin_library ${builtins})
+kernscope_embed(kernscope_embedded kernscope_opencl_base_header ${KERNSCOPE_OPENCL_BASE_HEADER})
+
+add_library(kernscope_emulator OBJECT
+  checks/element_text.cpp
+  checks/fault_log.cpp
+  checks/memory_faults.cpp
+  checks/sync_faults.cpp
+  emulator.cpp
+  frontend/opencl/builtin_library.cpp
+  frontend/opencl/builtins.cpp
+  frontend/opencl/builtins_atomic.cpp
+  frontend/opencl/builtins_group.cpp
+  frontend/opencl/builtins_memory.cpp
+  frontend/opencl/builtins_work_item.cpp
+  frontend/opencl/clang_idioms.cpp
+  frontend/opencl/declarations.cpp
+  frontend/opencl/frontend.cpp
+  frontend/opencl/run_clang.cpp
+  ir/program_ir.cpp
+  ir/source_info.cpp
+  jit/code_cache.cpp
+  jit/compile_kernel.cpp
+  jit/host_compiler.cpp
+  jit/host_symbols.cpp
+  jit/load_object.cpp
+  passes/access.cpp
+  passes/build_regions.cpp
+  passes/finish_accesses.cpp
+  passes/guard_accesses.cpp
+  passes/guard_arithmetic.cpp
+  passes/inline_calls.cpp
+  passes/kernel.cpp
+  passes/liveness.cpp
+  passes/lower_ids.cpp
+  passes/lower_primitives.cpp
+  passes/mark_loops.cpp
+  passes/name_variables.cpp
+  passes/pass_arguments.cpp
+  passes/pipeline.cpp
+  passes/place_objects.cpp
+  passes/pointers.cpp
+  passes/promote_variables.cpp
+  passes/refuse_unsupported.cpp
+  passes/split_at_stops.cpp
+  passes/tidy.cpp
+  program.cpp
+  runtime/collectives.cpp
+  runtime/device_memory.cpp
+  runtime/group.cpp
+  runtime/group_copy.cpp
+  runtime/launch_state.cpp
+  runtime/pages.cpp
+  runtime/print.cpp
+  runtime/print_format.cpp
+  runtime/scheduler.cpp
+  runtime/thread_pool.cpp
+)
+target_link_libraries(kernscope_emulator PRIVATE kernscope_llvm_headers fmt::fmt)

@@ -1,0 +1,55 @@
+#include "emulator/checks/element_text.hpp"
+
+#include <fmt/format.h>
+
+#include "emulator/runtime/device_memory.hpp"
+#include "model/number.hpp"
+#include "model/text.hpp"
+
+namespace kernscope::emulator {
+namespace {
+
+Integer floor_divide(Integer value, std::uint64_t divisor) {
+  return (value >= 0 ? value : value - divisor + 1) / divisor;
+}
+
+std::string subscript(const Shape& shape, Integer index) {
+  std::string text;
+  for (std::size_t axis = shape.size(); axis-- > 1 && shape[axis] != 0;) {
+    const Integer outer = floor_divide(index, shape[axis]);
+    text.insert(0, fmt::format("[{}]", index - outer * shape[axis]));
+    index = outer;
+  }
+  return fmt::format("[{}]{}", index, text);
+}
+
+}  // namespace
+
+std::string element_text(const Declaration& array, std::int64_t offset, std::uint64_t size) {
+  const Integer first = floor_divide(offset, array.element_size);
+  const Integer last = floor_divide(Integer{offset} + size - 1, array.element_size);
+  if (first < last) {
+    if (array.shape.size() <= 1) return fmt::format("{}[{}..{}]", array.name, first, last);
+    return fmt::format("{0}{1} to {0}{2}", array.name, subscript(array.shape, first),
+                       subscript(array.shape, last));
+  }
+  const std::string element =
+      array.is_scalar && first == 0 ? array.name : array.name + subscript(array.shape, first);
+  if (size == array.element_size) return element;
+  return fmt::format("{} ({} at offset {})", element, counted(size, "byte"),
+                     offset - first * array.element_size);
+}
+
+std::string extent_text(const Declaration& array, std::uint64_t size) {
+  if (array.shape.size() > 1) return fmt::format("{} {}s", fmt::join(array.shape, "x"), array.element_name);
+  const std::string whole = counted(size / array.element_size, array.element_name);
+  const std::uint64_t rest = size % array.element_size;
+  return rest == 0 ? whole : fmt::format("{} and {}", whole, counted(rest, "byte"));
+}
+
+std::string buffer_alias(const Object& object) {
+  if (object.buffer == nullptr || object.buffer->declaration.name == object.declaration->name) return "";
+  return fmt::format(" (buffer '{}')", object.buffer->declaration.name);
+}
+
+}  // namespace kernscope::emulator

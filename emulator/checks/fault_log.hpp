@@ -1,0 +1,72 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "emulator/runtime/launch_state.hpp"
+#include "model/finding.hpp"
+
+namespace kernscope::emulator {
+
+/// A work-item, by its group's index in the launch and its own in the group.
+struct WorkItem {
+  std::uint64_t group = UINT64_MAX;
+  std::uint32_t item = 0;
+
+  auto operator<=>(const WorkItem&) const = default;
+};
+
+Size3 global_id(const LaunchState& launch, WorkItem who);
+
+struct Description {
+  std::string message;
+  Severity severity = Severity::Error;
+  std::vector<Note> notes;
+};
+
+Finding make_finding(const LaunchState& launch, FindingKind kind, std::uint32_t site, WorkItem who,
+                     Description description);
+
+/// Counts faults by kind and place. A repeat costs a few increments; only the lowest work-item's is
+/// described, which makes findings the same for any number of threads.
+class FaultLog {
+ public:
+  explicit FaultLog(const LaunchState& launch) : launch_(launch) {}
+
+  /// A group's faults all come before those of the next group.
+  template <class Describe>
+  void record(FindingKind kind, std::uint32_t site, WorkItem who, const Describe& describe) {
+    Tally& tally = count(kind, site, who);
+    if (who < tally.first) {
+      tally.first = who;
+      tally.site = site;
+      tally.description = describe();
+    }
+  }
+
+  void merge(FaultLog&& other);
+
+  /// In source order.
+  [[nodiscard]] std::vector<Finding> findings() const;
+
+ private:
+  struct Tally {
+    FindingKind kind{};
+    WorkItem first;
+    std::uint32_t site = 0;
+    Description description;
+    std::uint64_t count = 0;
+    std::uint64_t work_items = 0;
+    std::vector<std::uint64_t> last_group_of_item;
+  };
+
+  Tally& count(FindingKind kind, std::uint32_t site, WorkItem who);
+
+  const LaunchState& launch_;
+  std::unordered_map<std::uint64_t, Tally> tallies_;
+};
+
+}  // namespace kernscope::emulator

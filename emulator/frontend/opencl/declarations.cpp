@@ -1,0 +1,137 @@
+#include "emulator/frontend/opencl/declarations.hpp"
+
+#include <clang/AST/ASTConsumer.h>
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/Attr.h>
+#include <clang/Basic/SourceManager.h>
+#include <llvm/Support/Path.h>
+
+namespace kernscope::emulator::opencl {
+namespace {
+
+class DeclarationReader : public clang::ASTConsumer {
+ public:
+  explicit DeclarationReader(ProgramIR& program) : program_(program) {}
+
+  void Initialize(clang::ASTContext& context) override { context_ = &context; }
+
+  void HandleTagDeclDefinition(clang::TagDecl* tag) override {
+    const auto* record = llvm::dyn_cast<clang::RecordDecl>(tag);
+    // A union's members overlap on purpose.
+    if (record == nullptr || record->isUnion() || record->isInvalidDecl()) return;
+    const llvm::SmallVector<clang::FieldDecl*> fields(record->fields());
+    for (clang::FieldDecl* field : fields) {
+      if (field->getType()->isArrayType()) annotate(*field, field == fields.back());
+    }
+  }
+
+  void HandleTranslationUnit(clang::ASTContext& context) override {
+    if (context.getDiagnostics().hasErrorOccurred()) return;
+    for (const clang::Decl* declaration : context.getTranslationUnitDecl()->decls()) {
+      const auto* function = llvm::dyn_cast<clang::FunctionDecl>(declaration);
+      if (function != nullptr && function->hasAttr<clang::DeviceKernelAttr>() &&
+          function->isThisDeclarationADefinition()) {
+        program_.kernels.push_back(signature_of(*function));
+      }
+    }
+  }
+
+ private:
+  [[nodiscard]] SourceLocation where(const clang::Decl& declaration) const {
+    const clang::PresumedLoc place = context_->getSourceManager().getPresumedLoc(declaration.getLocation());
+    if (place.isInvalid()) return {};
+    return {llvm::sys::path::remove_leading_dotslash(place.getFilename()).str(), place.getLine(),
+            place.getColumn()};
+  }
+
+  [[nodiscard]] std::string name_of(clang::QualType type) const {
+    clang::PrintingPolicy policy = context_->getPrintingPolicy();
+    policy.AnonymousTagLocations = false;
+    return type.getUnqualifiedType().getAsString(policy);
+  }
+
+  [[nodiscard]] std::uint64_t size_of(clang::QualType type) const {
+    return type->isIncompleteType() ? 0 : context_->getTypeSizeInChars(type).getQuantity();
+  }
+
+  void annotate(clang::FieldDecl& field, bool trailing) {
+    Member member{.declaration = {.name = field.getNameAsString(), .where = where(field)}};
+    clang::QualType element = field.getType();
+    while (const clang::ArrayType* array = context_->getAsArrayType(element)) {
+      const auto* sized = llvm::dyn_cast<clang::ConstantArrayType>(array);
+      member.declaration.shape.push_back(sized != nullptr ? sized->getZExtSize() : 0);
+      element = array->getElementType();
+    }
+    member.declaration.element_name = name_of(element);
+    member.declaration.element_size = std::max<std::uint64_t>(size_of(element), 1);
+    // An array of length 0 is the older spelling of a flexible one.
+    if (!trailing && size_of(field.getType()) != 0) member.size = size_of(field.getType());
+    const std::string annotation = std::string(kMemberAnnotation) + std::to_string(program_.members.size());
+    field.addAttr(clang::AnnotateAttr::CreateImplicit(*context_, annotation, nullptr, 0));
+    program_.members.push_back(std::move(member));
+  }
+
+  [[nodiscard]] std::optional<ElementType> element_type_of(clang::QualType type) const {
+    if (const auto* atomic = type->getAs<clang::AtomicType>()) type = atomic->getValueType();
+    unsigned width = 1;
+    if (const auto* vector = type->getAs<clang::VectorType>()) {
+      width = vector->getNumElements();
+      type = vector->getElementType();
+    }
+    if (!type->isIntegerType() && !type->isRealFloatingType()) return std::nullopt;
+    for (int i = 0; i <= static_cast<int>(Scalar::F64); ++i) {
+      const auto scalar = static_cast<Scalar>(i);
+      if (kernscope::size_of(scalar) == size_of(type) && is_float(scalar) == type->isRealFloatingType() &&
+          is_signed_integer(scalar) == type->isSignedIntegerOrEnumerationType()) {
+        return ElementType{scalar, width};
+      }
+    }
+    return std::nullopt;
+  }
+
+  [[nodiscard]] Parameter parameter_of(const clang::ParmVarDecl& declaration) const {
+    Parameter parameter{.name = declaration.getNameAsString()};
+    clang::QualType type = declaration.getType();
+    if (type->isOpenCLSpecificType()) return {parameter.name, ParameterKind::Unsupported, name_of(type)};
+    if (type->isPointerType()) {
+      type = type->getPointeeType();
+      parameter.points_to_const = type.isConstQualified();
+      parameter.kind = ParameterKind::GlobalPointer;
+      if (type.getAddressSpace() == clang::LangAS::opencl_constant)
+        parameter.kind = ParameterKind::ConstantPointer;
+      if (type.getAddressSpace() == clang::LangAS::opencl_local) parameter.kind = ParameterKind::LocalPointer;
+    }
+    parameter.type_name = name_of(type);
+    parameter.type = element_type_of(type);
+    parameter.size = size_of(type);
+    return parameter;
+  }
+
+  [[nodiscard]] KernelSignature signature_of(const clang::FunctionDecl& function) const {
+    KernelSignature kernel{.name = function.getNameAsString(), .where = where(function)};
+    for (const clang::ParmVarDecl* parameter : function.parameters()) {
+      kernel.parameters.push_back(parameter_of(*parameter));
+      if (parameter->getName().empty())
+        kernel.parameters.back().name = "arg" + std::to_string(kernel.parameters.size());
+    }
+    if (const auto* required = function.getAttr<clang::ReqdWorkGroupSizeAttr>()) {
+      const auto value = [&](const clang::Expr* size) {
+        return size->EvaluateKnownConstInt(*context_).getZExtValue();
+      };
+      kernel.required_local_size = {value(required->getXDim()), value(required->getYDim()),
+                                    value(required->getZDim())};
+    }
+    return kernel;
+  }
+
+  ProgramIR& program_;
+  clang::ASTContext* context_ = nullptr;
+};
+
+}  // namespace
+
+std::unique_ptr<clang::ASTConsumer> make_declaration_reader(ProgramIR& program) {
+  return std::make_unique<DeclarationReader>(program);
+}
+
+}  // namespace kernscope::emulator::opencl

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+
+#include "emulator/ir/program_ir.hpp"
+#include "model/backend.hpp"
+
+namespace kernscope::emulator::opencl {
+
+/// Compiles OpenCL C to kernel IR. Throws CompileError, or InputError for a bad option.
+std::unique_ptr<ProgramIR> translate(const ProgramSource& source);
+
+}  // namespace kernscope::emulator::opencl

@@ -1,0 +1,131 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/array.hpp"
+#include "model/checks.hpp"
+#include "model/error.hpp"
+#include "model/finding.hpp"
+#include "model/geometry.hpp"
+
+// What the compiler tells the runtime about a kernel. Generated code refers to all of it by index.
+namespace kernscope::emulator {
+
+enum class Space : std::uint8_t { Global, Constant, Local, Private };
+
+/// An array or variable as the source names it.
+struct Declaration {
+  std::string name;
+  std::string element_name = "byte";
+  std::uint64_t element_size = 1;
+  Shape shape;             ///< Empty for a scalar, and for what a pointer parameter points to.
+  SourceLocation where;    ///< Left out for parameters and temporaries.
+  bool is_scalar = false;  ///< A variable that is not an array.
+};
+
+/// A struct's member array, which has bounds of its own.
+struct Member {
+  Declaration declaration;
+  std::optional<std::uint64_t> size;  ///< A trailing array has no end of its own.
+};
+
+/// A program-scope variable or string literal.
+struct ProgramVariable {
+  struct Relocation {
+    std::uint64_t at = 0;
+    std::size_t variable = 0;
+    std::int64_t offset = 0;
+  };
+  Declaration declaration;
+  bool constant = false;
+  std::uint64_t size = 0;
+  Bytes initial;  ///< Empty if all zero.
+  std::vector<Relocation> pointers;
+};
+
+/// Something that a pointer can point into. Object 0 is nothing: null and wild pointers refer to it.
+struct ObjectInfo {
+  Declaration declaration;
+  Space space = Space::Global;
+  std::optional<std::size_t> parameter;  ///< The launch then decides its size and place.
+  std::optional<std::size_t> variable;   ///< Among the program's variables.
+  std::uint64_t size = 0;
+  /// In the group's local memory or the work-item's frame. A private object without one is on the stack.
+  std::optional<std::uint64_t> arena_offset;
+};
+
+enum class AccessKind : std::uint8_t { Read, Write, AtomicRead, AtomicWrite, AtomicUpdate };
+
+constexpr bool reads(AccessKind kind) { return kind != AccessKind::Write && kind != AccessKind::AtomicWrite; }
+constexpr bool writes(AccessKind kind) { return kind != AccessKind::Read && kind != AccessKind::AtomicRead; }
+constexpr bool is_atomic(AccessKind kind) { return kind >= AccessKind::AtomicRead; }
+
+/// An argument of a print call. Each lane is passed as 64 bits.
+struct PrintOperand {
+  bool is_float = false;
+  unsigned bits = 0;
+  unsigned lanes = 1;
+};
+
+/// One instruction that can be reported.
+struct Site {
+  SourceLocation where;
+  std::vector<Note> calls;  ///< The calls that lead there, innermost first.
+  std::uint32_t place = 0;  ///< Shared by all sites with the same `where`.
+  AccessKind access = AccessKind::Read;
+  std::uint64_t alignment = 1;
+  std::vector<PrintOperand> print_operands;
+};
+
+/// A call that all work-items of a group make together.
+enum class Collective : std::uint8_t { Copy, Wait, Reduce, InclusiveScan, ExclusiveScan, Broadcast };
+enum class Combiner : std::uint8_t { Add, Min, Max };
+
+enum class StopKind : std::uint8_t { Start, Return, Barrier, Collective, Spin, Trap, Cancelled };
+
+/// A place where a work-item hands control back to the runtime.
+struct StopPoint {
+  StopKind kind = StopKind::Start;
+  std::uint32_t site = 0;
+  Collective collective = Collective::Copy;
+
+  [[nodiscard]] bool resumes() const {
+    return kind != StopKind::Return && kind != StopKind::Trap && kind != StopKind::Cancelled;
+  }
+};
+
+// Every kernel has these two; the others follow in source order.
+inline constexpr std::uint32_t kStartPoint = 0;
+inline constexpr std::uint32_t kReturnPoint = 1;
+
+/// What a kernel is compiled for, beyond its source.
+struct Specialisation {
+  Size3 local_size{1, 1, 1};
+  bool buffer_offsets = false;  ///< Whether any pointer argument starts inside its buffer.
+
+  auto operator<=>(const Specialisation&) const = default;
+};
+
+struct KernelLayout {
+  std::vector<ObjectInfo> objects;
+  std::vector<Member> members;
+  std::vector<Site> sites;
+  std::vector<StopPoint> stops;
+  std::vector<std::uint64_t> argument_offsets;
+  std::uint64_t argument_bytes = 0;
+  std::uint64_t local_bytes = 0;   ///< Of the kernel's own variables.
+  std::uint64_t frame_bytes = 0;   ///< Private memory that is not on the stack, for one work-item.
+  std::uint64_t frame_stride = 0;  ///< 0 if work-items never overlap in time, and so can share one frame.
+  std::uint64_t saved_bytes = 0;   ///< Values that live across stops, for the whole group.
+};
+
+/// The kernel exceeds one of the emulator's limits; a launch reports this as a finding.
+class LimitExceeded : public InputError {
+ public:
+  using InputError::InputError;
+};
+
+}  // namespace kernscope::emulator

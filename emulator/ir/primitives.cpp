@@ -1,0 +1,98 @@
+#include "emulator/ir/primitives.hpp"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
+
+#include <array>
+
+namespace kernscope::emulator {
+namespace {
+
+constexpr llvm::StringLiteral kPrefix = "kernscope.";
+constexpr llvm::StringLiteral kOpaque = "kernscope-opaque";
+constexpr llvm::StringLiteral kLanes = "kernscope.lanes";
+constexpr llvm::StringLiteral kVariable = "kernscope.variable";
+
+// In the order of the enumeration.
+constexpr auto kNames =
+    std::to_array<llvm::StringLiteral>({"local_id", "group_id", "local_size", "num_groups", "global_offset",
+                                        "rank", "barrier", "fence", "ordering", "collective", "print", "trap",
+                                        "member", "space_of", "hidden", "object", "declare", "poll", "spin"});
+static_assert(kNames.size() == static_cast<std::size_t>(Primitive::Spin) + 1);
+
+llvm::MDNode* number_node(llvm::LLVMContext& context, std::uint64_t number) {
+  return llvm::MDNode::get(context, llvm::ConstantAsMetadata::get(
+                                        llvm::ConstantInt::get(llvm::Type::getInt64Ty(context), number)));
+}
+
+std::optional<std::uint64_t> number_in(const llvm::MDNode* node) {
+  if (node == nullptr) return std::nullopt;
+  return llvm::mdconst::extract<llvm::ConstantInt>(node->getOperand(0))->getZExtValue();
+}
+
+}  // namespace
+
+llvm::CallInst* call_primitive(Builder& builder, Primitive primitive, llvm::ArrayRef<llvm::Value*> operands,
+                               llvm::Type* result) {
+  if (result == nullptr) result = builder.getVoidTy();
+  // Variadic, so only the result's type needs to be part of the name.
+  std::string name;
+  llvm::raw_string_ostream(name) << kPrefix << kNames.at(static_cast<std::size_t>(primitive)) << '.'
+                                 << *result;
+  llvm::Module& module = *builder.GetInsertBlock()->getModule();
+  return builder.CreateCall(module.getOrInsertFunction(name, llvm::FunctionType::get(result, true)),
+                            operands);
+}
+
+std::optional<Primitive> primitive_of(const llvm::Value& value) {
+  const auto* call = llvm::dyn_cast<llvm::CallInst>(&value);
+  const llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
+  llvm::StringRef name = callee != nullptr ? callee->getName() : "";
+  if (!name.consume_front(kPrefix)) return std::nullopt;
+  const auto* found = llvm::find(kNames, name.split('.').first);
+  if (found == kNames.end()) return std::nullopt;
+  return static_cast<Primitive>(found - kNames.begin());
+}
+
+llvm::SmallVector<llvm::CallInst*> calls_to(Primitive primitive, llvm::Function& function) {
+  llvm::SmallVector<llvm::CallInst*> calls;
+  for (llvm::Instruction& instruction : llvm::instructions(function)) {
+    if (primitive_of(instruction) == primitive) calls.push_back(llvm::cast<llvm::CallInst>(&instruction));
+  }
+  return calls;
+}
+
+std::uint64_t constant_operand(const llvm::CallInst& call, unsigned index) {
+  return llvm::cast<llvm::ConstantInt>(call.getArgOperand(index))->getZExtValue();
+}
+
+void replace_and_erase(llvm::Instruction& instruction, llvm::Value* replacement) {
+  if (!instruction.getType()->isVoidTy()) instruction.replaceAllUsesWith(replacement);
+  instruction.eraseFromParent();
+}
+
+void mark_opaque(llvm::Function& function) { function.addFnAttr(kOpaque); }
+bool is_opaque(const llvm::Function& function) { return function.hasFnAttribute(kOpaque); }
+
+void set_lanes(llvm::Instruction& access, std::uint64_t mask) {
+  access.setMetadata(kLanes, number_node(access.getContext(), mask));
+}
+
+std::uint64_t lanes_of(const llvm::Instruction& access) {
+  return number_in(access.getMetadata(kLanes)).value_or(0);
+}
+
+void set_variable_index(llvm::GlobalVariable& global, std::size_t index) {
+  global.setMetadata(kVariable, number_node(global.getContext(), index));
+}
+
+std::optional<std::size_t> variable_index(const llvm::GlobalVariable& global) {
+  return number_in(global.getMetadata(kVariable));
+}
+
+unsigned lane_count(const llvm::Type* type) {
+  const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(type);
+  return vector != nullptr ? vector->getNumElements() : 1;
+}
+
+}  // namespace kernscope::emulator

@@ -1,0 +1,102 @@
+#include "emulator/ir/source_info.hpp"
+
+#include <llvm/BinaryFormat/Dwarf.h>
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/GlobalVariable.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/Support/Path.h>
+
+namespace kernscope::emulator {
+namespace {
+
+std::string path_of(const llvm::DIFile* file) {
+  if (file == nullptr) return "";
+  llvm::SmallString<128> path(file->getFilename());
+  if (llvm::sys::path::is_relative(path)) {
+    path = file->getDirectory();
+    llvm::sys::path::append(path, file->getFilename());
+  }
+  llvm::sys::path::remove_dots(path);
+  return path.str().str();
+}
+
+/// Fills in the shape and the element from a variable's type. The outermost typedef names the element.
+void describe_type(const llvm::DIType* type, Declaration& declaration) {
+  llvm::StringRef name;
+  while (type != nullptr) {
+    const auto* derived = llvm::dyn_cast<llvm::DIDerivedType>(type);
+    const auto* array = llvm::dyn_cast<llvm::DICompositeType>(type);
+    if (name.empty()) name = type->getName();
+    if (derived != nullptr && type->getTag() != llvm::dwarf::DW_TAG_pointer_type) {
+      type = derived->getBaseType();
+    } else if (array != nullptr && array->getTag() == llvm::dwarf::DW_TAG_array_type && !array->isVector()) {
+      for (const llvm::DINode* axis : array->getElements()) {
+        const auto* count = llvm::cast<llvm::DISubrange>(axis)->getCount().dyn_cast<llvm::ConstantInt*>();
+        declaration.shape.push_back(count != nullptr ? count->getLimitedValue() : 0);
+      }
+      name = "";
+      type = array->getBaseType();
+    } else {
+      const llvm::StringRef unnamed = derived != nullptr ? "pointer" : "element";
+      declaration.element_name = name.empty() ? unnamed : name;
+      declaration.element_size = std::max<std::uint64_t>(type->getSizeInBits() / 8, 1);
+      return;
+    }
+  }
+}
+
+Declaration describe(const llvm::DIVariable& variable) {
+  Declaration declaration{.name = variable.getName().str(),
+                          .where = {path_of(variable.getFile()), variable.getLine()}};
+  describe_type(variable.getType(), declaration);
+  declaration.is_scalar = declaration.shape.empty();
+  return declaration;
+}
+
+bool has_line(const llvm::Instruction& instruction) {
+  return instruction.getDebugLoc() && instruction.getDebugLoc().getLine() != 0;
+}
+
+}  // namespace
+
+const llvm::DILocation* nearest_location(const llvm::Instruction& instruction) {
+  for (const llvm::Instruction* at = &instruction; at != nullptr; at = at->getNextNode()) {
+    if (has_line(*at)) return at->getDebugLoc();
+  }
+  for (const llvm::Instruction* at = &instruction; at != nullptr; at = at->getPrevNode()) {
+    if (has_line(*at)) return at->getDebugLoc();
+  }
+  return nullptr;
+}
+
+SourceLocation source_location(const llvm::DILocation* location) {
+  if (location == nullptr) return {};
+  return {path_of(location->getFile()), location->getLine(), location->getColumn()};
+}
+
+std::vector<Note> inlined_calls(const llvm::DILocation* location) {
+  std::vector<Note> calls;
+  for (; location != nullptr && location->getInlinedAt() != nullptr; location = location->getInlinedAt()) {
+    const llvm::StringRef callee = location->getScope()->getSubprogram()->getName();
+    calls.push_back(
+        {source_location(location->getInlinedAt()), ("in '" + callee + "', called from here").str()});
+  }
+  return calls;
+}
+
+Declaration declaration_of(const llvm::GlobalVariable& global) {
+  llvm::SmallVector<llvm::DIGlobalVariableExpression*, 1> described;
+  global.getDebugInfo(described);
+  Declaration declaration = described.empty() ? Declaration{} : describe(*described.front()->getVariable());
+  if (declaration.name.empty()) declaration.name = global.isDeclaration() ? global.getName() : "(literal)";
+  return declaration;
+}
+
+Declaration declaration_of(llvm::AllocaInst& variable) {
+  const auto records = llvm::findDVRDeclares(&variable);
+  return records.empty() ? Declaration{.name = "(temporary)"} : describe(*records.front()->getVariable());
+}
+
+}  // namespace kernscope::emulator

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <vector>
+
+#include "emulator/ir/kernel_layout.hpp"
+
+namespace llvm {
+class AllocaInst;
+class DILocation;
+class GlobalVariable;
+class Instruction;
+}  // namespace llvm
+
+// Reads the user's names and lines from debug information.
+namespace kernscope::emulator {
+
+/// The instruction's location or, if it has none, that of the nearest one in its block. May be null.
+const llvm::DILocation* nearest_location(const llvm::Instruction& instruction);
+
+SourceLocation source_location(const llvm::DILocation* location);
+
+/// A note for each inlined call that leads to `location`, innermost first.
+std::vector<Note> inlined_calls(const llvm::DILocation* location);
+
+Declaration declaration_of(const llvm::GlobalVariable& global);
+Declaration declaration_of(llvm::AllocaInst& variable);
+
+}  // namespace kernscope::emulator

@@ -1,0 +1,52 @@
+#include "emulator/jit/compile_kernel.hpp"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Bitcode/BitcodeWriter.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Support/BLAKE3.h>
+
+#include "emulator/jit/code_cache.hpp"
+#include "emulator/jit/host_compiler.hpp"
+#include "emulator/jit/load_object.hpp"
+#include "emulator/passes/pipeline.hpp"
+
+namespace kernscope::emulator {
+namespace {
+
+/// The checked IR holds everything that decides the code: source, includes, options, checks and our own
+/// passes.
+std::string cache_key(const llvm::Module& module) {
+  std::string content = host_compiler_identity();
+  llvm::raw_string_ostream stream(content);
+  llvm::WriteBitcodeToFile(module, stream);
+  return llvm::toHex(llvm::BLAKE3::hash<20>(llvm::arrayRefFromStringRef(content)), true);
+}
+
+}  // namespace
+
+CompiledKernel compile_kernel(const ProgramIR& program, const KernelSignature& signature,
+                              const Specialisation& specialisation) {
+  CompiledKernel kernel;
+  const std::unique_ptr<llvm::Module> module =
+      lower_kernel(program, signature, specialisation, kernel.layout);
+  module->setSourceFileName("");
+
+  const CodeCache cache;
+  const std::string key = cache_key(*module);
+  std::optional<std::string> object = cache.find(key);
+  if (!object) {
+    object = compile_for_host(*module);
+    cache.store(key, *object);
+  }
+
+  std::vector<std::string> symbols;
+  for (const auto [point, stop] : llvm::enumerate(kernel.layout.stops)) {
+    symbols.push_back(stop.resumes() ? region_name(point) : "");
+  }
+  const LoadedObject loaded = blame(signature.where, [&] { return load_object(*object, symbols); });
+  for (void* address : loaded.addresses) kernel.regions.push_back(reinterpret_cast<Region>(address));
+  kernel.code = loaded.owner;
+  return kernel;
+}
+
+}  // namespace kernscope::emulator

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "emulator/ir/program_ir.hpp"
+#include "emulator/runtime/abi.hpp"
+
+namespace kernscope::emulator {
+
+struct CompiledKernel {
+  KernelLayout layout;
+  std::vector<Region> regions;  ///< By stop point; null where a work-item does not resume.
+  std::shared_ptr<void> code;   ///< Keeps the regions loaded.
+};
+
+/// Runs the passes, then optimises and compiles their result unless the code cache already has it.
+CompiledKernel compile_kernel(const ProgramIR& program, const KernelSignature& signature,
+                              const Specialisation& specialisation);
+
+}  // namespace kernscope::emulator

@@ -1,0 +1,59 @@
+#include "emulator/jit/host_symbols.hpp"
+
+#include <cmath>
+#include <cstring>
+
+#include "emulator/runtime/abi.hpp"
+
+// The compiler's support library. Only their addresses are taken, so their parameters do not matter.
+// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
+extern "C" {
+void __extendhfsf2();
+void __truncsfhf2();
+void __truncdfhf2();
+void __powisf2();
+void __powidf2();
+}
+// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
+
+namespace kernscope::emulator {
+namespace {
+
+template <class Function>
+HostSymbol symbol(std::string_view name, Function* function) {
+  return {name, reinterpret_cast<const void*>(function)};
+}
+
+using Unary = double(double);
+using Binary = double(double, double);
+using Ternary = double(double, double, double);
+using Scale = double(double, int);
+using Split = double(double, int*);
+
+}  // namespace
+
+#define RUNTIME(name) symbol("kernscope_" #name, calls::name)
+#define LIBRARY(name) symbol(#name, ::name)
+#define MATHS(Type, name) symbol<Type>(#name, ::name), LIBRARY(name##f)
+
+const std::vector<HostSymbol>& host_symbols() {
+  // clang-format off
+  static const std::vector<HostSymbol> symbols{
+      RUNTIME(find_object), RUNTIME(bad_access), RUNTIME(bad_member_access), RUNTIME(misaligned),
+      RUNTIME(bad_lane), RUNTIME(division_by_zero), RUNTIME(print),
+
+      LIBRARY(memcpy), LIBRARY(memmove), LIBRARY(memset), LIBRARY(sincos), LIBRARY(sincosf),
+      LIBRARY(__extendhfsf2), LIBRARY(__truncsfhf2), LIBRARY(__truncdfhf2), LIBRARY(__powisf2), LIBRARY(__powidf2),
+
+      MATHS(Unary, sin), MATHS(Unary, cos), MATHS(Unary, tan), MATHS(Unary, exp), MATHS(Unary, exp2),
+      MATHS(Unary, exp10), MATHS(Unary, log), MATHS(Unary, log2), MATHS(Unary, log10), MATHS(Unary, sqrt),
+      MATHS(Unary, tgamma), MATHS(Unary, ceil), MATHS(Unary, floor), MATHS(Unary, trunc), MATHS(Unary, rint),
+      MATHS(Unary, nearbyint), MATHS(Unary, round), MATHS(Unary, roundeven), MATHS(Binary, pow),
+      MATHS(Binary, fmod), MATHS(Binary, remainder), MATHS(Binary, fmin), MATHS(Binary, fmax),
+      MATHS(Ternary, fma), MATHS(Scale, ldexp), MATHS(Split, frexp),
+  };
+  // clang-format on
+  return symbols;
+}
+
+}  // namespace kernscope::emulator

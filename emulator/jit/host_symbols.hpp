@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+namespace kernscope::emulator {
+
+struct HostSymbol {
+  std::string_view name;
+  const void* address;
+};
+
+/// All that generated code may call: the runtime, and the library functions that LLVM lowers operations to.
+const std::vector<HostSymbol>& host_symbols();
+
+}  // namespace kernscope::emulator

@@ -1,0 +1,52 @@
+#include "emulator/passes/access.hpp"
+
+namespace kernscope::emulator {
+
+llvm::Value* Access::after(llvm::Value* value) const {
+  if (join == nullptr) return value;
+  llvm::PHINode* merged = Builder(&join->front()).CreatePHI(value->getType(), 2);
+  for (llvm::BasicBlock* path : llvm::predecessors(join)) {
+    merged->addIncoming(path == refused ? llvm::Constant::getNullValue(value->getType()) : value, path);
+  }
+  return merged;
+}
+
+std::optional<Space> common_space(const Kernel& kernel, const Reach& reach) {
+  std::optional<Space> common;
+  for (const std::uint32_t object : reach.objects) {
+    if (object == 0) continue;
+    Space space = kernel.layout.objects[object].space;
+    if (space == Space::Constant) space = Space::Global;
+    if (common && space != common) return std::nullopt;
+    common = space;
+  }
+  return common;
+}
+
+llvm::Value* object_field(Kernel& kernel, Builder& builder, const Target& target, std::size_t field) {
+  return load_invariant(target.reach.only_object() ? kernel.setup() : builder, builder.getInt64Ty(),
+                        target.descriptor, field);
+}
+
+llvm::Value* host_address(Kernel& kernel, Builder& builder, const Target& target, std::size_t field) {
+  const auto space = common_space(kernel, target.reach);
+  if (space == Space::Global) {
+    return load_invariant(target.reach.only_object() ? kernel.setup() : builder, builder.getPtrTy(),
+                          target.descriptor, field);
+  }
+  llvm::Value* offset = object_field(kernel, builder, target, field);
+  if (space == Space::Private) return builder.CreatePtrAdd(kernel.frame(), offset);
+  llvm::Value* in_local = builder.CreatePtrAdd(kernel.state(offsetof(GroupState, local)), offset);
+  if (space == Space::Local) return in_local;
+  llvm::Value* actual =
+      load_invariant(builder, builder.getInt8Ty(), target.descriptor, offsetof(Object, space));
+  const auto is = [&](Space which) {
+    return builder.CreateICmpEQ(actual, builder.getInt8(static_cast<std::uint8_t>(which)));
+  };
+  llvm::Value* in_frame = builder.CreatePtrAdd(kernel.frame(), offset);
+  llvm::Value* absolute = builder.CreateIntToPtr(offset, builder.getPtrTy());
+  llvm::Value* not_local = builder.CreateSelect(is(Space::Private), in_frame, absolute);
+  return builder.CreateSelect(is(Space::Local), in_local, not_local);
+}
+
+}  // namespace kernscope::emulator

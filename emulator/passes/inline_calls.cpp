@@ -1,0 +1,83 @@
+#include <fmt/format.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+#include "emulator/ir/source_info.hpp"
+#include "emulator/passes/passes.hpp"
+
+namespace kernscope::emulator {
+namespace {
+
+constexpr std::uint64_t kMaxInstructions = 1'000'000;
+
+llvm::Function* inlinable_callee(const llvm::Instruction& instruction) {
+  const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+  llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
+  return callee != nullptr && !callee->isDeclaration() && !is_opaque(*callee) ? callee : nullptr;
+}
+
+/// The inliner folds `x / 0` to nothing, and the finding with it.
+void hide_constant_divisor(llvm::Instruction& instruction) {
+  auto* divisor =
+      instruction.isIntDivRem() ? llvm::dyn_cast<llvm::Constant>(instruction.getOperand(1)) : nullptr;
+  if (divisor == nullptr) return;
+  bool has_zero = divisor->isNullValue();
+  for (unsigned lane = 0; divisor->getType()->isVectorTy() && lane < lane_count(divisor->getType()); ++lane) {
+    const llvm::Constant* element = divisor->getAggregateElement(lane);
+    has_zero |= element == nullptr || element->isNullValue();
+  }
+  Builder builder(&instruction);
+  if (has_zero)
+    instruction.setOperand(1, call_primitive(builder, Primitive::Hidden, {divisor}, divisor->getType()));
+}
+
+/// Visits each function once, callees first.
+class CallTree {
+ public:
+  /// The function's size once everything is inlined, saturating just above the limit.
+  std::uint64_t prepare(llvm::Function& function) {
+    if (const auto known = sizes_.find(&function); known != sizes_.end()) return known->second;
+    active_.insert(&function);
+    std::uint64_t size = 0;
+    for (llvm::Instruction& instruction : llvm::instructions(function)) {
+      hide_constant_divisor(instruction);
+      llvm::Function* callee = inlinable_callee(instruction);
+      if (active_.contains(callee)) {
+        throw InputError(
+            source_location(nearest_location(instruction)),
+            fmt::format("this call of '{}' is recursive, which OpenCL C does not allow; use a loop",
+                        callee->getName().str()));
+      }
+      size = std::min(size + 1 + (callee != nullptr ? prepare(*callee) : 0), kMaxInstructions + 1);
+    }
+    active_.erase(&function);
+    return sizes_[&function] = size;
+  }
+
+ private:
+  llvm::DenseMap<const llvm::Function*, std::uint64_t> sizes_;
+  llvm::SmallPtrSet<const llvm::Function*, 16> active_;
+};
+
+}  // namespace
+
+void inline_calls(Kernel& kernel) {
+  if (CallTree().prepare(*kernel.function) > kMaxInstructions) {
+    throw LimitExceeded(
+        kernel.signature.where,
+        fmt::format("with its calls inlined, kernel '{}' has more than the limit of {} instructions",
+                    kernel.signature.name, kMaxInstructions));
+  }
+  llvm::SmallVector<llvm::CallBase*> calls{llvm::cast<llvm::CallBase>(&kernel.function->back().front())};
+  // Last call first: inlining moves what follows the call in its block, which is then little.
+  while (!calls.empty()) {
+    llvm::CallBase* call = calls.pop_back_val();
+    if (inlinable_callee(*call) == nullptr) continue;
+    llvm::InlineFunctionInfo inlined;
+    if (llvm::InlineFunction(*call, inlined).isSuccess()) llvm::append_range(calls, inlined.InlinedCallSites);
+  }
+  llvm::EliminateUnreachableBlocks(*kernel.function);
+}
+
+}  // namespace kernscope::emulator

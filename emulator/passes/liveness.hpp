@@ -1,0 +1,16 @@
+#pragma once
+
+#include <llvm/ADT/SmallPtrSet.h>
+#include <llvm/IR/Instructions.h>
+
+namespace kernscope::emulator {
+
+using BlockSet = llvm::SmallPtrSet<const llvm::BasicBlock*, 8>;
+
+/// The blocks at whose start the value is still going to be used.
+BlockSet blocks_that_need(const llvm::Instruction& value);
+
+/// The blocks at whose start the variable's contents may still be read.
+BlockSet blocks_that_need_contents(const llvm::AllocaInst& variable);
+
+}  // namespace kernscope::emulator

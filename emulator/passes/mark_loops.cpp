@@ -1,0 +1,135 @@
+// Work-items take turns on one thread, so one that waits for another in a loop must step aside, and any loop
+// that may not end must look at the stop flag. Short counted loops get neither, and so can be unrolled.
+
+#include <llvm/Analysis/AssumptionCache.h>
+#include <llvm/Analysis/CFG.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+
+#include "emulator/ir/source_info.hpp"
+#include "emulator/passes/passes.hpp"
+
+namespace kernscope::emulator {
+namespace {
+
+constexpr std::uint64_t kMaxUnpolledTrips = 1 << 14;
+
+/// Whether the block reads something that another work-item may be about to change.
+bool watches_memory(const llvm::BasicBlock& block) {
+  return llvm::any_of(block, [](const llvm::Instruction& instruction) {
+    return (instruction.isAtomic() || instruction.isVolatile()) && !instruction.use_empty();
+  });
+}
+
+class LoopClassifier {
+ public:
+  explicit LoopClassifier(llvm::Function& function)
+      : function_(function),
+        dominators_(function),
+        loops_(dominators_),
+        library_impl_(function.getParent()->getTargetTriple()),
+        library_(library_impl_),
+        assumptions_(function),
+        evolution_(function, library_, assumptions_, dominators_, loops_) {}
+
+  /// The loop of a back edge; null if `goto` gave the cycle more than one entry.
+  [[nodiscard]] const llvm::Loop* loop_of(const llvm::BasicBlock* latch,
+                                          const llvm::BasicBlock* header) const {
+    return dominators_.dominates(header, latch) ? loops_.getLoopFor(header) : nullptr;
+  }
+
+  std::optional<Primitive> marker_for(const llvm::Loop* loop) {
+    if (loop == nullptr) return llvm::any_of(function_, watches_memory) ? Primitive::Spin : Primitive::Poll;
+    if (llvm::any_of(llvm::make_pointee_range(loop->blocks()), watches_memory) && !only_counts(*loop)) {
+      return Primitive::Spin;
+    }
+    return trips(*loop) > kMaxUnpolledTrips ? std::optional(Primitive::Poll) : std::nullopt;
+  }
+
+ private:
+  /// A bound on the iterations of the loop and those inside it, saturating just above the limit.
+  std::uint64_t trips(const llvm::Loop& loop) {
+    std::uint64_t inner = 1;
+    for (const llvm::Loop* child : loop) inner += trips(*child);
+    const std::uint64_t own = inner > kMaxUnpolledTrips ? 0 : evolution_.getSmallConstantMaxTripCount(&loop);
+    return own == 0 ? kMaxUnpolledTrips + 1 : std::min(own * inner, kMaxUnpolledTrips + 1);
+  }
+
+  /// Whether the loop's end depends only on its own counters.
+  [[nodiscard]] bool only_counts(const llvm::Loop& loop) const {
+    llvm::SmallVector<llvm::BasicBlock*> exits;
+    loop.getExitingBlocks(exits);
+    if (exits.empty() || loop.getLoopLatch() == nullptr) return false;
+    llvm::SetVector<const llvm::Instruction*> slice;
+    for (const llvm::BasicBlock* exit : exits) {
+      if (!dominators_.dominates(exit, loop.getLoopLatch())) return false;
+      slice.insert(exit->getTerminator());
+    }
+    for (std::size_t next = 0; next < slice.size();) {
+      const llvm::Instruction* instruction = slice[next++];
+      const bool depends_on_path =
+          llvm::isa<llvm::PHINode>(instruction) && instruction->getParent() != loop.getHeader();
+      if (depends_on_path || instruction->mayReadFromMemory()) return false;
+      for (const llvm::Value* operand : instruction->operand_values()) {
+        const auto* source = llvm::dyn_cast<llvm::Instruction>(operand);
+        if (source != nullptr && loop.contains(source)) slice.insert(source);
+      }
+    }
+    return true;
+  }
+
+  llvm::Function& function_;
+  llvm::DominatorTree dominators_;
+  llvm::LoopInfo loops_;
+  llvm::TargetLibraryInfoImpl library_impl_;
+  llvm::TargetLibraryInfo library_;
+  llvm::AssumptionCache assumptions_;
+  llvm::ScalarEvolution evolution_;
+};
+
+struct Mark {
+  llvm::BasicBlock* latch;
+  llvm::BasicBlock* header;
+  Primitive primitive;
+  llvm::DebugLoc location;
+};
+
+std::vector<Mark> plan_marks(llvm::Function& function) {
+  llvm::SmallVector<std::pair<const llvm::BasicBlock*, const llvm::BasicBlock*>> edges;
+  llvm::FindFunctionBackedges(function, edges);
+  if (edges.empty()) return {};
+  LoopClassifier classifier(function);
+  std::vector<Mark> marks;
+  for (const auto& [latch, header] :
+       llvm::SetVector<decltype(edges)::value_type>(edges.begin(), edges.end())) {
+    const llvm::Loop* loop = classifier.loop_of(latch, header);
+    if (const auto primitive = classifier.marker_for(loop)) {
+      const bool has_keyword = loop != nullptr && loop->getLoopID() != nullptr;
+      marks.push_back({const_cast<llvm::BasicBlock*>(latch), const_cast<llvm::BasicBlock*>(header),
+                       *primitive,
+                       has_keyword ? loop->getStartLoc().get() : nearest_location(*latch->getTerminator())});
+    }
+  }
+  return marks;
+}
+
+}  // namespace
+
+void mark_loops(Kernel& kernel) {
+  for (const Mark& mark : plan_marks(*kernel.function)) {
+    llvm::BasicBlock* edge = mark.latch;
+    if (edge->getSingleSuccessor() == nullptr)
+      edge = llvm::SplitBlockPredecessors(mark.header, {mark.latch}, "");
+    Builder builder(edge->getTerminator());
+    builder.SetCurrentDebugLocation(mark.location);
+    call_primitive(builder, mark.primitive);
+  }
+  // Loop metadata can promise that the loop ends, which the optimiser would believe.
+  for (llvm::BasicBlock& block : *kernel.function)
+    block.getTerminator()->setMetadata(llvm::LLVMContext::MD_loop, nullptr);
+}
+
+}  // namespace kernscope::emulator

@@ -1,0 +1,64 @@
+#include <fmt/format.h>
+
+#include "emulator/passes/passes.hpp"
+
+namespace kernscope::emulator {
+namespace {
+
+llvm::Value* add_object(Kernel& kernel, ObjectInfo object, llvm::Value* host, llvm::Type* pointer_type) {
+  kernel.layout.objects.push_back(std::move(object));
+  kernel.object_hosts.push_back(host);
+  Builder& setup = kernel.setup();
+  return call_primitive(setup, Primitive::Object, {setup.getInt32(kernel.layout.objects.size() - 1)},
+                        pointer_type);
+}
+
+Space space_of(const Parameter& parameter) {
+  if (parameter.kind == ParameterKind::LocalPointer) return Space::Local;
+  return parameter.kind == ParameterKind::GlobalPointer ? Space::Global : Space::Constant;
+}
+
+/// A pointer's slot in the argument block holds its offset into its buffer.
+llvm::Value* pass(Kernel& kernel, const llvm::Argument& argument) {
+  const Parameter& parameter = kernel.signature.parameters.at(argument.getArgNo());
+  const std::uint64_t slot = kernel.layout.argument_bytes;
+  const bool is_value = parameter.kind == ParameterKind::Value;
+  kernel.layout.argument_offsets.push_back(slot);
+  kernel.layout.argument_bytes += aligned_size(is_value ? parameter.size : sizeof(std::uint64_t));
+  llvm::Value* block = kernel.state(offsetof(GroupState, arguments));
+  Builder& setup = kernel.setup();
+  ObjectInfo object{.declaration = {.name = parameter.name}, .space = space_of(parameter)};
+  if (argument.hasByValAttr()) {
+    object.size = parameter.size;
+    return add_object(kernel, object, setup.CreatePtrAdd(block, setup.getInt64(slot)), argument.getType());
+  }
+  if (is_value) return load_invariant(setup, argument.getType(), block, slot);
+
+  object.parameter = argument.getArgNo();
+  if (parameter.size != 0) {
+    object.declaration.element_name = parameter.type_name;
+    object.declaration.element_size = parameter.size;
+  }
+  llvm::Value* start = add_object(kernel, object, nullptr, argument.getType());
+  if (!kernel.specialisation.buffer_offsets) return start;
+  return setup.CreatePtrAdd(start, load_invariant(setup, setup.getInt64Ty(), block, slot));
+}
+
+}  // namespace
+
+void pass_arguments(Kernel& kernel) {
+  llvm::Function* body = kernel.module->getFunction(kernel.signature.name);
+  if (body->arg_size() != kernel.signature.parameters.size()) {
+    throw InputError(
+        kernel.signature.where,
+        fmt::format("kernel '{}' has a parameter of a type that is not supported", kernel.signature.name));
+  }
+  body->setLinkage(llvm::Function::InternalLinkage);
+  llvm::SmallVector<llvm::Value*> arguments;
+  for (const llvm::Argument& argument : body->args()) arguments.push_back(pass(kernel, argument));
+  Builder(kernel.function->back().getTerminator())
+      .CreateCall(body, arguments)
+      ->setAttributes(body->getAttributes());
+}
+
+}  // namespace kernscope::emulator

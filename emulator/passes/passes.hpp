@@ -1,0 +1,59 @@
+#pragma once
+
+#include <vector>
+
+#include "emulator/passes/access.hpp"
+#include "emulator/passes/kernel.hpp"
+#include "emulator/passes/pointers.hpp"
+
+// One function for each file in this folder. pipeline.cpp gives their order and the reasons for it.
+namespace kernscope::emulator {
+
+/// Makes each local, global and constant variable an object, and its uses Object primitives.
+void name_variables(Kernel& kernel);
+
+/// Makes the work-item function call the kernel with the launch's arguments. Pointer parameters become
+/// objects.
+void pass_arguments(Kernel& kernel);
+
+/// Inlines every call that is not opaque. Refuses recursion, and code that would grow beyond the limit.
+void inline_calls(Kernel& kernel);
+
+/// Throws InputError, with the line, for anything that the later passes could not check.
+void refuse_unsupported(Kernel& kernel);
+
+/// Replaces the id and size primitives with values of the setup block.
+void lower_ids(Kernel& kernel);
+
+/// Moves scalars to SSA, which shows where pointers come from. The other private variables become objects.
+void promote_variables(Kernel& kernel);
+
+/// Puts a Poll on each loop that may run long, and a Spin on each that may wait for another work-item.
+void mark_loops(Kernel& kernel);
+
+/// Gives local and private objects their memory.
+void place_objects(Kernel& kernel, const Pointers& pointers);
+
+/// Runs each access only if it is inside its object, and on the host's address. Returns them in program
+/// order.
+std::vector<Access> guard_accesses(Kernel& kernel, const Pointers& pointers);
+
+/// Makes integer division and variable lane indices safe, and reports their faults.
+void guard_arithmetic(Kernel& kernel);
+
+/// Gives guarded accesses their cheapest host form.
+void finish_accesses(Kernel& kernel, const std::vector<Access>& accesses);
+
+/// Replaces all primitives but the stops.
+void lower_primitives(Kernel& kernel);
+
+/// Deletes dead code and moves small private aggregates to SSA, so that less has to be saved at stops.
+void tidy(Kernel& kernel);
+
+/// Makes the work-item function return at each stop and resume from there, saving the values that it needs.
+void split_at_stops(Kernel& kernel);
+
+/// Replaces the work-item function with one Region for each stop point that resumes.
+void build_regions(Kernel& kernel);
+
+}  // namespace kernscope::emulator

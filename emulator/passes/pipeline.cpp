@@ -1,0 +1,58 @@
+#include "emulator/passes/pipeline.hpp"
+
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/Verifier.h>
+
+#include "emulator/ir/define_behaviour.hpp"
+#include "emulator/ir/dump.hpp"
+#include "emulator/ir/reachable.hpp"
+#include "emulator/passes/passes.hpp"
+
+namespace kernscope::emulator {
+namespace {
+
+/// Invalid IR would crash LLVM, or worse, compile to something.
+void verify(const Kernel& kernel) {
+  dump_if_asked(*kernel.module, "checked");
+  std::string problems;
+  if (llvm::raw_string_ostream stream(problems); llvm::verifyFunction(*kernel.function, &stream)) {
+    throw BackendError("Kernscope made invalid code for kernel '" + kernel.signature.name +
+                       "'; please report this: " + problems);
+  }
+}
+
+}  // namespace
+
+std::unique_ptr<llvm::Module> lower_kernel(const ProgramIR& program, const KernelSignature& signature,
+                                           const Specialisation& specialisation, KernelLayout& layout) {
+  Kernel kernel(program, signature, specialisation);
+
+  name_variables(kernel);  // The inliner would fold a constant's out-of-bounds read away.
+  pass_arguments(kernel);
+  inline_calls(kernel);
+  remove_poison(*kernel.function);
+  refuse_unsupported(kernel);
+  lower_ids(kernel);
+  promote_variables(kernel);
+  mark_loops(kernel);  // While the loops hold only the user's branches.
+
+  // The checks go in before any optimisation, which could delete or move the faulty access.
+  const Pointers pointers(kernel);
+  place_objects(kernel, pointers);
+  const std::vector<Access> accesses = guard_accesses(kernel, pointers);
+  guard_arithmetic(kernel);
+  finish_accesses(kernel, accesses);
+  lower_primitives(kernel);
+
+  tidy(kernel);
+  split_at_stops(kernel);  // After the checks, whose values must survive a barrier too.
+  llvm::StripDebugInfo(*kernel.module);
+  verify(kernel);
+  build_regions(kernel);
+  erase_unused_globals(*kernel.module);
+
+  layout = std::move(kernel.layout);
+  return std::move(kernel.module);
+}
+
+}  // namespace kernscope::emulator

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "emulator/ir/program_ir.hpp"
+
+namespace kernscope::emulator {
+
+/// The symbol of the Region that resumes from `stop_point`.
+inline std::string region_name(std::uint32_t stop_point) { return "region." + std::to_string(stop_point); }
+
+/// Turns one kernel into checked, unoptimised host IR. Throws InputError or LimitExceeded.
+std::unique_ptr<llvm::Module> lower_kernel(const ProgramIR& program, const KernelSignature& signature,
+                                           const Specialisation& specialisation, KernelLayout& layout);
+
+}  // namespace kernscope::emulator

@@ -1,0 +1,210 @@
+// Each stop becomes a return, and the setup block gains a switch that resumes after it. A value that is
+// needed after a stop is computed again in the setup block if that is cheap, and otherwise saved in an array
+// with an element for each work-item.
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Local.h>
+
+#include "emulator/passes/liveness.hpp"
+#include "emulator/passes/passes.hpp"
+
+namespace kernscope::emulator {
+namespace {
+
+constexpr unsigned kMaxRecomputedDepth = 12;
+
+/// The work-item returns at the end of `suspend`, which until then branches to `resume`.
+struct Cut {
+  std::uint32_t point;
+  llvm::BasicBlock* suspend;
+  llvm::BasicBlock* resume;
+};
+
+std::optional<StopKind> stop_kind(const llvm::Instruction& instruction) {
+  switch (primitive_of(instruction).value_or(Primitive::Object)) {
+    case Primitive::Barrier: return StopKind::Barrier;
+    case Primitive::Collective: return StopKind::Collective;
+    case Primitive::Spin: return StopKind::Spin;
+    case Primitive::Trap: return StopKind::Trap;
+    case Primitive::Poll: return StopKind::Cancelled;
+    default: return std::nullopt;
+  }
+}
+
+class Splitter {
+ public:
+  explicit Splitter(Kernel& kernel) : kernel_(kernel), items_(volume(kernel.specialisation.local_size)) {}
+
+  void run() {
+    llvm::SmallVector<llvm::CallInst*> stops;
+    for (llvm::Instruction& instruction : llvm::instructions(*kernel_.function)) {
+      if (stop_kind(instruction)) stops.push_back(llvm::cast<llvm::CallInst>(&instruction));
+    }
+    for (llvm::CallInst* stop : stops) cut_at(*stop);
+    if (llvm::any_of(cuts_, [&](const Cut& cut) { return resumes(cut); })) keep_live_values();
+    connect();
+  }
+
+ private:
+  [[nodiscard]] bool resumes(const Cut& cut) const { return kernel_.layout.stops[cut.point].resumes(); }
+
+  llvm::Value* control_field(Builder& builder, std::size_t offset) const {
+    return builder.CreatePtrAdd(kernel_.group_state(), builder.getInt64(offset));
+  }
+
+  llvm::Value* operand_slot(Builder& builder, unsigned index) {
+    llvm::Value* first = builder.CreateMul(kernel_.item(), builder.getInt32(kCollectiveOperands));
+    return builder.CreateGEP(builder.getInt64Ty(), kernel_.state(offsetof(GroupState, operands)),
+                             builder.CreateAdd(first, builder.getInt32(index)));
+  }
+
+  /// Emits what comes before the return. For a conditional stop, leaves `builder` on the path that stops.
+  void prepare_stop(Builder& builder, llvm::CallInst& call, StopKind kind) {
+    const auto put = [&](llvm::Value* value, llvm::Value* address) {
+      kernel_.in(Memory::Control, builder.CreateStore(value, address));
+    };
+    if (kind == StopKind::Barrier) {
+      put(call.getArgOperand(0), control_field(builder, offsetof(GroupState, barrier_flags)));
+      put(call.getArgOperand(1), control_field(builder, offsetof(GroupState, barrier_scope)));
+    } else if (kind == StopKind::Collective) {
+      for (unsigned i = 1; i < call.arg_size(); ++i) put(call.getArgOperand(i), operand_slot(builder, i - 1));
+    } else if (kind == StopKind::Cancelled) {
+      llvm::Value* flag = kernel_.state(offsetof(GroupState, stop));
+      begin_rare_case(builder, builder.CreateIsNotNull(kernel_.in(
+                                   Memory::Control, builder.CreateLoad(builder.getInt8Ty(), flag, true))));
+    } else if (kind == StopKind::Spin) {
+      llvm::Value* budget = control_field(builder, offsetof(GroupState, spin_budget));
+      llvm::Value* left = builder.CreateSub(
+          kernel_.in(Memory::Control, builder.CreateLoad(builder.getInt32Ty(), budget)), builder.getInt32(1));
+      put(left, budget);
+      begin_rare_case(builder, builder.CreateIsNull(left));
+      put(builder.getInt32(kSpinBudget), budget);
+    }
+  }
+
+  void cut_at(llvm::CallInst& call) {
+    StopPoint stop{stop_kind(call).value_or(StopKind::Trap), kernel_.add_site(call)};
+    if (stop.kind == StopKind::Collective)
+      stop.collective = static_cast<Collective>(constant_operand(call, 0));
+    Builder builder(&call);
+    prepare_stop(builder, call, stop.kind);
+    llvm::BasicBlock* suspend = builder.GetInsertBlock();
+    llvm::BasicBlock* resume = suspend->splitBasicBlock(builder.GetInsertPoint());
+    builder.SetInsertPoint(&resume->front());
+    llvm::Value* result = nullptr;
+    if (stop.kind == StopKind::Collective) {
+      result =
+          kernel_.in(Memory::Control, builder.CreateLoad(builder.getInt64Ty(), operand_slot(builder, 0)));
+    }
+    replace_and_erase(call, result);
+    cuts_.push_back({static_cast<std::uint32_t>(kernel_.layout.stops.size()), suspend, resume});
+    kernel_.layout.stops.push_back(stop);
+  }
+
+  static bool can_recompute(const llvm::Value* value, unsigned depth, unsigned& budget) {
+    const auto* instruction = llvm::dyn_cast<llvm::Instruction>(value);
+    if (instruction == nullptr || instruction->getParent()->isEntryBlock()) return true;
+    if (depth > kMaxRecomputedDepth || budget == 0) return false;
+    --budget;
+    const bool cheap = llvm::isa<llvm::BinaryOperator, llvm::CastInst, llvm::CmpInst, llvm::SelectInst,
+                                 llvm::GetElementPtrInst>(instruction) &&
+                       !instruction->getType()->isFPOrFPVectorTy() &&
+                       llvm::isSafeToSpeculativelyExecute(instruction);
+    return cheap && llvm::all_of(instruction->operand_values(), [&](const llvm::Value* operand) {
+             return can_recompute(operand, depth + 1, budget);
+           });
+  }
+
+  void move_to_setup(llvm::Value* value) {
+    auto* instruction = llvm::dyn_cast<llvm::Instruction>(value);
+    if (instruction == nullptr || instruction->getParent()->isEntryBlock()) return;
+    for (llvm::Value* operand : instruction->operand_values()) move_to_setup(operand);
+    instruction->moveBefore(kernel_.setup().GetInsertPoint());
+  }
+
+  [[nodiscard]] llvm::SmallVector<const Cut*> cuts_within(const BlockSet& live) const {
+    llvm::SmallVector<const Cut*> crossed;
+    for (const Cut& cut : cuts_) {
+      if (resumes(cut) && live.contains(cut.resume)) crossed.push_back(&cut);
+    }
+    return crossed;
+  }
+
+  void save_across(llvm::Instruction& value, llvm::ArrayRef<const Cut*> crossed) {
+    llvm::Type* type = value.getType();
+    llvm::Value* saved = kernel_.state(offsetof(GroupState, saved));
+    Builder& setup = kernel_.setup();
+    llvm::Value* slot =
+        setup.CreateGEP(type, setup.CreatePtrAdd(saved, setup.getInt64(kernel_.layout.saved_bytes)),
+                        setup.CreateZExt(kernel_.item(), setup.getInt64Ty()));
+    kernel_.layout.saved_bytes += aligned_size(kernel_.data_layout().getTypeAllocSize(type) * items_);
+    llvm::AllocaInst* variable = llvm::DemoteRegToStack(value);
+    for (const Cut* cut : crossed) {
+      Builder leaving(cut->suspend->getTerminator());
+      kernel_.in(Memory::Saved,
+                 leaving.CreateAlignedStore(leaving.CreateLoad(type, variable), slot, llvm::Align(1)));
+      Builder returning(&cut->resume->front());
+      returning.CreateStore(
+          kernel_.in(Memory::Saved, returning.CreateAlignedLoad(type, slot, llvm::Align(1))), variable);
+    }
+  }
+
+  void move_to_frame(llvm::AllocaInst& variable) {
+    const std::uint64_t size = kernel_.data_layout().getTypeAllocSize(variable.getAllocatedType());
+    llvm::Value* frame = kernel_.frame();
+    Builder& setup = kernel_.setup();
+    replace_and_erase(variable, setup.CreatePtrAdd(frame, setup.getInt64(kernel_.reserve_in_frame(
+                                                              size, variable.getAlign().value()))));
+  }
+
+  void keep_live_values() {
+    llvm::SmallVector<llvm::AllocaInst*> variables;
+    llvm::SmallVector<llvm::Instruction*> values;
+    for (llvm::Instruction& instruction : llvm::instructions(*kernel_.function)) {
+      if (auto* variable = llvm::dyn_cast<llvm::AllocaInst>(&instruction)) variables.push_back(variable);
+      if (!instruction.getParent()->isEntryBlock() && !instruction.use_empty())
+        values.push_back(&instruction);
+    }
+    for (llvm::AllocaInst* variable : variables) {
+      if (!cuts_within(blocks_that_need_contents(*variable)).empty()) move_to_frame(*variable);
+    }
+    // Recomputing comes first: saving a value puts loads between it and the users that could be recomputed.
+    for (llvm::Instruction* value : values) {
+      unsigned budget = 4 * kMaxRecomputedDepth;
+      if (!cuts_within(blocks_that_need(*value)).empty() && can_recompute(value, 0, budget))
+        move_to_setup(value);
+    }
+    for (llvm::Instruction* value : values) {
+      if (value->getParent()->isEntryBlock()) continue;
+      if (const auto crossed = cuts_within(blocks_that_need(*value)); !crossed.empty())
+        save_across(*value, crossed);
+    }
+    kernel_.layout.frame_stride = llvm::alignTo(kernel_.layout.frame_bytes, 16);
+  }
+
+  void connect() {
+    llvm::Instruction* start = kernel_.function->getEntryBlock().getTerminator();
+    Builder builder(start);
+    llvm::SwitchInst* dispatch = builder.CreateSwitch(kernel_.resume_point(), start->getSuccessor(0));
+    start->eraseFromParent();
+    for (const Cut& cut : cuts_) {
+      cut.suspend->getTerminator()->eraseFromParent();
+      Builder(cut.suspend).CreateRet(builder.getInt32(cut.point));
+      if (resumes(cut)) dispatch->addCase(builder.getInt32(cut.point), cut.resume);
+    }
+    llvm::EliminateUnreachableBlocks(*kernel_.function);
+  }
+
+  Kernel& kernel_;
+  std::uint64_t items_;
+  std::vector<Cut> cuts_;
+};
+
+}  // namespace
+
+void split_at_stops(Kernel& kernel) { Splitter(kernel).run(); }
+
+}  // namespace kernscope::emulator

@@ -1,0 +1,105 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+
+#include "emulator/ir/kernel_layout.hpp"
+
+namespace kernscope {
+enum class StopReason : std::uint8_t;
+}
+
+// What generated code and the runtime share. The passes take field offsets from these structs.
+namespace kernscope::emulator {
+
+class Group;
+struct Buffer;
+
+// A device address:  | object id: 24 bits | 2^39 + offset: 40 bits |
+// The bias leaves room on both sides, so a stray pointer is still blamed on the object that it came from.
+// Ids below kFirstBufferId are indices into the running kernel's objects.
+inline constexpr unsigned kOffsetBits = 40;
+inline constexpr std::uint64_t kFirstBufferId = 1 << 20;
+inline constexpr std::uint64_t kObjectIds = (std::uint64_t{1} << (64 - kOffsetBits)) - 1;
+
+constexpr std::uint64_t address_of_object(std::uint64_t id) { return (2 * id + 1) << (kOffsetBits - 1); }
+constexpr std::uint64_t object_id_in(std::uint64_t address) { return address >> kOffsetBits; }
+
+/// No object's host address is less aligned than this, the size of the largest vector.
+inline constexpr std::uint64_t kObjectAlignment = 128;
+
+constexpr std::uint64_t aligned_size(std::uint64_t size) {
+  return (size + kObjectAlignment - 1) & -kObjectAlignment;
+}
+
+/// Where an object is during one launch. The default is the object of null and wild pointers.
+struct Object {
+  std::uint64_t address = 0;
+  std::uint64_t host = 0;  ///< For local and private objects, an offset in their arena.
+  std::uint64_t size = 0;
+  // The size, or 0 if that use is forbidden, so that one comparison checks both.
+  std::uint64_t readable = 0;
+  std::uint64_t writable = 0;
+  Space space = Space::Global;
+  const Declaration* declaration = nullptr;
+  Buffer* buffer = nullptr;
+};
+
+inline constexpr std::size_t kCollectiveOperands = 8;
+
+/// How often a group may go round waiting loops before the work-item at hand lets others run.
+inline constexpr std::uint32_t kSpinBudget = 64;
+
+struct GroupState {
+  Size3 group_id{};
+  Size3 num_groups{};
+  Size3 global_offset{};
+  std::uint64_t rank = 1;
+  const Object* objects = nullptr;
+  const std::byte* arguments = nullptr;
+  const std::atomic<StopReason>* stop = nullptr;
+  std::byte* local = nullptr;
+  std::byte* frames = nullptr;
+  std::uint64_t frame_stride = 0;
+  std::byte* saved = nullptr;
+  std::uint32_t* stops = nullptr;     ///< Each work-item's stop point.
+  std::uint64_t* operands = nullptr;  ///< Each work-item's collective operands; the first becomes the result.
+  Group* group = nullptr;
+
+  // Generated code writes these.
+  std::uint32_t spin_budget = kSpinBudget;
+  std::uint32_t barrier_flags = 0;
+  std::uint32_t barrier_scope = 0;
+};
+
+inline constexpr std::uint32_t kMixedStops = UINT32_MAX;
+
+/// Runs work-items from one stop point to their next, and returns that, or kMixedStops if they differ.
+/// A row is the work-items that share y and z. Neither range is empty.
+using Region = std::uint32_t (*)(GroupState* state, std::uint32_t first_row, std::uint32_t end_row,
+                                 std::uint32_t first_x, std::uint32_t end_x);
+
+// Calls from generated code, which names them "kernscope_NAME". `item` is the index in the group.
+namespace calls {
+
+const Object* find_object(const GroupState* state, std::uint64_t address) noexcept;
+
+void bad_access(GroupState* state, std::uint32_t item, std::uint32_t site, const Object* object,
+                std::int64_t offset, std::uint64_t size) noexcept;
+/// The access is outside the member array that starts at `start`, or is bad in any other way.
+void bad_member_access(GroupState* state, std::uint32_t item, std::uint32_t site, const Object* object,
+                       std::int64_t offset, std::uint64_t size, std::uint32_t member,
+                       std::int64_t start) noexcept;
+void misaligned(GroupState* state, std::uint32_t item, std::uint32_t site, const Object* object,
+                std::int64_t offset, std::uint64_t size) noexcept;
+void bad_lane(GroupState* state, std::uint32_t item, std::uint32_t site, std::int64_t lane,
+              std::uint32_t lanes) noexcept;
+void division_by_zero(GroupState* state, std::uint32_t item, std::uint32_t site) noexcept;
+
+/// `values` holds the format's address, then the lanes of the site's print operands.
+std::int32_t print(GroupState* state, std::uint32_t item, std::uint32_t site,
+                   const std::uint64_t* values) noexcept;
+
+}  // namespace calls
+}  // namespace kernscope::emulator

@@ -1,0 +1,149 @@
+#include "emulator/runtime/collectives.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+
+#include "emulator/runtime/group.hpp"
+#include "emulator/runtime/group_copy.hpp"
+#include "model/number.hpp"
+
+namespace kernscope::emulator {
+namespace {
+
+void report_misuse(Group& group, std::uint32_t site, std::uint32_t item, const std::string& message) {
+  group.report(FindingKind::CollectiveMisuse, site, item, [&] { return Description{message}; });
+}
+
+/// Reports each work-item whose operands, from `first` on, differ from those of work-item 0.
+void check_uniform(Group& group, std::uint32_t site, std::size_t first,
+                   std::initializer_list<std::string_view> names) {
+  const auto expected = group.operands(0).subspan(first, names.size());
+  for (std::uint32_t item = 1; item < group.launch().group_size; ++item) {
+    const auto differing = std::ranges::mismatch(expected, group.operands(item).subspan(first)).in1;
+    if (differing == expected.end()) continue;
+    group.report(FindingKind::CollectiveMisuse, site, item, [&] {
+      return Description{
+          fmt::format("all work-items of a group must give this call the same arguments, but the {} "
+                      "differs from that of the group's first",
+                      std::data(names)[differing - expected.begin()])};
+    });
+  }
+}
+
+void give_all(const Group& group, std::uint64_t result) {
+  for (std::uint32_t item = 0; item < group.launch().group_size; ++item) group.operands(item)[0] = result;
+}
+
+/// Combines values that are held in the low bits of an operand.
+class Arithmetic {
+ public:
+  Arithmetic(Scalar scalar, Combiner combiner) : scalar_(scalar), combiner_(combiner) {}
+
+  [[nodiscard]] std::uint64_t identity() const {
+    if (combiner_ == Combiner::Add) return 0;
+    constexpr double kInfinity = std::numeric_limits<double>::infinity();
+    if (is_float(scalar_)) return encode(combiner_ == Combiner::Min ? kInfinity : -kInfinity);
+    const Integer lowest = is_signed_integer(scalar_) ? Integer{1} << (8 * size_of(scalar_) - 1) : 0;
+    return encode(combiner_ == Combiner::Min ? lowest - 1 : lowest);
+  }
+
+  [[nodiscard]] std::uint64_t combine(std::uint64_t left, std::uint64_t right) const {
+    const Number a = decode(left);
+    const Number b = decode(right);
+    if (combiner_ == Combiner::Add)
+      return is_float(scalar_) ? encode(to_double(a) + to_double(b)) : left + right;
+    return std::isnan(to_double(a)) || (combiner_ == Combiner::Min ? b < a : b > a) ? right : left;
+  }
+
+ private:
+  [[nodiscard]] Number decode(std::uint64_t bits) const {
+    return load_number(scalar_, reinterpret_cast<const std::byte*>(&bits));
+  }
+
+  [[nodiscard]] std::uint64_t encode(const Number& number) const {
+    if (const auto* whole = std::get_if<Integer>(&number)) return static_cast<std::uint64_t>(*whole);
+    std::uint64_t bits = 0;
+    store_float(scalar_, to_double(number), reinterpret_cast<std::byte*>(&bits));
+    return bits;
+  }
+
+  Scalar scalar_;
+  Combiner combiner_;
+};
+
+void scan(const Group& group, Collective form) {
+  const Arithmetic arithmetic(static_cast<Scalar>(group.operands(0)[1]),
+                              static_cast<Combiner>(group.operands(0)[2]));
+  std::uint64_t total = arithmetic.identity();
+  for (std::uint32_t item = 0; item < group.launch().group_size; ++item) {
+    std::uint64_t& value = group.operands(item)[0];
+    const std::uint64_t before = std::exchange(total, item == 0 ? value : arithmetic.combine(total, value));
+    value = form == Collective::ExclusiveScan ? before : total;
+  }
+  if (form == Collective::Reduce) give_all(group, total);
+}
+
+void broadcast(Group& group, std::uint32_t site) {
+  check_uniform(group, site, 1, {"local id", "local id", "local id"});
+  const Size3& size = group.launch().local_size;
+  const auto id = group.operands(0).subspan<1, 3>();
+  if (std::ranges::equal(id, size, std::less())) {
+    give_all(group,
+             group.operands(static_cast<std::uint32_t>((id[2] * size[1] + id[1]) * size[0] + id[0]))[0]);
+    return;
+  }
+  report_misuse(group, site, 0,
+                fmt::format("broadcasts from local id ({}), which is outside a group of {}",
+                            fmt::join(id, ", "), format_size(size, 3)));
+  give_all(group, 0);
+}
+
+}  // namespace
+
+void Collectives::check_event(Group& group, std::uint32_t site, std::uint64_t event) const {
+  if (event > last_event_) report_misuse(group, site, 0, "this event did not come from an asynchronous copy");
+}
+
+void Collectives::copy(Group& group, std::uint32_t site) {
+  check_uniform(group, site, 0,
+                {"destination", "source", "number of elements", "stride", "stride", "type", "event"});
+  const auto operands = group.operands(0);
+  check_event(group, site, operands[6]);
+  const std::uint64_t event = operands[6] != 0 && operands[6] <= last_event_ ? operands[6] : ++last_event_;
+  copy_for_group(group, {.site = site,
+                         .destination = {operands[0], operands[3]},
+                         .source = {operands[1], operands[4]},
+                         .elements = operands[2],
+                         .element_size = operands[5]});
+  pending_.push_back({event, site});
+  give_all(group, event);
+}
+
+void Collectives::wait(Group& group, std::uint32_t site) {
+  check_uniform(group, site, 0, {"event"});
+  const std::uint64_t event = group.operands(0)[0];
+  check_event(group, site, event);
+  std::erase_if(pending_, [&](const PendingCopy& copy) { return copy.event == event; });
+}
+
+void Collectives::perform(Group& group, const StopPoint& stop) {
+  switch (stop.collective) {
+    case Collective::Copy: copy(group, stop.site); break;
+    case Collective::Wait: wait(group, stop.site); break;
+    case Collective::Broadcast: broadcast(group, stop.site); break;
+    default: scan(group, stop.collective); break;
+  }
+}
+
+void Collectives::check_all_awaited(Group& group) const {
+  for (const PendingCopy& copy : pending_) {
+    report_misuse(group, copy.site, 0,
+                  "the kernel ends without waiting for this copy; call wait_group_events on its event");
+  }
+}
+
+}  // namespace kernscope::emulator

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "emulator/ir/kernel_layout.hpp"
+
+namespace kernscope::emulator {
+
+class Group;
+
+/// Carries out the calls that a group makes together. The operands of each:
+///
+///   Copy           destination, source, elements, destination stride, source stride, element size, event
+///   Wait           event
+///   Reduce, scans  value, Scalar, Combiner
+///   Broadcast      value, x, y, z
+class Collectives {
+ public:
+  void reset() {
+    pending_.clear();
+    last_event_ = 0;
+  }
+
+  /// All work-items of the group stand at `stop`.
+  void perform(Group& group, const StopPoint& stop);
+
+  /// All work-items of the group have returned.
+  void check_all_awaited(Group& group) const;
+
+ private:
+  struct PendingCopy {
+    std::uint64_t event;
+    std::uint32_t site;
+  };
+
+  void copy(Group& group, std::uint32_t site);
+  void wait(Group& group, std::uint32_t site);
+  void check_event(Group& group, std::uint32_t site, std::uint64_t event) const;
+
+  std::vector<PendingCopy> pending_;
+  std::uint64_t last_event_ = 0;
+};
+
+}  // namespace kernscope::emulator

@@ -1,0 +1,58 @@
+#include "emulator/runtime/device_memory.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace kernscope::emulator {
+
+std::span<std::byte> Buffer::range(std::uint64_t offset, std::uint64_t size) const {
+  if (offset > data.size() || size > data.size() - offset) {
+    throw InputError(fmt::format("{} bytes at offset {} do not fit in '{}', which has {}", size, offset,
+                                 declaration.name, data.size()));
+  }
+  return data.bytes().subspan(offset, size);
+}
+
+void Buffer::restrict_to(BufferAccess access) {
+  if (access == BufferAccess::ReadOnly) object.writable = 0;
+  if (access == BufferAccess::WriteOnly) object.readable = 0;
+}
+
+std::shared_ptr<Buffer> DeviceMemory::allocate(Declaration declaration, std::uint64_t size, Space space) {
+  Pages data(size);
+  std::size_t index = buffers_.size();
+  if (kFirstBufferId + index < kObjectIds) {
+    buffers_.push_back(nullptr);
+  } else if (released_.empty()) {
+    throw BackendError(fmt::format("the emulator cannot hold more than {} buffers", index));
+  } else {
+    index = released_.front();
+    released_.pop_front();
+  }
+  std::shared_ptr<Buffer> buffer(new Buffer{std::move(declaration), std::move(data)},
+                                 [this, index](Buffer* old) {
+                                   buffers_[index] = nullptr;
+                                   released_.push_back(index);
+                                   delete old;
+                                 });
+  buffer->object = {.address = address_of_object(kFirstBufferId + index),
+                    .host = reinterpret_cast<std::uintptr_t>(buffer->data.data()),
+                    .size = size,
+                    .readable = size,
+                    .writable = space == Space::Constant ? 0 : size,
+                    .space = space,
+                    .declaration = &buffer->declaration,
+                    .buffer = buffer.get()};
+  buffers_[index] = buffer.get();
+  return buffer;
+}
+
+std::vector<Buffer*> DeviceMemory::live_buffers() const {
+  std::vector<Buffer*> live;
+  std::ranges::copy_if(buffers_, std::back_inserter(live),
+                       [](const Buffer* buffer) { return buffer != nullptr; });
+  return live;
+}
+
+}  // namespace kernscope::emulator

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "emulator/runtime/abi.hpp"
+#include "emulator/runtime/pages.hpp"
+#include "model/backend.hpp"
+
+namespace kernscope::emulator {
+
+/// A buffer or a program-scope variable. Its device address never changes, so kernels may store pointers to
+/// it.
+struct Buffer {
+  Declaration declaration;
+  Pages data;
+  Object object;
+
+  /// Throws InputError if the range is not inside the buffer.
+  [[nodiscard]] std::span<std::byte> range(std::uint64_t offset, std::uint64_t size) const;
+  void restrict_to(BufferAccess access);
+};
+
+/// All global and constant memory, by the id in its addresses.
+class DeviceMemory {
+ public:
+  /// The buffer lives until its last owner lets go.
+  std::shared_ptr<Buffer> allocate(Declaration declaration, std::uint64_t size, Space space);
+
+  /// Null if no live buffer has this address's id.
+  [[nodiscard]] Buffer* find(std::uint64_t address) const {
+    const std::uint64_t index = object_id_in(address) - kFirstBufferId;
+    return index < buffers_.size() ? buffers_[index] : nullptr;
+  }
+  [[nodiscard]] bool was_released(std::uint64_t address) const {
+    return object_id_in(address) - kFirstBufferId < buffers_.size() && find(address) == nullptr;
+  }
+  [[nodiscard]] std::vector<Buffer*> live_buffers() const;
+
+ private:
+  std::vector<Buffer*> buffers_;
+  std::deque<std::size_t>
+      released_;  ///< Reused only when ids run out, so that dangling pointers are noticed.
+};
+
+}  // namespace kernscope::emulator

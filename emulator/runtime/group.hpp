@@ -1,0 +1,71 @@
+#pragma once
+
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "emulator/checks/fault_log.hpp"
+#include "emulator/runtime/collectives.hpp"
+#include "emulator/runtime/launch_state.hpp"
+
+namespace kernscope::emulator {
+
+/// Runs one group at a time, and holds its memory. Any thread may run it, but only one at once.
+class Group {
+ public:
+  enum class Status : std::uint8_t {
+    Finished,
+    Waiting,  ///< It is spinning, perhaps for another group, which should get a turn.
+    Cancelled,
+  };
+
+  explicit Group(const LaunchState& launch);
+  Group(const Group&) = delete;
+  Group& operator=(const Group&) = delete;
+
+  /// The host memory that one group of this launch takes.
+  static std::uint64_t footprint(const LaunchState& launch);
+
+  void start(std::uint64_t index);
+  Status run();
+
+  [[nodiscard]] const LaunchState& launch() const { return launch_; }
+  [[nodiscard]] std::uint64_t index() const { return index_; }
+  [[nodiscard]] bool is_running() const { return running_; }
+  [[nodiscard]] std::span<const std::uint32_t> stops() const { return {state_.stops, launch_.group_size}; }
+  [[nodiscard]] std::span<std::uint64_t, kCollectiveOperands> operands(std::uint32_t item) const {
+    return std::span<std::uint64_t, kCollectiveOperands>(state_.operands + item * kCollectiveOperands,
+                                                         kCollectiveOperands);
+  }
+  /// Where the object's first byte is for this work-item. The object is not on the stack.
+  [[nodiscard]] std::byte* host_address(const Object& object, std::uint32_t item) const;
+  /// Everything that decides what the group does next, apart from global memory.
+  [[nodiscard]] std::span<const std::byte> own_memory() const { return memory_.bytes(); }
+
+  /// Counts a fault. `describe` returns a Description, and is called only for the first work-item.
+  template <class Describe>
+  void report(FindingKind kind, std::uint32_t site, std::uint32_t item, const Describe& describe) {
+    faults.record(kind, site, {index_, item}, describe);
+  }
+
+  FaultLog faults;
+  std::map<std::uint64_t, std::string> output;  ///< By group.
+
+ private:
+  [[nodiscard]] StopKind kind_of(std::uint32_t stop) const { return launch_.layout.stops[stop].kind; }
+  [[nodiscard]] bool any_item_at(StopKind kind) const;
+  void resume_all();
+  void resume_spinners();
+  Status finish();
+
+  const LaunchState& launch_;
+  Pages memory_;
+  GroupState state_;
+  Collectives collectives_;
+  std::uint64_t index_ = 0;
+  std::uint32_t common_stop_ = kStartPoint;
+  bool running_ = false;
+};
+
+}  // namespace kernscope::emulator

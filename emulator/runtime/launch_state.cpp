@@ -1,0 +1,79 @@
+#include "emulator/runtime/launch_state.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+namespace kernscope::emulator {
+namespace {
+
+Object own_object(std::size_t index, Space space, std::uint64_t size, std::uint64_t arena_offset) {
+  return {.address = address_of_object(index),
+          .host = arena_offset,
+          .size = size,
+          .readable = size,
+          .writable = size,
+          .space = space};
+}
+
+void write_argument(const Argument& argument, const LaunchState::BufferFinder& buffer_of, std::byte* slot) {
+  if (const auto* buffer = std::get_if<BufferArgument>(&argument))
+    std::memcpy(slot, &buffer->offset, sizeof buffer->offset);
+  const auto* value = std::get_if<ValueArgument>(&argument);
+  if (value == nullptr) return;
+  std::ranges::copy(value->bytes, slot);
+  for (const auto& [at, target] : value->pointers) {
+    const std::uint64_t address =
+        (target.buffer ? buffer_of(*target.buffer).object.address : 0) + target.offset;
+    std::memcpy(slot + at, &address, sizeof address);
+  }
+}
+
+}  // namespace
+
+LaunchState::LaunchState(const CompiledKernel& kernel, const Launch& launch, const BufferFinder& buffer_of,
+                         std::span<const std::shared_ptr<Buffer>> variables, const DeviceMemory& memory,
+                         RunControl& control)
+    : kernel(kernel),
+      layout(kernel.layout),
+      memory(memory),
+      control(control),
+      kernel_name(launch.kernel),
+      geometry(launch.geometry),
+      local_size(launch.geometry.local.value_or(Size3{1, 1, 1})),
+      group_size(static_cast<std::uint32_t>(volume(local_size))),
+      local_bytes(layout.local_bytes),
+      objects(layout.objects.size()),
+      arguments(layout.argument_bytes) {
+  std::ranges::transform(geometry.global, local_size, num_groups.begin(), std::divides());
+  for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
+    write_argument(launch.arguments[i], buffer_of, arguments.data() + layout.argument_offsets[i]);
+  }
+  for (std::size_t i = 1; i < objects.size(); ++i) {
+    const ObjectInfo& info = layout.objects[i];
+    const Argument* argument = info.parameter ? &launch.arguments[*info.parameter] : nullptr;
+    if (info.variable) {
+      objects[i] = variables[*info.variable]->object;
+    } else if (argument == nullptr) {
+      objects[i] = own_object(i, info.space, info.size, info.arena_offset.value_or(0));
+    } else if (const auto* local = std::get_if<LocalArgument>(argument)) {
+      objects[i] = own_object(i, Space::Local, local->bytes, local_bytes);
+      local_bytes += aligned_size(local->bytes);
+    } else if (const auto& buffer = std::get<BufferArgument>(*argument).buffer) {
+      objects[i] = buffer_of(*buffer).object;
+      objects[i].space = info.space;
+    }
+    if (info.space == Space::Constant) objects[i].writable = 0;
+    objects[i].declaration = &info.declaration;
+  }
+}
+
+const Object& LaunchState::find_object(std::uint64_t address) const {
+  if (const Buffer* buffer = memory.find(address)) return buffer->object;
+  const std::uint64_t id = object_id_in(address);
+  // An object on the stack never has its address taken, so only a forged pointer could name it.
+  const bool exists =
+      id < objects.size() && (layout.objects[id].arena_offset || objects[id].space == Space::Local);
+  return objects[exists ? id : 0];
+}
+
+}  // namespace kernscope::emulator

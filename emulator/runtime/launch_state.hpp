@@ -1,0 +1,43 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "emulator/jit/compile_kernel.hpp"
+#include "emulator/runtime/device_memory.hpp"
+#include "model/backend.hpp"
+
+namespace kernscope::emulator {
+
+/// What all groups of one launch share.
+struct LaunchState {
+  using BufferFinder = std::function<Buffer&(BufferHandle)>;
+
+  /// Lays out the arguments and objects. `launch.geometry` has a local size, and `variables` are the
+  /// program's.
+  LaunchState(const CompiledKernel& kernel, const Launch& launch, const BufferFinder& buffer_of,
+              std::span<const std::shared_ptr<Buffer>> variables, const DeviceMemory& memory,
+              RunControl& control);
+
+  /// The object that a device address belongs to; object 0 if there is none.
+  [[nodiscard]] const Object& find_object(std::uint64_t address) const;
+
+  const CompiledKernel& kernel;
+  const KernelLayout& layout;
+  const DeviceMemory& memory;
+  RunControl& control;
+  std::string kernel_name;
+  Geometry geometry;
+  Size3 local_size;
+  Size3 num_groups{};
+  std::uint32_t group_size;
+  std::uint64_t local_bytes;  ///< Variables and arguments.
+  std::vector<Object> objects;
+  Bytes arguments;
+  mutable std::atomic<std::uint64_t> printed_bytes = 0;
+};
+
+}  // namespace kernscope::emulator

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+namespace kernscope::emulator {
+
+/// Zeroed host memory, aligned to kObjectAlignment. A large block costs nothing until it is touched.
+class Pages {
+ public:
+  Pages() = default;
+  /// Throws BackendError if the system refuses.
+  explicit Pages(std::uint64_t size);
+  Pages(Pages&& other) noexcept;
+  Pages& operator=(Pages&& other) noexcept;
+  ~Pages();
+
+  [[nodiscard]] std::byte* data() const { return bytes_.data(); }
+  [[nodiscard]] std::uint64_t size() const { return bytes_.size(); }
+  [[nodiscard]] std::span<std::byte> bytes() const { return bytes_; }
+
+  template <class T>
+  [[nodiscard]] T* as() const {
+    return reinterpret_cast<T*>(bytes_.data());
+  }
+
+ private:
+  std::span<std::byte> bytes_;
+  std::span<std::byte> mapping_;  ///< Empty if the block came from the heap.
+};
+
+}  // namespace kernscope::emulator

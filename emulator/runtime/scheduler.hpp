@@ -1,0 +1,11 @@
+#pragma once
+
+#include "emulator/runtime/launch_state.hpp"
+#include "emulator/runtime/thread_pool.hpp"
+
+namespace kernscope::emulator {
+
+/// Runs all groups of the launch. Fills in the outcome's output, findings and `completed`.
+Outcome run_groups(const LaunchState& launch, ThreadPool& pool);
+
+}  // namespace kernscope::emulator

@@ -1,0 +1,69 @@
+#include "emulator/runtime/thread_pool.hpp"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace kernscope::emulator {
+namespace {
+
+unsigned available_cores() {
+  cpu_set_t cores;
+  const bool known = ::sched_getaffinity(0, sizeof cores, &cores) == 0;
+  return std::max(known ? static_cast<unsigned>(CPU_COUNT(&cores)) : std::thread::hardware_concurrency(), 1U);
+}
+
+}  // namespace
+
+ThreadPool::ThreadPool(unsigned size) : size_(size != 0 ? size : available_cores()) {}
+
+ThreadPool::~ThreadPool() {
+  {
+    const std::scoped_lock lock(mutex_);
+    closing_ = true;
+  }
+  wake_.notify_all();
+  for (std::thread& helper : helpers_) helper.join();
+}
+
+void ThreadPool::attempt(const std::function<void()>& work) {
+  try {
+    work();
+  } catch (...) {
+    const std::scoped_lock lock(mutex_);
+    if (!failure_) failure_ = std::current_exception();
+  }
+}
+
+void ThreadPool::serve() {
+  std::unique_lock lock(mutex_);
+  while (true) {
+    wake_.wait(lock, [&] { return closing_ || wanted_ > 0; });
+    if (closing_) return;
+    --wanted_;
+    ++busy_;
+    const std::function<void()>& work = *work_;
+    lock.unlock();
+    attempt(work);
+    lock.lock();
+    if (--busy_ == 0) finished_.notify_one();
+  }
+}
+
+void ThreadPool::run(unsigned threads, const std::function<void()>& work) {
+  const unsigned helpers = std::clamp(threads, 1U, size_) - 1;
+  while (helpers_.size() < helpers) helpers_.emplace_back([this] { serve(); });
+  std::unique_lock lock(mutex_);
+  work_ = &work;
+  wanted_ = helpers;
+  lock.unlock();
+  if (helpers > 0) wake_.notify_all();
+  attempt(work);
+  lock.lock();
+  wanted_ = 0;
+  finished_.wait(lock, [&] { return busy_ == 0; });
+  if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
+}
+
+}  // namespace kernscope::emulator

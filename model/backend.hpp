@@ -1,0 +1,153 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "model/array.hpp"
+#include "model/checks.hpp"
+#include "model/finding.hpp"
+#include "model/geometry.hpp"
+#include "model/limits.hpp"
+#include "model/signature.hpp"
+
+namespace kernscope {
+
+// Handles mean something only to the back end that made them.
+enum class ProgramHandle : std::uint64_t {};
+enum class BufferHandle : std::uint64_t {};
+enum class QueueHandle : std::uint64_t {};
+enum class EventHandle : std::uint64_t {};
+
+struct DeviceInfo {
+  std::string name;  ///< What opens it, such as "opencl:0".
+  std::string description;
+  DeviceLimits limits;
+};
+
+struct ProgramSource {
+  std::filesystem::path path;  ///< Names the source in messages, and anchors its #includes.
+  std::string text;
+  std::string options;
+  std::filesystem::path folder;  ///< Relative -I options start here.
+};
+
+struct BuiltProgram {
+  ProgramHandle handle{};
+  std::vector<KernelSignature> kernels;
+  std::string log;  ///< The compiler's warnings.
+};
+
+/// What kernels may do with a buffer.
+enum class BufferAccess : std::uint8_t { ReadWrite, ReadOnly, WriteOnly };
+
+struct BufferDescription {
+  std::string name;
+  ArrayType type;
+  BufferAccess access = BufferAccess::ReadWrite;
+};
+
+/// A pointer into a buffer; null if there is no buffer.
+struct BufferArgument {
+  std::optional<BufferHandle> buffer;
+  std::uint64_t offset = 0;
+};
+
+struct LocalArgument {
+  std::uint64_t bytes = 0;
+};
+
+/// A scalar, vector or struct. The back end writes each pointer into the bytes.
+struct ValueArgument {
+  struct Pointer {
+    std::uint64_t at = 0;
+    BufferArgument target;
+  };
+  Bytes bytes;
+  std::vector<Pointer> pointers;
+};
+
+using Argument = std::variant<BufferArgument, LocalArgument, ValueArgument>;
+
+struct Launch {
+  ProgramHandle program{};
+  std::string kernel;
+  Geometry geometry;
+  std::vector<Argument> arguments;
+
+  [[nodiscard]] std::uint64_t local_argument_bytes() const {
+    std::uint64_t total = 0;
+    for (const Argument& argument : arguments) {
+      if (const auto* local = std::get_if<LocalArgument>(&argument)) total += local->bytes;
+    }
+    return total;
+  }
+};
+
+/// The result of a command. Copies leave it empty.
+struct Outcome {
+  double compile_seconds = 0;
+  double run_seconds = 0;
+  std::optional<Size3> local_size;
+  std::string output;
+  std::vector<Finding> findings;
+  bool completed = true;  ///< False after a hang or a broken limit: later launches would be meaningless.
+};
+
+enum class StopReason : std::uint8_t { None, TimeLimit, Interrupt };
+
+/// Lets another thread, or a signal handler, watch and stop a back end's work.
+struct RunControl {
+  std::atomic<StopReason> stop = StopReason::None;
+  // Kernels poll `stop`, so the counters keep off its cache line.
+  alignas(64) std::atomic<std::uint64_t> groups_done = 0;
+  std::atomic<std::uint64_t> groups_total = 0;
+};
+
+struct BackendOptions {
+  Checks checks;
+  unsigned threads = 0;           ///< 0: one for each available core.
+  RunControl* control = nullptr;  ///< Optional; outlives the back end.
+};
+
+/// A place where kernels run. Calls throw InputError for the caller's mistakes and BackendError for its own.
+///
+/// A queue's commands run in order, some time between their submission and the return of `wait` for them or
+/// for a later one; host memory given to a command must stay valid until then. One thread calls at a time.
+class Backend {
+ public:
+  Backend() = default;
+  Backend(const Backend&) = delete;
+  Backend& operator=(const Backend&) = delete;
+  virtual ~Backend() = default;
+
+  [[nodiscard]] virtual DeviceInfo device() const = 0;
+
+  virtual BuiltProgram build(const ProgramSource& source) = 0;
+  virtual void release(ProgramHandle program) = 0;
+
+  /// A new buffer is never-written, and reads as zeros.
+  virtual BufferHandle create_buffer(const BufferDescription& description) = 0;
+  /// A program-scope variable as a buffer, which lives as long as its program. The sizes must agree.
+  virtual BufferHandle find_variable(ProgramHandle program, const BufferDescription& description) = 0;
+  virtual void release(BufferHandle buffer) = 0;
+
+  virtual QueueHandle create_queue() = 0;
+  virtual void release(QueueHandle queue) = 0;
+
+  virtual EventHandle write(QueueHandle queue, BufferHandle buffer, std::uint64_t offset,
+                            std::span<const std::byte> data) = 0;
+  virtual EventHandle read(QueueHandle queue, BufferHandle buffer, std::uint64_t offset,
+                           std::span<std::byte> data) = 0;
+  /// A launch that breaks a limit does not start; its outcome says why.
+  virtual EventHandle launch(QueueHandle queue, const Launch& launch) = 0;
+  /// Also releases the event.
+  virtual Outcome wait(EventHandle event) = 0;
+};
+
+}  // namespace kernscope

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "model/launch_plan.hpp"
+
+namespace kernscope {
+
+/// The kernel called `name`; with an empty name, the only one. Throws InputError with the valid names.
+const KernelSignature& find_kernel(const std::vector<KernelSignature>& kernels, const std::string& name);
+
+/// The parameter as it would be declared, such as "global const float* x".
+std::string declaration_of(const Parameter& parameter);
+
+struct BoundArguments {
+  std::vector<Argument> arguments;
+  std::vector<Finding> warnings;
+};
+
+/// Matches a launch's arguments to the kernel's parameters, and converts numbers to their types.
+/// Throws InputError at the argument that does not fit.
+BoundArguments bind_arguments(const PlannedLaunch& launch, const KernelSignature& kernel,
+                              const LaunchPlan& plan, const std::map<std::string, BufferHandle>& buffers);
+
+/// Throws InputError unless each argument is of the kind and size of its parameter.
+void check_arguments(const std::vector<Argument>& arguments, const KernelSignature& kernel);
+
+}  // namespace kernscope

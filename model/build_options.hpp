@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/backend.hpp"
+
+namespace kernscope {
+
+/// The source's options as single words ("-DN=4", "-Ifolder"), with -I folders anchored at `source.folder`.
+/// Quotes group words as in a shell. Throws InputError for an option that OpenCL does not define.
+std::vector<std::string> opencl_build_options(const ProgramSource& source);
+
+}  // namespace kernscope

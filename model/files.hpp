@@ -1,0 +1,39 @@
+#pragma once
+
+#include <filesystem>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+
+namespace kernscope {
+
+/// Owns a file descriptor.
+class Descriptor {
+ public:
+  explicit Descriptor(int number = -1) : number_(number) {}
+  Descriptor(Descriptor&& other) noexcept;
+  Descriptor& operator=(Descriptor&& other) noexcept;
+  ~Descriptor();
+
+  [[nodiscard]] int get() const { return number_; }
+
+ private:
+  int number_;
+};
+
+/// The text of `errno`.
+std::string last_system_error();
+
+/// Throws InputError with the path and the cause, as do the others.
+std::string read_bytes(const std::filesystem::path& path);
+
+/// The file as UTF-8 without a byte-order mark; UTF-16 with a mark is converted.
+std::string read_text(const std::filesystem::path& path);
+
+/// Writes beside `path` and renames, so that a reader sees the old file or the whole new one.
+void write_atomically(const std::filesystem::path& path, std::initializer_list<std::string_view> parts);
+
+/// The extension in lower case, with its dot.
+std::string extension_of(const std::filesystem::path& path);
+
+}  // namespace kernscope

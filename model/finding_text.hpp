@@ -1,0 +1,42 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/finding.hpp"
+
+namespace kernscope {
+
+/// "(3, 1)"; trailing zeros are left out, so a 1-D id is just "3".
+std::string format_id(const Size3& id);
+
+/// Reads each source file once.
+class SourceLines {
+ public:
+  /// Empty if the file or the line does not exist.
+  std::string_view line_at(const SourceLocation& where);
+
+ private:
+  std::map<std::string, std::vector<std::string>> files_;
+};
+
+/// Writes findings and errors as a compiler would: place, severity, message, the source line and a caret.
+class DiagnosticWriter {
+ public:
+  explicit DiagnosticWriter(bool colour) : colour_(colour) {}
+
+  std::string format(const Finding& finding);
+  std::string format_error(const SourceLocation& where, std::string_view message);
+
+ private:
+  std::string entry(const SourceLocation& where, std::string_view label, std::string_view message);
+  std::string excerpt(const SourceLocation& where);
+  [[nodiscard]] std::string paint(std::string_view style, std::string_view text) const;
+
+  bool colour_;
+  SourceLines sources_;
+};
+
+}  // namespace kernscope

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "model/launch_plan.hpp"
+
+namespace kernscope {
+
+inline constexpr int kLaunchFileFormat = 1;
+
+/// Reads the file with its source and data files. Throws InputError with the place of the first mistake.
+LaunchPlan read_launch_file(const std::filesystem::path& path);
+
+/// Whether the extension is that of a kernel language, supported or not.
+bool is_kernel_source(const std::filesystem::path& path);
+
+/// Throws InputError for a language that is not supported.
+ProgramSource read_source(const std::filesystem::path& path, std::string options,
+                          std::filesystem::path folder);
+
+/// Throws InputError unless `name` can also name a file, as it does under --out.
+void check_buffer_name(const std::string& name);
+
+}  // namespace kernscope

@@ -1,0 +1,143 @@
+#include <fmt/format.h>
+
+#include <charconv>
+
+#include "model/launch_file_tables.hpp"
+#include "model/text.hpp"
+
+namespace kernscope::launch_file {
+namespace {
+
+using ArgumentValue = decltype(PlannedArgument::value);
+
+constexpr std::size_t kPointerBytes = 8;
+
+std::vector<Number> numbers_in(const TomlValue& value) {
+  if (!value.is_list()) return {value.number()};
+  std::vector<Number> numbers;
+  for (const TomlValue& element : value.list()) numbers.push_back(element.number());
+  return numbers;
+}
+
+BufferReference read_reference(const TomlValue& table, const LaunchPlan& plan) {
+  const TomlValue name = table.require("buffer", "buffer = \"x\"");
+  const PlannedBuffer& buffer = buffer_named(name.text(), name, plan);
+  const auto offset = table.find("offset");
+  if (offset && offset->count() > buffer.type.bytes()) {
+    offset->fail(fmt::format("offset {} lies past the end of '{}', which has {}", offset->count(),
+                             buffer.name, counted(buffer.type.bytes(), "byte")));
+  }
+  return {buffer.name, offset ? offset->count() : 0};
+}
+
+Bytes read_hex(const TomlValue& value) {
+  std::string digits = value.text();
+  std::erase_if(digits, [](char letter) { return letter == ' ' || letter == '\n' || letter == '\t'; });
+  Bytes bytes;
+  for (std::size_t at = 0; at < digits.size(); at += 2) {
+    const std::string_view pair = std::string_view(digits).substr(at, 2);
+    std::uint8_t byte = 0;
+    if (pair.size() != 2 || std::from_chars(pair.begin(), pair.end(), byte, 16).ptr != pair.end()) {
+      value.fail(fmt::format("'bytes' needs two hexadecimal digits for each byte, but byte {} is '{}'",
+                             at / 2, pair));
+    }
+    bytes.push_back(std::byte{byte});
+  }
+  return bytes;
+}
+
+StructBytes read_struct(const TomlValue& table, const TomlValue& hex, const LaunchPlan& plan) {
+  table.allow_only({"bytes", "pointers"});
+  StructBytes value{.bytes = read_hex(hex)};
+  const auto pointers = table.find("pointers");
+  if (!pointers) return value;
+  for (const TomlValue& pointer : pointers->list()) {
+    pointer.allow_only({"at", "buffer", "offset"});
+    const TomlValue at = pointer.require("at", "at = 8");
+    if (value.bytes.size() < kPointerBytes || at.count() > value.bytes.size() - kPointerBytes) {
+      at.fail(fmt::format("a pointer of {} bytes at {} does not fit in the struct's {}", kPointerBytes,
+                          at.count(), counted(value.bytes.size(), "byte")));
+    }
+    value.pointers.push_back({at.count(), read_reference(pointer, plan)});
+  }
+  return value;
+}
+
+ArgumentValue read_argument_table(const TomlValue& table, const LaunchPlan& plan) {
+  if (const auto hex = table.find("bytes")) return read_struct(table, *hex, plan);
+  if (table.find("buffer")) {
+    table.allow_only({"buffer", "offset"});
+    return read_reference(table, plan);
+  }
+  const std::vector<TomlValue> entries = table.entries();
+  constexpr std::string_view kForms =
+      "an argument table is { local = BYTES }, { null = true }, { buffer = \"x\", offset = BYTES }, "
+      "{ bytes = \"HEX\" } or a typed value such as { float = 1.5 }";
+  if (entries.size() != 1) table.fail(std::string(kForms));
+  const TomlValue& entry = entries.front();
+  if (entry.key() == "local") {
+    if (entry.count() == 0 || entry.count() > kMaxBufferBytes) {
+      entry.fail(fmt::format("'local' is a size in bytes, from 1 to {}", kMaxBufferBytes));
+    }
+    return LocalArgument{entry.count()};
+  }
+  if (entry.key() == "null") {
+    if (!entry.boolean()) entry.fail("write { null = true }, or pass a buffer's name");
+    return NullPointer{};
+  }
+  std::optional<ElementType> type;
+  try {
+    type = parse_element_type(entry.key());
+  } catch (const InputError& error) {
+    table.fail(fmt::format("{}; {}", error.what(), kForms));
+  }
+  return Numbers{numbers_in(entry), type};
+}
+
+ArgumentValue read_argument(const TomlValue& value, const LaunchPlan& plan) {
+  if (value.is_text()) return BufferReference{buffer_named(value.text(), value, plan).name};
+  if (value.is_table()) return read_argument_table(value, plan);
+  return Numbers{numbers_in(value)};
+}
+
+Geometry geometry_in(const TomlValue& table) {
+  const auto counts = [](const std::optional<TomlValue>& value) {
+    return value ? value->counts() : std::vector<std::uint64_t>();
+  };
+  const GeometryLists lists{.global = counts(table.find("global")),
+                            .grid = counts(table.find("grid")),
+                            .local = counts(table.at_most_one_of({"local", "block"})),
+                            .offset = counts(table.find("offset"))};
+  return blame(table.where(), [&] { return make_geometry(lists); });
+}
+
+}  // namespace
+
+PlannedLaunch read_launch(const TomlValue& table, const LaunchPlan& plan) {
+  table.allow_only({"kernel", "global", "grid", "local", "block", "offset", "shared", "repeat", "args"});
+  const TomlValue kernel = table.require("kernel", "kernel = \"saxpy\"");
+  if (kernel.text().empty()) kernel.fail("'kernel' is empty; give the name of a kernel in the source");
+  PlannedLaunch launch{.where = table.where(),
+                       .kernel = kernel.text(),
+                       .kernel_where = kernel.where(),
+                       .geometry = geometry_in(table),
+                       .arguments_where = table.where()};
+  if (const auto shared = table.find("shared"); shared && shared->count() != 0) {
+    shared->fail(
+        "'shared' is CUDA's dynamic shared memory; an OpenCL kernel takes an argument { local = BYTES }");
+  }
+  if (const auto repeat = table.find("repeat")) {
+    launch.repeat = repeat->count();
+    if (launch.repeat == 0) repeat->fail("'repeat' must be at least 1");
+  }
+  if (const auto args = table.find("args")) {
+    launch.arguments_where = args->where();
+    for (const TomlValue& value : args->is_table() ? args->entries() : args->list()) {
+      launch.arguments.push_back(
+          {args->is_table() ? value.key() : "", value.where(), read_argument(value, plan)});
+    }
+  }
+  return launch;
+}
+
+}  // namespace kernscope::launch_file

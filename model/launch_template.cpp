@@ -1,0 +1,108 @@
+#include "model/launch_template.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "model/bind_arguments.hpp"
+#include "model/launch_file.hpp"
+#include "model/text.hpp"
+
+namespace kernscope {
+namespace {
+
+constexpr std::uint64_t kWorkItems = 1024;
+constexpr Size3 kLocalSize{64, 1, 1};
+
+std::string toml_string(std::string_view text) {
+  std::string result = "\"";
+  for (const char letter : text) {
+    if (letter == '"' || letter == '\\') result += '\\';
+    result += letter >= 0 && letter < ' ' ? fmt::format("\\u{:04x}", int{letter}) : std::string(1, letter);
+  }
+  return result + '"';
+}
+
+std::string toml_key(const std::string& name) {
+  const auto bare = [](unsigned char letter) { return letter < 0x80 && letter != '$'; };
+  return std::ranges::all_of(name, bare) ? name : toml_string(name);
+}
+
+std::string buffer_table(const Parameter& parameter, std::uint64_t items, std::size_t seed) {
+  std::string text =
+      fmt::format("\n[buffers.{}]  # {}\n", toml_key(parameter.name), declaration_of(parameter));
+  if (parameter.type) {
+    text += fmt::format("type = \"{}\"\nshape = [{}]\n", parameter.type->name(), items);
+  } else {
+    text += fmt::format("type = \"uchar\"\nshape = [{}, {}]  # one row of bytes for each element\n", items,
+                        std::max<std::uint64_t>(parameter.size, 1));
+  }
+  if (parameter.type && (parameter.points_to_const || parameter.kind == ParameterKind::ConstantPointer)) {
+    return text + fmt::format("random = {{ seed = {} }}  # or fill, iota, values, file = \"x.npy\"\n", seed);
+  }
+  return text + "fill = 0  # remove this from an output, so that reading it before writing it is reported\n";
+}
+
+/// The names that programmers give to an element count.
+bool names_a_count(const std::string& name) {
+  const std::string lowered = lower_case(name);
+  const auto ends_name = [&](std::string_view word) { return lowered.ends_with(word); };
+  return lowered == "n" || lowered.starts_with("num") ||
+         std::ranges::any_of(std::array{"count", "size", "len", "length"}, ends_name);
+}
+
+std::string placeholder(const Parameter& parameter, std::uint64_t items, std::uint64_t group_size) {
+  if (parameter.kind == ParameterKind::LocalPointer) {
+    return fmt::format("{{ local = {} }}", group_size * std::max<std::uint64_t>(parameter.size, 1));
+  }
+  if (parameter.kind != ParameterKind::Value) return toml_string(parameter.name);
+  if (!parameter.type) return fmt::format("{{ bytes = \"{}\" }}", std::string(2 * parameter.size, '0'));
+  const Scalar scalar = parameter.type->scalar;
+  const std::string one = is_float(scalar) ? "1.0" : "1";
+  if (parameter.type->width > 1)
+    return fmt::format("[{}]", fmt::join(std::vector(parameter.type->width, one), ", "));
+  return !is_float(scalar) && size_of(scalar) >= 4 && names_a_count(parameter.name) ? std::to_string(items)
+                                                                                    : one;
+}
+
+}  // namespace
+
+std::string launch_template(const KernelSignature& kernel, const std::string& source,
+                            const std::string& options) {
+  const Size3 local = kernel.required_local_size.value_or(kLocalSize);
+  Size3 global = local;
+  global[0] *= std::max<std::uint64_t>(kWorkItems / volume(local), 1);
+  std::ptrdiff_t rank = 3;
+  while (rank > 1 && local.at(rank - 1) == 1) --rank;
+
+  std::string text = fmt::format(
+      "# A launch of kernel '{}'. Sizes and values are placeholders: change them to suit it.\n"
+      "format = {}\nsource = {}  # relative to this file\n{}\n",
+      kernel.name, kLaunchFileFormat, toml_string(source),
+      options.empty() ? "# options = \"-D TILE=16 -cl-std=CL3.0\"" : "options = " + toml_string(options));
+  std::string arguments;
+  std::string output = "NAME";
+  for (std::size_t i = 0; i < kernel.parameters.size(); ++i) {
+    const Parameter& parameter = kernel.parameters[i];
+    if (parameter.kind == ParameterKind::Unsupported) {
+      throw InputError(kernel.where,
+                       fmt::format("parameter '{}' is not supported", declaration_of(parameter)));
+    }
+    if (parameter.kind == ParameterKind::GlobalPointer || parameter.kind == ParameterKind::ConstantPointer) {
+      text += buffer_table(parameter, volume(global), i + 1);
+    }
+    if (parameter.kind == ParameterKind::GlobalPointer && !parameter.points_to_const)
+      output = toml_key(parameter.name);
+    arguments +=
+        fmt::format("{} = {}  # {}\n", toml_key(parameter.name),
+                    placeholder(parameter, volume(global), volume(local)), declaration_of(parameter));
+  }
+  return fmt::format(
+      "{}\n[[launch]]\nkernel = {}\nglobal = [{}]  # work-items, on one to three axes\n"
+      "local = [{}]  # work-items in a group\n\n[launch.args]\n{}\n"
+      "# To check a result after the last launch:\n# [expect.{}]\n# file = \"expected.npy\"\n# rel = 1e-5\n",
+      text, toml_string(kernel.name), fmt::join(global.begin(), global.begin() + rank, ", "),
+      fmt::join(local.begin(), local.begin() + rank, ", "), arguments, output);
+}
+
+}  // namespace kernscope

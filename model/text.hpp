@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kernscope {
+
+/// "1 float", "2 floats".
+std::string counted(std::uint64_t count, std::string_view noun);
+
+/// "unknown KIND 'NAME'", with the nearest valid name if one is close, and the list of valid names.
+std::string unknown_name(std::string_view kind, std::string_view name, const std::vector<std::string>& valid);
+
+/// `text` with control characters and invalid UTF-8 spelled as \xNN, so that it cannot steer a terminal.
+std::string printable(std::string_view text);
+
+std::string lower_case(std::string_view text);
+std::string_view trimmed(std::string_view text);
+std::vector<std::string> split(std::string_view text, char separator);
+
+/// The `name` of each item.
+template <class Items>
+std::vector<std::string> names_of(const Items& items) {
+  std::vector<std::string> names;
+  names.reserve(std::size(items));
+  for (const auto& item : items) names.emplace_back(item.name);
+  return names;
+}
+
+/// The item called `name`, or null.
+template <class Items>
+auto find_named(Items& items, std::string_view name) -> decltype(&*std::begin(items)) {
+  for (auto& item : items) {
+    if (item.name == name) return &item;
+  }
+  return nullptr;
+}
+
+}  // namespace kernscope
