@@ -3,7 +3,6 @@ add_executable(kernscope
   command_diff.cpp
   command_init.cpp
   command_run.cpp
-  inline_launch.cpp
   main.cpp
   monitor.cpp
   reporter.cpp

@@ -1,7 +1,7 @@
 #include <CLI/CLI.hpp>
 
-#include "cli/inline_launch.hpp"
 #include "cli/run_options.hpp"
+#include "model/inline_launch.hpp"
 #include "model/launch_file.hpp"
 
 namespace kernscope::cli {

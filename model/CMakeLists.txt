@@ -10,6 +10,7 @@ add_library(kernscope_model OBJECT
   finding.cpp
   finding_text.cpp
   geometry.cpp
+  inline_launch.cpp
   launch_file.cpp
   launch_file_buffers.cpp
   launch_file_launches.cpp

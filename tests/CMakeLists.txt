@@ -1,0 +1,46 @@
+find_package(GTest REQUIRED)
+find_library(KERNSCOPE_RAPIDCHECK rapidcheck REQUIRED)
+include(GoogleTest)
+
+add_library(kernscope_test_support OBJECT support/process.cpp support/scratch.cpp)
+target_link_libraries(kernscope_test_support PUBLIC kernscope_library)
+target_compile_definitions(kernscope_test_support PUBLIC
+  KERNSCOPE_ROOT="${PROJECT_SOURCE_DIR}" KERNSCOPE_PROGRAM="$<TARGET_FILE:kernscope>")
+add_dependencies(kernscope_test_support kernscope)
+
+add_executable(kernscope-tests
+  cli/diff_test.cpp
+  cli/init_test.cpp
+  cli/run_test.cpp
+  cli/terminal_test.cpp
+  device/opencl_test.cpp
+  emulator/atomics_test.cpp
+  emulator/backend_test.cpp
+  emulator/builtin_coverage_test.cpp
+  emulator/builtins_test.cpp
+  emulator/cases_test.cpp
+  emulator/code_cache_test.cpp
+  emulator/language_test.cpp
+  emulator/maths_accuracy_test.cpp
+  emulator/memory_test.cpp
+  emulator/random_kernels_test.cpp
+  emulator/robustness_test.cpp
+  emulator/sync_test.cpp
+  model/compare_test.cpp
+  model/launch_file_test.cpp
+  model/limits_test.cpp
+  model/npy_test.cpp
+  model/number_test.cpp
+  model/report_test.cpp
+  support/kernel_run.cpp
+  support/main.cpp
+)
+target_compile_definitions(kernscope-tests PRIVATE KERNSCOPE_CLANG="${KERNSCOPE_CLANG}")
+# Tests spend their time in the library, and compile much faster unoptimised.
+target_compile_options(kernscope-tests PRIVATE -O0)
+target_link_libraries(kernscope-tests PRIVATE
+  kernscope_test_support GTest::gmock GTest::gtest ${KERNSCOPE_RAPIDCHECK} nlohmann_json::nlohmann_json)
+gtest_discover_tests(kernscope-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+
+add_executable(kernscope-bench bench/bench.cpp)
+target_link_libraries(kernscope-bench PRIVATE kernscope_test_support CLI11::CLI11 nlohmann_json::nlohmann_json)

@@ -47,7 +47,7 @@ const std::vector<HostSymbol>& host_symbols() {
 
       MATHS(Unary, sin), MATHS(Unary, cos), MATHS(Unary, tan), MATHS(Unary, exp), MATHS(Unary, exp2),
       MATHS(Unary, exp10), MATHS(Unary, log), MATHS(Unary, log2), MATHS(Unary, log10), MATHS(Unary, sqrt),
-      MATHS(Unary, tgamma), MATHS(Unary, ceil), MATHS(Unary, floor), MATHS(Unary, trunc), MATHS(Unary, rint),
+      MATHS(Unary, erfc), MATHS(Unary, tgamma), MATHS(Unary, ceil), MATHS(Unary, floor), MATHS(Unary, trunc), MATHS(Unary, rint),
       MATHS(Unary, nearbyint), MATHS(Unary, round), MATHS(Unary, roundeven), MATHS(Binary, pow),
       MATHS(Binary, fmod), MATHS(Binary, remainder), MATHS(Binary, fmin), MATHS(Binary, fmax),
       MATHS(Ternary, fma), MATHS(Scale, ldexp), MATHS(Split, frexp),

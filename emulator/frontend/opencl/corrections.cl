@@ -5,48 +5,75 @@
 #define OVERLOAD __attribute__((overloadable))
 
 // The host's maths library; emulator/jit/host_symbols.cpp lists what may be called.
-double host_tgamma(double) __asm__("tgamma");
-double host_pow(double, double) __asm__("pow");
+double host_erfc(double) __asm__("erfc");
+double host_exp(double) __asm__("exp");
+double host_exp2(double) __asm__("exp2");
 double host_fmod(double, double) __asm__("fmod");
+double host_ldexp(double, int) __asm__("ldexp");
+double host_pow(double, double) __asm__("pow");
 double host_remainder(double, double) __asm__("remainder");
+double host_tgamma(double) __asm__("tgamma");
 
-#define LANE_BY_LANE_1(NAME, T)                                                      \
-  OVERLOAD T##2 NAME(T##2 x) { return (T##2)(NAME(x.s0), NAME(x.s1)); }              \
-  OVERLOAD T##3 NAME(T##3 x) { return (T##3)(NAME(x.s01), NAME(x.s2)); }             \
-  OVERLOAD T##4 NAME(T##4 x) { return (T##4)(NAME(x.lo), NAME(x.hi)); }              \
-  OVERLOAD T##8 NAME(T##8 x) { return (T##8)(NAME(x.lo), NAME(x.hi)); }              \
-  OVERLOAD T##16 NAME(T##16 x) { return (T##16)(NAME(x.lo), NAME(x.hi)); }
+// Calls DEFINE(WIDTH, LOW, HIGH, ...) with the swizzles that split a vector of each width in two.
+#define FOR_EACH_WIDTH(DEFINE, ...) \
+  DEFINE(2, s0, s1, __VA_ARGS__)    \
+  DEFINE(3, s01, s2, __VA_ARGS__)   \
+  DEFINE(4, lo, hi, __VA_ARGS__)    \
+  DEFINE(8, lo, hi, __VA_ARGS__)    \
+  DEFINE(16, lo, hi, __VA_ARGS__)
 
-#define LANE_BY_LANE_2(NAME, T)                                                                    \
-  OVERLOAD T##2 NAME(T##2 x, T##2 y) { return (T##2)(NAME(x.s0, y.s0), NAME(x.s1, y.s1)); }        \
-  OVERLOAD T##3 NAME(T##3 x, T##3 y) { return (T##3)(NAME(x.s01, y.s01), NAME(x.s2, y.s2)); }      \
-  OVERLOAD T##4 NAME(T##4 x, T##4 y) { return (T##4)(NAME(x.lo, y.lo), NAME(x.hi, y.hi)); }        \
-  OVERLOAD T##8 NAME(T##8 x, T##8 y) { return (T##8)(NAME(x.lo, y.lo), NAME(x.hi, y.hi)); }        \
-  OVERLOAD T##16 NAME(T##16 x, T##16 y) { return (T##16)(NAME(x.lo, y.lo), NAME(x.hi, y.hi)); }
+#define SPLIT_1(N, LOW, HIGH, NAME, T) \
+  OVERLOAD T##N NAME(T##N x) { return (T##N)(NAME(x.LOW), NAME(x.HIGH)); }
 
-#define FROM_HOST_1(NAME, T)                             \
-  OVERLOAD T NAME(T x) { return (T)host_##NAME(x); }     \
-  LANE_BY_LANE_1(NAME, T)
+#define SPLIT_2(N, LOW, HIGH, NAME, T, U) \
+  OVERLOAD T##N NAME(T##N x, U##N y) { return (T##N)(NAME(x.LOW, y.LOW), NAME(x.HIGH, y.HIGH)); }
 
-#define FROM_HOST_2(NAME, T)                                  \
-  OVERLOAD T NAME(T x, T y) { return (T)host_##NAME(x, y); }  \
-  LANE_BY_LANE_2(NAME, T)
+#define SPREAD_2(N, LOW, HIGH, NAME, T, U) \
+  OVERLOAD T##N NAME(T##N x, U y) { return NAME(x, (U##N)(y)); }
+
+#define FROM_HOST_1(NAME, T)                         \
+  OVERLOAD T NAME(T x) { return (T)host_##NAME(x); } \
+  FOR_EACH_WIDTH(SPLIT_1, NAME, T)
+
+#define FROM_HOST_2(NAME, T, U)                              \
+  OVERLOAD T NAME(T x, U y) { return (T)host_##NAME(x, y); } \
+  FOR_EACH_WIDTH(SPLIT_2, NAME, T, U)
 
 // libclc's float version is right, and quick, until the result nears the subnormals.
-#define WIDEN_WHEN(NAME, CONDITION)                                                          \
-  OVERLOAD float libclc_##NAME(float);                                                       \
-  OVERLOAD float NAME(float x) {                                                             \
-    return __builtin_expect(CONDITION, 0) ? (float)NAME((double)x) : libclc_##NAME(x);       \
-  }                                                                                          \
-  LANE_BY_LANE_1(NAME, float)
+#define FROM_HOST_WHEN(NAME, CONDITION)                                               \
+  OVERLOAD float libclc_##NAME(float);                                                \
+  OVERLOAD float NAME(float x) {                                                      \
+    return __builtin_expect(CONDITION, 0) ? (float)host_##NAME(x) : libclc_##NAME(x); \
+  }                                                                                   \
+  FOR_EACH_WIDTH(SPLIT_1, NAME, float)
 
 FROM_HOST_1(tgamma, half)
 FROM_HOST_1(tgamma, float)
 FROM_HOST_1(tgamma, double)
-FROM_HOST_2(pow, double)
-FROM_HOST_2(fmod, float)
-FROM_HOST_2(remainder, float)
+FROM_HOST_2(pow, double, double)
+FROM_HOST_2(fmod, float, float)
+FROM_HOST_2(remainder, float, float)
+FROM_HOST_2(ldexp, float, int)
+FROM_HOST_2(ldexp, double, int)
+FOR_EACH_WIDTH(SPREAD_2, ldexp, float, int)
+FOR_EACH_WIDTH(SPREAD_2, ldexp, double, int)
 
-WIDEN_WHEN(exp, x < -87.0f)
-WIDEN_WHEN(exp2, x < -125.0f)
-WIDEN_WHEN(erfc, x > 9.0f)
+FROM_HOST_WHEN(exp, x < -87.0f)
+FROM_HOST_WHEN(exp2, x < -125.0f)
+FROM_HOST_WHEN(erfc, x > 9.0f)
+
+// powr is exp(y * log(x)), and undefined wherever that product is.
+OVERLOAD double powr(double x, double y) { return isnan(y * log(x)) ? NAN : host_pow(fabs(x), y); }
+FOR_EACH_WIDTH(SPLIT_2, powr, double, double)
+
+// The double version keeps subnormals, and gives a float's exact result.
+#define THROUGH_DOUBLE(N, SPACE)                                                    \
+  OVERLOAD double##N remquo(double##N, double##N, SPACE int##N*);                   \
+  OVERLOAD float##N remquo(float##N x, float##N y, SPACE int##N* quotient) {        \
+    return convert_float##N(remquo(convert_double##N(x), convert_double##N(y), quotient)); \
+  }
+
+#define IN_EACH_SPACE(N, ...) THROUGH_DOUBLE(N, global) THROUGH_DOUBLE(N, local) THROUGH_DOUBLE(N, private)
+
+IN_EACH_SPACE(, )
+FOR_EACH_WIDTH(IN_EACH_SPACE, )

@@ -91,7 +91,14 @@ std::string shard_bitcode(const llvm::Module& library, llvm::ArrayRef<const llvm
     define_behaviour(function);
     const bool transparent =
         !function.hasLocalLinkage() && is_transparent(MangledName(function.getName()).base);
-    if (!function.isIntrinsic() && !transparent) mark_opaque(function);
+    if (function.isIntrinsic() || transparent) continue;
+    mark_opaque(function);
+    // Reading constant tables is no effect, so a call whose result is unused can go before it is compiled.
+    if (llvm::none_of(function.args(),
+                      [](const llvm::Argument& argument) { return argument.getType()->isPointerTy(); })) {
+      function.setDoesNotAccessMemory();
+      function.setWillReturn();
+    }
   }
   if (llvm::verifyModule(*shard, &llvm::errs()))
     throw std::runtime_error("a part of the library is not valid IR");

@@ -1,4 +1,4 @@
-#include "cli/inline_launch.hpp"
+#include "model/inline_launch.hpp"
 
 #include <fmt/format.h>
 
@@ -7,7 +7,7 @@
 #include "model/launch_file.hpp"
 #include "model/text.hpp"
 
-namespace kernscope::cli {
+namespace kernscope {
 namespace {
 
 constexpr std::string_view kForms =
@@ -126,4 +126,4 @@ LaunchPlan make_plan(const std::filesystem::path& source, const InlineLaunch& la
   return plan;
 }
 
-}  // namespace kernscope::cli
+}  // namespace kernscope

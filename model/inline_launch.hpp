@@ -6,7 +6,7 @@
 
 #include "model/launch_plan.hpp"
 
-namespace kernscope::cli {
+namespace kernscope {
 
 /// One launch given by flags, in place of a launch file.
 struct InlineLaunch {
@@ -22,4 +22,4 @@ struct InlineLaunch {
 
 LaunchPlan make_plan(const std::filesystem::path& source, const InlineLaunch& launch);
 
-}  // namespace kernscope::cli
+}  // namespace kernscope

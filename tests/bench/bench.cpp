@@ -1,0 +1,183 @@
+// Times Kernscope beside its peers. Each figure is a ratio of medians from alternating runs.
+
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "tests/support/process.hpp"
+#include "tests/support/scratch.hpp"
+
+namespace kernscope::test {
+namespace {
+
+using Command = std::vector<std::string>;
+using Timer = std::function<double()>;
+
+ProcessResult checked(const Command& command, const ProcessOptions& options = {}, int status = 0) {
+  ProcessResult result = run_process(command, options);
+  if (result.status != status)
+    throw std::runtime_error(
+        fmt::format("{} failed:\n{}{}", fmt::join(command, " "), result.out, result.err));
+  return result;
+}
+
+double run_seconds(const ProcessResult& result) {
+  const nlohmann::json report = nlohmann::json::parse(result.out);
+  double seconds = 0;
+  for (const auto& launch : report["launches"]) seconds += launch["run_seconds"].get<double>();
+  return seconds;
+}
+
+double median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return values[values.size() / 2];
+}
+
+class Bench {
+ public:
+  explicit Bench(int runs) : runs_(runs) {}
+
+  [[nodiscard]] bool met_all() const { return met_all_; }
+
+  void kernels(const std::string& checks, bool oclgrind, double target) {
+    fmt::print("\n--checks {} against {}\n", checks, oclgrind ? "Oclgrind" : "the first OpenCL device");
+    ProcessOptions peer;
+    if (oclgrind) peer.environment = oclgrind_environment(checks == "all");
+    std::vector<std::filesystem::path> files(
+        std::filesystem::directory_iterator(project_file("tests/bench/opencl")), {});
+    std::erase_if(files, [&](const auto& file) {
+      return file.extension() != ".toml" || file.stem().string().ends_with("-small") != oclgrind;
+    });
+    std::ranges::sort(files);
+    double log_sum = 0;
+    for (const std::filesystem::path& file : files) {
+      const Command ours{KERNSCOPE_PROGRAM, "run", file, "--json", "--checks", checks};
+      const Command theirs{KERNSCOPE_PROGRAM, "run", file, "--json", "--on", "opencl"};
+      if (!oclgrind)
+        checked({KERNSCOPE_PROGRAM, "diff", file, "--against", "opencl", "--checks", checks, "--rel", "1e-3",
+                 "--abs", "1e-3"});
+      log_sum += std::log(ratio(
+          file.stem(), [&] { return run_seconds(checked(ours)); },
+          [&] { return run_seconds(checked(theirs, peer)); }));
+    }
+    judge("geometric mean", std::exp(log_sum / static_cast<double>(files.size())), target);
+  }
+
+  void start_up() {
+    fmt::print("\nA small kernel, process start to exit, against oclgrind-kernel\n");
+    scratch_.write("add.cl",
+                   "kernel void add(global float* c, global float* a, global float* b) {\n"
+                   "  size_t i = get_global_id(0);\n  c[i] = a[i] + b[i];\n}\n");
+    scratch_.write("add.sim",
+                   "add.cl\nadd\n16 1 1\n4 1 1\n<size=64 fill=0>\n<size=64 fill=1>\n<size=64 fill=1>\n");
+    const auto ours = [&](const std::string& cache) {
+      return checked(vector_add(16), {{"KERNSCOPE_CACHE_DIR=" + scratch_.path(cache)}, scratch_.path()})
+          .seconds;
+    };
+    const Timer theirs = [&] {
+      return checked({"oclgrind-kernel", "add.sim"}, {.folder = scratch_.path()}).seconds;
+    };
+    int caches = 0;
+    judge("cold code cache", ratio("cold", [&] { return ours(std::to_string(caches++)); }, theirs, 7), 3);
+    judge("warm code cache", ratio("warm", [&] { return ours("0"); }, theirs, 7), 1);
+  }
+
+  void repeated_fault() {
+    fmt::print("\nA million work-items with one bug, against twice the clean run plus 50 ms\n");
+    const std::string source = scratch_.write(
+        "fill.cl", "kernel void fill(global int* x, int shift) { x[get_global_id(0) + shift] = 1; }");
+    const auto seconds = [&](const std::string& shift, int status) {
+      return checked({KERNSCOPE_PROGRAM, "run", source, "--global", "1048576", "--arg", "x=int[1048576]",
+                      "--arg", "shift=" + shift},
+                     {}, status)
+          .seconds;
+    };
+    judge("faulty run",
+          ratio(
+              "fill", [&] { return seconds("1048576", 1); }, [&] { return 2 * seconds("0", 0) + 0.05; }, 3),
+          1);
+  }
+
+ private:
+  static Command vector_add(std::uint64_t size) {
+    const auto buffer = [&](const char* name, const char* contents) {
+      return fmt::format("--arg={}=float[{}]{}", name, size, contents);
+    };
+    return {KERNSCOPE_PROGRAM,
+            "run",
+            "add.cl",
+            "--json",
+            "--global",
+            std::to_string(size),
+            buffer("c", ""),
+            buffer("a", ":fill=1"),
+            buffer("b", ":fill=2")};
+  }
+
+  /// Makes Oclgrind the only OpenCL platform.
+  std::vector<std::string> oclgrind_environment(bool all_checks) {
+    scratch_.write("vendors/oclgrind.icd", "/usr/lib/oclgrind/liboclgrind-rt-icd.so\n");
+    const char* on = all_checks ? "1" : "0";
+    return {"OCL_ICD_VENDORS=" + scratch_.path("vendors"), fmt::format("OCLGRIND_DATA_RACES={}", on),
+            fmt::format("OCLGRIND_UNINITIALIZED={}", on)};
+  }
+
+  [[nodiscard]] double ratio(const std::string& name, const Timer& ours, const Timer& theirs,
+                             int more = 1) const {
+    std::vector<double> our_times;
+    std::vector<double> their_times;
+    for (int run = 0; run < runs_ * more; ++run) {
+      our_times.push_back(ours());
+      their_times.push_back(theirs());
+    }
+    const double result = median(our_times) / median(their_times);
+    fmt::print("  {:18} {:9.2f} ms {:10.2f} ms {:9.4f}\n", name, 1e3 * median(our_times),
+               1e3 * median(their_times), result);
+    std::fflush(stdout);
+    return result;
+  }
+
+  void judge(const std::string& what, double ratio, double target) {
+    fmt::print("  {}: {:.4f}, target at most {}: {}\n", what, ratio, target,
+               ratio <= target ? "met" : "MISSED");
+    met_all_ &= ratio <= target;
+  }
+
+  int runs_;
+  bool met_all_ = true;
+  Scratch scratch_;
+};
+
+int run(int argc, char** argv) {
+  const std::vector<std::pair<std::string, std::function<void(Bench&)>>> parts{
+      {"start-up", &Bench::start_up},
+      {"fault", &Bench::repeated_fault},
+      {"pocl", [](Bench& bench) { bench.kernels("memory", false, 1.5); }},
+      {"oclgrind", [](Bench& bench) { bench.kernels("memory", true, 0.01); }},
+  };
+  CLI::App app("Times Kernscope beside PoCL and Oclgrind. Exits with 1 if a target is missed.");
+  int runs = 3;
+  std::vector<std::string> chosen;
+  app.add_option("--runs", runs, "Runs of each side")->check(CLI::PositiveNumber)->capture_default_str();
+  app.add_option("parts", chosen, "Default: all")->check(CLI::IsMember(parts));
+  CLI11_PARSE(app, argc, argv);
+  Bench bench(runs);
+  for (const auto& [name, part] : parts) {
+    if (chosen.empty() || std::ranges::count(chosen, name) != 0) part(bench);
+  }
+  return bench.met_all() ? 0 : 1;
+}
+
+}  // namespace
+}  // namespace kernscope::test
+
+int main(int argc, char** argv) {
+  try {
+    return kernscope::test::run(argc, argv);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "bench: %s\n", error.what());
+    return 2;
+  }
+}

@@ -1,0 +1,67 @@
+#include "model/compare.hpp"
+
+#include <rapidcheck.h>
+
+#include <cmath>
+
+#include "tests/support/kernel_run.hpp"
+
+namespace kernscope::test {
+namespace {
+
+template <class T>
+Array array_of(ElementType type, const std::vector<T>& values) {
+  const auto bytes = std::as_bytes(std::span(values));
+  return {{type, {bytes.size() / type.size()}}, Bytes(bytes.begin(), bytes.end())};
+}
+
+bool passes(float got, float expected, const Tolerance& tolerance) {
+  return compare(array_of<float>({Scalar::F32}, {got}), array_of<float>({Scalar::F32}, {expected}), tolerance)
+             .differing == 0;
+}
+
+TEST(Compare, NanAndZeroEqualThemselvesUnlessBitsAreAsked) {
+  EXPECT_TRUE(passes(NAN, -NAN, {}));
+  EXPECT_TRUE(passes(0.0F, -0.0F, {}));
+  EXPECT_FALSE(passes(0.0F, -0.0F, {.bits = true}));
+  EXPECT_FALSE(passes(NAN, 1, {.abs = INFINITY}));
+  EXPECT_FALSE(passes(1, INFINITY, {.rel = 1}));
+}
+
+TEST(Compare, AnyOneBoundSuffices) {
+  EXPECT_TRUE(passes(101, 100, {.abs = 0.5, .rel = 0.01}));
+  EXPECT_TRUE(passes(0.25F, 0, {.abs = 0.5, .rel = 0.01}));
+  EXPECT_FALSE(passes(102, 100, {.abs = 0.5, .rel = 0.01, .ulp = 5}));
+}
+
+TEST(Compare, UlpsCountRepresentableValues) {
+  EXPECT_TRUE(rc::check([](std::int16_t mantissa) {
+    const float start = std::ldexp(static_cast<float>(mantissa), *rc::gen::inRange(-160, 100));
+    const auto steps = *rc::gen::inRange<std::uint64_t>(1, 40);
+    float moved = start;
+    for (std::uint64_t i = 0; i < steps; ++i) moved = std::nextafter(moved, INFINITY);
+    return passes(moved, start, {.ulp = steps}) && !passes(moved, start, {.ulp = steps - 1});
+  }));
+}
+
+TEST(Compare, WideIntegersAreExact) {
+  const auto longs = [](std::uint64_t value) { return array_of<std::uint64_t>({Scalar::U64}, {value}); };
+  EXPECT_EQ(compare(longs(UINT64_MAX), longs(UINT64_MAX - 1), {}).differing, 1U);
+}
+
+TEST(Compare, LeavesOutPaddingAndListsTheFirstDifferences) {
+  const Comparison result = compare(array_of<int>({Scalar::I32, 3}, {1, 2, 3, 9, 4, 5, 6, 9}),
+                                    array_of<int>({Scalar::I32, 3}, {1, 2, 3, 0, 4, 8, 6, 0}), {});
+  EXPECT_EQ(result.compared, 6U);
+  EXPECT_THAT(result.first, ElementsAre(5));
+  EXPECT_EQ(result.largest_error, 3);
+}
+
+TEST(Compare, DefaultToleranceScalesDownWithTheData) {
+  EXPECT_LT(default_device_tolerance(array_of<float>({Scalar::F32}, {1e-20F})).abs, 1e-24);
+  EXPECT_EQ(default_device_tolerance(array_of<float>({Scalar::F32}, {1e30F, 2})).abs, 1e-5);
+  EXPECT_EQ(to_string(default_device_tolerance(array_of<int>({Scalar::I32}, {1}))), "exact");
+}
+
+}  // namespace
+}  // namespace kernscope::test
