@@ -47,11 +47,13 @@ void print_text(const Report& report) {
   std::ranges::for_each(report.comparisons, print_comparison);
   DiagnosticWriter writer = writer_for(STDOUT_FILENO);
   for (const Finding& finding : report.findings) fmt::print("{}", writer.format(finding));
+  const std::string silenced =
+      report.silenced.empty() ? "" : fmt::format(", {} silenced", report.silenced.size());
   if (!report.findings.empty()) {
-    fmt::print("{}, {}\n", counted(report.count(Severity::Error), "error"),
-               counted(report.count(Severity::Warning), "warning"));
+    fmt::print("{}, {}{}\n", counted(report.count(Severity::Error), "error"),
+               counted(report.count(Severity::Warning), "warning"), silenced);
   } else if (report.failures.empty() && !report.launches.empty()) {
-    fmt::print("no findings\n");
+    fmt::print("no findings{}\n", silenced);
   }
   std::fflush(stdout);
 }
@@ -101,6 +103,7 @@ void Reporter::attempt(const std::function<void(Report&)>& work) {
   if (report.count(Severity::Error) > 0) status_ = std::max(status_, ExitStatus::Findings);
   append(total_.launches, report.launches);
   append(total_.findings, report.findings);
+  append(total_.silenced, report.silenced);
   append(total_.comparisons, report.comparisons);
   append(total_.failures, report.failures);
 }

@@ -17,6 +17,13 @@ void RunOptions::add_to(CLI::App& command) {
                   "From memory, sync, races and uninit, or all; memory and sync are always on")
       ->type_name("LIST")
       ->capture_default_str();
+  command.add_flag("--check-nan", check_nan, "Warn where a NaN or an infinity is made from finite values");
+  command.add_option("--seed", seed, "Shuffle groups and work-items, repeatably; implies one thread")
+      ->type_name("N")
+      ->check(CLI::NonNegativeNumber.description(""));
+  command.add_option("--suppressions", suppression_files, "Silence the findings that this file lists")
+      ->type_name("FILE")
+      ->allow_extra_args(false);
   command.add_option("--threads", threads, "Emulator threads (default: one for each core)")
       ->type_name("N")
       ->check(CLI::Range(1, 1024).description(""));
@@ -33,12 +40,17 @@ FinishedRun run_plan(const LaunchPlan& plan, const std::string& backend, const R
   if (options.timeout && !(*options.timeout > 0))
     throw InputError("--timeout needs a number of seconds above 0");
   RunControl& control = interruptible_control();
-  const BackendOptions settings{
-      .checks = parse_checks(options.checks), .threads = options.threads, .control = &control};
+  BackendOptions settings{.checks = parse_checks(options.checks),
+                          .threads = options.threads,
+                          .seed = options.seed,
+                          .control = &control};
+  settings.checks.nan = options.check_nan;
+  Suppressions suppressions;
+  for (const std::string& file : options.suppression_files) suppressions.read(file);
   const TimeLimit limit(control, options.timeout);
   Monitor monitor(control);
   monitor.show("compiling " + plan.source.path.filename().string());
-  auto run = std::make_unique<PlanRun>(plan, open_backend(backend, settings));
+  auto run = std::make_unique<PlanRun>(plan, open_backend(backend, settings), std::move(suppressions));
   fmt::print(stderr, "{}", printable(run->build_log()));
   monitor.show("filling the buffers");
   const bool completed = run->run(report, [&](std::size_t launch, std::uint64_t repeat) {

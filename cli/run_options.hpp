@@ -16,6 +16,9 @@ struct RunOptions {
   std::string checks = "all";
   unsigned threads = 0;
   std::optional<double> timeout;
+  bool check_nan = false;
+  std::optional<std::uint64_t> seed;
+  std::vector<std::string> suppression_files;
   std::string out_folder;
   OutputOptions output;
 };

@@ -22,9 +22,16 @@ kernscope_embed(kernscope_embedded kernscope_builtin_library ${builtins})
 kernscope_embed(kernscope_embedded kernscope_opencl_base_header ${KERNSCOPE_OPENCL_BASE_HEADER})
 
 add_library(kernscope_emulator OBJECT
+  checks/definedness.cpp
   checks/element_text.cpp
   checks/fault_log.cpp
+  checks/happens_before.cpp
   checks/memory_faults.cpp
+  checks/non_finite.cpp
+  checks/origins.cpp
+  checks/race_detector.cpp
+  checks/race_screen.cpp
+  checks/race_text.cpp
   checks/sync_faults.cpp
   emulator.cpp
   frontend/opencl/builtin_library.cpp
@@ -44,14 +51,18 @@ add_library(kernscope_emulator OBJECT
   jit/host_compiler.cpp
   jit/host_symbols.cpp
   jit/load_object.cpp
+  launcher.cpp
   passes/access.cpp
   passes/build_regions.cpp
+  passes/check_non_finite.cpp
+  passes/find_usage.cpp
   passes/finish_accesses.cpp
   passes/guard_accesses.cpp
   passes/guard_arithmetic.cpp
   passes/inline_calls.cpp
   passes/kernel.cpp
   passes/liveness.cpp
+  passes/local_epochs.cpp
   passes/lower_ids.cpp
   passes/lower_primitives.cpp
   passes/mark_loops.cpp
@@ -62,8 +73,12 @@ add_library(kernscope_emulator OBJECT
   passes/pointers.cpp
   passes/promote_variables.cpp
   passes/refuse_unsupported.cpp
+  passes/shadow_memory.cpp
+  passes/shadow_rules.cpp
   passes/split_at_stops.cpp
   passes/tidy.cpp
+  passes/track_definedness.cpp
+  passes/watch_races.cpp
   program.cpp
   runtime/collectives.cpp
   runtime/device_memory.cpp

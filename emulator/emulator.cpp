@@ -4,12 +4,9 @@
 
 #include <algorithm>
 
-#include "emulator/program.hpp"
-#include "emulator/runtime/group.hpp"
-#include "emulator/runtime/scheduler.hpp"
+#include "emulator/launcher.hpp"
 #include "model/bind_arguments.hpp"
 #include "model/immediate_backend.hpp"
-#include "model/stopwatch.hpp"
 #include "model/text.hpp"
 
 namespace kernscope::emulator {
@@ -17,16 +14,14 @@ namespace {
 
 constexpr DeviceLimits kLimits{
     .max_group_size = 4096, .max_local_size = {4096, 4096, 4096}, .local_bytes = 1 << 20};
-constexpr std::uint64_t kMaxGroupBytes = std::uint64_t{2} << 30;
 
 class Emulator final : public ImmediateBackend {
  public:
-  explicit Emulator(const BackendOptions& options)
-      : control_(options.control != nullptr ? *options.control : own_control_), pool_(options.threads) {}
+  explicit Emulator(const BackendOptions& options) : launcher_(options, memory_) {}
 
   [[nodiscard]] DeviceInfo device() const override {
-    return {"emulator", fmt::format("Kernscope's checked emulator, {}", counted(pool_.size(), "thread")),
-            kLimits};
+    return {"emulator",
+            fmt::format("Kernscope's checked emulator, {}", counted(launcher_.threads(), "thread")), kLimits};
   }
 
   BuiltProgram build(const ProgramSource& source) override {
@@ -56,6 +51,7 @@ class Emulator final : public ImmediateBackend {
  private:
   void write_now(BufferHandle buffer, std::uint64_t offset, std::span<const std::byte> data) override {
     std::ranges::copy(data, buffers_.at(buffer)->range(offset, data.size()).begin());
+    buffers_.at(buffer)->definedness.mark_written(offset, data.size());
   }
 
   void read_now(BufferHandle buffer, std::uint64_t offset, std::span<std::byte> data) override {
@@ -72,44 +68,15 @@ class Emulator final : public ImmediateBackend {
     launch.geometry.local =
         request.geometry.local.value_or(choose_local_size(request.geometry, kernel, kLimits));
     try {
-      return run(program, kernel, launch);
+      return launcher_.run(program, kernel, launch,
+                           [this](BufferHandle handle) -> Buffer& { return *buffers_.at(handle); });
     } catch (const LimitExceeded& limit) {
       return refused_launch(kernel.name, {limit.what()}, limit.where());
     }
   }
 
-  static Specialisation specialise(const Launch& launch) {
-    const auto has_offset = [](const Argument& argument) {
-      const auto* buffer = std::get_if<BufferArgument>(&argument);
-      return buffer != nullptr && buffer->offset != 0;
-    };
-    return {.local_size = launch.geometry.local.value_or(Size3{}),
-            .buffer_offsets = std::ranges::any_of(launch.arguments, has_offset)};
-  }
-
-  Outcome run(Program& program, const KernelSignature& kernel, const Launch& launch) {
-    const Stopwatch clock;
-    const CompiledKernel& compiled = program.compiled(kernel, specialise(launch));
-    const double compile_seconds = clock.seconds();
-    const auto buffer_of = [this](BufferHandle handle) -> Buffer& { return *buffers_.at(handle); };
-    const LaunchState state(compiled, launch, buffer_of, program.variables(), memory_, control_);
-    if (Group::footprint(state) > kMaxGroupBytes) {
-      throw LimitExceeded(
-          fmt::format("a group needs {} bytes for the private memory of its work-items, but the limit "
-                      "is {}; use a smaller local size",
-                      Group::footprint(state), kMaxGroupBytes));
-    }
-    Outcome outcome = run_groups(state, pool_);
-    outcome.local_size = launch.geometry.local;
-    outcome.compile_seconds = compile_seconds;
-    outcome.run_seconds = clock.seconds() - compile_seconds;
-    return outcome;
-  }
-
-  RunControl own_control_;
-  RunControl& control_;
-  ThreadPool pool_;
   DeviceMemory memory_;  // Before the tables, whose buffers tell it when they go.
+  Launcher launcher_;
   HandleTable<ProgramHandle, Program> programs_{"program"};
   HandleTable<BufferHandle, std::shared_ptr<Buffer>> buffers_{"buffer"};
 };

@@ -34,6 +34,7 @@ Program::Program(const ProgramSource& source, DeviceMemory& memory) : ir_(transl
     variables_.push_back(memory.allocate(variable.declaration, variable.size,
                                          variable.constant ? Space::Constant : Space::Global));
     std::ranges::copy(variable.initial, variables_.back()->data.data());
+    variables_.back()->definedness.mark_written(0, variable.size);
   }
   for (std::size_t i = 0; i < variables_.size(); ++i) {
     for (const auto& pointer : ir_->variables[i].pointers) {

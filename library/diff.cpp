@@ -48,8 +48,9 @@ void compare_runs(PlanRun& first, PlanRun& reference, const std::optional<Tolera
     const Tolerance allowed = tolerance ? *tolerance : default_device_tolerance(theirs);
     report.comparisons.push_back({first.plan().file, buffer.name, allowed, compare(ours, theirs, allowed)});
     if (report.comparisons.back().result.differing == 0) continue;
-    report.findings.push_back(describe_mismatch(report.comparisons.back(), {ours, first.device_name()},
-                                                {theirs, reference.device_name()}, buffer.where));
+    first.add(describe_mismatch(report.comparisons.back(), {ours, first.device_name()},
+                                {theirs, reference.device_name()}, buffer.where),
+              report);
   }
 }
 

@@ -42,9 +42,10 @@ void resolve_typedefs(std::vector<KernelSignature>& kernels, const ProgramSource
 
 }  // namespace
 
-PlanRun::PlanRun(const LaunchPlan& plan, std::unique_ptr<Backend> backend)
+PlanRun::PlanRun(const LaunchPlan& plan, std::unique_ptr<Backend> backend, Suppressions suppressions)
     : plan_(plan),
       backend_(std::move(backend)),
+      suppressions_(std::move(suppressions)),
       device_name_(backend_->device().name),
       queue_(backend_->create_queue()) {
   build();
@@ -81,6 +82,11 @@ void PlanRun::fill(const PlannedBuffer& buffer, const Contents& contents) {
   }
 }
 
+void PlanRun::add(Finding finding, Report& report) {
+  std::vector<Finding>& list = suppressions_.silences(finding) ? report.silenced : report.findings;
+  add_finding(list, std::move(finding));
+}
+
 bool PlanRun::run_launch(std::size_t index, Report& report, const Observer& observer) {
   const PlannedLaunch& planned = plan_.launches[index];
   const Launch& launch = launches_[index];
@@ -95,7 +101,7 @@ bool PlanRun::run_launch(std::size_t index, Report& report, const Observer& obse
     summary.output += outcome.output;
     for (Finding& finding : outcome.findings) {
       if (finding.where.file.empty()) finding.where = planned.where;
-      add_finding(report.findings, std::move(finding));
+      add(std::move(finding), report);
     }
     completed = outcome.completed;
   }
@@ -104,7 +110,7 @@ bool PlanRun::run_launch(std::size_t index, Report& report, const Observer& obse
 }
 
 bool PlanRun::run(Report& report, const Observer& observer) {
-  for (const Finding& warning : warnings_) add_finding(report.findings, warning);
+  for (const Finding& warning : warnings_) add(warning, report);
   for (const PlannedBuffer& buffer : plan_.buffers) {
     if (buffer.contents) fill(buffer, *buffer.contents);
   }
@@ -129,7 +135,7 @@ void PlanRun::check_expectations(Report& report) {
     const BufferComparison comparison{plan_.file, buffer.name, expectation.tolerance,
                                       compare(got, expected, expectation.tolerance)};
     if (comparison.result.differing == 0) continue;
-    report.findings.push_back(describe_mismatch(comparison, {got, ""}, {expected, ""}, expectation.where));
+    add(describe_mismatch(comparison, {got, ""}, {expected, ""}, expectation.where), report);
   }
 }
 

@@ -8,6 +8,7 @@
 
 #include "model/launch_plan.hpp"
 #include "model/report.hpp"
+#include "model/suppressions.hpp"
 
 namespace kernscope {
 
@@ -18,7 +19,7 @@ class PlanRun {
   using Observer = std::function<void(std::size_t launch, std::uint64_t repeat)>;
 
   /// Builds the program and checks every launch's arguments, so that a mistake is found before anything runs.
-  PlanRun(const LaunchPlan& plan, std::unique_ptr<Backend> backend);
+  PlanRun(const LaunchPlan& plan, std::unique_ptr<Backend> backend, Suppressions suppressions = {});
 
   [[nodiscard]] const LaunchPlan& plan() const { return plan_; }
   [[nodiscard]] const std::string& device_name() const { return device_name_; }
@@ -30,6 +31,8 @@ class PlanRun {
   /// Fills the buffers and runs the launches. Returns false if one of them hung or broke a limit.
   bool run(Report& report, const Observer& observer = {});
 
+  /// Adds to the report's findings, or to its silenced ones.
+  void add(Finding finding, Report& report);
   void check_expectations(Report& report);
   [[nodiscard]] Array read(const PlannedBuffer& buffer);
   /// Writes each buffer as FOLDER/NAME.npy.
@@ -42,6 +45,7 @@ class PlanRun {
 
   const LaunchPlan& plan_;
   std::unique_ptr<Backend> backend_;
+  Suppressions suppressions_;
   std::string device_name_;
   QueueHandle queue_;
   BuiltProgram program_;

@@ -19,6 +19,7 @@ add_library(kernscope_model OBJECT
   npy.cpp
   number.cpp
   report.cpp
+  suppressions.cpp
   text.cpp
   toml_value.cpp
 )

@@ -111,8 +111,9 @@ struct RunControl {
 
 struct BackendOptions {
   Checks checks;
-  unsigned threads = 0;           ///< 0: one for each available core.
-  RunControl* control = nullptr;  ///< Optional; outlives the back end.
+  unsigned threads = 0;               ///< 0: one for each available core.
+  std::optional<std::uint64_t> seed;  ///< Shuffles the order of groups and work-items.
+  RunControl* control = nullptr;      ///< Optional; outlives the back end.
 };
 
 /// A place where kernels run. Calls throw InputError for the caller's mistakes and BackendError for its own.

@@ -23,6 +23,14 @@ bool repeats(const Finding& earlier, const Finding& later) {
 
 std::string_view name_of(FindingKind kind) { return kKindNames.at(static_cast<std::size_t>(kind)); }
 
+std::optional<FindingKind> find_kind(std::string_view name) {
+  const auto* found = std::ranges::find(kKindNames, name);
+  return found != kKindNames.end() ? std::optional(static_cast<FindingKind>(found - kKindNames.begin()))
+                                   : std::nullopt;
+}
+
+std::vector<std::string> kind_names() { return {kKindNames.begin(), kKindNames.end()}; }
+
 std::string_view name_of(Severity severity) { return severity == Severity::Error ? "error" : "warning"; }
 
 void add_finding(std::vector<Finding>& findings, Finding finding) {
@@ -33,6 +41,13 @@ void add_finding(std::vector<Finding>& findings, Finding finding) {
     return;
   }
   if (finding.severity > earlier->severity) std::swap(*earlier, finding);
+  // One write may race with several lines, and each of them is shown once.
+  for (Note& note : finding.related) {
+    if (note.where == finding.partner && !note.where.file.empty() &&
+        std::ranges::count(earlier->related, note.where, &Note::where) == 0) {
+      earlier->related.push_back(std::move(note));
+    }
+  }
   earlier->count += finding.count;
   earlier->work_items = std::max(earlier->work_items, finding.work_items);
 }

@@ -33,6 +33,8 @@ enum class FindingKind : std::uint8_t {
 
 /// The name in reports, such as "out-of-bounds".
 std::string_view name_of(FindingKind kind);
+std::optional<FindingKind> find_kind(std::string_view name);
+std::vector<std::string> kind_names();
 
 enum class Severity : std::uint8_t { Warning, Error };
 std::string_view name_of(Severity severity);
@@ -55,6 +57,7 @@ struct Finding {
   std::optional<Size3> work_item;
   std::optional<Size3> group;
   std::vector<Note> related;
+  SourceLocation partner;  ///< For a race, the other access.
 };
 
 /// Appends `finding`, or counts it with an earlier one of its kind at its place.

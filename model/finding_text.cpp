@@ -75,8 +75,7 @@ std::string DiagnosticWriter::excerpt(const SourceLocation& where) {
   if (line.empty()) return "";
   const std::size_t caret = std::min<std::size_t>(std::max(where.column, 1U) - 1, line.size());
   const std::size_t start = caret > kContext ? caret - kContext : 0;
-  const std::string text =
-      fmt::format("{:5} | {}\n", where.line, printable(line.substr(start, 2 * kContext)));
+  std::string text = fmt::format("{:5} | {}\n", where.line, printable(line.substr(start, 2 * kContext)));
   if (where.column == 0) return text;
   std::string indent;
   for (const char byte : printable(line.substr(start, caret - start))) {

@@ -26,14 +26,6 @@ constexpr std::array<Language, 5> kLanguages{{
     {".stencil", "the stencil language", false},
 }};
 
-void check_format(const TomlValue& root) {
-  const auto format = root.find("format");
-  if (!format || format->count() == kLaunchFileFormat) return;
-  format->fail(fmt::format("this file has format {}, but this Kernscope reads format {}{}", format->count(),
-                           kLaunchFileFormat,
-                           format->count() > kLaunchFileFormat ? "; upgrade Kernscope" : ""));
-}
-
 std::vector<TomlValue> tables_under(const TomlValue& root, std::string_view key) {
   const auto parent = root.find(key);
   return parent ? parent->entries() : std::vector<TomlValue>();
@@ -67,7 +59,7 @@ void check_buffer_name(const std::string& name) {
 
 LaunchPlan read_launch_file(const std::filesystem::path& path) {
   const TomlValue root = TomlValue::read(path);
-  check_format(root);  // First, because a newer format may have keys that this one lacks.
+  root.check_format(kLaunchFileFormat);
   root.allow_only({"format", "source", "options", "buffers", "variables", "launch", "expect"});
 
   LaunchPlan plan{.file = path};

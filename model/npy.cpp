@@ -64,7 +64,7 @@ Shape shape_in(std::string_view header) {
   return shape;
 }
 
-void copy_from_column_major(const char* from, Array& array) {
+void copy_from_column_major(std::string_view from, Array& array) {
   const Shape& shape = array.type.shape;
   const std::size_t size = array.type.element.size();
   for (std::uint64_t to = 0; to < array.data.size() / size; ++to) {
@@ -73,7 +73,7 @@ void copy_from_column_major(const char* from, Array& array) {
     for (std::size_t axis = shape.size(); axis-- > 0; rest /= shape[axis]) {
       source = source * shape[axis] + rest % shape[axis];
     }
-    std::memcpy(&array.data[to * size], from + source * size, size);
+    std::memcpy(&array.data[to * size], &from[source * size], size);
   }
 }
 
@@ -103,7 +103,7 @@ Array parse_npy(std::string_view file) {
   }
   array.data.resize(array.type.bytes());
   if (after_key(header, "fortran_order").starts_with("True")) {
-    copy_from_column_major(file.data(), array);
+    copy_from_column_major(file, array);
   } else {
     std::copy_n(reinterpret_cast<const std::byte*>(file.data()), array.data.size(), array.data.begin());
   }

@@ -76,6 +76,7 @@ std::string to_json(const Report& report) {
   Json json{{"format", kReportFormat},
             {"launches", json_of(report.launches)},
             {"findings", json_of(report.findings)}};
+  if (!report.silenced.empty()) json["silenced"] = json_of(report.silenced);
   if (!report.comparisons.empty()) json["comparisons"] = json_of(report.comparisons);
   if (!report.failures.empty()) json["failures"] = json_of(report.failures);
   // ASCII only, and bytes that are not UTF-8 replaced: kernels may print anything.

@@ -41,6 +41,7 @@ struct Failure {
 struct Report {
   std::vector<LaunchSummary> launches;
   std::vector<Finding> findings;
+  std::vector<Finding> silenced;
   std::vector<BufferComparison> comparisons;
   std::vector<Failure> failures;
 

@@ -134,6 +134,13 @@ std::optional<TomlValue> TomlValue::at_most_one_of(const std::vector<std::string
   return found;
 }
 
+void TomlValue::check_format(std::uint64_t known) const {
+  const auto format = find("format");
+  if (!format || format->count() == known) return;
+  format->fail(fmt::format("this file has format {}, but this Kernscope reads format {}{}", format->count(),
+                           known, format->count() > known ? "; upgrade Kernscope" : ""));
+}
+
 void TomlValue::allow_only(const std::vector<std::string>& keys) const {
   for (const auto& [key, node] : Access::table(*this)) {
     if (std::ranges::find(keys, key.str()) != keys.end()) continue;

@@ -44,6 +44,8 @@ class TomlValue {
   /// The value of the one key from `keys` that the table has, if any.
   [[nodiscard]] std::optional<TomlValue> at_most_one_of(const std::vector<std::string>& keys) const;
   void allow_only(const std::vector<std::string>& keys) const;
+  /// Checks the optional `format` key. Do it first: a newer format may have keys that this one lacks.
+  void check_format(std::uint64_t known) const;
 
  private:
   struct Document;

@@ -12,6 +12,7 @@ add_executable(kernscope-tests
   cli/diff_test.cpp
   cli/init_test.cpp
   cli/run_test.cpp
+  cli/suppressions_test.cpp
   cli/terminal_test.cpp
   device/opencl_test.cpp
   emulator/atomics_test.cpp
@@ -23,9 +24,12 @@ add_executable(kernscope-tests
   emulator/language_test.cpp
   emulator/maths_accuracy_test.cpp
   emulator/memory_test.cpp
+  emulator/race_model_test.cpp
+  emulator/races_test.cpp
   emulator/random_kernels_test.cpp
   emulator/robustness_test.cpp
   emulator/sync_test.cpp
+  emulator/uninit_test.cpp
   model/compare_test.cpp
   model/launch_file_test.cpp
   model/limits_test.cpp

@@ -15,8 +15,8 @@ Integer floor_divide(Integer value, std::uint64_t divisor) {
 
 std::string subscript(const Shape& shape, Integer index) {
   std::string text;
-  for (std::size_t axis = shape.size(); axis-- > 1 && shape[axis] != 0;) {
-    const Integer outer = floor_divide(index, shape[axis]);
+  for (std::size_t axis = shape.size(); axis-- > 1;) {
+    const Integer outer = floor_divide(index, std::max<std::uint64_t>(shape[axis], 1));
     text.insert(0, fmt::format("[{}]", index - outer * shape[axis]));
     index = outer;
   }
@@ -33,7 +33,7 @@ std::string element_text(const Declaration& array, std::int64_t offset, std::uin
     return fmt::format("{0}{1} to {0}{2}", array.name, subscript(array.shape, first),
                        subscript(array.shape, last));
   }
-  const std::string element =
+  std::string element =
       array.is_scalar && first == 0 ? array.name : array.name + subscript(array.shape, first);
   if (size == array.element_size) return element;
   return fmt::format("{} ({} at offset {})", element, counted(size, "byte"),
@@ -50,6 +50,16 @@ std::string extent_text(const Declaration& array, std::uint64_t size) {
 std::string buffer_alias(const Object& object) {
   if (object.buffer == nullptr || object.buffer->declaration.name == object.declaration->name) return "";
   return fmt::format(" (buffer '{}')", object.buffer->declaration.name);
+}
+
+std::string_view verb_of(AccessKind kind) {
+  if (kind == AccessKind::AtomicUpdate) return "atomically updates";
+  return writes(kind) ? "writes" : "reads";
+}
+
+std::vector<Note> declaration_notes(const Declaration& declaration) {
+  if (declaration.where.file.empty()) return {};
+  return {{declaration.where, fmt::format("'{}' is declared here", declaration.name)}};
 }
 
 }  // namespace kernscope::emulator

@@ -17,4 +17,10 @@ std::string extent_text(const Declaration& array, std::uint64_t size);
 /// " (buffer 'pong')" if the kernel knows the buffer by another name; else empty.
 std::string buffer_alias(const Object& object);
 
+/// "reads", "writes" or "atomically updates".
+std::string_view verb_of(AccessKind kind);
+
+/// Where it is declared, if that is known.
+std::vector<Note> declaration_notes(const Declaration& declaration);
+
 }  // namespace kernscope::emulator

@@ -17,6 +17,7 @@ Size3 global_id(const LaunchState& launch, WorkItem who) {
 Finding make_finding(const LaunchState& launch, FindingKind kind, std::uint32_t site, WorkItem who,
                      Description description) {
   const Site& place = launch.layout.sites[site];
+  who = description.who.value_or(who);
   Finding finding{.kind = kind,
                   .severity = description.severity,
                   .message = std::move(description.message),
@@ -24,14 +25,15 @@ Finding make_finding(const LaunchState& launch, FindingKind kind, std::uint32_t 
                   .kernel = launch.kernel_name,
                   .work_item = global_id(launch, who),
                   .group = unflatten(who.group, launch.num_groups),
-                  .related = place.calls};
+                  .related = place.calls,
+                  .partner = description.partner};
   std::ranges::move(description.notes, std::back_inserter(finding.related));
   return finding;
 }
 
-FaultLog::Tally& FaultLog::count(FindingKind kind, std::uint32_t site, WorkItem who) {
-  Tally& tally =
-      tallies_[std::uint64_t{launch_.layout.sites[site].place} << 8 | static_cast<std::uint8_t>(kind)];
+FaultLog::Tally& FaultLog::count(FindingKind kind, std::uint32_t site, WorkItem who, std::uint32_t variant) {
+  Tally& tally = tallies_[std::uint64_t{variant} << 32 | launch_.layout.sites[site].place << 8 |
+                          static_cast<std::uint8_t>(kind)];
   if (tally.count++ == 0) {
     tally.kind = kind;
     tally.last_group_of_item.assign(launch_.group_size, UINT64_MAX);
@@ -57,8 +59,9 @@ std::vector<Finding> FaultLog::findings() const {
     findings.back().count = tally.count;
     findings.back().work_items = tally.work_items;
   }
-  std::ranges::sort(findings, {},
-                    [](const Finding& finding) { return std::tie(finding.where, finding.kind); });
+  std::ranges::sort(findings, {}, [](const Finding& finding) {
+    return std::tie(finding.where, finding.kind, finding.partner, finding.severity);
+  });
   return findings;
 }
 

@@ -25,6 +25,9 @@ struct Description {
   std::string message;
   Severity severity = Severity::Error;
   std::vector<Note> notes;
+  // For a race: the other access, and the work-item at this one, which need not be the one that found it.
+  SourceLocation partner;
+  std::optional<WorkItem> who;
 };
 
 Finding make_finding(const LaunchState& launch, FindingKind kind, std::uint32_t site, WorkItem who,
@@ -36,10 +39,11 @@ class FaultLog {
  public:
   explicit FaultLog(const LaunchState& launch) : launch_(launch) {}
 
-  /// A group's faults all come before those of the next group.
+  /// A group's faults all come before those of the next group. Each `variant` is counted apart.
   template <class Describe>
-  void record(FindingKind kind, std::uint32_t site, WorkItem who, const Describe& describe) {
-    Tally& tally = count(kind, site, who);
+  void record(FindingKind kind, std::uint32_t site, WorkItem who, const Describe& describe,
+              std::uint32_t variant = 0) {
+    Tally& tally = count(kind, site, who, variant);
     if (who < tally.first) {
       tally.first = who;
       tally.site = site;
@@ -63,7 +67,7 @@ class FaultLog {
     std::vector<std::uint64_t> last_group_of_item;
   };
 
-  Tally& count(FindingKind kind, std::uint32_t site, WorkItem who);
+  Tally& count(FindingKind kind, std::uint32_t site, WorkItem who, std::uint32_t variant);
 
   const LaunchState& launch_;
   std::unordered_map<std::uint64_t, Tally> tallies_;

@@ -11,11 +11,6 @@ namespace {
 /// An address this near to 0 is taken for a null pointer with an index.
 constexpr std::int64_t kNearNull = 1 << 24;
 
-std::string_view verb_of(AccessKind kind) {
-  if (kind == AccessKind::AtomicUpdate) return "atomically updates";
-  return writes(kind) ? "writes" : "reads";
-}
-
 bool is_forbidden(const FaultyAccess& access) {
   const Object& object = access.object;
   return (writes(access.kind) && object.writable != object.size) ||
@@ -24,11 +19,6 @@ bool is_forbidden(const FaultyAccess& access) {
 
 bool is_inside(std::int64_t offset, std::uint64_t size, std::uint64_t extent) {
   return size <= extent && static_cast<std::uint64_t>(offset) <= extent - size;
-}
-
-std::vector<Note> declaration_note(const Declaration& array) {
-  if (array.where.file.empty()) return {};
-  return {{array.where, fmt::format("'{}' is declared here", array.name)}};
 }
 
 std::string what_it_does(const FaultyAccess& access) {
@@ -60,7 +50,7 @@ Description describe_outside(const FaultyAccess& access) {
   const Declaration& array = *access.object.declaration;
   return {.message =
               fmt::format("{}, which has {}", what_it_does(access), extent_text(array, access.object.size)),
-          .notes = declaration_note(array)};
+          .notes = declaration_notes(array)};
 }
 
 Description describe_outside_member(const FaultyAccess& access, const Member& member, std::int64_t start) {
@@ -72,7 +62,7 @@ Description describe_outside_member(const FaultyAccess& access, const Member& me
                              element_text(array, access.offset - start, access.size),
                              member.size ? extent_text(array, *member.size) : "no such element",
                              element_text(owner, start / element_size * element_size, owner.element_size)),
-      .notes = declaration_note(array)};
+      .notes = declaration_notes(array)};
 }
 
 FaultyAccess access_at(const GroupState* state, std::uint32_t item, std::uint32_t site, const Object* object,
@@ -96,6 +86,7 @@ void report_bad_access(Group& group, const FaultyAccess& access) {
 }
 
 void report_misaligned(Group& group, const FaultyAccess& access, std::uint64_t alignment) {
+  group.launch().suspect_race();  // The screen's inline form takes accesses to be aligned.
   if (access.size == 0 || is_forbidden(access) || !is_inside(access.offset, access.size, access.object.size))
     return;
   group.report(FindingKind::Misaligned, access.site, access.item, [&] {

@@ -1,12 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "model/array.hpp"
-#include "model/checks.hpp"
+
 #include "model/error.hpp"
 #include "model/finding.hpp"
 #include "model/geometry.hpp"
@@ -25,6 +26,9 @@ struct Declaration {
   SourceLocation where;    ///< Left out for parameters and temporaries.
   bool is_scalar = false;  ///< A variable that is not an array.
 };
+
+/// The name of a variable that the compiler made.
+inline constexpr std::string_view kTemporaryName = "(temporary)";
 
 /// A struct's member array, which has bounds of its own.
 struct Member {
@@ -46,6 +50,33 @@ struct ProgramVariable {
   std::vector<Relocation> pointers;
 };
 
+enum class AccessKind : std::uint8_t { Read, Write, AtomicRead, AtomicWrite, AtomicUpdate };
+
+constexpr bool reads(AccessKind kind) { return kind != AccessKind::Write && kind != AccessKind::AtomicWrite; }
+constexpr bool writes(AccessKind kind) { return kind != AccessKind::Read && kind != AccessKind::AtomicRead; }
+constexpr bool is_atomic(AccessKind kind) { return kind >= AccessKind::AtomicRead; }
+
+/// What some code may do to some memory.
+struct Usage {
+  bool read = false;
+  bool plain_read = false;
+  bool written = false;
+  bool plain_write = false;
+  bool copied_into = false;    ///< Only a copy can bring never-written bytes into global memory.
+  unsigned granule_shift = 4;  ///< Accesses start and end on multiples of 2 to this power.
+
+  [[nodiscard]] bool may_race() const { return plain_write || (written && plain_read); }
+
+  void add(const Usage& other) {
+    read |= other.read;
+    plain_read |= other.plain_read;
+    written |= other.written;
+    plain_write |= other.plain_write;
+    copied_into |= other.copied_into;
+    granule_shift = std::min(granule_shift, other.granule_shift);
+  }
+};
+
 /// Something that a pointer can point into. Object 0 is nothing: null and wild pointers refer to it.
 struct ObjectInfo {
   Declaration declaration;
@@ -55,13 +86,9 @@ struct ObjectInfo {
   std::uint64_t size = 0;
   /// In the group's local memory or the work-item's frame. A private object without one is on the stack.
   std::optional<std::uint64_t> arena_offset;
+  std::uint64_t defined_offset = 0;  ///< Of its definedness bits, in the same arena.
+  Usage usage;                       ///< Through this object or any other name for its memory.
 };
-
-enum class AccessKind : std::uint8_t { Read, Write, AtomicRead, AtomicWrite, AtomicUpdate };
-
-constexpr bool reads(AccessKind kind) { return kind != AccessKind::Write && kind != AccessKind::AtomicWrite; }
-constexpr bool writes(AccessKind kind) { return kind != AccessKind::Read && kind != AccessKind::AtomicRead; }
-constexpr bool is_atomic(AccessKind kind) { return kind >= AccessKind::AtomicRead; }
 
 /// An argument of a print call. Each lane is passed as 64 bits.
 struct PrintOperand {
@@ -78,6 +105,7 @@ struct Site {
   AccessKind access = AccessKind::Read;
   std::uint64_t alignment = 1;
   std::vector<PrintOperand> print_operands;
+  std::string operation;  ///< For a floating-point check: an operator or a function's name.
 };
 
 /// A call that all work-items of a group make together.
@@ -101,13 +129,44 @@ struct StopPoint {
 inline constexpr std::uint32_t kStartPoint = 0;
 inline constexpr std::uint32_t kReturnPoint = 1;
 
+/// How races are looked for; docs/architecture.md explains the two steps.
+enum class RaceMode : std::uint8_t { Off, Screen, Exact };
+
+/// What a launch knows about a pointer argument.
+struct ArgumentFacts {
+  std::size_t memory = 0;  ///< Equal for arguments that share a buffer. A program variable's is its index.
+  bool defined = true;     ///< Every byte has been written.
+
+  auto operator<=>(const ArgumentFacts&) const = default;
+};
+
 /// What a kernel is compiled for, beyond its source.
 struct Specialisation {
   Size3 local_size{1, 1, 1};
   bool buffer_offsets = false;  ///< Whether any pointer argument starts inside its buffer.
+  RaceMode races = RaceMode::Off;
+  bool uninit = false;
+  bool nan = false;
+  std::vector<ArgumentFacts> arguments;
 
   auto operator<=>(const Specialisation&) const = default;
 };
+
+/// A read of a scalar variable that may not have been written.
+struct ScalarRead {
+  Declaration variable;
+  std::uint32_t site = 0;
+};
+
+/// Says where a never-written value came from. 0 goes with defined values, the next number is unknown, then
+/// come the kernel's scalar reads. Reads of memory count down from the top, so that `max` prefers the
+/// earliest.
+using OriginHandle = std::uint32_t;
+inline constexpr OriginHandle kUnknownOrigin = 1;
+inline constexpr OriginHandle kFirstScalarOrigin = 2;
+
+/// What a never-written value must not do.
+enum class BadUse : std::uint8_t { Branch, Address, Store, Update, Event };
 
 struct KernelLayout {
   std::vector<ObjectInfo> objects;
@@ -120,6 +179,15 @@ struct KernelLayout {
   std::uint64_t frame_bytes = 0;   ///< Private memory that is not on the stack, for one work-item.
   std::uint64_t frame_stride = 0;  ///< 0 if work-items never overlap in time, and so can share one frame.
   std::uint64_t saved_bytes = 0;   ///< Values that live across stops, for the whole group.
+
+  Usage wild_usage;                ///< Through pointers that could point anywhere.
+  RaceMode races = RaceMode::Off;  ///< May differ from what was asked for, if the kernel needs less or more.
+  unsigned local_granule_shift = 0;
+  bool synchronises = false;   ///< It has a fence or a releasing atomic.
+  bool narrow_scopes = false;  ///< Some of those are limited to a group.
+  bool uninit = false;
+  std::vector<ScalarRead> scalar_reads;
+  std::uint64_t largest_access = 0;  ///< Loads and stores, not copies.
 };
 
 /// The kernel exceeds one of the emulator's limits; a launch reports this as a finding.

@@ -10,14 +10,15 @@ namespace {
 
 constexpr llvm::StringLiteral kPrefix = "kernscope.";
 constexpr llvm::StringLiteral kOpaque = "kernscope-opaque";
+constexpr llvm::StringLiteral kMixesLanes = "kernscope-mixes-lanes";
 constexpr llvm::StringLiteral kLanes = "kernscope.lanes";
 constexpr llvm::StringLiteral kVariable = "kernscope.variable";
 
 // In the order of the enumeration.
-constexpr auto kNames =
-    std::to_array<llvm::StringLiteral>({"local_id", "group_id", "local_size", "num_groups", "global_offset",
-                                        "rank", "barrier", "fence", "ordering", "collective", "print", "trap",
-                                        "member", "space_of", "hidden", "object", "declare", "poll", "spin"});
+constexpr auto kNames = std::to_array<llvm::StringLiteral>(
+    {"local_id", "group_id", "local_size", "num_groups", "global_offset", "rank",   "barrier",
+     "fence",    "ordering", "collective", "print",      "trap",          "member", "space_of",
+     "hidden",   "object",   "declare",    "undefined",  "read",          "poll",   "spin"});
 static_assert(kNames.size() == static_cast<std::size_t>(Primitive::Spin) + 1);
 
 llvm::MDNode* number_node(llvm::LLVMContext& context, std::uint64_t number) {
@@ -74,6 +75,9 @@ void replace_and_erase(llvm::Instruction& instruction, llvm::Value* replacement)
 void mark_opaque(llvm::Function& function) { function.addFnAttr(kOpaque); }
 bool is_opaque(const llvm::Function& function) { return function.hasFnAttribute(kOpaque); }
 
+void mark_mixing_lanes(llvm::Function& function) { function.addFnAttr(kMixesLanes); }
+bool mixes_lanes(const llvm::Function& function) { return function.hasFnAttribute(kMixesLanes); }
+
 void set_lanes(llvm::Instruction& access, std::uint64_t mask) {
   access.setMetadata(kLanes, number_node(access.getContext(), mask));
 }
@@ -88,6 +92,21 @@ void set_variable_index(llvm::GlobalVariable& global, std::size_t index) {
 
 std::optional<std::size_t> variable_index(const llvm::GlobalVariable& global) {
   return number_in(global.getMetadata(kVariable));
+}
+
+bool only_carries_over(const llvm::LoadInst& load) {
+  if (!load.hasOneUse() || load.use_begin()->getOperandNo() != 0) return false;
+  const llvm::User* merge = load.user_back();
+  if (!llvm::isa<llvm::InsertElementInst, llvm::ShuffleVectorInst>(merge)) return false;
+  return llvm::any_of(merge->users(), [&](const llvm::User* user) {
+    return llvm::isa<llvm::StoreInst>(user) && user->getOperand(1) == load.getPointerOperand();
+  });
+}
+
+llvm::Value* any_lane(Builder& builder, llvm::Value* condition) {
+  if (!condition->getType()->isVectorTy()) return condition;
+  return builder.CreateIsNotNull(
+      builder.CreateBitCast(condition, builder.getIntNTy(lane_count(condition->getType()))));
 }
 
 unsigned lane_count(const llvm::Type* type) {

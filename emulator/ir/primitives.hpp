@@ -27,18 +27,20 @@ enum class Primitive : std::uint8_t {
   Barrier,     ///< (fence flags, Scope)
   Fence,       ///< (fence flags, Order, Scope)
   Ordering,    ///< (Order, Order on failure, Scope) of the atomic instruction that follows it
-  Collective,  ///< i64 (constant Collective, i64 operands...)
+  Collective,  ///< i64 (constant Collective, i64 and pointer operands...)
   Print,       ///< i32 (format, values...)
   Trap,
   Member,   ///< pointer (pointer, constant index): the same address, held to a member array's bounds
   SpaceOf,  ///< i32 (pointer): its object's Space
 
   // Made by passes, not by front ends.
-  Hidden,   ///< (constant): the same value, which LLVM cannot fold
-  Object,   ///< pointer (constant index): the start of an object
-  Declare,  ///< (constant index): a private object begins a new life
-  Poll,     ///< A place where the launch can be cancelled.
-  Spin,     ///< The same, in a loop that may be waiting for another work-item.
+  Hidden,     ///< (constant): the same value, which LLVM cannot fold
+  Object,     ///< pointer (constant index): the start of an object
+  Declare,    ///< (constant index): a private object begins a new life
+  Undefined,  ///< (): what a scalar variable holds before it is written
+  Read,       ///< (value, constant index): the same value, at one of the kernel's scalar reads
+  Poll,       ///< A place where the launch can be cancelled.
+  Spin,       ///< The same, in a loop that may be waiting for another work-item.
 };
 
 llvm::CallInst* call_primitive(Builder& builder, Primitive primitive,
@@ -58,6 +60,9 @@ void replace_and_erase(llvm::Instruction& instruction, llvm::Value* replacement)
 /// A trusted function of its operands' values. It is not inlined before the checks, and not checked.
 void mark_opaque(llvm::Function& function);
 bool is_opaque(const llvm::Function& function);
+/// Each lane of an opaque function's result depends on that lane of its operands, unless it is marked so.
+void mark_mixing_lanes(llvm::Function& function);
+bool mixes_lanes(const llvm::Function& function);
 
 /// A vector load or store may stand for only some lanes, as in `p[i].x = 1`. 0 means all of them.
 void set_lanes(llvm::Instruction& access, std::uint64_t mask);
@@ -66,6 +71,12 @@ std::uint64_t lanes_of(const llvm::Instruction& access);
 /// A global variable's index among ProgramIR::variables.
 void set_variable_index(llvm::GlobalVariable& global, std::size_t index);
 std::optional<std::size_t> variable_index(const llvm::GlobalVariable& global);
+
+/// Whether the load's only job is to keep the lanes that a store back to the same place does not change.
+bool only_carries_over(const llvm::LoadInst& load);
+
+/// True if the condition holds in any lane.
+llvm::Value* any_lane(Builder& builder, llvm::Value* condition);
 
 /// 1 for a scalar.
 unsigned lane_count(const llvm::Type* type);

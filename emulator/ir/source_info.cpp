@@ -96,7 +96,8 @@ Declaration declaration_of(const llvm::GlobalVariable& global) {
 
 Declaration declaration_of(llvm::AllocaInst& variable) {
   const auto records = llvm::findDVRDeclares(&variable);
-  return records.empty() ? Declaration{.name = "(temporary)"} : describe(*records.front()->getVariable());
+  return records.empty() ? Declaration{.name = std::string(kTemporaryName)}
+                         : describe(*records.front()->getVariable());
 }
 
 }  // namespace kernscope::emulator

@@ -40,7 +40,10 @@ const std::vector<HostSymbol>& host_symbols() {
   // clang-format off
   static const std::vector<HostSymbol> symbols{
       RUNTIME(find_object), RUNTIME(bad_access), RUNTIME(bad_member_access), RUNTIME(misaligned),
-      RUNTIME(bad_lane), RUNTIME(division_by_zero), RUNTIME(print),
+      RUNTIME(bad_lane), RUNTIME(division_by_zero), RUNTIME(print), RUNTIME(non_finite),
+      RUNTIME(screen_access), RUNTIME(suspect_race), RUNTIME(record_access), RUNTIME(record_atomic),
+      RUNTIME(record_fence), RUNTIME(read_undefined), RUNTIME(store_undefined), RUNTIME(copy_undefined),
+      RUNTIME(use_undefined),
 
       LIBRARY(memcpy), LIBRARY(memmove), LIBRARY(memset), LIBRARY(sincos), LIBRARY(sincosf),
       LIBRARY(__extendhfsf2), LIBRARY(__truncsfhf2), LIBRARY(__truncdfhf2), LIBRARY(__powisf2), LIBRARY(__powidf2),

@@ -1,5 +1,9 @@
 #include "emulator/passes/access.hpp"
 
+#include <llvm/IR/IntrinsicInst.h>
+
+#include <bit>
+
 namespace kernscope::emulator {
 
 llvm::Value* Access::after(llvm::Value* value) const {
@@ -9,6 +13,36 @@ llvm::Value* Access::after(llvm::Value* value) const {
     merged->addIncoming(path == refused ? llvm::Constant::getNullValue(value->getType()) : value, path);
   }
   return merged;
+}
+
+llvm::SmallVector<Access::Piece, 2> Access::pieces() const {
+  std::uint64_t lanes = lanes_of(*instruction);
+  if (lanes == 0) return {{0, size}};
+  const std::uint64_t lane_size = llvm::getLoadStoreType(instruction)->getScalarSizeInBits() / 8;
+  llvm::SmallVector<Piece, 2> runs;
+  while (lanes != 0) {
+    const int first = std::countr_zero(lanes);
+    const int count = std::countr_one(lanes >> first);
+    runs.push_back({first * lane_size, llvm::ConstantInt::get(size->getType(), count * lane_size)});
+    lanes &= ~std::uint64_t{0} << (first + count);
+  }
+  return runs;
+}
+
+Usage Access::usage() const {
+  Usage usage{.read = reads(kind),
+              .plain_read = kind == AccessKind::Read,
+              .written = writes(kind),
+              .plain_write = kind == AccessKind::Write};
+  usage.copied_into = usage.plain_write && (llvm::isa<llvm::MemIntrinsic>(instruction) ||
+                                            instruction->getOperand(0)->getType()->isAggregateType());
+  std::uint64_t edges = alignment.value() | 1U << usage.granule_shift;
+  for (const Piece& piece : pieces()) {
+    const auto* constant = llvm::dyn_cast<llvm::ConstantInt>(piece.size);
+    edges |= piece.start | (constant != nullptr ? constant->getZExtValue() : 1);
+  }
+  usage.granule_shift = std::countr_zero(edges);
+  return usage;
 }
 
 std::optional<Space> common_space(const Kernel& kernel, const Reach& reach) {

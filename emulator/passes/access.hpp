@@ -13,12 +13,25 @@ struct Access {
   llvm::Align alignment;
   Target target;
   std::uint32_t site = 0;
+  llvm::Value* pointer = nullptr;  ///< The device address that the instruction had.
+  llvm::Value* host = nullptr;    ///< The host address that it has now, made first thing on the allowed path.
+  llvm::Value* result = nullptr;  ///< What the instruction's users now use.
+  llvm::CallInst* ordering = nullptr;  ///< An atomic's Ordering primitive, if it has one.
+  bool only_carries_over = false;
   llvm::Value* misaligned = nullptr;    ///< Null if it cannot be.
   llvm::BasicBlock* refused = nullptr;  ///< Runs instead of the instruction; null if nothing can go wrong.
   llvm::BasicBlock* join = nullptr;     ///< Where the two paths meet.
 
   /// `value`, made beside the instruction, as the code after the access sees it: zero if that was refused.
   [[nodiscard]] llvm::Value* after(llvm::Value* value) const;
+
+  struct Piece {
+    std::uint64_t start;
+    llvm::Value* size;
+  };
+  /// The bytes that the source touches: all of them, or runs of a vector's lanes.
+  [[nodiscard]] llvm::SmallVector<Piece, 2> pieces() const;
+  [[nodiscard]] Usage usage() const;
 };
 
 /// The one address space of all the objects that the pointer may reach, with constant counted as global.

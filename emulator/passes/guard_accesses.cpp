@@ -67,8 +67,8 @@ class Guard {
     llvm::Value* start = object ? kernel_.object_hosts[*object] : nullptr;
     if (start == nullptr) start = host_address(kernel_, builder_, target(), offsetof(Object, host));
     // finish_accesses replaces copies and fills, whose declarations still name the device's address spaces.
-    llvm::Value* host = builder_.CreatePtrAdd(start, target().offset);
-    access_.instruction->setOperand(access_.pointer_operand, host);
+    access_.host = builder_.CreatePtrAdd(start, target().offset);
+    access_.instruction->setOperand(access_.pointer_operand, access_.host);
   }
 
  private:
@@ -124,8 +124,9 @@ class Guard {
       builder_.CreateMemSet(instruction->getOperand(0), builder_.getInt8(0), access_.size, llvm::Align(1));
     }
     if (instruction->use_empty()) return;
-    llvm::Value* result = access_.after(instruction);
-    instruction->replaceUsesWithIf(result, [&](const llvm::Use& use) { return use.getUser() != result; });
+    access_.result = access_.after(instruction);
+    instruction->replaceUsesWithIf(access_.result,
+                                   [&](const llvm::Use& use) { return use.getUser() != access_.result; });
   }
 
   Kernel& kernel_;
@@ -142,7 +143,15 @@ std::vector<Access> guard_accesses(Kernel& kernel, const Pointers& pointers) {
       llvm::append_range(accesses, accesses_in(instruction, kernel.data_layout()));
   }
   for (Access& access : accesses) {
-    access.target = pointers.target_of(access.instruction->getOperand(access.pointer_operand));
+    access.pointer = access.instruction->getOperand(access.pointer_operand);
+    access.target = pointers.target_of(access.pointer);
+    access.result = access.instruction;
+    if (llvm::Instruction* before = access.instruction->getPrevNode();
+        before != nullptr && primitive_of(*before) == Primitive::Ordering) {
+      access.ordering = llvm::cast<llvm::CallInst>(before);
+    }
+    const auto* load = llvm::dyn_cast<llvm::LoadInst>(access.instruction);
+    access.only_carries_over = load != nullptr && only_carries_over(*load);
     access.site = kernel.add_site(*access.instruction);
     kernel.layout.sites.back().access = access.kind;
     kernel.layout.sites.back().alignment = access.alignment.value();

@@ -5,10 +5,6 @@
 namespace kernscope::emulator {
 namespace {
 
-llvm::Value* any_lane(Builder& builder, llvm::Value* condition) {
-  return condition->getType()->isVectorTy() ? builder.CreateOrReduce(condition) : condition;
-}
-
 bool is_never(const llvm::Value* condition) {
   const auto* constant = llvm::dyn_cast<llvm::Constant>(condition);
   return constant != nullptr && constant->isNullValue();

@@ -62,6 +62,12 @@ llvm::Value* Kernel::frame() {
   return frame_;
 }
 
+llvm::Value* Kernel::operand_slot(Builder& builder, std::size_t index) {
+  llvm::Value* first = builder.CreateMul(item(), builder.getInt32(kCollectiveOperands));
+  return builder.CreateGEP(builder.getInt64Ty(), state(offsetof(GroupState, operands)),
+                           builder.CreateAdd(first, builder.getInt32(index)));
+}
+
 std::uint64_t Kernel::reserve_in_frame(std::uint64_t size, std::uint64_t alignment) {
   const std::uint64_t offset = llvm::alignTo(layout.frame_bytes, std::min(alignment, kObjectAlignment));
   layout.frame_bytes = offset + size;
@@ -133,5 +139,22 @@ void begin_rare_case(Builder& builder, llvm::Value* condition) {
   builder.SetInsertPoint(
       llvm::SplitBlockAndInsertIfThen(condition, builder.GetInsertPoint(), false, weights));
 }
+
+llvm::Value* in_rare_case(Builder& builder, llvm::Value* condition, llvm::function_ref<llvm::Value*()> make) {
+  llvm::BasicBlock* usual = builder.GetInsertBlock();
+  llvm::Instruction* next = &*builder.GetInsertPoint();
+  begin_rare_case(builder, condition);
+  llvm::Value* rare = make();
+  llvm::BasicBlock* rare_end = builder.GetInsertBlock();
+  builder.SetInsertPoint(next);
+  if (rare->getType()->isVoidTy()) return nullptr;
+  llvm::PHINode* result = builder.CreatePHI(rare->getType(), 2);
+  result->addIncoming(llvm::Constant::getNullValue(rare->getType()), usual);
+  result->addIncoming(rare, rare_end);
+  return result;
+}
+
+// define_behaviour has removed the weights of the user's branches.
+bool is_check(const llvm::Instruction& branch) { return branch.hasMetadata(llvm::LLVMContext::MD_prof); }
 
 }  // namespace kernscope::emulator

@@ -13,7 +13,7 @@
 namespace kernscope::emulator {
 
 /// Kinds of host memory that never overlap. Telling LLVM so keeps values in registers.
-enum class Memory : std::uint8_t { Global, Local, Private, Saved, Control };
+enum class Memory : std::uint8_t { Global, Local, Private, Saved, Control, Definedness, RaceCells };
 
 /// What a call into the runtime may do, as LLVM sees it.
 enum class Effect : std::uint8_t {
@@ -45,6 +45,8 @@ class Kernel {
   llvm::Value* descriptor(std::size_t object);
   /// The work-item's private memory that is not on the stack.
   llvm::Value* frame();
+  /// Where the work-item passes an operand to a collective.
+  llvm::Value* operand_slot(Builder& builder, std::size_t index);
   /// Makes room in every frame, and returns its offset.
   std::uint64_t reserve_in_frame(std::uint64_t size, std::uint64_t alignment);
 
@@ -75,6 +77,8 @@ class Kernel {
   KernelLayout layout;
   /// Each object's host address where that needs no descriptor, else null.
   std::vector<llvm::Value*> object_hosts;
+  /// The same for its definedness bits.
+  std::vector<llvm::Value*> object_shadows;
 
  private:
   [[nodiscard]] llvm::MDNode* alias_tag(Memory memory) const;
@@ -92,5 +96,11 @@ llvm::Value* load_invariant(Builder& builder, llvm::Type* type, llvm::Value* bas
 
 /// Moves `builder` into a new block that runs, rarely, if `condition` holds, just before where it stood.
 void begin_rare_case(Builder& builder, llvm::Value* condition);
+
+/// The result of `make`, which runs only in the rare case that `condition` holds; otherwise zero.
+llvm::Value* in_rare_case(Builder& builder, llvm::Value* condition, llvm::function_ref<llvm::Value*()> make);
+
+/// Whether a branch is one of ours, and not the user's.
+bool is_check(const llvm::Instruction& branch);
 
 }  // namespace kernscope::emulator

@@ -27,6 +27,9 @@ llvm::Value* lower_declare(Kernel& kernel, llvm::CallInst& call) {
   const std::uint64_t size = kernel.layout.objects[index].size;
   Builder builder(&call);
   if (size > kSlowToClear) call_primitive(builder, Primitive::Poll);
+  if (llvm::Value* shadow = kernel.object_shadows[index]) {
+    kernel.in(Memory::Definedness, builder.CreateMemSet(shadow, builder.getInt8(0), size, llvm::Align(1)));
+  }
   return kernel.in(Memory::Private, builder.CreateMemSet(kernel.object_hosts[index], builder.getInt8(0), size,
                                                          llvm::Align(1)));
 }
@@ -70,6 +73,8 @@ llvm::Value* lower(Kernel& kernel, Primitive primitive, llvm::CallInst& call) {
     case Primitive::Declare: return lower_declare(kernel, call);
     case Primitive::Print: return lower_print(kernel, call);
     case Primitive::Fence: return Builder(&call).CreateFence(llvm::AtomicOrdering::AcquireRelease);
+    case Primitive::Undefined: return llvm::Constant::getNullValue(call.getType());
+    case Primitive::Read:
     case Primitive::Hidden:
     case Primitive::Member:
     case Primitive::Ordering: return call.getArgOperand(0);

@@ -41,6 +41,22 @@ std::vector<Access> guard_accesses(Kernel& kernel, const Pointers& pointers);
 /// Makes integer division and variable lane indices safe, and reports their faults.
 void guard_arithmetic(Kernel& kernel);
 
+/// Reports floating-point operations that make a NaN or an infinity from finite values.
+void check_non_finite(Kernel& kernel);
+
+/// Records in the layout what the kernel may do to each object.
+void find_usage(Kernel& kernel, const Pointers& pointers, const std::vector<Access>& accesses);
+
+/// Tells the race screen, or the exact detector, of each access that could be part of a race.
+void watch_races(Kernel& kernel, const std::vector<Access>& accesses);
+
+/// The kernel's own instructions, definitions before uses.
+std::vector<llvm::Instruction*> user_instructions(const Kernel& kernel);
+
+/// Computes which bits of each of `instructions` were never written, and reports their bad uses.
+void track_definedness(Kernel& kernel, const std::vector<llvm::Instruction*>& instructions,
+                       const std::vector<Access>& accesses);
+
 /// Gives guarded accesses their cheapest host form.
 void finish_accesses(Kernel& kernel, const std::vector<Access>& accesses);
 

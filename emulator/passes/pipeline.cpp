@@ -37,10 +37,15 @@ std::unique_ptr<llvm::Module> lower_kernel(const ProgramIR& program, const Kerne
   mark_loops(kernel);  // While the loops hold only the user's branches.
 
   // The checks go in before any optimisation, which could delete or move the faulty access.
+  if (specialisation.nan) check_non_finite(kernel);
+  guard_arithmetic(kernel);
+  const auto instructions = user_instructions(kernel);  // Before the checks add theirs.
   const Pointers pointers(kernel);
   place_objects(kernel, pointers);
   const std::vector<Access> accesses = guard_accesses(kernel, pointers);
-  guard_arithmetic(kernel);
+  find_usage(kernel, pointers, accesses);
+  if (specialisation.races != RaceMode::Off) watch_races(kernel, accesses);
+  if (specialisation.uninit) track_definedness(kernel, instructions, accesses);
   finish_accesses(kernel, accesses);
   lower_primitives(kernel);
 

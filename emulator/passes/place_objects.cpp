@@ -26,6 +26,26 @@ void check_private_size(const Kernel& kernel) {
                   total, largest->size, blamed.name, kMaxPrivateBytes));
 }
 
+struct Placement {
+  llvm::Value* address;
+  std::optional<std::uint64_t> arena_offset;
+};
+
+Placement place(Kernel& kernel, const ObjectInfo& object, bool on_stack) {
+  Builder& setup = kernel.setup();
+  if (on_stack) {
+    llvm::AllocaInst* variable = setup.CreateAlloca(llvm::ArrayType::get(setup.getInt8Ty(), object.size));
+    variable->setAlignment(llvm::Align(16));
+    return {variable};
+  }
+  const bool is_local = object.space == Space::Local;
+  llvm::Value* arena = is_local ? kernel.state(offsetof(GroupState, local)) : kernel.frame();
+  std::uint64_t& local_bytes = kernel.layout.local_bytes;
+  const std::uint64_t offset = is_local ? std::exchange(local_bytes, local_bytes + aligned_size(object.size))
+                                        : kernel.reserve_in_frame(object.size, sizeof(std::uint64_t));
+  return {setup.CreatePtrAdd(arena, setup.getInt64(offset)), offset};
+}
+
 }  // namespace
 
 void place_objects(Kernel& kernel, const Pointers& pointers) {
@@ -35,27 +55,20 @@ void place_objects(Kernel& kernel, const Pointers& pointers) {
     throw LimitExceeded(kernel.signature.where,
                         fmt::format("the kernel has more than {} variables", kFirstBufferId));
   }
+  kernel.object_shadows.resize(layout.objects.size());
   std::uint64_t stack_bytes = 0;
   for (const auto [index, object] : llvm::enumerate(layout.objects)) {
-    llvm::Value* arena = nullptr;
-    Builder& setup = kernel.setup();
-    if (object.space == Space::Local && !object.parameter) {
-      arena = kernel.state(offsetof(GroupState, local));
-      object.arena_offset = layout.local_bytes;
-      layout.local_bytes += aligned_size(object.size);
-    } else if (object.space != Space::Private) {
-      continue;
-    } else if (pointers.escapes(index) || stack_bytes + object.size > kStackBytes) {
-      arena = kernel.frame();
-      object.arena_offset = kernel.reserve_in_frame(object.size, sizeof(std::uint64_t));
-    } else {
-      stack_bytes += object.size;
-      llvm::AllocaInst* variable = setup.CreateAlloca(llvm::ArrayType::get(setup.getInt8Ty(), object.size));
-      variable->setAlignment(llvm::Align(16));
-      kernel.object_hosts[index] = variable;
-      continue;
-    }
-    kernel.object_hosts[index] = setup.CreatePtrAdd(arena, setup.getInt64(*object.arena_offset));
+    if (object.space != Space::Private && (object.space != Space::Local || object.parameter)) continue;
+    const bool on_stack = object.space == Space::Private && !pointers.escapes(index) &&
+                          stack_bytes + object.size <= kStackBytes;
+    if (on_stack) stack_bytes += object.size;
+    const Placement data = place(kernel, object, on_stack);
+    kernel.object_hosts[index] = data.address;
+    object.arena_offset = data.arena_offset;
+    if (!kernel.specialisation.uninit) continue;
+    const Placement shadow = place(kernel, object, on_stack);
+    kernel.object_shadows[index] = shadow.address;
+    object.defined_offset = shadow.arena_offset.value_or(0);
   }
 }
 

@@ -24,7 +24,7 @@ llvm::SmallVector<const llvm::Value*, 2> sources_of(const llvm::Instruction& poi
   if (llvm::isa<llvm::SelectInst>(pointer)) return {pointer.getOperand(1), pointer.getOperand(2)};
   if (llvm::isa<llvm::GetElementPtrInst, llvm::AddrSpaceCastInst, llvm::BitCastInst, llvm::FreezeInst>(
           pointer) ||
-      primitive_of(pointer) == Primitive::Member) {
+      primitive_of(pointer) == Primitive::Member || primitive_of(pointer) == Primitive::Read) {
     return {pointer.getOperand(0)};
   }
   return {};
@@ -110,6 +110,7 @@ Reach Pointers::derive_reach(const llvm::Instruction& pointer) const {
     return {
         .objects = {static_cast<std::uint32_t>(constant_operand(llvm::cast<llvm::CallInst>(pointer), 0))}};
   }
+  if (primitive == Primitive::Undefined) return {.objects = {0}};
   const auto sources = sources_of(pointer);
   Reach reach{.anything = sources.empty(), .in_member = primitive == Primitive::Member};
   for (const llvm::Value* source : sources) merge(reach, reach_of(source));
@@ -169,7 +170,8 @@ Target Pointers::derive_target(llvm::Instruction& pointer) {
   Builder builder(is_phi ? &pointer : pointer.getNextNode());
   Target target{reach, llvm::Constant::getNullValue(builder.getPtrTy()), builder.getInt64(0),
                 open_window(builder)};
-  if (primitive_of(pointer) == Primitive::Object) return target;
+  if (primitive_of(pointer) == Primitive::Object || primitive_of(pointer) == Primitive::Undefined)
+    return target;
   if (primitive_of(pointer) == Primitive::Member)
     return enter_member(builder, llvm::cast<llvm::CallInst>(pointer));
   if (sources_of(pointer).empty()) return look_up(builder, &pointer);

@@ -42,12 +42,12 @@ class Pointers {
  public:
   explicit Pointers(Kernel& kernel);
 
+  [[nodiscard]] Reach reach_of(const llvm::Value* pointer) const;
   [[nodiscard]] Target target_of(llvm::Value* pointer) const;
   /// Whether the object may be reached through its descriptor, and not only by name.
   [[nodiscard]] bool escapes(std::size_t object) const { return escapes_[object]; }
 
  private:
-  [[nodiscard]] Reach reach_of(const llvm::Value* pointer) const;
   [[nodiscard]] Reach derive_reach(const llvm::Instruction& pointer) const;
   void note_escapes(const llvm::Instruction& pointer);
   Target derive_target(llvm::Instruction& pointer);

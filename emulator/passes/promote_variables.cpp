@@ -37,6 +37,38 @@ void at_each_birth(Kernel& kernel, llvm::AllocaInst& variable, llvm::function_re
   begin(builder);
 }
 
+/// Puts a Read after each load that might see the variable unwritten. Returns whether there is one.
+bool mark_doubtful_reads(Kernel& kernel, llvm::AllocaInst& variable, const llvm::DominatorTree& dominators) {
+  constexpr std::size_t kStoresTried = 16;
+  llvm::SmallVector<llvm::LoadInst*> loads;
+  llvm::SmallVector<llvm::StoreInst*> whole_stores;
+  for (llvm::User* user : variable.users()) {
+    if (auto* load = llvm::dyn_cast<llvm::LoadInst>(user); load != nullptr && !only_carries_over(*load))
+      loads.push_back(load);
+    auto* store = llvm::dyn_cast<llvm::StoreInst>(user);
+    if (store == nullptr) continue;
+    const auto* merge = llvm::dyn_cast<llvm::Instruction>(store->getValueOperand());
+    const bool merges = llvm::isa_and_nonnull<llvm::InsertElementInst, llvm::ShuffleVectorInst>(merge);
+    const auto* old = merges ? llvm::dyn_cast<llvm::LoadInst>(merge->getOperand(0)) : nullptr;
+    if (old == nullptr || old->getPointerOperand() != &variable) whole_stores.push_back(store);
+  }
+  // Uses are listed last first, and the first store is the likeliest to cover every load.
+  const auto tried = llvm::ArrayRef(whole_stores).take_back(kStoresTried);
+  llvm::erase_if(loads, [&](const llvm::LoadInst* load) {
+    return llvm::any_of(tried,
+                        [&](const llvm::StoreInst* store) { return dominators.dominates(store, load); });
+  });
+  for (llvm::LoadInst* load : loads) {
+    Builder builder(load->getNextNode());
+    llvm::Value* read =
+        call_primitive(builder, Primitive::Read, {load, builder.getInt32(kernel.layout.scalar_reads.size())},
+                       load->getType());
+    load->replaceUsesWithIf(read, [&](const llvm::Use& use) { return use.getUser() != read; });
+    kernel.layout.scalar_reads.push_back({declaration_of(variable), kernel.add_site(*load)});
+  }
+  return !loads.empty();
+}
+
 /// Returns whether there was anything to promote.
 bool promote_scalars(Kernel& kernel, llvm::DominatorTree& dominators) {
   auto scalars = variables_of(kernel);
@@ -51,8 +83,11 @@ bool promote_scalars(Kernel& kernel, llvm::DominatorTree& dominators) {
            });
   });
   for (llvm::AllocaInst* scalar : scalars) {
+    llvm::Type* type = scalar->getAllocatedType();
+    const bool doubtful = kernel.specialisation.uninit && mark_doubtful_reads(kernel, *scalar, dominators);
     at_each_birth(kernel, *scalar, [&](Builder& builder) {
-      builder.CreateStore(llvm::Constant::getNullValue(scalar->getAllocatedType()), scalar);
+      llvm::Value* zero = llvm::Constant::getNullValue(type);
+      builder.CreateStore(doubtful ? call_primitive(builder, Primitive::Undefined, {}, type) : zero, scalar);
     });
   }
   llvm::PromoteMemToReg(scalars, dominators);

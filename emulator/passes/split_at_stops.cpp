@@ -55,12 +55,6 @@ class Splitter {
     return builder.CreatePtrAdd(kernel_.group_state(), builder.getInt64(offset));
   }
 
-  llvm::Value* operand_slot(Builder& builder, unsigned index) {
-    llvm::Value* first = builder.CreateMul(kernel_.item(), builder.getInt32(kCollectiveOperands));
-    return builder.CreateGEP(builder.getInt64Ty(), kernel_.state(offsetof(GroupState, operands)),
-                             builder.CreateAdd(first, builder.getInt32(index)));
-  }
-
   /// Emits what comes before the return. For a conditional stop, leaves `builder` on the path that stops.
   void prepare_stop(Builder& builder, llvm::CallInst& call, StopKind kind) {
     const auto put = [&](llvm::Value* value, llvm::Value* address) {
@@ -70,7 +64,8 @@ class Splitter {
       put(call.getArgOperand(0), control_field(builder, offsetof(GroupState, barrier_flags)));
       put(call.getArgOperand(1), control_field(builder, offsetof(GroupState, barrier_scope)));
     } else if (kind == StopKind::Collective) {
-      for (unsigned i = 1; i < call.arg_size(); ++i) put(call.getArgOperand(i), operand_slot(builder, i - 1));
+      for (unsigned i = 1; i < call.arg_size(); ++i)
+        put(call.getArgOperand(i), kernel_.operand_slot(builder, i - 1));
     } else if (kind == StopKind::Cancelled) {
       llvm::Value* flag = kernel_.state(offsetof(GroupState, stop));
       begin_rare_case(builder, builder.CreateIsNotNull(kernel_.in(
@@ -96,8 +91,8 @@ class Splitter {
     builder.SetInsertPoint(&resume->front());
     llvm::Value* result = nullptr;
     if (stop.kind == StopKind::Collective) {
-      result =
-          kernel_.in(Memory::Control, builder.CreateLoad(builder.getInt64Ty(), operand_slot(builder, 0)));
+      result = kernel_.in(Memory::Control,
+                          builder.CreateLoad(builder.getInt64Ty(), kernel_.operand_slot(builder, 0)));
     }
     replace_and_erase(call, result);
     cuts_.push_back({static_cast<std::uint32_t>(kernel_.layout.stops.size()), suspend, resume});

@@ -36,7 +36,8 @@ constexpr std::uint64_t aligned_size(std::uint64_t size) {
 /// Where an object is during one launch. The default is the object of null and wild pointers.
 struct Object {
   std::uint64_t address = 0;
-  std::uint64_t host = 0;  ///< For local and private objects, an offset in their arena.
+  std::uint64_t host = 0;     ///< For local and private objects, an offset in their arena.
+  std::uint64_t defined = 0;  ///< Like `host`, for a bit for each of its bits. 0 for a wholly written buffer.
   std::uint64_t size = 0;
   // The size, or 0 if that use is forbidden, so that one comparison checks both.
   std::uint64_t readable = 0;
@@ -46,7 +47,23 @@ struct Object {
   Buffer* buffer = nullptr;
 };
 
-inline constexpr std::size_t kCollectiveOperands = 8;
+inline constexpr std::size_t kCollectiveOperands = 9;
+/// The last holds the OriginHandle of the value, and then of the result.
+inline constexpr std::size_t kOriginOperand = kCollectiveOperands - 1;
+
+// A race screen cell, or an access's stamp:  | epoch: 47 bits | item: 13 | past kinds: 2 | present kinds: 2 |
+// Kinds are or-ed together, and conflict if that sets both bits.
+inline constexpr std::uint64_t kReadKind = 1;
+inline constexpr std::uint64_t kAtomicKind = 2;
+inline constexpr std::uint64_t kWriteKind = 3;
+inline constexpr unsigned kItemShift = 4;
+inline constexpr unsigned kEpochShift = 17;
+inline constexpr std::uint64_t kManyItems = (1U << kEpochShift) - (1U << kItemShift);
+
+constexpr std::uint64_t screen_kind(AccessKind kind) {
+  if (is_atomic(kind)) return kAtomicKind;
+  return writes(kind) ? kWriteKind : kReadKind;
+}
 
 /// How often a group may go round waiting loops before the work-item at hand lets others run.
 inline constexpr std::uint32_t kSpinBudget = 64;
@@ -66,6 +83,10 @@ struct GroupState {
   std::uint32_t* stops = nullptr;     ///< Each work-item's stop point.
   std::uint64_t* operands = nullptr;  ///< Each work-item's collective operands; the first becomes the result.
   Group* group = nullptr;
+  std::byte* all_defined = nullptr;  ///< Set bits that stand in for those of a wholly written buffer.
+  std::uint64_t* local_cells = nullptr;
+  std::uint64_t local_stamp = 0;  ///< The epoch: it moves on at each barrier that fences this memory.
+  std::uint64_t global_stamp = 0;
 
   // Generated code writes these.
   std::uint32_t spin_budget = kSpinBudget;
@@ -100,6 +121,34 @@ void division_by_zero(GroupState* state, std::uint32_t item, std::uint32_t site)
 /// `values` holds the format's address, then the lanes of the site's print operands.
 std::int32_t print(GroupState* state, std::uint32_t item, std::uint32_t site,
                    const std::uint64_t* values) noexcept;
+
+void non_finite(GroupState* state, std::uint32_t item, std::uint32_t site, double result, double first,
+                double second) noexcept;
+
+/// Before an access. `kind` is a screen kind.
+void screen_access(GroupState* state, std::uint32_t item, std::uint32_t kind, const Object* object,
+                   std::uint64_t offset, std::uint64_t size) noexcept;
+void suspect_race(GroupState* state) noexcept;
+
+/// After an access, for the exact race detector.
+void record_access(GroupState* state, std::uint32_t item, std::uint32_t site, const Object* object,
+                   std::uint64_t offset, std::uint64_t size) noexcept;
+void record_atomic(GroupState* state, std::uint32_t item, std::uint32_t site, const Object* object,
+                   std::uint64_t offset, std::uint64_t size, std::uint32_t wrote, std::uint32_t order,
+                   std::uint32_t scope) noexcept;
+void record_fence(GroupState* state, std::uint32_t item, std::uint32_t flags, std::uint32_t order,
+                  std::uint32_t scope) noexcept;
+
+/// A load found never-written bits in these bytes.
+OriginHandle read_undefined(GroupState* state, std::uint32_t item, std::uint32_t site, const Object* object,
+                            std::uint64_t offset, std::uint64_t size) noexcept;
+void store_undefined(GroupState* state, std::uint32_t item, const Object* object, std::uint64_t offset,
+                     std::uint64_t size, OriginHandle origin) noexcept;
+void copy_undefined(GroupState* state, std::uint32_t item, std::uint32_t site, const Object* to,
+                    std::uint64_t to_offset, const Object* from, std::uint64_t from_offset,
+                    std::uint64_t size) noexcept;
+void use_undefined(GroupState* state, std::uint32_t item, std::uint32_t site, std::uint32_t use,
+                   OriginHandle origin) noexcept;
 
 }  // namespace calls
 }  // namespace kernscope::emulator

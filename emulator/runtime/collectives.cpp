@@ -7,6 +7,7 @@
 #include <cmath>
 #include <limits>
 
+#include "emulator/checks/race_detector.hpp"
 #include "emulator/runtime/group.hpp"
 #include "emulator/runtime/group_copy.hpp"
 #include "model/number.hpp"
@@ -34,8 +35,11 @@ void check_uniform(Group& group, std::uint32_t site, std::size_t first,
   }
 }
 
-void give_all(const Group& group, std::uint64_t result) {
-  for (std::uint32_t item = 0; item < group.launch().group_size; ++item) group.operands(item)[0] = result;
+void give_all(const Group& group, std::uint64_t result, std::uint64_t origin = 0) {
+  for (std::uint32_t item = 0; item < group.launch().group_size; ++item) {
+    group.operands(item)[0] = result;
+    group.operands(item)[kOriginOperand] = origin;
+  }
 }
 
 /// Combines values that are held in the low bits of an operand.
@@ -79,12 +83,16 @@ void scan(const Group& group, Collective form) {
   const Arithmetic arithmetic(static_cast<Scalar>(group.operands(0)[1]),
                               static_cast<Combiner>(group.operands(0)[2]));
   std::uint64_t total = arithmetic.identity();
+  std::uint64_t total_origin = 0;
   for (std::uint32_t item = 0; item < group.launch().group_size; ++item) {
     std::uint64_t& value = group.operands(item)[0];
     const std::uint64_t before = std::exchange(total, item == 0 ? value : arithmetic.combine(total, value));
     value = form == Collective::ExclusiveScan ? before : total;
+    std::uint64_t& origin = group.operands(item)[kOriginOperand];
+    const std::uint64_t origin_before = std::exchange(total_origin, std::max(total_origin, origin));
+    origin = form == Collective::ExclusiveScan ? origin_before : total_origin;
   }
-  if (form == Collective::Reduce) give_all(group, total);
+  if (form == Collective::Reduce) give_all(group, total, total_origin);
 }
 
 void broadcast(Group& group, std::uint32_t site) {
@@ -92,8 +100,9 @@ void broadcast(Group& group, std::uint32_t site) {
   const Size3& size = group.launch().local_size;
   const auto id = group.operands(0).subspan<1, 3>();
   if (std::ranges::equal(id, size, std::less())) {
-    give_all(group,
-             group.operands(static_cast<std::uint32_t>((id[2] * size[1] + id[1]) * size[0] + id[0]))[0]);
+    const auto source =
+        group.operands(static_cast<std::uint32_t>((id[2] * size[1] + id[1]) * size[0] + id[0]));
+    give_all(group, source[0], source[kOriginOperand]);
     return;
   }
   report_misuse(group, site, 0,
@@ -114,12 +123,14 @@ void Collectives::copy(Group& group, std::uint32_t site) {
   const auto operands = group.operands(0);
   check_event(group, site, operands[6]);
   const std::uint64_t event = operands[6] != 0 && operands[6] <= last_event_ ? operands[6] : ++last_event_;
+  RaceDetector* detector = group.launch().detector;
+  pending_.push_back({event, site, detector != nullptr ? detector->begin_copy() : 0});
   copy_for_group(group, {.site = site,
                          .destination = {operands[0], operands[3]},
                          .source = {operands[1], operands[4]},
                          .elements = operands[2],
-                         .element_size = operands[5]});
-  pending_.push_back({event, site});
+                         .element_size = operands[5],
+                         .unpadded_size = operands[7]});
   give_all(group, event);
 }
 
@@ -127,6 +138,10 @@ void Collectives::wait(Group& group, std::uint32_t site) {
   check_uniform(group, site, 0, {"event"});
   const std::uint64_t event = group.operands(0)[0];
   check_event(group, site, event);
+  for (const PendingCopy& copy : pending_) {
+    if (copy.event == event && group.launch().detector != nullptr)
+      group.launch().detector->complete_copy(copy.number);
+  }
   std::erase_if(pending_, [&](const PendingCopy& copy) { return copy.event == event; });
 }
 

@@ -11,7 +11,8 @@ class Group;
 
 /// Carries out the calls that a group makes together. The operands of each:
 ///
-///   Copy           destination, source, elements, destination stride, source stride, element size, event
+///   Copy           destination, source, elements, destination stride, source stride, element size, event,
+///                  element size without padding
 ///   Wait           event
 ///   Reduce, scans  value, Scalar, Combiner
 ///   Broadcast      value, x, y, z
@@ -32,6 +33,7 @@ class Collectives {
   struct PendingCopy {
     std::uint64_t event;
     std::uint32_t site;
+    std::uint64_t number;  ///< The race detector's.
   };
 
   void copy(Group& group, std::uint32_t site);

@@ -19,6 +19,11 @@ void Buffer::restrict_to(BufferAccess access) {
   if (access == BufferAccess::WriteOnly) object.readable = 0;
 }
 
+void Buffer::expose_definedness(bool copied_into) {
+  defined_bits = definedness.bits_for_launch(copied_into && object.writable != 0);
+  object.defined = reinterpret_cast<std::uintptr_t>(defined_bits);
+}
+
 std::shared_ptr<Buffer> DeviceMemory::allocate(Declaration declaration, std::uint64_t size, Space space) {
   Pages data(size);
   std::size_t index = buffers_.size();
@@ -30,7 +35,7 @@ std::shared_ptr<Buffer> DeviceMemory::allocate(Declaration declaration, std::uin
     index = released_.front();
     released_.pop_front();
   }
-  std::shared_ptr<Buffer> buffer(new Buffer{std::move(declaration), std::move(data)},
+  std::shared_ptr<Buffer> buffer(new Buffer{std::move(declaration), std::move(data), Definedness(size)},
                                  [this, index](Buffer* old) {
                                    buffers_[index] = nullptr;
                                    released_.push_back(index);

@@ -5,23 +5,42 @@
 #include <span>
 #include <vector>
 
+#include "emulator/checks/definedness.hpp"
 #include "emulator/runtime/abi.hpp"
 #include "emulator/runtime/pages.hpp"
 #include "model/backend.hpp"
 
 namespace kernscope::emulator {
 
+/// What the race screen keeps for a buffer.
+struct ScreenState {
+  Pages cells;
+  Pages old_data;  ///< For each granule that the launch has written, what it held before.
+  Pages old_bits;
+  std::uint64_t generation = 0;
+  unsigned granule_shift = 0;
+  bool active = false;
+};
+
 /// A buffer or a program-scope variable. Its device address never changes, so kernels may store pointers to
 /// it.
 struct Buffer {
   Declaration declaration;
   Pages data;
+  Definedness definedness;
   Object object;
+  std::byte* defined_bits = nullptr;  ///< `object.defined`, as a pointer.
+  ScreenState screen;
 
   /// Throws InputError if the range is not inside the buffer.
   [[nodiscard]] std::span<std::byte> range(std::uint64_t offset, std::uint64_t size) const;
   void restrict_to(BufferAccess access);
+  /// Makes `object` ready for a launch that checks definedness.
+  void expose_definedness(bool copied_into);
 };
+
+/// A buffer that a launch can reach, and what it may do there.
+using UsedBuffer = std::pair<Buffer*, Usage>;
 
 /// All global and constant memory, by the id in its addresses.
 class DeviceMemory {

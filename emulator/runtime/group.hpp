@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "emulator/checks/fault_log.hpp"
+#include "emulator/checks/origins.hpp"
 #include "emulator/runtime/collectives.hpp"
 #include "emulator/runtime/launch_state.hpp"
 
@@ -40,6 +41,8 @@ class Group {
   }
   /// Where the object's first byte is for this work-item. The object is not on the stack.
   [[nodiscard]] std::byte* host_address(const Object& object, std::uint32_t item) const;
+  /// The definedness bits of a local or global object; null if it is wholly written.
+  [[nodiscard]] std::byte* defined_bits(const Object& object) const;
   /// Everything that decides what the group does next, apart from global memory.
   [[nodiscard]] std::span<const std::byte> own_memory() const { return memory_.bytes(); }
 
@@ -50,17 +53,23 @@ class Group {
   }
 
   FaultLog faults;
+  Origins origins;
   std::map<std::uint64_t, std::string> output;  ///< By group.
 
  private:
   [[nodiscard]] StopKind kind_of(std::uint32_t stop) const { return launch_.layout.stops[stop].kind; }
   [[nodiscard]] bool any_item_at(StopKind kind) const;
+  void pass_barrier();
+  void resume(std::uint32_t item, std::uint32_t stop);
+  void find_common_stop();
   void resume_all();
   void resume_spinners();
   Status finish();
 
   const LaunchState& launch_;
   Pages memory_;
+  Pages all_defined_;
+  Pages local_cells_;
   GroupState state_;
   Collectives collectives_;
   std::uint64_t index_ = 0;

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "emulator/checks/memory_faults.hpp"
+#include "emulator/checks/race_detector.hpp"
 #include "emulator/runtime/group.hpp"
 #include "model/number.hpp"
 
@@ -15,7 +16,7 @@ class CheckedSide {
  public:
   CheckedSide(Group& group, const GroupCopy& copy, const GroupCopy::Side& side, AccessKind kind)
       : object_(group.launch().find_object(side.address)),
-        host_(group.host_address(object_, 0)),
+        element_size_(copy.element_size),
         offset_(static_cast<std::int64_t>(side.address - object_.address)),
         step_(Integer{std::min(side.stride, kMaxBufferBytes)} * copy.element_size) {
     const Integer last_start =
@@ -33,8 +34,8 @@ class CheckedSide {
   }
 
   [[nodiscard]] bool has(std::uint64_t element) const { return element >= first && element < end; }
-  [[nodiscard]] std::byte* at(std::uint64_t element) const {
-    return host_ + static_cast<std::int64_t>(offset_ + element * step_);
+  [[nodiscard]] Bytespan bytes(std::uint64_t element) const {
+    return {&object_, static_cast<std::uint64_t>(offset_ + element * step_), element_size_};
   }
 
   std::uint64_t first = 0;
@@ -42,10 +43,29 @@ class CheckedSide {
 
  private:
   const Object& object_;
-  std::byte* host_;
+  std::uint64_t element_size_;
   std::int64_t offset_;
   Integer step_;
 };
+
+/// `from` has no object if the source was refused, which reads as written zeros.
+void copy_definedness(Group& group, const GroupCopy& copy, const Bytespan& to, const Bytespan& from) {
+  std::byte* to_bits = group.defined_bits(*to.object);
+  const std::byte* from_bits = from.object != nullptr ? group.defined_bits(*from.object) : nullptr;
+  if (to_bits == nullptr) return;
+  const std::span<const std::byte> value(from_bits + (from_bits != nullptr ? from.offset : 0),
+                                         from_bits != nullptr ? copy.unpadded_size : 0);
+  std::memset(to_bits + to.offset, 0xff, to.size);
+  if (std::ranges::all_of(value, [](std::byte bits) { return bits == std::byte{0xff}; })) return;
+  if (to.object->space == Space::Local) {
+    std::ranges::copy(value, to_bits + to.offset);
+    group.origins.copy(0, copy.site, to, from);
+  } else {
+    group.report(FindingKind::Uninitialized, copy.site, 0, [&] {
+      return group.origins.describe(BadUse::Store, group.origins.read(0, copy.site, from));
+    });
+  }
+}
 
 }  // namespace
 
@@ -56,10 +76,18 @@ void copy_for_group(Group& group, const GroupCopy& copy) {
   // With a stride of 0 only the last write would be seen, however many there are.
   const std::uint64_t first = copy.destination.stride == 0 ? copy.elements - 1 : destination.first;
   for (std::uint64_t element = first; element < destination.end; ++element) {
-    if (source.has(element)) {
-      std::memmove(destination.at(element), source.at(element), copy.element_size);
+    const Bytespan to = destination.bytes(element);
+    const Bytespan from = source.has(element) ? source.bytes(element) : Bytespan{};
+    std::byte* target = group.host_address(*to.object, 0) + to.offset;
+    if (from.object != nullptr) {
+      std::memmove(target, group.host_address(*from.object, 0) + from.offset, to.size);
     } else {
-      std::memset(destination.at(element), 0, copy.element_size);
+      std::memset(target, 0, to.size);
+    }
+    copy_definedness(group, copy, to, from);
+    if (RaceDetector* detector = group.launch().detector) {
+      if (from.object != nullptr) detector->access(group, kCopyItem, copy.site, AccessKind::Read, from);
+      detector->access(group, kCopyItem, copy.site, AccessKind::Write, to);
     }
   }
 }

@@ -16,6 +16,7 @@ struct GroupCopy {
   Side source;
   std::uint64_t elements;
   std::uint64_t element_size;
+  std::uint64_t unpadded_size;
 };
 
 /// Carries out an asynchronous copy at once, with the checks of any other access.

@@ -6,9 +6,11 @@
 namespace kernscope::emulator {
 namespace {
 
-Object own_object(std::size_t index, Space space, std::uint64_t size, std::uint64_t arena_offset) {
+Object own_object(std::size_t index, Space space, std::uint64_t size, std::uint64_t arena_offset,
+                  std::uint64_t defined_offset) {
   return {.address = address_of_object(index),
           .host = arena_offset,
+          .defined = defined_offset,
           .size = size,
           .readable = size,
           .writable = size,
@@ -54,10 +56,11 @@ LaunchState::LaunchState(const CompiledKernel& kernel, const Launch& launch, con
     if (info.variable) {
       objects[i] = variables[*info.variable]->object;
     } else if (argument == nullptr) {
-      objects[i] = own_object(i, info.space, info.size, info.arena_offset.value_or(0));
+      objects[i] = own_object(i, info.space, info.size, info.arena_offset.value_or(0), info.defined_offset);
     } else if (const auto* local = std::get_if<LocalArgument>(argument)) {
-      objects[i] = own_object(i, Space::Local, local->bytes, local_bytes);
-      local_bytes += aligned_size(local->bytes);
+      objects[i] =
+          own_object(i, Space::Local, local->bytes, local_bytes, local_bytes + aligned_size(local->bytes));
+      local_bytes += (layout.uninit ? 2 : 1) * aligned_size(local->bytes);
     } else if (const auto& buffer = std::get<BufferArgument>(*argument).buffer) {
       objects[i] = buffer_of(*buffer).object;
       objects[i].space = info.space;

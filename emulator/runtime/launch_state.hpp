@@ -12,6 +12,9 @@
 
 namespace kernscope::emulator {
 
+class RaceDetector;
+class RaceScreen;
+
 /// What all groups of one launch share.
 struct LaunchState {
   using BufferFinder = std::function<Buffer&(BufferHandle)>;
@@ -25,6 +28,12 @@ struct LaunchState {
   /// The object that a device address belongs to; object 0 if there is none.
   [[nodiscard]] const Object& find_object(std::uint64_t address) const;
 
+  /// Ends a screened launch early, so that it can be run again with the exact detector.
+  void suspect_race() const {
+    if (screen != nullptr) race_suspected.store(true, std::memory_order_relaxed);
+  }
+  [[nodiscard]] bool is_race_suspected() const { return race_suspected.load(std::memory_order_relaxed); }
+
   const CompiledKernel& kernel;
   const KernelLayout& layout;
   const DeviceMemory& memory;
@@ -34,9 +43,13 @@ struct LaunchState {
   Size3 local_size;
   Size3 num_groups{};
   std::uint32_t group_size;
-  std::uint64_t local_bytes;  ///< Variables and arguments.
+  std::uint64_t local_bytes;  ///< Variables and arguments, with their definedness bits.
   std::vector<Object> objects;
   Bytes arguments;
+  std::optional<std::uint64_t> seed;
+  const RaceScreen* screen = nullptr;
+  RaceDetector* detector = nullptr;  ///< With one, groups run on one thread.
+  mutable std::atomic<bool> race_suspected = false;
   mutable std::atomic<std::uint64_t> printed_bytes = 0;
 };
 

@@ -30,7 +30,7 @@ Pages::Pages(std::uint64_t size) {
   void* start = nullptr;
   if (size < kSmallestMapping) {
     start = std::aligned_alloc(kObjectAlignment, aligned_size(size));
-    if (start != nullptr) std::memset(start, 0, size);
+    if (start != nullptr) std::memset(start, 0, aligned_size(size));
   } else {
     const std::uint64_t stagger = size >= kHugePage ? next_stagger() : 0;
     void* mapped =

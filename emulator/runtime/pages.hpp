@@ -6,7 +6,8 @@
 
 namespace kernscope::emulator {
 
-/// Zeroed host memory, aligned to kObjectAlignment. A large block costs nothing until it is touched.
+/// Zeroed host memory, aligned and padded to kObjectAlignment. A large block costs nothing until it is
+/// touched.
 class Pages {
  public:
   Pages() = default;

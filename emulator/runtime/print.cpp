@@ -37,7 +37,8 @@ std::int32_t calls::print(GroupState* state, std::uint32_t item, std::uint32_t s
   const bool valid = format_print(string_at(values[0]),
                                   {launch.layout.sites[site].print_operands, values + 1, string_at}, text);
   // An empty print counts too, since it costs an entry.
-  if ((launch.printed_bytes += std::max<std::size_t>(text.size() - before, 1)) > kMaxPrintedBytes) {
+  const std::uint64_t total = launch.printed_bytes += std::max<std::size_t>(text.size() - before, 1);
+  if (total > kMaxPrintedBytes) {
     group.report(FindingKind::Limit, site, item, [] {
       return Description{
           fmt::format("the launch printed more than {} MiB; the rest is dropped", kMaxPrintedBytes >> 20),

@@ -12,6 +12,7 @@
 
 #include "emulator/checks/sync_faults.hpp"
 #include "emulator/runtime/group.hpp"
+#include "emulator/runtime/shuffle.hpp"
 #include "model/stopwatch.hpp"
 
 namespace kernscope::emulator {
@@ -39,7 +40,8 @@ class Scheduler {
         max_live_(std::max<std::uint64_t>(std::min({kMaxLiveGroups, kMaxLiveItems / launch.group_size,
                                                     kMaxLiveBytes / Group::footprint(launch)}),
                                           2)),
-        threads_(static_cast<unsigned>(std::min<std::uint64_t>({pool.size(), total_, max_live_}))) {
+        threads_(static_cast<unsigned>(
+            std::min<std::uint64_t>({launch.detector != nullptr ? 1 : pool.size(), total_, max_live_}))) {
     const bool may_spin = std::ranges::count(launch.layout.stops, StopKind::Spin, &StopPoint::kind) != 0;
     // A group that is claimed but not started could be the one that another waits for.
     if (!may_spin)
@@ -62,7 +64,8 @@ class Scheduler {
 
  private:
   [[nodiscard]] bool is_stopped() const {
-    return launch_.control.stop.load(std::memory_order_relaxed) != StopReason::None;
+    return launch_.control.stop.load(std::memory_order_relaxed) != StopReason::None ||
+           launch_.is_race_suspected();
   }
 
   Group* idle_group() {
@@ -93,7 +96,7 @@ class Scheduler {
     std::uint64_t finished = 0;
     for (std::uint64_t index = first;
          index < std::min(first + claim_size_, total_) && own != nullptr && !is_stopped(); ++index) {
-      own->start(index);
+      own->start(launch_.seed ? Shuffle(*launch_.seed, total_)[index] : index);
       const Group::Status status = own->run();
       if (status == Group::Status::Finished) {
         ++finished;

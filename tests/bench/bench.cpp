@@ -37,7 +37,11 @@ double median(std::vector<double> values) {
 
 class Bench {
  public:
-  explicit Bench(int runs) : runs_(runs) {}
+  explicit Bench(int runs) : runs_(runs) {
+    scratch_.write("add.cl",
+                   "kernel void add(global float* c, global float* a, global float* b) {\n"
+                   "  size_t i = get_global_id(0);\n  c[i] = a[i] + b[i];\n}\n");
+  }
 
   [[nodiscard]] bool met_all() const { return met_all_; }
 
@@ -67,9 +71,7 @@ class Bench {
 
   void start_up() {
     fmt::print("\nA small kernel, process start to exit, against oclgrind-kernel\n");
-    scratch_.write("add.cl",
-                   "kernel void add(global float* c, global float* a, global float* b) {\n"
-                   "  size_t i = get_global_id(0);\n  c[i] = a[i] + b[i];\n}\n");
+
     scratch_.write("add.sim",
                    "add.cl\nadd\n16 1 1\n4 1 1\n<size=64 fill=0>\n<size=64 fill=1>\n<size=64 fill=1>\n");
     const auto ours = [&](const std::string& cache) {
@@ -98,6 +100,25 @@ class Bench {
           ratio(
               "fill", [&] { return seconds("1048576", 1); }, [&] { return 2 * seconds("0", 0) + 0.05; }, 3),
           1);
+  }
+
+  void scale() {
+    fmt::print("\nA vector add with all checks\n");
+    constexpr double kMiB = 1 << 20;
+    const auto add = [&](std::uint64_t size) {
+      return checked(vector_add(size), {.folder = scratch_.path()});
+    };
+    for (const std::uint64_t size : {4'000'000, 40'000'000}) {
+      const double buffers = 3.0 * sizeof(float) * static_cast<double>(size) / kMiB;
+      const double peak = static_cast<double>(add(size).peak_bytes) / kMiB;
+      fmt::print("  {} floats: {:.0f} MiB of buffers, {:.0f} MiB at the peak\n", size, buffers, peak);
+      judge("peak over 4 times the buffers plus 150 MiB", peak / (4 * buffers + 150), 1);
+    }
+    judge("time for 10 times the size, over 10 times the time",
+          ratio(
+              "add", [&] { return run_seconds(add(40'000'000)); },
+              [&] { return 10 * run_seconds(add(4'000'000)); }),
+          1.5);
   }
 
  private:
@@ -156,6 +177,9 @@ int run(int argc, char** argv) {
       {"fault", &Bench::repeated_fault},
       {"pocl", [](Bench& bench) { bench.kernels("memory", false, 1.5); }},
       {"oclgrind", [](Bench& bench) { bench.kernels("memory", true, 0.01); }},
+      {"pocl-all", [](Bench& bench) { bench.kernels("all", false, 6); }},
+      {"oclgrind-all", [](Bench& bench) { bench.kernels("all", true, 0.01); }},
+      {"scale", &Bench::scale},
   };
   CLI::App app("Times Kernscope beside PoCL and Oclgrind. Exits with 1 if a target is missed.");
   int runs = 3;

@@ -10,7 +10,7 @@ namespace kernscope::emulator::opencl {
 namespace {
 
 llvm::Value* widen(Builder& builder, llvm::Value* value) {
-  if (value->getType()->isPointerTy()) return builder.CreatePtrToInt(value, builder.getInt64Ty());
+  if (value->getType()->isPointerTy()) return value;
   llvm::Type* bits = builder.getIntNTy(value->getType()->getScalarSizeInBits());
   return builder.CreateZExt(builder.CreateBitCast(value, bits), builder.getInt64Ty());
 }
@@ -30,6 +30,7 @@ llvm::Value* narrow_result(BuiltinCall& builtin, llvm::Value* wide) {
 
 llvm::Value* lower_copy(BuiltinCall& builtin) {
   Builder& builder = builtin.builder;
+  const ElementType type = builtin.first_type();
   llvm::Value* one = builder.getInt64(1);
   // The stride applies to the global side.
   llvm::Value* stride = builtin.size() == 5 ? builtin[3] : one;
@@ -37,7 +38,8 @@ llvm::Value* lower_copy(BuiltinCall& builtin) {
   llvm::Value* event =
       meet(builder, Collective::Copy,
            {builtin[0], builtin[1], builtin[2], gathers ? one : stride, gathers ? stride : one,
-            builder.getInt64(builtin.first_type().size()), builtin[builtin.size() - 1]});
+            builder.getInt64(type.size()), builtin[builtin.size() - 1],
+            builder.getInt64(type.width * size_of(type.scalar))});
   return builder.CreateIntToPtr(event, builtin.call.getType());
 }
 

@@ -69,10 +69,8 @@ std::uint64_t changed_lanes(llvm::StoreInst& store) {
   return changed;
 }
 
-/// Private variables are left whole: nobody else sees them, and whole vectors can live in registers.
-bool is_shared_vector(const llvm::Value* pointer, const llvm::Type* type) {
-  return type->isVectorTy() && lane_count(type) <= kMaxLanes && type->getScalarSizeInBits() % 8 == 0 &&
-         !llvm::isa<llvm::AllocaInst>(llvm::getUnderlyingObject(pointer));
+bool has_lanes(const llvm::Type* type) {
+  return type->isVectorTy() && lane_count(type) <= kMaxLanes && type->getScalarSizeInBits() % 8 == 0;
 }
 
 llvm::Value* lower_pointer_annotation(llvm::IntrinsicInst& call) {
@@ -105,11 +103,14 @@ void narrow_vector_accesses(llvm::Function& function) {
   // A store erases only loads that come before it.
   for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
     if (auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction)) {
-      if (!is_shared_vector(store->getPointerOperand(), store->getValueOperand()->getType())) continue;
+      // A private vector is stored whole, so that it can live in a register.
+      const bool is_private =
+          llvm::isa<llvm::AllocaInst>(llvm::getUnderlyingObject(store->getPointerOperand()));
+      if (is_private || !has_lanes(store->getValueOperand()->getType())) continue;
       if (const auto lanes = changed_lanes(*store); lanes != all_lanes(*store->getValueOperand()))
         set_lanes(*store, lanes);
     } else if (auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction)) {
-      if (!is_shared_vector(load->getPointerOperand(), load->getType())) continue;
+      if (!has_lanes(load->getType())) continue;
       const std::uint64_t lanes = used_lanes(*load);
       // `p->wzyx = v` loads the old vector and never looks at it.
       if (load->use_empty()) {

@@ -51,7 +51,13 @@ bool is_public(const llvm::Function& function) {
 }
 
 /// These only move bits and lanes about, which the checks follow best by seeing their code.
-bool is_transparent(llvm::StringRef base) {
+bool is_transparent(const llvm::Function& function) {
+  if (function.hasLocalLinkage()) return false;
+  const llvm::StringRef base = MangledName(function.getName()).base;
+  if (base.starts_with("convert_") && !base.contains("_sat")) {
+    return function.getReturnType()->isIntOrIntVectorTy() &&
+           function.getArg(0)->getType()->isIntOrIntVectorTy();
+  }
   return llvm::is_contained(
       {"all", "any", "bitselect", "cross", "dot", "rotate", "select", "shuffle", "shuffle2", "upsample"},
       base);
@@ -89,10 +95,9 @@ std::string shard_bitcode(const llvm::Module& library, llvm::ArrayRef<const llvm
     if (function.isTargetIntrinsic()) throw std::runtime_error("a builtin calls " + function.getName().str());
     function.setVisibility(llvm::GlobalValue::DefaultVisibility);
     define_behaviour(function);
-    const bool transparent =
-        !function.hasLocalLinkage() && is_transparent(MangledName(function.getName()).base);
-    if (function.isIntrinsic() || transparent) continue;
+    if (function.isIntrinsic() || is_transparent(function)) continue;
     mark_opaque(function);
+    if (MangledName(function.getName()).base.ends_with("normalize")) mark_mixing_lanes(function);
     // Reading constant tables is no effect, so a call whose result is unused can go before it is compiled.
     if (llvm::none_of(function.args(),
                       [](const llvm::Argument& argument) { return argument.getType()->isPointerTy(); })) {

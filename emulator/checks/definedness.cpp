@@ -1,0 +1,40 @@
+#include "emulator/checks/definedness.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+namespace kernscope::emulator {
+
+void Definedness::make_bits() {
+  if (bits_.data() != nullptr || size_ == 0) return;
+  bits_ = Pages(size_);
+  std::memset(bits_.data(), 0xff, written_prefix_);
+}
+
+void Definedness::mark_written(std::uint64_t offset, std::uint64_t size) {
+  if (size == 0) return;
+  if (offset > written_prefix_) make_bits();
+  if (bits_.data() != nullptr) std::memset(bits_.data() + offset, 0xff, size);
+  if (offset <= written_prefix_) written_prefix_ = std::max(written_prefix_, offset + size);
+}
+
+bool Definedness::is_whole() {
+  constexpr std::uint64_t kStep = 4096;
+  while (bits_.data() != nullptr && written_prefix_ < size_) {
+    const std::byte* next = bits_.data() + written_prefix_;
+    const std::uint64_t count = std::min(kStep, size_ - written_prefix_);
+    // All bytes equal the first if each equals the one after it.
+    if (*next != std::byte{0xff} || std::memcmp(next, next + 1, count - 1) != 0) return false;
+    written_prefix_ += count;
+  }
+  if (written_prefix_ == size_) bits_ = {};
+  return written_prefix_ == size_;
+}
+
+std::byte* Definedness::bits_for_launch(bool may_lose) {
+  if (may_lose || !is_whole()) make_bits();
+  if (may_lose) written_prefix_ = 0;
+  return bits_.data();
+}
+
+}  // namespace kernscope::emulator

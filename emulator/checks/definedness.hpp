@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+
+#include "emulator/runtime/pages.hpp"
+
+namespace kernscope::emulator {
+
+/// Which bits of a buffer have been written. One that is written from its start, as the host usually does it,
+/// or that is found to be wholly written, takes no memory.
+class Definedness {
+ public:
+  explicit Definedness(std::uint64_t size) : size_(size) {}
+
+  void mark_written(std::uint64_t offset, std::uint64_t size);
+  bool is_whole();
+
+  /// A set bit for each written one, for a kernel to update; null if all are set and `may_lose` is false.
+  std::byte* bits_for_launch(bool may_lose);
+
+ private:
+  void make_bits();
+
+  std::uint64_t size_;
+  std::uint64_t written_prefix_ = 0;  ///< Without `bits_`, nothing after it is written.
+  Pages bits_;
+};
+
+}  // namespace kernscope::emulator

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <unordered_map>
+#include <vector>
+
+#include "emulator/checks/fault_log.hpp"
+#include "emulator/runtime/pages.hpp"
+
+namespace kernscope::emulator {
+
+/// Some bytes of an object, as one work-item sees them.
+struct Bytespan {
+  const Object* object = nullptr;
+  std::uint64_t offset = 0;
+  std::uint64_t size = 0;
+};
+
+/// Remembers, for one group, where its never-written values were first read. Only such values ever come here.
+class Origins {
+ public:
+  explicit Origins(const LaunchState& launch) : launch_(launch) {}
+
+  void reset() {
+    ++generation_;
+    reads_.clear();
+  }
+
+  OriginHandle read(std::uint32_t item, std::uint32_t site, const Bytespan& bytes);
+  void store(std::uint32_t item, const Bytespan& bytes, OriginHandle origin);
+  void copy(std::uint32_t item, std::uint32_t site, const Bytespan& to, const Bytespan& from);
+
+  [[nodiscard]] Description describe(BadUse use, OriginHandle handle) const;
+
+ private:
+  struct Origin {
+    Bytespan bytes;  ///< With no object, `scalar` says what it is.
+    std::uint32_t site = 0;
+    OriginHandle scalar = kUnknownOrigin;
+  };
+
+  /// What was last stored in a word of local or private memory, if that was not wholly written.
+  struct Stored {
+    Origin origin;
+    std::uint64_t generation;
+    bool copied;  ///< Each byte then has its own origin, counting up from this one.
+  };
+
+  [[nodiscard]] Origin resolve(OriginHandle handle) const;
+  [[nodiscard]] Origin origin_at(std::uint32_t item, std::uint32_t site, const Bytespan& bytes);
+  /// The work-item's entries for the object; null for global memory, and for objects too large to follow.
+  Stored* words_of(std::uint32_t item, const Object& object);
+
+  const LaunchState& launch_;
+  std::uint64_t generation_ = 0;
+  std::vector<Origin> reads_;
+  std::vector<OriginHandle> latest_at_site_;
+  std::unordered_map<const Object*, Pages> stored_;
+};
+
+}  // namespace kernscope::emulator

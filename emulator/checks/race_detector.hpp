@@ -1,0 +1,55 @@
+#pragma once
+
+#include <array>
+#include <unordered_map>
+#include <vector>
+
+#include "emulator/checks/access_history.hpp"
+#include "emulator/checks/happens_before.hpp"
+#include "emulator/checks/origins.hpp"
+#include "emulator/checks/race_text.hpp"
+
+namespace kernscope::emulator {
+
+/// Finds every pair of source lines that race, exact to the byte. It runs on one thread, so that a racy
+/// kernel gives the same findings, and the same results, on every run.
+class RaceDetector {
+ public:
+  RaceDetector(const LaunchState& launch, std::span<const UsedBuffer> buffers);
+
+  void start_group(const Group& group);
+  void end_group(const Group& group);
+  void barrier(const Group& group, std::uint32_t site, std::uint32_t flags, Scope scope);
+  void fence(const Group& group, std::uint32_t item, std::uint32_t flags, Order order, Scope scope);
+
+  // These come after the access, whose value they read from memory.
+  void access(Group& group, std::uint32_t item, std::uint32_t site, AccessKind kind, const Bytespan& bytes);
+  void atomic(Group& group, std::uint32_t item, std::uint32_t site, AccessKind kind, const Bytespan& bytes,
+              Order order, Scope scope);
+
+  /// Accesses by kCopyItem belong to the latest copy. Returns its number.
+  std::uint64_t begin_copy();
+  void complete_copy(std::uint64_t copy) { copy_ends_[copy] = ++clock_; }
+
+ private:
+  struct GroupData {
+    AccessHistory local;
+    LastBarrier last_barrier;
+  };
+
+  HappensBefore& order_of(const Object& object) { return orders_[object.space == Space::Local ? 0 : 1]; }
+  AccessHistory* history_of(const Group& group, const Object& object);
+  bool precedes(HappensBefore& order, const Record& earlier, const Record& later) const;
+  void check_word(AccessHistory& history, const Object& object, std::uint64_t word, const Record& access);
+
+  const LaunchState& launch_;
+  std::array<HappensBefore, 2>
+      orders_;  ///< For local and for global memory, as the fence flags are numbered.
+  std::unordered_map<const Buffer*, AccessHistory> global_;
+  std::unordered_map<const Group*, GroupData> groups_;
+  std::vector<std::uint64_t> copy_ends_;  ///< UINT64_MAX while in flight.
+  std::vector<Race> found_;               ///< By the access at hand.
+  std::uint64_t clock_ = 1;
+};
+
+}  // namespace kernscope::emulator

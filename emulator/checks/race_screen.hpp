@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "emulator/runtime/launch_state.hpp"
+
+namespace kernscope::emulator {
+
+/// The quick first step of race detection, which runs on all threads. It knows only barriers, and never
+/// misses a race; what it suspects, the exact detector settles in a second run. For that it can undo a
+/// launch's writes.
+///
+/// Each granule of written memory has a cell (see abi.hpp) that sums up its accesses. Epochs only ever count
+/// up, across groups and launches, so cells never need clearing.
+class RaceScreen {
+ public:
+  /// Gives cells to the buffers that the launch may write.
+  void begin(std::span<const UsedBuffer> buffers, std::uint64_t groups);
+  /// With `undo`, gives them back the contents and definedness that they had at `begin`.
+  void end(std::span<const UsedBuffer> buffers, bool undo) const;
+
+  [[nodiscard]] std::uint64_t first_stamp(std::uint64_t group) const {
+    return launch_stamp_ + ((group + 1) << group_shift_);
+  }
+  /// A group that runs out of epochs stays in its last, which can only cause needless suspicion.
+  [[nodiscard]] std::uint64_t next_stamp(std::uint64_t stamp) const {
+    const std::uint64_t next = stamp + (1 << kEpochShift);
+    return (next ^ stamp) >> group_shift_ == 0 ? next : stamp;
+  }
+
+  /// Returns whether the access conflicts with an earlier one.
+  bool conflicts(Buffer& buffer, std::uint64_t offset, std::uint64_t size, std::uint64_t stamp,
+                 std::uint64_t kind) const;
+
+ private:
+  template <unsigned kShift>
+  bool screen(Buffer& buffer, std::uint64_t offset, std::uint64_t size, std::uint64_t stamp,
+              std::uint64_t kind) const;
+  [[nodiscard]] bool is_written(std::uint64_t cell) const;
+
+  std::uint64_t launch_stamp_ = 0;  ///< Older cells are below it. It is also the stamp of "several groups".
+  std::uint64_t end_stamp_ = 0;
+  unsigned group_shift_ = 0;
+  std::uint64_t generation_ = 1;  ///< Moves on when stamps run out and start again.
+};
+
+}  // namespace kernscope::emulator

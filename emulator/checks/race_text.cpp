@@ -1,0 +1,92 @@
+#include "emulator/checks/race_text.hpp"
+
+#include <fmt/format.h>
+
+#include <tuple>
+
+#include "emulator/checks/element_text.hpp"
+#include "emulator/checks/happens_before.hpp"
+#include "emulator/runtime/group.hpp"
+#include "model/finding_text.hpp"
+
+namespace kernscope::emulator {
+namespace {
+
+WorkItem who_made(const Record& access) {
+  return {access.group, access.item == kCopyItem ? 0U : access.item};
+}
+
+std::string agent(const LaunchState& launch, const Record& access, bool with_group) {
+  const std::string name = access.item == kCopyItem
+                               ? "an asynchronous copy"
+                               : "work-item " + format_id(global_id(launch, who_made(access)));
+  return with_group
+             ? fmt::format("{} of group {}", name, format_id(unflatten(access.group, launch.num_groups)))
+             : name;
+}
+
+std::string what_is_missing(const LaunchState& launch, const Race& race, const LastBarrier& barrier) {
+  const auto line_of = [&](std::uint32_t site) { return launch.layout.sites[site].where.line; };
+  if (race.earlier.group != race.later.group) {
+    return "no barrier orders different groups; use another launch, or a fence and atomics";
+  }
+  if (race.earlier.item == kCopyItem) {
+    return fmt::format("no wait_group_events for the copy on line {} comes first",
+                       line_of(race.earlier.site));
+  }
+  if (barrier.time > race.earlier.time) {
+    std::string_view fenced = (barrier.flags & kFenceLocal) != 0 ? "only local memory" : "no memory";
+    if ((barrier.flags & kFenceGlobal) != 0) fenced = "only global memory";
+    return fmt::format("the barrier on line {} fences {}", line_of(barrier.site), fenced);
+  }
+  if (line_of(race.earlier.site) == line_of(race.later.site)) {
+    return fmt::format("no barrier separates the two accesses on line {}", line_of(race.later.site));
+  }
+  return fmt::format("no barrier between lines {} and {}", line_of(race.earlier.site),
+                     line_of(race.later.site));
+}
+
+Description describe(const LaunchState& launch, const Race& race, const Record& own, const Record& other,
+                     const LastBarrier& barrier) {
+  const Declaration& array = *race.object->declaration;
+  const std::string element =
+      element_text(array, static_cast<std::int64_t>(race.offset - race.offset % array.element_size),
+                   array.element_size) +
+      buffer_alias(*race.object);
+  const bool two_groups = own.group != other.group;
+  const Site& there = launch.layout.sites[other.site];
+  Description description{
+      .message = fmt::format(
+          "{} {} {}, and {} {} {}{}; {}", agent(launch, own, two_groups), verb_of(own.kind), element,
+          agent(launch, other, two_groups), verb_of(other.kind), race.same_value ? "the same value" : "it",
+          is_atomic(other.kind) && other.kind != AccessKind::AtomicUpdate ? " atomically" : "",
+          what_is_missing(launch, race, barrier)),
+      .severity = race.same_value ? Severity::Warning : Severity::Error,
+      .notes = {{there.where,
+                 fmt::format("{} {} {} here", agent(launch, other, true), verb_of(other.kind), element)}},
+      .partner = there.where,
+      .who = who_made(own)};
+  description.notes.insert(description.notes.end(), there.calls.begin(), there.calls.end());
+  return description;
+}
+
+}  // namespace
+
+void report_race(Group& group, const Race& race, const LastBarrier& barrier) {
+  const std::vector<Site>& sites = group.launch().layout.sites;
+  // The same pair gets the same place whichever ran first: the plain write, or else the write, or the later
+  // line.
+  const auto rank = [&](const Record& access) {
+    return std::tuple(access.kind == AccessKind::Write, writes(access.kind), sites[access.site].where.line,
+                      sites[access.site].place);
+  };
+  const bool at_earlier = rank(race.earlier) > rank(race.later);
+  const Record& own = at_earlier ? race.earlier : race.later;
+  const Record& other = at_earlier ? race.later : race.earlier;
+  const std::uint32_t variant = sites[other.site].place << 1 | (race.same_value ? 1 : 0);
+  group.faults.record(
+      FindingKind::DataRace, own.site, who_made(race.later),
+      [&] { return describe(group.launch(), race, own, other, barrier); }, variant);
+}
+
+}  // namespace kernscope::emulator

@@ -1,0 +1,118 @@
+#include "emulator/launcher.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "emulator/checks/race_detector.hpp"
+#include "emulator/runtime/group.hpp"
+#include "emulator/runtime/scheduler.hpp"
+#include "model/stopwatch.hpp"
+
+namespace kernscope::emulator {
+namespace {
+
+constexpr std::uint64_t kMaxGroupBytes = std::uint64_t{2} << 30;
+
+Buffer* buffer_in(const Argument& argument, const LaunchState::BufferFinder& buffer_of) {
+  const auto* pointer = std::get_if<BufferArgument>(&argument);
+  return pointer != nullptr && pointer->buffer ? &buffer_of(*pointer->buffer) : nullptr;
+}
+
+void check_footprint(const LaunchState& state) {
+  if (Group::footprint(state) <= kMaxGroupBytes) return;
+  throw LimitExceeded(
+      fmt::format("a group needs {} bytes for the private memory of its work-items, but the limit is {}; use "
+                  "a smaller local size",
+                  Group::footprint(state), kMaxGroupBytes));
+}
+
+}  // namespace
+
+Launcher::Launcher(const BackendOptions& options, const DeviceMemory& memory)
+    : options_(options), memory_(memory), pool_(options.seed && options.threads == 0 ? 1 : options.threads) {
+  if (options_.control == nullptr) options_.control = &own_control_;
+}
+
+Specialisation Launcher::specialise(const Request& request) const {
+  const Checks& checks = options_.checks;
+  Specialisation result{.local_size = request.launch.geometry.local.value_or(Size3{}),
+                        .races = checks.races ? RaceMode::Screen : RaceMode::Off,
+                        .uninit = checks.uninit,
+                        .nan = checks.nan};
+  std::vector<const Buffer*> memories;
+  for (const auto& variable : request.program.variables()) memories.push_back(variable.get());
+  for (const Argument& argument : request.launch.arguments) {
+    const auto* pointer = std::get_if<BufferArgument>(&argument);
+    result.buffer_offsets |= pointer != nullptr && pointer->offset != 0;
+    if (!checks.races && !checks.uninit) continue;
+    Buffer* buffer = buffer_in(argument, request.buffer_of);
+    memories.push_back(buffer);
+    result.arguments.push_back(
+        {.memory = static_cast<std::size_t>(std::ranges::find(memories, buffer) - memories.begin()),
+         .defined = !checks.uninit || buffer == nullptr || buffer->definedness.is_whole()});
+  }
+  return result;
+}
+
+std::vector<UsedBuffer> Launcher::used_buffers(const Request& request, const KernelLayout& layout) const {
+  std::map<Buffer*, Usage> usage;
+  if (layout.wild_usage.read || layout.wild_usage.written) {
+    for (Buffer* buffer : memory_.live_buffers()) usage[buffer] = layout.wild_usage;
+  }
+  for (const ObjectInfo& object : layout.objects) {
+    Buffer* buffer = object.parameter
+                         ? buffer_in(request.launch.arguments[*object.parameter], request.buffer_of)
+                         : nullptr;
+    if (object.variable) buffer = request.program.variables()[*object.variable].get();
+    if (buffer != nullptr) usage[buffer].add(object.usage);
+  }
+  return {usage.begin(), usage.end()};
+}
+
+std::optional<Outcome> Launcher::attempt(Request& request, const Specialisation& specialisation) {
+  const Stopwatch compiling;
+  const CompiledKernel& compiled = request.program.compiled(request.kernel, specialisation);
+  request.compile_seconds += compiling.seconds();
+  const KernelLayout& layout = compiled.layout;
+
+  const std::vector<UsedBuffer> buffers = used_buffers(request, layout);
+  for (const auto& [buffer, usage] : buffers) {
+    if (layout.uninit) buffer->expose_definedness(usage.copied_into);
+  }
+  LaunchState state(compiled, request.launch, request.buffer_of, request.program.variables(), memory_,
+                    *options_.control);
+  state.seed = options_.seed;
+  check_footprint(state);
+  if (layout.races == RaceMode::Off) return run_groups(state, pool_);
+  if (layout.races == RaceMode::Exact) {
+    RaceDetector detector(state, buffers);
+    state.detector = &detector;
+    return run_groups(state, pool_);
+  }
+  screen_.begin(buffers, volume(state.num_groups));
+  state.screen = &screen_;
+  Outcome outcome = run_groups(state, pool_);
+  // After a stop a second run would end at once, and say less than this one does.
+  const bool again = state.is_race_suspected() && options_.control->stop == StopReason::None;
+  screen_.end(buffers, again);
+  return again ? std::nullopt : std::optional(std::move(outcome));
+}
+
+Outcome Launcher::run(Program& program, const KernelSignature& kernel, const Launch& launch,
+                      const LaunchState::BufferFinder& buffer_of) {
+  const Stopwatch clock;
+  Request request{program, kernel, launch, buffer_of};
+  Specialisation specialisation = specialise(request);
+  std::optional<Outcome> outcome = attempt(request, specialisation);
+  while (!outcome) {
+    specialisation.races = RaceMode::Exact;
+    outcome = attempt(request, specialisation);
+  }
+  outcome->local_size = launch.geometry.local;
+  outcome->compile_seconds = request.compile_seconds;
+  outcome->run_seconds = clock.seconds() - request.compile_seconds;
+  return *std::move(outcome);
+}
+
+}  // namespace kernscope::emulator

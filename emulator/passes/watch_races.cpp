@@ -1,0 +1,171 @@
+#include "emulator/passes/local_epochs.hpp"
+#include "emulator/passes/passes.hpp"
+
+namespace kernscope::emulator {
+namespace {
+
+/// Whether the operand may be, at run time, a value that satisfies `test`.
+template <class Enum, class Test>
+bool may_be(const llvm::Value* operand, const Test& test) {
+  const auto* constant = llvm::dyn_cast<llvm::ConstantInt>(operand);
+  return constant == nullptr || test(static_cast<Enum>(constant->getZExtValue()));
+}
+
+class RaceWatcher {
+ public:
+  RaceWatcher(Kernel& kernel, const std::vector<Access>& accesses)
+      : kernel_(kernel), layout_(kernel.layout), accesses_(accesses) {}
+
+  void run() {
+    const bool copies =
+        llvm::any_of(calls_to(Primitive::Collective, *kernel_.function), [](const llvm::CallInst* call) {
+          return static_cast<Collective>(constant_operand(*call, 0)) == Collective::Copy;
+        });
+    // A copy stays in flight across barriers, which only the exact detector can express.
+    std::vector<bool> racy =
+        copies ? std::vector(accesses_.size(), false) : may_race_in_local_memory(kernel_, accesses_);
+    for (const auto [index, access] : llvm::enumerate(accesses_)) {
+      if (usage_of(access, Space::Global).may_race() || (copies && usage_of(access, Space::Local).may_race()))
+        racy[index] = true;
+    }
+    if (!copies && !llvm::is_contained(racy, true)) return;
+    layout_.races = copies ? RaceMode::Exact : kernel_.specialisation.races;
+    if (layout_.races == RaceMode::Exact) {
+      record(racy);
+    } else {
+      screen(racy);
+    }
+  }
+
+ private:
+  /// What the whole kernel does to the memory of one space that the access may reach.
+  [[nodiscard]] Usage usage_of(const Access& access, Space space) const {
+    Usage usage;
+    const auto add = [&](const ObjectInfo& object) {
+      if ((object.space == Space::Constant ? Space::Global : object.space) == space) usage.add(object.usage);
+    };
+    for (const std::uint32_t object : access.target.reach.objects) {
+      if (object != 0) add(layout_.objects[object]);
+    }
+    if (!access.target.reach.anything) return usage;
+    llvm::for_each(layout_.objects, add);
+    usage.add(layout_.wild_usage);
+    return usage;
+  }
+
+  void screen(const std::vector<bool>& racy) {
+    Usage local;
+    for (const auto [index, access] : llvm::enumerate(accesses_)) {
+      if (racy[index] && common_space(kernel_, access.target.reach) != Space::Global)
+        local.add(access.usage());
+    }
+    layout_.local_granule_shift = local.granule_shift;
+    for (std::size_t index = accesses_.size(); index-- > 0;) {
+ const Access& access = accesses_[index];
+      // The screen also keeps what a write replaces, so it sees even those that cannot race.
+      const bool must_back_up = writes(access.kind) && usage_of(access, Space::Global).written;
+      auto* host = llvm::dyn_cast<llvm::Instruction>(access.host);
+      if ((!racy[index] && !must_back_up) || host == nullptr) continue;
+      for (const Access::Piece& piece : access.pieces()) screen_piece(Builder(host), access, piece);
+    }
+  }
+
+  void screen_piece(Builder&& builder, const Access& access, const Access::Piece& piece) {
+    llvm::Value* offset = builder.CreateAdd(access.target.offset, builder.getInt64(piece.start));
+    if (common_space(kernel_, access.target.reach) == Space::Local &&
+        piece.size == builder.getInt64(std::uint64_t{1} << layout_.local_granule_shift)) {
+      screen_local_cell(builder, access, offset);
+      return;
+    }
+    kernel_.call_runtime(builder, "screen_access",
+                         {kernel_.group_state(), kernel_.item(), builder.getInt32(screen_kind(access.kind)),
+                          access.target.descriptor, offset, piece.size},
+                         Effect::Reads);
+  }
+
+  /// The inline twin of the local case in checks/race_screen.cpp.
+  void screen_local_cell(Builder& builder, const Access& access, llvm::Value* offset) {
+    llvm::Type* word = builder.getInt64Ty();
+    llvm::Value* position =
+        builder.CreateAdd(object_field(kernel_, builder, access.target, offsetof(Object, host)), offset);
+    llvm::Value* cell = builder.CreateGEP(word, kernel_.state(offsetof(GroupState, local_cells)),
+                                          builder.CreateLShr(position, layout_.local_granule_shift));
+    llvm::Value* epoch = kernel_.state(offsetof(GroupState, local_stamp), word);
+    llvm::Value* mine =
+        builder.CreateAdd(epoch, builder.CreateShl(builder.CreateZExt(kernel_.item(), word), kItemShift));
+    llvm::Value* old = kernel_.in(Memory::RaceCells, builder.CreateLoad(word, cell));
+    llvm::Value* current = builder.CreateSelect(builder.CreateICmpULT(old, epoch), mine, old);
+    llvm::Value* shared =
+        builder.CreateICmpUGE(builder.CreateXor(current, mine), builder.getInt64(1 << kItemShift));
+    llvm::Value* updated = builder.CreateOr(current, screen_kind(access.kind));
+    llvm::Value* conflicts = builder.getTrue();
+    if (screen_kind(access.kind) != kWriteKind) {
+      conflicts = builder.CreateICmpEQ(builder.CreateAnd(updated, kWriteKind), builder.getInt64(kWriteKind));
+      updated = builder.CreateSelect(shared, builder.CreateOr(updated, kManyItems), updated);
+    }
+    kernel_.in(Memory::RaceCells, builder.CreateStore(updated, cell));
+    begin_rare_case(builder, builder.CreateAnd(shared, conflicts));
+    kernel_.call_runtime(builder, "suspect_race", {kernel_.group_state()}, Effect::Reports);
+  }
+
+  void note_synchronisation(const llvm::Value* order, const llvm::Value* scope) {
+    layout_.synchronises |= may_be<Order>(order, releases);
+    layout_.narrow_scopes |= may_be<Scope>(scope, [](Scope value) { return !reaches_device(value); });
+  }
+
+  void record_atomic(Builder& builder, const Access& access) {
+    // Without an Ordering it is one of Clang's own builtins, and counts as the strongest.
+    llvm::Value* order =
+        access.ordering != nullptr ? access.ordering->getArgOperand(0) : operand(builder, Order::Sequential);
+    llvm::Value* scope =
+        access.ordering != nullptr ? access.ordering->getArgOperand(2) : operand(builder, Scope::Device);
+    note_synchronisation(order, scope);
+    llvm::Value* wrote = builder.getInt1(writes(access.kind));
+    if (llvm::isa<llvm::AtomicCmpXchgInst>(access.instruction)) {
+      wrote = builder.CreateExtractValue(access.instruction, 1);
+      if (access.ordering != nullptr)
+        order = builder.CreateSelect(wrote, order, access.ordering->getArgOperand(1));
+    }
+    kernel_.call_at_site(builder, "record_atomic", access.site,
+                         {access.target.descriptor, access.target.offset, access.size,
+                          builder.CreateZExt(wrote, builder.getInt32Ty()), order, scope},
+                         Effect::Reads);
+  }
+
+  void record(const std::vector<bool>& racy) {
+    for (const auto [index, access] : llvm::enumerate(accesses_)) {
+      // Each call goes straight after the instruction, so a copy's source, which comes later here, is seen
+      // first.
+      Builder builder(access.instruction->getNextNode());
+      if (is_atomic(access.kind)) {
+        record_atomic(builder, access);
+      } else if (racy[index]) {
+        for (const Access::Piece& piece : access.pieces()) {
+          llvm::Value* offset = builder.CreateAdd(access.target.offset, builder.getInt64(piece.start));
+          kernel_.call_at_site(builder, "record_access", access.site,
+                               {access.target.descriptor, offset, piece.size}, Effect::Reads);
+        }
+      }
+    }
+    for (llvm::CallInst* fence : calls_to(Primitive::Fence, *kernel_.function)) {
+      Builder builder(fence);
+      note_synchronisation(fence->getArgOperand(1), fence->getArgOperand(2));
+      llvm::SmallVector<llvm::Value*> arguments{kernel_.group_state(), kernel_.item()};
+      llvm::append_range(arguments, fence->args());
+      kernel_.call_runtime(builder, "record_fence", arguments, Effect::Reads);
+    }
+    for (const llvm::CallInst* barrier : calls_to(Primitive::Barrier, *kernel_.function)) {
+      layout_.synchronises |= may_be<Scope>(barrier->getArgOperand(1), reaches_device);
+    }
+  }
+
+  Kernel& kernel_;
+  KernelLayout& layout_;
+  const std::vector<Access>& accesses_;
+};
+
+}  // namespace
+
+void watch_races(Kernel& kernel, const std::vector<Access>& accesses) { RaceWatcher(kernel, accesses).run(); }
+
+}  // namespace kernscope::emulator
