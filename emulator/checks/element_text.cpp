@@ -41,8 +41,12 @@ std::string element_text(const Declaration& array, std::int64_t offset, std::uin
 }
 
 std::string extent_text(const Declaration& array, std::uint64_t size) {
-  if (array.shape.size() > 1) return fmt::format("{} {}s", fmt::join(array.shape, "x"), array.element_name);
-  const std::string whole = counted(size / array.element_size, array.element_name);
+  const std::uint64_t count = size / array.element_size;
+  if (count == 0) return counted(size, "byte");
+  std::string noun = array.element_name;
+  if (count != 1) noun = noun == "half" ? "halves" : noun + "s";
+  if (array.shape.size() > 1) return fmt::format("{} {}", fmt::join(array.shape, "x"), noun);
+  const std::string whole = fmt::format("{} {}", count, noun);
   const std::uint64_t rest = size % array.element_size;
   return rest == 0 ? whole : fmt::format("{} and {}", whole, counted(rest, "byte"));
 }

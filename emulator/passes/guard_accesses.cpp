@@ -43,6 +43,14 @@ llvm::SmallVector<Access, 2> accesses_in(llvm::Instruction& instruction, const l
   return accesses;
 }
 
+/// Address arithmetic may have come to stand between an atomic and its Ordering.
+llvm::CallInst* ordering_of(llvm::Instruction& atomic) {
+  for (llvm::Instruction* at = atomic.getPrevNode(); at != nullptr && !at->isAtomic(); at = at->getPrevNode()) {
+    if (primitive_of(*at) == Primitive::Ordering) return llvm::cast<llvm::CallInst>(at);
+  }
+  return nullptr;
+}
+
 /// Whether `size` bytes at `offset` lie within `extent`. With a constant size it is one comparison in a loop.
 llvm::Value* fits(Builder& builder, llvm::Value* offset, llvm::Value* size, llvm::Value* extent) {
   llvm::Value* last = builder.CreateSub(size, builder.getInt64(1));
@@ -146,10 +154,7 @@ std::vector<Access> guard_accesses(Kernel& kernel, const Pointers& pointers) {
     access.pointer = access.instruction->getOperand(access.pointer_operand);
     access.target = pointers.target_of(access.pointer);
     access.result = access.instruction;
-    if (llvm::Instruction* before = access.instruction->getPrevNode();
-        before != nullptr && primitive_of(*before) == Primitive::Ordering) {
-      access.ordering = llvm::cast<llvm::CallInst>(before);
-    }
+    if (is_atomic(access.kind)) access.ordering = ordering_of(*access.instruction);
     const auto* load = llvm::dyn_cast<llvm::LoadInst>(access.instruction);
     access.only_carries_over = load != nullptr && only_carries_over(*load);
     access.site = kernel.add_site(*access.instruction);

@@ -17,19 +17,23 @@ llvm::Function* inlinable_callee(const llvm::Instruction& instruction) {
   return callee != nullptr && !callee->isDeclaration() && !is_opaque(*callee) ? callee : nullptr;
 }
 
-/// The inliner folds `x / 0` to nothing, and the finding with it.
-void hide_constant_divisor(llvm::Instruction& instruction) {
-  auto* divisor =
-      instruction.isIntDivRem() ? llvm::dyn_cast<llvm::Constant>(instruction.getOperand(1)) : nullptr;
-  if (divisor == nullptr) return;
-  bool has_zero = divisor->isNullValue();
-  for (unsigned lane = 0; divisor->getType()->isVectorTy() && lane < lane_count(divisor->getType()); ++lane) {
-    const llvm::Constant* element = divisor->getAggregateElement(lane);
-    has_zero |= element == nullptr || element->isNullValue();
+bool has_zero_lane(const llvm::Constant& constant) {
+  for (unsigned lane = 0; constant.getType()->isVectorTy() && lane < lane_count(constant.getType()); ++lane) {
+    const llvm::Constant* element = constant.getAggregateElement(lane);
+    if (element == nullptr || element->isNullValue()) return true;
   }
-  Builder builder(&instruction);
-  if (has_zero)
-    instruction.setOperand(1, call_primitive(builder, Primitive::Hidden, {divisor}, divisor->getType()));
+  return constant.isNullValue();
+}
+
+/// The inliner would fold `x / 0` and `garbage * 0` away, and their findings with them.
+void hide_zeros(llvm::Instruction& instruction) {
+  if (!instruction.isIntDivRem() && instruction.getOpcode() != llvm::Instruction::Mul) return;
+  for (llvm::Use& operand : instruction.operands()) {
+    auto* constant = llvm::dyn_cast<llvm::Constant>(operand);
+    if (constant == nullptr || !has_zero_lane(*constant)) continue;
+    Builder builder(&instruction);
+    operand.set(call_primitive(builder, Primitive::Hidden, {constant}, constant->getType()));
+  }
 }
 
 /// Visits each function once, callees first.
@@ -41,7 +45,7 @@ class CallTree {
     active_.insert(&function);
     std::uint64_t size = 0;
     for (llvm::Instruction& instruction : llvm::instructions(function)) {
-      hide_constant_divisor(instruction);
+      hide_zeros(instruction);
       llvm::Function* callee = inlinable_callee(instruction);
       if (active_.contains(callee)) {
         throw InputError(

@@ -136,6 +136,11 @@ TEST(Source, ErrorsAreClangsOwn) {
   EXPECT_THAT(building("void f() {}"), HasSubstr("no kernel"));
 }
 
+TEST(Source, WhatDriversOnlyWarnOfCompiles) {
+  const KernelRun run = run_kernel("kernel void k(global int* x) { global int2* pairs = x; *pairs = 7; }", "1", "x=int[2]");
+  EXPECT_THAT(run.values<int>("x"), Each(7));
+}
+
 TEST(Source, WhatIsUnsupportedIsRefusedByNameOnlyIfReached) {
   const auto refusal = [](const std::string& source, const std::string& arguments = "x=int[1]") {
     return input_error_of([&] { run_kernel(source, "1", arguments); });

@@ -35,7 +35,9 @@ std::vector<std::string> clang_arguments(const ProgramSource& source) {
       kHeaderFolder,
       // -O2 keeps the bodies of inline functions and the lifetimes of variables; nothing is optimised yet.
       "-O2", "-disable-llvm-passes", "-relaxed-aliasing", "-discard-value-names", "-debug-info-kind=limited",
-      "-dwarf-version=5", "-fdebug-compilation-dir=.", "-disable-pragma-debug-crash", "-ferror-limit", "20"};
+      "-dwarf-version=5", "-fdebug-compilation-dir=.", "-disable-pragma-debug-crash", "-ferror-limit", "20",
+      // Drivers are built on older compilers, for which these are only warnings.
+      "-Wno-error=incompatible-pointer-types", "-Wno-error=int-conversion", "-Wno-error=implicit-int"};
   for (std::string& option : opencl_build_options(source)) {
     // The checks need unoptimised code with debug information, whatever the user asks for.
     const bool overruled = option == "-cl-opt-disable" || option == "-g" || option.starts_with("-O");
