@@ -55,6 +55,7 @@ add_library(kernscope_emulator OBJECT
   passes/access.cpp
   passes/build_regions.cpp
   passes/check_non_finite.cpp
+  passes/emit_screen.cpp
   passes/find_usage.cpp
   passes/finish_accesses.cpp
   passes/guard_accesses.cpp

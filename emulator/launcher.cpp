@@ -80,6 +80,8 @@ std::optional<Outcome> Launcher::attempt(Request& request, const Specialisation&
   for (const auto& [buffer, usage] : buffers) {
     if (layout.uninit) buffer->expose_definedness(usage.copied_into);
   }
+  const std::uint64_t groups = volume(request.launch.geometry.global) / volume(specialisation.local_size);
+  if (layout.races == RaceMode::Screen) screen_.begin(buffers, groups);
   LaunchState state(compiled, request.launch, request.buffer_of, request.program.variables(), memory_,
                     *options_.control);
   state.seed = options_.seed;
@@ -90,13 +92,13 @@ std::optional<Outcome> Launcher::attempt(Request& request, const Specialisation&
     state.detector = &detector;
     return run_groups(state, pool_);
   }
-  screen_.begin(buffers, volume(state.num_groups));
   state.screen = &screen_;
   Outcome outcome = run_groups(state, pool_);
   // After a stop a second run would end at once, and say less than this one does.
-  const bool again = state.is_race_suspected() && options_.control->stop == StopReason::None;
-  screen_.end(buffers, again);
-  return again ? std::nullopt : std::optional(std::move(outcome));
+  if (options_.control->stop != StopReason::None) return outcome;
+  if (!state.is_race_suspected() && !screen_.owners_conflict_with_guests(buffers)) return outcome;
+  screen_.undo(buffers);
+  return std::nullopt;
 }
 
 Outcome Launcher::run(Program& program, const KernelSignature& kernel, const Launch& launch,

@@ -3,8 +3,8 @@
 #include <array>
 #include <cstdint>
 #include <cstring>
-#include <deque>
 #include <utility>
+#include <vector>
 
 #include "emulator/ir/kernel_layout.hpp"
 #include "emulator/runtime/pages.hpp"
@@ -35,7 +35,7 @@ class AccessHistory {
 
   void clear() {
     std::memset(heads_.data(), 0, heads_.size());
-    records_.resize(1);
+    used_ = 1;
     free_ = 0;
   }
 
@@ -46,15 +46,15 @@ class AccessHistory {
     for (const AccessKind kind :
          {AccessKind::Write, AccessKind::Read, AccessKind::AtomicWrite, AccessKind::AtomicRead}) {
       if ((!writes(kind) && !writes(access.kind)) || (is_atomic(kind) && is_atomic(access.kind))) continue;
-      for (std::uint32_t at = head(word, kind); at != 0; at = records_[at].next) {
-        if ((records_[at].bytes & access.bytes) != 0 && !visit(records_[at])) break;
+      for (std::uint32_t at = head(word, kind); at != 0; at = record(at).next) {
+        if ((record(at).bytes & access.bytes) != 0 && !visit(record(at))) break;
       }
     }
   }
 
   /// Drops the records of the same site that precede `access`: whatever races with them races with it too.
   template <class Precedes>
-  void add(std::uint64_t word, Record access, const Precedes& precedes) {
+  void add(std::uint64_t word, const Record& access, const Precedes& precedes) {
     unsigned unordered = 0;
     unsigned in_own_group = 0;
     std::uint64_t a_group = 0;
@@ -62,7 +62,7 @@ class AccessHistory {
     std::uint32_t* link = &head(word, access.kind);
     // With release and acquire a list may hold a record for every work-item, so only its front is tidied.
     for (unsigned seen = 0; *link != 0 && (only_barriers_ || seen < kTidiedRecords); ++seen) {
-      Record& old = records_[*link];
+      Record& old = record(*link);
       const bool same_site = old.site == access.site && old.bytes == access.bytes;
       if (same_site && precedes(old)) {
         const std::uint32_t dropped = std::exchange(*link, old.next);
@@ -82,25 +82,28 @@ class AccessHistory {
 
  private:
   static constexpr unsigned kTidiedRecords = 6;
+  static constexpr std::uint32_t kChunk = 1 << 14;
   using Heads = std::array<std::uint32_t, 4>;
 
   [[nodiscard]] std::uint32_t& head(std::uint64_t word, AccessKind kind) const {
     return heads_.as<Heads>()[word][(is_atomic(kind) ? 2 : 0) + (writes(kind) ? 1 : 0)];
   }
 
-  void push(std::uint32_t& list, Record record) {
-    if (free_ == 0) {
-      free_ = static_cast<std::uint32_t>(records_.size());
-      records_.emplace_back();
-    }
-    const std::uint32_t at = std::exchange(free_, records_[free_].next);
-    record.next = std::exchange(list, at);
-    records_[at] = record;
+  [[nodiscard]] Record& record(std::uint32_t index) const {
+    return chunks_[index / kChunk].as<Record>()[index % kChunk];
+  }
+
+  void push(std::uint32_t& list, const Record& access) {
+    if (free_ == 0 && used_ / kChunk == chunks_.size()) chunks_.emplace_back(kChunk * sizeof(Record));
+    const std::uint32_t at = free_ != 0 ? std::exchange(free_, record(free_).next) : used_++;
+    record(at) = access;
+    record(at).next = std::exchange(list, at);
   }
 
   Pages heads_;
   bool only_barriers_;
-  std::deque<Record> records_{1};  ///< Record 0 ends every list.
+  std::vector<Pages> chunks_;
+  std::uint32_t used_ = 1;  ///< Record 0 ends every list.
   std::uint32_t free_ = 0;
 };
 

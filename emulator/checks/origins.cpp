@@ -30,16 +30,17 @@ Origins::Stored* Origins::words_of(std::uint32_t item, const Object& object) {
   const std::uint64_t words = (object.size + kWord - 1) / kWord;
   const std::uint64_t all_words = words * (is_private ? launch_.group_size : 1);
   if ((!is_private && object.space != Space::Local) || all_words > kMaxFollowedWords) return nullptr;
-  return stored_.try_emplace(&object, all_words * sizeof(Stored)).first->second.as<Stored>() +
-         (is_private ? item * words : 0);
+  stored_.resize(launch_.objects.size());
+  Pages& entries = stored_[object_id_in(object.address)];
+  if (entries.size() == 0) entries = Pages(all_words * sizeof(Stored));
+  return entries.as<Stored>() + (is_private ? item * words : 0);
 }
 
 Origins::Origin Origins::resolve(OriginHandle handle) const {
   return ~handle < reads_.size() ? reads_[~handle] : Origin{.scalar = handle};
 }
 
-Origins::Origin Origins::origin_at(std::uint32_t item, std::uint32_t site, const Bytespan& bytes) {
-  const Stored* words = stored_.contains(bytes.object) ? words_of(item, *bytes.object) : nullptr;
+Origins::Origin Origins::origin_at(const Stored* words, std::uint32_t site, const Bytespan& bytes) const {
   const Stored* word = words != nullptr ? &words[bytes.offset / kWord] : nullptr;
   if (word == nullptr || word->generation != generation_) return {bytes, site};
   Origin origin = word->origin;
@@ -55,7 +56,7 @@ OriginHandle Origins::read(std::uint32_t item, std::uint32_t site, const Bytespa
     handle = ~static_cast<OriginHandle>(reads_.size());
     reads_.emplace_back();
   }
-  reads_[~handle] = origin_at(item, site, bytes);
+  reads_[~handle] = origin_at(words_of(item, *bytes.object), site, bytes);
   return handle;
 }
 
@@ -69,9 +70,10 @@ void Origins::store(std::uint32_t item, const Bytespan& bytes, OriginHandle orig
 
 void Origins::copy(std::uint32_t item, std::uint32_t site, const Bytespan& to, const Bytespan& from) {
   Stored* words = words_of(item, *to.object);
+  const Stored* sources = words_of(item, *from.object);
   for (std::uint64_t done = 0; words != nullptr && done < to.size;
        done += kWord - (to.offset + done) % kWord) {
-    Origin origin = origin_at(item, site, {from.object, from.offset + done, 0});
+    Origin origin = origin_at(sources, site, {from.object, from.offset + done, 0});
     // Only a copied origin takes its size from the read, and so still has none.
     const bool copied = origin.bytes.object != nullptr && origin.bytes.size == 0;
     if (copied) origin.bytes.offset -= (to.offset + done) % kWord;

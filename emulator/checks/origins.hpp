@@ -1,6 +1,5 @@
 #pragma once
 
-#include <unordered_map>
 #include <vector>
 
 #include "emulator/checks/fault_log.hpp"
@@ -46,7 +45,7 @@ class Origins {
   };
 
   [[nodiscard]] Origin resolve(OriginHandle handle) const;
-  [[nodiscard]] Origin origin_at(std::uint32_t item, std::uint32_t site, const Bytespan& bytes);
+  [[nodiscard]] Origin origin_at(const Stored* words, std::uint32_t site, const Bytespan& bytes) const;
   /// The work-item's entries for the object; null for global memory, and for objects too large to follow.
   Stored* words_of(std::uint32_t item, const Object& object);
 
@@ -54,7 +53,7 @@ class Origins {
   std::uint64_t generation_ = 0;
   std::vector<Origin> reads_;
   std::vector<OriginHandle> latest_at_site_;
-  std::unordered_map<const Object*, Pages> stored_;
+  std::vector<Pages> stored_;  ///< By object.
 };
 
 }  // namespace kernscope::emulator

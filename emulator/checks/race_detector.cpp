@@ -34,11 +34,10 @@ RaceDetector::RaceDetector(const LaunchState& launch, std::span<const UsedBuffer
 }
 
 void RaceDetector::start_group(const Group& group) {
-  auto known = groups_.find(&group);
-  if (known == groups_.end())
-    known = groups_.emplace(&group, GroupData{{launch_.local_bytes, !launch_.layout.synchronises}}).first;
-  known->second.local.clear();
-  known->second.last_barrier = {};
+  while (groups_.size() <= group.number())
+    groups_.push_back({{launch_.local_bytes, !launch_.layout.synchronises}});
+  groups_[group.number()].local.clear();
+  groups_[group.number()].last_barrier = {};
 }
 
 void RaceDetector::end_group(const Group& group) {
@@ -46,7 +45,7 @@ void RaceDetector::end_group(const Group& group) {
 }
 
 void RaceDetector::barrier(const Group& group, std::uint32_t site, std::uint32_t flags, Scope scope) {
-  groups_.at(&group).last_barrier = {++clock_, site, flags};
+  groups_[group.number()].last_barrier = {++clock_, site, flags};
   if ((flags & kFenceLocal) != 0) orders_[0].barrier(group.index(), clock_, scope);
   if ((flags & kFenceGlobal) != 0) orders_[1].barrier(group.index(), clock_, scope);
 }
@@ -64,12 +63,13 @@ std::uint64_t RaceDetector::begin_copy() {
 }
 
 AccessHistory* RaceDetector::history_of(const Group& group, const Object& object) {
-  if (object.space == Space::Local) return &groups_.at(&group).local;
+  if (object.space == Space::Local) return &groups_[group.number()].local;
   const auto found = global_.find(object.buffer);
   return found != global_.end() ? &found->second : nullptr;
 }
 
 bool RaceDetector::precedes(HappensBefore& order, const Record& earlier, const Record& later) const {
+  if (earlier.group == later.group && earlier.item == later.item && earlier.item != kCopyItem) return true;
   Event first{earlier.group, earlier.time, earlier.item};
   if (earlier.item == kCopyItem) {
     first.time = copy_ends_[earlier.time];
@@ -120,7 +120,7 @@ void RaceDetector::access(Group& group, std::uint32_t item, std::uint32_t site, 
     std::memcpy(&record.value, memory + at / kWord * kWord, kWord);
     check_word(*history, object, at / kWord, record);
   }
-  for (const Race& race : found_) report_race(group, race, groups_.at(&group).last_barrier);
+  for (const Race& race : found_) report_race(group, race, groups_[group.number()].last_barrier);
   found_.clear();
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <array>
-#include <unordered_map>
+#include <map>
 #include <vector>
 
 #include "emulator/checks/access_history.hpp"
@@ -45,8 +45,8 @@ class RaceDetector {
   const LaunchState& launch_;
   std::array<HappensBefore, 2>
       orders_;  ///< For local and for global memory, as the fence flags are numbered.
-  std::unordered_map<const Buffer*, AccessHistory> global_;
-  std::unordered_map<const Group*, GroupData> groups_;
+  std::map<const Buffer*, AccessHistory> global_;
+  std::vector<GroupData> groups_;         ///< By Group::number.
   std::vector<std::uint64_t> copy_ends_;  ///< UINT64_MAX while in flight.
   std::vector<Race> found_;               ///< By the access at hand.
   std::uint64_t clock_ = 1;

@@ -1,30 +1,27 @@
 #include "emulator/checks/race_screen.hpp"
 
 #include <algorithm>
-#include <array>
 #include <atomic>
 #include <bit>
 #include <cstring>
+#include <thread>
 
 #include "emulator/runtime/group.hpp"
 
 namespace kernscope::emulator {
 namespace {
 
-constexpr unsigned kPastShift = 2;
 constexpr unsigned kEpochBits = 20;
 constexpr unsigned kLaunchBits = 61;
 
-struct Step {
-  std::uint64_t cell;
-  bool conflict;
-};
+bool is_other_item(std::uint64_t cell, std::uint64_t stamp) { return (cell ^ stamp) >> kItemShift != 0; }
 
-/// An access in the same epoch as those that `cell` sums up.
-Step join_epoch(std::uint64_t cell, std::uint64_t stamp, std::uint64_t kind) {
-  const bool shared = (cell ^ stamp) >> kItemShift != 0;
+/// Adds an access to a cell of its own epoch. Returns whether they conflict.
+bool join_epoch(std::uint64_t& cell, std::uint64_t stamp, std::uint64_t kind) {
   cell |= kind;
-  return {shared ? cell | kManyItems : cell, shared && (cell & kWriteKind) == kWriteKind};
+  if (!is_other_item(cell, stamp)) return false;
+  cell |= kManyItems;
+  return (cell & kWriteKind) == kWriteKind;
 }
 
 bool screen_local(const GroupState& state, std::uint32_t item, std::uint64_t kind, std::uint64_t start,
@@ -34,11 +31,25 @@ bool screen_local(const GroupState& state, std::uint32_t item, std::uint64_t kin
   bool conflict = false;
   for (std::uint64_t granule = start >> shift; granule << shift < start + size; ++granule) {
     std::uint64_t& cell = state.local_cells[granule];
-    const Step step = join_epoch(cell < state.local_stamp ? stamp : cell, stamp, kind);
-    cell = step.cell;
-    conflict |= step.conflict;
+    if (cell < state.local_stamp) cell = stamp;
+    conflict |= join_epoch(cell, stamp, kind);
   }
   return conflict;
+}
+
+std::uint64_t block_count(const Buffer& buffer) {
+  return (buffer.data.size() >> buffer.screen.granule_shift >> kBlockShift) + 1;
+}
+
+void copy_block(const Buffer& buffer, std::uint64_t block, std::byte* to, const std::byte* from) {
+  const unsigned shift = buffer.screen.granule_shift + kBlockShift;
+  const std::uint64_t start = block << shift;
+  if (buffer.data.size() > start)
+    std::memcpy(to + start, from + start, std::min(std::uint64_t{1} << shift, buffer.data.size() - start));
+}
+
+void ensure(Pages& pages, std::uint64_t size) {
+  if (pages.size() < size) pages = Pages(size);
 }
 
 }  // namespace
@@ -53,89 +64,119 @@ void RaceScreen::begin(std::span<const UsedBuffer> buffers, std::uint64_t groups
   launch_stamp_ = ((end_stamp_ >> group_shift_) + 1) << group_shift_;
   end_stamp_ = first_stamp(groups);
   for (const auto& [buffer, usage] : buffers) {
-    if (!usage.written) continue;
     ScreenState& state = buffer->screen;
-    const std::uint64_t size = aligned_size(buffer->data.size());
-    const std::uint64_t cell_bytes = (size >> usage.granule_shift) * sizeof(std::uint64_t);
-    if (state.cells.size() < cell_bytes || state.generation != generation_) state.cells = Pages(cell_bytes);
-    if (state.old_data.size() == 0) state.old_data = Pages(size);
-    if (buffer->object.defined == 0) state.old_bits = {};
-    if (buffer->object.defined != 0 && state.old_bits.size() == 0) state.old_bits = Pages(size);
-    state.generation = generation_;
+    buffer->object.cells = buffer->object.owners = nullptr;
+    if (!usage.written) continue;
+    if (state.generation != generation_) state = {.generation = generation_};
     state.granule_shift = usage.granule_shift;
-    state.active = true;
+    const std::uint64_t block_words = block_count(*buffer) * sizeof(std::uint64_t);
+    for (Pages* cells : {&state.cells, &state.guest_cells}) ensure(*cells, block_words << kBlockShift);
+    for (Pages* blocks : {&state.owners, &state.visits}) ensure(*blocks, block_words);
+    ensure(state.old_data, buffer->data.size());
+    if (buffer->defined_bits == nullptr) state.old_bits = {};
+    if (buffer->defined_bits != nullptr) ensure(state.old_bits, buffer->data.size());
+    buffer->object.cells = state.cells.as<std::uint64_t>();
+    buffer->object.owners = state.owners.as<std::uint64_t>();
   }
 }
 
-bool RaceScreen::is_written(std::uint64_t cell) const {
-  return cell >= launch_stamp_ && (cell >> kPastShift & kAtomicKind) != 0;
+bool RaceScreen::owners_conflict_with_guests(std::span<const UsedBuffer> buffers) const {
+  const auto kinds_in = [&](const Pages& cells, std::uint64_t granule) {
+    const std::uint64_t cell = cells.as<std::uint64_t>()[granule];
+    return cell >= launch_stamp_ ? cell >> kPastShift & kWriteKind : 0;
+  };
+  for (const auto& [buffer, usage] : buffers) {
+    const ScreenState& state = buffer->screen;
+    for (std::uint64_t block = 0; state.last_visit == launch_stamp_ && block < block_count(*buffer);
+         ++block) {
+      if (state.visits.as<std::uint64_t>()[block] != launch_stamp_) continue;
+      for (std::uint64_t granule = block << kBlockShift; granule >> kBlockShift == block; ++granule) {
+        const std::uint64_t own = kinds_in(state.cells, granule);
+        const std::uint64_t guests = kinds_in(state.guest_cells, granule);
+        if (own != 0 && guests != 0 && (own | guests) == kWriteKind) return true;
+      }
+    }
+  }
+  return false;
 }
 
-void RaceScreen::end(std::span<const UsedBuffer> buffers, bool undo) const {
+void RaceScreen::undo(std::span<const UsedBuffer> buffers) const {
   for (const auto& [buffer, usage] : buffers) {
-    ScreenState& state = buffer->screen;
-    if (!std::exchange(state.active, false) || !undo) continue;
-    const std::uint64_t granule = std::uint64_t{1} << state.granule_shift;
-    for (std::uint64_t at = 0; at < buffer->data.size(); at += granule) {
-      if (!is_written(state.cells.as<std::uint64_t>()[at / granule])) continue;
-      std::memcpy(buffer->data.data() + at, state.old_data.data() + at, granule);
+    for (std::uint64_t block = 0; usage.written && block < block_count(*buffer); ++block) {
+      if (buffer->object.owners[block] < launch_stamp_) continue;
+      copy_block(*buffer, block, buffer->data.data(), buffer->screen.old_data.data());
       if (buffer->defined_bits != nullptr)
-        std::memcpy(buffer->defined_bits + at, state.old_bits.data() + at, granule);
+        copy_block(*buffer, block, buffer->defined_bits, buffer->screen.old_bits.data());
     }
   }
 }
 
-template <unsigned kShift>
-bool RaceScreen::screen(Buffer& buffer, std::uint64_t offset, std::uint64_t size, std::uint64_t stamp,
-                        std::uint64_t kind) const {
-  using Granule = std::array<std::byte, std::size_t{1} << kShift>;
-  const ScreenState& state = buffer.screen;
+RaceScreen::Step RaceScreen::step(std::uint64_t cell, std::uint64_t stamp, std::uint64_t kind) const {
+  if (cell < launch_stamp_) return {stamp | kind << kPastShift | kind, false};
+  const std::uint64_t past = (cell >> kPastShift & kWriteKind) | kind;
+  if ((cell ^ stamp) >> group_shift_ != 0) return {launch_stamp_ | past << kPastShift, past == kWriteKind};
+  if ((cell ^ stamp) >> kEpochShift != 0) return {stamp | past << kPastShift | kind, false};
+  const bool conflict = join_epoch(cell, stamp, kind);
+  return {cell | past << kPastShift, conflict};
+}
+
+bool RaceScreen::claim(const Buffer& buffer, std::uint64_t block, std::uint64_t owner) const {
+  const std::atomic_ref holder(buffer.object.owners[block]);
+  std::uint64_t old = holder.load(std::memory_order_acquire);
+  if (old < launch_stamp_ && holder.compare_exchange_strong(old, launch_stamp_, std::memory_order_acquire)) {
+    copy_block(buffer, block, buffer.screen.old_data.data(), buffer.data.data());
+    if (buffer.defined_bits != nullptr)
+      copy_block(buffer, block, buffer.screen.old_bits.data(), buffer.defined_bits);
+    holder.store(owner, std::memory_order_release);
+    return true;
+  }
+  // Nobody may write until the contents are saved.
+  for (; old == launch_stamp_; old = holder.load(std::memory_order_acquire)) std::this_thread::yield();
+  return old == owner;
+}
+
+bool RaceScreen::visit_as_guest(ScreenState& state, std::uint64_t granule, std::uint64_t stamp,
+                                std::uint64_t kind) const {
+  for (std::uint64_t* mark : {&state.last_visit, &state.visits.as<std::uint64_t>()[granule >> kBlockShift]}) {
+    // Writing only when needed keeps the line in every core's cache.
+    const std::atomic_ref visit(*mark);
+    if (visit.load(std::memory_order_relaxed) != launch_stamp_)
+      visit.store(launch_stamp_, std::memory_order_relaxed);
+  }
+  const std::atomic_ref cell(state.guest_cells.as<std::uint64_t>()[granule]);
+  for (std::uint64_t old = cell.load(std::memory_order_relaxed);;) {
+    const Step next = step(old, stamp, kind);
+    if (next.cell == old || cell.compare_exchange_weak(old, next.cell, std::memory_order_relaxed))
+      return next.conflict;
+  }
+}
+
+bool RaceScreen::conflicts(Buffer& buffer, std::uint64_t offset, std::uint64_t size, std::uint64_t owner,
+                           std::uint64_t stamp, std::uint64_t kind) const {
+  const unsigned shift = buffer.screen.granule_shift;
   bool conflict = false;
-  for (std::uint64_t index = offset >> kShift; index << kShift < offset + size; ++index) {
-    const std::atomic_ref cell(state.cells.as<std::uint64_t>()[index]);
-    for (std::uint64_t old = cell.load(std::memory_order_relaxed);;) {
-      const std::uint64_t past = old < launch_stamp_ ? kind : (old >> kPastShift & kWriteKind) | kind;
-      Step step{stamp | kind, false};
-      if (old >= launch_stamp_ && (old ^ stamp) >> group_shift_ != 0)
-        step = {launch_stamp_, past == kWriteKind};
-      if ((old ^ stamp) >> kEpochShift == 0) step = join_epoch(old, stamp, kind);
-      step.cell |= past << kPastShift;
-      conflict |= step.conflict;
-      if (step.cell == old) break;
-      // Read before the exchange: if that succeeds, nobody had begun to write.
-      const Granule data = buffer.data.as<Granule>()[index];
-      const Granule bits =
-          buffer.defined_bits != nullptr ? reinterpret_cast<Granule*>(buffer.defined_bits)[index] : Granule{};
-      if (!cell.compare_exchange_weak(old, step.cell, std::memory_order_acq_rel, std::memory_order_relaxed))
-        continue;
-      if (kind != kReadKind && !is_written(old)) {
-        state.old_data.as<Granule>()[index] = data;
-        if (buffer.defined_bits != nullptr) state.old_bits.as<Granule>()[index] = bits;
-      }
-      break;
+  for (std::uint64_t granule = offset >> shift; granule << shift < offset + size; ++granule) {
+    const std::uint64_t block = granule >> kBlockShift;
+    if (std::atomic_ref(buffer.object.owners[block]).load(std::memory_order_relaxed) == owner ||
+        claim(buffer, block, owner)) {
+      const Step next = step(buffer.object.cells[granule], stamp, kind);
+      buffer.object.cells[granule] = next.cell;
+      conflict |= next.conflict;
+    } else {
+      conflict |= visit_as_guest(buffer.screen, granule, stamp, kind);
     }
   }
   return conflict;
-}
-
-bool RaceScreen::conflicts(Buffer& buffer, std::uint64_t offset, std::uint64_t size, std::uint64_t stamp,
-                           std::uint64_t kind) const {
-  switch (buffer.screen.granule_shift) {
-    case 0: return screen<0>(buffer, offset, size, stamp, kind);
-    case 1: return screen<1>(buffer, offset, size, stamp, kind);
-    case 2: return screen<2>(buffer, offset, size, stamp, kind);
-    case 3: return screen<3>(buffer, offset, size, stamp, kind);
-    default: return screen<4>(buffer, offset, size, stamp, kind);
-  }
 }
 
 void calls::screen_access(GroupState* state, std::uint32_t item, std::uint32_t kind, const Object* object,
                           std::uint64_t offset, std::uint64_t size) noexcept {
   bool conflict = false;
   if (size == 0) return;  // It may have any offset.
-  if (object->buffer != nullptr && object->buffer->screen.active) {
+  if (object->cells != nullptr) {
     const std::uint64_t stamp = state->global_stamp + (std::uint64_t{item} << kItemShift);
-    conflict = state->group->launch().screen->conflicts(*object->buffer, offset, size, stamp, kind);
+    conflict =
+        state->group->launch().screen->conflicts(*object->buffer, offset, size, state->owner, stamp, kind);
   } else if (object->space == Space::Local) {
     conflict = screen_local(*state, item, kind, object->host + offset, size);
   }

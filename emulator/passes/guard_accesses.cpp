@@ -45,7 +45,8 @@ llvm::SmallVector<Access, 2> accesses_in(llvm::Instruction& instruction, const l
 
 /// Address arithmetic may have come to stand between an atomic and its Ordering.
 llvm::CallInst* ordering_of(llvm::Instruction& atomic) {
-  for (llvm::Instruction* at = atomic.getPrevNode(); at != nullptr && !at->isAtomic(); at = at->getPrevNode()) {
+  for (llvm::Instruction* at = atomic.getPrevNode(); at != nullptr && !at->isAtomic();
+       at = at->getPrevNode()) {
     if (primitive_of(*at) == Primitive::Ordering) return llvm::cast<llvm::CallInst>(at);
   }
   return nullptr;

@@ -105,6 +105,7 @@ llvm::CallInst* Kernel::call_runtime(Builder& builder, llvm::StringRef name,
       callee->setOnlyAccessesInaccessibleMemory();
       callee->addFnAttr(llvm::Attribute::Cold);
       break;
+    case Effect::Any: break;
     case Effect::Reads:
       callee->setMemoryEffects(llvm::MemoryEffects::readOnly() | llvm::MemoryEffects::inaccessibleMemOnly());
       break;

@@ -20,6 +20,7 @@ enum class Effect : std::uint8_t {
   None,     ///< A pure lookup.
   Reports,  ///< Rare; changes only the runtime's own state.
   Reads,    ///< Changes only the runtime's own state, but looks at the kernel's memory.
+  Any,
 };
 
 /// One kernel on its way through the passes.

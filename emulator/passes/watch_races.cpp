@@ -1,3 +1,4 @@
+#include "emulator/passes/emit_screen.hpp"
 #include "emulator/passes/local_epochs.hpp"
 #include "emulator/passes/passes.hpp"
 
@@ -61,51 +62,11 @@ class RaceWatcher {
     }
     layout_.local_granule_shift = local.granule_shift;
     for (std::size_t index = accesses_.size(); index-- > 0;) {
- const Access& access = accesses_[index];
+      const Access& access = accesses_[index];
       // The screen also keeps what a write replaces, so it sees even those that cannot race.
       const bool must_back_up = writes(access.kind) && usage_of(access, Space::Global).written;
-      auto* host = llvm::dyn_cast<llvm::Instruction>(access.host);
-      if ((!racy[index] && !must_back_up) || host == nullptr) continue;
-      for (const Access::Piece& piece : access.pieces()) screen_piece(Builder(host), access, piece);
+      if (racy[index] || must_back_up) emit_screen(kernel_, access);
     }
-  }
-
-  void screen_piece(Builder&& builder, const Access& access, const Access::Piece& piece) {
-    llvm::Value* offset = builder.CreateAdd(access.target.offset, builder.getInt64(piece.start));
-    if (common_space(kernel_, access.target.reach) == Space::Local &&
-        piece.size == builder.getInt64(std::uint64_t{1} << layout_.local_granule_shift)) {
-      screen_local_cell(builder, access, offset);
-      return;
-    }
-    kernel_.call_runtime(builder, "screen_access",
-                         {kernel_.group_state(), kernel_.item(), builder.getInt32(screen_kind(access.kind)),
-                          access.target.descriptor, offset, piece.size},
-                         Effect::Reads);
-  }
-
-  /// The inline twin of the local case in checks/race_screen.cpp.
-  void screen_local_cell(Builder& builder, const Access& access, llvm::Value* offset) {
-    llvm::Type* word = builder.getInt64Ty();
-    llvm::Value* position =
-        builder.CreateAdd(object_field(kernel_, builder, access.target, offsetof(Object, host)), offset);
-    llvm::Value* cell = builder.CreateGEP(word, kernel_.state(offsetof(GroupState, local_cells)),
-                                          builder.CreateLShr(position, layout_.local_granule_shift));
-    llvm::Value* epoch = kernel_.state(offsetof(GroupState, local_stamp), word);
-    llvm::Value* mine =
-        builder.CreateAdd(epoch, builder.CreateShl(builder.CreateZExt(kernel_.item(), word), kItemShift));
-    llvm::Value* old = kernel_.in(Memory::RaceCells, builder.CreateLoad(word, cell));
-    llvm::Value* current = builder.CreateSelect(builder.CreateICmpULT(old, epoch), mine, old);
-    llvm::Value* shared =
-        builder.CreateICmpUGE(builder.CreateXor(current, mine), builder.getInt64(1 << kItemShift));
-    llvm::Value* updated = builder.CreateOr(current, screen_kind(access.kind));
-    llvm::Value* conflicts = builder.getTrue();
-    if (screen_kind(access.kind) != kWriteKind) {
-      conflicts = builder.CreateICmpEQ(builder.CreateAnd(updated, kWriteKind), builder.getInt64(kWriteKind));
-      updated = builder.CreateSelect(shared, builder.CreateOr(updated, kManyItems), updated);
-    }
-    kernel_.in(Memory::RaceCells, builder.CreateStore(updated, cell));
-    begin_rare_case(builder, builder.CreateAnd(shared, conflicts));
-    kernel_.call_runtime(builder, "suspect_race", {kernel_.group_state()}, Effect::Reports);
   }
 
   void note_synchronisation(const llvm::Value* order, const llvm::Value* scope) {

@@ -45,6 +45,9 @@ struct Object {
   Space space = Space::Global;
   const Declaration* declaration = nullptr;
   Buffer* buffer = nullptr;
+  // The race screen's, if it watches this buffer: one for each granule, and one for each block.
+  std::uint64_t* cells = nullptr;
+  std::uint64_t* owners = nullptr;
 };
 
 inline constexpr std::size_t kCollectiveOperands = 9;
@@ -56,9 +59,12 @@ inline constexpr std::size_t kOriginOperand = kCollectiveOperands - 1;
 inline constexpr std::uint64_t kReadKind = 1;
 inline constexpr std::uint64_t kAtomicKind = 2;
 inline constexpr std::uint64_t kWriteKind = 3;
+inline constexpr unsigned kPastShift = 2;
 inline constexpr unsigned kItemShift = 4;
 inline constexpr unsigned kEpochShift = 17;
 inline constexpr std::uint64_t kManyItems = (1U << kEpochShift) - (1U << kItemShift);
+
+inline constexpr unsigned kBlockShift = 5;  ///< Granules in a block, which has one owner.
 
 constexpr std::uint64_t screen_kind(AccessKind kind) {
   if (is_atomic(kind)) return kAtomicKind;
@@ -87,6 +93,8 @@ struct GroupState {
   std::uint64_t* local_cells = nullptr;
   std::uint64_t local_stamp = 0;  ///< The epoch: it moves on at each barrier that fences this memory.
   std::uint64_t global_stamp = 0;
+  std::uint64_t launch_stamp = 0;
+  std::uint64_t owner = 0;  ///< What blocks owned by this Group are marked with.
 
   // Generated code writes these.
   std::uint32_t spin_budget = kSpinBudget;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstring>
 #include <limits>
 
 #include "emulator/checks/race_detector.hpp"
@@ -24,9 +25,10 @@ void check_uniform(Group& group, std::uint32_t site, std::size_t first,
                    std::initializer_list<std::string_view> names) {
   const auto expected = group.operands(0).subspan(first, names.size());
   for (std::uint32_t item = 1; item < group.launch().group_size; ++item) {
-    const auto differing = std::ranges::mismatch(expected, group.operands(item).subspan(first)).in1;
-    if (differing == expected.end()) continue;
+    const auto actual = group.operands(item).subspan(first, names.size());
+    if (std::memcmp(expected.data(), actual.data(), expected.size_bytes()) == 0) continue;
     group.report(FindingKind::CollectiveMisuse, site, item, [&] {
+      const auto differing = std::ranges::mismatch(expected, actual).in1;
       return Description{
           fmt::format("all work-items of a group must give this call the same arguments, but the {} "
                       "differs from that of the group's first",

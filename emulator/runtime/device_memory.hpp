@@ -15,11 +15,14 @@ namespace kernscope::emulator {
 /// What the race screen keeps for a buffer.
 struct ScreenState {
   Pages cells;
-  Pages old_data;  ///< For each granule that the launch has written, what it held before.
+  Pages guest_cells;
+  Pages owners;
+  Pages visits;    ///< For each block, the stamp of the last launch in which it had a guest.
+  Pages old_data;  ///< For each block that the launch has touched, what it held before.
   Pages old_bits;
+  std::uint64_t last_visit = 0;
   std::uint64_t generation = 0;
   unsigned granule_shift = 0;
-  bool active = false;
 };
 
 /// A buffer or a program-scope variable. Its device address never changes, so kernels may store pointers to

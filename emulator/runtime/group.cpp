@@ -32,10 +32,11 @@ struct Parts {
 
 }  // namespace
 
-Group::Group(const LaunchState& launch)
+Group::Group(const LaunchState& launch, std::size_t number)
     : faults(launch),
       origins(launch),
       launch_(launch),
+      number_(number),
       memory_(footprint(launch)),
       all_defined_(launch.layout.largest_access),
       local_cells_(launch.screen != nullptr
@@ -58,6 +59,8 @@ Group::Group(const LaunchState& launch)
             .group = this,
             .all_defined = all_defined_.data(),
             .local_cells = local_cells_.as<std::uint64_t>()};
+  if (launch.screen != nullptr) state_.launch_stamp = launch.screen->launch_stamp();
+  state_.owner = state_.launch_stamp + 1 + number;
 }
 
 std::uint64_t Group::footprint(const LaunchState& launch) { return Parts(launch).end; }

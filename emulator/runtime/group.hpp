@@ -21,7 +21,8 @@ class Group {
     Cancelled,
   };
 
-  explicit Group(const LaunchState& launch);
+  /// `number` counts the launch's Group objects, from 0.
+  Group(const LaunchState& launch, std::size_t number);
   Group(const Group&) = delete;
   Group& operator=(const Group&) = delete;
 
@@ -32,6 +33,8 @@ class Group {
   Status run();
 
   [[nodiscard]] const LaunchState& launch() const { return launch_; }
+  [[nodiscard]] std::size_t number() const { return number_; }
+  /// Which of the launch's groups it is running.
   [[nodiscard]] std::uint64_t index() const { return index_; }
   [[nodiscard]] bool is_running() const { return running_; }
   [[nodiscard]] std::span<const std::uint32_t> stops() const { return {state_.stops, launch_.group_size}; }
@@ -67,6 +70,7 @@ class Group {
   Status finish();
 
   const LaunchState& launch_;
+  std::size_t number_;
   Pages memory_;
   Pages all_defined_;
   Pages local_cells_;

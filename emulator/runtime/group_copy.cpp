@@ -34,8 +34,8 @@ class CheckedSide {
   }
 
   [[nodiscard]] bool has(std::uint64_t element) const { return element >= first && element < end; }
-  [[nodiscard]] Bytespan bytes(std::uint64_t element) const {
-    return {&object_, static_cast<std::uint64_t>(offset_ + element * step_), element_size_};
+  [[nodiscard]] Bytespan bytes(std::uint64_t element, std::uint64_t count) const {
+    return {&object_, static_cast<std::uint64_t>(offset_ + element * step_), count * element_size_};
   }
 
   std::uint64_t first = 0;
@@ -48,22 +48,42 @@ class CheckedSide {
   Integer step_;
 };
 
-/// `from` has no object if the source was refused, which reads as written zeros.
+bool is_written(std::span<const std::byte> bits) {
+  return std::ranges::all_of(bits, [](std::byte byte) { return byte == std::byte{0xff}; });
+}
+
 void copy_definedness(Group& group, const GroupCopy& copy, const Bytespan& to, const Bytespan& from) {
   std::byte* to_bits = group.defined_bits(*to.object);
-  const std::byte* from_bits = from.object != nullptr ? group.defined_bits(*from.object) : nullptr;
   if (to_bits == nullptr) return;
-  const std::span<const std::byte> value(from_bits + (from_bits != nullptr ? from.offset : 0),
-                                         from_bits != nullptr ? copy.unpadded_size : 0);
   std::memset(to_bits + to.offset, 0xff, to.size);
-  if (std::ranges::all_of(value, [](std::byte bits) { return bits == std::byte{0xff}; })) return;
-  if (to.object->space == Space::Local) {
-    std::ranges::copy(value, to_bits + to.offset);
-    group.origins.copy(0, copy.site, to, from);
+  const std::byte* from_bits = from.object != nullptr ? group.defined_bits(*from.object) : nullptr;
+  for (std::uint64_t at = 0; from_bits != nullptr && at < to.size; at += copy.element_size) {
+    const Bytespan element{from.object, from.offset + at, copy.element_size};
+    const std::span value(from_bits + element.offset, copy.unpadded_size);
+    if (is_written(value)) continue;
+    if (to.object->space == Space::Local) {
+      std::ranges::copy(value, to_bits + to.offset + at);
+      group.origins.copy(0, copy.site, {to.object, to.offset + at, element.size}, element);
+    } else {
+      group.report(FindingKind::Uninitialized, copy.site, 0, [&] {
+        return group.origins.describe(BadUse::Store, group.origins.read(0, copy.site, element));
+      });
+    }
+  }
+}
+
+/// Whole elements that are adjacent on both sides. `from` has no object if the source was refused.
+void copy_run(Group& group, const GroupCopy& copy, const Bytespan& to, const Bytespan& from) {
+  std::byte* target = group.host_address(*to.object, 0) + to.offset;
+  if (from.object != nullptr) {
+    std::memmove(target, group.host_address(*from.object, 0) + from.offset, to.size);
   } else {
-    group.report(FindingKind::Uninitialized, copy.site, 0, [&] {
-      return group.origins.describe(BadUse::Store, group.origins.read(0, copy.site, from));
-    });
+    std::memset(target, 0, to.size);
+  }
+  copy_definedness(group, copy, to, from);
+  if (RaceDetector* detector = group.launch().detector) {
+    if (from.object != nullptr) detector->access(group, kCopyItem, copy.site, AccessKind::Read, from);
+    detector->access(group, kCopyItem, copy.site, AccessKind::Write, to);
   }
 }
 
@@ -73,22 +93,15 @@ void copy_for_group(Group& group, const GroupCopy& copy) {
   if (copy.elements == 0) return;
   const CheckedSide source(group, copy, copy.source, AccessKind::Read);
   const CheckedSide destination(group, copy, copy.destination, AccessKind::Write);
+  const bool adjacent = copy.source.stride == 1 && copy.destination.stride == 1;
   // With a stride of 0 only the last write would be seen, however many there are.
-  const std::uint64_t first = copy.destination.stride == 0 ? copy.elements - 1 : destination.first;
-  for (std::uint64_t element = first; element < destination.end; ++element) {
-    const Bytespan to = destination.bytes(element);
-    const Bytespan from = source.has(element) ? source.bytes(element) : Bytespan{};
-    std::byte* target = group.host_address(*to.object, 0) + to.offset;
-    if (from.object != nullptr) {
-      std::memmove(target, group.host_address(*from.object, 0) + from.offset, to.size);
-    } else {
-      std::memset(target, 0, to.size);
-    }
-    copy_definedness(group, copy, to, from);
-    if (RaceDetector* detector = group.launch().detector) {
-      if (from.object != nullptr) detector->access(group, kCopyItem, copy.site, AccessKind::Read, from);
-      detector->access(group, kCopyItem, copy.site, AccessKind::Write, to);
-    }
+  std::uint64_t element = copy.destination.stride == 0 ? copy.elements - 1 : destination.first;
+  while (element < destination.end) {
+    const std::uint64_t count =
+        adjacent && source.has(element) ? std::min(source.end, destination.end) - element : 1;
+    copy_run(group, copy, destination.bytes(element, count),
+             source.has(element) ? source.bytes(element, count) : Bytespan{});
+    element += count;
   }
 }
 

@@ -70,7 +70,8 @@ class Scheduler {
 
   Group* idle_group() {
     const std::scoped_lock lock(mutex_);
-    if (idle_.empty()) return groups_.size() < max_live_ ? &groups_.emplace_back(launch_) : nullptr;
+    if (idle_.empty())
+      return groups_.size() < max_live_ ? &groups_.emplace_back(launch_, groups_.size()) : nullptr;
     Group* group = idle_.back();
     idle_.pop_back();
     return group;

@@ -137,7 +137,8 @@ TEST(Source, ErrorsAreClangsOwn) {
 }
 
 TEST(Source, WhatDriversOnlyWarnOfCompiles) {
-  const KernelRun run = run_kernel("kernel void k(global int* x) { global int2* pairs = x; *pairs = 7; }", "1", "x=int[2]");
+  const KernelRun run =
+      run_kernel("kernel void k(global int* x) { global int2* pairs = x; *pairs = 7; }", "1", "x=int[2]");
   EXPECT_THAT(run.values<int>("x"), Each(7));
 }
 
