@@ -24,13 +24,20 @@ bool join_epoch(std::uint64_t& cell, std::uint64_t stamp, std::uint64_t kind) {
   return (cell & kWriteKind) == kWriteKind;
 }
 
+std::span<std::uint64_t> local_cells(const GroupState& state, std::uint64_t start, std::uint64_t size) {
+  const unsigned shift = state.group->launch().layout.local_granule_shift;
+  return {state.local_cells + (start >> shift), state.local_cells + ((start + size - 1) >> shift) + 1};
+}
+
+std::uint64_t stamp_of(std::uint64_t epoch, std::uint32_t item) {
+  return epoch + (std::uint64_t{item} << kItemShift);
+}
+
 bool screen_local(const GroupState& state, std::uint32_t item, std::uint64_t kind, std::uint64_t start,
                   std::uint64_t size) {
-  const unsigned shift = state.group->launch().layout.local_granule_shift;
-  const std::uint64_t stamp = state.local_stamp + (std::uint64_t{item} << kItemShift);
+  const std::uint64_t stamp = stamp_of(state.local_stamp, item);
   bool conflict = false;
-  for (std::uint64_t granule = start >> shift; granule << shift < start + size; ++granule) {
-    std::uint64_t& cell = state.local_cells[granule];
+  for (std::uint64_t& cell : local_cells(state, start, size)) {
     if (cell < state.local_stamp) cell = stamp;
     conflict |= join_epoch(cell, stamp, kind);
   }
@@ -169,12 +176,19 @@ bool RaceScreen::conflicts(Buffer& buffer, std::uint64_t offset, std::uint64_t s
   return conflict;
 }
 
+void forget_local_accesses(const GroupState& state, std::uint32_t item, std::uint64_t start,
+                           std::uint64_t size) {
+  for (std::uint64_t& cell : local_cells(state, start, size)) {
+    if (!is_other_item(cell, stamp_of(state.local_stamp, item))) cell = 0;
+  }
+}
+
 void calls::screen_access(GroupState* state, std::uint32_t item, std::uint32_t kind, const Object* object,
                           std::uint64_t offset, std::uint64_t size) noexcept {
   bool conflict = false;
   if (size == 0) return;  // It may have any offset.
   if (object->cells != nullptr) {
-    const std::uint64_t stamp = state->global_stamp + (std::uint64_t{item} << kItemShift);
+    const std::uint64_t stamp = stamp_of(state->global_stamp, item);
     conflict =
         state->group->launch().screen->conflicts(*object->buffer, offset, size, state->owner, stamp, kind);
   } else if (object->space == Space::Local) {

@@ -58,4 +58,8 @@ class RaceScreen {
   std::uint64_t generation_ = 1;  ///< Moves on when stamps run out and start again.
 };
 
+/// Drops the accesses to these bytes of local memory that only `item` has made: they now precede everything.
+void forget_local_accesses(const GroupState& state, std::uint32_t item, std::uint64_t start,
+                           std::uint64_t size);
+
 }  // namespace kernscope::emulator

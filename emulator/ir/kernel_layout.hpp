@@ -181,7 +181,7 @@ struct KernelLayout {
   std::uint64_t saved_bytes = 0;   ///< Values that live across stops, for the whole group.
 
   Usage wild_usage;                ///< Through pointers that could point anywhere.
-  RaceMode races = RaceMode::Off;  ///< May differ from what was asked for, if the kernel needs less or more.
+  RaceMode races = RaceMode::Off;  ///< Off, whatever was asked for, if nothing in the kernel can race.
   unsigned local_granule_shift = 0;
   bool synchronises = false;   ///< It has a fence or a releasing atomic.
   bool narrow_scopes = false;  ///< Some of those are limited to a group.

@@ -1,3 +1,5 @@
+#include <bit>
+
 #include "emulator/passes/passes.hpp"
 
 namespace kernscope::emulator {
@@ -21,9 +23,11 @@ void find_usage(Kernel& kernel, const Pointers& pointers, const std::vector<Acce
   for (const Access& access : accesses) note(access.target.reach, access.usage());
   for (const llvm::CallInst* call : calls_to(Primitive::Collective, *kernel.function)) {
     if (static_cast<Collective>(constant_operand(*call, 0)) != Collective::Copy) continue;
+    const unsigned shift = std::countr_zero(constant_operand(*call, 6));
     note(pointers.reach_of(call->getArgOperand(1)),
-         {.written = true, .plain_write = true, .copied_into = true});
-    note(pointers.reach_of(call->getArgOperand(2)), {.read = true, .plain_read = true});
+         {.written = true, .plain_write = true, .copied_into = true, .granule_shift = shift});
+    note(pointers.reach_of(call->getArgOperand(2)),
+         {.read = true, .plain_read = true, .granule_shift = shift});
   }
 
   std::map<std::size_t, Usage> by_memory;

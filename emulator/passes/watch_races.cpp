@@ -22,7 +22,7 @@ class RaceWatcher {
         llvm::any_of(calls_to(Primitive::Collective, *kernel_.function), [](const llvm::CallInst* call) {
           return static_cast<Collective>(constant_operand(*call, 0)) == Collective::Copy;
         });
-    // A copy stays in flight across barriers, which only the exact detector can express.
+    // A copy stays in flight across barriers, so with one there are no safe epochs.
     std::vector<bool> racy =
         copies ? std::vector(accesses_.size(), false) : may_race_in_local_memory(kernel_, accesses_);
     for (const auto [index, access] : llvm::enumerate(accesses_)) {
@@ -30,7 +30,7 @@ class RaceWatcher {
         racy[index] = true;
     }
     if (!copies && !llvm::is_contained(racy, true)) return;
-    layout_.races = copies ? RaceMode::Exact : kernel_.specialisation.races;
+    layout_.races = kernel_.specialisation.races;
     if (layout_.races == RaceMode::Exact) {
       record(racy);
     } else {
@@ -56,9 +56,8 @@ class RaceWatcher {
 
   void screen(const std::vector<bool>& racy) {
     Usage local;
-    for (const auto [index, access] : llvm::enumerate(accesses_)) {
-      if (racy[index] && common_space(kernel_, access.target.reach) != Space::Global)
-        local.add(access.usage());
+    for (const ObjectInfo& object : layout_.objects) {
+      if (object.space == Space::Local) local.add(object.usage);
     }
     layout_.local_granule_shift = local.granule_shift;
     for (std::size_t index = accesses_.size(); index-- > 0;) {

@@ -8,9 +8,7 @@
 #include <cstring>
 #include <limits>
 
-#include "emulator/checks/race_detector.hpp"
 #include "emulator/runtime/group.hpp"
-#include "emulator/runtime/group_copy.hpp"
 #include "model/number.hpp"
 
 namespace kernscope::emulator {
@@ -125,14 +123,15 @@ void Collectives::copy(Group& group, std::uint32_t site) {
   const auto operands = group.operands(0);
   check_event(group, site, operands[6]);
   const std::uint64_t event = operands[6] != 0 && operands[6] <= last_event_ ? operands[6] : ++last_event_;
-  RaceDetector* detector = group.launch().detector;
-  pending_.push_back({event, site, detector != nullptr ? detector->begin_copy() : 0});
-  copy_for_group(group, {.site = site,
-                         .destination = {operands[0], operands[3]},
-                         .source = {operands[1], operands[4]},
-                         .elements = operands[2],
-                         .element_size = operands[5],
-                         .unpadded_size = operands[7]});
+  // Slots grow along the list, so the last is the highest in use.
+  const std::uint32_t slot = pending_.empty() ? 0 : pending_.back().copy.slot() + 1;
+  const CopyRequest request{.site = site,
+                            .destination = {operands[0], operands[3]},
+                            .source = {operands[1], operands[4]},
+                            .elements = operands[2],
+                            .element_size = operands[5],
+                            .unpadded_size = operands[7]};
+  pending_.push_back({event, GroupCopy(group, request, slot)});
   give_all(group, event);
 }
 
@@ -140,11 +139,10 @@ void Collectives::wait(Group& group, std::uint32_t site) {
   check_uniform(group, site, 0, {"event"});
   const std::uint64_t event = group.operands(0)[0];
   check_event(group, site, event);
-  for (const PendingCopy& copy : pending_) {
-    if (copy.event == event && group.launch().detector != nullptr)
-      group.launch().detector->complete_copy(copy.number);
+  for (const PendingCopy& pending : pending_) {
+    if (pending.event == event) pending.copy.complete(group);
   }
-  std::erase_if(pending_, [&](const PendingCopy& copy) { return copy.event == event; });
+  std::erase_if(pending_, [&](const PendingCopy& pending) { return pending.event == event; });
 }
 
 void Collectives::perform(Group& group, const StopPoint& stop) {
@@ -157,8 +155,8 @@ void Collectives::perform(Group& group, const StopPoint& stop) {
 }
 
 void Collectives::check_all_awaited(Group& group) const {
-  for (const PendingCopy& copy : pending_) {
-    report_misuse(group, copy.site, 0,
+  for (const PendingCopy& pending : pending_) {
+    report_misuse(group, pending.copy.site(), 0,
                   "the kernel ends without waiting for this copy; call wait_group_events on its event");
   }
 }

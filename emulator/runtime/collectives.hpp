@@ -3,11 +3,9 @@
 #include <cstdint>
 #include <vector>
 
-#include "emulator/ir/kernel_layout.hpp"
+#include "emulator/runtime/group_copy.hpp"
 
 namespace kernscope::emulator {
-
-class Group;
 
 /// Carries out the calls that a group makes together. The operands of each:
 ///
@@ -26,14 +24,17 @@ class Collectives {
   /// All work-items of the group stand at `stop`.
   void perform(Group& group, const StopPoint& stop);
 
+  void pass_barrier(Group& group) const {
+    for (const PendingCopy& pending : pending_) pending.copy.stay_in_flight(group);
+  }
+
   /// All work-items of the group have returned.
   void check_all_awaited(Group& group) const;
 
  private:
   struct PendingCopy {
     std::uint64_t event;
-    std::uint32_t site;
-    std::uint64_t number;  ///< The race detector's.
+    GroupCopy copy;
   };
 
   void copy(Group& group, std::uint32_t site);

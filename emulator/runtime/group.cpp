@@ -105,6 +105,7 @@ void Group::pass_barrier() {
     launch_.detector->barrier(*this, launch_.layout.stops[common_stop_].site, flags,
                               static_cast<Scope>(state_.barrier_scope));
   }
+  collectives_.pass_barrier(*this);
 }
 
 void Group::resume(std::uint32_t item, std::uint32_t stop) {

@@ -33,6 +33,7 @@ class Group {
   Status run();
 
   [[nodiscard]] const LaunchState& launch() const { return launch_; }
+  [[nodiscard]] GroupState& state() { return state_; }
   [[nodiscard]] std::size_t number() const { return number_; }
   /// Which of the launch's groups it is running.
   [[nodiscard]] std::uint64_t index() const { return index_; }

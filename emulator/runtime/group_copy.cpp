@@ -1,20 +1,25 @@
 #include "emulator/runtime/group_copy.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 
 #include "emulator/checks/memory_faults.hpp"
 #include "emulator/checks/race_detector.hpp"
+#include "emulator/checks/race_screen.hpp"
 #include "emulator/runtime/group.hpp"
 #include "model/number.hpp"
 
 namespace kernscope::emulator {
 namespace {
 
+/// The screen knows a copy as a work-item beyond those of the largest group.
+constexpr std::uint32_t kFirstCopyItem = 4096;
+
 /// One side of a copy, with the elements of it that may be touched.
 class CheckedSide {
  public:
-  CheckedSide(Group& group, const GroupCopy& copy, const GroupCopy::Side& side, AccessKind kind)
+  CheckedSide(Group& group, const CopyRequest& copy, const CopyRequest::Side& side, AccessKind kind)
       : object_(group.launch().find_object(side.address)),
         element_size_(copy.element_size),
         offset_(static_cast<std::int64_t>(side.address - object_.address)),
@@ -52,7 +57,7 @@ bool is_written(std::span<const std::byte> bits) {
   return std::ranges::all_of(bits, [](std::byte byte) { return byte == std::byte{0xff}; });
 }
 
-void copy_definedness(Group& group, const GroupCopy& copy, const Bytespan& to, const Bytespan& from) {
+void copy_definedness(Group& group, const CopyRequest& copy, const Bytespan& to, const Bytespan& from) {
   std::byte* to_bits = group.defined_bits(*to.object);
   if (to_bits == nullptr) return;
   std::memset(to_bits + to.offset, 0xff, to.size);
@@ -72,24 +77,51 @@ void copy_definedness(Group& group, const GroupCopy& copy, const Bytespan& to, c
   }
 }
 
+}  // namespace
+
+void GroupCopy::screen(Group& group, const Touch& touch) const {
+  // Copies that share an item never overlap in time, so each precedes the next.
+  if (kFirstCopyItem + slot_ >= kManyItems >> kItemShift) group.launch().suspect_race();
+  calls::screen_access(&group.state(), kFirstCopyItem + slot_, screen_kind(touch.kind), touch.bytes.object,
+                       touch.bytes.offset, touch.bytes.size);
+}
+
+void GroupCopy::stay_in_flight(Group& group) const {
+  for (const Touch& touch : touches_) screen(group, touch);
+}
+
+void GroupCopy::complete(Group& group) const {
+  if (RaceDetector* detector = group.launch().detector) detector->complete_copy(number_);
+  for (const auto& [bytes, kind] : touches_) {
+    if (bytes.object->space == Space::Local)
+      forget_local_accesses(group.state(), kFirstCopyItem + slot_, bytes.object->host + bytes.offset,
+                            bytes.size);
+  }
+}
+
 /// Whole elements that are adjacent on both sides. `from` has no object if the source was refused.
-void copy_run(Group& group, const GroupCopy& copy, const Bytespan& to, const Bytespan& from) {
+void GroupCopy::copy_run(Group& group, const CopyRequest& request, const Bytespan& to, const Bytespan& from) {
+  const std::array<Touch, 2> both{{{from, AccessKind::Read}, {to, AccessKind::Write}}};
+  const auto touches = std::span(both).last(from.object != nullptr ? 2 : 1);
+  for (const Touch& touch : touches) {
+    if (group.launch().screen != nullptr) screen(group, touches_.emplace_back(touch));
+  }
   std::byte* target = group.host_address(*to.object, 0) + to.offset;
   if (from.object != nullptr) {
     std::memmove(target, group.host_address(*from.object, 0) + from.offset, to.size);
   } else {
     std::memset(target, 0, to.size);
   }
-  copy_definedness(group, copy, to, from);
-  if (RaceDetector* detector = group.launch().detector) {
-    if (from.object != nullptr) detector->access(group, kCopyItem, copy.site, AccessKind::Read, from);
-    detector->access(group, kCopyItem, copy.site, AccessKind::Write, to);
+  copy_definedness(group, request, to, from);
+  for (const auto& [bytes, kind] : touches) {
+    if (RaceDetector* detector = group.launch().detector)
+      detector->access(group, kCopyItem, site_, kind, bytes);
   }
 }
 
-}  // namespace
-
-void copy_for_group(Group& group, const GroupCopy& copy) {
+GroupCopy::GroupCopy(Group& group, const CopyRequest& copy, std::uint32_t slot)
+    : site_(copy.site), slot_(slot) {
+  if (RaceDetector* detector = group.launch().detector) number_ = detector->begin_copy();
   if (copy.elements == 0) return;
   const CheckedSide source(group, copy, copy.source, AccessKind::Read);
   const CheckedSide destination(group, copy, copy.destination, AccessKind::Write);

@@ -260,6 +260,33 @@ TEST(AsyncCopyRaces, TheWaitOrdersTheCopyAndNothingElse) {
                "4/2", "out=int[4]");
 }
 
+TEST(AsyncCopyRaces, CopiesInFlightRaceWithEachOther) {
+  expect_twins(R"(kernel void k(global int* in, global int* out) {
+      local int t[4];
+      event_t first = async_work_group_copy(t, in, 4, 0); // finding: data-race
+      barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+      MEND(wait_group_events(1, &first));
+      event_t second = async_work_group_copy(out, t, 4, 0);
+      wait_group_events(1, &first);
+      wait_group_events(1, &second);
+    })",
+               "4/4", "in=int[4]:iota out=int[4]");
+}
+
+TEST(AsyncCopyRaces, AFinishedReadDoesNotHideAnotherStillInFlight) {
+  expect_twins(R"(kernel void k(global int* a, global int* b) {
+      local int t[4];
+      t[get_local_id(0)] = 1;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      event_t first = async_work_group_copy(a, t, 4, 0), second = async_work_group_copy(b, t, 4, 0);
+      wait_group_events(1, &first);
+      MEND(wait_group_events(1, &second));
+      t[get_local_id(0)] = 2; // finding: data-race
+      wait_group_events(1, &second);
+    })",
+               "4/4", "a=int[4] b=int[4]");
+}
+
 TEST(Seed, ShufflesRepeatablyAndKeepsTheFindings) {
   const LaunchPlan plan = plan_for(R"(kernel void k(global int* order, global int* next) {
       order[(*next)++] = get_global_id(0);
