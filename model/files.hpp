@@ -27,7 +27,8 @@ std::string last_system_error();
 /// Throws InputError with the path and the cause, as do the others.
 std::string read_bytes(const std::filesystem::path& path);
 
-/// The file as UTF-8 without a byte-order mark; UTF-16 with a mark is converted.
+/// The file as UTF-8 without a byte-order mark; UTF-16 with a mark, and lines that all end in a bare CR, are
+/// converted.
 std::string read_text(const std::filesystem::path& path);
 
 /// Writes beside `path` and renames, so that a reader sees the old file or the whole new one.

@@ -102,6 +102,19 @@ class Bench {
           1);
   }
 
+  void exact_detector() {
+    fmt::print("\nKernels that need the exact race detector, against the first OpenCL device\n");
+    for (const auto& [name, status] : {std::pair("last-group", 0), std::pair("racy", 1)}) {
+      const std::string file = project_file(fmt::format("tests/bench/exact/{}.toml", name));
+      const auto seconds = [&](const char* backend, int expected) {
+        return run_seconds(
+            checked({KERNSCOPE_PROGRAM, "run", file, "--json", "--on", backend}, {}, expected));
+      };
+      std::ignore =
+          ratio(name, [&] { return seconds("emulator", status); }, [&] { return seconds("opencl", 0); });
+    }
+  }
+
   void scale() {
     fmt::print("\nA vector add with all checks\n");
     constexpr double kMiB = 1 << 20;
@@ -179,6 +192,7 @@ int run(int argc, char** argv) {
       {"oclgrind", [](Bench& bench) { bench.kernels("memory", true, 0.01); }},
       {"pocl-all", [](Bench& bench) { bench.kernels("all", false, 6); }},
       {"oclgrind-all", [](Bench& bench) { bench.kernels("all", true, 0.01); }},
+      {"exact", &Bench::exact_detector},
       {"scale", &Bench::scale},
   };
   CLI::App app("Times Kernscope beside PoCL and Oclgrind. Exits with 1 if a target is missed.");

@@ -1,5 +1,6 @@
 #include "model/launch_file.hpp"
 
+#include "model/files.hpp"
 #include "model/npy.hpp"
 #include "tests/support/kernel_run.hpp"
 #include "tests/support/scratch.hpp"
@@ -58,6 +59,14 @@ TEST(LaunchFile, DataFilesAreRelativeToItAndGiveTheirShape) {
               HasSubstr("holds float, not double"));
   EXPECT_THAT(input_error_of([&] { read_array(scratch.path("in/x.npy"), {}, Shape{5}); }),
               HasSubstr("holds 12 elements"));
+}
+
+TEST(LaunchFile, ReadsTextAsEditorsSaveIt) {
+  using namespace std::string_literals;
+  Scratch scratch;
+  for (const std::string& saved : {"a\nb"s, "\xef\xbb\xbf"s + "a\nb", "a\rb"s, "\xff\xfe"s + "a\0\n\0b\0"s}) {
+    EXPECT_EQ(read_text(scratch.write("a.toml", saved)), "a\nb");
+  }
 }
 
 TEST(LaunchFile, MistakesInTheFileHaveAPlaceAndACure) {
