@@ -20,7 +20,7 @@ void RunOptions::add_to(CLI::App& command) {
   command.add_flag("--check-nan", check_nan, "Warn where a NaN or an infinity is made from finite values");
   command.add_option("--seed", seed, "Shuffle groups and work-items, repeatably; implies one thread")
       ->type_name("N")
-      ->check(CLI::NonNegativeNumber.description(""));
+      ->check(CLI::Range(std::int64_t{0}, INT64_MAX).description(""));
   command.add_option("--suppressions", suppression_files, "Silence the findings that this file lists")
       ->type_name("FILE")
       ->allow_extra_args(false);

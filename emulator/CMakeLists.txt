@@ -43,7 +43,9 @@ add_library(kernscope_emulator OBJECT
   frontend/opencl/clang_idioms.cpp
   frontend/opencl/declarations.cpp
   frontend/opencl/frontend.cpp
+  frontend/opencl/function_body.cpp
   frontend/opencl/run_clang.cpp
+  frontend/opencl/vector_accesses.cpp
   ir/program_ir.cpp
   ir/source_info.cpp
   jit/code_cache.cpp

@@ -50,6 +50,8 @@ Geometry make_geometry(const GeometryLists& lists) {
     if (!geometry.local)
       throw InputError("'grid' counts groups, so it needs their size in 'local' or 'block'");
     std::ranges::transform(geometry.global, *geometry.local, geometry.global.begin(), saturating_product);
+    if (std::ranges::count(geometry.global, UINT64_MAX) != 0)
+      throw InputError("'grid' times the local size is too large to count");
   }
   return geometry;
 }

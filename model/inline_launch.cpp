@@ -46,12 +46,17 @@ Contents parse_contents(const std::string& text, const ArrayType& type, std::uin
   const std::string key = text.substr(0, equals);
   const std::string value = equals == std::string::npos ? "" : text.substr(equals + 1);
   if (key == "file") return read_array(value, type.element, type.shape).data;
-  if (key == "random")
-    return Random{.seed = value.empty() ? default_seed : parse_sizes("a seed", value).front()};
-  if (key != "fill" && key != "iota")
+  if (key != "fill" && key != "iota" && key != "random")
     throw InputError(unknown_name("contents", key, {"fill", "iota", "random", "file"}));
-  const auto number = parse_number(value.empty() ? "0" : value);
-  if (!number) throw InputError(fmt::format("'{}' needs a number, not '{}'", key, value));
+  if (value.empty() && key != "fill")
+    return key == "iota" ? Contents(Iota{}) : Contents(Random{.seed = default_seed});
+  const auto number = parse_number(value);
+  if (!number) throw InputError(fmt::format("'{0}' needs a number, as in {0}=1", key));
+  if (key == "random") {
+    std::uint64_t seed = 0;
+    store_number(Scalar::U64, *number, reinterpret_cast<std::byte*>(&seed));
+    return Random{.seed = seed};
+  }
   return key == "fill" ? Contents(Fill{*number}) : Contents(Iota{*number});
 }
 

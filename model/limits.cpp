@@ -57,7 +57,8 @@ std::vector<std::string> broken_limits(const Geometry& geometry, const KernelSig
     broken.push_back(fmt::format("local size {} is not the kernel's reqd_work_group_size of {}", text(local),
                                  format_size(*kernel.required_local_size, 3)));
   } else if (const std::string fault = local_size_fault(geometry, local, limits); !fault.empty()) {
-    const Size3 fitting = fit(geometry, local, limits.max_group_size, limits);
+    const Size3 fitting = volume(local) == 0 ? choose_local_size(geometry, kernel, limits)
+                                             : fit(geometry, local, limits.max_group_size, limits);
     broken.push_back(
         fmt::format("local size {} {}{}", text(local), fault,
                     kernel.required_local_size ? "" : fmt::format("; {} would fit", text(fitting))));

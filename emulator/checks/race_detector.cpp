@@ -130,11 +130,11 @@ void RaceDetector::atomic(Group& group, std::uint32_t item, std::uint32_t site, 
   const Event event{group.index(), ++clock_, item};
   const AtomicOperation atomic{bytes.object->address + bytes.offset, bytes.object->space == Space::Local,
                                order, scope};
-  for (HappensBefore& space : orders_) {
-    if (synchronises && reads(kind)) space.atomic_read(event, atomic);
-  }
+  // What this atomic acquires cannot excuse the atomic itself: had it come first, it would have learned
+  // nothing.
   access(group, item, site, kind, bytes);
   for (HappensBefore& space : orders_) {
+    if (synchronises && reads(kind)) space.atomic_read(event, atomic);
     if (synchronises && writes(kind)) space.atomic_write(event, atomic, reads(kind));
   }
   ++clock_;  // Its time stays its own.

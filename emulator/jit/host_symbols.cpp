@@ -13,6 +13,10 @@ void __truncsfhf2();
 void __truncdfhf2();
 void __powisf2();
 void __powidf2();
+void __divti3();
+void __udivti3();
+void __modti3();
+void __umodti3();
 }
 // NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
 
@@ -47,6 +51,7 @@ const std::vector<HostSymbol>& host_symbols() {
 
       LIBRARY(memcpy), LIBRARY(memmove), LIBRARY(memset), LIBRARY(sincos), LIBRARY(sincosf),
       LIBRARY(__extendhfsf2), LIBRARY(__truncsfhf2), LIBRARY(__truncdfhf2), LIBRARY(__powisf2), LIBRARY(__powidf2),
+      LIBRARY(__divti3), LIBRARY(__udivti3), LIBRARY(__modti3), LIBRARY(__umodti3),
 
       MATHS(Unary, sin), MATHS(Unary, cos), MATHS(Unary, tan), MATHS(Unary, exp), MATHS(Unary, exp2),
       MATHS(Unary, exp10), MATHS(Unary, log), MATHS(Unary, log2), MATHS(Unary, log10), MATHS(Unary, sqrt),

@@ -24,6 +24,11 @@ bool watches_memory(const llvm::BasicBlock& block) {
   });
 }
 
+bool stores(const llvm::BasicBlock& block) {
+  return llvm::any_of(
+      block, [](const llvm::Instruction& instruction) { return llvm::isa<llvm::StoreInst>(instruction); });
+}
+
 class LoopClassifier {
  public:
   explicit LoopClassifier(llvm::Function& function)
@@ -43,9 +48,12 @@ class LoopClassifier {
 
   std::optional<Primitive> marker_for(const llvm::Loop* loop) {
     if (loop == nullptr) return llvm::any_of(function_, watches_memory) ? Primitive::Spin : Primitive::Poll;
-    if (llvm::any_of(llvm::make_pointee_range(loop->blocks()), watches_memory) && !only_counts(*loop)) {
+    const Ending ending = ending_of(*loop);
+    const auto blocks = llvm::make_pointee_range(loop->blocks());
+    if (llvm::any_of(blocks, watches_memory) && (ending.depends_on_path || ending.reads_memory))
       return Primitive::Spin;
-    }
+    // `while (!flag)` on plain memory is a race, which can be shown only if the writer gets its turn.
+    if (ending.reads_memory && !ending.counts && llvm::none_of(blocks, stores)) return Primitive::Spin;
     return trips(*loop) > kMaxUnpolledTrips ? std::optional(Primitive::Poll) : std::nullopt;
   }
 
@@ -58,27 +66,35 @@ class LoopClassifier {
     return own == 0 ? kMaxUnpolledTrips + 1 : std::min(own * inner, kMaxUnpolledTrips + 1);
   }
 
-  /// Whether the loop's end depends only on its own counters.
-  [[nodiscard]] bool only_counts(const llvm::Loop& loop) const {
+  /// What decides when a loop ends.
+  struct Ending {
+    bool counts = false;
+    bool reads_memory = false;
+    bool depends_on_path = false;
+  };
+
+  [[nodiscard]] Ending ending_of(const llvm::Loop& loop) const {
     llvm::SmallVector<llvm::BasicBlock*> exits;
     loop.getExitingBlocks(exits);
-    if (exits.empty() || loop.getLoopLatch() == nullptr) return false;
+    const llvm::BasicBlock* latch = loop.getLoopLatch();
+    Ending ending{.depends_on_path = exits.empty()};
     llvm::SetVector<const llvm::Instruction*> slice;
     for (const llvm::BasicBlock* exit : exits) {
-      if (!dominators_.dominates(exit, loop.getLoopLatch())) return false;
+      ending.depends_on_path |= latch == nullptr || !dominators_.dominates(exit, latch);
       slice.insert(exit->getTerminator());
     }
     for (std::size_t next = 0; next < slice.size();) {
       const llvm::Instruction* instruction = slice[next++];
-      const bool depends_on_path =
-          llvm::isa<llvm::PHINode>(instruction) && instruction->getParent() != loop.getHeader();
-      if (depends_on_path || instruction->mayReadFromMemory()) return false;
+      if (llvm::isa<llvm::PHINode>(instruction))
+        (instruction->getParent() == loop.getHeader() ? ending.counts : ending.depends_on_path) = true;
+      ending.reads_memory |= llvm::isa<llvm::LoadInst>(instruction) || instruction->isAtomic() ||
+                             primitive_of(*instruction) == Primitive::Collective;
       for (const llvm::Value* operand : instruction->operand_values()) {
         const auto* source = llvm::dyn_cast<llvm::Instruction>(operand);
         if (source != nullptr && loop.contains(source)) slice.insert(source);
       }
     }
-    return true;
+    return ending;
   }
 
   llvm::Function& function_;

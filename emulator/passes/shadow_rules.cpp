@@ -108,6 +108,8 @@ class Rules : public llvm::InstVisitor<Rules, DerivedShadow> {
     switch (const llvm::Intrinsic::ID intrinsic = call.getIntrinsicID()) {
       case llvm::Intrinsic::bswap:
       case llvm::Intrinsic::bitreverse: return {builder_.CreateUnaryIntrinsic(intrinsic, shadow(0)), false};
+      case llvm::Intrinsic::vector_reduce_or: return unless_any_lane_sets(value(0));
+      case llvm::Intrinsic::vector_reduce_and: return unless_any_lane_sets(builder_.CreateNot(value(0)));
       case llvm::Intrinsic::fshl:
       case llvm::Intrinsic::fshr:
         return {or_if_undefined(
@@ -153,6 +155,11 @@ class Rules : public llvm::InstVisitor<Rules, DerivedShadow> {
     llvm::Value* left_may_be_set = builder_.CreateOr(left, shadow(0));
     llvm::Value* both_may_be_set = builder_.CreateAnd(left_may_be_set, builder_.CreateOr(right, shadow(1)));
     return {builder_.CreateAnd(both_may_be_set, either()), true};
+  }
+
+  DerivedShadow unless_any_lane_sets(llvm::Value* vector) {
+    llvm::Value* decided = builder_.CreateOrReduce(builder_.CreateAnd(vector, builder_.CreateNot(shadow(0))));
+    return {builder_.CreateAnd(builder_.CreateOrReduce(shadow(0)), builder_.CreateNot(decided)), true};
   }
 
   DerivedShadow shifted(const llvm::BinaryOperator& shift) {

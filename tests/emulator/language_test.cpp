@@ -133,6 +133,8 @@ TEST(Source, ErrorsAreClangsOwn) {
               HasSubstr("kernel.cl:2:3: error: use of undeclared identifier 'nope'"));
   EXPECT_THAT(building("kernel void k() { int x; }", "-Wall -Werror"), HasSubstr("unused variable"));
   EXPECT_THAT(building("kernel void k() {}", "-load x.so"), HasSubstr("unknown OpenCL build option '-load'"));
+  EXPECT_THAT(building("kernel void k() { event_t e[2] = {0, 0}; }"),
+              HasSubstr("kernel.cl:1:34: error: cannot compile"));
   EXPECT_THAT(building("void f() {}"), HasSubstr("no kernel"));
 }
 

@@ -221,6 +221,34 @@ TEST(Alignment, MisalignedAccessesAreCarriedOut) {
   EXPECT_THAT((std::vector{x[1], x[4], x[9], x[62], x[65]}), ElementsAre(1, 1, 3, 2, 2));
 }
 
+TEST(Alignment, ACastDemandsThatOfItsOwnType) {
+  EXPECT_TRUE(as_marked(run_kernel(R"(typedef struct { float x, y, z, w, extra; } Point;
+    typedef float4 loose __attribute__((aligned(4)));
+    kernel void k(global Point* points, int one) {
+      local float tile[2][5];
+      float own[8];
+      *(local float4*)&tile[0][0] = 1;
+      *(local float4*)&tile[one][0] = 1; // finding: misaligned
+      ((float2*)(own + one))[0] = 1; // finding: misaligned
+      *(global float4*)&points[one].x = 1; // finding: misaligned
+      *(global loose*)&points[one].x = 1;
+    })",
+                                   "1", "points=float[10] one=1")));
+}
+
+TEST(Bounds, AVariableComponentTouchesOnlyItself) {
+  const KernelRun run = run_kernel(R"(kernel void k(global int4* v, global int3* w, global int* out) {
+      int i = get_global_id(0);
+      v[0][i] = i;
+      out[i] = v[0][i];
+      w[0][i] = 1; // finding: out-of-bounds
+      out[i] += w[0][i]; // finding: out-of-bounds
+    })",
+                                   "4/2", "v=int4[1] w=int3[1] out=int[4]");
+  EXPECT_TRUE(as_marked(run));
+  EXPECT_THAT(run.values<int>("out"), ElementsAre(1, 2, 3, 3));
+}
+
 TEST(Division, ByZeroWarnsAndOverflowWraps) {
   const KernelRun run = run_kernel(R"(kernel void k(global int* out, int lowest, int minus_one, int zero) {
       out[0] = lowest / minus_one;

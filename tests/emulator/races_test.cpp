@@ -193,6 +193,27 @@ TEST(Synchronisation, VolatileIsNotAtomic) {
                "2/1", "flag=int[1]:fill=0");
 }
 
+TEST(Synchronisation, WaitingOnAPlainFlagIsARaceAndNoHang) {
+  expect_twins(R"(kernel void k() {
+      local int flag;
+      if (get_local_id(0) == 0) flag = 0;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      if (get_local_id(0) == 3) atomic_xchg(&flag, 1); // finding: data-race
+      while (!EITHER(flag, atomic_or(&flag, 0))) {}
+    })",
+               "4/4", "");
+}
+
+TEST(Synchronisation, AnAtomicCannotAcquireItsOwnStartingValue) {
+  expect_twins(R"(kernel void k() {
+      local atomic_int count;
+      if (get_local_id(0) == 0) atomic_init(&count, 0); // finding: data-race
+      MEND(barrier(CLK_LOCAL_MEM_FENCE));
+      atomic_fetch_add(&count, 1);
+    })",
+               "4/4", "", kOpenCL3);
+}
+
 TEST(Synchronisation, TheLastGroupMayReadAllAndResetTheCounter) {
   for (const char* publish :
        {"MEND(mem_fence(CLK_GLOBAL_MEM_FENCE)); barrier(CLK_GLOBAL_MEM_FENCE);",

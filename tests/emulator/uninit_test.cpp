@@ -49,7 +49,9 @@ TEST(Uninit, WrittenBitsAndLanesStayUsable) {
                                  "select(v, 0.0f, (int4)(0, 0, 0, -1)).w",
                                  "length(v.xy)",
                                  "convert_int4(v).z",
-                                 "v[n - 4]"}) {
+                                 "v[n - 4]",
+                                 "any(convert_int4(-v))",
+                                 "all(convert_int4(v))"}) {
     EXPECT_FALSE(is_reported(expression)) << expression;
   }
 }
@@ -59,6 +61,8 @@ TEST(Uninit, GarbageSpreadsThroughArithmeticAndBuiltins) {
                                  "low >> 1",
                                  "u * (n - 5)",
                                  "v.w * 0",
+                                 "u * 0",
+                                 "any(convert_int4(v))",
                                  "low == 5",
                                  "(low & 0x1ff) < 100",
                                  "n << u",

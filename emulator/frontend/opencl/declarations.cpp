@@ -6,6 +6,8 @@
 #include <clang/Basic/SourceManager.h>
 #include <llvm/Support/Path.h>
 
+#include "emulator/frontend/opencl/function_body.hpp"
+
 namespace kernscope::emulator::opencl {
 namespace {
 
@@ -23,6 +25,14 @@ class DeclarationReader : public clang::ASTConsumer {
     for (clang::FieldDecl* field : fields) {
       if (field->getType()->isArrayType()) annotate(*field, field == fields.back());
     }
+  }
+
+  bool HandleTopLevelDecl(clang::DeclGroupRef declarations) override {
+    for (const clang::Decl* declaration : declarations) {
+      if (declaration->hasBody() && !context_->getDiagnostics().hasErrorOccurred())
+        prepare_body(*declaration->getBody(), *context_);
+    }
+    return true;
   }
 
   void HandleTranslationUnit(clang::ASTContext& context) override {

@@ -6,6 +6,7 @@
 #include "emulator/frontend/opencl/builtins.hpp"
 #include "emulator/frontend/opencl/clang_idioms.hpp"
 #include "emulator/frontend/opencl/run_clang.hpp"
+#include "emulator/frontend/opencl/vector_accesses.hpp"
 #include "emulator/ir/define_behaviour.hpp"
 
 namespace kernscope::emulator::opencl {
@@ -17,6 +18,7 @@ std::unique_ptr<ProgramIR> translate(const ProgramSource& source) {
   unwrap_kernels(*program);
   for (llvm::Function& function : module) {
     narrow_vector_accesses(function);  // Recognises Clang's output, so it comes before any other change.
+    index_components_directly(function, program->members);
     lower_clang_builtins(function);
     define_behaviour(function);
   }

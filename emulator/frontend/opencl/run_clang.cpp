@@ -6,10 +6,13 @@
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Lex/PreprocessorOptions.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Support/CrashRecoveryContext.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
 #include "emulator/frontend/opencl/declarations.hpp"
 #include "model/build_options.hpp"
+
+#include <mutex>
 
 extern "C" const char kernscope_opencl_base_header_begin[];  // NOLINT(modernize-avoid-c-arrays)
 
@@ -76,6 +79,16 @@ class CompileAction : public clang::EmitLLVMOnlyAction {
   ProgramIR& program_;
 };
 
+/// A source that crashes Clang must not take the caller with it.
+bool survives(llvm::function_ref<void()> compile) {
+  static std::mutex handlers;  // They belong to the whole process, and are in place only meanwhile.
+  const std::scoped_lock lock(handlers);
+  llvm::CrashRecoveryContext::Enable();
+  const bool survived = llvm::CrashRecoveryContext().RunSafely(compile);
+  llvm::CrashRecoveryContext::Disable();
+  return survived;
+}
+
 }  // namespace
 
 void run_clang(const ProgramSource& source, ProgramIR& program) {
@@ -95,12 +108,18 @@ void run_clang(const ProgramSource& source, ProgramIR& program) {
   }
   invocation->getPreprocessorOpts().addRemappedFile(
       arguments.back(), llvm::MemoryBuffer::getMemBufferCopy(source.text).release());
-  clang::CompilerInstance compiler(invocation);
-  compiler.createVirtualFileSystem(files_with_builtin_header());
-  compiler.createDiagnostics(&printer, false);
-  compiler.setVerboseOutputStream(llvm::nulls());
-  CompileAction action(program);
-  if (compiler.ExecuteAction(action)) program.module = action.takeModule();
+  const bool survived = survives([&] {
+    clang::CompilerInstance compiler(invocation);
+    compiler.createVirtualFileSystem(files_with_builtin_header());
+    compiler.createDiagnostics(&printer, false);
+    compiler.setVerboseOutputStream(llvm::nulls());
+    CompileAction action(program);
+    if (compiler.ExecuteAction(action)) program.module = action.takeModule();
+  });
+  if (!survived) {
+    std::ignore = program.context.release();  // Leaked, since what Clang left in it cannot be trusted.
+    if (printer.getNumErrors() == 0) log << source.path.string() << ": error: Clang crashed on this source\n";
+  }
   if (!program.module) throw CompileError(source.path.string(), program.log);
 }
 
