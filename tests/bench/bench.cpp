@@ -47,8 +47,6 @@ class Bench {
 
   void kernels(const std::string& checks, bool oclgrind, double target) {
     fmt::print("\n--checks {} against {}\n", checks, oclgrind ? "Oclgrind" : "the first OpenCL device");
-    ProcessOptions peer;
-    if (oclgrind) peer.environment = oclgrind_environment(checks == "all");
     std::vector<std::filesystem::path> files(
         std::filesystem::directory_iterator(project_file("tests/bench/opencl")), {});
     std::erase_if(files, [&](const auto& file) {
@@ -62,6 +60,14 @@ class Bench {
       if (!oclgrind)
         checked({KERNSCOPE_PROGRAM, "diff", file, "--against", "opencl", "--checks", checks, "--rel", "1e-3",
                  "--abs", "1e-3"});
+      ProcessOptions peer;
+      if (oclgrind) peer.environment = oclgrind_environment(checks == "all", checks == "all");
+      // With fewer checks the peer is faster, so this can only count against us.
+      if (oclgrind && checks == "all" && run_process(theirs, peer).status != 0) {
+        fmt::print(
+            "  (Oclgrind fails on the next with both its checks, so it runs with only the one for races)\n");
+        peer.environment = oclgrind_environment(true, false);
+      }
       log_sum += std::log(ratio(
           file.stem(), [&] { return run_seconds(checked(ours)); },
           [&] { return run_seconds(checked(theirs, peer)); }));
@@ -151,11 +157,11 @@ class Bench {
   }
 
   /// Makes Oclgrind the only OpenCL platform.
-  std::vector<std::string> oclgrind_environment(bool all_checks) {
+  std::vector<std::string> oclgrind_environment(bool races, bool uninit) {
     scratch_.write("vendors/oclgrind.icd", "/usr/lib/oclgrind/liboclgrind-rt-icd.so\n");
-    const char* on = all_checks ? "1" : "0";
-    return {"OCL_ICD_VENDORS=" + scratch_.path("vendors"), fmt::format("OCLGRIND_DATA_RACES={}", on),
-            fmt::format("OCLGRIND_UNINITIALIZED={}", on)};
+
+    return {"OCL_ICD_VENDORS=" + scratch_.path("vendors"), fmt::format("OCLGRIND_DATA_RACES={:d}", races),
+            fmt::format("OCLGRIND_UNINITIALIZED={:d}", uninit)};
   }
 
   [[nodiscard]] double ratio(const std::string& name, const Timer& ours, const Timer& theirs,

@@ -234,6 +234,16 @@ TEST(Uninit, PaddingIsCopiedSilently) {
                                    "1", "items=uchar[48] vectors=float3[2] out=float[1]")));
 }
 
+TEST(Uninit, StoringAThreeVectorLeavesItsFourthLaneUnwritten) {
+  expect_twins(R"(kernel void k(global int* x, global int* out) {
+      ((global int3*)x)[0] = 1;
+      ((global int3*)x)[1] = x[0];
+      out[0] = x[EITHER(3, 2)]; // finding: uninitialized
+      out[1] = x[EITHER(7, 6)]; // finding: uninitialized
+    })",
+               "1", "x=int[8] out=int[2]");
+}
+
 TEST(Checks, CanBeSwitchedOff) {
   const LaunchPlan plan = plan_for(
       "kernel void k(global int* x) {\n int u;\n *x = get_global_id(0);\n if (u) x[2] = 0;\n x[9] = 0; }",

@@ -42,6 +42,9 @@ std::uint64_t used_lanes(const llvm::Value& vector) {
 std::uint64_t changed_lanes(llvm::StoreInst& store) {
   auto* merge = llvm::dyn_cast<llvm::Instruction>(store.getValueOperand());
   const std::uint64_t all = all_lanes(*store.getValueOperand());
+  const auto* constant = llvm::dyn_cast<llvm::ConstantVector>(store.getValueOperand());
+  if (constant != nullptr && all == 0b1111 && llvm::isa<llvm::UndefValue>(constant->getOperand(3)))
+    return 0b111;
   if (!llvm::isa_and_nonnull<llvm::InsertElementInst, llvm::ShuffleVectorInst>(merge)) return all;
   auto* old = llvm::dyn_cast<llvm::LoadInst>(merge->getOperand(0));
   const bool updates = old != nullptr && old->hasOneUse() && old->getType() == merge->getType() &&
