@@ -95,3 +95,6 @@ add_library(kernscope_emulator OBJECT
   runtime/thread_pool.cpp
 )
 target_link_libraries(kernscope_emulator PRIVATE kernscope_llvm_headers fmt::fmt)
+add_subdirectory(frontend/ptx/arithmetic)
+add_subdirectory(frontend/ptx/dwarf)
+add_subdirectory(frontend/ptx/matrix)

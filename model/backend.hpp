@@ -34,7 +34,8 @@ struct ProgramSource {
   std::filesystem::path path;  ///< Names the source in messages, and anchors its #includes.
   std::string text;
   std::string options;
-  std::filesystem::path folder;  ///< Relative -I options start here.
+  std::filesystem::path folder;      ///< Relative -I options start here.
+  std::vector<std::string> kernels;  ///< Those that will be launched: C++ templates are compiled on request.
 };
 
 struct BuiltProgram {
@@ -79,9 +80,10 @@ struct Launch {
   std::string kernel;
   Geometry geometry;
   std::vector<Argument> arguments;
+  std::uint64_t shared_bytes = 0;  ///< CUDA's dynamic shared memory.
 
   [[nodiscard]] std::uint64_t local_argument_bytes() const {
-    std::uint64_t total = 0;
+    std::uint64_t total = shared_bytes;
     for (const Argument& argument : arguments) {
       if (const auto* local = std::get_if<LocalArgument>(&argument)) total += local->bytes;
     }

@@ -57,7 +57,8 @@ struct Finding {
   std::optional<Size3> work_item;
   std::optional<Size3> group;
   std::vector<Note> related;
-  SourceLocation partner;  ///< For a race, the other access.
+  SourceLocation partner;       ///< For a race, the other access.
+  std::optional<Size3> thread;  ///< For a CUDA kernel, threadIdx; `group` is then blockIdx.
 };
 
 /// Appends `finding`, or counts it with an earlier one of its kind at its place.

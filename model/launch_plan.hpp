@@ -56,6 +56,7 @@ struct PlannedLaunch {
   std::uint64_t repeat = 1;
   std::vector<PlannedArgument> arguments;
   SourceLocation arguments_where;
+  std::uint64_t shared_bytes = 0;
 };
 
 struct Expectation {

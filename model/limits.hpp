@@ -13,7 +13,16 @@ struct DeviceLimits {
   std::uint64_t max_group_size = 0;
   Size3 max_local_size{};
   std::uint64_t local_bytes = 0;
+  Size3 max_groups{UINT64_MAX, UINT64_MAX, UINT64_MAX};
+  std::uint64_t variable_local_bytes = UINT64_MAX;  ///< How much of `local_bytes` may be the kernel's own.
 };
+
+/// An H100's, with the largest dynamic shared memory that a kernel can ask for.
+inline constexpr DeviceLimits kDefaultCudaLimits{.max_group_size = 1024,
+                                                 .max_local_size = {1024, 1024, 64},
+                                                 .local_bytes = 227 << 10,
+                                                 .max_groups = {0x7fffffff, 65535, 65535},
+                                                 .variable_local_bytes = 48 << 10};
 
 /// A local size of at most `budget` work-items that divides the range, unless the kernel demands its own.
 Size3 choose_local_size(const Geometry& geometry, const KernelSignature& kernel, const DeviceLimits& limits,

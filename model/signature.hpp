@@ -22,7 +22,12 @@ struct Parameter {
       type;                ///< Left out for structs, and for typedefs that a driver does not resolve.
   std::uint64_t size = 0;  ///< 0 if unknown.
   bool points_to_const = false;
+  /// Only PTX describes it: an integer may be of either sign, and one of 64 bits may be a pointer.
+  bool is_untyped = false;
 };
+
+/// Whose rules and words apply to a kernel: work-items and groups, or threads and blocks.
+enum class Api : std::uint8_t { OpenCL, Cuda };
 
 struct KernelSignature {
   std::string name;
@@ -30,6 +35,9 @@ struct KernelSignature {
   std::vector<Parameter> parameters;
   std::optional<Size3> required_local_size;
   std::uint64_t local_bytes = 0;  ///< Of the kernel's own local variables.
+  Api api = Api::OpenCL;
+  std::string symbol;                           ///< Its PTX entry.
+  std::optional<std::uint64_t> max_group_size;  ///< From __launch_bounds__.
 };
 
 }  // namespace kernscope

@@ -45,6 +45,9 @@ target_compile_options(kernscope-tests PRIVATE -O0)
 target_link_libraries(kernscope-tests PRIVATE
   kernscope_test_support GTest::gmock GTest::gtest ${KERNSCOPE_RAPIDCHECK} nlohmann_json::nlohmann_json)
 gtest_discover_tests(kernscope-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+add_subdirectory(emulator/cuda)
+add_subdirectory(emulator/matrix)
+add_subdirectory(oracle)
 
 add_executable(kernscope-bench bench/bench.cpp)
 target_link_libraries(kernscope-bench PRIVATE kernscope_test_support CLI11::CLI11 nlohmann_json::nlohmann_json)

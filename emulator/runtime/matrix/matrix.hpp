@@ -1,0 +1,10 @@
+#pragma once
+
+#include "emulator/runtime/warp_words.hpp"
+
+namespace kernscope::emulator {
+
+/// Carries out a Meeting::Matrix, for which all 32 lanes are present.
+void perform_matrix_operation(std::uint32_t form, const WarpWords& words);
+
+}  // namespace kernscope::emulator
