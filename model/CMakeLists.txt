@@ -18,6 +18,16 @@ add_library(kernscope_model OBJECT
   limits.cpp
   npy.cpp
   number.cpp
+  ptx/constants.cpp
+  ptx/debug_directives.cpp
+  ptx/declarations.cpp
+  ptx/functions.cpp
+  ptx/initialisers.cpp
+  ptx/instructions.cpp
+  ptx/lexer.cpp
+  ptx/reader.cpp
+  ptx/syntax.cpp
+  ptx/types.cpp
   report.cpp
   suppressions.cpp
   text.cpp
