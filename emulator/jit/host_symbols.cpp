@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "emulator/runtime/abi.hpp"
+#include "emulator/runtime/arithmetic/directed.hpp"
 
 // The compiler's support library. Only their addresses are taken, so their parameters do not matter.
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
@@ -47,7 +48,7 @@ const std::vector<HostSymbol>& host_symbols() {
       RUNTIME(bad_lane), RUNTIME(division_by_zero), RUNTIME(print), RUNTIME(non_finite),
       RUNTIME(screen_access), RUNTIME(suspect_race), RUNTIME(record_access), RUNTIME(record_atomic),
       RUNTIME(record_fence), RUNTIME(read_undefined), RUNTIME(store_undefined), RUNTIME(copy_undefined),
-      RUNTIME(use_undefined),
+      RUNTIME(use_undefined), RUNTIME(round_double),
 
       LIBRARY(memcpy), LIBRARY(memmove), LIBRARY(memset), LIBRARY(sincos), LIBRARY(sincosf),
       LIBRARY(__extendhfsf2), LIBRARY(__truncsfhf2), LIBRARY(__truncdfhf2), LIBRARY(__powisf2), LIBRARY(__powidf2),
@@ -55,7 +56,7 @@ const std::vector<HostSymbol>& host_symbols() {
 
       MATHS(Unary, sin), MATHS(Unary, cos), MATHS(Unary, tan), MATHS(Unary, exp), MATHS(Unary, exp2),
       MATHS(Unary, exp10), MATHS(Unary, log), MATHS(Unary, log2), MATHS(Unary, log10), MATHS(Unary, sqrt),
-      MATHS(Unary, erfc), MATHS(Unary, tgamma), MATHS(Unary, ceil), MATHS(Unary, floor), MATHS(Unary, trunc), MATHS(Unary, rint),
+      MATHS(Unary, tanh), MATHS(Unary, erfc), MATHS(Unary, tgamma), MATHS(Unary, ceil), MATHS(Unary, floor), MATHS(Unary, trunc), MATHS(Unary, rint),
       MATHS(Unary, nearbyint), MATHS(Unary, round), MATHS(Unary, roundeven), MATHS(Binary, pow),
       MATHS(Binary, fmod), MATHS(Binary, remainder), MATHS(Binary, fmin), MATHS(Binary, fmax),
       MATHS(Ternary, fma), MATHS(Scale, ldexp), MATHS(Split, frexp),

@@ -1,0 +1,20 @@
+target_sources(kernscope_emulator PRIVATE ${PROJECT_SOURCE_DIR}/emulator/runtime/arithmetic/directed.cpp)
+
+# The instructions link only once the Emitter is defined.
+if(NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/../emitter.cpp)
+  return()
+endif()
+target_sources(kernscope_emulator PRIVATE
+  approximate.cpp
+  arithmetic.cpp
+  bit_fields.cpp
+  comparison.cpp
+  conversion.cpp
+  floating.cpp
+  formats.cpp
+  integer.cpp
+  logic.cpp
+  rounding.cpp
+  video.cpp
+  words.cpp
+)

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "emulator/frontend/ptx/emitter.hpp"
+#include "emulator/runtime/arithmetic/directed.hpp"
+
+// Correctly rounded results in each format and direction, as lanes in the sense of formats.hpp.
+namespace kernscope::emulator::ptx {
+
+/// Takes .rn, .rz, .rm or .rp.
+std::optional<Rounding> take_rounding(Emitter& emitter);
+
+llvm::Value* round_to_integer(Builder& builder, llvm::Value* value, Rounding rounding);
+/// A float or double as a lane of `type`.
+llvm::Value* round_to(Builder& builder, llvm::Value* value, Type type, Rounding rounding);
+/// The operands are lanes of `type`; those of a sum may also be doubles.
+llvm::Value* compute(Builder& builder, FloatOperation operation, llvm::ArrayRef<llvm::Value*> operands,
+                     Type type, Rounding rounding);
+
+/// Calls an opaque function, which `define` fills in on the first use of its name. The checks see one step,
+/// and show the name.
+llvm::Value* call_opaque(Builder& builder, const llvm::Twine& name, llvm::Type* result,
+                         llvm::ArrayRef<llvm::Value*> operands,
+                         llvm::function_ref<llvm::Value*(Builder&, Values)> define);
+
+}  // namespace kernscope::emulator::ptx

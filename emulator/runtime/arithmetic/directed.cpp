@@ -1,0 +1,42 @@
+#include "emulator/runtime/arithmetic/directed.hpp"
+
+#include <llvm/ADT/APFloat.h>
+
+#include <array>
+#include <cmath>
+
+namespace kernscope::emulator {
+namespace {
+
+double square_root(double value, Rounding rounding) {
+  if (value <= 0 || !std::isfinite(value)) return std::sqrt(value);
+  // Near 1 the residual cannot underflow, so its sign tells which way the root was rounded.
+  const int half_exponent = std::ilogb(value) / 2;
+  const double scaled = std::ldexp(value, -2 * half_exponent);
+  double root = std::sqrt(scaled);
+  const double excess = std::fma(root, root, -scaled);
+  if (rounding == Rounding::Up ? excess < 0 : excess > 0)
+    root = std::nextafter(root, rounding == Rounding::Up ? HUGE_VAL : 0.0);
+  return std::ldexp(root, half_exponent);
+}
+
+}  // namespace
+
+double calls::round_double(std::uint32_t operation, std::uint32_t rounding, double a, double b, double c) {
+  using llvm::APFloat;
+  constexpr std::array kModes{APFloat::rmNearestTiesToEven, APFloat::rmTowardZero, APFloat::rmTowardNegative,
+                              APFloat::rmTowardPositive};
+  const APFloat::roundingMode mode = kModes.at(rounding);
+  APFloat result(a);
+  switch (static_cast<FloatOperation>(operation)) {
+    case FloatOperation::Add: result.add(APFloat(b), mode); break;
+    case FloatOperation::Subtract: result.subtract(APFloat(b), mode); break;
+    case FloatOperation::Multiply: result.multiply(APFloat(b), mode); break;
+    case FloatOperation::MultiplyAdd: result.fusedMultiplyAdd(APFloat(b), APFloat(c), mode); break;
+    case FloatOperation::Divide: result.divide(APFloat(b), mode); break;
+    case FloatOperation::SquareRoot: return square_root(a, static_cast<Rounding>(rounding));
+  }
+  return result.convertToDouble();
+}
+
+}  // namespace kernscope::emulator
