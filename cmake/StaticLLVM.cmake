@@ -15,7 +15,7 @@ kernscope_llvm_config(llvm_bin --bindir)
 kernscope_llvm_config(llvm_lib --libdir)
 kernscope_llvm_config(llvm_include --includedir)
 kernscope_llvm_config(llvm_archives --link-static --ignore-libllvm --libfiles orcjit native passes option
-                      coverage lto frontenddriver frontendhlsl frontendopenmp windowsdriver)
+                      coverage debuginfodwarf lto frontenddriver frontendhlsl frontendopenmp windowsdriver)
 list(FILTER llvm_archives EXCLUDE REGEX Polly)
 foreach(part CodeGen Frontend Driver Options Parse Serialization Sema AnalysisLifetimeSafety Analysis
              ASTMatchers APINotes Edit AST Lex Basic Support)

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <llvm/DebugInfo/DWARF/DWARFDie.h>
+
+#include <optional>
+#include <string>
+
+#include "model/array.hpp"
+#include "model/element_type.hpp"
+
+namespace kernscope::emulator::ptx {
+
+/// A type, seen through its typedefs, qualifiers and array axes.
+struct SourceType {
+  Shape shape;             ///< An axis of unknown length is 0.
+  llvm::DWARFDie element;  ///< Invalid for void.
+  std::string name;        ///< The element's outermost typedef, or its own name.
+  std::uint64_t size = 0;  ///< Of the element; 0 if unknown.
+  bool is_const = false;
+
+  /// References count too.
+  [[nodiscard]] bool is_pointer() const;
+  /// Of all elements; 0 if unknown.
+  [[nodiscard]] std::uint64_t total_size() const;
+  /// For numbers, enums, halves, and CUDA's vector structs that are laid out like OpenCL's vectors.
+  [[nodiscard]] std::optional<ElementType> element_type() const;
+};
+
+/// The type of a variable, parameter or member, or what a pointer type points to.
+SourceType type_of(llvm::DWARFDie entry);
+
+}  // namespace kernscope::emulator::ptx
