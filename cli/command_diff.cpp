@@ -18,6 +18,7 @@ floats within 1e-5 and doubles within 1e-12, of the value or of the buffer's lar
 
 Examples:
   kernscope diff matmul.toml --against opencl
+  kernscope diff scan.toml --against cuda
   kernscope diff tests/*.toml --against opencl:1 --ulp 4 --report diff.json)";
 
 struct Arguments {
@@ -74,7 +75,9 @@ void add_diff(CLI::App& app, ExitStatus& status) {
   CLI::App& command = *app.add_subcommand(
       "diff", "Run launch files in the emulator and on a device, and compare the buffers");
   command.add_option("files", arguments->files, "Launch files")->required()->type_name("FILE");
-  command.add_option("--against", arguments->against, "opencl or opencl:N")->required()->type_name("DEVICE");
+  command.add_option("--against", arguments->against, "opencl[:N] or cuda[:N]")
+      ->required()
+      ->type_name("DEVICE");
   CLI::Option* bits = command.add_flag("--bits", arguments->bits, "Demand identical bits");
   command.add_option("--abs", arguments->abs, "Allow this absolute error")->type_name("X")->excludes(bits);
   command.add_option("--rel", arguments->rel, "Allow this error relative to the device's value")

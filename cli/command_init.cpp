@@ -6,6 +6,7 @@
 #include "library/backends.hpp"
 #include "model/bind_arguments.hpp"
 #include "model/files.hpp"
+#include "model/language.hpp"
 #include "model/launch_file.hpp"
 #include "model/launch_template.hpp"
 #include "model/text.hpp"
@@ -15,7 +16,8 @@ namespace {
 
 constexpr const char* kFooter = R"(Examples:
   kernscope init saxpy.cl
-  kernscope init filters.cl --kernel blur --options='-D RADIUS=2' -o blur.toml)";
+  kernscope init filters.cl --kernel blur --options='-D RADIUS=2' -o blur.toml
+  kernscope init reduce.cu --kernel 'reduce<float, 256>')";
 
 struct Arguments {
   std::string source;
@@ -30,9 +32,12 @@ void init(const Arguments& arguments) {
   const fs::path source = arguments.source;
   const fs::path output =
       arguments.output.empty() ? fs::path(source).replace_extension(".toml") : fs::path(arguments.output);
-  const auto kernels = read_signatures(read_source(source, arguments.options, output.parent_path()));
+  ProgramSource program = read_source(source, arguments.options, output.parent_path());
+  if (!arguments.kernel.empty()) program.kernels = {arguments.kernel};
+  const auto kernels = read_signatures(program);
   const bool takes_first = arguments.kernel.empty() && kernels.size() > 1;
-  const KernelSignature& kernel = takes_first ? kernels.front() : find_kernel(kernels, arguments.kernel);
+  const KernelSignature& kernel =
+      takes_first ? kernels.front() : find_kernel(kernels, arguments.kernel, api_of(source));
   if (is_kernel_source(output))
     throw InputError(output.string() + " is the name of a kernel source; end it in .toml");
   if (!arguments.force && fs::exists(output)) {
@@ -54,7 +59,9 @@ void init(const Arguments& arguments) {
 void add_init(CLI::App& app, ExitStatus& status) {
   const auto arguments = std::make_shared<Arguments>();
   CLI::App& command = *app.add_subcommand("init", "Write a commented launch file from a kernel's signature");
-  command.add_option("source", arguments->source, "A kernel source (.cl)")->required()->type_name("FILE");
+  command.add_option("source", arguments->source, "A kernel source (.cl, .cu or .ptx)")
+      ->required()
+      ->type_name("FILE");
   command.add_option("--kernel", arguments->kernel, "The kernel (default: the first)")->type_name("NAME");
   command.add_option("--options", arguments->options, "Compiler options, as the launch file will have them")
       ->type_name("TEXT");

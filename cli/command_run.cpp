@@ -18,7 +18,8 @@ Examples:
   kernscope run reduce.toml
   kernscope run reduce.toml --on opencl --out results
   kernscope run reduce.toml --checks memory --timeout 10 --json
-  kernscope run saxpy.cl --global 1024 --local 64 --arg a=2.5 --arg x=x.npy --arg 'y=float[1024]:fill=1')";
+  kernscope run saxpy.cl --global 1024 --local 64 --arg a=2.5 --arg x=x.npy --arg 'y=float[1024]:fill=1'
+  kernscope run sum.cu --kernel 'sum<float, 64>' --grid 4 --block 64 --arg in=x.npy --arg 'out=float[4]')";
 
 struct Arguments {
   std::string file;
@@ -30,8 +31,10 @@ struct Arguments {
 LaunchPlan read_plan(const Arguments& arguments) {
   if (is_kernel_source(arguments.file)) return make_plan(arguments.file, arguments.launch);
   if (arguments.launch != InlineLaunch{}) {
-    throw InputError("--kernel, --global, --local, --offset, --options and --arg go with a kernel source; " +
-                     arguments.file + " is read as a launch file, which has its own");
+    throw InputError(
+        "--kernel, --global, --grid, --local, --block, --offset, --shared, --options and --arg go with a "
+        "kernel source; " +
+        arguments.file + " is read as a launch file, which has its own");
   }
   return read_launch_file(arguments.file);
 }
@@ -52,8 +55,11 @@ void add_inline_launch(CLI::App& command, InlineLaunch& launch) {
   };
   add("--kernel", launch.kernel, "NAME", "The kernel, if the source has several");
   add("--global", launch.global, "X[,Y[,Z]]", "Work-items in all");
-  add("--local", launch.local, "X[,Y[,Z]]", "Work-items in a group (default: the back end chooses)");
-  add("--offset", launch.offset, "X[,Y[,Z]]", "The first global id");
+  add("--grid", launch.grid, "X[,Y[,Z]]", "Groups or blocks, in place of --global");
+  add("--local,--block", launch.local, "X[,Y[,Z]]",
+      "Work-items in a group, or threads in a block (default: the back end chooses)");
+  add("--offset", launch.offset, "X[,Y[,Z]]", "The first global id (OpenCL)");
+  add("--shared", launch.shared, "BYTES", "Dynamic shared memory (CUDA)");
   add("--options", launch.options, "TEXT", "Compiler options, as in --options='-D TILE=16'");
   add("--arg", launch.arguments, "NAME=VALUE", "One for each parameter")->allow_extra_args(false);
 }
@@ -64,10 +70,10 @@ void add_run(CLI::App& app, ExitStatus& status) {
   const auto arguments = std::make_shared<Arguments>();
   CLI::App& command =
       *app.add_subcommand("run", "Run a launch file, or one kernel, on the emulator or a device");
-  command.add_option("file", arguments->file, "A launch file (.toml) or a kernel source (.cl)")
+  command.add_option("file", arguments->file, "A launch file (.toml) or a kernel source (.cl, .cu or .ptx)")
       ->required()
       ->type_name("FILE");
-  command.add_option("--on", arguments->backend, "emulator, opencl or opencl:N")
+  command.add_option("--on", arguments->backend, "emulator, opencl[:N] or cuda[:N]")
       ->type_name("BACKEND")
       ->capture_default_str();
   arguments->options.add_to(command);

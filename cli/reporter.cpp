@@ -22,13 +22,26 @@ std::string duration(double seconds) {
   return seconds < 1 ? fmt::format("{:.2f} ms", seconds * 1e3) : fmt::format("{:.2f} s", seconds);
 }
 
-void print_launch(const LaunchSummary& launch) {
+std::string sizes_of(const LaunchSummary& launch) {
   const Geometry& geometry = launch.geometry;
+  const auto text = [&](const Size3& size) { return format_size(size, geometry.rank); };
+  if (!geometry.local) return "global " + text(geometry.global);
+  const Size3& local = *geometry.local;
+  Size3 grid{};
+  bool whole_blocks = launch.api == Api::Cuda;
+  for (std::size_t axis = 0; axis < grid.size() && whole_blocks; ++axis) {
+    whole_blocks = local[axis] != 0 && geometry.global[axis] % local[axis] == 0;
+    if (whole_blocks) grid[axis] = geometry.global[axis] / local[axis];
+  }
+  if (whole_blocks) return fmt::format("grid {}, block {}", text(grid), text(local));
+  return fmt::format("global {}, {} {}", text(geometry.global), launch.api == Api::Cuda ? "block" : "local",
+                     text(local));
+}
+
+void print_launch(const LaunchSummary& launch) {
   const bool ends_line = launch.output.empty() || launch.output.ends_with('\n');
   fmt::print("{}{}", printable(launch.output), ends_line ? "" : "\n");
-  fmt::print("{} on {}: global {}{}, {} (compiled in {})\n", printable(launch.kernel), launch.device,
-             format_size(geometry.global, geometry.rank),
-             geometry.local ? ", local " + format_size(*geometry.local, geometry.rank) : "",
+  fmt::print("{} on {}: {}, {} (compiled in {})\n", printable(launch.kernel), launch.device, sizes_of(launch),
              duration(launch.run_seconds), duration(launch.compile_seconds));
 }
 

@@ -9,6 +9,7 @@
 #include "library/diff.hpp"
 #include "model/bind_arguments.hpp"
 #include "model/build_options.hpp"
+#include "model/language.hpp"
 #include "model/npy.hpp"
 #include "model/stopwatch.hpp"
 #include "model/text.hpp"
@@ -24,9 +25,16 @@ bool has_unresolved_value(const KernelSignature& kernel) {
   });
 }
 
-/// Drivers report a parameter's typedef by name only, so our own front end says what it stands for.
-void resolve_typedefs(std::vector<KernelSignature>& kernels, const ProgramSource& source) {
-  if (std::ranges::none_of(kernels, has_unresolved_value)) return;
+bool are_twins(const KernelSignature& a, const KernelSignature& b) {
+  if (a.api == Api::Cuda) return a.symbol == b.symbol && a.parameters.size() == b.parameters.size();
+  return names_of(a.parameters) == names_of(b.parameters);
+}
+
+/// OpenCL drivers report a parameter's typedef by name only, and PTX has neither the source's names nor its
+/// types. Our own front end knows them.
+void resolve_parameters(std::vector<KernelSignature>& kernels, const ProgramSource& source) {
+  if (language_of(source.path) != Language::CudaCpp && std::ranges::none_of(kernels, has_unresolved_value))
+    return;
   std::vector<KernelSignature> resolved;
   try {
     resolved = read_signatures(source);
@@ -35,8 +43,7 @@ void resolve_typedefs(std::vector<KernelSignature>& kernels, const ProgramSource
   }
   for (KernelSignature& kernel : kernels) {
     const KernelSignature* twin = find_named(resolved, kernel.name);
-    if (twin != nullptr && names_of(twin->parameters) == names_of(kernel.parameters))
-      kernel.parameters = twin->parameters;
+    if (twin != nullptr && are_twins(*twin, kernel)) kernel.parameters = twin->parameters;
   }
 }
 
@@ -56,19 +63,21 @@ PlanRun::PlanRun(const LaunchPlan& plan, std::unique_ptr<Backend> backend, Suppr
     });
   }
   for (const PlannedLaunch& launch : plan.launches) {
-    const KernelSignature* kernel =
-        blame(launch.kernel_where, [&] { return &find_kernel(program_.kernels, launch.kernel); });
+    const KernelSignature* kernel = blame(launch.kernel_where, [&] {
+      return &find_kernel(program_.kernels, launch.kernel, api_of(plan.source.path));
+    });
     BoundArguments bound = bind_arguments(launch, *kernel, plan, buffers_);
-    launches_.push_back({program_.handle, kernel->name, launch.geometry, std::move(bound.arguments)});
+    launches_.push_back(
+        {program_.handle, kernel->name, launch.geometry, std::move(bound.arguments), launch.shared_bytes});
     std::ranges::move(bound.warnings, std::back_inserter(warnings_));
   }
 }
 
 void PlanRun::build() {
-  blame(plan_.options_where, [&] { return opencl_build_options(plan_.source); });
+  blame(plan_.options_where, [&] { check_build_options(plan_.source); });
   const Stopwatch clock;
   program_ = backend_->build(plan_.source);
-  resolve_typedefs(program_.kernels, plan_.source);
+  if (device_name_ != "emulator") resolve_parameters(program_.kernels, plan_.source);
   build_seconds_ = clock.seconds();
 }
 
@@ -91,6 +100,7 @@ bool PlanRun::run_launch(std::size_t index, Report& report, const Observer& obse
   const PlannedLaunch& planned = plan_.launches[index];
   const Launch& launch = launches_[index];
   LaunchSummary summary{launch.kernel, device_name_, launch.geometry, std::exchange(build_seconds_, 0)};
+  summary.api = api_of(plan_.source.path);
   bool completed = true;
   for (std::uint64_t repeat = 0; repeat < planned.repeat && completed; ++repeat) {
     if (observer) observer(index, repeat);

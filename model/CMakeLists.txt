@@ -5,12 +5,19 @@ add_library(kernscope_model OBJECT
   checks.cpp
   compare.cpp
   contents.cpp
+  cuda/compile.cpp
+  cuda/names.cpp
+  cuda/nvrtc.cpp
+  cuda/ptx_program.cpp
+  cuda/signatures.cpp
+  cuda/standard_headers.cpp
   element_type.cpp
   files.cpp
   finding.cpp
   finding_text.cpp
   geometry.cpp
   inline_launch.cpp
+  language.cpp
   launch_file.cpp
   launch_file_buffers.cpp
   launch_file_launches.cpp
@@ -29,8 +36,10 @@ add_library(kernscope_model OBJECT
   ptx/syntax.cpp
   ptx/types.cpp
   report.cpp
+  shared_library.cpp
   suppressions.cpp
   text.cpp
   toml_value.cpp
 )
-target_link_libraries(kernscope_model PUBLIC fmt::fmt nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
+target_link_libraries(kernscope_model PUBLIC fmt::fmt nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus
+  ${CMAKE_DL_LIBS})

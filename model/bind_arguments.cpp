@@ -2,16 +2,18 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
+#include "model/cuda/names.hpp"
 #include "model/text.hpp"
 
 namespace kernscope {
 namespace {
 
-bool is_buffer(const Parameter& parameter) {
-  return parameter.kind == ParameterKind::GlobalPointer || parameter.kind == ParameterKind::ConstantPointer;
-}
+constexpr std::string_view kTemplateHint =
+    "a template is named with its arguments, as in 'reduce<float, 256>'";
 
-[[noreturn]] void misfit(const Parameter& parameter, std::string_view given) {
+[[noreturn]] void misfit(const Parameter& parameter, Api api, std::string_view given) {
   if (parameter.kind == ParameterKind::Unsupported) {
     throw InputError(fmt::format("parameter '{}' has type {}, which is not supported", parameter.name,
                                  parameter.type_name));
@@ -23,28 +25,29 @@ bool is_buffer(const Parameter& parameter) {
                  ? "a value with its type, such as { float = 1.5 }, or { bytes = \"HEX\" }"
                  : fmt::format("its {} as {{ bytes = \"HEX\" }}", counted(parameter.size, "byte"));
     if (parameter.type) needed = counted(parameter.type->width, "number");
+    if (parameter.is_untyped) needed = takes_buffer(parameter) ? "a buffer's name or 1 number" : "1 number";
   }
   throw InputError(
-      fmt::format("parameter '{}' needs {}, but is given {}", declaration_of(parameter), needed, given));
+      fmt::format("parameter '{}' needs {}, but is given {}", declaration_of(parameter, api), needed, given));
 }
 
-void check_argument(const Argument& argument, const Parameter& parameter) {
+void check_argument(const Argument& argument, const Parameter& parameter, Api api) {
   if (const auto* buffer = std::get_if<BufferArgument>(&argument);
-      buffer != nullptr && !is_buffer(parameter)) {
-    misfit(parameter, buffer->buffer ? "a buffer" : "null");
+      buffer != nullptr && !takes_buffer(parameter)) {
+    misfit(parameter, api, buffer->buffer ? "a buffer" : "null");
   }
   if (std::holds_alternative<LocalArgument>(argument) && parameter.kind != ParameterKind::LocalPointer) {
-    misfit(parameter, "local memory");
+    misfit(parameter, api, "local memory");
   }
   const auto* value = std::get_if<ValueArgument>(&argument);
   if (value == nullptr) return;
   if (parameter.kind != ParameterKind::Value ||
       (parameter.size != 0 && parameter.size != value->bytes.size())) {
-    misfit(parameter, counted(value->bytes.size(), "byte"));
+    misfit(parameter, api, counted(value->bytes.size(), "byte"));
   }
   for (const ValueArgument::Pointer& pointer : value->pointers) {
     if (pointer.at > value->bytes.size() || value->bytes.size() - pointer.at < sizeof(std::uint64_t)) {
-      misfit(parameter, fmt::format("a pointer at byte {}", pointer.at));
+      misfit(parameter, api, fmt::format("a pointer at byte {}", pointer.at));
     }
   }
 }
@@ -53,7 +56,8 @@ void check_count(std::size_t given, const KernelSignature& kernel) {
   if (given == kernel.parameters.size()) return;
   std::vector<std::string> declarations;
   declarations.reserve(kernel.parameters.size());
-  for (const Parameter& parameter : kernel.parameters) declarations.push_back(declaration_of(parameter));
+  for (const Parameter& parameter : kernel.parameters)
+    declarations.push_back(declaration_of(parameter, kernel.api));
   throw InputError(fmt::format("kernel '{}' takes {} ({}), but is given {}", kernel.name,
                                counted(declarations.size(), "argument"), fmt::join(declarations, ", "),
                                given));
@@ -75,23 +79,47 @@ std::vector<const PlannedArgument*> in_parameter_order(const PlannedLaunch& laun
   for (const Parameter& parameter : kernel.parameters) {
     ordered.push_back(find_named(launch.arguments, parameter.name));
     if (ordered.back() == nullptr) {
-      throw InputError(
-          fmt::format("kernel '{}' needs an argument for '{}'", kernel.name, declaration_of(parameter)));
+      throw InputError(fmt::format("kernel '{}' needs an argument for '{}'", kernel.name,
+                                   declaration_of(parameter, kernel.api)));
     }
   }
   return ordered;
 }
 
-ValueArgument convert(const Numbers& numbers, const Parameter& parameter) {
-  const auto type = numbers.type ? numbers.type : parameter.type;
+/// PTX's integers have no sign, and one of its plain bit types may also hold a float. The number decides.
+ElementType type_for_untyped(const Number& number, const Parameter& parameter) {
+  const bool as_float = !parameter.type && std::holds_alternative<double>(number) && parameter.size > 1;
+  const bool negative = to_double(number) < 0;
+  for (const Scalar scalar : {Scalar::I8, Scalar::U8, Scalar::I16, Scalar::U16, Scalar::I32, Scalar::U32,
+                              Scalar::I64, Scalar::U64, Scalar::F16, Scalar::F32, Scalar::F64}) {
+    if (size_of(scalar) == parameter.size && is_float(scalar) == as_float &&
+        (as_float || is_signed_integer(scalar) == negative)) {
+      return {scalar};
+    }
+  }
+  return {};
+}
+
+bool accepts(const Parameter& parameter, const ElementType& type) {
+  if (!parameter.type) return true;
+  if (!parameter.is_untyped) return *parameter.type == type;
+  return type.width == 1 && !is_float(type.scalar) && type.size() == parameter.size;
+}
+
+ValueArgument convert(const Numbers& numbers, const Parameter& parameter, Api api) {
+  auto type = numbers.type ? numbers.type : parameter.type;
+  if (!numbers.type && parameter.is_untyped && numbers.values.size() == 1) {
+    type = type_for_untyped(numbers.values.front(), parameter);
+  }
   if (parameter.kind != ParameterKind::Value || !type)
-    misfit(parameter, counted(numbers.values.size(), "number"));
-  if (parameter.type && *parameter.type != *type) misfit(parameter, "a value of type " + type->name());
+    misfit(parameter, api, counted(numbers.values.size(), "number"));
+  if (!accepts(parameter, *type)) misfit(parameter, api, "a value of type " + type->name());
   // One number fills a whole vector, as it does in OpenCL C.
   const bool splat = numbers.values.size() == 1;
   if (!splat && numbers.values.size() != type->width)
-    misfit(parameter, counted(numbers.values.size(), "number"));
-  ValueArgument value{.bytes = Bytes(type->size())};
+    misfit(parameter, api, counted(numbers.values.size(), "number"));
+  // CUDA does not pad a 3-vector.
+  ValueArgument value{.bytes = Bytes(api == Api::Cuda ? type->width * size_of(type->scalar) : type->size())};
   try {
     for (unsigned lane = 0; lane < type->width; ++lane) {
       store_number(type->scalar, numbers.values[splat ? 0 : lane],
@@ -103,14 +131,14 @@ ValueArgument convert(const Numbers& numbers, const Parameter& parameter) {
   return value;
 }
 
-Argument bind_one(const PlannedArgument& planned, const Parameter& parameter,
+Argument bind_one(const PlannedArgument& planned, const Parameter& parameter, Api api,
                   const std::map<std::string, BufferHandle>& buffers) {
   const auto resolve = [&](const BufferReference& to) {
     return BufferArgument{buffers.at(to.buffer), to.offset};
   };
   if (const auto* reference = std::get_if<BufferReference>(&planned.value)) return resolve(*reference);
   if (const auto* local = std::get_if<LocalArgument>(&planned.value)) return *local;
-  if (const auto* numbers = std::get_if<Numbers>(&planned.value)) return convert(*numbers, parameter);
+  if (const auto* numbers = std::get_if<Numbers>(&planned.value)) return convert(*numbers, parameter, api);
   if (const auto* raw = std::get_if<StructBytes>(&planned.value)) {
     ValueArgument value{.bytes = raw->bytes};
     for (const auto& pointer : raw->pointers) value.pointers.push_back({pointer.at, resolve(pointer.target)});
@@ -119,35 +147,60 @@ Argument bind_one(const PlannedArgument& planned, const Parameter& parameter,
   return BufferArgument{};
 }
 
-std::optional<Finding> type_warning(const PlannedArgument& planned, const Parameter& parameter,
+std::optional<Finding> type_warning(const PlannedArgument& planned, const Parameter& parameter, Api api,
                                     const LaunchPlan& plan) {
   const auto* reference = std::get_if<BufferReference>(&planned.value);
-  if (reference == nullptr || !parameter.type) return std::nullopt;
+  if (reference == nullptr || !parameter.type || parameter.is_untyped) return std::nullopt;
   const ElementType held = find_named(plan.buffers, reference->buffer)->type.element;
-  if (held.scalar == parameter.type->scalar) return std::nullopt;
-  return Finding{.kind = FindingKind::ArgumentType,
-                 .severity = Severity::Warning,
-                 .message = fmt::format("buffer '{}' holds {}, but parameter '{}' reads its bytes as {}",
-                                        reference->buffer, name_of(held.scalar), declaration_of(parameter),
-                                        name_of(parameter.type->scalar)),
-                 .where = planned.where};
+  Finding warning{.kind = FindingKind::ArgumentType, .severity = Severity::Warning, .where = planned.where};
+  if (held.scalar != parameter.type->scalar) {
+    warning.message =
+        fmt::format("buffer '{}' holds {}, but parameter '{}' reads its bytes as {}", reference->buffer,
+                    name_of(held.scalar), declaration_of(parameter, api), name_of(parameter.type->scalar));
+  } else if (api == Api::Cuda && held.width == 3 && parameter.type->width == 3) {
+    warning.message = fmt::format(
+        "buffer '{}' pads each {} to 4 components, but parameter '{}' does not; make it a buffer of {} whose "
+        "last axis is 3",
+        reference->buffer, held.name(), declaration_of(parameter, api), name_of(held.scalar));
+  } else {
+    return std::nullopt;
+  }
+  return warning;
 }
 
 }  // namespace
 
-const KernelSignature& find_kernel(const std::vector<KernelSignature>& kernels, const std::string& name) {
+const KernelSignature& find_kernel(const std::vector<KernelSignature>& kernels, const std::string& name,
+                                   Api api) {
+  if (kernels.empty() && api == Api::Cuda) {
+    const std::string problem = name.empty() ? "the source has no kernel" : unknown_name("kernel", name, {});
+    throw InputError(fmt::format("{}; mark a function __global__; {}", problem, kTemplateHint));
+  }
   if (kernels.empty()) throw InputError("the source has no kernel; mark one function 'kernel void'");
   if (name.empty() && kernels.size() == 1) return kernels.front();
   if (name.empty()) {
     throw InputError(fmt::format("the source has several kernels; choose one with --kernel: {}",
                                  fmt::join(names_of(kernels), ", ")));
   }
-  const KernelSignature* kernel = find_named(kernels, name);
-  if (kernel == nullptr) throw InputError(unknown_name("kernel", name, names_of(kernels)));
+  if (const KernelSignature* kernel = find_named(kernels, name)) return *kernel;
+  const std::string unknown = unknown_name("kernel", name, names_of(kernels));
+  if (kernels.front().api == Api::OpenCL) throw InputError(unknown);
+  const auto kernel =
+      std::ranges::find_if(kernels, [&](const KernelSignature& one) { return cuda::answers_to(one, name); });
+  if (kernel == kernels.end()) throw InputError(fmt::format("{}; {}", unknown, kTemplateHint));
   return *kernel;
 }
 
-std::string declaration_of(const Parameter& parameter) {
+bool takes_buffer(const Parameter& parameter) {
+  return parameter.kind == ParameterKind::GlobalPointer || parameter.kind == ParameterKind::ConstantPointer ||
+         (parameter.is_untyped && parameter.size == sizeof(std::uint64_t));
+}
+
+std::string declaration_of(const Parameter& parameter, Api api) {
+  if (api == Api::Cuda && parameter.kind == ParameterKind::GlobalPointer) {
+    return fmt::format("{}{}* {}", parameter.points_to_const ? "const " : "", parameter.type_name,
+                       parameter.name);
+  }
   std::string_view space;
   if (parameter.kind == ParameterKind::GlobalPointer)
     space = parameter.points_to_const ? "global const" : "global";
@@ -163,10 +216,10 @@ BoundArguments bind_arguments(const PlannedLaunch& launch, const KernelSignature
   BoundArguments bound;
   for (std::size_t i = 0; i < ordered.size(); ++i) {
     blame(ordered[i]->where, [&] {
-      bound.arguments.push_back(bind_one(*ordered[i], kernel.parameters[i], buffers));
-      check_argument(bound.arguments.back(), kernel.parameters[i]);
+      bound.arguments.push_back(bind_one(*ordered[i], kernel.parameters[i], kernel.api, buffers));
+      check_argument(bound.arguments.back(), kernel.parameters[i], kernel.api);
     });
-    if (auto warning = type_warning(*ordered[i], kernel.parameters[i], plan)) {
+    if (auto warning = type_warning(*ordered[i], kernel.parameters[i], kernel.api, plan)) {
       warning->kernel = kernel.name;
       bound.warnings.push_back(*std::move(warning));
     }
@@ -176,7 +229,8 @@ BoundArguments bind_arguments(const PlannedLaunch& launch, const KernelSignature
 
 void check_arguments(const std::vector<Argument>& arguments, const KernelSignature& kernel) {
   check_count(arguments.size(), kernel);
-  for (std::size_t i = 0; i < arguments.size(); ++i) check_argument(arguments[i], kernel.parameters[i]);
+  for (std::size_t i = 0; i < arguments.size(); ++i)
+    check_argument(arguments[i], kernel.parameters[i], kernel.api);
 }
 
 }  // namespace kernscope

@@ -9,10 +9,15 @@
 namespace kernscope {
 
 /// The kernel called `name`; with an empty name, the only one. Throws InputError with the valid names.
-const KernelSignature& find_kernel(const std::vector<KernelSignature>& kernels, const std::string& name);
+/// `api` words the error for a source without kernels.
+const KernelSignature& find_kernel(const std::vector<KernelSignature>& kernels, const std::string& name,
+                                   Api api = Api::OpenCL);
 
-/// The parameter as it would be declared, such as "global const float* x".
-std::string declaration_of(const Parameter& parameter);
+/// The parameter as it would be declared, such as "global const float* x", or "const float* x" in CUDA.
+std::string declaration_of(const Parameter& parameter, Api api = Api::OpenCL);
+
+/// A pointer to global or constant memory, or an integer of PTX that is wide enough to be one.
+bool takes_buffer(const Parameter& parameter);
 
 struct BoundArguments {
   std::vector<Argument> arguments;

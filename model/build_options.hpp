@@ -11,4 +11,10 @@ namespace kernscope {
 /// Quotes group words as in a shell. Throws InputError for an option that OpenCL does not define.
 std::vector<std::string> opencl_build_options(const ProgramSource& source);
 
+/// The same for CUDA C++, from nvcc's spellings to NVRTC's, with the architecture and line information added.
+std::vector<std::string> nvrtc_options(const ProgramSource& source);
+
+/// Throws InputError unless the options suit the source's language.
+void check_build_options(const ProgramSource& source);
+
 }  // namespace kernscope

@@ -33,9 +33,11 @@ std::string place_of(const SourceLocation& where) {
 
 std::string who(const Finding& finding) {
   if (!finding.work_item || !finding.group) return "";
-  std::string text = fmt::format("work-item {} in group {} of kernel '{}'", format_id(*finding.work_item),
-                                 format_id(*finding.group), finding.kernel);
-  if (finding.work_items > 1) text = fmt::format("first by {}; {} work-items", text, finding.work_items);
+  const std::string_view item = finding.thread ? "thread" : "work-item";
+  std::string text = fmt::format(
+      "{} {} in {} {} of kernel '{}'", item, format_id(finding.thread.value_or(*finding.work_item)),
+      finding.thread ? "block" : "group", format_id(*finding.group), finding.kernel);
+  if (finding.work_items > 1) text = fmt::format("first by {}; {}", text, counted(finding.work_items, item));
   if (finding.work_items <= 1) text.insert(0, "by ");
   if (finding.count > std::max<std::uint64_t>(finding.work_items, 1)) {
     text += fmt::format(", {} times", finding.count);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "model/language.hpp"
 #include "model/launch_file.hpp"
 #include "model/text.hpp"
 
@@ -95,6 +96,10 @@ void add_argument(const std::string& text, LaunchPlan& plan) {
   } else if (value == "null") {
     argument.value = NullPointer{};
   } else if (value.starts_with("local:")) {
+    if (api_of(plan.source.path) == Api::Cuda) {
+      throw InputError(
+          "a CUDA kernel has no local arguments; give it dynamic shared memory with --shared BYTES");
+    }
     const auto bytes = parse_sizes("local", value.substr(value.find(':') + 1));
     if (bytes.size() != 1 || bytes.front() == 0 || bytes.front() > kMaxBufferBytes)
       throw InputError("local needs one size in bytes");
@@ -107,20 +112,40 @@ void add_argument(const std::string& text, LaunchPlan& plan) {
   arguments.push_back(std::move(argument));
 }
 
+std::uint64_t parse_shared(const std::string& text, Api api) {
+  const std::vector<std::uint64_t> bytes = parse_sizes("--shared", text);
+  if (bytes.empty()) return 0;
+  if (bytes.size() != 1 || bytes.front() > kMaxBufferBytes)
+    throw InputError("--shared needs one size in bytes");
+  if (api == Api::OpenCL && bytes.front() != 0) {
+    throw InputError(
+        "--shared is CUDA's dynamic shared memory; an OpenCL kernel takes --arg NAME=local:BYTES");
+  }
+  return bytes.front();
+}
+
 }  // namespace
 
 LaunchPlan make_plan(const std::filesystem::path& source, const InlineLaunch& launch) {
   LaunchPlan plan{.file = source, .source = read_source(source, launch.options, {})};
-  if (launch.global.empty()) {
+  const Api api = api_of(source);
+  if (launch.global.empty() && launch.grid.empty()) {
     throw InputError(
-        fmt::format("{0} is a kernel, so it needs --global and an --arg for each parameter; or write a "
+        fmt::format("{0} is a kernel, so it needs {1} and an --arg for each parameter; or write a "
                     "launch file with 'kernscope init {0}'",
-                    source.string()));
+                    source.string(), api == Api::Cuda ? "--grid, --block" : "--global"));
   }
   const GeometryLists lists{.global = parse_sizes("--global", launch.global),
-                            .local = parse_sizes("--local", launch.local),
+                            .grid = parse_sizes("--grid", launch.grid),
+                            .local = parse_sizes(api == Api::Cuda ? "--block" : "--local", launch.local),
                             .offset = parse_sizes("--offset", launch.offset)};
-  plan.launches.push_back({.kernel = launch.kernel, .geometry = make_geometry(lists)});
+  plan.launches.push_back({.kernel = launch.kernel,
+                           .geometry = make_geometry(lists),
+                           .shared_bytes = parse_shared(launch.shared, api)});
+  if (api == Api::Cuda && plan.launches.front().geometry.offset != Size3{}) {
+    throw InputError("--offset is OpenCL's global offset; a CUDA grid always starts at 0");
+  }
+  if (!launch.kernel.empty()) plan.source.kernels = {launch.kernel};
   for (const std::string& argument : launch.arguments) {
     try {
       add_argument(argument, plan);

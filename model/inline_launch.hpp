@@ -16,6 +16,8 @@ struct InlineLaunch {
   std::string local;
   std::string offset;
   std::vector<std::string> arguments;  ///< Each is NAME=VALUE.
+  std::string grid;
+  std::string shared;
 
   bool operator==(const InlineLaunch&) const = default;
 };

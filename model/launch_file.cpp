@@ -12,16 +12,16 @@
 namespace kernscope {
 namespace {
 
-struct Language {
-  std::string_view name;  ///< The extension.
+struct Extension {
+  std::string_view name;
   std::string_view title;
   bool supported;
 };
 
-constexpr std::array<Language, 5> kLanguages{{
+constexpr std::array<Extension, 5> kLanguages{{
     {".cl", "OpenCL C", true},
-    {".cu", "CUDA C++", false},
-    {".ptx", "PTX", false},
+    {".cu", "CUDA C++", true},
+    {".ptx", "PTX", true},
     {".il", "AMD IL", false},
     {".stencil", "the stencil language", false},
 }};
@@ -39,13 +39,16 @@ bool is_kernel_source(const std::filesystem::path& path) {
 
 ProgramSource read_source(const std::filesystem::path& path, std::string options,
                           std::filesystem::path folder) {
-  const Language* language = find_named(kLanguages, extension_of(path));
+  const Extension* language = find_named(kLanguages, extension_of(path));
   if (language == nullptr) {
-    throw InputError(fmt::format("cannot tell the language of {}; OpenCL C files end in .cl", path.string()));
+    throw InputError(fmt::format(
+        "cannot tell the language of {}; OpenCL C files end in .cl, CUDA C++ in .cu and PTX in .ptx",
+        path.string()));
   }
   if (!language->supported) {
-    throw InputError(fmt::format("{} is {}, which is not supported; Kernscope runs OpenCL C (.cl)",
-                                 path.string(), language->title));
+    throw InputError(fmt::format(
+        "{} is {}, which is not supported; Kernscope runs OpenCL C (.cl), CUDA C++ (.cu) and PTX (.ptx)",
+        path.string(), language->title));
   }
   return {path, read_text(path), std::move(options), std::move(folder)};
 }
@@ -79,8 +82,10 @@ LaunchPlan read_launch_file(const std::filesystem::path& path) {
   }
   const TomlValue launches = root.require("launch", "a [[launch]] table with kernel, global and args");
   if (launches.is_table()) launches.fail("write [[launch]], with double brackets: a file may have several");
-  for (const TomlValue& table : launches.list())
+  for (const TomlValue& table : launches.list()) {
     plan.launches.push_back(launch_file::read_launch(table, plan));
+    plan.source.kernels.push_back(plan.launches.back().kernel);
+  }
   if (plan.launches.empty()) launches.fail("there is no launch; add a [[launch]] table");
   for (const TomlValue& table : tables_under(root, "expect")) {
     plan.expectations.push_back(launch_file::read_expectation(table, plan));

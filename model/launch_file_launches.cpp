@@ -2,6 +2,7 @@
 
 #include <charconv>
 
+#include "model/language.hpp"
 #include "model/launch_file_tables.hpp"
 #include "model/text.hpp"
 
@@ -76,6 +77,10 @@ ArgumentValue read_argument_table(const TomlValue& table, const LaunchPlan& plan
   if (entries.size() != 1) table.fail(std::string(kForms));
   const TomlValue& entry = entries.front();
   if (entry.key() == "local") {
+    if (api_of(plan.source.path) == Api::Cuda) {
+      entry.fail(
+          "a CUDA kernel has no local arguments; give its launch dynamic shared memory with shared = BYTES");
+    }
     if (entry.count() == 0 || entry.count() > kMaxBufferBytes) {
       entry.fail(fmt::format("'local' is a size in bytes, from 1 to {}", kMaxBufferBytes));
     }
@@ -111,6 +116,18 @@ Geometry geometry_in(const TomlValue& table) {
   return blame(table.where(), [&] { return make_geometry(lists); });
 }
 
+std::uint64_t shared_bytes_in(const TomlValue& table, Api api) {
+  const auto shared = table.find("shared");
+  if (!shared || shared->count() == 0) return 0;
+  if (api == Api::OpenCL) {
+    shared->fail(
+        "'shared' is CUDA's dynamic shared memory; an OpenCL kernel takes an argument { local = BYTES }");
+  }
+  if (shared->count() > kMaxBufferBytes)
+    shared->fail(fmt::format("'shared' is a size in bytes, up to {}", kMaxBufferBytes));
+  return shared->count();
+}
+
 }  // namespace
 
 PlannedLaunch read_launch(const TomlValue& table, const LaunchPlan& plan) {
@@ -122,9 +139,11 @@ PlannedLaunch read_launch(const TomlValue& table, const LaunchPlan& plan) {
                        .kernel_where = kernel.where(),
                        .geometry = geometry_in(table),
                        .arguments_where = table.where()};
-  if (const auto shared = table.find("shared"); shared && shared->count() != 0) {
-    shared->fail(
-        "'shared' is CUDA's dynamic shared memory; an OpenCL kernel takes an argument { local = BYTES }");
+  const Api api = api_of(plan.source.path);
+  launch.shared_bytes = shared_bytes_in(table, api);
+  if (const auto offset = table.find("offset");
+      offset && api == Api::Cuda && launch.geometry.offset != Size3{}) {
+    offset->fail("'offset' is OpenCL's global offset; a CUDA grid always starts at 0");
   }
   if (const auto repeat = table.find("repeat")) {
     launch.repeat = repeat->count();

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "model/bind_arguments.hpp"
+#include "model/language.hpp"
 #include "model/launch_file.hpp"
 #include "model/text.hpp"
 
@@ -12,7 +13,7 @@ namespace kernscope {
 namespace {
 
 constexpr std::uint64_t kWorkItems = 1024;
-constexpr Size3 kLocalSize{64, 1, 1};
+constexpr std::uint64_t kGroupSize = 64;
 
 std::string toml_string(std::string_view text) {
   std::string result = "\"";
@@ -28,10 +29,12 @@ std::string toml_key(const std::string& name) {
   return std::ranges::all_of(name, bare) ? name : toml_string(name);
 }
 
-std::string buffer_table(const Parameter& parameter, std::uint64_t items, std::size_t seed) {
+std::string buffer_table(const Parameter& parameter, Api api, std::uint64_t items, std::size_t seed) {
   std::string text =
-      fmt::format("\n[buffers.{}]  # {}\n", toml_key(parameter.name), declaration_of(parameter));
-  if (parameter.type) {
+      fmt::format("\n[buffers.{}]  # {}\n", toml_key(parameter.name), declaration_of(parameter, api));
+  if (parameter.type && parameter.type->width == 3 && api == Api::Cuda) {
+    text += fmt::format("type = \"{}\"\nshape = [{}, 3]\n", name_of(parameter.type->scalar), items);
+  } else if (parameter.type) {
     text += fmt::format("type = \"{}\"\nshape = [{}]\n", parameter.type->name(), items);
   } else {
     text += fmt::format("type = \"uchar\"\nshape = [{}, {}]  # one row of bytes for each element\n", items,
@@ -55,7 +58,8 @@ std::string placeholder(const Parameter& parameter, std::uint64_t items, std::ui
   if (parameter.kind == ParameterKind::LocalPointer) {
     return fmt::format("{{ local = {} }}", group_size * std::max<std::uint64_t>(parameter.size, 1));
   }
-  if (parameter.kind != ParameterKind::Value) return toml_string(parameter.name);
+  if (takes_buffer(parameter)) return toml_string(parameter.name);
+  if (parameter.is_untyped && !parameter.type) return "1";
   if (!parameter.type) return fmt::format("{{ bytes = \"{}\" }}", std::string(2 * parameter.size, '0'));
   const Scalar scalar = parameter.type->scalar;
   const std::string one = is_float(scalar) ? "1.0" : "1";
@@ -65,44 +69,77 @@ std::string placeholder(const Parameter& parameter, std::uint64_t items, std::ui
                                                                                     : one;
 }
 
+/// What a 64-bit integer of PTX most often is: a pointer, to elements of unknown type.
+std::string guessed_buffer_table(const Parameter& parameter, std::uint64_t items) {
+  return fmt::format(
+      "\n[buffers.{}]  # a guess: PTX does not tell a pointer from a number, nor what it points to\n"
+      "type = \"float\"\nshape = [{}]\nfill = 0\n",
+      toml_key(parameter.name), items);
+}
+
+Size3 local_size_for(const KernelSignature& kernel) {
+  return kernel.required_local_size.value_or(
+      Size3{std::min(kGroupSize, kernel.max_group_size.value_or(kGroupSize)), 1, 1});
+}
+
+std::string size_lines(const Size3& global, const Size3& local, Api api) {
+  std::ptrdiff_t rank = 3;
+  while (rank > 1 && local.at(rank - 1) == 1) --rank;
+  const auto list = [&](const Size3& size) {
+    return fmt::format("[{}]", fmt::join(size.begin(), size.begin() + rank, ", "));
+  };
+  if (api == Api::OpenCL) {
+    return fmt::format(
+        "global = {}  # work-items, on one to three axes\nlocal = {}  # work-items in a group\n",
+        list(global), list(local));
+  }
+  return fmt::format(
+      "grid = {}  # blocks, on one to three axes\nblock = {}  # threads in a block\n"
+      "# shared = 1024  # bytes of dynamic shared memory\n",
+      list({global[0] / local[0], 1, 1}), list(local));
+}
+
+std::string options_line(const std::string& options, Language language) {
+  if (!options.empty()) return fmt::format("options = {}\n", toml_string(options));
+  if (language == Language::Ptx) return "";
+  return fmt::format("# options = \"-D TILE=16 {}\"\n",
+                     language == Language::CudaCpp ? "-G" : "-cl-std=CL3.0");
+}
+
 }  // namespace
 
 std::string launch_template(const KernelSignature& kernel, const std::string& source,
                             const std::string& options) {
-  const Size3 local = kernel.required_local_size.value_or(kLocalSize);
+  const Size3 local = local_size_for(kernel);
   Size3 global = local;
   global[0] *= std::max<std::uint64_t>(kWorkItems / volume(local), 1);
-  std::ptrdiff_t rank = 3;
-  while (rank > 1 && local.at(rank - 1) == 1) --rank;
 
   std::string text = fmt::format(
       "# A launch of kernel '{}'. Sizes and values are placeholders: change them to suit it.\n"
-      "format = {}\nsource = {}  # relative to this file\n{}\n",
-      kernel.name, kLaunchFileFormat, toml_string(source),
-      options.empty() ? "# options = \"-D TILE=16 -cl-std=CL3.0\"" : "options = " + toml_string(options));
+      "format = {}\nsource = {}  # relative to this file\n{}",
+      kernel.name, kLaunchFileFormat, toml_string(source), options_line(options, language_of(source)));
   std::string arguments;
   std::string output = "NAME";
   for (std::size_t i = 0; i < kernel.parameters.size(); ++i) {
     const Parameter& parameter = kernel.parameters[i];
     if (parameter.kind == ParameterKind::Unsupported) {
       throw InputError(kernel.where,
-                       fmt::format("parameter '{}' is not supported", declaration_of(parameter)));
+                       fmt::format("parameter '{}' is not supported", declaration_of(parameter, kernel.api)));
     }
-    if (parameter.kind == ParameterKind::GlobalPointer || parameter.kind == ParameterKind::ConstantPointer) {
-      text += buffer_table(parameter, volume(global), i + 1);
+    if (takes_buffer(parameter)) {
+      text += parameter.is_untyped ? guessed_buffer_table(parameter, volume(global))
+                                   : buffer_table(parameter, kernel.api, volume(global), i + 1);
     }
     if (parameter.kind == ParameterKind::GlobalPointer && !parameter.points_to_const)
       output = toml_key(parameter.name);
-    arguments +=
-        fmt::format("{} = {}  # {}\n", toml_key(parameter.name),
-                    placeholder(parameter, volume(global), volume(local)), declaration_of(parameter));
+    arguments += fmt::format("{} = {}  # {}\n", toml_key(parameter.name),
+                             placeholder(parameter, volume(global), volume(local)),
+                             declaration_of(parameter, kernel.api));
   }
   return fmt::format(
-      "{}\n[[launch]]\nkernel = {}\nglobal = [{}]  # work-items, on one to three axes\n"
-      "local = [{}]  # work-items in a group\n\n[launch.args]\n{}\n"
+      "{}\n[[launch]]\nkernel = {}\n{}\n[launch.args]\n{}\n"
       "# To check a result after the last launch:\n# [expect.{}]\n# file = \"expected.npy\"\n# rel = 1e-5\n",
-      text, toml_string(kernel.name), fmt::join(global.begin(), global.begin() + rank, ", "),
-      fmt::join(local.begin(), local.begin() + rank, ", "), arguments, output);
+      text, toml_string(kernel.name), size_lines(global, local, kernel.api), arguments, output);
 }
 
 }  // namespace kernscope

@@ -32,6 +32,7 @@ Json json_of(const Finding& finding) {
                      finding.where);
   if (!finding.kernel.empty()) json["kernel"] = finding.kernel;
   if (finding.work_item) json["work_item"] = *finding.work_item;
+  if (finding.thread) json["thread"] = *finding.thread;
   if (finding.group) json["group"] = *finding.group;
   if (finding.work_items != 0) json["work_items"] = finding.work_items;
   json["related"] = Json::array();

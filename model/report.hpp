@@ -8,6 +8,7 @@
 #include "model/compare.hpp"
 #include "model/finding.hpp"
 #include "model/geometry.hpp"
+#include "model/signature.hpp"
 
 namespace kernscope {
 
@@ -21,6 +22,7 @@ struct LaunchSummary {
   double compile_seconds = 0;
   double run_seconds = 0;
   std::string output;
+  Api api = Api::OpenCL;
 };
 
 /// One buffer in a diff.

@@ -7,6 +7,7 @@
 #include "library/backends.hpp"
 #include "library/plan_run.hpp"
 #include "library/time_limit.hpp"
+#include "model/cuda/nvrtc.hpp"
 #include "model/finding_text.hpp"
 #include "model/inline_launch.hpp"
 #include "model/launch_file.hpp"
@@ -25,6 +26,12 @@ std::string keep_file(const std::string& name, const std::string& contents, int 
 int next_folder() {
   static int count = 0;
   return ++count;
+}
+
+bool has_device(std::string_view family) {
+  static const DeviceList list = list_devices();
+  return std::ranges::any_of(list.devices,
+                             [&](const DeviceInfo& device) { return device.name.starts_with(family); });
 }
 
 }  // namespace
@@ -66,22 +73,28 @@ KernelRun run_plan(const LaunchPlan& plan, const RunSettings& settings) {
 
 LaunchPlan plan_for(const std::string& source, const std::string& range, const std::string& arguments,
                     const std::string& options) {
+  return plan_for(source, range, arguments, RunSettings{.options = options});
+}
+
+LaunchPlan plan_for(const std::string& source, const std::string& range, const std::string& arguments,
+                    const RunSettings& settings) {
   std::vector<std::string> sizes = split(range, '/');
   sizes.resize(3);
-  InlineLaunch launch{.options = options, .global = sizes[0], .local = sizes[1], .offset = sizes[2]};
+  InlineLaunch launch{.options = settings.options, .global = sizes[0], .local = sizes[1], .offset = sizes[2]};
   if (!arguments.empty()) launch.arguments = split(arguments, ' ');
-  return make_plan(keep_file("kernel.cl", source, next_folder()), launch);
+  return make_plan(keep_file(settings.file_name, source, next_folder()), launch);
 }
 
 KernelRun run_kernel(const std::string& source, const std::string& range, const std::string& arguments,
                      const RunSettings& settings) {
-  return run_plan(plan_for(source, range, arguments, settings.options), settings);
+  return run_plan(plan_for(source, range, arguments, settings), settings);
 }
 
 KernelRun run_file(const std::string& source, const std::string& launch_file, const RunSettings& settings) {
   const int folder = next_folder();
-  keep_file("kernel.cl", source, folder);
-  const std::string head = fmt::format("source = 'kernel.cl'\noptions = '{}'\n", settings.options);
+  keep_file(settings.file_name, source, folder);
+  const std::string head =
+      fmt::format("source = '{}'\noptions = '{}'\n", settings.file_name, settings.options);
   return run_plan(read_launch_file(keep_file("launch.toml", head + launch_file, folder)), settings);
 }
 
@@ -117,9 +130,10 @@ std::string input_error_of(const std::function<void()>& action) {
   return "(no error)";
 }
 
-bool has_opencl_device() {
-  static const bool found = list_devices().devices.size() > 1;
-  return found;
-}
+bool has_opencl_device() { return has_device("opencl"); }
+
+bool has_cuda_device() { return has_device("cuda"); }
+
+bool has_nvrtc() { return cuda::has_nvrtc(); }
 
 }  // namespace kernscope::test

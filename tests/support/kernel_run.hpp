@@ -27,6 +27,7 @@ struct RunSettings {
   std::string backend = "emulator";
   BackendOptions backend_options;
   double timeout = 60;
+  std::string file_name = "kernel.cl";  ///< Its extension gives the language.
 };
 
 struct KernelRun {
@@ -57,6 +58,8 @@ KernelRun run_plan(const LaunchPlan& plan, const RunSettings& settings = {});
 /// between.
 LaunchPlan plan_for(const std::string& source, const std::string& range, const std::string& arguments,
                     const std::string& options = "");
+LaunchPlan plan_for(const std::string& source, const std::string& range, const std::string& arguments,
+                    const RunSettings& settings);
 
 KernelRun run_kernel(const std::string& source, const std::string& range, const std::string& arguments,
                      const RunSettings& settings = {});
@@ -75,6 +78,8 @@ testing::AssertionResult as_marked(const KernelRun& run);
 std::string input_error_of(const std::function<void()>& action);
 
 bool has_opencl_device();
+bool has_cuda_device();
+bool has_nvrtc();
 
 inline const RunSettings kOpenCL3{.options = "-cl-std=CL3.0"};
 
@@ -82,3 +87,9 @@ inline const RunSettings kOpenCL3{.options = "-cl-std=CL3.0"};
 
 #define SKIP_WITHOUT_OPENCL() \
   if (!kernscope::test::has_opencl_device()) GTEST_SKIP() << "no OpenCL device is installed"
+
+#define SKIP_WITHOUT_NVRTC() \
+  if (!kernscope::test::has_nvrtc()) GTEST_SKIP() << "NVRTC is not installed"
+
+#define SKIP_WITHOUT_CUDA_DEVICE() \
+  if (!kernscope::test::has_cuda_device()) GTEST_SKIP() << "there is no CUDA device"

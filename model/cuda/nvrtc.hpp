@@ -1,0 +1,28 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+namespace kernscope::cuda {
+
+struct NvrtcInput {
+  std::string path;
+  std::string text;
+  std::vector<std::string> options;    ///< The toolkit's include folders are added after them.
+  std::vector<std::string> instances;  ///< Kernel templates with their arguments.
+};
+
+struct NvrtcOutput {
+  bool succeeded = false;
+  std::string log;
+  std::string ptx;
+  std::map<std::string, std::string> symbols;  ///< Of the instances.
+};
+
+/// Loads NVRTC on first use. Throws BackendError if it is missing or breaks.
+NvrtcOutput run_nvrtc(const NvrtcInput& input);
+
+bool has_nvrtc();
+
+}  // namespace kernscope::cuda
