@@ -3,6 +3,7 @@
 #include <llvm/ADT/APFloat.h>
 
 #include <array>
+#include <bit>
 #include <cmath>
 
 namespace kernscope::emulator {
@@ -18,6 +19,14 @@ double square_root(double value, Rounding rounding) {
   if (rounding == Rounding::Up ? excess < 0 : excess > 0)
     root = std::nextafter(root, rounding == Rounding::Up ? HUGE_VAL : 0.0);
   return std::ldexp(root, half_exponent);
+}
+
+/// The NaN that the GPU gives: an operand's, or else a negative one.
+double nan_from(std::initializer_list<double> operands) {
+  for (const double operand : operands) {
+    if (std::isnan(operand)) return std::bit_cast<double>(std::bit_cast<std::uint64_t>(operand) | 1ULL << 51);
+  }
+  return std::bit_cast<double>(0xfff8ULL << 48);
 }
 
 }  // namespace
@@ -36,7 +45,7 @@ double calls::round_double(std::uint32_t operation, std::uint32_t rounding, doub
     case FloatOperation::Divide: result.divide(APFloat(b), mode); break;
     case FloatOperation::SquareRoot: return square_root(a, static_cast<Rounding>(rounding));
   }
-  return result.convertToDouble();
+  return result.isNaN() ? nan_from({b, c, a}) : result.convertToDouble();
 }
 
 }  // namespace kernscope::emulator

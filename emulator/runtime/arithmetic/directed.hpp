@@ -10,7 +10,7 @@ enum class FloatOperation : std::uint8_t { Add, Subtract, Multiply, MultiplyAdd,
 namespace calls {
 
 /// Double-precision arithmetic with a directed rounding, without the processor's rounding mode. The first two
-/// parameters are a FloatOperation and a Rounding; operands that the operation lacks are ignored.
+/// parameters are a FloatOperation and a Rounding; `a` stands in for operands that the operation lacks.
 double round_double(std::uint32_t operation, std::uint32_t rounding, double a, double b, double c);
 
 }  // namespace calls

@@ -14,9 +14,6 @@ namespace {
 using llvm::Value;
 using Function = Value* (*)(Builder&, Value*);
 
-/// Before ISA 1.4 these instructions were approximate without saying so.
-bool take_approx(Emitter& emitter) { return emitter.take("approx") || emitter.module().version < 14; }
-
 template <llvm::Intrinsic::ID kIntrinsic>
 Value* intrinsic(Builder& builder, Value* x) {
   return builder.CreateUnaryIntrinsic(kIntrinsic, x);
@@ -81,7 +78,7 @@ void emit_unary(Emitter& emitter, Function function, Type type) {
 
 template <Function kFunction>
 void emit_function(Emitter& emitter) {
-  if (!take_approx(emitter)) emitter.malformed("this instruction needs .approx");
+  if (!emitter.take("approx")) emitter.malformed("this instruction needs .approx");
   emit_unary(emitter, kFunction, emitter.take_type(kFloats | kHalves));
 }
 
@@ -110,8 +107,7 @@ bool emit_if_approximate(Emitter& emitter) {
     emit_quotient(emitter, true);
     return true;
   }
-  if (!(llvm::is_contained(instruction.modifiers, "f64") ? emitter.take("approx") : take_approx(emitter)))
-    return false;
+  if (!emitter.take("approx")) return false;
   if (instruction.opcode == "div") {
     emit_quotient(emitter, false);
   } else if (instruction.opcode == "rcp") {

@@ -103,7 +103,8 @@ Value* round_ties_away(Emitter& emitter) {
 Value* real_to_real(Emitter& emitter, Type to, Type from) {
   Builder& builder = emitter.builder;
   if (to == Type::TF32 && from == Type::F32 && emitter.take("rna")) return round_ties_away(emitter);
-  if (to == from && !emitter.has_modifiers_left() && !take_flush(emitter, to)) return emitter.read(1, from);
+  if (to == from && kFloats.has(to) && !emitter.has_modifiers_left() && !take_flush(emitter, to))
+    return emitter.read(1, from);
   const bool flushes = take_single_flush(emitter, to, from);
   const auto integer_rounding = to == from ? take_integer_rounding(emitter) : std::nullopt;
   const auto rounding = take_rounding(emitter);
@@ -118,6 +119,7 @@ Value* real_to_real(Emitter& emitter, Type to, Type from) {
   Values lanes;
   for (std::size_t i = emitter.operand_count() - 1; i > 0; --i)
     lanes.append(read_lanes(emitter, i, from, flushes && from == Type::F32));
+  if (flushes && to == Type::F64) lanes[0] = emitter.canonical(lanes[0]);
   for (Value*& lane : lanes) {
     if (integer_rounding) lane = round_to_integer(builder, lane, *integer_rounding);
     if (stays_finite) lane = keep_finite(builder, lane, to);
@@ -126,8 +128,8 @@ Value* real_to_real(Emitter& emitter, Type to, Type from) {
     if (flushes && to == Type::F32) lane = flush(builder, lane, to);
     lane = clamp(builder, lane, kind);
   }
-  const bool keeps_payload = to == Type::F32 && (from == Type::F64 || from == Type::BF16);
-  return keeps_payload ? lanes[0] : encode(emitter, lanes, to);
+  const bool keeps_payload = from == Type::F64 || (from == Type::BF16 && to == Type::F32 && !flushes);
+  return keeps_payload ? encode_with_payload(builder, lanes[0], to) : encode(emitter, lanes, to);
 }
 
 void emit_pack(Emitter& emitter) {

@@ -32,8 +32,7 @@ Rounding take_rounding_of(Emitter& emitter, FloatOperation operation, Type type)
                            operation == FloatOperation::Multiply;
   const bool old_mad = emitter.instruction.opcode == "mad" && type == Type::F32 &&
                        (emitter.module().target < 20 || emitter.module().version < 32);
-  if (!has_default && !old_mad && emitter.module().version >= 14)
-    emitter.malformed("this instruction needs a rounding modifier, such as .rn");
+  if (!has_default && !old_mad) emitter.malformed("this instruction needs a rounding modifier, such as .rn");
   return Rounding::Nearest;
 }
 
@@ -47,8 +46,7 @@ void emit_rounded(Emitter& emitter) {
   const Clamp kind = type == Type::F64 ? Clamp::None : take_clamp(emitter);
   emit_by_lane(emitter, type, kSources, flushes, [&](Values x) {
     if (kOperation == FloatOperation::Divide && kSources == 1) x.insert(x.begin(), real_like(x[0], 1));
-    Value* result = compute(builder, kOperation, x, type, rounding);
-    return clamp(builder, flushes ? flush(builder, result, type) : result, kind);
+    return clamp(builder, compute(builder, kOperation, x, type, rounding, flushes), kind);
   });
 }
 
@@ -162,6 +160,11 @@ Value* combine_atomically(Emitter& emitter, std::string_view operation, Type typ
     } else {
       lane = extreme(builder, operation == "min" ? Extreme::Least : Extreme::Greatest, lane, other, false);
     }
+  }
+  if (type == Type::F64) {
+    // The memory system's adder passes a NaN on without quieting it.
+    for (Value* input : {old, operand})
+      lanes[0] = builder.CreateSelect(builder.CreateAnd(in_global, is_nan(builder, input)), input, lanes[0]);
   }
   return encode(emitter, lanes, type);
 }

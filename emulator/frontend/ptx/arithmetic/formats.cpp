@@ -19,7 +19,7 @@ Value* from_half(Builder& builder, Value* bits) {
 
 Value* to_half(Builder& builder, Value* lane) {
   return builder.CreateSelect(is_nan(builder, lane), builder.getInt16(0x7fff),
-                              to_bits(builder, builder.CreateFPTrunc(lane, builder.getHalfTy())));
+                              encode_with_payload(builder, lane, Type::F16));
 }
 
 Value* from_e4m3(Builder& builder, Value* byte) {
@@ -57,7 +57,7 @@ Value* encode_lane(Builder& builder, Value* lane, Type type) {
                                   to_bits(builder, lane));
     default:
       return builder.CreateSelect(is_nan(builder, lane), builder.getInt16(0x7fff),
-                                  split(builder, to_bits(builder, lane), 2)[1]);
+                                  encode_with_payload(builder, lane, Type::BF16));
   }
 }
 
@@ -111,6 +111,11 @@ Value* encode(Emitter& emitter, llvm::ArrayRef<Value*> lanes, Type type) {
   Values parts;
   for (Value* lane : lanes) parts.push_back(encode_lane(emitter.builder, lane, type));
   return join(emitter.builder, parts);
+}
+
+Value* encode_with_payload(Builder& builder, Value* lane, Type type) {
+  if (type == Type::F16) return to_bits(builder, builder.CreateFPTrunc(lane, builder.getHalfTy()));
+  return type == Type::BF16 ? split(builder, to_bits(builder, lane), 2)[1] : lane;
 }
 
 bool take_flush(Emitter& emitter, Type type) {

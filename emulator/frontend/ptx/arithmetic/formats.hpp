@@ -26,6 +26,9 @@ Values decode(Builder& builder, llvm::Value* value, Type type);
 /// The reverse, for lanes that the format holds exactly. Except in .f64, any NaN becomes the canonical one.
 llvm::Value* encode(Emitter& emitter, llvm::ArrayRef<llvm::Value*> lanes, Type type);
 
+/// The same for one lane of .f16, .bf16 or .f32, but a NaN keeps its sign and the top of its payload.
+llvm::Value* encode_with_payload(Builder& builder, llvm::Value* lane, Type type);
+
 /// Takes .ftz, which targets before sm_20 imply for .f32.
 bool take_flush(Emitter& emitter, Type type);
 /// A zero of the same sign for what is subnormal in `type`.

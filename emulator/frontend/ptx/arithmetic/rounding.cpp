@@ -7,6 +7,7 @@
 #include <llvm/IR/Module.h>
 
 #include <bit>
+#include <cfloat>
 #include <cmath>
 
 #include "emulator/frontend/ptx/arithmetic/formats.hpp"
@@ -21,10 +22,11 @@ constexpr std::array<std::string_view, 4> kRoundingNames{"rn", "rz", "rm", "rp"}
 constexpr std::array<std::string_view, 6> kOperationNames{"add", "sub", "mul", "fma", "div", "sqrt"};
 
 /// As PTX would spell it, with the operands' type only if that is wider than a lane.
-std::string spelling(std::string_view opcode, Rounding rounding, Type type, const Value* operand) {
+std::string spelling(std::string_view opcode, Rounding rounding, bool flushes, Type type,
+                     const Value* operand) {
   const bool from_double = type != Type::F64 && operand->getType()->isDoubleTy();
-  return fmt::format("{}.{}.{}{}", opcode, kRoundingNames.at(static_cast<std::size_t>(rounding)),
-                     format_of(type).name, from_double ? ".f64" : "");
+  return fmt::format("{}.{}{}.{}{}", opcode, kRoundingNames.at(static_cast<std::size_t>(rounding)),
+                     flushes ? ".ftz" : "", format_of(type).name, from_double ? ".f64" : "");
 }
 
 Value* to_nearest(Builder& builder, FloatOperation operation, llvm::ArrayRef<Value*> x) {
@@ -77,12 +79,14 @@ Value* limit(Builder& builder, Value* value, double sign, double max, bool to_in
 }
 
 /// Scales a double so that the format's last place is 1, rounds it to an integer, and scales it back.
-Value* narrow(Builder& builder, Value* value, const FloatFormat& format, Rounding rounding) {
+Value* narrow(Builder& builder, Value* value, Type type, Rounding rounding, bool flushes) {
+  const FloatFormat& format = format_of(type);
   const auto power = [&](int exponent) {
     return builder.getInt64(std::bit_cast<std::uint64_t>(std::ldexp(1.0, exponent)));
   };
   Value* binade = builder.CreateAnd(to_bits(builder, value), std::bit_cast<std::uint64_t>(HUGE_VAL));
-  binade = builder.CreateBinaryIntrinsic(llvm::Intrinsic::smax, binade, power(format.min_exponent));
+  binade = builder.CreateBinaryIntrinsic(llvm::Intrinsic::smax, binade,
+                                         power(format.min_exponent - (flushes ? 1 : 0)));
   binade = builder.CreateBinaryIntrinsic(llvm::Intrinsic::smin, binade, power(std::ilogb(format.max)));
   Value* last_place = builder.CreateSub(binade, builder.CreateSub(power(format.precision - 1), power(0)));
   Value* inverse = builder.CreateSub(builder.CreateAdd(power(0), power(0)), last_place);
@@ -92,7 +96,17 @@ Value* narrow(Builder& builder, Value* value, const FloatFormat& format, Roundin
   const bool nearest = rounding == Rounding::Nearest;
   result = limit(builder, result, 1, format.max, nearest || rounding == Rounding::Up);
   result = limit(builder, result, -1, format.max, nearest || rounding == Rounding::Down);
-  return builder.CreateFPTrunc(result, builder.getFloatTy());
+  return builder.CreateFPTrunc(flushes ? flush(builder, result, type) : result, builder.getFloatTy());
+}
+
+/// A quicker way to what `narrow` gives for a flushed .f32 product or quotient: twice the result has the
+/// precision to show whether the result is too small.
+Value* to_nearest_flushed(Builder& builder, FloatOperation operation, Values x) {
+  Value* result = to_nearest(builder, operation, x);
+  for (std::size_t i = 0; i < x.size(); i += 2) x[i] = builder.CreateFAdd(x[i], x[i]);
+  Value* doubled = to_nearest(builder, operation, x);
+  Value* is_tiny = builder.CreateFCmpOLT(magnitude(builder, doubled), real_like(result, 2 * FLT_MIN));
+  return builder.CreateSelect(is_tiny, builder.CreateCopySign(real_like(result, 0), result), result);
 }
 
 Value* call_runtime(Builder& builder, FloatOperation operation, Values x, Rounding rounding) {
@@ -132,27 +146,33 @@ Value* round_to(Builder& builder, Value* value, Type type, Rounding rounding) {
     return builder.CreateFPTrunc(value, single);
   if (is_half(type) && from_single && rounding == Rounding::Nearest)
     return builder.CreateFPExt(builder.CreateFPTrunc(value, builder.getHalfTy()), single);
-  return call_opaque(
-      builder, spelling("cvt", rounding, type, value), single, {value}, [&](Builder& body, Values x) {
-        return narrow(body, body.CreateFPExt(x[0], body.getDoubleTy()), format_of(type), rounding);
-      });
+  return call_opaque(builder, spelling("cvt", rounding, false, type, value), single, {value},
+                     [&](Builder& body, Values x) {
+                       return narrow(body, body.CreateFPExt(x[0], body.getDoubleTy()), type, rounding, false);
+                     });
 }
 
 Value* compute(Builder& builder, FloatOperation operation, llvm::ArrayRef<Value*> operands, Type type,
-               Rounding rounding) {
+               Rounding rounding, bool flushes) {
+  // A sum this small is exact, and a root is never this small.
+  if (flushes && (operation == FloatOperation::Add || operation == FloatOperation::Subtract ||
+                  operation == FloatOperation::SquareRoot))
+    return flush(builder, compute(builder, operation, operands, type, rounding), type);
   const bool from_single = operands[0]->getType()->isFloatTy();
-  if (rounding == Rounding::Nearest) {
+  if (rounding == Rounding::Nearest && !flushes) {
     if (type == (from_single ? Type::F32 : Type::F64)) return to_nearest(builder, operation, operands);
     // A float has more than twice a half's precision, so for one operation rounding twice does no harm.
     if (is_half(type) && from_single && operation != FloatOperation::MultiplyAdd)
       return round_to(builder, to_nearest(builder, operation, operands), type, rounding);
   }
   const std::string name =
-      spelling(kOperationNames.at(static_cast<std::size_t>(operation)), rounding, type, operands[0]);
+      spelling(kOperationNames.at(static_cast<std::size_t>(operation)), rounding, flushes, type, operands[0]);
   llvm::Type* result = type == Type::F64 ? builder.getDoubleTy() : builder.getFloatTy();
   return call_opaque(builder, name, result, operands, [&](Builder& body, const Values& x) {
     if (type == Type::F64) return call_runtime(body, operation, x, rounding);
-    return narrow(body, in_double(body, operation, x, rounding), format_of(type), rounding);
+    if (type == Type::F32 && from_single && rounding == Rounding::Nearest)
+      return to_nearest_flushed(body, operation, x);
+    return narrow(body, in_double(body, operation, x, rounding), type, rounding, flushes);
   });
 }
 

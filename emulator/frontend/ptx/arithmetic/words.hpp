@@ -34,7 +34,7 @@ llvm::Value* shift_right(Builder& builder, llvm::Value* value, llvm::Value* amou
 Values split(Builder& builder, llvm::Value* value, unsigned parts);
 llvm::Value* join(Builder& builder, llvm::ArrayRef<llvm::Value*> parts);
 
-/// Takes .clamp or .wrap, and makes of an i32 an amount from 0 to 32.
+/// Takes .clamp or .wrap, and makes of an integer an amount from 0 to 32.
 llvm::Value* take_limited_amount(Emitter& emitter, llvm::Value* amount);
 /// Takes .and, .or or .xor.
 std::optional<llvm::Instruction::BinaryOps> take_boolean(Emitter& emitter);
