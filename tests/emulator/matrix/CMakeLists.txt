@@ -1,0 +1,1 @@
+target_sources(kernscope-tests PRIVATE ../dwarf_test.cpp)

@@ -1,2 +1,1 @@
-# These need cuda::source_name:
-# target_sources(kernscope_emulator PRIVATE debug_info.cpp declarations.cpp locations.cpp source_type.cpp)
+target_sources(kernscope_emulator PRIVATE debug_info.cpp declarations.cpp locations.cpp source_type.cpp)

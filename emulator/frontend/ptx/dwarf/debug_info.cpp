@@ -1,10 +1,38 @@
 #include "emulator/frontend/ptx/dwarf/debug_info.hpp"
 
+#include <llvm/DebugInfo/DWARF/DWARFDebugAbbrev.h>
+
 #include <cstring>
 
 #include "model/cuda/ptx_program.hpp"
 
 namespace kernscope::emulator::ptx {
+namespace {
+
+/// LLVM trusts the length of a block, and reads the next attribute from wherever that leads.
+bool entries_stay_inside(const llvm::DWARFUnit& unit) {
+  const llvm::DWARFAbbreviationDeclarationSet* abbreviations = unit.getAbbreviations();
+  const llvm::DWARFDataExtractor bytes = unit.getDebugInfoExtractor();
+  const std::uint64_t end = std::min<std::uint64_t>(unit.getNextUnitOffset(), bytes.size());
+  if (abbreviations == nullptr) return false;
+  for (std::uint64_t at = unit.getOffset() + unit.getHeaderSize(); at < end;) {
+    const std::uint64_t start = at;
+    const std::uint64_t code = bytes.getULEB128(&at);
+    if (at == start) return false;
+    if (code == 0) continue;
+    const llvm::DWARFAbbreviationDeclaration* abbreviation = abbreviations->getAbbreviationDeclaration(code);
+    if (abbreviation == nullptr) return false;
+    for (const auto& attribute : abbreviation->attributes()) {
+      if (!llvm::DWARFFormValue::skipValue(attribute.Form, bytes, &at, unit.getFormParams()) || at > end ||
+          at <= start) {
+        return false;
+      }
+    }
+  }
+  return true;
+}
+
+}  // namespace
 
 DebugInfo::DebugInfo(const kernscope::ptx::Module& module) : module_(module) {
   for (const auto& [name, section] : module.sections) {
@@ -19,6 +47,13 @@ DebugInfo::DebugInfo(const kernscope::ptx::Module& module) : module_(module) {
   }
   context_ = llvm::DWARFContext::create(sections_, sizeof(std::uint64_t), /*isLittleEndian=*/true,
                                         llvm::consumeError, llvm::consumeError);
+  for (const auto& unit : context_->info_section_units()) {
+    if (!entries_stay_inside(*unit) || llvm::errorToBool(unit->tryExtractDIEsIfNeeded(/*CUDieOnly=*/false))) {
+      units_.clear();
+      return;
+    }
+    units_.push_back(unit.get());
+  }
 }
 
 std::uint64_t DebugInfo::resolve(const kernscope::ptx::Relocation& pointer) {

@@ -18,7 +18,8 @@ class DebugInfo {
  public:
   explicit DebugInfo(const kernscope::ptx::Module& module);
 
-  [[nodiscard]] llvm::DWARFContext& context() const { return *context_; }
+  /// None if the entries of any are damaged, as units can refer to each other.
+  [[nodiscard]] const std::vector<llvm::DWARFUnit*>& units() const { return units_; }
   /// The variable, function or label that an address stands for; null if there is none.
   [[nodiscard]] const kernscope::ptx::Relocation* symbol_at(std::uint64_t address) const;
   /// Where an entry is declared; empty if it does not say.
@@ -31,6 +32,7 @@ class DebugInfo {
   std::vector<const kernscope::ptx::Relocation*> symbols_;
   llvm::StringMap<std::unique_ptr<llvm::MemoryBuffer>> sections_;
   std::unique_ptr<llvm::DWARFContext> context_;
+  std::vector<llvm::DWARFUnit*> units_;
 };
 
 /// An entry's name as the source spells it; empty if it has none.

@@ -68,14 +68,12 @@ class DeclarationReader {
   }
 
   SourceDeclarations read() && {
-    for (const auto& unit : debug_info_.context().compile_units()) {
-      // `dies()` would print what is wrong with a unit.
-      if (llvm::errorToBool(unit->tryExtractDIEsIfNeeded(/*CUDieOnly=*/false))) continue;
+    for (llvm::DWARFUnit* unit : debug_info_.units()) {
       // Each entry's function, by index; a parent comes before its children.
       std::vector<const Function*> owners;
       for (const llvm::DWARFDebugInfoEntry& raw : unit->dies()) {
         const std::optional<std::uint32_t> parent = raw.getParentIdx();
-        owners.push_back(read_entry({unit.get(), &raw}, parent ? owners.at(*parent) : nullptr));
+        owners.push_back(read_entry({unit, &raw}, parent ? owners.at(*parent) : nullptr));
       }
     }
     for (auto& [depot, locals] : found_.depots) drop_overlaps(locals);

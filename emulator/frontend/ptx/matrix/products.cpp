@@ -19,18 +19,18 @@ struct Family {
 
 const std::vector<Family>& families() {
   using enum Element;
-  static const std::vector<Dimensions> kWide{{16, 16, 16}, {8, 32, 16}, {32, 8, 16}};
-  static const std::vector<Family> kFamilies{
-      {{F16}, {F16, F32}, {{8, 8, 4}, {16, 8, 8}, {16, 8, 16}}, kWide},
-      {{BF16}, {F32}, {{16, 8, 8}, {16, 8, 16}}, kWide},
+  static const std::vector<Dimensions> wide{{16, 16, 16}, {8, 32, 16}, {32, 8, 16}};
+  static const std::vector<Family> all{
+      {{F16}, {F16, F32}, {{8, 8, 4}, {16, 8, 8}, {16, 8, 16}}, wide},
+      {{BF16}, {F32}, {{16, 8, 8}, {16, 8, 16}}, wide},
       {{TF32}, {F32}, {{16, 8, 4}, {16, 8, 8}}, {{16, 16, 8}}},
       {{F64}, {F64}, {{8, 8, 4}, {16, 8, 4}, {16, 8, 8}, {16, 8, 16}}, {{8, 8, 4}}},
       {{E4M3, E5M2}, {F16, F32}, {{16, 8, 16}, {16, 8, 32}}, {}},
-      {{S8, U8}, {S32}, {{8, 8, 16}, {16, 8, 16}, {16, 8, 32}}, kWide},
+      {{S8, U8}, {S32}, {{8, 8, 16}, {16, 8, 16}, {16, 8, 32}}, wide},
       {{S4, U4}, {S32}, {{8, 8, 32}, {16, 8, 32}, {16, 8, 64}}, {{8, 8, 32}}},
       {{B1}, {S32}, {{8, 8, 128}, {16, 8, 128}, {16, 8, 256}}, {{8, 8, 128}}},
   };
-  return kFamilies;
+  return all;
 }
 
 bool is_known(const Product& product) {
