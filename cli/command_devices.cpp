@@ -17,9 +17,11 @@ constexpr const char* kFooter = R"(Examples:
 void print_text(const DeviceList& list) {
   for (const DeviceInfo& device : list.devices) {
     const DeviceLimits& limits = device.limits;
-    fmt::print("{:10} {}\n{:10} groups of up to {} work-items ({}), {} KiB of local memory\n", device.name,
-               printable(device.description), "", limits.max_group_size,
-               format_size(limits.max_local_size, 3), limits.local_bytes >> 10);
+    const bool is_cuda = device.name.starts_with("cuda");
+    fmt::print("{:10} {}\n{:10} {} of up to {} {} ({}), {} KiB of {} memory\n", device.name,
+               printable(device.description), "", is_cuda ? "blocks" : "groups", limits.max_group_size,
+               is_cuda ? "threads" : "work-items", format_size(limits.max_local_size, 3),
+               limits.local_bytes >> 10, is_cuda ? "shared" : "local");
   }
   for (const std::string& problem : list.problems) fmt::print("{}\n", printable(problem));
 }

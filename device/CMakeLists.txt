@@ -4,8 +4,11 @@ target_link_libraries(kernscope_protocol PUBLIC fmt::fmt nlohmann_json::nlohmann
 add_library(kernscope_device OBJECT remote_backend.cpp worker_process.cpp)
 target_link_libraries(kernscope_device PRIVATE kernscope_protocol)
 
-# Only the worker links a driver.
+# Only the worker loads a driver.
 add_executable(kernscope-worker
+  cuda/cuda_backend.cpp
+  cuda/devices.cpp
+  cuda/driver.cpp
   opencl/api.cpp
   opencl/devices.cpp
   opencl/opencl_backend.cpp

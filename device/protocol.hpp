@@ -7,8 +7,8 @@
 // The worker answers each request with one message. A request's header has "do" and that command's fields:
 //
 //   hello           version                      -> version
-//   list                                         -> devices
-//   open            index                        -> device
+//   list            api                          -> devices
+//   open            api, index                   -> device, and for CUDA its architecture
 //   build           source                       -> program
 //   create_buffer   description                  -> buffer
 //   find_variable   program, description         -> buffer
@@ -17,10 +17,11 @@
 //   read            buffer, offset, size         -> a payload
 //   launch          launch                       -> outcome
 //
+// A CUDA device is sent PTX as the source's text, and a kernel's symbol as its name.
 // A failure is answered with "error" ("input", "compile" or "backend") and "message".
 namespace kernscope::device {
 
-inline constexpr int kProtocolVersion = 1;
+inline constexpr int kProtocolVersion = 2;
 
 /// Larger copies are sent in pieces.
 inline constexpr std::uint64_t kMaxPayloadBytes = 4 << 20;
@@ -55,10 +56,12 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceLocation, file, line, column)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ElementType, scalar, width)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ArrayType, element, shape)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Geometry, rank, global, local, offset)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceLimits, max_group_size, max_local_size, local_bytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceLimits, max_group_size, max_local_size, local_bytes, max_groups,
+                                   variable_local_bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceInfo, name, description, limits)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Parameter, name, kind, type_name, type, size, points_to_const)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelSignature, name, where, parameters, required_local_size, local_bytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Parameter, name, kind, type_name, type, size, points_to_const, is_untyped)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelSignature, name, where, parameters, required_local_size, local_bytes,
+                                   api, symbol, max_group_size)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProgramSource, path, text, options, folder)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BuiltProgram, handle, kernels, log)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BufferDescription, name, type, access)
@@ -66,7 +69,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BufferArgument, buffer, offset)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LocalArgument, bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ValueArgument::Pointer, at, target)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ValueArgument, bytes, pointers)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Launch, program, kernel, geometry, arguments)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Launch, program, kernel, geometry, arguments, shared_bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, kind, severity, message, where, kernel)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Outcome, compile_seconds, run_seconds, local_size, output, findings,
                                    completed)

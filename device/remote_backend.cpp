@@ -6,7 +6,11 @@
 #include "device/device.hpp"
 #include "device/protocol.hpp"
 #include "device/worker_process.hpp"
+#include "model/bind_arguments.hpp"
+#include "model/build_options.hpp"
+#include "model/cuda/ptx_program.hpp"
 #include "model/immediate_backend.hpp"
+#include "model/language.hpp"
 
 namespace kernscope::device {
 namespace {
@@ -49,6 +53,8 @@ class Connection {
     return answer;
   }
 
+  [[nodiscard]] std::string last_words() const { return worker_.last_words(); }
+
   bool has_launched = false;
 
  private:
@@ -68,15 +74,17 @@ class Connection {
   Channel channel_;
 };
 
-class RemoteBackend final : public ImmediateBackend {
+class RemoteBackend : public ImmediateBackend {
  public:
-  RemoteBackend(unsigned index, const BackendOptions& options)
-      : connection_(fmt::format("opencl:{}", index), options.control),
-        info_(connection_.ask("opening", {{"do", "open"}, {"index", index}}).header["device"]) {}
+  RemoteBackend(Api api, unsigned index, const BackendOptions& options)
+      : api_(api),
+        connection_(fmt::format("{}:{}", family_of(api), index), options.control),
+        opened_(connection_.ask("opening", {{"do", "open"}, {"api", api}, {"index", index}}).header) {}
 
-  [[nodiscard]] DeviceInfo device() const override { return info_; }
+  [[nodiscard]] DeviceInfo device() const override { return opened_["device"]; }
 
   BuiltProgram build(const ProgramSource& source) override {
+    check_language(source);
     return connection_.ask("compiling " + source.path.string(), {{"do", "build"}, {"source", source}})
         .header["program"];
   }
@@ -99,7 +107,18 @@ class RemoteBackend final : public ImmediateBackend {
     connection_.ask("releasing a buffer", {{"do", "release"}, {"buffer", buffer}});
   }
 
- private:
+ protected:
+  [[nodiscard]] const Json& opened() const { return opened_; }
+  [[nodiscard]] const Connection& connection() const { return connection_; }
+
+  void check_language(const ProgramSource& source) const {
+    const Api needed = api_of(source.path);
+    if (needed == api_) return;
+    throw InputError(fmt::format("{} is for {}, which {} cannot run; use {} or the emulator",
+                                 source.path.string(), needed == Api::Cuda ? "CUDA" : "OpenCL", device().name,
+                                 family_of(needed)));
+  }
+
   void write_now(BufferHandle buffer, std::uint64_t offset, std::span<const std::byte> data) override {
     for (std::uint64_t done = 0; done < data.size(); done += kMaxPayloadBytes) {
       connection_.ask("writing a buffer", {{"do", "write"}, {"buffer", buffer}, {"offset", offset + done}},
@@ -119,25 +138,85 @@ class RemoteBackend final : public ImmediateBackend {
     }
   }
 
-  Outcome launch_now(const Launch& launch) override {
+  Outcome launch_now(const Launch& launch) override { return launch_as(launch.kernel, launch); }
+
+  /// `name` is the kernel's in messages.
+  Outcome launch_as(const std::string& name, const Launch& launch) {
     connection_.has_launched = true;
-    return connection_
-        .ask(fmt::format("running kernel '{}'", launch.kernel), {{"do", "launch"}, {"launch", launch}})
+    return connection_.ask(fmt::format("running kernel '{}'", name), {{"do", "launch"}, {"launch", launch}})
         .header["outcome"];
   }
 
+ private:
+  Api api_;
   Connection connection_;
-  DeviceInfo info_;
+  Json opened_;  ///< The worker's answer to "open".
+};
+
+/// Compiles here, so that the worker needs only a driver.
+class RemoteCudaBackend final : public RemoteBackend {
+ public:
+  RemoteCudaBackend(unsigned index, const BackendOptions& options)
+      : RemoteBackend(Api::Cuda, index, options) {}
+
+  BuiltProgram build(const ProgramSource& source) override {
+    check_language(source);
+    cuda::PtxProgram program = cuda::load_program(for_this_device(source));
+    const ProgramHandle handle =
+        RemoteBackend::build({.path = source.path, .text = std::move(program.text)}).handle;
+    kernels_[handle] = program.kernels;
+    return {handle, std::move(program.kernels), std::move(program.log)};
+  }
+
+  using RemoteBackend::release;
+  void release(ProgramHandle program) override {
+    kernels_.erase(program);
+    RemoteBackend::release(program);
+  }
+
+ private:
+  /// An older GPU cannot load PTX for the default architecture. The user's own -arch comes later, and wins.
+  [[nodiscard]] ProgramSource for_this_device(ProgramSource source) const {
+    const unsigned architecture = opened()["architecture"];
+    if (language_of(source.path) == Language::CudaCpp && architecture < kDefaultCudaArchitecture) {
+      source.options.insert(0, fmt::format("-arch=sm_{} ", architecture));
+    }
+    return source;
+  }
+
+  Outcome launch_now(const Launch& launch) override {
+    const auto program = kernels_.find(launch.program);
+    if (program == kernels_.end()) throw InputError("this program was released, or never existed");
+    const KernelSignature& kernel = find_kernel(program->second, launch.kernel, Api::Cuda);
+    Launch by_symbol = launch;
+    by_symbol.kernel = kernel.symbol;
+    try {
+      Outcome outcome = launch_as(kernel.name, by_symbol);
+      for (Finding& finding : outcome.findings) finding.kernel = kernel.name;
+      return outcome;
+    } catch (const BackendError& error) {
+      // The driver writes failed assertions to standard error, one line for each thread.
+      const std::string words = connection().last_words();
+      const std::string last_line = words.substr(words.rfind('\n') + 1);
+      if (std::string_view(error.what()).ends_with(last_line)) throw;
+      throw BackendError(fmt::format("{}\n{}", error.what(), last_line));
+    }
+  }
+
+  std::map<ProgramHandle, std::vector<KernelSignature>> kernels_;
 };
 
 }  // namespace
 
-std::unique_ptr<Backend> open_opencl(unsigned index, const BackendOptions& options) {
-  return std::make_unique<RemoteBackend>(index, options);
+std::unique_ptr<Backend> open(Api api, unsigned index, const BackendOptions& options) {
+  if (api == Api::Cuda) return std::make_unique<RemoteCudaBackend>(index, options);
+  return std::make_unique<RemoteBackend>(api, index, options);
 }
 
-std::vector<DeviceInfo> list_opencl() {
-  return Connection("opencl", nullptr).ask("listing devices", {{"do", "list"}}).header["devices"];
+std::vector<DeviceInfo> list(Api api) {
+  return Connection(std::string(family_of(api)), nullptr)
+      .ask("listing devices", {{"do", "list"}, {"api", api}})
+      .header["devices"];
 }
 
 }  // namespace kernscope::device

@@ -9,6 +9,8 @@
 #include <thread>
 
 #include "device/channel.hpp"
+#include "device/cuda/cuda_backend.hpp"
+#include "device/cuda/devices.hpp"
 #include "device/opencl/devices.hpp"
 #include "device/opencl/opencl_backend.hpp"
 #include "device/protocol.hpp"
@@ -28,6 +30,13 @@ std::string take_printed_text() {
       static_cast<std::size_t>(std::max<ssize_t>(::pread(STDOUT_FILENO, text.data(), text.size(), 0), 0)));
   if (::ftruncate(STDOUT_FILENO, 0) == 0) ::lseek(STDOUT_FILENO, 0, SEEK_SET);
   return text;
+}
+
+template <class Device>
+Json infos_of(const std::vector<Device>& devices) {
+  Json infos = Json::array();
+  for (const Device& device : devices) infos.push_back(device.info);
+  return infos;
 }
 
 class Server {
@@ -52,17 +61,22 @@ class Server {
     if (command == "hello") {
       reply.header["version"] = kProtocolVersion;
     } else if (command == "list") {
-      for (const opencl::Device& device : opencl::find_devices())
-        reply.header["devices"].push_back(device.info);
+      reply.header["devices"] =
+          request.at("api") == Api::Cuda ? infos_of(cuda::find_devices()) : infos_of(opencl::find_devices());
     } else if (command == "open") {
-      backend_ = opencl::open(request.at("index"));
-      queue_ = backend_->create_queue();
-      reply.header["device"] = backend_->device();
+      open(request.at("api"), request.at("index"), reply);
     } else if (backend_) {
       use_backend(command, request, payload, reply);
     } else {
       throw BackendError("the worker has no open device");
     }
+  }
+
+  void open(Api api, unsigned index, Message& reply) {
+    backend_ = api == Api::Cuda ? cuda::open(index) : opencl::open(index);
+    queue_ = backend_->create_queue();
+    reply.header["device"] = backend_->device();
+    if (api == Api::Cuda) reply.header["architecture"] = cuda::find_devices().at(index).architecture;
   }
 
   void use_backend(const std::string& command, const Json& request, const Bytes& payload, Message& reply) {

@@ -1,7 +1,6 @@
 #include "library/backends.hpp"
 
-#include <fmt/format.h>
-
+#include <algorithm>
 #include <charconv>
 
 #include "device/device.hpp"
@@ -11,36 +10,44 @@
 namespace kernscope {
 namespace {
 
-/// The device's index, or nothing for the emulator.
-std::optional<unsigned> parse_backend_name(const std::string& name) {
+struct DeviceName {
+  Api api;
+  unsigned index;
+};
+
+/// Nothing for the emulator.
+std::optional<DeviceName> parse_backend_name(const std::string& name) {
   if (name == "emulator") return std::nullopt;
   const std::size_t colon = name.find(':');
   const std::string family = name.substr(0, colon);
-  if (family == "cuda") throw BackendError("the CUDA back end is not supported; use emulator or opencl");
+  const Api api = family == device::family_of(Api::Cuda) ? Api::Cuda : Api::OpenCL;
   const std::string_view digits = colon == std::string::npos ? "0" : std::string_view(name).substr(colon + 1);
   unsigned index = 0;
   const auto [end, error] = std::from_chars(digits.begin(), digits.end(), index);
-  if (family != "opencl" || error != std::errc() || end != digits.end()) {
-    throw InputError(unknown_name("back end", name, {"emulator", "opencl", "opencl:N"}));
+  if (family != device::family_of(api) || error != std::errc() || end != digits.end()) {
+    throw InputError(unknown_name("back end", name, {"emulator", "opencl", "opencl:N", "cuda", "cuda:N"}));
   }
-  return index;
+  return DeviceName{api, index};
 }
 
 }  // namespace
 
 std::unique_ptr<Backend> open_backend(const std::string& name, const BackendOptions& options) {
-  const auto index = parse_backend_name(name);
-  return index ? device::open_opencl(*index, options) : emulator::open(options);
+  const auto device = parse_backend_name(name);
+  return device ? device::open(device->api, device->index, options) : emulator::open(options);
 }
 
 void check_backend_name(const std::string& name) { parse_backend_name(name); }
 
 DeviceList list_devices() {
   DeviceList list{.devices = {emulator::open({})->device()}};
-  try {
-    for (DeviceInfo& device : device::list_opencl()) list.devices.push_back(std::move(device));
-  } catch (const BackendError& error) {
-    list.problems.emplace_back(error.what());
+  for (const Api api : {Api::OpenCL, Api::Cuda}) {
+    try {
+      for (DeviceInfo& device : device::list(api)) list.devices.push_back(std::move(device));
+    } catch (const BackendError& error) {
+      // A worker that cannot start fails both in the same words.
+      if (std::ranges::count(list.problems, error.what()) == 0) list.problems.emplace_back(error.what());
+    }
   }
   return list;
 }

@@ -8,7 +8,8 @@
 
 namespace kernscope {
 
-/// "emulator", "opencl" or "opencl:N". Throws InputError for another name, and BackendError if it is missing.
+/// "emulator", "opencl[:N]" or "cuda[:N]". Throws InputError for another name, and BackendError if it is
+/// missing.
 std::unique_ptr<Backend> open_backend(const std::string& name, const BackendOptions& options = {});
 
 /// Throws as open_backend does for a name that could never be opened.

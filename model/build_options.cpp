@@ -154,7 +154,7 @@ std::vector<std::string> opencl_build_options(const ProgramSource& source) {
 
 std::vector<std::string> nvrtc_options(const ProgramSource& source) {
   const std::vector<std::string> words = split_words(source.options);
-  std::string architecture = "compute_90";
+  std::string architecture = fmt::format("compute_{}", kDefaultCudaArchitecture);
   // Helpers that are not marked __device__ are then no obstacle.
   std::vector<std::string> options{"--device-as-default-execution-space"};
   for (std::size_t i = 0; i < words.size(); ++i) {

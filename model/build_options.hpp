@@ -7,6 +7,9 @@
 
 namespace kernscope {
 
+/// What CUDA C++ is compiled for without -arch: sm_90.
+inline constexpr unsigned kDefaultCudaArchitecture = 90;
+
 /// The source's options as single words ("-DN=4", "-Ifolder"), with -I folders anchored at `source.folder`.
 /// Quotes group words as in a shell. Throws InputError for an option that OpenCL does not define.
 std::vector<std::string> opencl_build_options(const ProgramSource& source);

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+
+#include "model/backend.hpp"
+
+namespace kernscope::device::cuda {
+
+/// The device in this very process, which only the worker opens. A source's text must be PTX, whatever its
+/// path.
+std::unique_ptr<Backend> open(unsigned index);
+
+}  // namespace kernscope::device::cuda

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <vector>
+
+#include "model/backend.hpp"
+
+namespace kernscope::device::cuda {
+
+struct Device {
+  int id = 0;
+  DeviceInfo info;
+  unsigned architecture = 0;  ///< 90 for sm_90.
+};
+
+/// In the driver's order. Throws BackendError if there is none.
+std::vector<Device> find_devices();
+
+}  // namespace kernscope::device::cuda
