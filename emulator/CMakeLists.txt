@@ -33,6 +33,7 @@ add_library(kernscope_emulator OBJECT
   checks/race_screen.cpp
   checks/race_text.cpp
   checks/sync_faults.cpp
+  checks/warp_faults.cpp
   emulator.cpp
   frontend/opencl/builtin_library.cpp
   frontend/opencl/builtins.cpp
@@ -46,6 +47,24 @@ add_library(kernscope_emulator OBJECT
   frontend/opencl/function_body.cpp
   frontend/opencl/run_clang.cpp
   frontend/opencl/vector_accesses.cpp
+  frontend/ptx/depot.cpp
+  frontend/ptx/emitter.cpp
+  frontend/ptx/frontend.cpp
+  frontend/ptx/function_body.cpp
+  frontend/ptx/function_scope.cpp
+  frontend/ptx/instructions.cpp
+  frontend/ptx/instructions_atomic.cpp
+  frontend/ptx/instructions_call.cpp
+  frontend/ptx/instructions_control.cpp
+  frontend/ptx/instructions_memory.cpp
+  frontend/ptx/instructions_move.cpp
+  frontend/ptx/instructions_warp.cpp
+  frontend/ptx/module_scope.cpp
+  frontend/ptx/operands.cpp
+  frontend/ptx/recursion.cpp
+  frontend/ptx/source_lines.cpp
+  frontend/ptx/special_registers.cpp
+  ir/liveness.cpp
   ir/program_ir.cpp
   ir/source_info.cpp
   jit/code_cache.cpp
@@ -55,26 +74,30 @@ add_library(kernscope_emulator OBJECT
   jit/load_object.cpp
   launcher.cpp
   passes/access.cpp
+  passes/address_flow.cpp
   passes/build_regions.cpp
+  passes/canonicalise_nans.cpp
   passes/check_non_finite.cpp
   passes/emit_screen.cpp
+  passes/find_copies.cpp
   passes/find_usage.cpp
   passes/finish_accesses.cpp
   passes/guard_accesses.cpp
   passes/guard_arithmetic.cpp
   passes/inline_calls.cpp
   passes/kernel.cpp
-  passes/liveness.cpp
   passes/local_epochs.cpp
   passes/lower_ids.cpp
   passes/lower_primitives.cpp
   passes/mark_loops.cpp
   passes/name_variables.cpp
+  passes/order_convergence.cpp
   passes/pass_arguments.cpp
   passes/pipeline.cpp
   passes/place_objects.cpp
   passes/pointers.cpp
   passes/promote_variables.cpp
+  passes/recover_pointers.cpp
   passes/refuse_unsupported.cpp
   passes/shadow_memory.cpp
   passes/shadow_rules.cpp
@@ -83,7 +106,10 @@ add_library(kernscope_emulator OBJECT
   passes/track_definedness.cpp
   passes/watch_races.cpp
   program.cpp
+  runtime/block_barriers.cpp
+  runtime/block_scheduler.cpp
   runtime/collectives.cpp
+  runtime/device_heap.cpp
   runtime/device_memory.cpp
   runtime/group.cpp
   runtime/group_copy.cpp
@@ -92,7 +118,10 @@ add_library(kernscope_emulator OBJECT
   runtime/print.cpp
   runtime/print_format.cpp
   runtime/scheduler.cpp
+  runtime/thread_copies.cpp
   runtime/thread_pool.cpp
+  runtime/warp_meetings.cpp
+  runtime/warp_operations.cpp
 )
 target_link_libraries(kernscope_emulator PRIVATE kernscope_llvm_headers fmt::fmt)
 add_subdirectory(frontend/ptx/arithmetic)

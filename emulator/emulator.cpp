@@ -12,8 +12,9 @@
 namespace kernscope::emulator {
 namespace {
 
-constexpr DeviceLimits kLimits{
-    .max_group_size = 4096, .max_local_size = {4096, 4096, 4096}, .local_bytes = 1 << 20};
+constexpr DeviceLimits kLimits{.max_group_size = kMaxGroupSize,
+                               .max_local_size = {kMaxGroupSize, kMaxGroupSize, kMaxGroupSize},
+                               .local_bytes = 1 << 20};
 
 class Emulator final : public ImmediateBackend {
  public:
@@ -62,11 +63,12 @@ class Emulator final : public ImmediateBackend {
     Program& program = programs_.at(request.program);
     const KernelSignature& kernel = find_kernel(program.ir().kernels, request.kernel);
     check_arguments(request.arguments, kernel);
-    const auto broken = broken_limits(request.geometry, kernel, request.local_argument_bytes(), kLimits);
+    const DeviceLimits& limits = kernel.api == Api::Cuda ? kDefaultCudaLimits : kLimits;
+    const auto broken = broken_limits(request.geometry, kernel, request.local_argument_bytes(), limits);
     if (!broken.empty()) return refused_launch(kernel.name, broken);
     Launch launch = request;
     launch.geometry.local =
-        request.geometry.local.value_or(choose_local_size(request.geometry, kernel, kLimits));
+        request.geometry.local.value_or(choose_local_size(request.geometry, kernel, limits));
     try {
       return launcher_.run(program, kernel, launch,
                            [this](BufferHandle handle) -> Buffer& { return *buffers_.at(handle); });

@@ -29,8 +29,11 @@ void check_footprint(const LaunchState& state) {
 
 }  // namespace
 
-Launcher::Launcher(const BackendOptions& options, const DeviceMemory& memory)
-    : options_(options), memory_(memory), pool_(options.seed && options.threads == 0 ? 1 : options.threads) {
+Launcher::Launcher(const BackendOptions& options, DeviceMemory& memory)
+    : options_(options),
+      memory_(memory),
+      heap_(memory),
+      pool_(options.seed && options.threads == 0 ? 1 : options.threads) {
   if (options_.control == nullptr) options_.control = &own_control_;
 }
 
@@ -44,6 +47,7 @@ Specialisation Launcher::specialise(const Request& request) const {
   for (const auto& variable : request.program.variables()) memories.push_back(variable.get());
   for (const Argument& argument : request.launch.arguments) {
     const auto* pointer = std::get_if<BufferArgument>(&argument);
+    result.is_pointer.push_back(!std::holds_alternative<ValueArgument>(argument));
     result.buffer_offsets |= pointer != nullptr && pointer->offset != 0;
     if (!checks.races && !checks.uninit) continue;
     Buffer* buffer = buffer_in(argument, request.buffer_of);
@@ -85,6 +89,7 @@ std::optional<Outcome> Launcher::attempt(Request& request, const Specialisation&
   LaunchState state(compiled, request.launch, request.buffer_of, request.program.variables(), memory_,
                     *options_.control);
   state.seed = options_.seed;
+  state.heap = &heap_;
   check_footprint(state);
   if (layout.races == RaceMode::Off) return run_groups(state, pool_);
   if (layout.races == RaceMode::Exact) {

@@ -4,6 +4,7 @@
 
 #include "emulator/checks/race_screen.hpp"
 #include "emulator/program.hpp"
+#include "emulator/runtime/device_heap.hpp"
 #include "emulator/runtime/thread_pool.hpp"
 
 namespace kernscope::emulator {
@@ -12,7 +13,7 @@ namespace kernscope::emulator {
 /// suspicious.
 class Launcher {
  public:
-  Launcher(const BackendOptions& options, const DeviceMemory& memory);
+  Launcher(const BackendOptions& options, DeviceMemory& memory);
 
   [[nodiscard]] unsigned threads() const { return pool_.size(); }
 
@@ -37,6 +38,7 @@ class Launcher {
 
   BackendOptions options_;
   const DeviceMemory& memory_;
+  DeviceHeap heap_;
   RunControl own_control_;
   ThreadPool pool_;
   RaceScreen screen_;

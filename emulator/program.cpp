@@ -4,10 +4,13 @@
 #include <llvm/Support/thread.h>
 
 #include <algorithm>
-#include <cstring>
+
 #include <future>
 
 #include "emulator/frontend/opencl/frontend.hpp"
+#include "emulator/frontend/ptx/frontend.hpp"
+#include "model/cuda/ptx_program.hpp"
+#include "model/files.hpp"
 #include "model/text.hpp"
 
 namespace kernscope::emulator {
@@ -26,7 +29,10 @@ auto on_deep_stack(const Work& work) {
 }  // namespace
 
 std::unique_ptr<ProgramIR> translate(const ProgramSource& source) {
-  return on_deep_stack([&] { return opencl::translate(source); });
+  const std::string extension = extension_of(source.path);
+  return on_deep_stack([&] {
+    return extension == ".cu" || extension == ".ptx" ? ptx::translate(source) : opencl::translate(source);
+  });
 }
 
 Program::Program(const ProgramSource& source, DeviceMemory& memory) : ir_(translate(source)) {
@@ -39,18 +45,20 @@ Program::Program(const ProgramSource& source, DeviceMemory& memory) : ir_(transl
   for (std::size_t i = 0; i < variables_.size(); ++i) {
     for (const auto& pointer : ir_->variables[i].pointers) {
       const std::uint64_t address = variables_[pointer.variable]->object.address + pointer.offset;
-      std::memcpy(variables_[i]->data.data() + pointer.at, &address, sizeof address);
+      const auto bytes = std::as_bytes(std::span(&address, 1)).subspan(pointer.first_byte, pointer.size);
+      std::ranges::copy(bytes, variables_[i]->data.data() + pointer.at);
     }
   }
 }
 
 std::shared_ptr<Buffer> Program::find_variable(const BufferDescription& description) const {
   std::vector<std::string> settable;
-  for (const std::shared_ptr<Buffer>& variable : variables_) {
-    // A constant's values are compiled into the code.
-    if (variable->object.space == Space::Constant) continue;
-    settable.push_back(variable->declaration.name);
-    if (variable->declaration.name != description.name) continue;
+  for (std::size_t i = 0; i < variables_.size(); ++i) {
+    const std::shared_ptr<Buffer>& variable = variables_[i];
+    if (ir_->variables[i].is_compiled_in) continue;
+    const std::string& symbol = ir_->variables[i].symbol;
+    settable.push_back(symbol.empty() ? variable->declaration.name : cuda::source_name(symbol));
+    if (description.name != settable.back() && description.name != symbol) continue;
     if (variable->data.size() == description.type.bytes()) return variable;
     throw InputError(fmt::format("variable '{}' has {} in the source, but {} here; correct its type or shape",
                                  description.name, counted(variable->data.size(), "byte"),

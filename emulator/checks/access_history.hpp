@@ -6,6 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include <algorithm>
+#include <bit>
 #include "emulator/ir/kernel_layout.hpp"
 #include "emulator/runtime/pages.hpp"
 
@@ -31,7 +33,9 @@ class AccessHistory {
 
   /// Without release and acquire, three records for each site and word are enough to find every race.
   AccessHistory(std::uint64_t size, bool only_barriers)
-      : heads_((size / kWord + 1) * sizeof(Heads)), only_barriers_(only_barriers) {}
+      : heads_((size / kWord + 1) * sizeof(Heads)),
+        only_barriers_(only_barriers),
+        chunk_shift_(std::clamp(static_cast<unsigned>(std::bit_width(size)), 4U, 14U)) {}
 
   void clear() {
     std::memset(heads_.data(), 0, heads_.size());
@@ -61,7 +65,7 @@ class AccessHistory {
     bool two_groups = false;
     std::uint32_t* link = &head(word, access.kind);
     // With release and acquire a list may hold a record for every work-item, so only its front is tidied.
-    for (unsigned seen = 0; *link != 0 && (only_barriers_ || seen < kTidiedRecords); ++seen) {
+    for (unsigned seen = 0; *link != 0 && (only_barriers_ || seen < kTidiedRecords);) {
       Record& old = record(*link);
       const bool same_site = old.site == access.site && old.bytes == access.bytes;
       if (same_site && precedes(old)) {
@@ -70,6 +74,7 @@ class AccessHistory {
         continue;
       }
       link = &old.next;
+      ++seen;
       if (!same_site) continue;
       two_groups |= unordered++ != 0 && old.group != a_group;
       a_group = old.group;
@@ -82,7 +87,7 @@ class AccessHistory {
 
  private:
   static constexpr unsigned kTidiedRecords = 6;
-  static constexpr std::uint32_t kChunk = 1 << 14;
+
   using Heads = std::array<std::uint32_t, 4>;
 
   [[nodiscard]] std::uint32_t& head(std::uint64_t word, AccessKind kind) const {
@@ -90,11 +95,12 @@ class AccessHistory {
   }
 
   [[nodiscard]] Record& record(std::uint32_t index) const {
-    return chunks_[index / kChunk].as<Record>()[index % kChunk];
+    return chunks_[index >> chunk_shift_].as<Record>()[index & ((1U << chunk_shift_) - 1)];
   }
 
   void push(std::uint32_t& list, const Record& access) {
-    if (free_ == 0 && used_ / kChunk == chunks_.size()) chunks_.emplace_back(kChunk * sizeof(Record));
+    if (free_ == 0 && used_ >> chunk_shift_ == chunks_.size())
+      chunks_.emplace_back(sizeof(Record) << chunk_shift_);
     const std::uint32_t at = free_ != 0 ? std::exchange(free_, record(free_).next) : used_++;
     record(at) = access;
     record(at).next = std::exchange(list, at);
@@ -102,6 +108,7 @@ class AccessHistory {
 
   Pages heads_;
   bool only_barriers_;
+  unsigned chunk_shift_;  ///< A kernel may have thousands of small heap blocks.
   std::vector<Pages> chunks_;
   std::uint32_t used_ = 1;  ///< Record 0 ends every list.
   std::uint32_t free_ = 0;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 #include <utility>
+#include "model/finding_text.hpp"
 
 namespace kernscope::emulator {
 
@@ -12,6 +13,11 @@ Size3 global_id(const LaunchState& launch, WorkItem who) {
   for (std::size_t axis = 0; axis < 3; ++axis)
     id[axis] += group[axis] * launch.local_size[axis] + launch.geometry.offset[axis];
   return id;
+}
+
+std::string item_name(const LaunchState& launch, WorkItem who) {
+  if (launch.layout.api == Api::Cuda) return "thread " + format_id(unflatten(who.item, launch.local_size));
+  return "work-item " + format_id(global_id(launch, who));
 }
 
 Finding make_finding(const LaunchState& launch, FindingKind kind, std::uint32_t site, WorkItem who,
@@ -27,6 +33,7 @@ Finding make_finding(const LaunchState& launch, FindingKind kind, std::uint32_t 
                   .group = unflatten(who.group, launch.num_groups),
                   .related = place.calls,
                   .partner = description.partner};
+  if (launch.layout.api == Api::Cuda) finding.thread = unflatten(who.item, launch.local_size);
   std::ranges::move(description.notes, std::back_inserter(finding.related));
   return finding;
 }

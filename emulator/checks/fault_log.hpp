@@ -20,6 +20,8 @@ struct WorkItem {
 };
 
 Size3 global_id(const LaunchState& launch, WorkItem who);
+/// "work-item 1000", by its global id, or "thread 232", by its index in its block.
+std::string item_name(const LaunchState& launch, WorkItem who);
 
 struct Description {
   std::string message;

@@ -1,8 +1,18 @@
 #include "emulator/checks/happens_before.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace kernscope::emulator {
+
+namespace {
+
+void raise_to(std::vector<std::uint64_t>& times, const std::vector<std::uint64_t>& others) {
+  std::ranges::transform(times, others, times.begin(),
+                         [](std::uint64_t a, std::uint64_t b) { return std::max(a, b); });
+}
+
+}  // namespace
 
 std::uint64_t HappensBefore::known_length(const Knowledge& knowledge, std::uint64_t chain) {
   if (!knowledge) return 0;
@@ -45,7 +55,7 @@ bool HappensBefore::covers(const Release& release, const Event& event) {
   // The releasing atomic itself counts, so that whoever acquires may reset the location with a plain store.
   if (event.time < snapshot.barrier_time || event.time == release.atomic.time) return true;
   if (event.item == kCopyItem) return event.time < snapshot.time;
-  if (snapshot.item_times) return event.time < (*snapshot.item_times)[event.item];
+  if (snapshot.item_times && event.time < (*snapshot.item_times)[event.item]) return true;
   return event.item == snapshot.item && event.time < snapshot.time;
 }
 
@@ -54,6 +64,10 @@ bool HappensBefore::precedes(const Event& earlier, const Event& later) {
   if (earlier.group == later.group &&
       (earlier.item == later.item || earlier.item == kCopyItem || earlier.time < group.barrier_time))
     return true;
+  if (earlier.group == later.group && later.item < group.items.size()) {
+    const ItemTimes& heard = group.items[later.item].heard;
+    if (heard && earlier.time < (*heard)[earlier.item]) return true;
+  }
   const Knowledge nothing;
   const Knowledge& own = later.item < group.items.size() ? group.items[later.item].known : nothing;
   const auto theirs = own || group.known ? releases_.find(earlier.group) : releases_.end();
@@ -68,8 +82,24 @@ bool HappensBefore::precedes(const Event& earlier, const Event& later) {
 
 HappensBefore::SnapshotPointer HappensBefore::snapshot(const Event& event) {
   const LiveGroup& group = live(event.group);
-  return std::make_shared<Snapshot>(Snapshot{event.item, event.time, group.barrier_time, nullptr,
+  return std::make_shared<Snapshot>(Snapshot{event.item, event.time, group.barrier_time, item_of(event).heard,
                                              merged(item_of(event).known, group.known)});
+}
+
+HappensBefore::SnapshotPointer HappensBefore::gathered(std::span<const SnapshotPointer> snapshots) const {
+  const auto times = std::make_shared<std::vector<std::uint64_t>>(group_size_);
+  Snapshot all{.item = kCopyItem, .item_times = times};
+  const Snapshot* previous = nullptr;
+  for (const SnapshotPointer& own : snapshots) {
+    if (!own || own.get() == previous) continue;
+    if (own->item_times && (previous == nullptr || own->item_times != previous->item_times))
+      raise_to(*times, *own->item_times);
+    if (own->item != kCopyItem) (*times)[own->item] = std::max((*times)[own->item], own->time);
+    all = {kCopyItem, std::max(all.time, own->time), std::max(all.barrier_time, own->barrier_time), times,
+           merged(all.knowledge, own->knowledge)};
+    previous = own.get();
+  }
+  return std::make_shared<Snapshot>(std::move(all));
 }
 
 void HappensBefore::gather_fences(LiveGroup& group) const {
@@ -77,16 +107,41 @@ void HappensBefore::gather_fences(LiveGroup& group) const {
     return item.fenced_for_device && item.fenced_for_device->time > group.barrier_time;
   };
   if (std::ranges::none_of(group.items, is_new)) return;
-  Snapshot all = group.fenced ? *group.fenced : Snapshot{};
-  const auto times = std::make_shared<std::vector<std::uint64_t>>(group_size_);
-  for (const Item& item : group.items) {
-    if (!item.fenced_for_device) continue;
-    const Snapshot& own = *item.fenced_for_device;
-    (*times)[own.item] = own.time;
-    all = {0, std::max(all.time, own.time), std::max(all.barrier_time, own.barrier_time), times,
-           merged(all.knowledge, own.knowledge)};
+  std::vector<SnapshotPointer> all{group.fenced};
+  for (const Item& item : group.items) all.push_back(item.fenced_for_device);
+  group.fenced = gathered(all);
+}
+
+void HappensBefore::arrive(std::uint64_t group, std::uint64_t time, std::uint32_t number,
+                           std::span<const std::uint32_t> items) {
+  Channel& channel = live(group).channels[number];
+  channel.times.resize(group_size_);
+  ItemTimes previous;
+  for (const std::uint32_t index : items) {
+    const Item& item = item_of({group, time, index});
+    if (item.heard && item.heard != std::exchange(previous, item.heard)) raise_to(channel.times, *item.heard);
+    channel.times[index] = time;
+    channel.known = merged(channel.known, item.known);
+    if (item.fenced_for_group) channel.fenced_for_group.push_back(item.fenced_for_group);
+    if (item.fenced_for_device) channel.fenced_for_device.push_back(item.fenced_for_device);
   }
-  group.fenced = std::make_shared<Snapshot>(std::move(all));
+}
+
+// Those that depart have arrived, so the channel has all that they knew.
+void HappensBefore::depart(std::uint64_t group, std::uint32_t number, std::span<const std::uint32_t> items) {
+  Channel channel = std::exchange(live(group).channels[number], {});
+  const auto heard = std::make_shared<std::vector<std::uint64_t>>(std::move(channel.times));
+  const SnapshotPointer for_group =
+      channel.fenced_for_group.empty() ? nullptr : gathered(channel.fenced_for_group);
+  const SnapshotPointer for_device =
+      channel.fenced_for_device.empty() ? nullptr : gathered(channel.fenced_for_device);
+  for (const std::uint32_t index : items) {
+    Item& item = item_of({group, 0, index});
+    item.heard = heard;
+    item.known = channel.known;
+    item.fenced_for_group = for_group;
+    item.fenced_for_device = for_device;
+  }
 }
 
 void HappensBefore::barrier(std::uint64_t group_index, std::uint64_t time, Scope scope) {
@@ -96,10 +151,11 @@ void HappensBefore::barrier(std::uint64_t group_index, std::uint64_t time, Scope
     group.known = merged(group.known, item.known);
     if (reaches_device(scope)) group.known = merged(group.known, item.seen_in_device);
     item.known = nullptr;
+    item.heard = nullptr;
   }
   group.barrier_time = time;
   if (reaches_device(scope))
-    group.fenced = std::make_shared<Snapshot>(Snapshot{0, time, time, nullptr, group.known});
+    group.fenced = std::make_shared<Snapshot>(Snapshot{kCopyItem, time, time, nullptr, group.known});
 }
 
 void HappensBefore::fence(const Event& event, Order order, Scope scope) {

@@ -5,6 +5,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include <map>
+#include <span>
 #include "emulator/ir/memory_order.hpp"
 
 namespace kernscope::emulator {
@@ -18,6 +20,13 @@ struct Event {
 
 /// The item of an asynchronous copy, whose time is that of the wait for it.
 inline constexpr std::uint32_t kCopyItem = 0xffff;
+/// The same for a copy that belongs to one thread, which alone can wait for it.
+constexpr std::uint32_t copy_by(std::uint32_t item) { return 0x8000 | item; }
+constexpr bool is_copy_item(std::uint32_t item) { return item >= copy_by(0); }
+constexpr std::uint32_t owner_of(std::uint32_t item) { return item == kCopyItem ? item : item & ~copy_by(0); }
+
+/// Channels below it are a block's barriers.
+inline constexpr std::uint32_t kWarpChannel = 16;
 
 struct AtomicOperation {
   std::uint64_t address = 0;
@@ -40,6 +49,11 @@ class HappensBefore {
   [[nodiscard]] bool precedes(const Event& earlier, const Event& later);
 
   void barrier(std::uint64_t group, std::uint64_t time, Scope scope);
+  /// Orders part of a group: what the items that arrive at a channel have done precedes what those that then
+  /// depart from it do.
+  void arrive(std::uint64_t group, std::uint64_t time, std::uint32_t channel,
+              std::span<const std::uint32_t> items);
+  void depart(std::uint64_t group, std::uint32_t channel, std::span<const std::uint32_t> items);
   void fence(const Event& event, Order order, Scope scope);
   void atomic_read(const Event& event, const AtomicOperation& atomic);
   /// An update continues the location's chain; a store starts another.
@@ -50,12 +64,15 @@ class HappensBefore {
   /// Pairs of chain and length, sorted by chain. Shared, and never changed; null is empty.
   using Knowledge = std::shared_ptr<const std::vector<std::pair<std::uint64_t, std::uint64_t>>>;
 
+  /// For each item of a group, the time before which its accesses are covered. Null covers nothing.
+  using ItemTimes = std::shared_ptr<const std::vector<std::uint64_t>>;
+
   /// The accesses that a release fence, or a releasing atomic, makes available.
   struct Snapshot {
     std::uint32_t item = 0;
     std::uint64_t time = 0;
     std::uint64_t barrier_time = 0;
-    std::shared_ptr<const std::vector<std::uint64_t>> item_times;  ///< If it gathers a whole group's fences.
+    ItemTimes item_times;
     Knowledge knowledge;
   };
   using SnapshotPointer = std::shared_ptr<const Snapshot>;
@@ -76,12 +93,20 @@ class HappensBefore {
 
   struct Item {
     Knowledge known;
+    ItemTimes heard;  ///< Through channels, since the last barrier.
     // What its relaxed atomics have seen, which an acquire fence of that scope would make known.
     Knowledge seen_in_group;
     Knowledge seen_in_device;
     // Its latest release fence of at least that scope.
     SnapshotPointer fenced_for_group;
     SnapshotPointer fenced_for_device;
+  };
+
+  struct Channel {
+    std::vector<std::uint64_t> times;
+    Knowledge known;
+    std::vector<SnapshotPointer> fenced_for_group;
+    std::vector<SnapshotPointer> fenced_for_device;
   };
 
   struct LiveGroup {
@@ -91,6 +116,7 @@ class HappensBefore {
     SnapshotPointer
         fenced;  ///< The device fences before its last barrier, which any item's atomic now releases.
     Chains chains;
+    std::map<std::uint32_t, Channel> channels;
   };
 
   static Knowledge merged(const Knowledge& a, const Knowledge& b);
@@ -99,6 +125,8 @@ class HappensBefore {
   LiveGroup& live(std::uint64_t group);
   Item& item_of(const Event& event);
   SnapshotPointer snapshot(const Event& event);
+  /// Covers all that any of them does.
+  [[nodiscard]] SnapshotPointer gathered(std::span<const SnapshotPointer> snapshots) const;
   void gather_fences(LiveGroup& group) const;
   void release(Chains& chains, std::uint64_t address, const Event& event, const SnapshotPointer& snapshot);
 

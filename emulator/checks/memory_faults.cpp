@@ -36,7 +36,9 @@ Description describe_invalid(const LaunchState& launch, const FaultyAccess& acce
   const auto address = static_cast<std::uint64_t>(access.offset);
   std::string_view pointer = "a wild pointer, which points into no buffer or variable";
   if (access.offset > -kNearNull && access.offset < kNearNull) pointer = "a null pointer";
-  if (launch.memory.was_released(address)) pointer = "a pointer to a buffer that was released";
+  if (launch.memory.was_released(address))
+    pointer = launch.layout.api == Api::Cuda ? "a pointer to memory that was freed"
+                                             : "a pointer to a buffer that was released";
   return {fmt::format("{} address {:#x} through {}", verb, address, pointer)};
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "emulator/checks/element_text.hpp"
+#include "emulator/runtime/device_heap.hpp"
 #include "emulator/runtime/group.hpp"
 
 namespace kernscope::emulator {
@@ -19,6 +20,7 @@ std::string_view action_of(BadUse use) {
     case BadUse::Address: return "a never-written value forms this address";
     case BadUse::Store: return "stores a never-written value to a global buffer";
     case BadUse::Update: return "atomically updates a global buffer with a never-written value";
+    case BadUse::Mask: return "a never-written value says which threads take part";
     default: return "uses a never-written event";
   }
 }
@@ -41,6 +43,8 @@ Origins::Origin Origins::resolve(OriginHandle handle) const {
 }
 
 Origins::Origin Origins::origin_at(const Stored* words, std::uint32_t site, const Bytespan& bytes) const {
+  if (DeviceHeap::is_block(*bytes.object))
+    return {{&DeviceHeap::any_block(), bytes.offset, bytes.size}, site};
   const Stored* word = words != nullptr ? &words[bytes.offset / kWord] : nullptr;
   if (word == nullptr || word->generation != generation_) return {bytes, site};
   Origin origin = word->origin;
@@ -49,15 +53,23 @@ Origins::Origin Origins::origin_at(const Stored* words, std::uint32_t site, cons
   return origin;
 }
 
-OriginHandle Origins::read(std::uint32_t item, std::uint32_t site, const Bytespan& bytes) {
+OriginHandle Origins::remember(const Origin& origin, std::uint32_t site) {
   latest_at_site_.resize(launch_.layout.sites.size());
   OriginHandle& handle = latest_at_site_[site];
   if (reads_.size() < kMaxReads || ~handle < kMaxReads || ~handle >= reads_.size()) {
     handle = ~static_cast<OriginHandle>(reads_.size());
     reads_.emplace_back();
   }
-  reads_[~handle] = origin_at(words_of(item, *bytes.object), site, bytes);
+  reads_[~handle] = origin;
   return handle;
+}
+
+OriginHandle Origins::read(std::uint32_t item, std::uint32_t site, const Bytespan& bytes) {
+  return remember(origin_at(words_of(item, *bytes.object), site, bytes), site);
+}
+
+OriginHandle Origins::read_absent_lane(std::uint32_t site, const AbsentLane& read) {
+  return remember({.site = site, .absent = read}, site);
 }
 
 void Origins::store(std::uint32_t item, const Bytespan& bytes, OriginHandle origin) {
@@ -103,6 +115,20 @@ Description Origins::describe(BadUse use, OriginHandle handle) const {
   return description;
 }
 
+void Origins::report(Group& group, std::uint32_t item, std::uint32_t site, BadUse use,
+                     OriginHandle handle) const {
+  const Origin origin = resolve(handle);
+  if (!origin.absent) {
+    group.report(FindingKind::Uninitialized, site, item, [&] { return describe(use, handle); });
+    return;
+  }
+  group.report(FindingKind::CollectiveMisuse, origin.site, origin.absent->reader, [&] {
+    return Description{
+        .message = describe_absent_lane(launch_, *origin.absent) + ", and the undefined value is used",
+        .notes = {{launch_.layout.sites[site].where, "it is used here"}}};
+  });
+}
+
 OriginHandle calls::read_undefined(GroupState* state, std::uint32_t item, std::uint32_t site,
                                    const Object* object, std::uint64_t offset, std::uint64_t size) noexcept {
   return state->group->origins.read(item, site, {object, offset, size});
@@ -121,9 +147,7 @@ void calls::copy_undefined(GroupState* state, std::uint32_t item, std::uint32_t 
 
 void calls::use_undefined(GroupState* state, std::uint32_t item, std::uint32_t site, std::uint32_t use,
                           OriginHandle origin) noexcept {
-  Group& group = *state->group;
-  group.report(FindingKind::Uninitialized, site, item,
-               [&] { return group.origins.describe(static_cast<BadUse>(use), origin); });
+  state->group->origins.report(*state->group, item, site, static_cast<BadUse>(use), origin);
 }
 
 }  // namespace kernscope::emulator

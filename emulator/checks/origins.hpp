@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "emulator/checks/fault_log.hpp"
+#include "emulator/checks/warp_faults.hpp"
 #include "emulator/runtime/pages.hpp"
 
 namespace kernscope::emulator {
@@ -25,16 +26,21 @@ class Origins {
   }
 
   OriginHandle read(std::uint32_t item, std::uint32_t site, const Bytespan& bytes);
+  /// What a shuffle got from a lane that took no part.
+  OriginHandle read_absent_lane(std::uint32_t site, const AbsentLane& read);
   void store(std::uint32_t item, const Bytespan& bytes, OriginHandle origin);
   void copy(std::uint32_t item, std::uint32_t site, const Bytespan& to, const Bytespan& from);
 
   [[nodiscard]] Description describe(BadUse use, OriginHandle handle) const;
+  /// Reports the use at `site`; or the shuffle, if the value came from an absent lane.
+  void report(Group& group, std::uint32_t item, std::uint32_t site, BadUse use, OriginHandle handle) const;
 
  private:
   struct Origin {
     Bytespan bytes;  ///< With no object, `scalar` says what it is.
     std::uint32_t site = 0;
     OriginHandle scalar = kUnknownOrigin;
+    std::optional<AbsentLane> absent;
   };
 
   /// What was last stored in a word of local or private memory, if that was not wholly written.
@@ -44,6 +50,7 @@ class Origins {
     bool copied;  ///< Each byte then has its own origin, counting up from this one.
   };
 
+  OriginHandle remember(const Origin& origin, std::uint32_t site);
   [[nodiscard]] Origin resolve(OriginHandle handle) const;
   [[nodiscard]] Origin origin_at(const Stored* words, std::uint32_t site, const Bytespan& bytes) const;
   /// The work-item's entries for the object; null for global memory, and for objects too large to follow.

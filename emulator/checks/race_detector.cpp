@@ -29,7 +29,7 @@ RaceDetector::RaceDetector(const LaunchState& launch, std::span<const UsedBuffer
       orders_{{{launch.group_size, launch.layout.narrow_scopes},
                {launch.group_size, launch.layout.narrow_scopes}}} {
   for (const auto& [buffer, usage] : buffers) {
-    if (usage.may_race()) global_.try_emplace(buffer, buffer->data.size(), !launch.layout.synchronises);
+    if (usage.may_race()) watch(*buffer);
   }
 }
 
@@ -48,6 +48,15 @@ void RaceDetector::barrier(const Group& group, std::uint32_t site, std::uint32_t
   groups_[group.number()].last_barrier = {++clock_, site, flags};
   if ((flags & kFenceLocal) != 0) orders_[0].barrier(group.index(), clock_, scope);
   if ((flags & kFenceGlobal) != 0) orders_[1].barrier(group.index(), clock_, scope);
+}
+
+void RaceDetector::arrive(const Group& group, std::uint32_t channel, std::span<const std::uint32_t> items) {
+  ++clock_;
+  for (HappensBefore& order : orders_) order.arrive(group.index(), clock_, channel, items);
+}
+
+void RaceDetector::depart(const Group& group, std::uint32_t channel, std::span<const std::uint32_t> items) {
+  for (HappensBefore& order : orders_) order.depart(group.index(), channel, items);
 }
 
 void RaceDetector::fence(const Group& group, std::uint32_t item, std::uint32_t flags, Order order,
@@ -69,14 +78,14 @@ AccessHistory* RaceDetector::history_of(const Group& group, const Object& object
 }
 
 bool RaceDetector::precedes(HappensBefore& order, const Record& earlier, const Record& later) const {
-  if (earlier.group == later.group && earlier.item == later.item && earlier.item != kCopyItem) return true;
-  Event first{earlier.group, earlier.time, earlier.item};
-  if (earlier.item == kCopyItem) {
+  if (earlier.group == later.group && earlier.item == later.item && !is_copy_item(earlier.item)) return true;
+  Event first{earlier.group, earlier.time, owner_of(earlier.item)};
+  if (is_copy_item(earlier.item)) {
     first.time = copy_ends_[earlier.time];
-    if (first.time == UINT64_MAX) return later.item == kCopyItem && later.time == earlier.time;
+    if (first.time == UINT64_MAX) return is_copy_item(later.item) && later.time == earlier.time;
   }
   // A lone work-item's copy follows its own accesses with no barrier.
-  return order.precedes(first, {later.group, clock_, launch_.group_size == 1 ? 0U : later.item});
+  return order.precedes(first, {later.group, clock_, launch_.group_size == 1 ? 0U : owner_of(later.item)});
 }
 
 void RaceDetector::check_word(AccessHistory& history, const Object& object, std::uint64_t word,
@@ -108,7 +117,7 @@ void RaceDetector::access(Group& group, std::uint32_t item, std::uint32_t site, 
   const std::uint64_t arena_offset = object.space == Space::Local ? object.host : 0;
   const std::byte* memory = group.host_address(object, 0) - arena_offset;
   Record record{.group = group.index(),
-                .time = item == kCopyItem ? copy_ends_.size() - 1 : clock_,
+                .time = is_copy_item(item) ? copy_ends_.size() - 1 : clock_,
                 .site = site,
                 .item = static_cast<std::uint16_t>(item),
                 .kind = kind};

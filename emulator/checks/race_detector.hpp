@@ -17,9 +17,17 @@ class RaceDetector {
  public:
   RaceDetector(const LaunchState& launch, std::span<const UsedBuffer> buffers);
 
+  void watch(const Buffer& buffer) {
+    global_.try_emplace(&buffer, buffer.data.size(), !launch_.layout.synchronises);
+  }
+  void forget(const Buffer& buffer) { global_.erase(&buffer); }
+
   void start_group(const Group& group);
   void end_group(const Group& group);
   void barrier(const Group& group, std::uint32_t site, std::uint32_t flags, Scope scope);
+  /// See HappensBefore.
+  void arrive(const Group& group, std::uint32_t channel, std::span<const std::uint32_t> items);
+  void depart(const Group& group, std::uint32_t channel, std::span<const std::uint32_t> items);
   void fence(const Group& group, std::uint32_t item, std::uint32_t flags, Order order, Scope scope);
 
   // These come after the access, whose value they read from memory.
@@ -27,7 +35,7 @@ class RaceDetector {
   void atomic(Group& group, std::uint32_t item, std::uint32_t site, AccessKind kind, const Bytespan& bytes,
               Order order, Scope scope);
 
-  /// Accesses by kCopyItem belong to the latest copy. Returns its number.
+  /// Accesses by a copy item belong to the latest copy. Returns its number.
   std::uint64_t begin_copy();
   void complete_copy(std::uint64_t copy) { copy_ends_[copy] = ++clock_; }
 

@@ -6,6 +6,7 @@
 
 #include "emulator/checks/element_text.hpp"
 #include "emulator/checks/happens_before.hpp"
+#include "emulator/checks/terms.hpp"
 #include "emulator/runtime/group.hpp"
 #include "model/finding_text.hpp"
 
@@ -13,26 +14,39 @@ namespace kernscope::emulator {
 namespace {
 
 WorkItem who_made(const Record& access) {
-  return {access.group, access.item == kCopyItem ? 0U : access.item};
+  return {access.group, access.item == kCopyItem ? 0U : owner_of(access.item)};
 }
 
 std::string agent(const LaunchState& launch, const Record& access, bool with_group) {
-  const std::string name = access.item == kCopyItem
-                               ? "an asynchronous copy"
-                               : "work-item " + format_id(global_id(launch, who_made(access)));
-  return with_group
-             ? fmt::format("{} of group {}", name, format_id(unflatten(access.group, launch.num_groups)))
-             : name;
+  std::string name = item_name(launch, who_made(access));
+  if (is_copy_item(access.item))
+    name = access.item == kCopyItem ? "an asynchronous copy" : "an asynchronous copy by " + name;
+  if (!with_group) return name;
+  return fmt::format("{} of {} {}", name, terms_of(launch.layout.api).group,
+                     format_id(unflatten(access.group, launch.num_groups)));
+}
+
+/// The least that would order two threads of a block.
+std::string_view barrier_between(const LaunchState& launch, const Race& race) {
+  if (launch.layout.api != Api::Cuda) return "barrier";
+  const bool in_one_warp = who_made(race.earlier).item / kWarpSize == who_made(race.later).item / kWarpSize;
+  return in_one_warp ? "__syncwarp or __syncthreads" : "__syncthreads";
 }
 
 std::string what_is_missing(const LaunchState& launch, const Race& race, const LastBarrier& barrier) {
   const auto line_of = [&](std::uint32_t site) { return launch.layout.sites[site].where.line; };
   if (race.earlier.group != race.later.group) {
-    return "no barrier orders different groups; use another launch, or a fence and atomics";
+    return fmt::format("no barrier orders different {}s; use another launch, or a fence and atomics",
+                       terms_of(launch.layout.api).group);
   }
   if (race.earlier.item == kCopyItem) {
     return fmt::format("no wait_group_events for the copy on line {} comes first",
                        line_of(race.earlier.site));
+  }
+  if (is_copy_item(race.earlier.item)) {
+    return fmt::format(
+        "the copy on line {} needs a wait, and then a barrier before other threads use its data",
+        line_of(race.earlier.site));
   }
   if (barrier.time > race.earlier.time) {
     std::string_view fenced = (barrier.flags & kFenceLocal) != 0 ? "only local memory" : "no memory";
@@ -40,10 +54,11 @@ std::string what_is_missing(const LaunchState& launch, const Race& race, const L
     return fmt::format("the barrier on line {} fences {}", line_of(barrier.site), fenced);
   }
   if (line_of(race.earlier.site) == line_of(race.later.site)) {
-    return fmt::format("no barrier separates the two accesses on line {}", line_of(race.later.site));
+    return fmt::format("no {} separates the two accesses on line {}", barrier_between(launch, race),
+                       line_of(race.later.site));
   }
-  return fmt::format("no barrier between lines {} and {}", line_of(race.earlier.site),
-                     line_of(race.later.site));
+  return fmt::format("no {} between lines {} and {}", barrier_between(launch, race),
+                     line_of(race.earlier.site), line_of(race.later.site));
 }
 
 Description describe(const LaunchState& launch, const Race& race, const Record& own, const Record& other,

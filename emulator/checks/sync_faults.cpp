@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "emulator/checks/terms.hpp"
 #include "emulator/runtime/group.hpp"
 #include "model/finding_text.hpp"
 #include "model/text.hpp"
@@ -28,7 +29,8 @@ void count_stops(const Group& group, Crowds& crowds) {
 }
 
 std::string_view call_at(const StopPoint& stop) {
-  if (stop.kind == StopKind::Barrier) return "barrier";
+  if (stop.is_barrier()) return "barrier";
+  if (stop.kind == StopKind::Meeting) return "warp operation";
   if (stop.collective == Collective::Copy) return "asynchronous copy";
   return stop.collective == Collective::Wait ? "wait" : "work-group function";
 }
@@ -37,15 +39,15 @@ std::string_view call_at(const StopPoint& stop) {
 void note_crowd(const LaunchState& launch, std::uint32_t point, const Crowd& crowd,
                 std::vector<Note>& notes) {
   const StopPoint& stop = launch.layout.stops[point];
-  const std::string who = fmt::format("{}, first work-item {}", counted(crowd.count, "work-item"),
-                                      format_id(global_id(launch, crowd.first)));
+  const std::string who = fmt::format("{}, first {}", counted(crowd.count, terms_of(launch.layout.api).item),
+                                      item_name(launch, crowd.first));
   if (stop.kind == StopKind::Return) {
     notes.push_back({{}, "returned from the kernel: " + who});
     return;
   }
   const Site& site = launch.layout.sites[stop.site];
   std::string doing = stop.kind == StopKind::Trap ? "trapped here" : "in this loop";
-  if (stop.kind == StopKind::Barrier || stop.kind == StopKind::Collective)
+  if (stop.kind == StopKind::Barrier || stop.kind == StopKind::Collective || stop.kind == StopKind::Meeting)
     doing = fmt::format("waiting at this {}", call_at(stop));
   notes.push_back({site.where, fmt::format("{}: {}", doing, who)});
   notes.insert(notes.end(), site.calls.begin(), site.calls.end());
@@ -59,6 +61,18 @@ std::vector<Note> other_crowds(const LaunchState& launch, const Crowds& crowds, 
   return notes;
 }
 
+std::string what_traps(TrapCause cause) {
+  if (cause == TrapCause::BadCall)
+    return "calls through a pointer that is not the address of a function of this type";
+  if (cause == TrapCause::DeepRecursion) return "recurses so deeply that the call stack overflows";
+  return "traps, or reaches code marked unreachable";
+}
+
+/// The thread count that the first thread at a counted barrier gave it; 0 for any other stop.
+std::uint32_t threads_awaited(const Group& group, const StopPoint& stop, std::uint32_t item) {
+  return stop.kind == StopKind::Meeting ? group.warp(item / kWarpSize).words.input(0)[item % kWarpSize] : 0;
+}
+
 std::string_view cause_of_hang(const LaunchState& launch, bool deadlocked) {
   if (deadlocked) return "deadlock";
   return launch.control.stop == StopReason::Interrupt ? "interrupted" : "the time limit was reached";
@@ -69,10 +83,13 @@ std::string_view cause_of_hang(const LaunchState& launch, bool deadlocked) {
 void report_traps(Group& group) {
   for (std::uint32_t item = 0; item < group.stops().size(); ++item) {
     const StopPoint& stop = group.launch().layout.stops[group.stops()[item]];
-    if (stop.kind != StopKind::Trap) continue;
-    group.report(FindingKind::Trap, stop.site, item, [] {
-      return Description{"traps, or reaches code marked unreachable; its group is abandoned"};
-    });
+    const auto cause = static_cast<TrapCause>(stop.form);
+    if (stop.kind != StopKind::Trap || cause == TrapCause::Reported) continue;
+    group.report(cause == TrapCause::BadCall ? FindingKind::InvalidPointer : FindingKind::Trap, stop.site,
+                 item, [&] {
+                   return Description{fmt::format("{}; its {} is abandoned", what_traps(cause),
+                                                  terms_of(group.launch().layout.api).group)};
+                 });
   }
 }
 
@@ -81,20 +98,26 @@ void report_divergence(Group& group) {
   // The first stop in source order is the one that the others went past.
   std::uint32_t point = UINT32_MAX;
   for (const std::uint32_t stop : group.stops()) {
-    if (stop != kReturnPoint) point = std::min(point, stop);
+    if (stop != kReturnPoint && launch.layout.stops[stop].kind != StopKind::Spin)
+      point = std::min(point, stop);
   }
   const StopPoint& stop = launch.layout.stops[point];
   const auto describe = [&] {
     Crowds crowds;
     count_stops(group, crowds);
+    const Crowd& crowd = crowds[point];
+    const Terms terms = terms_of(launch.layout.api);
+    const std::uint32_t awaited = threads_awaited(group, stop, crowd.first.item);
     return Description{
-        .message = fmt::format("only {} of the group's {} work-items {} this {}; all must, or none",
-                               crowds[point].count, launch.group_size,
-                               crowds[point].count == 1 ? "reaches" : "reach", call_at(stop)),
+        .message = awaited != 0
+                       ? fmt::format("this barrier waits for {} threads, but that many never arrive; {} here",
+                                     awaited, counted(crowd.count, "thread"))
+                       : fmt::format("only {} of the {}'s {} {}s {} this {}; all must, or none", crowd.count,
+                                     terms.group, launch.group_size, terms.item,
+                                     crowd.count == 1 ? "reaches" : "reach", call_at(stop)),
         .notes = other_crowds(launch, crowds, point)};
   };
-  const FindingKind kind =
-      stop.kind == StopKind::Barrier ? FindingKind::BarrierDivergence : FindingKind::CollectiveMisuse;
+  const FindingKind kind = stop.is_barrier() ? FindingKind::BarrierDivergence : FindingKind::CollectiveMisuse;
   for (std::uint32_t item = 0; item < group.stops().size(); ++item) {
     if (group.stops()[item] == point) group.report(kind, stop.site, item, describe);
   }
@@ -107,8 +130,9 @@ Finding describe_hang(const LaunchState& launch, std::vector<const Group*> unfin
   for (const Group* group : unfinished) count_stops(*group, crowds);
   const std::uint64_t total = volume(launch.num_groups);
   const Note progress{{},
-                      fmt::format("of {}, {} had finished and {} had not started", counted(total, "group"),
-                                  finished, total - finished - unfinished.size())};
+                      fmt::format("of {}, {} had finished and {} had not started",
+                                  counted(total, terms_of(launch.layout.api).group), finished,
+                                  total - finished - unfinished.size())};
   const std::string_view cause = cause_of_hang(launch, deadlocked);
 
   // The lowest work-item in a loop is the one that would not end: later ones only started after the stop.
@@ -127,8 +151,9 @@ Finding describe_hang(const LaunchState& launch, std::vector<const Group*> unfin
   }
   const auto& [point, crowd] = *stuck;
   Description description{
-      .message = fmt::format("{}: {} in this loop{}", cause, counted(crowd.count, "work-item"),
-                             deadlocked ? ", and nothing that is running can end it" : ""),
+      .message =
+          fmt::format("{}: {} in this loop{}", cause, counted(crowd.count, terms_of(launch.layout.api).item),
+                      deadlocked ? ", and nothing that is running can end it" : ""),
       .notes = other_crowds(launch, crowds, point)};
   description.notes.push_back(progress);
   Finding finding = make_finding(launch, FindingKind::Hang, launch.layout.stops[point].site, crowd.first,

@@ -8,14 +8,18 @@
 
 #include "model/array.hpp"
 
+#include "emulator/ir/meeting.hpp"
 #include "model/error.hpp"
 #include "model/finding.hpp"
 #include "model/geometry.hpp"
+#include "model/signature.hpp"
 
 // What the compiler tells the runtime about a kernel. Generated code refers to all of it by index.
 namespace kernscope::emulator {
 
 enum class Space : std::uint8_t { Global, Constant, Local, Private };
+
+constexpr unsigned space_bit(Space space) { return 1U << static_cast<unsigned>(space); }
 
 /// An array or variable as the source names it.
 struct Declaration {
@@ -42,9 +46,14 @@ struct ProgramVariable {
     std::uint64_t at = 0;
     std::size_t variable = 0;
     std::int64_t offset = 0;
+    // PTX writes an unaligned pointer byte by byte.
+    unsigned first_byte = 0;
+    unsigned size = 8;
   };
   Declaration declaration;
   bool constant = false;
+  bool is_compiled_in = false;  ///< Its values are part of the code, so the host cannot set it.
+  std::string symbol;           ///< Its name in PTX.
   std::uint64_t size = 0;
   Bytes initial;  ///< Empty if all zero.
   std::vector<Relocation> pointers;
@@ -86,8 +95,11 @@ struct ObjectInfo {
   std::uint64_t size = 0;
   /// In the group's local memory or the work-item's frame. A private object without one is on the stack.
   std::optional<std::uint64_t> arena_offset;
-  std::uint64_t defined_offset = 0;  ///< Of its definedness bits, in the same arena.
-  Usage usage;                       ///< Through this object or any other name for its memory.
+  std::uint64_t defined_offset = 0;              ///< Of its definedness bits, in the same arena.
+  Usage usage;                                   ///< Through this object or any other name for its memory.
+  bool is_dynamic_shared = false;                ///< The launch gives its size.
+  bool is_named_by_buffer = false;               ///< A parameter whose own name and type say nothing.
+  std::optional<std::uint64_t> argument_offset;  ///< For a struct that is passed by value.
 };
 
 /// An argument of a print call. Each lane is passed as 64 bits.
@@ -112,14 +124,27 @@ struct Site {
 enum class Collective : std::uint8_t { Copy, Wait, Reduce, InclusiveScan, ExclusiveScan, Broadcast };
 enum class Combiner : std::uint8_t { Add, Min, Max };
 
-enum class StopKind : std::uint8_t { Start, Return, Barrier, Collective, Spin, Trap, Cancelled };
+enum class StopKind : std::uint8_t { Start, Return, Barrier, Collective, Meeting, Spin, Trap, Cancelled };
+
+enum class TrapCause : std::uint8_t {
+  Instruction,
+  Reported,  ///< A failed assertion, which has made its own finding.
+  BadCall,
+  DeepRecursion,
+};
 
 /// A place where a work-item hands control back to the runtime.
 struct StopPoint {
   StopKind kind = StopKind::Start;
   std::uint32_t site = 0;
   Collective collective = Collective::Copy;
+  Meeting meeting = Meeting::Sync;
+  std::uint32_t form = 0;  ///< A meeting's; for a barrier, whether it is aligned; for a trap, its TrapCause.
+  std::uint32_t outputs = 0;  ///< How many words a meeting gives.
 
+  [[nodiscard]] bool is_barrier() const {
+    return kind == StopKind::Barrier || (kind == StopKind::Meeting && emulator::is_barrier(meeting));
+  }
   [[nodiscard]] bool resumes() const {
     return kind != StopKind::Return && kind != StopKind::Trap && kind != StopKind::Cancelled;
   }
@@ -148,6 +173,7 @@ struct Specialisation {
   bool uninit = false;
   bool nan = false;
   std::vector<ArgumentFacts> arguments;
+  std::vector<bool> is_pointer;  ///< By argument. In PTX a pointer parameter is just an integer.
 
   auto operator<=>(const Specialisation&) const = default;
 };
@@ -166,9 +192,10 @@ inline constexpr OriginHandle kUnknownOrigin = 1;
 inline constexpr OriginHandle kFirstScalarOrigin = 2;
 
 /// What a never-written value must not do.
-enum class BadUse : std::uint8_t { Branch, Address, Store, Update, Event };
+enum class BadUse : std::uint8_t { Branch, Address, Store, Update, Event, Mask };
 
 struct KernelLayout {
+  Api api = Api::OpenCL;
   std::vector<ObjectInfo> objects;
   std::vector<Member> members;
   std::vector<Site> sites;
@@ -179,11 +206,14 @@ struct KernelLayout {
   std::uint64_t frame_bytes = 0;   ///< Private memory that is not on the stack, for one work-item.
   std::uint64_t frame_stride = 0;  ///< 0 if work-items never overlap in time, and so can share one frame.
   std::uint64_t saved_bytes = 0;   ///< Values that live across stops, for the whole group.
+  std::uint32_t meeting_rows = 0;
+  bool meetings_track_definedness = false;
+  bool uses_heap = false;  ///< Buffers come and go while it runs, so it runs on one thread.
 
   Usage wild_usage;                ///< Through pointers that could point anywhere.
   RaceMode races = RaceMode::Off;  ///< Off, whatever was asked for, if nothing in the kernel can race.
   unsigned local_granule_shift = 0;
-  bool synchronises = false;   ///< It has a fence or a releasing atomic.
+  bool synchronises = false;   ///< It has a fence, a releasing atomic, or orders only part of a group.
   bool narrow_scopes = false;  ///< Some of those are limited to a group.
   bool uninit = false;
   std::vector<ScalarRead> scalar_reads;

@@ -3,6 +3,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
+#include <llvm/IR/IntrinsicInst.h>
 #include <array>
 
 namespace kernscope::emulator {
@@ -13,12 +14,17 @@ constexpr llvm::StringLiteral kOpaque = "kernscope-opaque";
 constexpr llvm::StringLiteral kMixesLanes = "kernscope-mixes-lanes";
 constexpr llvm::StringLiteral kLanes = "kernscope.lanes";
 constexpr llvm::StringLiteral kVariable = "kernscope.variable";
+constexpr llvm::StringLiteral kRefusal = "kernscope.refusal";
+constexpr llvm::StringLiteral kCopy = "kernscope.copy";
+constexpr llvm::StringLiteral kAsynchronous = "kernscope.asynchronous";
 
 // In the order of the enumeration.
 constexpr auto kNames = std::to_array<llvm::StringLiteral>(
-    {"local_id", "group_id", "local_size", "num_groups", "global_offset", "rank",   "barrier",
-     "fence",    "ordering", "collective", "print",      "trap",          "member", "space_of",
-     "hidden",   "object",   "declare",    "undefined",  "read",          "poll",   "spin"});
+    {"local_id", "group_id", "local_size", "num_groups", "global_offset", "linear_id", "shared_bytes",
+     "rank",     "barrier",  "fence",      "ordering",   "collective",    "print",     "trap",
+     "member",   "space_of", "meeting",    "service",    "exit",          "refusal",   "canonical",
+     "address",  "narrow",   "widen",      "hidden",     "object",        "declare",   "undefined",
+     "read",     "poll",     "spin"});
 static_assert(kNames.size() == static_cast<std::size_t>(Primitive::Spin) + 1);
 
 llvm::MDNode* number_node(llvm::LLVMContext& context, std::uint64_t number) {
@@ -71,6 +77,35 @@ void replace_and_erase(llvm::Instruction& instruction, llvm::Value* replacement)
   if (!instruction.getType()->isVoidTy()) instruction.replaceAllUsesWith(replacement);
   instruction.eraseFromParent();
 }
+
+void refuse_if_reached(Builder& builder, llvm::StringRef message) {
+  llvm::LLVMContext& context = builder.getContext();
+  call_primitive(builder, Primitive::Refusal)
+      ->setMetadata(kRefusal, llvm::MDNode::get(context, llvm::MDString::get(context, message)));
+}
+
+llvm::StringRef refusal_of(const llvm::Instruction& refusal) {
+  return llvm::cast<llvm::MDString>(refusal.getMetadata(kRefusal)->getOperand(0))->getString();
+}
+
+llvm::Value* with_canonical_nan(Builder& builder, llvm::Value* single) {
+  llvm::Value* nan = builder.CreateBitCast(builder.getInt32(0x7fffffff), single->getType());
+  return builder.CreateSelect(builder.CreateFCmpUNO(single, single), nan, single);
+}
+
+void mark_copy(llvm::Instruction& store) {
+  store.setMetadata(kCopy, llvm::MDNode::get(store.getContext(), {}));
+}
+
+bool is_copy(const llvm::Instruction& write) {
+  return llvm::isa<llvm::MemIntrinsic>(write) || write.getOperand(0)->getType()->isAggregateType() ||
+         write.hasMetadata(kCopy);
+}
+
+void mark_asynchronous(llvm::Instruction& copy) {
+  copy.setMetadata(kAsynchronous, llvm::MDNode::get(copy.getContext(), {}));
+}
+bool is_asynchronous(const llvm::Instruction& access) { return access.hasMetadata(kAsynchronous); }
 
 void mark_opaque(llvm::Function& function) { function.addFnAttr(kOpaque); }
 bool is_opaque(const llvm::Function& function) { return function.hasFnAttribute(kOpaque); }

@@ -22,16 +22,30 @@ enum class Primitive : std::uint8_t {
   LocalSize,
   NumGroups,
   GlobalOffset,
+  LinearId,
+  SharedBytes,
   Rank,
 
-  Barrier,     ///< (fence flags, Scope)
-  Fence,       ///< (fence flags, Order, Scope)
-  Ordering,    ///< (Order, Order on failure, Scope) of the atomic instruction that follows it
+  Barrier,  ///< (fence flags, Scope, and false if work-items may meet it from different places)
+  Fence,    ///< (fence flags, Order, Scope)
+  /// (Order, Order on failure, Scope) of the atomic instruction that follows it. A fourth operand replaces an
+  /// update's operation with an opaque function of (old value, operand, whether the memory is global).
+  Ordering,
   Collective,  ///< i64 (constant Collective, i64 and pointer operands...)
   Print,       ///< i32 (format, values...)
-  Trap,
-  Member,   ///< pointer (pointer, constant index): the same address, held to a member array's bounds
-  SpaceOf,  ///< i32 (pointer): its object's Space
+  Trap,        ///< (constant TrapCause, if it is not an instruction)
+  Member,      ///< pointer (pointer, constant index): the same address, held to a member array's bounds
+  SpaceOf,     ///< i32 (pointer): its object's Space
+  Meeting,     ///< [N x i32] (constant Meeting, constant form, mask, words...)
+  Service,     ///< i64 or void (constant Service, i64 operands...)
+  Exit,        ///< Ends the work-item, however deep the calls.
+  Refusal,     ///< See `refuse_if_reached`.
+  Canonical,   ///< (float): the same, with any NaN as 0x7fffffff
+
+  // For languages that keep addresses in integers.
+  Address,  ///< pointer (i64, constant bit for each Space that it may be in)
+  Narrow,   ///< i64 (i64): the address within the window of abi.hpp
+  Widen,    ///< i64 (i64): the reverse; a wide address stays as it is
 
   // Made by passes, not by front ends.
   Hidden,     ///< (constant): the same value, which LLVM cannot fold
@@ -42,6 +56,20 @@ enum class Primitive : std::uint8_t {
   Poll,       ///< A place where the launch can be cancelled.
   Spin,       ///< The same, in a loop that may be waiting for another work-item.
 };
+
+/// A call into the runtime; abi.hpp declares them in this order.
+enum class Service : std::uint8_t {
+  PrintList,
+  FailAssertion,
+  Allocate,
+  Deallocate,
+  ReadClock,
+  CommitCopies,
+  AwaitCopies
+};
+
+/// The first of a Meeting's operands that is a word.
+inline constexpr unsigned kFirstMeetingWord = 3;
 
 llvm::CallInst* call_primitive(Builder& builder, Primitive primitive,
                                llvm::ArrayRef<llvm::Value*> operands = {}, llvm::Type* result = nullptr);
@@ -54,6 +82,34 @@ template <class Enum>
 llvm::Value* operand(Builder& builder, Enum value) {
   return builder.getInt32(static_cast<std::uint32_t>(value));
 }
+
+template <class Enum>
+Enum enum_operand(const llvm::CallInst& call, unsigned index) {
+  return static_cast<Enum>(constant_operand(call, index));
+}
+
+/// The function's meetings or services of one kind.
+template <class Enum>
+llvm::SmallVector<llvm::CallInst*> calls_to(Primitive primitive, Enum kind, llvm::Function& function) {
+  auto calls = calls_to(primitive, function);
+  llvm::erase_if(calls, [&](const llvm::CallInst* call) { return enum_operand<Enum>(*call, 0) != kind; });
+  return calls;
+}
+
+/// Stands for code that cannot be run. Only a kernel that can reach it is refused, with this message.
+void refuse_if_reached(Builder& builder, llvm::StringRef message);
+llvm::StringRef refusal_of(const llvm::Instruction& refusal);
+
+/// What Primitive::Canonical stands for.
+llvm::Value* with_canonical_nan(Builder& builder, llvm::Value* single);
+
+/// A store that may be part of a copy, and so passes never-written bits on in silence.
+void mark_copy(llvm::Instruction& store);
+bool is_copy(const llvm::Instruction& write);
+
+/// A copy or fill that stays in flight until Service::AwaitCopies.
+void mark_asynchronous(llvm::Instruction& copy);
+bool is_asynchronous(const llvm::Instruction& access);
 
 void replace_and_erase(llvm::Instruction& instruction, llvm::Value* replacement);
 

@@ -99,6 +99,7 @@ void collect_variables(ProgramIR& program) {
   for (const llvm::GlobalVariable* global : globals) {
     ProgramVariable variable{.declaration = declaration_of(*global),
                              .constant = global->isConstant(),
+                             .is_compiled_in = global->isConstant(),
                              .size = layout.getTypeAllocSize(global->getValueType())};
     if (variable.size > kMaxBufferBytes) {
       throw InputError(variable.declaration.where,

@@ -14,6 +14,9 @@ class Module;
 
 namespace kernscope::emulator {
 
+/// How much of the source's meaning the IR still has, which decides what counts as a copy.
+enum class Provenance : std::uint8_t { Source, WrittenPtx, DebugPtx, OptimisedPtx };
+
 /// What a front end produces: kernel IR (see primitives.hpp) and the facts that IR does not keep.
 struct ProgramIR {
   ProgramIR();
@@ -23,11 +26,19 @@ struct ProgramIR {
 
   std::unique_ptr<llvm::LLVMContext> context;
   std::unique_ptr<llvm::Module> module;
-  std::vector<KernelSignature> kernels;  ///< Each is a function of that name.
+  std::vector<KernelSignature> kernels;
+  Provenance provenance = Provenance::Source;
   std::vector<Member> members;
   std::vector<ProgramVariable> variables;
   std::string log;
 };
+
+/// What a PTX symbol is called in the IR, where it must not be taken for a library's or the runtime's.
+inline std::string ir_name(const std::string& symbol) { return "ptx." + symbol; }
+
+inline std::string function_name(const KernelSignature& kernel) {
+  return kernel.api == Api::Cuda ? ir_name(kernel.symbol) : kernel.name;
+}
 
 /// Lists the module's global and constant variables with their initial bytes, and numbers them in the IR.
 void collect_variables(ProgramIR& program);

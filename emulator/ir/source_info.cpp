@@ -55,6 +55,23 @@ Declaration describe(const llvm::DIVariable& variable) {
   return declaration;
 }
 
+constexpr llvm::StringLiteral kDeclaration = "kernscope.declaration";
+
+Declaration unpack(const llvm::MDNode& node) {
+  const auto text = [&](unsigned index) {
+    return llvm::cast<llvm::MDString>(node.getOperand(index))->getString().str();
+  };
+  const auto* numbers = llvm::mdconst::extract<llvm::ConstantDataArray>(node.getOperand(3));
+  Declaration declaration{.name = text(0),
+                          .element_name = text(1),
+                          .element_size = numbers->getElementAsInteger(0),
+                          .where = {text(2), static_cast<unsigned>(numbers->getElementAsInteger(1))},
+                          .is_scalar = numbers->getElementAsInteger(2) != 0};
+  for (unsigned i = 3; i < numbers->getNumElements(); ++i)
+    declaration.shape.push_back(numbers->getElementAsInteger(i));
+  return declaration;
+}
+
 bool has_line(const llvm::Instruction& instruction) {
   return instruction.getDebugLoc() && instruction.getDebugLoc().getLine() != 0;
 }
@@ -86,7 +103,26 @@ std::vector<Note> inlined_calls(const llvm::DILocation* location) {
   return calls;
 }
 
+void set_declaration(llvm::Value& variable, const Declaration& declaration) {
+  llvm::LLVMContext& context = variable.getContext();
+  // The first is never 0, which would make the array a constant of another class.
+  std::vector<std::uint64_t> numbers{std::max<std::uint64_t>(declaration.element_size, 1),
+                                     declaration.where.line, declaration.is_scalar ? 1U : 0U};
+  llvm::append_range(numbers, declaration.shape);
+  llvm::MDNode* node = llvm::MDNode::get(
+      context,
+      {llvm::MDString::get(context, declaration.name), llvm::MDString::get(context, declaration.element_name),
+       llvm::MDString::get(context, declaration.where.file),
+       llvm::ConstantAsMetadata::get(llvm::ConstantDataArray::get(context, numbers))});
+  if (auto* global = llvm::dyn_cast<llvm::GlobalVariable>(&variable)) {
+    global->setMetadata(kDeclaration, node);
+  } else {
+    llvm::cast<llvm::AllocaInst>(variable).setMetadata(kDeclaration, node);
+  }
+}
+
 Declaration declaration_of(const llvm::GlobalVariable& global) {
+  if (const llvm::MDNode* node = global.getMetadata(kDeclaration)) return unpack(*node);
   llvm::SmallVector<llvm::DIGlobalVariableExpression*, 1> described;
   global.getDebugInfo(described);
   Declaration declaration = described.empty() ? Declaration{} : describe(*described.front()->getVariable());
@@ -95,6 +131,7 @@ Declaration declaration_of(const llvm::GlobalVariable& global) {
 }
 
 Declaration declaration_of(llvm::AllocaInst& variable) {
+  if (const llvm::MDNode* node = variable.getMetadata(kDeclaration)) return unpack(*node);
   const auto records = llvm::findDVRDeclares(&variable);
   return records.empty() ? Declaration{.name = std::string(kTemporaryName)}
                          : describe(*records.front()->getVariable());

@@ -9,6 +9,7 @@ class AllocaInst;
 class DILocation;
 class GlobalVariable;
 class Instruction;
+class Value;
 }  // namespace llvm
 
 // Reads the user's names and lines from debug information.
@@ -21,6 +22,9 @@ SourceLocation source_location(const llvm::DILocation* location);
 
 /// A note for each inlined call that leads to `location`, innermost first.
 std::vector<Note> inlined_calls(const llvm::DILocation* location);
+
+/// For a global or an alloca that has no debug information to read.
+void set_declaration(llvm::Value& variable, const Declaration& declaration);
 
 Declaration declaration_of(const llvm::GlobalVariable& global);
 Declaration declaration_of(llvm::AllocaInst& variable);

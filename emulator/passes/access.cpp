@@ -34,8 +34,7 @@ Usage Access::usage() const {
               .plain_read = kind == AccessKind::Read,
               .written = writes(kind),
               .plain_write = kind == AccessKind::Write};
-  usage.copied_into = usage.plain_write && (llvm::isa<llvm::MemIntrinsic>(instruction) ||
-                                            instruction->getOperand(0)->getType()->isAggregateType());
+  usage.copied_into = usage.plain_write && is_copy(*instruction);
   std::uint64_t edges = alignment.value() | 1U << usage.granule_shift;
   for (const Piece& piece : pieces()) {
     const auto* constant = llvm::dyn_cast<llvm::ConstantInt>(piece.size);
@@ -55,6 +54,13 @@ std::optional<Space> common_space(const Kernel& kernel, const Reach& reach) {
     common = space;
   }
   return common;
+}
+
+llvm::Value* is_in_global_memory(const Kernel& kernel, Builder& builder, const Target& target) {
+  if (const auto space = common_space(kernel, target.reach)) return builder.getInt1(space == Space::Global);
+  llvm::Value* space =
+      load_invariant(builder, builder.getInt8Ty(), target.descriptor, offsetof(Object, space));
+  return builder.CreateICmpULE(space, builder.getInt8(static_cast<std::uint8_t>(Space::Constant)));
 }
 
 llvm::Value* object_field(Kernel& kernel, Builder& builder, const Target& target, std::size_t field) {

@@ -37,6 +37,9 @@ struct Access {
 /// The one address space of all the objects that the pointer may reach, with constant counted as global.
 std::optional<Space> common_space(const Kernel& kernel, const Reach& reach);
 
+/// An i1, which is a constant if there is a common space.
+llvm::Value* is_in_global_memory(const Kernel& kernel, Builder& builder, const Target& target);
+
 /// A 64-bit field of the target's Object; loaded in the setup block if the object is known.
 llvm::Value* object_field(Kernel& kernel, Builder& builder, const Target& target, std::size_t field);
 

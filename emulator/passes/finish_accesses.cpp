@@ -28,13 +28,47 @@ class Finisher {
     } else if (!instruction.isAtomic() || (space_ && space_ != Space::Global)) {
       make_plain(
           instruction);  // A group runs on one thread at a time, so only global atomics need the host's.
-    } else if (access_.misaligned != nullptr) {
-      add_plain_twin(instruction);
+    } else {
+      if (access_.misaligned != nullptr) add_plain_twin(instruction);
+      if (combiner() != nullptr) retry_until_exchanged(instruction);
     }
   }
 
  private:
+  [[nodiscard]] llvm::Function* combiner() const {
+    const llvm::CallInst* ordering = access_.ordering;
+    return ordering != nullptr && ordering->arg_size() > 3
+               ? llvm::cast<llvm::Function>(ordering->getArgOperand(3))
+               : nullptr;
+  }
+
+  llvm::Value* combine(Builder& builder, const llvm::Instruction& update, llvm::Value* old) const {
+    return builder.CreateCall(
+        combiner(), {old, update.getOperand(1), is_in_global_memory(kernel_, builder, access_.target)});
+  }
+
+  void retry_until_exchanged(llvm::Instruction& update) const {
+    constexpr auto kOrder = llvm::AtomicOrdering::SequentiallyConsistent;
+    llvm::Value* address = update.getOperand(0);
+    const llvm::Align alignment(update.getType()->getScalarSizeInBits() / 8);
+    Builder builder(&update);
+    llvm::LoadInst* first = builder.CreateAlignedLoad(update.getType(), address, alignment);
+    first->setAtomic(llvm::AtomicOrdering::Monotonic);
+    llvm::BasicBlock* loop = first->getParent()->splitBasicBlock(&update);
+    llvm::BasicBlock* done = loop->splitBasicBlock(&update);
+    loop->getTerminator()->eraseFromParent();
+    builder.SetInsertPoint(loop);
+    llvm::PHINode* old = builder.CreatePHI(update.getType(), 2);
+    llvm::Value* outcome =
+        builder.CreateAtomicCmpXchg(address, old, combine(builder, update, old), alignment, kOrder, kOrder);
+    old->addIncoming(first, first->getParent());
+    old->addIncoming(builder.CreateExtractValue(outcome, 0), loop);
+    builder.CreateCondBr(builder.CreateExtractValue(outcome, 1), done, loop);
+    replace_and_erase(update, old);
+  }
+
   void relax(llvm::Instruction& access) {
+    if (access.hasMetadata(llvm::LLVMContext::MD_invariant_load)) return;
     if (auto* load = llvm::dyn_cast<llvm::LoadInst>(&access)) {
       load->setAtomic(llvm::AtomicOrdering::NotAtomic);
     } else if (auto* store = llvm::dyn_cast<llvm::StoreInst>(&access)) {
@@ -50,7 +84,12 @@ class Finisher {
     const llvm::Instruction* end = instruction.getNextNode();
     llvm::Instruction* before = instruction.getPrevNode();
     llvm::BasicBlock* block = instruction.getParent();
-    if (auto* update = llvm::dyn_cast<llvm::AtomicRMWInst>(&instruction)) {
+    if (combiner() != nullptr) {
+      Builder builder(&instruction);
+      llvm::Value* old = builder.CreateLoad(instruction.getType(), instruction.getOperand(0));
+      builder.CreateStore(combine(builder, instruction, old), instruction.getOperand(0));
+      replace_and_erase(instruction, old);
+    } else if (auto* update = llvm::dyn_cast<llvm::AtomicRMWInst>(&instruction)) {
       llvm::lowerAtomicRMWInst(update);
     } else if (auto* swap = llvm::dyn_cast<llvm::AtomicCmpXchgInst>(&instruction)) {
       llvm::lowerAtomicCmpXchgInst(swap);

@@ -99,7 +99,8 @@ class Guard {
     if (const auto index = target().reach.only_object()) {
       const ObjectInfo& object = kernel_.layout.objects[*index];
       if (object.space == Space::Constant && writes(access_.kind)) return builder_.getInt64(0);
-      if (!object.parameter && object.space != Space::Global) return builder_.getInt64(object.size);
+      if (!object.parameter && !object.is_dynamic_shared && object.space != Space::Global)
+        return builder_.getInt64(object.size);
     }
     const auto field = [&](std::size_t offset) { return object_field(kernel_, builder_, target(), offset); };
     if (!writes(access_.kind)) return field(offsetof(Object, readable));

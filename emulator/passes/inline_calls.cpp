@@ -3,6 +3,7 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
+#include <llvm/Transforms/Utils/Local.h>
 #include "emulator/ir/source_info.hpp"
 #include "emulator/passes/passes.hpp"
 
@@ -80,6 +81,13 @@ void inline_calls(Kernel& kernel) {
     if (inlinable_callee(*call) == nullptr) continue;
     llvm::InlineFunctionInfo inlined;
     if (llvm::InlineFunction(*call, inlined).isSuccess()) llvm::append_range(calls, inlined.InlinedCallSites);
+  }
+  for (llvm::CallInst* exit : llvm::reverse(calls_to(Primitive::Exit, *kernel.function))) {
+    llvm::BasicBlock* block = exit->getParent();
+    llvm::changeToUnreachable(exit);
+    block->getTerminator()->eraseFromParent();
+    Builder builder(block);
+    builder.CreateRet(builder.getInt32(kReturnPoint));
   }
   llvm::EliminateUnreachableBlocks(*kernel.function);
 }

@@ -12,8 +12,8 @@ Kernel::Kernel(const ProgramIR& program, const KernelSignature& signature, Speci
     : program(program),
       signature(signature),
       specialisation(std::move(specialisation)),
-      module(extract(*program.module, {program.module->getFunction(signature.name)})),
-      layout{.objects = {ObjectInfo{}}, .members = program.members},
+      module(extract(*program.module, {program.module->getFunction(function_name(signature))})),
+      layout{.api = signature.api, .objects = {ObjectInfo{}}, .members = program.members},
       setup_(*program.context) {
   llvm::SmallVector<llvm::Type*> parameters(6, setup_.getInt32Ty());
   parameters[0] = setup_.getPtrTy();
@@ -66,6 +66,22 @@ llvm::Value* Kernel::operand_slot(Builder& builder, std::size_t index) {
   llvm::Value* first = builder.CreateMul(item(), builder.getInt32(kCollectiveOperands));
   return builder.CreateGEP(builder.getInt64Ty(), state(offsetof(GroupState, operands)),
                            builder.CreateAdd(first, builder.getInt32(index)));
+}
+
+llvm::Value* Kernel::meeting_word(Builder& builder, std::uint32_t row) {
+  layout.meeting_rows = std::max(layout.meeting_rows, unwritten_row(row) + 1);
+  llvm::Value* start =
+      builder.CreateConstGEP1_64(builder.getInt32Ty(), state(offsetof(GroupState, meeting_words)),
+                                 row * row_length(volume(specialisation.local_size)));
+  return builder.CreateGEP(builder.getInt32Ty(), start, builder.CreateZExt(item(), builder.getInt64Ty()));
+}
+
+void Kernel::give_word(Builder& builder, std::uint32_t row, llvm::Value* word) {
+  in(Memory::MeetingWords, builder.CreateStore(word, meeting_word(builder, row)));
+}
+
+llvm::Value* Kernel::take_word(Builder& builder, std::uint32_t row) {
+  return in(Memory::MeetingWords, builder.CreateLoad(builder.getInt32Ty(), meeting_word(builder, row)));
 }
 
 std::uint64_t Kernel::reserve_in_frame(std::uint64_t size, std::uint64_t alignment) {

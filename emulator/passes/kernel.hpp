@@ -13,7 +13,16 @@
 namespace kernscope::emulator {
 
 /// Kinds of host memory that never overlap. Telling LLVM so keeps values in registers.
-enum class Memory : std::uint8_t { Global, Local, Private, Saved, Control, Definedness, RaceCells };
+enum class Memory : std::uint8_t {
+  Global,
+  Local,
+  Private,
+  Saved,
+  Control,
+  MeetingWords,
+  Definedness,
+  RaceCells
+};
 
 /// What a call into the runtime may do, as LLVM sees it.
 enum class Effect : std::uint8_t {
@@ -48,6 +57,9 @@ class Kernel {
   llvm::Value* frame();
   /// Where the work-item passes an operand to a collective.
   llvm::Value* operand_slot(Builder& builder, std::size_t index);
+  /// The work-item's element in a row of ir/meeting.hpp.
+  void give_word(Builder& builder, std::uint32_t row, llvm::Value* word);
+  llvm::Value* take_word(Builder& builder, std::uint32_t row);
   /// Makes room in every frame, and returns its offset.
   std::uint64_t reserve_in_frame(std::uint64_t size, std::uint64_t alignment);
 
@@ -83,6 +95,7 @@ class Kernel {
 
  private:
   [[nodiscard]] llvm::MDNode* alias_tag(Memory memory) const;
+  llvm::Value* meeting_word(Builder& builder, std::uint32_t row);
 
   Builder setup_;
   // Weak, because unused values may be deleted.

@@ -1,5 +1,6 @@
 #include <llvm/IR/InstIterator.h>
 
+#include <array>
 #include "emulator/passes/passes.hpp"
 
 namespace kernscope::emulator {
@@ -12,7 +13,7 @@ llvm::Value* lower_object(Kernel& kernel, llvm::CallInst& call) {
   const std::uint64_t index = constant_operand(call, 0);
   const ObjectInfo& object = kernel.layout.objects[index];
   Builder builder(&call);
-  llvm::Value* address = builder.getInt64(address_of_object(index));
+  llvm::Value* address = builder.getInt64(own_address(kernel.layout, index));
   if (object.variable || (object.parameter && object.space != Space::Local)) {
     llvm::Value* table = kernel.state(offsetof(GroupState, objects));
     address = load_invariant(builder, builder.getInt64Ty(), table,
@@ -66,12 +67,26 @@ llvm::Value* lower_print(Kernel& kernel, llvm::CallInst& call) {
   return result;
 }
 
+llvm::Value* lower_service(Kernel& kernel, llvm::CallInst& call) {
+  constexpr auto kNames =
+      std::to_array<llvm::StringLiteral>({"print_list", "fail_assertion", "allocate", "deallocate",
+                                          "read_clock", "commit_copies", "await_copies"});
+  const auto service = enum_operand<Service>(call, 0);
+  // Copies are made at once, so only the race checks care when they end.
+  if (service >= Service::CommitCopies && kernel.layout.races == RaceMode::Off) return &call;
+  Builder builder(&call);
+  return kernel.call_at_site(builder, kNames.at(static_cast<std::size_t>(service)), kernel.add_site(call),
+                             llvm::to_vector_of<llvm::Value*>(llvm::drop_begin(call.args())), Effect::Any,
+                             call.getType());
+}
+
 /// Null if the primitive stays.
 llvm::Value* lower(Kernel& kernel, Primitive primitive, llvm::CallInst& call) {
   switch (primitive) {
     case Primitive::Object: return lower_object(kernel, call);
     case Primitive::Declare: return lower_declare(kernel, call);
     case Primitive::Print: return lower_print(kernel, call);
+    case Primitive::Service: return lower_service(kernel, call);
     case Primitive::Fence: return Builder(&call).CreateFence(llvm::AtomicOrdering::AcquireRelease);
     case Primitive::Undefined: return llvm::Constant::getNullValue(call.getType());
     case Primitive::Read:

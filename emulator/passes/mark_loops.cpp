@@ -88,7 +88,8 @@ class LoopClassifier {
       if (llvm::isa<llvm::PHINode>(instruction))
         (instruction->getParent() == loop.getHeader() ? ending.counts : ending.depends_on_path) = true;
       ending.reads_memory |= llvm::isa<llvm::LoadInst>(instruction) || instruction->isAtomic() ||
-                             primitive_of(*instruction) == Primitive::Collective;
+                             primitive_of(*instruction) == Primitive::Collective ||
+                             primitive_of(*instruction) == Primitive::Meeting;
       for (const llvm::Value* operand : instruction->operand_values()) {
         const auto* source = llvm::dyn_cast<llvm::Instruction>(operand);
         if (source != nullptr && loop.contains(source)) slice.insert(source);

@@ -19,7 +19,10 @@ llvm::SmallVector<llvm::Use*> checked_uses(llvm::GlobalVariable& global) {
 
 ObjectInfo describe(const Kernel& kernel, const llvm::GlobalVariable& global, const llvm::Instruction& user) {
   ObjectInfo object{.declaration = declaration_of(global), .variable = variable_index(global)};
-  if (global.isDeclaration() || (!object.variable && global.getAddressSpace() != kLocalAddressSpace)) {
+  object.is_dynamic_shared = kernel.layout.api == Api::Cuda && global.isDeclaration() &&
+                             global.getAddressSpace() == kLocalAddressSpace;
+  if ((global.isDeclaration() && !object.is_dynamic_shared) ||
+      (!object.variable && global.getAddressSpace() != kLocalAddressSpace)) {
     throw InputError(source_location(nearest_location(user)),
                      fmt::format("variable '{}' is declared but never defined", object.declaration.name));
   }
@@ -33,8 +36,9 @@ ObjectInfo describe(const Kernel& kernel, const llvm::GlobalVariable& global, co
 llvm::Value* direct_host_address(const Kernel& kernel, llvm::GlobalVariable& global,
                                  const ObjectInfo& object) {
   constexpr std::uint64_t kLargest = 1 << 16;
-  const bool plain = object.variable && kernel.program.variables[*object.variable].pointers.empty();
-  return object.space == Space::Constant && plain && object.size <= kLargest ? &global : nullptr;
+  if (!object.variable) return nullptr;
+  const ProgramVariable& variable = kernel.program.variables[*object.variable];
+  return variable.is_compiled_in && variable.pointers.empty() && object.size <= kLargest ? &global : nullptr;
 }
 
 }  // namespace

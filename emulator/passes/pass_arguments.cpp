@@ -15,39 +15,46 @@ llvm::Value* add_object(Kernel& kernel, ObjectInfo object, llvm::Value* host, ll
 
 Space space_of(const Parameter& parameter) {
   if (parameter.kind == ParameterKind::LocalPointer) return Space::Local;
-  return parameter.kind == ParameterKind::GlobalPointer ? Space::Global : Space::Constant;
+  return parameter.kind == ParameterKind::ConstantPointer ? Space::Constant : Space::Global;
 }
 
 /// A pointer's slot in the argument block holds its offset into its buffer.
 llvm::Value* pass(Kernel& kernel, const llvm::Argument& argument) {
   const Parameter& parameter = kernel.signature.parameters.at(argument.getArgNo());
   const std::uint64_t slot = kernel.layout.argument_bytes;
-  const bool is_value = parameter.kind == ParameterKind::Value;
+  const bool is_value = !kernel.specialisation.is_pointer[argument.getArgNo()];
   kernel.layout.argument_offsets.push_back(slot);
   kernel.layout.argument_bytes += aligned_size(is_value ? parameter.size : sizeof(std::uint64_t));
   llvm::Value* block = kernel.state(offsetof(GroupState, arguments));
   Builder& setup = kernel.setup();
   ObjectInfo object{.declaration = {.name = parameter.name}, .space = space_of(parameter)};
-  if (argument.hasByValAttr()) {
+  if (is_value && argument.getType()->isPointerTy()) {
+    object.space = Space::Constant;
     object.size = parameter.size;
+    object.argument_offset = slot;
     return add_object(kernel, object, setup.CreatePtrAdd(block, setup.getInt64(slot)), argument.getType());
   }
   if (is_value) return load_invariant(setup, argument.getType(), block, slot);
 
   object.parameter = argument.getArgNo();
-  if (parameter.size != 0) {
+  object.is_named_by_buffer = parameter.kind == ParameterKind::Value;
+  if (parameter.size != 0 && !object.is_named_by_buffer) {
     object.declaration.element_name = parameter.type_name;
     object.declaration.element_size = parameter.size;
   }
-  llvm::Value* start = add_object(kernel, object, nullptr, argument.getType());
+  const bool is_integer = argument.getType()->isIntegerTy();
+  llvm::Value* start =
+      add_object(kernel, object, nullptr, is_integer ? setup.getPtrTy() : argument.getType());
+  if (is_integer) start = setup.CreatePtrToInt(start, argument.getType());
   if (!kernel.specialisation.buffer_offsets) return start;
-  return setup.CreatePtrAdd(start, load_invariant(setup, setup.getInt64Ty(), block, slot));
+  llvm::Value* offset = load_invariant(setup, setup.getInt64Ty(), block, slot);
+  return is_integer ? setup.CreateAdd(start, offset) : setup.CreatePtrAdd(start, offset);
 }
 
 }  // namespace
 
 void pass_arguments(Kernel& kernel) {
-  llvm::Function* body = kernel.module->getFunction(kernel.signature.name);
+  llvm::Function* body = kernel.module->getFunction(function_name(kernel.signature));
   if (body->arg_size() != kernel.signature.parameters.size()) {
     throw InputError(
         kernel.signature.where,

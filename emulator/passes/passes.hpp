@@ -28,6 +28,20 @@ void lower_ids(Kernel& kernel);
 /// Moves scalars to SSA, which shows where pointers come from. The other private variables become objects.
 void promote_variables(Kernel& kernel);
 
+/// Lowers Canonical, leaving it out where only arithmetic sees the value.
+void canonicalise_nans(Kernel& kernel);
+
+/// Marks the stores of PTX that may be what is left of a copy.
+void find_copies(Kernel& kernel);
+
+/// Lowers Address, Narrow and Widen. An integer that is one pointer plus plain numbers becomes a pointer
+/// derived from that one.
+void recover_pointers(Kernel& kernel);
+
+/// Ranks the ActiveMask meetings in the order in which divergent lanes should reach them, and keeps lanes in
+/// the same iteration of the loops around them.
+void order_convergence(Kernel& kernel);
+
 /// Puts a Poll on each loop that may run long, and a Spin on each that may wait for another work-item.
 void mark_loops(Kernel& kernel);
 

@@ -21,6 +21,11 @@ void verify(const Kernel& kernel) {
   }
 }
 
+bool uses_heap(const Kernel& kernel) {
+  return !calls_to(Primitive::Service, Service::Allocate, *kernel.function).empty() ||
+         !calls_to(Primitive::Service, Service::Deallocate, *kernel.function).empty();
+}
+
 }  // namespace
 
 std::unique_ptr<llvm::Module> lower_kernel(const ProgramIR& program, const KernelSignature& signature,
@@ -34,6 +39,13 @@ std::unique_ptr<llvm::Module> lower_kernel(const ProgramIR& program, const Kerne
   refuse_unsupported(kernel);
   lower_ids(kernel);
   promote_variables(kernel);
+  if (signature.api == Api::Cuda) {
+    canonicalise_nans(kernel);
+    recover_pointers(kernel);
+    if (specialisation.uninit) find_copies(kernel);
+    order_convergence(kernel);
+    kernel.layout.uses_heap = uses_heap(kernel);
+  }
   mark_loops(kernel);  // While the loops hold only the user's branches.
 
   // The checks go in before any optimisation, which could delete or move the faulty access.
@@ -45,7 +57,9 @@ std::unique_ptr<llvm::Module> lower_kernel(const ProgramIR& program, const Kerne
   const std::vector<Access> accesses = guard_accesses(kernel, pointers);
   find_usage(kernel, pointers, accesses);
   if (specialisation.races != RaceMode::Off) watch_races(kernel, accesses);
-  if (specialisation.uninit) track_definedness(kernel, instructions, accesses);
+  // A shuffle from outside its mask is a fault only if the value is used, which has to be followed.
+  if (specialisation.uninit || !calls_to(Primitive::Meeting, Meeting::Shuffle, *kernel.function).empty())
+    track_definedness(kernel, instructions, accesses);
   finish_accesses(kernel, accesses);
   lower_primitives(kernel);
 

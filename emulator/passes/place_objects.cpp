@@ -58,7 +58,9 @@ void place_objects(Kernel& kernel, const Pointers& pointers) {
   kernel.object_shadows.resize(layout.objects.size());
   std::uint64_t stack_bytes = 0;
   for (const auto [index, object] : llvm::enumerate(layout.objects)) {
-    if (object.space != Space::Private && (object.space != Space::Local || object.parameter)) continue;
+    if (object.space != Space::Private &&
+        (object.space != Space::Local || object.parameter || object.is_dynamic_shared))
+      continue;
     const bool on_stack = object.space == Space::Private && !pointers.escapes(index) &&
                           stack_bytes + object.size <= kStackBytes;
     if (on_stack) stack_bytes += object.size;

@@ -137,8 +137,9 @@ Target Pointers::target_of(llvm::Value* pointer) const {
 
 Target Pointers::look_up(Builder& builder, llvm::Value* pointer) const {
   llvm::Value* address = builder.CreatePtrToInt(pointer, builder.getInt64Ty());
-  llvm::Value* descriptor = kernel_.call_runtime(builder, "find_object", {kernel_.group_state(), address},
-                                                 Effect::None, builder.getPtrTy());
+  llvm::Value* descriptor =
+      kernel_.call_runtime(builder, "find_object", {kernel_.group_state(), address},
+                           kernel_.layout.uses_heap ? Effect::Reads : Effect::None, builder.getPtrTy());
   llvm::Value* start = load_invariant(builder, builder.getInt64Ty(), descriptor, offsetof(Object, address));
   return {{.anything = true}, descriptor, builder.CreateSub(address, start), open_window(builder)};
 }

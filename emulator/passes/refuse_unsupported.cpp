@@ -35,6 +35,8 @@ std::string objection_to_call(const llvm::CallBase& call) {
 }
 
 std::string objection_to(const llvm::Instruction& instruction) {
+  if (primitive_of(instruction) == Primitive::Refusal) return refusal_of(instruction).str();
+  if (primitive_of(instruction) == Primitive::Ordering) return "";
   if (const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction)) {
     if (std::string objection = objection_to_call(*call); !objection.empty()) return objection;
   }

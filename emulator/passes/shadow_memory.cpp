@@ -59,6 +59,7 @@ bool ShadowMemory::is_always_defined(const ObjectInfo& object) const {
 }
 
 bool ShadowMemory::needs_no_update(const Access& access) const {
+  if (!kernel_.specialisation.uninit) return true;
   const Reach& reach = access.target.reach;
   return !reach.anything && llvm::all_of(reach.objects, [&](std::uint32_t object) {
     return object == 0 || is_always_defined(kernel_.layout.objects[object]);
@@ -69,15 +70,8 @@ bool ShadowMemory::may_find_undefined(const Access& access) const {
   return reads(access.kind) && !needs_no_update(access);
 }
 
-llvm::Value* ShadowMemory::is_global(Builder& builder, const Target& target) const {
-  if (const auto space = common_space(kernel_, target.reach)) return builder.getInt1(space == Space::Global);
-  llvm::Value* space =
-      load_invariant(builder, builder.getInt8Ty(), target.descriptor, offsetof(Object, space));
-  return builder.CreateICmpULE(space, builder.getInt8(static_cast<std::uint8_t>(Space::Constant)));
-}
-
 llvm::Value* ShadowMemory::lacks_bits(Builder& builder, const Target& target) {
-  llvm::Value* global = is_global(builder, target);
+  llvm::Value* global = is_in_global_memory(kernel_, builder, target);
   if (global == builder.getFalse()) return global;
   return builder.CreateAnd(
       builder.CreateIsNull(object_field(kernel_, builder, target, offsetof(Object, defined))), global);
@@ -120,8 +114,8 @@ void ShadowMemory::store(Builder& builder, const Access& access, const Shadow& v
   llvm::Type* type = value.bits->getType();
   llvm::Value* nothing = llvm::Constant::getNullValue(type);
   llvm::Value* bits = in_used_lanes(builder, *access.instruction, value.bits);
-  // Storing a whole struct is a copy.
-  llvm::Value* escapes = type->isAggregateType() ? builder.getFalse() : is_global(builder, access.target);
+  llvm::Value* escapes = is_copy(*access.instruction) ? builder.getFalse()
+                                                      : is_in_global_memory(kernel_, builder, access.target);
   const auto choose = [&](llvm::Value* if_escapes, llvm::Value* otherwise) {
     if (llvm::isa<llvm::Constant>(escapes)) return escapes == builder.getTrue() ? if_escapes : otherwise;
     return builder.CreateSelect(escapes, if_escapes, otherwise);
@@ -181,7 +175,7 @@ void ShadowMemory::copy(Builder& builder, const Access& destination, const Acces
   }
   kernel_.in(Memory::Definedness,
              builder.CreateMemMove(address(builder, destination), kUnaligned, from, kUnaligned, source.size));
-  if (is_global(builder, destination.target) == builder.getTrue()) return;
+  if (is_in_global_memory(kernel_, builder, destination.target) == builder.getTrue()) return;
   begin_rare_case(builder, has_undefined);
   kernel_.call_at_site(builder, "copy_undefined", source.site,
                        {destination.target.descriptor, destination.target.offset, source.target.descriptor,

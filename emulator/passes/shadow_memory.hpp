@@ -34,7 +34,7 @@ class ShadowMemory {
  private:
   [[nodiscard]] bool is_always_defined(const ObjectInfo& object) const;
   [[nodiscard]] bool needs_no_update(const Access& access) const;
-  llvm::Value* is_global(Builder& builder, const Target& target) const;
+
   llvm::Value* lacks_bits(Builder& builder, const Target& target);
   llvm::Value* address(Builder& builder, const Access& access);
 

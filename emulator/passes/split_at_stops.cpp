@@ -8,7 +8,7 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Local.h>
 
-#include "emulator/passes/liveness.hpp"
+#include "emulator/ir/liveness.hpp"
 #include "emulator/passes/passes.hpp"
 
 namespace kernscope::emulator {
@@ -27,6 +27,7 @@ std::optional<StopKind> stop_kind(const llvm::Instruction& instruction) {
   switch (primitive_of(instruction).value_or(Primitive::Object)) {
     case Primitive::Barrier: return StopKind::Barrier;
     case Primitive::Collective: return StopKind::Collective;
+    case Primitive::Meeting: return StopKind::Meeting;
     case Primitive::Spin: return StopKind::Spin;
     case Primitive::Trap: return StopKind::Trap;
     case Primitive::Poll: return StopKind::Cancelled;
@@ -66,6 +67,10 @@ class Splitter {
     } else if (kind == StopKind::Collective) {
       for (unsigned i = 1; i < call.arg_size(); ++i)
         put(call.getArgOperand(i), kernel_.operand_slot(builder, i - 1));
+    } else if (kind == StopKind::Meeting) {
+      kernel_.give_word(builder, kMaskRow, call.getArgOperand(kFirstMeetingWord - 1));
+      for (unsigned i = kFirstMeetingWord; i < call.arg_size(); ++i)
+        kernel_.give_word(builder, input_row(i - kFirstMeetingWord), call.getArgOperand(i));
     } else if (kind == StopKind::Cancelled) {
       llvm::Value* flag = kernel_.state(offsetof(GroupState, stop));
       begin_rare_case(builder, builder.CreateIsNotNull(kernel_.in(
@@ -80,21 +85,36 @@ class Splitter {
     }
   }
 
-  void cut_at(llvm::CallInst& call) {
+  StopPoint describe(const llvm::CallInst& call) {
     StopPoint stop{stop_kind(call).value_or(StopKind::Trap), kernel_.add_site(call)};
+    if (stop.kind == StopKind::Collective) stop.collective = enum_operand<Collective>(call, 0);
+    if (stop.kind == StopKind::Barrier) stop.form = call.arg_size() > 2 ? constant_operand(call, 2) : 1;
+    if (stop.kind == StopKind::Trap && call.arg_size() > 0) stop.form = constant_operand(call, 0);
+    if (stop.kind != StopKind::Meeting) return stop;
+    stop.meeting = enum_operand<Meeting>(call, 0);
+    stop.form = constant_operand(call, 1);
+    stop.outputs = call.getType()->getArrayNumElements();
+    return stop;
+  }
+
+  llvm::Value* result_of(Builder& builder, const StopPoint& stop, llvm::Type* type) {
     if (stop.kind == StopKind::Collective)
-      stop.collective = static_cast<Collective>(constant_operand(call, 0));
+      return kernel_.in(Memory::Control, builder.CreateLoad(type, kernel_.operand_slot(builder, 0)));
+    if (stop.kind != StopKind::Meeting) return nullptr;
+    llvm::Value* words = llvm::Constant::getNullValue(type);
+    for (std::uint32_t word = 0; word < stop.outputs; ++word)
+      words = builder.CreateInsertValue(words, kernel_.take_word(builder, output_row(word)), word);
+    return words;
+  }
+
+  void cut_at(llvm::CallInst& call) {
+    const StopPoint stop = describe(call);
     Builder builder(&call);
     prepare_stop(builder, call, stop.kind);
     llvm::BasicBlock* suspend = builder.GetInsertBlock();
     llvm::BasicBlock* resume = suspend->splitBasicBlock(builder.GetInsertPoint());
     builder.SetInsertPoint(&resume->front());
-    llvm::Value* result = nullptr;
-    if (stop.kind == StopKind::Collective) {
-      result = kernel_.in(Memory::Control,
-                          builder.CreateLoad(builder.getInt64Ty(), kernel_.operand_slot(builder, 0)));
-    }
-    replace_and_erase(call, result);
+    replace_and_erase(call, result_of(builder, stop, call.getType()));
     cuts_.push_back({static_cast<std::uint32_t>(kernel_.layout.stops.size()), suspend, resume});
     kernel_.layout.stops.push_back(stop);
   }

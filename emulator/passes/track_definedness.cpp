@@ -13,7 +13,7 @@ namespace {
 
 /// Whether it computes a result from one value of each work-item.
 bool combines_values(const llvm::CallInst& collective) {
-  return static_cast<Collective>(constant_operand(collective, 0)) > Collective::Wait;
+  return enum_operand<Collective>(collective, 0) > Collective::Wait;
 }
 
 class Tracker {
@@ -37,7 +37,10 @@ class Tracker {
  private:
   void find_doubtful_values() {
     for (const llvm::Instruction* instruction : instructions_) {
-      if (primitive_of(*instruction) == Primitive::Undefined) doubtful_.insert(instruction);
+      // A shuffle can make an undefined value, and any meeting can pass on another thread's.
+      if (primitive_of(*instruction) == Primitive::Undefined ||
+          primitive_of(*instruction) == Primitive::Meeting)
+        doubtful_.insert(instruction);
       const Access* access = accesses_.lookup(instruction);
       if (access == nullptr || instruction->getType()->isVoidTy() || !memory_.may_find_undefined(*access))
         continue;
@@ -89,6 +92,11 @@ class Tracker {
         check(instruction, instruction.getOperand(0), BadUse::Branch);
     } else if (primitive_of(instruction) == Primitive::Collective) {
       visit_collective(llvm::cast<llvm::CallInst>(instruction));
+    } else if (primitive_of(instruction) == Primitive::Meeting) {
+      visit_meeting(llvm::cast<llvm::CallInst>(instruction));
+    } else if (primitive_of(instruction) == Primitive::Service) {
+      for (const llvm::Value* operand : instruction.operand_values())
+        check(instruction, operand, BadUse::Address);
     } else if (doubtful_.contains(&instruction)) {
       builder_.SetInsertPoint(&instruction);
       const Shadow shadow = derive(instruction);
@@ -140,7 +148,7 @@ class Tracker {
 
   void visit_collective(llvm::CallInst& call) {
     const bool combines = combines_values(call);
-    const unsigned event = static_cast<Collective>(constant_operand(call, 0)) == Collective::Wait ? 1 : 7;
+    const unsigned event = enum_operand<Collective>(call, 0) == Collective::Wait ? 1 : 7;
     for (unsigned i = combines ? 2 : 1; i < call.arg_size(); ++i)
       check(call, call.getArgOperand(i), i == event ? BadUse::Event : BadUse::Address);
     if (!combines || !doubtful_.contains(call.getArgOperand(1))) return;
@@ -154,6 +162,29 @@ class Tracker {
     origin = kernel_.in(Memory::Control, builder_.CreateLoad(builder_.getInt32Ty(),
                                                              kernel_.operand_slot(builder_, kOriginOperand)));
     shadows_[&call] = {shadow_if(builder_, builder_.CreateIsNotNull(origin), call.getType()), origin};
+  }
+
+  void visit_meeting(llvm::CallInst& call) {
+    kernel_.layout.meetings_track_definedness = true;
+    check(call, call.getArgOperand(kFirstMeetingWord - 1), BadUse::Mask);
+    if (is_barrier(enum_operand<Meeting>(call, 0)))
+      check(call, call.getArgOperand(kFirstMeetingWord), BadUse::Mask);
+    Shadow result = defined_shadow(call.getType());
+    const auto outputs = static_cast<std::uint32_t>(call.getType()->getArrayNumElements());
+    builder_.SetInsertPoint(&call);
+    for (unsigned i = kFirstMeetingWord; outputs != 0 && i < call.arg_size(); ++i) {
+      const Shadow word = shadow_of(call.getArgOperand(i));
+      kernel_.give_word(builder_, unwritten_row(input_row(i - kFirstMeetingWord)), word.bits);
+      result.origin = earlier(result.origin, word.origin);
+    }
+    if (outputs == 0) return;
+    kernel_.give_word(builder_, kInputOriginRow, result.origin);
+    builder_.SetInsertPoint(call.getNextNode());
+    for (std::uint32_t word = 0; word < outputs; ++word) {
+      result.bits = builder_.CreateInsertValue(
+          result.bits, kernel_.take_word(builder_, unwritten_row(output_row(word))), word);
+    }
+    shadows_[&call] = {result.bits, kernel_.take_word(builder_, kOutputOriginRow)};
   }
 
   /// An address made of garbage is the finding, whether or not it happens to be in bounds.
@@ -249,7 +280,7 @@ std::vector<llvm::Instruction*> user_instructions(const Kernel& kernel) {
 
 void track_definedness(Kernel& kernel, const std::vector<llvm::Instruction*>& instructions,
                        const std::vector<Access>& accesses) {
-  kernel.layout.uninit = true;
+  kernel.layout.uninit = kernel.specialisation.uninit;
   Tracker(kernel, instructions, accesses).run();
 }
 

@@ -18,19 +18,23 @@ class RaceWatcher {
       : kernel_(kernel), layout_(kernel.layout), accesses_(accesses) {}
 
   void run() {
+    const bool thread_copies =
+        llvm::any_of(accesses_, [](const Access& access) { return is_asynchronous(*access.instruction); });
     const bool copies =
-        llvm::any_of(calls_to(Primitive::Collective, *kernel_.function), [](const llvm::CallInst* call) {
-          return static_cast<Collective>(constant_operand(*call, 0)) == Collective::Copy;
-        });
+        thread_copies || !calls_to(Primitive::Collective, Collective::Copy, *kernel_.function).empty();
     // A copy stays in flight across barriers, so with one there are no safe epochs.
+    const bool has_epochs = !copies && barriers_divide_all_alike(kernel_);
     std::vector<bool> racy =
-        copies ? std::vector(accesses_.size(), false) : may_race_in_local_memory(kernel_, accesses_);
+        has_epochs ? may_race_in_local_memory(kernel_, accesses_) : std::vector(accesses_.size(), false);
     for (const auto [index, access] : llvm::enumerate(accesses_)) {
-      if (usage_of(access, Space::Global).may_race() || (copies && usage_of(access, Space::Local).may_race()))
+      if (usage_of(access, Space::Global).may_race() ||
+          (!has_epochs && usage_of(access, Space::Local).may_race()))
         racy[index] = true;
     }
     if (!copies && !llvm::is_contained(racy, true)) return;
-    layout_.races = kernel_.specialisation.races;
+    // The screen could not undo what a launch does to the heap.
+    layout_.races = layout_.uses_heap ? RaceMode::Exact : kernel_.specialisation.races;
+    layout_.synchronises = thread_copies;
     if (layout_.races == RaceMode::Exact) {
       record(racy);
     } else {
@@ -64,8 +68,18 @@ class RaceWatcher {
       const Access& access = accesses_[index];
       // The screen also keeps what a write replaces, so it sees even those that cannot race.
       const bool must_back_up = writes(access.kind) && usage_of(access, Space::Global).written;
-      if (racy[index] || must_back_up) emit_screen(kernel_, access);
+      if (is_asynchronous(*access.instruction)) {
+        record_asynchronous(access);
+      } else if (racy[index] || must_back_up) {
+        emit_screen(kernel_, access);
+      }
     }
+  }
+
+  void record_asynchronous(const Access& access) {
+    Builder builder(access.instruction->getNextNode());
+    kernel_.call_at_site(builder, "record_async_access", access.site,
+                         {access.target.descriptor, access.target.offset, access.size}, Effect::Any);
   }
 
   void note_synchronisation(const llvm::Value* order, const llvm::Value* scope) {
@@ -99,6 +113,8 @@ class RaceWatcher {
       Builder builder(access.instruction->getNextNode());
       if (is_atomic(access.kind)) {
         record_atomic(builder, access);
+      } else if (is_asynchronous(*access.instruction)) {
+        record_asynchronous(access);
       } else if (racy[index]) {
         for (const Access::Piece& piece : access.pieces()) {
           llvm::Value* offset = builder.CreateAdd(access.target.offset, builder.getInt64(piece.start));
@@ -113,6 +129,10 @@ class RaceWatcher {
       llvm::SmallVector<llvm::Value*> arguments{kernel_.group_state(), kernel_.item()};
       llvm::append_range(arguments, fence->args());
       kernel_.call_runtime(builder, "record_fence", arguments, Effect::Reads);
+    }
+    for (const llvm::CallInst* call : calls_to(Primitive::Meeting, *kernel_.function)) {
+      const auto meeting = enum_operand<Meeting>(*call, 0);
+      layout_.synchronises |= meeting == Meeting::Sync || is_barrier(meeting);
     }
     for (const llvm::CallInst* barrier : calls_to(Primitive::Barrier, *kernel_.function)) {
       layout_.synchronises |= may_be<Scope>(barrier->getArgOperand(1), reaches_device);

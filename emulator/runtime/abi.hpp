@@ -24,7 +24,22 @@ inline constexpr std::uint64_t kFirstBufferId = 1 << 20;
 inline constexpr std::uint64_t kObjectIds = (std::uint64_t{1} << (64 - kOffsetBits)) - 1;
 
 constexpr std::uint64_t address_of_object(std::uint64_t id) { return (2 * id + 1) << (kOffsetBits - 1); }
-constexpr std::uint64_t object_id_in(std::uint64_t address) { return address >> kOffsetBits; }
+
+// PTX keeps shared addresses in 32 bits, so a CUDA kernel's own objects lie in a window of that size, in the
+// range of id 0:  kWindow + | object id: 12 bits | 2^19 + offset: 20 bits |
+inline constexpr std::uint64_t kWindow = address_of_object(0);
+inline constexpr unsigned kWindowOffsetBits = 20;
+
+constexpr std::uint64_t object_id_in(std::uint64_t address) {
+  return address - kWindow <= UINT32_MAX ? (address - kWindow) >> kWindowOffsetBits : address >> kOffsetBits;
+}
+
+/// The address of a kernel's local or private object.
+inline std::uint64_t own_address(const KernelLayout& layout, std::uint64_t id) {
+  const std::uint64_t narrow = (2 * id + 1) << (kWindowOffsetBits - 1);
+  const bool fits = narrow <= UINT32_MAX && layout.objects[id].size >> (kWindowOffsetBits - 1) == 0;
+  return layout.api == Api::Cuda && fits ? kWindow + narrow : address_of_object(id);
+}
 
 /// No object's host address is less aligned than this, the size of the largest vector.
 inline constexpr std::uint64_t kObjectAlignment = 128;
@@ -64,6 +79,10 @@ inline constexpr unsigned kItemShift = 4;
 inline constexpr unsigned kEpochShift = 17;
 inline constexpr std::uint64_t kManyItems = (1U << kEpochShift) - (1U << kItemShift);
 
+inline constexpr std::uint32_t kMaxGroupSize = 4096;
+/// The screen knows an asynchronous copy as a work-item beyond those of the largest group.
+inline constexpr std::uint32_t kFirstCopyItem = kMaxGroupSize;
+
 inline constexpr unsigned kBlockShift = 5;  ///< Granules in a block, which has one owner.
 
 constexpr std::uint64_t screen_kind(AccessKind kind) {
@@ -79,6 +98,7 @@ struct GroupState {
   Size3 num_groups{};
   Size3 global_offset{};
   std::uint64_t rank = 1;
+  std::uint64_t shared_bytes = 0;
   const Object* objects = nullptr;
   const std::byte* arguments = nullptr;
   const std::atomic<StopReason>* stop = nullptr;
@@ -88,6 +108,7 @@ struct GroupState {
   std::byte* saved = nullptr;
   std::uint32_t* stops = nullptr;     ///< Each work-item's stop point.
   std::uint64_t* operands = nullptr;  ///< Each work-item's collective operands; the first becomes the result.
+  std::uint32_t* meeting_words = nullptr;  ///< The rows of ir/meeting.hpp.
   Group* group = nullptr;
   std::byte* all_defined = nullptr;  ///< Set bits that stand in for those of a wholly written buffer.
   std::uint64_t* local_cells = nullptr;
@@ -130,6 +151,18 @@ void division_by_zero(GroupState* state, std::uint32_t item, std::uint32_t site)
 std::int32_t print(GroupState* state, std::uint32_t item, std::uint32_t site,
                    const std::uint64_t* values) noexcept;
 
+// The services of ir/primitives.hpp.
+std::uint64_t print_list(GroupState* state, std::uint32_t item, std::uint32_t site, std::uint64_t format,
+                         std::uint64_t list) noexcept;
+void fail_assertion(GroupState* state, std::uint32_t item, std::uint32_t site, std::uint64_t text) noexcept;
+std::uint64_t allocate(GroupState* state, std::uint32_t item, std::uint32_t site,
+                       std::uint64_t size) noexcept;
+void deallocate(GroupState* state, std::uint32_t item, std::uint32_t site, std::uint64_t address) noexcept;
+std::uint64_t read_clock(GroupState* state, std::uint32_t item, std::uint32_t site) noexcept;
+void commit_copies(GroupState* state, std::uint32_t item, std::uint32_t site) noexcept;
+void await_copies(GroupState* state, std::uint32_t item, std::uint32_t site,
+                  std::uint64_t batches_left) noexcept;
+
 void non_finite(GroupState* state, std::uint32_t item, std::uint32_t site, double result, double first,
                 double second) noexcept;
 
@@ -144,6 +177,9 @@ void record_access(GroupState* state, std::uint32_t item, std::uint32_t site, co
 void record_atomic(GroupState* state, std::uint32_t item, std::uint32_t site, const Object* object,
                    std::uint64_t offset, std::uint64_t size, std::uint32_t wrote, std::uint32_t order,
                    std::uint32_t scope) noexcept;
+/// After one side of a thread's asynchronous copy, for the screen or the exact detector.
+void record_async_access(GroupState* state, std::uint32_t item, std::uint32_t site, const Object* object,
+                         std::uint64_t offset, std::uint64_t size) noexcept;
 void record_fence(GroupState* state, std::uint32_t item, std::uint32_t flags, std::uint32_t order,
                   std::uint32_t scope) noexcept;
 

@@ -34,6 +34,7 @@ struct Buffer {
   Object object;
   std::byte* defined_bits = nullptr;  ///< `object.defined`, as a pointer.
   ScreenState screen;
+  bool is_on_heap = false;
 
   /// Throws InputError if the range is not inside the buffer.
   [[nodiscard]] std::span<std::byte> range(std::uint64_t offset, std::uint64_t size) const;

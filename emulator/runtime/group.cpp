@@ -6,6 +6,7 @@
 #include "emulator/checks/race_detector.hpp"
 #include "emulator/checks/race_screen.hpp"
 #include "emulator/checks/sync_faults.hpp"
+#include "emulator/checks/warp_faults.hpp"
 #include "emulator/runtime/shuffle.hpp"
 
 namespace kernscope::emulator {
@@ -14,6 +15,10 @@ namespace {
 /// How often a group's spinning work-items are resumed before the group gives up its thread.
 constexpr unsigned kSpinRounds = 2;
 
+constexpr std::uint64_t kTicksPerReading = 64;
+
+constexpr unsigned bit_of(StopKind kind) { return 1U << static_cast<unsigned>(kind); }
+
 /// The offsets of the parts of a group's memory, which starts with local memory.
 struct Parts {
   explicit Parts(const LaunchState& launch) {
@@ -21,13 +26,16 @@ struct Parts {
     const std::uint64_t items = launch.group_size;
     const bool meets = std::ranges::count(layout.stops, StopKind::Collective, &StopPoint::kind) != 0;
     stops = aligned_size(launch.local_bytes);
-    operands = stops + aligned_size(items * sizeof(std::uint32_t));
+    const std::uint64_t row_bytes = row_length(items) * sizeof(std::uint32_t);
+    clock = stops + aligned_size(row_bytes);
+    words = clock + kObjectAlignment;
+    operands = words + aligned_size(layout.meeting_rows * row_bytes);
     saved = operands + (meets ? aligned_size(items * kCollectiveOperands * sizeof(std::uint64_t)) : 0);
     frames = saved + layout.saved_bytes;
     end = frames + std::max(layout.frame_bytes, layout.frame_stride * items);
   }
 
-  std::uint64_t stops, operands, saved, frames, end;
+  std::uint64_t stops, clock, words, operands, saved, frames, end;
 };
 
 }  // namespace
@@ -47,6 +55,7 @@ Group::Group(const LaunchState& launch, std::size_t number)
   state_ = {.num_groups = launch.num_groups,
             .global_offset = launch.geometry.offset,
             .rank = launch.geometry.rank,
+            .shared_bytes = launch.shared_bytes,
             .objects = launch.objects.data(),
             .arguments = launch.arguments.data(),
             .stop = &launch.control.stop,
@@ -56,9 +65,12 @@ Group::Group(const LaunchState& launch, std::size_t number)
             .saved = memory_.data() + parts.saved,
             .stops = reinterpret_cast<std::uint32_t*>(memory_.data() + parts.stops),
             .operands = reinterpret_cast<std::uint64_t*>(memory_.data() + parts.operands),
+            .meeting_words = reinterpret_cast<std::uint32_t*>(memory_.data() + parts.words),
             .group = this,
             .all_defined = all_defined_.data(),
             .local_cells = local_cells_.as<std::uint64_t>()};
+  clock_ = reinterpret_cast<std::uint64_t*>(memory_.data() + parts.clock);
+  std::fill(state_.stops + launch.group_size, state_.stops + row_length(launch.group_size), kReturnPoint);
   if (launch.screen != nullptr) state_.launch_stamp = launch.screen->launch_stamp();
   state_.owner = state_.launch_stamp + 1 + number;
 }
@@ -71,6 +83,9 @@ void Group::start(std::uint64_t index) {
   common_stop_ = kStartPoint;
   running_ = true;
   collectives_.reset();
+  copies.reset();
+  block_.reset();
+  *clock_ = 0;
   origins.reset();
   state_.local_stamp += 1 << kEpochShift;
   if (launch_.screen != nullptr) state_.global_stamp = launch_.screen->first_stamp(index);
@@ -82,7 +97,7 @@ void Group::start(std::uint64_t index) {
 std::byte* Group::host_address(const Object& object, std::uint32_t item) const {
   if (object.space == Space::Local) return state_.local + object.host;
   if (object.space == Space::Private) return state_.frames + item * state_.frame_stride + object.host;
-  return object.buffer != nullptr ? object.buffer->data.data() : nullptr;
+  return reinterpret_cast<std::byte*>(object.host);  // NOLINT(performance-no-int-to-ptr)
 }
 
 std::byte* Group::defined_bits(const Object& object) const {
@@ -91,30 +106,57 @@ std::byte* Group::defined_bits(const Object& object) const {
   return object.buffer != nullptr ? object.buffer->defined_bits : nullptr;
 }
 
-bool Group::any_item_at(StopKind kind) const {
-  if (common_stop_ != kMixedStops) return kind_of(common_stop_) == kind;
-  return std::ranges::any_of(stops(), [&](std::uint32_t stop) { return kind_of(stop) == kind; });
+std::uint64_t Group::read_clock() { return *clock_ += kTicksPerReading; }
+
+unsigned Group::kinds_present() const {
+  if (is_together()) return bit_of(kind_of(common_stop_));
+  unsigned kinds = 0;
+  for (std::uint32_t index = 0; index < warp_count(); ++index) {
+    warp(index).for_each_crowd(kWholeWarp,
+                               [&](std::uint32_t stop, std::uint32_t) { kinds |= bit_of(kind_of(stop)); });
+  }
+  return kinds;
 }
 
-void Group::pass_barrier() {
-  const std::uint32_t flags = state_.barrier_flags;
+void Group::pass_barrier(std::uint32_t stop, std::uint32_t flags, Scope scope) {
   if ((flags & kFenceLocal) != 0) state_.local_stamp += 1 << kEpochShift;
   if ((flags & kFenceGlobal) != 0 && launch_.screen != nullptr)
     state_.global_stamp = launch_.screen->next_stamp(state_.global_stamp);
-  if (launch_.detector != nullptr) {
-    launch_.detector->barrier(*this, launch_.layout.stops[common_stop_].site, flags,
-                              static_cast<Scope>(state_.barrier_scope));
-  }
+  if (launch_.detector != nullptr)
+    launch_.detector->barrier(*this, launch_.layout.stops[stop].site, flags, scope);
   collectives_.pass_barrier(*this);
+  copies.stay_in_flight(*this);
 }
 
-void Group::resume(std::uint32_t item, std::uint32_t stop) {
+void Group::resume(std::uint32_t first_item, std::uint32_t end_item, std::uint32_t stop) {
   const auto width = static_cast<std::uint32_t>(launch_.local_size[0]);
-  launch_.kernel.regions[stop](&state_, item / width, item / width + 1, item % width, item % width + 1);
+  std::uint32_t row = first_item / width;
+  for (std::uint32_t item = first_item; item < end_item; item = ++row * width) {
+    launch_.kernel.regions[stop](&state_, row, row + 1, item - row * width,
+                                 std::min(end_item - row * width, width));
+  }
+}
+
+void Group::resume_lanes(std::uint32_t first_item, std::uint32_t lanes, std::uint32_t stop) {
+  if (launch_.seed) {
+    const Shuffle order(split_mix(split_mix(*launch_.seed, index_), stop), kWarpSize);
+    for (std::uint32_t turn = 0; turn < kWarpSize; ++turn) {
+      const std::uint32_t lane = order[turn];
+      if ((lanes >> lane & 1) != 0) resume(first_item + lane, first_item + lane + 1, stop);
+    }
+    return;
+  }
+  for (std::uint64_t rest = lanes; rest != 0;) {
+    const int first = std::countr_zero(rest);
+    const int end = first + std::countr_one(rest >> first);
+    resume(first_item + first, first_item + end, stop);
+    rest = rest >> end << end;
+  }
 }
 
 void Group::find_common_stop() {
-  const bool together = std::ranges::adjacent_find(stops(), std::not_equal_to()) == stops().end();
+  const bool together =
+      std::memcmp(state_.stops, state_.stops + 1, stops().size_bytes() - sizeof(std::uint32_t)) == 0;
   common_stop_ = together ? stops().front() : kMixedStops;
 }
 
@@ -125,13 +167,16 @@ void Group::resume_all() {
     return;
   }
   const Shuffle order(split_mix(split_mix(*launch_.seed, index_), common_stop_), launch_.group_size);
-  for (std::uint32_t turn = 0; turn < launch_.group_size; ++turn) resume(order[turn], common_stop_);
+  for (std::uint32_t turn = 0; turn < launch_.group_size; ++turn) {
+    const std::uint32_t item = order[turn];
+    resume(item, item + 1, common_stop_);
+  }
   find_common_stop();
 }
 
 void Group::resume_spinners() {
   for (std::uint32_t item = 0; item < launch_.group_size; ++item) {
-    if (kind_of(state_.stops[item]) == StopKind::Spin) resume(item, state_.stops[item]);
+    if (kind_of(state_.stops[item]) == StopKind::Spin) resume(item, item + 1, state_.stops[item]);
   }
   find_common_stop();
 }
@@ -142,6 +187,18 @@ Group::Status Group::finish() {
   return Status::Finished;
 }
 
+BlockScheduler::Progress Group::advance() {
+  const bool may_meet = !is_together() || kind_of(common_stop_) == StopKind::Meeting;
+  if (may_meet && launch_.layout.api == Api::Cuda) return block_.advance(*this);
+  if (!is_together() || kind_of(common_stop_) == StopKind::Spin) return BlockScheduler::Progress::Stuck;
+  if (kind_of(common_stop_) == StopKind::Barrier)
+    pass_barrier(common_stop_, state_.barrier_flags, static_cast<Scope>(state_.barrier_scope));
+  if (kind_of(common_stop_) == StopKind::Collective)
+    collectives_.perform(*this, launch_.layout.stops[common_stop_]);
+  resume_all();
+  return BlockScheduler::Progress::Moved;
+}
+
 Group::Status Group::run() {
   state_.spin_budget = kSpinBudget;
   for (unsigned spin_rounds = 0;;) {
@@ -149,24 +206,28 @@ Group::Status Group::run() {
       collectives_.check_all_awaited(*this);
       return finish();
     }
-    if (any_item_at(StopKind::Cancelled) || launch_.is_race_suspected()) return Status::Cancelled;
-    if (any_item_at(StopKind::Trap)) {
+    const unsigned kinds = kinds_present();
+    if ((kinds & bit_of(StopKind::Cancelled)) != 0 || launch_.is_race_suspected()) return Status::Cancelled;
+    if ((kinds & bit_of(StopKind::Trap)) != 0) {
       report_traps(*this);
       return finish();
     }
-    if (any_item_at(StopKind::Spin)) {
-      if (++spin_rounds > kSpinRounds) return Status::Waiting;
-      resume_spinners();
-    } else if (common_stop_ == kMixedStops) {
-      report_divergence(*this);
+
+    const bool spins = (kinds & bit_of(StopKind::Spin)) != 0;
+    const BlockScheduler::Progress progress = advance();
+    if (progress == BlockScheduler::Progress::Abandoned) return finish();
+    if (progress == BlockScheduler::Progress::Moved) continue;
+    if (!spins) {
+      if (!report_unmet_masks(*this)) report_divergence(*this);
       return finish();
-    } else {
-      if (kind_of(common_stop_) == StopKind::Barrier) pass_barrier();
-      if (kind_of(common_stop_) == StopKind::Collective)
-        collectives_.perform(*this, launch_.layout.stops[common_stop_]);
-      resume_all();
     }
+    if (++spin_rounds > kSpinRounds) return Status::Waiting;
+    resume_spinners();
   }
+}
+
+std::uint64_t calls::read_clock(GroupState* state, std::uint32_t /*item*/, std::uint32_t /*site*/) noexcept {
+  return state->group->read_clock();
 }
 
 const Object* calls::find_object(const GroupState* state, std::uint64_t address) noexcept {

@@ -7,8 +7,11 @@
 
 #include "emulator/checks/fault_log.hpp"
 #include "emulator/checks/origins.hpp"
+#include "emulator/ir/memory_order.hpp"
+#include "emulator/runtime/block_scheduler.hpp"
 #include "emulator/runtime/collectives.hpp"
 #include "emulator/runtime/launch_state.hpp"
+#include "emulator/runtime/thread_copies.hpp"
 
 namespace kernscope::emulator {
 
@@ -43,12 +46,32 @@ class Group {
     return std::span<std::uint64_t, kCollectiveOperands>(state_.operands + item * kCollectiveOperands,
                                                          kCollectiveOperands);
   }
+  [[nodiscard]] std::uint32_t warp_count() const { return (launch_.group_size + kWarpSize - 1) / kWarpSize; }
+  [[nodiscard]] Warp warp(std::uint32_t index) const {
+    const std::uint32_t first = index * kWarpSize;
+    return {first,
+            std::span<const std::uint32_t, kWarpSize>(state_.stops + first, kWarpSize),
+            {state_.meeting_words + first, row_length(launch_.group_size),
+             launch_.layout.meetings_track_definedness}};
+  }
   /// Where the object's first byte is for this work-item. The object is not on the stack.
   [[nodiscard]] std::byte* host_address(const Object& object, std::uint32_t item) const;
   /// The definedness bits of a local or global object; null if it is wholly written.
   [[nodiscard]] std::byte* defined_bits(const Object& object) const;
   /// Everything that decides what the group does next, apart from global memory.
   [[nodiscard]] std::span<const std::byte> own_memory() const { return memory_.bytes(); }
+
+  /// Whether all work-items stand at the same stop.
+  [[nodiscard]] bool is_together() const { return common_stop_ != kMixedStops; }
+  /// They do.
+  void resume_all();
+  /// `lanes` count from `first_item`, and stand at `stop`. `find_common_stop` must follow.
+  void resume_lanes(std::uint32_t first_item, std::uint32_t lanes, std::uint32_t stop);
+  void find_common_stop();
+  /// Tells the race checks of a barrier of the whole group.
+  void pass_barrier(std::uint32_t stop, std::uint32_t flags, Scope scope);
+  /// Ticks at each reading, so that runs repeat exactly.
+  std::uint64_t read_clock();
 
   /// Counts a fault. `describe` returns a Description, and is called only for the first work-item.
   template <class Describe>
@@ -58,15 +81,16 @@ class Group {
 
   FaultLog faults;
   Origins origins;
+  ThreadCopies copies;
   std::map<std::uint64_t, std::string> output;  ///< By group.
 
  private:
   [[nodiscard]] StopKind kind_of(std::uint32_t stop) const { return launch_.layout.stops[stop].kind; }
-  [[nodiscard]] bool any_item_at(StopKind kind) const;
-  void pass_barrier();
-  void resume(std::uint32_t item, std::uint32_t stop);
-  void find_common_stop();
-  void resume_all();
+  /// A bit for each StopKind at which some work-item stands.
+  [[nodiscard]] unsigned kinds_present() const;
+  void resume(std::uint32_t first_item, std::uint32_t end_item, std::uint32_t stop);
+  /// Takes a group that stands at barriers, collectives or meetings a step further.
+  BlockScheduler::Progress advance();
   void resume_spinners();
   Status finish();
 
@@ -77,6 +101,8 @@ class Group {
   Pages local_cells_;
   GroupState state_;
   Collectives collectives_;
+  BlockScheduler block_;
+  std::uint64_t* clock_ = nullptr;  ///< In `memory_`, since it decides what the group does.
   std::uint64_t index_ = 0;
   std::uint32_t common_stop_ = kStartPoint;
   bool running_ = false;

@@ -13,9 +13,6 @@
 namespace kernscope::emulator {
 namespace {
 
-/// The screen knows a copy as a work-item beyond those of the largest group.
-constexpr std::uint32_t kFirstCopyItem = 4096;
-
 /// One side of a copy, with the elements of it that may be touched.
 class CheckedSide {
  public:

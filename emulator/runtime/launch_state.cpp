@@ -6,9 +6,9 @@
 namespace kernscope::emulator {
 namespace {
 
-Object own_object(std::size_t index, Space space, std::uint64_t size, std::uint64_t arena_offset,
+Object own_object(std::uint64_t address, Space space, std::uint64_t size, std::uint64_t arena_offset,
                   std::uint64_t defined_offset) {
-  return {.address = address_of_object(index),
+  return {.address = address,
           .host = arena_offset,
           .defined = defined_offset,
           .size = size,
@@ -43,6 +43,7 @@ LaunchState::LaunchState(const CompiledKernel& kernel, const Launch& launch, con
       geometry(launch.geometry),
       local_size(launch.geometry.local.value_or(Size3{1, 1, 1})),
       group_size(static_cast<std::uint32_t>(volume(local_size))),
+      shared_bytes(launch.shared_bytes),
       local_bytes(layout.local_bytes),
       objects(layout.objects.size()),
       arguments(layout.argument_bytes) {
@@ -50,23 +51,31 @@ LaunchState::LaunchState(const CompiledKernel& kernel, const Launch& launch, con
   for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
     write_argument(launch.arguments[i], buffer_of, arguments.data() + layout.argument_offsets[i]);
   }
+  const auto add_local = [&](std::size_t index, std::uint64_t size) {
+    objects[index] = own_object(own_address(layout, index), Space::Local, size, local_bytes,
+                                local_bytes + aligned_size(size));
+    local_bytes += (layout.uninit ? 2 : 1) * aligned_size(size);
+  };
   for (std::size_t i = 1; i < objects.size(); ++i) {
     const ObjectInfo& info = layout.objects[i];
     const Argument* argument = info.parameter ? &launch.arguments[*info.parameter] : nullptr;
     if (info.variable) {
       objects[i] = variables[*info.variable]->object;
+    } else if (info.is_dynamic_shared) {
+      add_local(i, shared_bytes);
     } else if (argument == nullptr) {
-      objects[i] = own_object(i, info.space, info.size, info.arena_offset.value_or(0), info.defined_offset);
+      const std::uint64_t host =
+          info.argument_offset ? reinterpret_cast<std::uintptr_t>(arguments.data()) + *info.argument_offset
+                               : info.arena_offset.value_or(0);
+      objects[i] = own_object(own_address(layout, i), info.space, info.size, host, info.defined_offset);
     } else if (const auto* local = std::get_if<LocalArgument>(argument)) {
-      objects[i] =
-          own_object(i, Space::Local, local->bytes, local_bytes, local_bytes + aligned_size(local->bytes));
-      local_bytes += (layout.uninit ? 2 : 1) * aligned_size(local->bytes);
+      add_local(i, local->bytes);
     } else if (const auto& buffer = std::get<BufferArgument>(*argument).buffer) {
       objects[i] = buffer_of(*buffer).object;
       objects[i].space = info.space;
     }
     if (info.space == Space::Constant) objects[i].writable = 0;
-    objects[i].declaration = &info.declaration;
+    if (!info.is_named_by_buffer || objects[i].buffer == nullptr) objects[i].declaration = &info.declaration;
   }
 }
 
@@ -75,7 +84,8 @@ const Object& LaunchState::find_object(std::uint64_t address) const {
   const std::uint64_t id = object_id_in(address);
   // An object on the stack never has its address taken, so only a forged pointer could name it.
   const bool exists =
-      id < objects.size() && (layout.objects[id].arena_offset || objects[id].space == Space::Local);
+      id < objects.size() && (layout.objects[id].arena_offset || layout.objects[id].argument_offset ||
+                              objects[id].space == Space::Local);
   return objects[exists ? id : 0];
 }
 

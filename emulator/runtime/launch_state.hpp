@@ -12,6 +12,7 @@
 
 namespace kernscope::emulator {
 
+class DeviceHeap;
 class RaceDetector;
 class RaceScreen;
 
@@ -43,10 +44,12 @@ struct LaunchState {
   Size3 local_size;
   Size3 num_groups{};
   std::uint32_t group_size;
+  std::uint64_t shared_bytes;
   std::uint64_t local_bytes;  ///< Variables and arguments, with their definedness bits.
   std::vector<Object> objects;
   Bytes arguments;
   std::optional<std::uint64_t> seed;
+  DeviceHeap* heap = nullptr;
   const RaceScreen* screen = nullptr;
   RaceDetector* detector = nullptr;  ///< With one, groups run on one thread.
   mutable std::atomic<bool> race_suspected = false;

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <cstring>
 #include "emulator/checks/memory_faults.hpp"
 #include "emulator/runtime/group.hpp"
 #include "emulator/runtime/print_format.hpp"
@@ -24,18 +25,30 @@ std::string_view checked_string(Group& group, std::uint32_t item, std::uint32_t 
   return text;
 }
 
-}  // namespace
+/// Zero, with a finding, if it lies outside the list.
+std::uint64_t checked_argument(Group& group, std::uint32_t item, std::uint32_t site, std::uint64_t address,
+                               std::uint64_t size) {
+  const Object& object = group.launch().find_object(address);
+  const std::uint64_t offset = address - object.address;
+  std::uint64_t value = 0;
+  if (offset < object.readable && size <= object.readable - offset) {
+    std::memcpy(&value, group.host_address(object, item) + offset, size);
+  } else {
+    group.report(FindingKind::OutOfBounds, site, item,
+                 [] { return Description{"the format asks for more arguments than printf is given"}; });
+  }
+  return value;
+}
 
-std::int32_t calls::print(GroupState* state, std::uint32_t item, std::uint32_t site,
-                          const std::uint64_t* values) noexcept {
-  Group& group = *state->group;
+/// Returns whether it was all printed.
+bool print_checked(Group& group, std::uint32_t item, std::uint32_t site, std::string_view format,
+                   std::span<const PrintOperand> operands, const std::uint64_t* lanes) {
   const LaunchState& launch = group.launch();
-  if (launch.printed_bytes.load(std::memory_order_relaxed) > kMaxPrintedBytes) return -1;
+  if (launch.printed_bytes.load(std::memory_order_relaxed) > kMaxPrintedBytes) return false;
   const auto string_at = [&](std::uint64_t address) { return checked_string(group, item, site, address); };
   std::string& text = group.output[group.index()];
   const std::size_t before = text.size();
-  const bool valid = format_print(string_at(values[0]),
-                                  {launch.layout.sites[site].print_operands, values + 1, string_at}, text);
+  const bool valid = format_print(format, {operands, lanes, string_at}, text);
   // An empty print counts too, since it costs an entry.
   const std::uint64_t total = launch.printed_bytes += std::max<std::size_t>(text.size() - before, 1);
   if (total > kMaxPrintedBytes) {
@@ -45,7 +58,45 @@ std::int32_t calls::print(GroupState* state, std::uint32_t item, std::uint32_t s
           Severity::Warning};
     });
   }
-  return valid ? 0 : -1;
+  return valid;
+}
+
+}  // namespace
+
+std::int32_t calls::print(GroupState* state, std::uint32_t item, std::uint32_t site,
+                          const std::uint64_t* values) noexcept {
+  Group& group = *state->group;
+  const std::string_view format = checked_string(group, item, site, values[0]);
+  return print_checked(group, item, site, format, group.launch().layout.sites[site].print_operands,
+                       values + 1)
+             ? 0
+             : -1;
+}
+
+std::uint64_t calls::print_list(GroupState* state, std::uint32_t item, std::uint32_t site,
+                                std::uint64_t format, std::uint64_t list) noexcept {
+  if (format == 0) return UINT64_MAX;
+  Group& group = *state->group;
+  const std::string_view text = checked_string(group, item, site, format);
+  const std::vector<PrintOperand> operands = operands_of_format(text);
+  std::vector<std::uint64_t> lanes;
+  for (const PrintOperand& operand : operands) {
+    const std::uint64_t size = operand.bits / 8;
+    list = (list + size - 1) / size * size;
+    lanes.push_back(checked_argument(group, item, site, list, size));
+    list += size;
+  }
+  print_checked(group, item, site, text, operands, lanes.data());
+  return operands.size();
+}
+
+void calls::fail_assertion(GroupState* state, std::uint32_t item, std::uint32_t site,
+                           std::uint64_t text) noexcept {
+  Group& group = *state->group;
+  const std::string_view condition = checked_string(group, item, site, text);
+  group.report(FindingKind::Trap, site, item, [&] {
+    return Description{fmt::format("the assertion `{}` fails; its block is abandoned", condition)};
+  });
 }
 
 }  // namespace kernscope::emulator

@@ -115,6 +115,22 @@ class Formatter {
 
 }  // namespace
 
+std::vector<PrintOperand> operands_of_format(std::string_view format) {
+  std::vector<PrintOperand> operands;
+  for (std::size_t percent = format.find('%'); percent != std::string_view::npos;
+       percent = format.find('%')) {
+    format.remove_prefix(percent + 1);
+    operands.insert(operands.end(), std::ranges::count(take_while(format, "-+ #.*0123456789"), '*'),
+                    {false, 32});
+    const bool is_long = take_while(format, "hlz").find_first_of("lz") != std::string_view::npos;
+    if (take(format, '%')) continue;
+    const auto is_among = [&](std::string_view letters) { return format.find_first_of(letters) == 0; };
+    if (is_among("fFeEgGaA")) operands.push_back({true, 64});
+    if (is_among("cdiouxXsp")) operands.push_back({false, is_long || is_among("sp") ? 64U : 32U});
+  }
+  return operands;
+}
+
 bool format_print(std::string_view format, PrintArguments arguments, std::string& text) {
   Formatter formatter(std::move(arguments), text);
   bool valid = true;

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include <vector>
 #include "emulator/ir/kernel_layout.hpp"
 
 namespace kernscope::emulator {
@@ -15,6 +16,9 @@ struct PrintArguments {
   const std::uint64_t* lanes = nullptr;  ///< Integers sign-extended, floats as doubles.
   std::function<std::string_view(std::uint64_t address)> string_at;
 };
+
+/// The arguments that a C format asks for, after the usual promotions.
+std::vector<PrintOperand> operands_of_format(std::string_view format);
 
 /// Appends what OpenCL C's printf prints. A conversion that is malformed, or does not match its argument, is
 /// copied as it stands, and makes the result false.

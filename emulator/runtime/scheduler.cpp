@@ -40,8 +40,8 @@ class Scheduler {
         max_live_(std::max<std::uint64_t>(std::min({kMaxLiveGroups, kMaxLiveItems / launch.group_size,
                                                     kMaxLiveBytes / Group::footprint(launch)}),
                                           2)),
-        threads_(static_cast<unsigned>(
-            std::min<std::uint64_t>({launch.detector != nullptr ? 1 : pool.size(), total_, max_live_}))) {
+        threads_(static_cast<unsigned>(std::min<std::uint64_t>(
+            {launch.detector != nullptr || launch.layout.uses_heap ? 1 : pool.size(), total_, max_live_}))) {
     const bool may_spin = std::ranges::count(launch.layout.stops, StopKind::Spin, &StopPoint::kind) != 0;
     // A group that is claimed but not started could be the one that another waits for.
     if (!may_spin)

@@ -1,9 +1,5 @@
 target_sources(kernscope_emulator PRIVATE ${PROJECT_SOURCE_DIR}/emulator/runtime/arithmetic/directed.cpp)
 
-# The instructions link only once the Emitter is defined.
-if(NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/../emitter.cpp)
-  return()
-endif()
 target_sources(kernscope_emulator PRIVATE
   approximate.cpp
   arithmetic.cpp

@@ -1,5 +1,4 @@
-# These need the Emitter's definition:
-# target_sources(kernscope_emulator PRIVATE matrix.cpp operands.cpp products.cpp tiles.cpp wmma_memory.cpp)
+target_sources(kernscope_emulator PRIVATE matrix.cpp operands.cpp products.cpp tiles.cpp wmma_memory.cpp)
 
 set(runtime forms.cpp fragment.cpp matrix.cpp multiply_doubles.cpp multiply_integers.cpp
             multiply_small_floats.cpp product.cpp)

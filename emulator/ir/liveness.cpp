@@ -1,4 +1,4 @@
-#include "emulator/passes/liveness.hpp"
+#include "emulator/ir/liveness.hpp"
 
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/DataLayout.h>

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+
+#include "emulator/ir/program_ir.hpp"
+#include "model/backend.hpp"
+
+namespace kernscope::emulator::ptx {
+
+/// PTX, or CUDA C++ by way of NVRTC, to kernel IR.
+std::unique_ptr<ProgramIR> translate(const ProgramSource& source);
+
+}  // namespace kernscope::emulator::ptx

@@ -1,0 +1,93 @@
+#include "emulator/frontend/ptx/function_body.hpp"
+
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+
+#include "emulator/frontend/ptx/function_scope.hpp"
+#include "emulator/frontend/ptx/instructions.hpp"
+
+namespace kernscope::emulator::ptx {
+namespace {
+
+class BodyTranslator {
+ public:
+  BodyTranslator(ModuleScope& module, const Function& source)
+      : lines_(module.lines),
+        scope_(module, source, *module.find_function(source.name)->function),
+        builder_(scope_.builder) {}
+
+  void run() {
+    const Function& source = scope_.source;
+    lines_.enter(source);
+    if (source.cluster)
+      refuse_if_reached(builder_, "the kernel demands a cluster launch, which is not supported");
+    for (const Statement& statement : source.body) std::visit(*this, statement);
+    continue_in(scope_.returning);
+    give_results();
+    // A refusal can leave blocks unfinished.
+    for (llvm::BasicBlock& block : scope_.function) {
+      if (block.getTerminator() == nullptr) Builder(&block).CreateUnreachable();
+    }
+    llvm::EliminateUnreachableBlocks(scope_.function);
+    // Unoptimised code has a label for nearly every line.
+    for (llvm::BasicBlock& block : llvm::make_early_inc_range(llvm::drop_begin(scope_.function, 2)))
+      llvm::MergeBlockIntoPredecessor(&block);
+  }
+
+  void operator()(const OpenScope& /*brace*/) { scope_.open_block(); }
+  void operator()(const CloseScope& /*brace*/) { scope_.close_block(); }
+  void operator()(const Variable& variable) { scope_.declare(variable); }
+  void operator()(const LineMark& mark) { lines_.mark(mark); }
+  void operator()(const Label& label) { continue_in(scope_.find_label(label.name)); }
+  void operator()(const TargetList& /*list*/) {}
+
+  void operator()(const Instruction& instruction) {
+    builder_.SetCurrentDebugLocation(lines_.location_of(instruction.at));
+    Emitter emitter(scope_, instruction);
+    if (const std::optional<Depot>& depot = scope_.depot) {
+      if (Depot::is_set_up_by(instruction)) return;
+      if (llvm::Value* variable = depot->variable_taken_by(instruction)) {
+        emitter.write(0, Type::U64, builder_.CreatePtrToInt(variable, builder_.getInt64Ty()));
+        return;
+      }
+    }
+    try {
+      if (instruction.guard) {
+        emitter.when(emitter.read(*instruction.guard, Type::Pred), [&] { emit_instruction(emitter); });
+      } else {
+        emit_instruction(emitter);
+      }
+    } catch (const Unsupported& refusal) {
+      if (builder_.GetInsertBlock()->getTerminator() != nullptr)
+        builder_.SetInsertPoint(builder_.GetInsertBlock()->getTerminator());
+      refuse_if_reached(builder_, refusal.what());
+      scope_.end_block();
+    }
+  }
+
+ private:
+  void continue_in(llvm::BasicBlock* block) {
+    block->moveAfter(builder_.GetInsertBlock());
+    builder_.CreateBr(block);
+    builder_.SetInsertPoint(block);
+  }
+
+  void give_results() {
+    llvm::Value* results = llvm::Constant::getNullValue(scope_.function.getReturnType());
+    unsigned next = 0;
+    for (const Variable& result : scope_.source.results) {
+      for (llvm::Value* word : scope_.read_words(*scope_.find(result.name)))
+        results = builder_.CreateInsertValue(results, word, next++);
+    }
+    builder_.CreateRet(results);
+  }
+
+  SourceLines& lines_;
+  FunctionScope scope_;
+  Builder& builder_;
+};
+
+}  // namespace
+
+void translate_function(ModuleScope& module, const Function& source) { BodyTranslator(module, source).run(); }
+
+}  // namespace kernscope::emulator::ptx

@@ -1,0 +1,70 @@
+#include "emulator/frontend/ptx/source_lines.hpp"
+
+#include <llvm/IR/Module.h>
+
+#include "model/cuda/ptx_program.hpp"
+
+namespace kernscope::emulator::ptx {
+namespace {
+
+constexpr std::size_t kMaxFrames = 256;
+
+}  // namespace
+
+SourceLines::SourceLines(const Module& module, llvm::Module& ir)
+    : module_(module), context_(ir.getContext()), builder_(ir) {
+  for (const auto& [number, path] : module.files) is_system_[number] = cuda::is_system_header(path);
+}
+
+void SourceLines::enter(const Function& function) {
+  function_ = &function;
+  latest_.clear();
+  current_ = nullptr;
+  const bool has_marks = llvm::any_of(
+      function.body, [](const Statement& statement) { return std::holds_alternative<LineMark>(statement); });
+  uses_ptx_lines_ = module_.files.empty() || (function.is_kernel && !has_marks);
+}
+
+llvm::DILocation* SourceLines::make(const std::string& function, const std::string& file, unsigned line,
+                                    unsigned column, llvm::DILocation* caller) {
+  const auto [name, is_new] = source_names_.try_emplace(function);
+  if (is_new) name->second = function.empty() ? "an inlined function" : cuda::source_name(function);
+  llvm::DIFile* path = builder_.createFile(file, "");
+  return llvm::DILocation::get(context_, line, column,
+                               builder_.createFunction(path, name->second, "", path, 0, nullptr, 0), caller);
+}
+
+llvm::DILocation* SourceLines::locate(const std::vector<Frame>& frames, bool with_system_headers) {
+  llvm::DILocation* location = nullptr;
+  for (const auto& [point, function] : frames) {
+    const auto file = module_.files.find(point.file);
+    if (file == module_.files.end() || (is_system_.at(point.file) && !with_system_headers)) continue;
+    location = make(function, file->second, point.line, point.column, location);
+  }
+  return location;
+}
+
+void SourceLines::mark(const LineMark& mark) {
+  std::vector<Frame> frames;
+  if (mark.inlined_at) {
+    // It names the latest mark at that place, which may itself be inlined.
+    const auto caller = latest_.find(*mark.inlined_at);
+    const bool is_known = caller != latest_.end() && caller->second.size() < kMaxFrames;
+    frames = is_known ? caller->second : std::vector<Frame>{{*mark.inlined_at, function_->name}};
+  }
+  // Line 0 is code that the optimiser could not place.
+  if (mark.point.line != 0) frames.push_back({mark.point, mark.inlined_at ? mark.function : function_->name});
+  if (llvm::DILocation* own = locate(frames, false)) {
+    current_ = own;
+  } else if (!frames.empty()) {
+    current_ = function_->is_kernel ? locate(frames, true) : nullptr;
+  }
+  latest_[mark.point] = std::move(frames);
+}
+
+llvm::DILocation* SourceLines::location_of(Position position) {
+  return uses_ptx_lines_ ? make(function_->name, module_.file, position.line, position.column, nullptr)
+                         : current_;
+}
+
+}  // namespace kernscope::emulator::ptx

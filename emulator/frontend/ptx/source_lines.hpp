@@ -1,0 +1,45 @@
+#pragma once
+
+#include <llvm/IR/DIBuilder.h>
+
+#include <map>
+#include <vector>
+
+#include "emulator/frontend/ptx/emitter.hpp"
+
+namespace kernscope::emulator::ptx {
+
+/// Turns `.loc` into debug locations in the user's own files. Code that has none, being all the toolkit's,
+/// takes that of its call when it is inlined.
+class SourceLines {
+ public:
+  SourceLines(const Module& module, llvm::Module& ir);
+
+  void enter(const Function& function);
+  void mark(const LineMark& mark);
+  /// Of an instruction of the current function, after the marks so far. May be null.
+  llvm::DILocation* location_of(Position position);
+
+ private:
+  struct Frame {
+    SourcePoint point;
+    std::string function;
+  };
+
+  llvm::DILocation* make(const std::string& function, const std::string& file, unsigned line, unsigned column,
+                         llvm::DILocation* caller);
+  /// `frames` are outermost first.
+  llvm::DILocation* locate(const std::vector<Frame>& frames, bool with_system_headers);
+
+  const Module& module_;
+  llvm::LLVMContext& context_;
+  llvm::DIBuilder builder_;
+  std::map<std::string, std::string> source_names_;
+  std::map<unsigned, bool> is_system_;
+  const Function* function_ = nullptr;
+  bool uses_ptx_lines_ = false;
+  std::map<SourcePoint, std::vector<Frame>> latest_;
+  llvm::DILocation* current_ = nullptr;
+};
+
+}  // namespace kernscope::emulator::ptx

@@ -1,0 +1,44 @@
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/PatternMatch.h>
+
+#include "emulator/passes/passes.hpp"
+
+namespace kernscope::emulator {
+namespace {
+
+/// Whether one NaN is as good as another to it. The front end makes its result canonical in turn.
+bool ignores_payload(const llvm::User& user) {
+  if (const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&user)) {
+    return llvm::is_contained({llvm::Intrinsic::fma, llvm::Intrinsic::sqrt, llvm::Intrinsic::fptosi_sat,
+                               llvm::Intrinsic::fptoui_sat},
+                              call->getIntrinsicID());
+  }
+  return llvm::isa<llvm::BinaryOperator, llvm::FCmpInst>(user);
+}
+
+/// Untyped registers put a cast on each side of every operation.
+void fold_round_trips(llvm::Function& function) {
+  namespace match = llvm::PatternMatch;
+  for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
+    llvm::Value* source = nullptr;
+    if (match::match(&instruction, match::m_BitCast(match::m_BitCast(match::m_Value(source)))) &&
+        source->getType() == instruction.getType()) {
+      replace_and_erase(instruction, source);
+    }
+  }
+}
+
+}  // namespace
+
+void canonicalise_nans(Kernel& kernel) {
+  fold_round_trips(*kernel.function);
+  for (llvm::CallInst* call : calls_to(Primitive::Canonical, *kernel.function)) {
+    llvm::Value* single = call->getArgOperand(0);
+    call->replaceUsesWithIf(single, [](const llvm::Use& use) { return ignores_payload(*use.getUser()); });
+    Builder builder(call);
+    replace_and_erase(*call, call->use_empty() ? single : with_canonical_nan(builder, single));
+  }
+}
+
+}  // namespace kernscope::emulator
