@@ -8,12 +8,20 @@ target_compile_definitions(kernscope_test_support PUBLIC
   KERNSCOPE_ROOT="${PROJECT_SOURCE_DIR}" KERNSCOPE_PROGRAM="$<TARGET_FILE:kernscope>")
 add_dependencies(kernscope_test_support kernscope)
 
+# Stands in for NVIDIA's driver, in a folder of its own that only tests put on the loader's path.
+add_library(kernscope_fake_cuda SHARED device/fake_cuda.cpp)
+set_target_properties(kernscope_fake_cuda PROPERTIES
+  OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/fake-cuda)
+
 add_executable(kernscope-tests
+  cli/cuda_test.cpp
   cli/diff_test.cpp
   cli/init_test.cpp
   cli/run_test.cpp
   cli/suppressions_test.cpp
   cli/terminal_test.cpp
+  device/cuda_driver_test.cpp
+  device/cuda_gpu_test.cpp
   device/opencl_test.cpp
   emulator/atomics_test.cpp
   emulator/backend_test.cpp
@@ -30,16 +38,25 @@ add_executable(kernscope-tests
   emulator/robustness_test.cpp
   emulator/sync_test.cpp
   emulator/uninit_test.cpp
+  fuzz/ptx_fuzzer.cpp
   model/compare_test.cpp
+  model/cuda_compile_test.cpp
+  model/cuda_launch_test.cpp
+  model/cuda_signatures_test.cpp
   model/launch_file_test.cpp
   model/limits_test.cpp
   model/npy_test.cpp
   model/number_test.cpp
+  model/ptx_errors_test.cpp
+  model/ptx_syntax_test.cpp
   model/report_test.cpp
   support/kernel_run.cpp
   support/main.cpp
 )
 target_compile_definitions(kernscope-tests PRIVATE KERNSCOPE_CLANG="${KERNSCOPE_CLANG}")
+set_source_files_properties(device/cuda_driver_test.cpp PROPERTIES
+  COMPILE_DEFINITIONS KERNSCOPE_FAKE_CUDA="${CMAKE_CURRENT_BINARY_DIR}/fake-cuda")
+add_dependencies(kernscope-tests kernscope_fake_cuda)
 # Tests spend their time in the library, and compile much faster unoptimised.
 target_compile_options(kernscope-tests PRIVATE -O0)
 target_link_libraries(kernscope-tests PRIVATE
@@ -47,6 +64,7 @@ target_link_libraries(kernscope-tests PRIVATE
 gtest_discover_tests(kernscope-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 add_subdirectory(emulator/cuda)
 add_subdirectory(emulator/matrix)
+add_subdirectory(fuzz)
 add_subdirectory(oracle)
 
 add_executable(kernscope-bench bench/bench.cpp)

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "model/cuda/nvrtc.hpp"
 #include "tests/support/process.hpp"
 #include "tests/support/scratch.hpp"
 
@@ -121,6 +122,26 @@ class Bench {
     }
   }
 
+  void cuda_twins() {
+    if (!cuda::has_nvrtc()) {
+      fmt::print("\nCUDA: skipped, because NVRTC is not installed\n");
+      return;
+    }
+    for (const std::string checks : {"memory", "all"}) {
+      fmt::print("\nCUDA against its OpenCL twin, both in the emulator with --checks {}\n", checks);
+      double worst = 0;
+      for (const char* name : {"histogram", "matmul", "reduce", "saxpy"}) {
+        const auto seconds = [&](const char* folder) {
+          const std::string file = project_file(fmt::format("tests/bench/{}/{}.toml", folder, name));
+          return run_seconds(checked({KERNSCOPE_PROGRAM, "run", file, "--json", "--checks", checks}));
+        };
+        worst =
+            std::max(worst, ratio(name, [&] { return seconds("cuda"); }, [&] { return seconds("opencl"); }));
+      }
+      if (checks == "memory") judge("the worst ratio", worst, 2);
+    }
+  }
+
   void scale() {
     fmt::print("\nA vector add with all checks\n");
     constexpr double kMiB = 1 << 20;
@@ -200,6 +221,7 @@ int run(int argc, char** argv) {
       {"oclgrind-all", [](Bench& bench) { bench.kernels("all", true, 0.01); }},
       {"exact", &Bench::exact_detector},
       {"scale", &Bench::scale},
+      {"cuda", &Bench::cuda_twins},
   };
   CLI::App app("Times Kernscope beside PoCL and Oclgrind. Exits with 1 if a target is missed.");
   int runs = 3;

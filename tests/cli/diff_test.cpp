@@ -51,7 +51,7 @@ TEST(Diff, OneBrokenFileDoesNotStopTheRest) {
 }
 
 TEST(Diff, AMissingDeviceIsStatus3) {
-  for (const char* device : {"opencl:99", "cuda"}) {
+  for (const char* device : {"opencl:99", "cuda:99"}) {
     EXPECT_EQ(kernscope({"diff", project_file("samples/saxpy.toml"), "--against", device}).status, 3);
   }
 }
