@@ -6,7 +6,6 @@
 #include <cstdlib>
 #include <memory>
 
-#include "model/cuda/standard_headers.hpp"
 #include "model/error.hpp"
 #include "model/shared_library.hpp"
 
@@ -93,12 +92,14 @@ struct Nvrtc {
     library.bind("nvrtcGetProgramLog", log);
     library.bind("nvrtcGetPTXSize", ptx_size);
     library.bind("nvrtcGetPTX", ptx);
-    includes = include_options(library.path());
+    own_options = include_options(library.path());
 
-    // NVRTC opens its companion by name, which fails outside the loader's path unless it is already loaded.
     int major = 0;
     int minor = 0;
     check(version(&major, &minor), "nvrtcVersion");
+    // For its cache, NVRTC would start the GPU's driver in this process.
+    if (std::pair(major, minor) >= std::pair(12, 9)) own_options.emplace_back("--no-cache");
+    // It opens its companion by name, which fails outside the loader's path unless that is already loaded.
     std::string ignored;
     SharedLibrary::open(
         library.path().replace_filename(fmt::format("libnvrtc-builtins.so.{}.{}", major, minor)), ignored);
@@ -128,7 +129,7 @@ struct Nvrtc {
   int (*log)(void*, char*) = nullptr;
   int (*ptx_size)(void*, std::size_t*) = nullptr;
   int (*ptx)(void*, char*) = nullptr;
-  std::vector<std::string> includes;
+  std::vector<std::string> own_options;
 };
 
 const Nvrtc& loaded_nvrtc() {
@@ -139,7 +140,7 @@ const Nvrtc& loaded_nvrtc() {
 auto create_program(const Nvrtc& nvrtc, const NvrtcInput& input) {
   std::vector<const char*> names;
   std::vector<const char*> texts;
-  for (const auto& [name, text] : standard_headers()) {
+  for (const auto& [name, text] : input.headers) {
     names.push_back(name.c_str());
     texts.push_back(text.c_str());
   }
@@ -160,7 +161,7 @@ NvrtcOutput run_nvrtc(const NvrtcInput& input) {
     nvrtc.check(nvrtc.add_name(program.get(), instance.c_str()), "nvrtcAddNameExpression");
   }
   std::vector<const char*> options;
-  for (const auto* list : {&input.options, &nvrtc.includes}) {
+  for (const auto* list : {&input.options, &nvrtc.own_options}) {
     for (const std::string& option : *list) options.push_back(option.c_str());
   }
   const int status = nvrtc.compile(program.get(), static_cast<int>(options.size()), options.data());

@@ -18,7 +18,7 @@ namespace std { typedef decltype(nullptr) nullptr_t; }
 )";
 
 constexpr std::string_view kStdlib = R"(
-#include <stddef.h>
+#include <cstddef>
 #define EXIT_SUCCESS 0
 #define EXIT_FAILURE 1
 #define RAND_MAX 2147483647
@@ -103,11 +103,11 @@ template <class T> __device__ constexpr const T& clamp(const T& value, const T& 
 )";
 
 constexpr std::string_view kImplicit = R"(
-#include <limits.h>
-#include <math.h>
-#include <stdint.h>
-#include <stdlib.h>
-#include <string.h>
+#include <climits>
+#include <cmath>
+#include <cstdint>
+#include <cstdlib>
+#include <cstring>
 )";
 
 std::string also_in_std(std::string_view names, std::string_view suffix = "") {
@@ -131,21 +131,21 @@ std::map<std::string, std::string> make_headers() {
     headers[name] = fmt::format("#pragma once\n#line 1 \"/__kernscope__/{}\"\n{}\n", name, text);
   };
   const auto add_c = [&](const std::string& stem, std::string_view text) {
-    add(stem + ".h", text);
-    add("c" + stem, fmt::format("#include <{}.h>", stem));
+    add("c" + stem, text);
+    add(stem + ".h", fmt::format("#include <c{}>", stem));
   };
   add_c("assert", "");
   add_c("float", kFloat);
-  add_c("inttypes", "#include <stdint.h>");
+  add_c("inttypes", "#include <cstdint>");
   add_c("limits", "#include <cuda/std/climits>");
   add_c("math", std::string(kMath) + also_in_std(kMathFunctions) + also_in_std(kMathFunctions, "f") +
                     also_in_std("abs isfinite isinf isnan signbit"));
   add_c("stdbool", "");
   add_c("stddef", std::string(kStddef) + also_in_std("size_t ptrdiff_t"));
   add_c("stdint", integer_types());
-  add_c("stdio", "#include <stddef.h>\n" + also_in_std("printf"));
+  add_c("stdio", "#include <cstddef>\n" + also_in_std("printf"));
   add_c("stdlib", std::string(kStdlib) + also_in_std("abs labs llabs malloc free"));
-  add_c("string", "#include <stddef.h>\n" + also_in_std("memcpy memset"));
+  add_c("string", "#include <cstddef>\n" + also_in_std("memcpy memset"));
   add_c("time", also_in_std("clock clock_t"));
   add("algorithm", kAlgorithm);
   add("initializer_list", "");

@@ -43,13 +43,30 @@ TEST(CudaCompile, KeepsTheUsersSpellingOfPaths) {
 TEST(CudaCompile, FindsIncludesBesideTheSourceAndUnderItsFolder) {
   SKIP_WITHOUT_NVRTC();
   Scratch scratch;
-  scratch.write("my kernels/near.h", "#define NEAR 1000");
+  scratch.write("my kernels/math.h", "#define NEAR 1000");
   scratch.write("inc/far.h", "#define FAR 200");
   const cuda::PtxProgram program = cuda::load_program(
       {scratch.path("my kernels/k.cu"),
-       "#include \"near.h\"\n#include <far.h>\n__global__ void k(int* x) { *x = NEAR + FAR + N; }",
+       "#include \"math.h\"\n#include <far.h>\n__global__ void k(int* x) { *x = NEAR + FAR + N; }",
        "-I inc -D 'N=30 + 4'", scratch.path()});
   EXPECT_THAT(program.text, HasSubstr("1234;"));
+}
+
+TEST(CudaCompile, ReadsHeadersWithAByteOrderMark) {
+  SKIP_WITHOUT_NVRTC();
+  Scratch scratch;
+  scratch.write("sub/wide.h", std::string_view("\xff\xfe"
+                                               "1\0"
+                                               "2\0"
+                                               "3\0"
+                                               "4\0",
+                                               10));
+  const std::string header = scratch.write(
+      "sub/marked.h", "\xef\xbb\xbf\r\n__global__ void k(int* x) { *x =\r\n#include \"wide.h\"\r\n; }");
+  const cuda::PtxProgram program = cuda::load_program({scratch.path("k.cu"), "#include \"sub/marked.h\""});
+  EXPECT_THAT(program.text, HasSubstr("1234;"));
+  EXPECT_EQ(std::tuple(program.kernels.at(0).where.file, program.kernels.at(0).where.line),
+            std::tuple(header, 2));
 }
 
 TEST(CudaCompile, InstantiatesTheTemplatesThatExist) {
