@@ -11,6 +11,12 @@ namespace {
 using matrix::Cell;
 using matrix::Role;
 
+/// Some bits of a lane's number, which count steps through a matrix.
+struct LaneField {
+  unsigned bits;
+  Cell step;
+};
+
 /// A matrix in memory. It is reached by the accesses that ptxas chooses for sm_90, so that it needs exactly
 /// the alignment that it needs there. Rows are those of memory: the fragment is turned to suit them.
 class StoredMatrix {
@@ -83,18 +89,26 @@ class StoredMatrix {
   }
 
   llvm::Value* offset_of(Cell cell) {
-    return builder_.CreateAdd(builder_.CreateMul(row_bytes_, builder_.getInt64(cell.row)),
-                              builder_.getInt64(cell.column * bits_ / 8));
+    llvm::Value* in_row = builder_.getInt64(cell.column * bits_ / 8);
+    if (cell.row == 0) return in_row;
+    return builder_.CreateAdd(builder_.CreateMul(row_bytes_, builder_.getInt64(cell.row)), in_row);
   }
 
-  llvm::Value* lane_offset(const std::array<Cell, 5>& steps) {
+  /// The fields take the bits of the lane's number in turn, from the lowest.
+  llvm::Value* lane_offset(std::initializer_list<LaneField> fields) {
     llvm::Value* lane = builder_.CreateZExt(lane_id(builder_), builder_.getInt64Ty());
     llvm::Value* offset = builder_.getInt64(0);
-    for (const auto [bit, step] : llvm::enumerate(steps)) {
-      llvm::Value* is_set = builder_.CreateAnd(builder_.CreateLShr(lane, bit), 1);
-      offset = builder_.CreateAdd(offset, builder_.CreateMul(is_set, offset_of(step)));
+    unsigned shift = 0;
+    for (const auto& [bits, step] : fields) {
+      llvm::Value* count = builder_.CreateAnd(builder_.CreateLShr(lane, shift), (1U << bits) - 1);
+      offset = builder_.CreateAdd(builder_.CreateMul(count, offset_of(step)), offset);
+      shift += bits;
     }
     return offset;
+  }
+
+  llvm::Value* fragment_offset() {
+    return lane_offset({{2, fragment.lane_steps[0]}, {3, fragment.lane_steps[2]}});
   }
 
   llvm::Value* pointer_to(llvm::Value* lane_offset, unsigned element) {
@@ -104,15 +118,14 @@ class StoredMatrix {
 
   /// Calls `visit(pointer, first word, number of words)`.
   void for_each_access(llvm::function_ref<void(llvm::Value*, unsigned, unsigned)> visit) {
-    constexpr std::array<Cell, 5> kPairsAlongRows{{{0, 2}, {0, 4}, {1, 0}, {2, 0}, {4, 0}}};
-    llvm::Value* offset = lane_offset(needs_transposing() ? kPairsAlongRows : fragment.lane_steps);
+    llvm::Value* offset = needs_transposing() ? lane_offset({{2, {0, 2}}, {3, {1, 0}}}) : fragment_offset();
     const unsigned together = runs_across_ || needs_transposing() ? run_ : 1;
     for (unsigned element = 0; element < fragment.elements; element += together)
       visit(pointer_to(offset, element), element * bits_ / 32, together * bits_ / 32);
   }
 
   Values load_bytes() {
-    llvm::Value* offset = lane_offset(fragment.lane_steps);
+    llvm::Value* offset = fragment_offset();
     Values words(fragment.words, builder_.getInt32(0));
     for (unsigned element = 0; element < fragment.elements; ++element) {
       llvm::Value* byte = builder_.CreateLoad(builder_.getInt8Ty(), pointer_to(offset, element));
@@ -127,11 +140,13 @@ class StoredMatrix {
   Values load_whole_rows() {
     Values words;
     const unsigned count = std::min(fragment.distinct_words(), kMaxTilesAtOnce);
-    const std::array<Cell, 5> steps{
-        {{1, 0}, {2, 0}, {4, 0}, fragment.element_cell(run_), fragment.element_cell(2 * run_)}};
+    const auto row_offset = [&] {
+      return lane_offset(
+          {{3, {1, 0}}, {1, fragment.element_cell(run_)}, {1, fragment.element_cell(2 * run_)}});
+    };
     for (unsigned first = 0; first < fragment.distinct_words(); first += count) {
-      words.append(load_tiles(emitter_, count, !runs_across_,
-                              [&] { return pointer_to(lane_offset(steps), first * run_); }));
+      words.append(
+          load_tiles(emitter_, count, !runs_across_, [&] { return pointer_to(row_offset(), first * run_); }));
     }
     return words;
   }
