@@ -64,6 +64,7 @@ add_library(kernscope_emulator OBJECT
   frontend/ptx/recursion.cpp
   frontend/ptx/source_lines.cpp
   frontend/ptx/special_registers.cpp
+  frontend/ptx/type_probes.cpp
   ir/liveness.cpp
   ir/program_ir.cpp
   ir/source_info.cpp

@@ -21,6 +21,9 @@ enum class Space : std::uint8_t { Global, Constant, Local, Private };
 
 constexpr unsigned space_bit(Space space) { return 1U << static_cast<unsigned>(space); }
 
+/// The NaN that an NVIDIA GPU's single-precision arithmetic makes.
+inline constexpr std::uint32_t kCanonicalNan = 0x7fffffff;
+
 /// An array or variable as the source names it.
 struct Declaration {
   std::string name;

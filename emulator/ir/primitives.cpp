@@ -88,9 +88,9 @@ llvm::StringRef refusal_of(const llvm::Instruction& refusal) {
   return llvm::cast<llvm::MDString>(refusal.getMetadata(kRefusal)->getOperand(0))->getString();
 }
 
-llvm::Value* with_canonical_nan(Builder& builder, llvm::Value* single) {
-  llvm::Value* nan = builder.CreateBitCast(builder.getInt32(0x7fffffff), single->getType());
-  return builder.CreateSelect(builder.CreateFCmpUNO(single, single), nan, single);
+llvm::Value* replace_nan(Builder& builder, llvm::Value* single, llvm::Value* bits) {
+  return builder.CreateSelect(builder.CreateFCmpUNO(single, single),
+                              builder.CreateBitCast(bits, single->getType()), single);
 }
 
 void mark_copy(llvm::Instruction& store) {

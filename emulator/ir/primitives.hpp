@@ -40,7 +40,7 @@ enum class Primitive : std::uint8_t {
   Service,     ///< i64 or void (constant Service, i64 operands...)
   Exit,        ///< Ends the work-item, however deep the calls.
   Refusal,     ///< See `refuse_if_reached`.
-  Canonical,   ///< (float): the same, with any NaN as 0x7fffffff
+  Canonical,   ///< (float): the same, with any NaN as kCanonicalNan
 
   // For languages that keep addresses in integers.
   Address,  ///< pointer (i64, constant bit for each Space that it may be in)
@@ -100,8 +100,8 @@ llvm::SmallVector<llvm::CallInst*> calls_to(Primitive primitive, Enum kind, llvm
 void refuse_if_reached(Builder& builder, llvm::StringRef message);
 llvm::StringRef refusal_of(const llvm::Instruction& refusal);
 
-/// What Primitive::Canonical stands for.
-llvm::Value* with_canonical_nan(Builder& builder, llvm::Value* single);
+/// `single`, or the float with these bits if it is a NaN.
+llvm::Value* replace_nan(Builder& builder, llvm::Value* single, llvm::Value* bits);
 
 /// A store that may be part of a copy, and so passes never-written bits on in silence.
 void mark_copy(llvm::Instruction& store);

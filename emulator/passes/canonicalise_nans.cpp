@@ -37,7 +37,8 @@ void canonicalise_nans(Kernel& kernel) {
     llvm::Value* single = call->getArgOperand(0);
     call->replaceUsesWithIf(single, [](const llvm::Use& use) { return ignores_payload(*use.getUser()); });
     Builder builder(call);
-    replace_and_erase(*call, call->use_empty() ? single : with_canonical_nan(builder, single));
+    llvm::Value* nan = kernel.state(offsetof(GroupState, canonical_nan), builder.getInt32Ty());
+    replace_and_erase(*call, call->use_empty() ? single : replace_nan(builder, single, nan));
   }
 }
 

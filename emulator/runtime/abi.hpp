@@ -99,6 +99,8 @@ struct GroupState {
   Size3 global_offset{};
   std::uint64_t rank = 1;
   std::uint64_t shared_bytes = 0;
+  /// LLVM takes one constant NaN for as good as another, so it must not know this one.
+  std::uint32_t canonical_nan = kCanonicalNan;
   const Object* objects = nullptr;
   const std::byte* arguments = nullptr;
   const std::atomic<StopReason>* stop = nullptr;

@@ -93,7 +93,8 @@ std::array<Operand, 2> Emitter::pair(std::size_t index) const {
 
 llvm::Value* Emitter::canonical(llvm::Value* single) {
   // The passes do not look into opaque functions.
-  if (is_opaque(*builder.GetInsertBlock()->getParent())) return with_canonical_nan(builder, single);
+  if (is_opaque(*builder.GetInsertBlock()->getParent()))
+    return replace_nan(builder, single, builder.getInt32(kCanonicalNan));
   return call_primitive(builder, Primitive::Canonical, {single}, single->getType());
 }
 

@@ -7,6 +7,7 @@
 
 #include "emulator/frontend/ptx/function_body.hpp"
 #include "emulator/frontend/ptx/recursion.hpp"
+#include "emulator/frontend/ptx/type_probes.hpp"
 #include "model/cuda/ptx_program.hpp"
 #include "model/files.hpp"
 
@@ -16,19 +17,27 @@ namespace {
 /// Optimised PTX has no names or types, so they come from a second compilation, which is never run.
 SourceDeclarations declarations_from_debug_build(ProgramSource source) {
   source.options += " -G";
-  try {
-    return read_declarations(cuda::load_program(source).module);
-  } catch (const InputError&) {
-    return {};
+  // A probe is placed by a rough reading of the source, and may not compile.
+  std::vector<std::string> texts{with_type_probes(source.text), source.text};
+  if (texts.front() == texts.back()) texts.pop_back();
+  for (std::string& text : texts) {
+    source.text = std::move(text);
+    try {
+      return read_declarations(cuda::load_program(source).module);
+    } catch (const InputError&) {
+      continue;
+    }
   }
+  return {};
 }
 
+/// The two builds lay out their functions differently, so only what lies outside those carries over.
 SourceDeclarations declarations_for(const Module& module, std::future<SourceDeclarations> other_build) {
-  if (module.debug || !other_build.valid()) return read_declarations(module);
-  SourceDeclarations declarations = other_build.get();
-  // The two builds lay out their functions differently.
-  declarations.depots.clear();
-  declarations.registers.clear();
+  SourceDeclarations declarations = read_declarations(module);
+  if (!other_build.valid()) return declarations;
+  SourceDeclarations other = other_build.get();
+  declarations.variables.merge(other.variables);
+  declarations.parameters.merge(other.parameters);
   return declarations;
 }
 

@@ -37,7 +37,10 @@ class BodyTranslator {
   void operator()(const CloseScope& /*brace*/) { scope_.close_block(); }
   void operator()(const Variable& variable) { scope_.declare(variable); }
   void operator()(const LineMark& mark) { lines_.mark(mark); }
-  void operator()(const Label& label) { continue_in(scope_.find_label(label.name)); }
+  void operator()(const Label& label) {
+    lines_.pass(label);
+    continue_in(scope_.find_label(label.name));
+  }
   void operator()(const TargetList& /*list*/) {}
 
   void operator()(const Instruction& instruction) {

@@ -164,6 +164,14 @@ ModuleScope::Global ModuleScope::declare_variable(const Variable& variable) {
   return by_declaration_[&variable] = {&variable, memory};
 }
 
+llvm::GlobalVariable* ModuleScope::reserved_shared() {
+  constexpr std::uint64_t kBytes = 288;
+  if (by_declaration_.contains(&reserved_)) return global_of(reserved_).memory;
+  reserved_ = {
+      .name = "(reserved shared memory)", .space = StateSpace::Shared, .shape = {kBytes}, .size = kBytes};
+  return declare_variable(reserved_).memory;
+}
+
 void ModuleScope::relocate(const Variable& variable, ProgramVariable& memory) const {
   for (const Relocation& pointer : variable.pointers) {
     const unsigned size = pointer.byte ? 1 : pointer.size;

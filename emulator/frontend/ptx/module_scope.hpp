@@ -46,6 +46,9 @@ class ModuleScope {
   [[nodiscard]] const std::vector<const Callee*>& pointer_targets() const { return pointer_targets_; }
   [[nodiscard]] Declaration describe(const Variable& variable) const;
 
+  /// The shared memory that the driver sets aside, in which cooperative groups of several warps meet.
+  llvm::GlobalVariable* reserved_shared();
+
   const Module& module;
   const SourceDeclarations& declarations;
   ProgramIR& program;
@@ -62,6 +65,7 @@ class ModuleScope {
   std::map<std::string, Callee> functions_;
   std::vector<const Callee*> pointer_targets_;
   llvm::GlobalVariable* dynamic_shared_ = nullptr;
+  Variable reserved_;
 };
 
 }  // namespace kernscope::emulator::ptx

@@ -12,13 +12,14 @@ constexpr std::size_t kMaxFrames = 256;
 }  // namespace
 
 SourceLines::SourceLines(const Module& module, llvm::Module& ir)
-    : module_(module), context_(ir.getContext()), builder_(ir) {
+    : module_(module), context_(ir.getContext()), builder_(ir), inlined_calls_(read_inlined_calls(module)) {
   for (const auto& [number, path] : module.files) is_system_[number] = cuda::is_system_header(path);
 }
 
 void SourceLines::enter(const Function& function) {
   function_ = &function;
   latest_.clear();
+  open_calls_.clear();
   current_ = nullptr;
   const bool has_marks = llvm::any_of(
       function.body, [](const Statement& statement) { return std::holds_alternative<LineMark>(statement); });
@@ -44,21 +45,37 @@ llvm::DILocation* SourceLines::locate(const std::vector<Frame>& frames, bool wit
   return location;
 }
 
-void SourceLines::mark(const LineMark& mark) {
-  std::vector<Frame> frames;
-  if (mark.inlined_at) {
-    // It names the latest mark at that place, which may itself be inlined.
-    const auto caller = latest_.find(*mark.inlined_at);
-    const bool is_known = caller != latest_.end() && caller->second.size() < kMaxFrames;
-    frames = is_known ? caller->second : std::vector<Frame>{{*mark.inlined_at, function_->name}};
-  }
-  // Line 0 is code that the optimiser could not place.
-  if (mark.point.line != 0) frames.push_back({mark.point, mark.inlined_at ? mark.function : function_->name});
+void SourceLines::move_to(const std::vector<Frame>& frames) {
   if (llvm::DILocation* own = locate(frames, false)) {
     current_ = own;
   } else if (!frames.empty()) {
     current_ = function_->is_kernel ? locate(frames, true) : nullptr;
   }
+}
+
+void SourceLines::pass(const Label& label) {
+  std::erase_if(open_calls_, [&](const InlinedCall& call) { return call.end == label.name; });
+  const auto starting = inlined_calls_.find(label.name);
+  if (starting != inlined_calls_.end() && open_calls_.size() < kMaxFrames)
+    llvm::append_range(open_calls_, starting->second);
+}
+
+void SourceLines::mark(const LineMark& mark) {
+  std::vector<Frame> frames;
+  std::string function = function_->name;
+  if (mark.inlined_at) {
+    // It names the latest mark at that place, which may itself be inlined.
+    const auto caller = latest_.find(*mark.inlined_at);
+    const bool is_known = caller != latest_.end() && caller->second.size() < kMaxFrames;
+    frames = is_known ? caller->second : std::vector<Frame>{{*mark.inlined_at, function}};
+    function = mark.function;
+  } else {
+    for (const InlinedCall& call : open_calls_)
+      frames.push_back({call.called_at, std::exchange(function, call.function)});
+  }
+  // Line 0 is code that the optimiser could not place.
+  if (mark.point.line != 0) frames.push_back({mark.point, function});
+  move_to(frames);
   latest_[mark.point] = std::move(frames);
 }
 

@@ -5,6 +5,7 @@
 #include <map>
 #include <vector>
 
+#include "emulator/frontend/ptx/dwarf/inlined_calls.hpp"
 #include "emulator/frontend/ptx/emitter.hpp"
 
 namespace kernscope::emulator::ptx {
@@ -17,6 +18,7 @@ class SourceLines {
 
   void enter(const Function& function);
   void mark(const LineMark& mark);
+  void pass(const Label& label);
   /// Of an instruction of the current function, after the marks so far. May be null.
   llvm::DILocation* location_of(Position position);
 
@@ -31,14 +33,18 @@ class SourceLines {
   /// `frames` are outermost first.
   llvm::DILocation* locate(const std::vector<Frame>& frames, bool with_system_headers);
 
+  void move_to(const std::vector<Frame>& frames);
+
   const Module& module_;
   llvm::LLVMContext& context_;
   llvm::DIBuilder builder_;
   std::map<std::string, std::string> source_names_;
   std::map<unsigned, bool> is_system_;
+  std::map<std::string, std::vector<InlinedCall>> inlined_calls_;
   const Function* function_ = nullptr;
   bool uses_ptx_lines_ = false;
   std::map<SourcePoint, std::vector<Frame>> latest_;
+  std::vector<InlinedCall> open_calls_;
   llvm::DILocation* current_ = nullptr;
 };
 

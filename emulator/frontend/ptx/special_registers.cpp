@@ -3,6 +3,7 @@
 #include <llvm/ADT/StringSwitch.h>
 
 #include <llvm/ADT/StringExtras.h>
+#include "emulator/frontend/ptx/function_scope.hpp"
 #include "emulator/frontend/ptx/instructions.hpp"
 
 namespace kernscope::emulator::ptx {
@@ -72,6 +73,9 @@ llvm::Value* read_special_register(Emitter& emitter, llvm::StringRef name) {
   if (name == "nsmid") return builder.getInt32(kMultiprocessors);
   if (name == "gridid") return builder.getInt64(1);
   if (name == "dynamic_smem_size") return id(builder, Primitive::SharedBytes);
+  if (name == "reserved_smem_offset_1")
+    return narrowed(builder,
+                    builder.CreatePtrToInt(emitter.scope.module.reserved_shared(), builder.getInt64Ty()));
   if (name.consume_front("lanemask_")) return read_lane_mask(builder, name);
   // The driver sets the environment registers only for a cooperative launch. No performance counter is on.
   if (name.starts_with("envreg") || (name.starts_with("pm") && name.size() > 2 && llvm::isDigit(name[2])))

@@ -4,6 +4,8 @@
 
 #include "emulator/frontend/ptx/dwarf/locations.hpp"
 #include "emulator/frontend/ptx/dwarf/source_type.hpp"
+#include "emulator/frontend/ptx/type_probes.hpp"
+#include "model/cuda/ptx_program.hpp"
 
 namespace kernscope::emulator::ptx {
 namespace {
@@ -54,14 +56,14 @@ void drop_overlaps(std::vector<Local>& locals) {
 class DeclarationReader {
  public:
   explicit DeclarationReader(const Module& module) : debug_info_(module) {
-    for (const Variable& variable : module.variables) variables_[variable.name] = &variable;
+    for (const Variable& variable : module.variables) add(variable, nullptr);
     for (const Function& function : module.functions) {
       functions_[function.name] = &function;
       for (const auto& statement : function.body) {
         const auto* variable = std::get_if<Variable>(&statement);
         if (variable != nullptr && variable->space != StateSpace::Register &&
             variable->space != StateSpace::Parameter) {
-          variables_[variable->name] = variable;
+          add(*variable, &function);
         }
       }
     }
@@ -84,6 +86,12 @@ class DeclarationReader {
   }
 
  private:
+  void add(const Variable& variable, const Function* function) {
+    variables_[variable.name] = &variable;
+    if (variable.space == StateSpace::Shared && variable.name.starts_with("_ZZ"))
+      shared_.emplace_back(&variable, function);
+  }
+
   /// Returns the function that the entry's children belong to.
   const Function* read_entry(llvm::DWARFDie entry, const Function* owner) {
     const dwarf::Tag tag = entry.getTag();
@@ -102,16 +110,37 @@ class DeclarationReader {
     return owner;
   }
 
+  [[nodiscard]] Declaration declare(llvm::DWARFDie entry, const SourceType& type) const {
+    return {.name = source_name_of(entry),
+            .element_name = type.name,
+            .element_size = type.size,
+            .shape = type.shape,
+            .where = debug_info_.where(entry),
+            .is_scalar = type.shape.empty()};
+  }
+
+  /// Describes the shared variables of that name and size; one that the probe's own function holds, for sure.
+  void read_probe(llvm::DWARFDie entry, const Function* owner) {
+    const SourceType pointer = type_of(entry);
+    if (!pointer.is_pointer()) return;
+    const SourceType type = type_of(pointer.element);
+    Declaration declaration = declare(entry, type);
+    declaration.name.erase(0, kProbePrefix.size());
+    for (const auto& [variable, function] : shared_) {
+      if (type.size == 0 || variable->size != type.total_size() ||
+          cuda::source_name(variable->name) != declaration.name)
+        continue;
+      if (function == owner || !found_.variables.contains(variable->name))
+        found_.variables[variable->name] = declaration;
+    }
+  }
+
   void read_variable(llvm::DWARFDie entry, const Function* owner) {
+    if (source_name_of(entry).starts_with(kProbePrefix)) read_probe(entry, owner);
     const std::vector<Place> places = places_of(entry, debug_info_);
     if (places.empty()) return;
     const SourceType type = type_of(entry);
-    const Declaration declaration{.name = source_name_of(entry),
-                                  .element_name = type.name,
-                                  .element_size = type.size,
-                                  .shape = type.shape,
-                                  .where = debug_info_.where(entry),
-                                  .is_scalar = type.shape.empty()};
+    const Declaration declaration = declare(entry, type);
     if (declaration.name.empty() || type.size == 0) return;
     for (const Place& place : places) {
       // A variable comes before the parameters of inlined calls that it is passed to, and keeps its register.
@@ -139,6 +168,7 @@ class DeclarationReader {
   DebugInfo debug_info_;
   llvm::StringMap<const Variable*> variables_;
   llvm::StringMap<const Function*> functions_;
+  std::vector<std::pair<const Variable*, const Function*>> shared_;  ///< Declared in the source by functions.
   SourceDeclarations found_;
 };
 

@@ -1,0 +1,90 @@
+#include "emulator/frontend/ptx/type_probes.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+#include <span>
+#include <vector>
+
+namespace kernscope::emulator::ptx {
+namespace {
+
+using Tokens = std::span<const std::string_view>;
+
+bool is_word_letter(char letter) {
+  return letter == '_' || std::isalnum(static_cast<unsigned char>(letter)) != 0;
+}
+
+/// The length of the comment, directive or literal that `text` starts with; 0 if there is none.
+std::size_t ignored_length(std::string_view text) {
+  if (text.starts_with("/*")) return std::min(text.find("*/", 2), text.size() - 2) + 2;
+  const bool is_quoted = text.front() == '"' || text.front() == '\'';
+  if (!is_quoted && !text.starts_with("//") && text.front() != '#') return 0;
+  std::size_t end = 1;
+  while (end < text.size() && text[end] != '\n' && (!is_quoted || text[end] != text.front())) {
+    end += text[end] == '\\' ? 2 + static_cast<std::size_t>(text.substr(end + 1).starts_with("\r\n")) : 1;
+  }
+  return std::min(end + 1, text.size());
+}
+
+/// Words, and single marks of punctuation.
+std::vector<std::string_view> tokens_of(std::string_view text) {
+  std::vector<std::string_view> tokens;
+  while (!text.empty()) {
+    std::size_t length = ignored_length(text);
+    if (length == 0) {
+      length = std::max<std::size_t>(std::ranges::find_if_not(text, is_word_letter) - text.begin(), 1);
+      if (std::isspace(static_cast<unsigned char>(text.front())) == 0)
+        tokens.push_back(text.substr(0, length));
+    }
+    text.remove_prefix(length);
+  }
+  return tokens;
+}
+
+struct Declared {
+  std::vector<std::string_view> names;
+  std::string_view semicolon;
+};
+
+Declared read_declaration(Tokens tokens) {
+  Declared declared;
+  int brackets = 0;
+  int angles = 0;
+  for (std::size_t i = 1; i < tokens.size() && brackets >= 0; ++i) {
+    const char mark = tokens[i].front();
+    const auto is_among = [&](std::string_view marks) { return marks.find(mark) != std::string_view::npos; };
+    if (brackets == 0 && angles == 0 && is_among("[,;") && is_word_letter(tokens[i - 1].front()))
+      declared.names.push_back(tokens[i - 1]);
+    if (brackets == 0 && mark == ';') return {declared.names, tokens[i]};
+    if (brackets == 0) angles += static_cast<int>(mark == '<') - static_cast<int>(mark == '>');
+    brackets += static_cast<int>(is_among("([{")) - static_cast<int>(is_among(")]}"));
+  }
+  return {};
+}
+
+}  // namespace
+
+std::string with_type_probes(std::string_view source) {
+  const std::vector<std::string_view> tokens = tokens_of(source);
+  std::string result;
+  int depth_in_function = 0;
+  bool saw_parameters = false;
+  for (std::size_t i = 0; i < tokens.size(); ++i) {
+    if (tokens[i] == "{" && (saw_parameters || depth_in_function > 0)) ++depth_in_function;
+    if (tokens[i] == "}" && depth_in_function > 0) --depth_in_function;
+    saw_parameters = tokens[i] == ")" || (saw_parameters && tokens[i] != ";" && tokens[i] != "}");
+    if (tokens[i] != "__shared__" || depth_in_function == 0) continue;
+    const Declared declared = read_declaration(Tokens(tokens).subspan(i));
+    if (declared.names.empty() || declared.semicolon.data() < source.data()) continue;
+    const std::size_t length = declared.semicolon.data() + 1 - source.data();
+    result += source.substr(0, length);
+    source.remove_prefix(length);
+    for (const std::string_view name : declared.names)
+      result += fmt::format(" decltype(&{1}) {0}{1} = &{1};", kProbePrefix, name);
+  }
+  return result.append(source);
+}
+
+}  // namespace kernscope::emulator::ptx

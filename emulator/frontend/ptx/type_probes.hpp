@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace kernscope::emulator::ptx {
+
+/// A probe for `tile` is a local pointer to it, with this before its name.
+inline constexpr std::string_view kProbePrefix = "kernscope_probe_";
+
+/// NVRTC's DWARF leaves out the __shared__ variables that a function declares. This adds a probe after each,
+/// on the same line, whose type it does describe. The result is for reading types from, never for running.
+std::string with_type_probes(std::string_view source);
+
+}  // namespace kernscope::emulator::ptx
