@@ -21,6 +21,11 @@ Value* intrinsic(Builder& builder, Value* x) {
 
 Value* reciprocal(Builder& builder, Value* x) { return builder.CreateFDiv(real_like(x, 1), x); }
 
+Value* root(Builder& builder, Value* x) {
+  Value* single = builder.CreateFPTrunc(x, builder.getFloatTy());
+  return compute(builder, FloatOperation::SquareRoot, {single}, Type::F32, Rounding::Nearest);
+}
+
 Value* reciprocal_root(Builder& builder, Value* x) {
   return reciprocal(builder, intrinsic<llvm::Intrinsic::sqrt>(builder, x));
 }
@@ -95,8 +100,9 @@ void emit_quotient(Emitter& emitter, bool full_range) {
     divisor = builder.CreateSelect(too_large, builder.CreateCopySign(real_like(divisor, HUGE_VAL), divisor),
                                    divisor);
   }
-  Value* quotient = builder.CreateFDiv(dividend, divisor);
-  emitter.write(0, type, emitter.canonical(flushes ? flush(builder, quotient, type) : quotient));
+  Value* quotient =
+      compute(builder, FloatOperation::Divide, {dividend, divisor}, type, Rounding::Nearest, flushes);
+  emitter.write(0, type, emitter.canonical(quotient));
 }
 
 }  // namespace
@@ -113,7 +119,7 @@ bool emit_if_approximate(Emitter& emitter) {
   } else if (instruction.opcode == "rcp") {
     emit_unary(emitter, reciprocal, emitter.take_type(kFloats));
   } else {
-    emit_unary(emitter, intrinsic<llvm::Intrinsic::sqrt>, emitter.take_type({Type::F32}));
+    emit_unary(emitter, root, emitter.take_type({Type::F32}));
   }
   return true;
 }

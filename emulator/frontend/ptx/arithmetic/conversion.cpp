@@ -116,9 +116,11 @@ Value* real_to_real(Emitter& emitter, Type to, Type from) {
   if (bits_of(to) / lanes_in(to) == 8 && !stays_finite) emitter.malformed("this conversion needs .satfinite");
   const bool is_exact = !narrows && (to == from || bits_of(to) != bits_of(from));
 
+  // Against the ISA, the GPU does not flush what it converts to .f16.
+  const bool flushes_source = flushes && from == Type::F32 && to != Type::F16;
   Values lanes;
   for (std::size_t i = emitter.operand_count() - 1; i > 0; --i)
-    lanes.append(read_lanes(emitter, i, from, flushes && from == Type::F32));
+    lanes.append(read_lanes(emitter, i, from, flushes_source));
   if (flushes && to == Type::F64) lanes[0] = emitter.canonical(lanes[0]);
   for (Value*& lane : lanes) {
     if (integer_rounding) lane = round_to_integer(builder, lane, *integer_rounding);
@@ -155,9 +157,7 @@ void emit_cvt(Emitter& emitter) {
     return;
   }
   if (emitter.take("rs")) emitter.unsupported("stochastic rounding needs sm_100");
-  // The parser's types end at sm_90, so a newer one would be mistaken for a missing one.
-  const auto is_type = [](const std::string& modifier) { return find_type(modifier).has_value(); };
-  if (llvm::count_if(emitter.instruction.modifiers, is_type) == 1) emitter.unsupported();
+
   const Type to = emitter.take_type(kConvertible | Types{Type::TF32});
   const Type from = emitter.take_type(kConvertible);
   const bool packs_two = lanes_in(to) == 2 && from == Type::F32;

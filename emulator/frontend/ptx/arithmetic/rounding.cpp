@@ -38,7 +38,10 @@ Value* to_nearest(Builder& builder, FloatOperation operation, llvm::ArrayRef<Val
     case FloatOperation::Divide: return builder.CreateFDiv(x[0], x[1]);
     case FloatOperation::SquareRoot: break;
   }
-  return builder.CreateUnaryIntrinsic(llvm::Intrinsic::sqrt, x[0]);
+  Value* root = builder.CreateUnaryIntrinsic(llvm::Intrinsic::sqrt, x[0]);
+  // The sign is already right. But LLVM drops the choice of the canonical NaN if it comes straight after a
+  // root.
+  return root->getType()->isFloatTy() ? builder.CreateCopySign(root, x[0]) : root;
 }
 
 /// The sum of two doubles, or if that is inexact, its neighbour with an odd last bit.
