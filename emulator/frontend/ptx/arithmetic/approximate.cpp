@@ -66,7 +66,8 @@ Value* in_upper_word(Builder& builder, Function function, Value* x) {
 void emit_unary(Emitter& emitter, Function function, Type type) {
   emitter.expect_operands(2);
   const bool gross = type == Type::F64 && emitter.take("ftz");
-  const bool flushes = take_flush(emitter, type);
+  const bool flushes =
+      take_flush(emitter, type) || (emitter.instruction.opcode == "ex2" && emitter.take("ftz"));
   const std::string name =
       emitter.instruction.opcode + (gross ? ".approx.ftz." : ".approx.") + std::string(format_of(type).name);
   Values lanes = read_lanes(emitter, 1, type, flushes);

@@ -75,7 +75,7 @@ Value* integer_to_real(Emitter& emitter, Type to, Type from) {
                      convert(builder.CreateAnd(value, 0xffff'ffff), Type::F64)},
                     to, *rounding);
   }
-  value = clamp(builder, value, take_clamp(emitter));
+  value = clamp(builder, value, take_clamp(emitter, to));
   return kFloats.has(to) ? value : encode(emitter, {value}, to);
 }
 
@@ -108,8 +108,11 @@ Value* real_to_real(Emitter& emitter, Type to, Type from) {
   const bool flushes = take_single_flush(emitter, to, from);
   const auto integer_rounding = to == from ? take_integer_rounding(emitter) : std::nullopt;
   const auto rounding = take_rounding(emitter);
-  const bool stays_finite = emitter.take("satfinite");
-  const Clamp kind = take_clamp(emitter);
+  // .relu and .satfinite belong to the small formats, and not to directed roundings or .f64.
+  const bool is_small = !kFloats.has(to) && to != from && (from == Type::F32 || lanes_in(from) == 2) &&
+                        (rounding == Rounding::Nearest || rounding == Rounding::Zero);
+  const bool stays_finite = is_small && emitter.take("satfinite");
+  const Clamp kind = take_clamp(emitter, to, is_small);
   const bool narrows = bits_of(to) / lanes_in(to) < bits_of(from) / lanes_in(from) || to == Type::TF32;
   if (narrows && !rounding)
     emitter.malformed("a narrowing conversion needs a rounding modifier, such as .rn");

@@ -42,8 +42,13 @@ void emit_rounded(Emitter& emitter) {
   Builder& builder = emitter.builder;
   const Type type = emitter.take_type(kReals);
   const Rounding rounding = take_rounding_of(emitter, kOperation, type);
+  if (kHalves.has(type) && rounding != Rounding::Nearest)
+    emitter.unsupported("the ISA has only .rn for this type");
+  if (type == Type::F64 && emitter.instruction.opcode == "rcp") emitter.take("ftz");  // The GPU ignores it.
   const bool flushes = take_flush(emitter, type);
-  const Clamp kind = type == Type::F64 ? Clamp::None : take_clamp(emitter);
+  const bool clamps =
+      type != Type::F64 && kOperation != FloatOperation::Divide && kOperation != FloatOperation::SquareRoot;
+  const Clamp kind = clamps ? take_clamp(emitter, type, kSources == 3 && kHalves.has(type)) : Clamp::None;
   emit_by_lane(emitter, type, kSources, flushes, [&](Values x) {
     if (kOperation == FloatOperation::Divide && kSources == 1) x.insert(x.begin(), real_like(x[0], 1));
     return clamp(builder, compute(builder, kOperation, x, type, rounding, flushes), kind);

@@ -119,7 +119,8 @@ Value* encode_with_payload(Builder& builder, Value* lane, Type type) {
 }
 
 bool take_flush(Emitter& emitter, Type type) {
-  return (type != Type::F64 && emitter.take("ftz")) || (type == Type::F32 && emitter.module().target < 20);
+  constexpr Types kFlushable{Type::F16, Type::F16x2, Type::F32};
+  return (kFlushable.has(type) && emitter.take("ftz")) || (type == Type::F32 && emitter.module().target < 20);
 }
 
 Value* flush(Builder& builder, Value* lane, Type type) {
@@ -136,9 +137,9 @@ Values read_lanes(Emitter& emitter, std::size_t index, Type type, bool flushes) 
   return lanes;
 }
 
-Clamp take_clamp(Emitter& emitter) {
-  if (emitter.take("sat")) return Clamp::Unit;
-  return emitter.take("relu") ? Clamp::NonNegative : Clamp::None;
+Clamp take_clamp(Emitter& emitter, Type type, bool allows_relu) {
+  if ((kFloats | Types{Type::F16, Type::F16x2}).has(type) && emitter.take("sat")) return Clamp::Unit;
+  return allows_relu && emitter.take("relu") ? Clamp::NonNegative : Clamp::None;
 }
 
 Value* clamp(Builder& builder, Value* lane, Clamp kind) {

@@ -38,7 +38,8 @@ Values read_lanes(Emitter& emitter, std::size_t index, Type type, bool flushes);
 
 /// What .sat and .relu do to a result.
 enum class Clamp : std::uint8_t { None, Unit, NonNegative };
-Clamp take_clamp(Emitter& emitter);
+/// Takes .sat if `type` can have it, or else .relu if that is allowed.
+Clamp take_clamp(Emitter& emitter, Type type, bool allows_relu = false);
 llvm::Value* clamp(Builder& builder, llvm::Value* lane, Clamp kind);
 
 }  // namespace kernscope::emulator::ptx
