@@ -15,6 +15,7 @@ TEST(Run, EverySampleEndsAsItsFolderPromises) {
   int count = 0;
   for (const auto& entry : std::filesystem::recursive_directory_iterator(project_file("samples"))) {
     if (entry.path().extension() != ".toml") continue;
+    if (exists(std::filesystem::path(entry.path()).replace_extension(".cu")) && !has_nvrtc()) continue;
     ++count;
     const ProcessResult result = kernscope({"run", entry.path()});
     const bool is_bug = entry.path().parent_path().filename() == "bugs";

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/language.hpp"
 #include "model/launch_file.hpp"
 #include "tests/support/kernel_run.hpp"
 #include "tests/support/scratch.hpp"
@@ -9,31 +10,40 @@
 namespace kernscope::test {
 namespace {
 
-std::vector<std::string> case_names(bool clean) {
+/// Paths below tests/cases.
+std::vector<std::string> case_names(const std::string& folder, bool clean) {
   std::vector<std::string> names;
-  for (const auto& entry : std::filesystem::directory_iterator(project_file("tests/cases/opencl"))) {
-    const std::string name = entry.path().stem();
-    if (entry.path().extension() == ".toml" && name.starts_with("clean") == clean) names.push_back(name);
+  for (const auto& entry : std::filesystem::directory_iterator(project_file("tests/cases/" + folder))) {
+    const std::filesystem::path name = entry.path().filename();
+    if (name.extension() == ".toml" && name.string().starts_with("clean") == clean) names.push_back(folder / name);
   }
   std::ranges::sort(names);
   return names;
 }
 
 std::string test_name(const testing::TestParamInfo<std::string>& info) {
-  std::string name = info.param;
+  std::string name = std::filesystem::path(info.param).stem();
   std::ranges::replace(name, '-', '_');
   return name;
 }
 
-LaunchPlan case_plan(const std::string& name) {
-  return read_launch_file(project_file("tests/cases/opencl/" + name + ".toml"));
-}
+class Case : public testing::TestWithParam<std::string> {
+ protected:
+  void SetUp() override {
+    plan = read_launch_file(project_file("tests/cases/" + GetParam()));
+    if (language() == Language::CudaCpp) SKIP_WITHOUT_NVRTC();
+  }
 
-class FaultyCase : public testing::TestWithParam<std::string> {};
-class CleanCase : public testing::TestWithParam<std::string> {};
+  Language language() const { return language_of(plan.source.path); }
+
+  LaunchPlan plan;
+};
+
+class FaultyCase : public Case {};
+class CleanCase : public Case {};
+class CleanCudaCase : public Case {};
 
 TEST_P(FaultyCase, GivesItsFindingAndNoOtherOnAnyNumberOfThreads) {
-  const LaunchPlan plan = case_plan(GetParam());
   const KernelRun run = run_plan(plan, {.backend_options = {.threads = 1}});
   std::vector<std::string> marks = marks_in(run.source);
   EXPECT_THAT(run.findings(), Contains(testing::AnyOfArray(marks))) << run.text();
@@ -45,18 +55,28 @@ TEST_P(FaultyCase, GivesItsFindingAndNoOtherOnAnyNumberOfThreads) {
 }
 
 TEST_P(CleanCase, IsSilentAndMeetsItsExpectations) {
-  const LaunchPlan plan = case_plan(GetParam());
   ASSERT_THAT(plan.expectations, Not(IsEmpty()));
   EXPECT_TRUE(as_marked(run_plan(plan)));
 }
 
 TEST_P(CleanCase, MeetsItsExpectationsOnTheDevice) {
-  SKIP_WITHOUT_OPENCL();
-  EXPECT_TRUE(as_marked(run_plan(case_plan(GetParam()), {.backend = "opencl"})));
+  const bool is_opencl = language() == Language::OpenclC;
+  if (is_opencl) SKIP_WITHOUT_OPENCL();
+  if (!is_opencl) SKIP_WITHOUT_CUDA_DEVICE();
+  EXPECT_TRUE(as_marked(run_plan(plan, {.backend = is_opencl ? "opencl" : "cuda"})));
 }
 
-INSTANTIATE_TEST_SUITE_P(OpenCL, FaultyCase, testing::ValuesIn(case_names(false)), test_name);
-INSTANTIATE_TEST_SUITE_P(OpenCL, CleanCase, testing::ValuesIn(case_names(true)), test_name);
+TEST_P(CleanCudaCase, IsSilentInADebugBuild) {
+  if (language() != Language::CudaCpp) GTEST_SKIP() << "PTX is not compiled";
+  plan.source.options += " -G";
+  EXPECT_TRUE(as_marked(run_plan(plan)));
+}
+
+INSTANTIATE_TEST_SUITE_P(OpenCL, FaultyCase, testing::ValuesIn(case_names("opencl", false)), test_name);
+INSTANTIATE_TEST_SUITE_P(OpenCL, CleanCase, testing::ValuesIn(case_names("opencl", true)), test_name);
+INSTANTIATE_TEST_SUITE_P(Cuda, FaultyCase, testing::ValuesIn(case_names("cuda", false)), test_name);
+INSTANTIATE_TEST_SUITE_P(Cuda, CleanCase, testing::ValuesIn(case_names("cuda", true)), test_name);
+INSTANTIATE_TEST_SUITE_P(Cuda, CleanCudaCase, testing::ValuesIn(case_names("cuda", true)), test_name);
 
 }  // namespace
 }  // namespace kernscope::test

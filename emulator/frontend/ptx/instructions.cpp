@@ -25,9 +25,7 @@ constexpr auto kRefused = std::to_array<Refused>({
     {"tensormap", "the emulator has no tensor memory accelerator"},
     {"mbarrier", "the emulator has no barrier objects; use __syncthreads or a named barrier"},
     {"alloca stacksave stackrestore", "arrays must have a fixed size"},
-    {"tcgen05 multimem fabric discard vadd vsub vabsdiff vmin vmax vshl vshr vmad vset vadd2 vsub2 vavrg2 "
-     "vabsdiff2 vmin2 vmax2 vset2 vadd4 vsub4 vavrg4 vabsdiff4 vmin4 vmax4 vset4",
-     ""},
+    {"tcgen05 multimem fabric discard", ""},
 });
 
 const std::multimap<std::string_view, Opcode>& opcodes() {

@@ -1,0 +1,9 @@
+target_sources(kernscope-tests PRIVATE
+  builds.cpp
+  calls_test.cpp
+  libraries_test.cpp
+  memory_test.cpp
+  ptx_test.cpp
+  sync_test.cpp
+  uninit_test.cpp
+)

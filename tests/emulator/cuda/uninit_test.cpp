@@ -1,0 +1,85 @@
+#include "tests/emulator/cuda/builds.hpp"
+#include "tests/support/twins.hpp"
+
+namespace kernscope::test {
+namespace {
+
+using CudaUninit = NeedsNvrtc;
+
+TEST_F(CudaUninit, SharedMemoryStartsNeverWritten) {
+  const KernelRun run = expect_cuda_twins(R"(
+    __global__ void k(float* out) {
+      __shared__ float parts[64];
+      if (threadIdx.x < EITHER(63, 64)) parts[threadIdx.x] = threadIdx.x;
+      __syncthreads();
+      out[threadIdx.x] = 2 * parts[63 - threadIdx.x];  // finding: uninitialized
+    })",
+                                          "64/64", "out=float[64]");
+  EXPECT_THAT(run.text(), HasSubstr("parts[63]"));
+}
+
+TEST_F(CudaUninit, APrivateVariableIsCheckedInADebugBuild) {
+  expect_twins(R"(
+    __global__ void k(int* out, int n) {
+      int total MEND(= 0);
+      for (int i = 0; i < n; ++i) total += i;
+      *out = total;  // finding: uninitialized
+    })",
+               "1", "out=int[1] n=3", kCudaDebug);
+}
+
+TEST_F(CudaUninit, GarbageFollowsAShuffleToItsLane) {
+  expect_cuda_twins(R"(
+    __global__ void k(int* out, int* in) {
+      if (threadIdx.x < EITHER(31, 32)) in[threadIdx.x] = 1;
+      __syncwarp();
+      const int value = __shfl_sync(~0u, in[31 - threadIdx.x], 0);
+      if (threadIdx.x == 5) *out = value + 1;  // finding: uninitialized
+    })",
+                    "32/32", "out=int[1] in=int[32]");
+}
+
+TEST_F(CudaUninit, PaddingAndUnusedMembersAreCopiedSilently) {
+  const auto out = clean_output(R"(
+    struct Padded { char tag; double value; short tail; };
+    struct alignas(16) Partial { int used; int unused[3]; };
+    __device__ __noinline__ Padded make(int i) { Padded p; p.tag = 1; p.value = i; p.tail = 2; return p; }
+    __device__ __noinline__ int sum(Padded p) { return p.tag + p.value + p.tail; }
+    __global__ void k(int* out, char* bytes, int n) {
+      __shared__ Padded padded[4];
+      __shared__ Partial partial[4];
+      Padded* first = (Padded*)bytes;
+      Partial* second = (Partial*)(bytes + 96);
+      Padded* third = (Padded*)(bytes + 160);
+      const int i = threadIdx.x, j = 3 - i;
+      padded[i] = make(i);
+      partial[i].used = 10 * i;
+      __syncthreads();
+      first[i] = padded[j];
+      second[i] = partial[j];
+      memcpy(third + i, padded + j, n);
+      __syncthreads();
+      out[i] = sum(first[j]) + second[j].used + sum(third[j]);
+    })",
+                                "4/4", "out=int[4] bytes=char[256] n=24");
+  EXPECT_THAT(out, ElementsAre(6, 18, 30, 42));
+}
+
+TEST_F(CudaUninit, BitFieldsAndHalfWrittenVectorsAreSilent) {
+  EXPECT_THAT(clean_output(R"(
+    struct Bits { unsigned low : 3, middle : 9, high : 20; };
+    __global__ void k(int* out, int n) {
+      __shared__ Bits bits[2];
+      __shared__ float4 vectors[2];
+      bits[threadIdx.x].middle = n + threadIdx.x;
+      vectors[threadIdx.x].x = vectors[threadIdx.x].z = n;
+      __syncthreads();
+      const float4 v = vectors[1 - threadIdx.x];
+      out[threadIdx.x] = bits[1 - threadIdx.x].middle + v.x + v.z;
+    })",
+                           "2/2", "out=int[2] n=7"),
+              ElementsAre(22, 21));
+}
+
+}  // namespace
+}  // namespace kernscope::test
