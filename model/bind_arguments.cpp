@@ -153,10 +153,13 @@ std::optional<Finding> type_warning(const PlannedArgument& planned, const Parame
   if (reference == nullptr || !parameter.type || parameter.is_untyped) return std::nullopt;
   const ElementType held = find_named(plan.buffers, reference->buffer)->type.element;
   Finding warning{.kind = FindingKind::ArgumentType, .severity = Severity::Warning, .where = planned.where};
-  if (held.scalar != parameter.type->scalar) {
+  // Halves are often handled as their bits, and NumPy has no other form for bf16.
+  const Scalar wanted = parameter.type->scalar;
+  const bool holds_bits = held.scalar == Scalar::U16 && (wanted == Scalar::F16 || wanted == Scalar::BF16);
+  if (held.scalar != wanted && !holds_bits) {
     warning.message =
         fmt::format("buffer '{}' holds {}, but parameter '{}' reads its bytes as {}", reference->buffer,
-                    name_of(held.scalar), declaration_of(parameter, api), name_of(parameter.type->scalar));
+                    name_of(held.scalar), declaration_of(parameter, api), name_of(wanted));
   } else if (api == Api::Cuda && held.width == 3 && parameter.type->width == 3) {
     warning.message = fmt::format(
         "buffer '{}' pads each {} to 4 components, but parameter '{}' does not; make it a buffer of {} whose "

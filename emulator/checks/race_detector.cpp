@@ -129,7 +129,10 @@ void RaceDetector::access(Group& group, std::uint32_t item, std::uint32_t site, 
     std::memcpy(&record.value, memory + at / kWord * kWord, kWord);
     check_word(*history, object, at / kWord, record);
   }
-  for (const Race& race : found_) report_race(group, race, groups_[group.number()].last_barrier);
+  for (const Race& race : found_) {
+    if (!race.same_value || &object != launch_.reserved_shared)
+      report_race(group, race, groups_[group.number()].last_barrier);
+  }
   found_.clear();
 }
 

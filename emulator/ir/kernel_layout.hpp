@@ -37,6 +37,9 @@ struct Declaration {
 /// The name of a variable that the compiler made.
 inline constexpr std::string_view kTemporaryName = "(temporary)";
 
+/// The scratch space of cooperative groups. They count on neither its first contents nor a single writer.
+inline constexpr std::string_view kReservedSharedName = "(reserved shared memory)";
+
 /// A struct's member array, which has bounds of its own.
 struct Member {
   Declaration declaration;

@@ -72,8 +72,13 @@ bool moves_unchanged_value(const llvm::Value* value, bool unwritten_counts) {
 
 /// Unoptimised code copies with several stores at one place in the source, or with a loop over bytes.
 bool is_part_of_larger_copy(const llvm::StoreInst& store, unsigned stores_at_place) {
+  const llvm::BasicBlock* block = store.getParent();
+  // A predicated branch has a block of its own.
+  const auto loops_back = [&](const llvm::BasicBlock* next) {
+    return next == block || (next->size() == 1 && next->getSingleSuccessor() == block);
+  };
   return stores_at_place > 1 || store.getValueOperand()->getType()->isVectorTy() ||
-         llvm::is_contained(llvm::successors(store.getParent()), store.getParent());
+         llvm::any_of(llvm::successors(block), loops_back);
 }
 
 }  // namespace

@@ -76,6 +76,7 @@ LaunchState::LaunchState(const CompiledKernel& kernel, const Launch& launch, con
     }
     if (info.space == Space::Constant) objects[i].writable = 0;
     if (!info.is_named_by_buffer || objects[i].buffer == nullptr) objects[i].declaration = &info.declaration;
+    if (info.declaration.name == kReservedSharedName) reserved_shared = &objects[i];
   }
 }
 

@@ -167,8 +167,10 @@ ModuleScope::Global ModuleScope::declare_variable(const Variable& variable) {
 llvm::GlobalVariable* ModuleScope::reserved_shared() {
   constexpr std::uint64_t kBytes = 288;
   if (by_declaration_.contains(&reserved_)) return global_of(reserved_).memory;
-  reserved_ = {
-      .name = "(reserved shared memory)", .space = StateSpace::Shared, .shape = {kBytes}, .size = kBytes};
+  reserved_ = {.name = std::string(kReservedSharedName),
+               .space = StateSpace::Shared,
+               .shape = {kBytes},
+               .size = kBytes};
   return declare_variable(reserved_).memory;
 }
 

@@ -117,7 +117,7 @@ TEST_F(CudaCalls, HeapBlocksAreChecked) {
            "p[0] = 1; EITHER(free((void*)p), );\n *out = p[0];  // finding: invalid-pointer\n }",
            "p[0] = 1; EITHER(free((void*)p), );\n free((void*)p);  // finding: invalid-pointer\n }",
            "p[0] = 1;\n free((void*)(p + EITHER(1, 0)));  // finding: invalid-pointer\n }",
-           "MEND(p[1] = 1);\n *out = p[1];  // finding: uninitialized\n }",
+           "MEND(p[1] = 1);\n *out = p[1] + 1;  // finding: uninitialized\n }",
        }) {
     SCOPED_TRACE(body);
     expect_cuda_twins(head + body, "1", "out=int[1] n=4");

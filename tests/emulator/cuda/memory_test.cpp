@@ -9,12 +9,13 @@ using CudaMemory = NeedsNvrtc;
 TEST_F(CudaMemory, EachArrayHasItsOwnBoundsAndItsSourceName) {
   for (const char* space : {"__shared__", "__constant__", "__device__"}) {
     SCOPED_TRACE(space);
-    const KernelRun run = expect_cuda_twins("namespace ns { " + std::string(space) + R"( float first[8], second[8]; }
+    const KernelRun run =
+        expect_cuda_twins("namespace ns { " + std::string(space) + R"( float first[8], second[8]; }
       __global__ void k(float* out, int n) {
         if (__isShared(ns::first)) for (int i = 0; i < n; ++i) ((volatile float*)ns::first)[i] = ((volatile float*)ns::second)[i] = 1;
         *out = ns::first[EITHER(n, n - 1)] + ns::second[n - 1];  // finding: out-of-bounds
       })",
-                                            "1", "out=float[1] n=8");
+                          "1", "out=float[1] n=8");
     EXPECT_THAT(run.text(), HasSubstr("ns::first[8]"));
   }
 }
@@ -77,8 +78,8 @@ TEST_F(CudaMemory, PointersSurviveRoundingSwappingAndStorage) {
       for (int i = 0; i < n; ++i) { *a = i; int* t = a; a = b; b = t; }
       kept[0] = a;
       kept[1] = b;
-      out[0] = *kept[0];
-      out[1] = *(int*)((char*)out + ((char*)kept[1] - (char*)out));
+      out[0] = *(int*)((char*)out + ((char*)kept[0] - (char*)out));
+      out[1] = *kept[1];
     })",
                                 "1", "out=int[2] other=int[1] n=5");
   EXPECT_THAT(out, ElementsAre(3, 4));
