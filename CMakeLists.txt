@@ -13,6 +13,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(OpenCL REQUIRED)
+find_library(KERNSCOPE_XXHASH xxhash REQUIRED)
 
 add_subdirectory(model)
 add_subdirectory(emulator)

@@ -1,10 +1,16 @@
 add_executable(kernscope
+  batch.cpp
   command_devices.cpp
   command_diff.cpp
   command_init.cpp
+  command_limits.cpp
+  command_record.cpp
   command_run.cpp
+  job_process.cpp
+  launch_files.cpp
   main.cpp
   monitor.cpp
+  report_text.cpp
   reporter.cpp
   run_options.cpp
 )

@@ -2,12 +2,11 @@
 
 #include <CLI/CLI.hpp>
 
+#include "cli/launch_files.hpp"
 #include "cli/monitor.hpp"
 #include "cli/run_options.hpp"
 #include "library/backends.hpp"
-#include "library/diff.hpp"
-#include "model/launch_file.hpp"
-#include "model/text.hpp"
+#include "library/diff/diff.hpp"
 
 namespace kernscope::cli {
 namespace {
@@ -15,20 +14,24 @@ namespace {
 constexpr const char* kFooter =
     R"(A value passes if any one tolerance holds. With none given, integers must be equal, halves within 2 ulp,
 floats within 1e-5 and doubles within 1e-12, of the value or of the buffer's largest value (at most 1).
+A buffer's own 'tolerance' in the launch file comes before all of these.
 
 Examples:
   kernscope diff matmul.toml --against opencl
-  kernscope diff scan.toml --against cuda
-  kernscope diff tests/*.toml --against opencl:1 --ulp 4 --report diff.json)";
+  kernscope diff scan.toml --against cuda --via 'ssh gpu-box'
+  kernscope diff matmul.toml --on opencl:0 --against opencl:1 --ulp 4
+  kernscope diff kernels/ --against h100.ksr --jobs 4 --junit diff.xml)";
 
 struct Arguments {
-  std::vector<std::string> files;
+  BatchOptions batch;
+  std::string backend = "emulator";
   std::string against;
   RunOptions options;
   std::optional<double> abs;
   std::optional<double> rel;
   std::optional<std::int64_t> ulp;
   bool bits = false;
+  bool no_explain = false;
 };
 
 std::optional<Tolerance> tolerance_of(const Arguments& arguments) {
@@ -41,51 +44,84 @@ std::optional<Tolerance> tolerance_of(const Arguments& arguments) {
   return tolerance;
 }
 
-void diff_file(const std::string& file, const Arguments& arguments, Report& report) {
-  const std::optional<Tolerance> tolerance = tolerance_of(arguments);
-  check_backend_name(arguments.against);
-  if (is_kernel_source(file)) {
-    throw InputError(fmt::format("diff takes launch files; write one with 'kernscope init {}'", file));
-  }
-  if (arguments.files.size() > 1 && !arguments.options.out_folder.empty()) {
-    throw InputError("--out takes the buffers of one launch file, but several are given");
-  }
-  const LaunchPlan plan = read_launch_file(file);
-  const FinishedRun ours = run_plan(plan, "emulator", arguments.options, report);
-  conclude(ours, arguments.options, report);
-  if (!ours.completed) return;
-  const FinishedRun theirs = run_plan(plan, arguments.against, arguments.options, report);
-  if (theirs.completed) compare_runs(*ours.run, *theirs.run, tolerance, report);
-}
+class DiffCommand {
+ public:
+  explicit DiffCommand(const Arguments& arguments) : arguments_(arguments), options_(arguments.options) {}
 
-ExitStatus diff(const Arguments& arguments) {
-  Reporter reporter(arguments.options.output);
-  for (const std::string& file : arguments.files) {
-    if (interruptible_control().stop == StopReason::Interrupt) break;
-    if (arguments.files.size() > 1 && !arguments.options.output.json) fmt::print("== {}\n", printable(file));
-    reporter.attempt([&](Report& report) { diff_file(file, arguments, report); });
+  void prepare() {
+    tolerance_ = tolerance_of(arguments_);
+    const std::string& against = arguments_.against;
+    std::error_code ignored;
+    if (!is_backend_name(against) &&
+        (against.find_first_of("./") != std::string::npos || std::filesystem::exists(against, ignored))) {
+      options_.check({arguments_.backend});
+      recording_ = read_recording(against);
+    } else {
+      options_.check({arguments_.backend, against});
+    }
   }
-  return reporter.finish();
+
+  void diff_file(const Job& job, Report& report) const {
+    const LaunchPlan plan = read_plan_for("diff", job.file);
+    const RecordedRun* recorded = recording_ ? &recording_->run_of(plan) : nullptr;
+    RunSetup first = options_.setup_for(arguments_.backend, plan, job);
+    if (recorded == nullptr && arguments_.against != "emulator") first.options.route = {};
+    const FinishedRun ours = run_plan(plan, first, options_, report);
+    conclude(ours, options_, job, report);
+    if (!ours.completed) return;
+
+    std::unique_ptr<Reference> reference;
+    if (recorded != nullptr) {
+      std::ranges::copy(summaries_of(*recorded, plan), std::back_inserter(report.launches));
+      reference = recorded_reference(*recorded);
+    } else {
+      const RunSetup second = options_.setup_for(arguments_.against, plan, job);
+      FinishedRun theirs = run_plan(plan, second, options_, report);
+      if (!theirs.completed) return;
+      reference = live_reference(std::move(theirs.run), second);
+    }
+    Monitor monitor(*first.options.control);
+    monitor.show("comparing the results");
+    compare_runs(*ours.run, *reference, {first, tolerance_, !arguments_.no_explain}, report);
+  }
+
+ private:
+  const Arguments& arguments_;
+  const RunOptions& options_;
+  std::optional<Tolerance> tolerance_;
+  std::optional<Recording> recording_;
+};
+
+Verdict diff(const Arguments& arguments) {
+  DiffCommand command(arguments);
+  return run_batch(
+      arguments.batch, arguments.options.output, [&] { command.prepare(); },
+      [&](const Job& job, Report& report) { command.diff_file(job, report); });
 }
 
 }  // namespace
 
-void add_diff(CLI::App& app, ExitStatus& status) {
+void add_diff(CLI::App& app, Verdict& status) {
   const auto arguments = std::make_shared<Arguments>();
   CLI::App& command = *app.add_subcommand(
-      "diff", "Run launch files in the emulator and on a device, and compare the buffers");
-  command.add_option("files", arguments->files, "Launch files")->required()->type_name("FILE");
-  command.add_option("--against", arguments->against, "opencl[:N] or cuda[:N]")
+      "diff", "Compare the emulator's results with a device's or a recording's, and explain what differs");
+  arguments->batch.add_to(command, "Launch files, or folders of them");
+  command.add_option("--against", arguments->against, "opencl[:N], cuda[:N], emulator, or a recording")
       ->required()
       ->type_name("DEVICE");
+  command.add_option("--on", arguments->backend, "The first side: emulator, opencl[:N] or cuda[:N]")
+      ->type_name("BACKEND")
+      ->capture_default_str();
   CLI::Option* bits = command.add_flag("--bits", arguments->bits, "Demand identical bits");
   command.add_option("--abs", arguments->abs, "Allow this absolute error")->type_name("X")->excludes(bits);
-  command.add_option("--rel", arguments->rel, "Allow this error relative to the device's value")
+  command.add_option("--rel", arguments->rel, "Allow this error relative to the value of --against")
       ->type_name("X")
       ->excludes(bits);
   command.add_option("--ulp", arguments->ulp, "Allow this many units in the last place")
       ->type_name("N")
       ->excludes(bits);
+  command.add_flag("--no-explain", arguments->no_explain,
+                   "Do not re-run to find a difference's writer and cause");
   arguments->options.add_to(command);
   command.footer(kFooter);
   command.callback([arguments, &status] { status = diff(*arguments); });

@@ -56,7 +56,7 @@ void init(const Arguments& arguments) {
 
 }  // namespace
 
-void add_init(CLI::App& app, ExitStatus& status) {
+void add_init(CLI::App& app, Verdict& status) {
   const auto arguments = std::make_shared<Arguments>();
   CLI::App& command = *app.add_subcommand("init", "Write a commented launch file from a kernel's signature");
   command.add_option("source", arguments->source, "A kernel source (.cl, .cu or .ptx)")
@@ -71,7 +71,7 @@ void add_init(CLI::App& app, ExitStatus& status) {
   command.footer(kFooter);
   command.callback([arguments, &status] {
     Reporter reporter;
-    reporter.attempt([&](Report&) { init(*arguments); });
+    reporter.add(attempt("", [&](Report&) { init(*arguments); }));
     status = reporter.finish();
   });
 }

@@ -18,34 +18,36 @@ Examples:
   kernscope run reduce.toml
   kernscope run reduce.toml --on opencl --out results
   kernscope run reduce.toml --checks memory --timeout 10 --json
+  kernscope run kernels/ --device h100 --jobs 4 --shard 1/2 --junit run.xml --sarif run.sarif
   kernscope run saxpy.cl --global 1024 --local 64 --arg a=2.5 --arg x=x.npy --arg 'y=float[1024]:fill=1'
   kernscope run sum.cu --kernel 'sum<float, 64>' --grid 4 --block 64 --arg in=x.npy --arg 'out=float[4]')";
 
 struct Arguments {
-  std::string file;
+  BatchOptions batch;
   std::string backend = "emulator";
   RunOptions options;
   InlineLaunch launch;
 };
 
-LaunchPlan read_plan(const Arguments& arguments) {
-  if (is_kernel_source(arguments.file)) return make_plan(arguments.file, arguments.launch);
+LaunchPlan read_plan(const std::string& file, const Arguments& arguments) {
+  if (is_kernel_source(file)) return make_plan(file, arguments.launch);
   if (arguments.launch != InlineLaunch{}) {
     throw InputError(
         "--kernel, --global, --grid, --local, --block, --offset, --shared, --options and --arg go with a "
         "kernel source; " +
-        arguments.file + " is read as a launch file, which has its own");
+        file + " is read as a launch file, which has its own");
   }
-  return read_launch_file(arguments.file);
+  return read_launch_file(file);
 }
 
-ExitStatus run(const Arguments& arguments) {
-  Reporter reporter(arguments.options.output);
-  reporter.attempt([&](Report& report) {
-    const LaunchPlan plan = read_plan(arguments);
-    conclude(run_plan(plan, arguments.backend, arguments.options, report), arguments.options, report);
-  });
-  return reporter.finish();
+Verdict run(const Arguments& arguments) {
+  const RunOptions& options = arguments.options;
+  const auto run_file = [&](const Job& job, Report& report) {
+    const LaunchPlan plan = read_plan(job.file, arguments);
+    conclude(run_plan(plan, options.setup_for(arguments.backend, plan, job), options, report), options, job,
+             report);
+  };
+  return run_batch(arguments.batch, options.output, [&] { options.check({arguments.backend}); }, run_file);
 }
 
 void add_inline_launch(CLI::App& command, InlineLaunch& launch) {
@@ -66,13 +68,12 @@ void add_inline_launch(CLI::App& command, InlineLaunch& launch) {
 
 }  // namespace
 
-void add_run(CLI::App& app, ExitStatus& status) {
+void add_run(CLI::App& app, Verdict& status) {
   const auto arguments = std::make_shared<Arguments>();
   CLI::App& command =
-      *app.add_subcommand("run", "Run a launch file, or one kernel, on the emulator or a device");
-  command.add_option("file", arguments->file, "A launch file (.toml) or a kernel source (.cl, .cu or .ptx)")
-      ->required()
-      ->type_name("FILE");
+      *app.add_subcommand("run", "Run launch files, or one kernel, on the emulator or a device");
+  arguments->batch.add_to(command,
+                          "Launch files (.toml), folders of them, or a kernel source (.cl, .cu or .ptx)");
   command.add_option("--on", arguments->backend, "emulator, opencl[:N] or cuda[:N]")
       ->type_name("BACKEND")
       ->capture_default_str();

@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/commands.hpp"
+#include "model/report.hpp"
 #include "model/text.hpp"
 
 namespace kernscope::cli {
@@ -12,6 +13,7 @@ constexpr const char* kFooter = R"(Examples:
   kernscope init saxpy.cl                        write a launch file, saxpy.toml
   kernscope run saxpy.toml                       run it in the emulator, with every check
   kernscope diff saxpy.toml --against opencl     compare the emulator with a real device
+  kernscope limits saxpy.toml --device h100      check its sizes against a device that you do not have
 
 Exit status: 0 clean, 1 errors found, 2 bad input, 3 a back end is missing or failed.)";
 
@@ -29,15 +31,15 @@ int run(int argc, char** argv) {
   CLI::App app("Runs GPU kernels in a checked emulator, and compares them with real devices.", "kernscope");
   app.set_version_flag("--version", "kernscope " KERNSCOPE_VERSION);
   app.require_subcommand(1);
-  ExitStatus status = ExitStatus::Clean;
-  for (const auto add : {add_run, add_diff, add_init, add_devices}) add(app, status);
+  Verdict status = Verdict::Clean;
+  for (const auto add : {add_run, add_diff, add_record, add_limits, add_init, add_devices}) add(app, status);
   app.footer(kFooter);  // Last, or the subcommands would inherit it.
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     if (error.get_exit_code() == 0) return app.exit(error);
     fmt::print(stderr, "kernscope: error: {}\n", printable(usage_error(app, error, {argv + 1, argv + argc})));
-    status = ExitStatus::BadInput;
+    status = Verdict::BadInput;
   }
   return static_cast<int>(status);
 }
@@ -50,6 +52,6 @@ int main(int argc, char** argv) {
     return kernscope::cli::run(argc, argv);
   } catch (const std::exception& error) {
     std::fprintf(stderr, "kernscope: error: %s\n", error.what());
-    return static_cast<int>(kernscope::cli::ExitStatus::BackendFailed);
+    return static_cast<int>(kernscope::Verdict::BackendFailed);
   }
 }

@@ -6,7 +6,7 @@
 #include <condition_variable>
 #include <csignal>
 
-#include "cli/reporter.hpp"
+#include "cli/report_text.hpp"
 #include "model/stopwatch.hpp"
 #include "model/text.hpp"
 
@@ -30,6 +30,8 @@ RunControl& interruptible_control() {
   action.sa_handler = on_interrupt;
   action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
   ::sigaction(SIGINT, &action, nullptr);
+  action.sa_flags = SA_RESTART;
+  ::sigaction(kPassedOnInterrupt, &action, nullptr);
   return process_control;
 }
 
@@ -64,7 +66,7 @@ void Monitor::watch(const std::stop_token& over) {
           fmt::format("{}kernscope: error: gave up {}, which did not end when told to stop\n",
                       shown ? kClearLine : "", printable(activity_));
       std::fputs(message.c_str(), stderr);
-      ::_exit(static_cast<int>(ExitStatus::BackendFailed));
+      ::_exit(static_cast<int>(Verdict::BackendFailed));
     }
     if (running.seconds() < kQuietSeconds || !is_terminal(STDERR_FILENO)) continue;
     std::fputs(

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <csignal>
 #include <mutex>
 #include <string>
 #include <thread>
@@ -7,6 +8,9 @@
 #include "model/backend.hpp"
 
 namespace kernscope::cli {
+
+/// How a batch interrupts its jobs. They may have had the terminal's SIGINT too, and a second would end them.
+inline constexpr int kPassedOnInterrupt = SIGUSR1;
 
 /// The process's one control, which Ctrl-C stops. A second Ctrl-C ends the process.
 RunControl& interruptible_control();

@@ -9,31 +9,37 @@
 namespace kernscope::cli {
 
 struct OutputOptions {
+  void add_to(CLI::App& command);
+
   bool json = false;
   std::string report_file;
+  std::string junit_file;
+  std::string sarif_file;
+  bool only_broken_limits = false;
 };
 
-/// Whether the stream is a terminal that understands escape sequences.
-bool is_terminal(int descriptor);
+/// Runs one piece of work on `file`. An exception becomes a failure in the report.
+Report attempt(const std::string& file, const std::function<void(Report&)>& work);
 
-/// Gathers a command's results, shows them, and works out its exit status.
+/// Gathers a command's reports, shows them, and works out its exit status.
 class Reporter {
  public:
   explicit Reporter(OutputOptions options = {}) : options_(std::move(options)) {}
 
-  /// Runs one piece of work and shows its report as text. An error is shown too, and does not stop the next
-  /// piece.
-  void attempt(const std::function<void(Report&)>& work);
+  /// Shows the report as text. One that has no file and no failure is not kept.
+  void add(Report report);
+  /// Comes before a report, if there will be several.
+  void announce(const std::string& file) const;
+  /// A table with a row for each file.
+  void summarise() const;
 
-  /// Writes the JSON report, where it was asked for.
-  ExitStatus finish();
+  [[nodiscard]] Verdict verdict() const;
+  /// Writes the reports that were asked for.
+  Verdict finish();
 
  private:
-  void guard(Report& report, const std::function<void(Report&)>& work);
-
   OutputOptions options_;
-  Report total_;
-  ExitStatus status_ = ExitStatus::Clean;
+  std::vector<Report> reports_;
 };
 
 }  // namespace kernscope::cli

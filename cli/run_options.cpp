@@ -6,10 +6,26 @@
 
 #include "cli/monitor.hpp"
 #include "library/backends.hpp"
+#include "library/named_devices.hpp"
 #include "library/time_limit.hpp"
+#include "model/cores.hpp"
+#include "model/language.hpp"
 #include "model/text.hpp"
 
 namespace kernscope::cli {
+
+void RouteOptions::add_to(CLI::App& command) {
+  command.add_option("--via", via, "Start the device's worker through this, as in --via 'ssh gpu-box'")
+      ->type_name("COMMAND");
+  command.add_option("--worker", worker, "The path of kernscope-worker there (default: the same as here)")
+      ->type_name("PATH");
+}
+
+WorkerRoute RouteOptions::route() const {
+  WorkerRoute result{split_words(via.value_or("")), worker};
+  if (via && result.via.empty()) throw InputError("--via needs a command, such as 'ssh gpu-box'");
+  return result;
+}
 
 void RunOptions::add_to(CLI::App& command) {
   command
@@ -29,42 +45,64 @@ void RunOptions::add_to(CLI::App& command) {
       ->check(CLI::Range(1, 1024).description(""));
   command.add_option("--timeout", timeout, "Stop a run after this long, and say where it stands")
       ->type_name("SECONDS");
-  command.add_flag("--json", output.json, "Print only the JSON report");
-  command.add_option("--report", output.report_file, "Write the JSON report to a file")->type_name("FILE");
+  command.add_option("--device", device, "Hold the emulator to this device's or profile's limits")
+      ->type_name("NAME");
+  RouteOptions::add_to(command);
+  output.add_to(command);
   command.add_option("--out", out_folder, "Save each buffer's final contents as DIR/NAME.npy")
       ->type_name("DIR");
 }
 
-FinishedRun run_plan(const LaunchPlan& plan, const std::string& backend, const RunOptions& options,
-                     Report& report) {
-  if (options.timeout && !(*options.timeout > 0))
-    throw InputError("--timeout needs a number of seconds above 0");
-  RunControl& control = interruptible_control();
-  BackendOptions settings{.checks = parse_checks(options.checks),
-                          .threads = options.threads,
-                          .seed = options.seed,
-                          .control = &control};
-  settings.checks.nan = options.check_nan;
+void RunOptions::check(const std::vector<std::string>& backends) const {
+  if (timeout && !(*timeout > 0)) throw InputError("--timeout needs a number of seconds above 0");
+  parse_checks(checks);
+  const std::size_t devices = std::ranges::count_if(
+      backends, [](const std::string& name) { return api_of_backend(name).has_value(); });
+  if (!device.empty() && devices == backends.size())
+    throw InputError(
+        "--device sets the emulator's limits, but the emulator is not used here; a device has its own");
+  if (!device.empty() && !is_backend_name(device)) find_profile(device);
+  if (!route().via.empty() && devices == 0 && !is_backend_name(device))
+    throw InputError("--via leads to a device, but the emulator always runs here; name the device with --on");
+}
+
+RunSetup RunOptions::setup_for(const std::string& backend, const LaunchPlan& plan, const Job& job) const {
+  BackendOptions settings{.checks = parse_checks(checks),
+                          .threads = threads,
+                          .seed = seed,
+                          .control = &interruptible_control(),
+                          .route = route()};
+  settings.checks.nan = check_nan;
+  if (threads == 0 && !seed && job.peers > 1) settings.threads = std::max(available_cores() / job.peers, 1U);
+  if (!device.empty() && backend == "emulator")
+    settings.limits = limits_for(find_profile(device, settings), api_of(plan.source.path));
+  return {backend, settings, timeout};
+}
+
+FinishedRun run_plan(const LaunchPlan& plan, const RunSetup& setup, const RunOptions& options, Report& report,
+                     const Driver& driver) {
+  RunControl& control = *setup.options.control;
   Suppressions suppressions;
   for (const std::string& file : options.suppression_files) suppressions.read(file);
-  const TimeLimit limit(control, options.timeout);
+  const TimeLimit limit(control, setup.timeout);
   Monitor monitor(control);
   monitor.show("compiling " + plan.source.path.filename().string());
-  auto run = std::make_unique<PlanRun>(plan, open_backend(backend, settings), std::move(suppressions));
+  auto run =
+      std::make_unique<PlanRun>(plan, open_backend(setup.backend, setup.options), std::move(suppressions));
   fmt::print(stderr, "{}", printable(run->build_log()));
   monitor.show("filling the buffers");
-  const bool completed = run->run(report, [&](std::size_t launch, std::uint64_t repeat) {
+  const bool completed = driver(*run, report, [&](std::size_t launch, std::uint64_t repeat) {
     const std::string which =
         plan.launches.size() > 1 ? fmt::format(" ({} of {})", launch + 1, plan.launches.size()) : "";
-    monitor.show(fmt::format("running {}{} on {}", run->kernel_name(launch), which, run->device_name()),
+    monitor.show(fmt::format("running {}{} on {}", run->kernel_name(launch), which, run->device().name),
                  repeat, plan.launches[launch].repeat);
   });
   return {std::move(run), completed};
 }
 
-void conclude(const FinishedRun& finished, const RunOptions& options, Report& report) {
+void conclude(const FinishedRun& finished, const RunOptions& options, const Job& job, Report& report) {
   if (finished.completed) finished.run->check_expectations(report);
-  if (!options.out_folder.empty()) finished.run->save(options.out_folder);
+  if (!options.out_folder.empty()) finished.run->save(options.out_folder / job.subfolder);
 }
 
 }  // namespace kernscope::cli

@@ -54,6 +54,18 @@ void Channel::send(const Json& header, std::span<const std::byte> payload) const
   write_all(payload);
 }
 
+int Channel::receive_version() const {
+  constexpr std::string_view kAnswer = "\x81\xa7version";
+  constexpr std::size_t kMostSkipped = 1 << 16;
+  for (std::string seen; seen.size() < kMostSkipped;) {
+    char next = 0;
+    read_all(std::as_writable_bytes(std::span(&next, 1)));
+    if (seen.ends_with(kAnswer)) return static_cast<unsigned char>(next);
+    seen += next;
+  }
+  throw ChannelClosed("a message was garbled");
+}
+
 Message Channel::receive() const {
   std::array<std::uint64_t, 2> sizes{};
   read_all(std::as_writable_bytes(std::span(sizes)));

@@ -33,6 +33,9 @@ class Channel {
 
   void send(const Json& header, std::span<const std::byte> payload = {}) const;
   [[nodiscard]] Message receive() const;
+  /// Receives the answer to "hello". Login scripts may have printed before the worker started, so it skips to
+  /// the bytes with which every version's answer begins.
+  [[nodiscard]] int receive_version() const;
 
  private:
   void wait_for(int descriptor, short event) const;

@@ -17,6 +17,6 @@ inline std::string_view family_of(Api api) { return api == Api::Cuda ? "cuda" : 
 std::unique_ptr<Backend> open(Api api, unsigned index, const BackendOptions& options);
 
 /// Throws BackendError, with the reason, if there is none.
-std::vector<DeviceInfo> list(Api api);
+std::vector<DeviceInfo> list(Api api, const WorkerRoute& route);
 
 }  // namespace kernscope::device

@@ -1,15 +1,14 @@
 #pragma once
 
-#include <nlohmann/json.hpp>
-
 #include "model/backend.hpp"
+#include "model/serialise.hpp"
 
 // The worker answers each request with one message. A request's header has "do" and that command's fields:
 //
 //   hello           version                      -> version
 //   list            api                          -> devices
 //   open            api, index                   -> device, and for CUDA its architecture
-//   build           source                       -> program
+//   build           source, files                -> program
 //   create_buffer   description                  -> buffer
 //   find_variable   program, description         -> buffer
 //   release         program or buffer
@@ -17,51 +16,30 @@
 //   read            buffer, offset, size         -> a payload
 //   launch          launch                       -> outcome
 //
+// Only a worker on another machine is sent "files": the text of each included file, by its absolute path.
 // A CUDA device is sent PTX as the source's text, and a kernel's symbol as its name.
 // A failure is answered with "error" ("input", "compile" or "backend") and "message".
 namespace kernscope::device {
 
-inline constexpr int kProtocolVersion = 2;
+inline constexpr int kProtocolVersion = 3;
 
 /// Larger copies are sent in pieces.
 inline constexpr std::uint64_t kMaxPayloadBytes = 4 << 20;
 
 }  // namespace kernscope::device
 
-// NOLINTBEGIN(readability-identifier-naming): these are nlohmann-json's names.
-template <class T>
-struct nlohmann::adl_serializer<std::optional<T>> {
-  static void to_json(json& out, const std::optional<T>& value) { out = value ? json(*value) : json(); }
-  static void from_json(const json& in, std::optional<T>& value) {
-    value = in.is_null() ? std::nullopt : std::optional(in.get<T>());
-  }
-};
-
-/// As [index, value].
-template <class... Types>
-struct nlohmann::adl_serializer<std::variant<Types...>> {
-  static void to_json(json& out, const std::variant<Types...>& value) {
-    std::visit([&](const auto& held) { out = json::array({value.index(), held}); }, value);
-  }
-  static void from_json(const json& in, std::variant<Types...>& value) {
-    std::size_t index = 0;
-    ((in.at(0) == index++ ? void(value = in.at(1).get<Types>()) : void()), ...);
-  }
-};
-// NOLINTEND(readability-identifier-naming)
-
 namespace kernscope {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceLocation, file, line, column)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ElementType, scalar, width)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ArrayType, element, shape)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Geometry, rank, global, local, offset)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceLimits, max_group_size, max_local_size, local_bytes, max_groups,
-                                   variable_local_bytes)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceInfo, name, description, limits)
+                                   variable_local_bytes, max_rank, constant_bytes, constant_arguments,
+                                   parameter_bytes, buffer_bytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceInfo, name, description, limits, driver)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Parameter, name, kind, type_name, type, size, points_to_const, is_untyped)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelSignature, name, where, parameters, required_local_size, local_bytes,
-                                   api, symbol, max_group_size)
+                                   api, symbol, max_group_size, constant_bytes, parameter_bytes,
+                                   device_group_size, registers)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProgramSource, path, text, options, folder)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BuiltProgram, handle, kernels, log)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BufferDescription, name, type, access)
@@ -70,7 +48,6 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LocalArgument, bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ValueArgument::Pointer, at, target)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ValueArgument, bytes, pointers)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Launch, program, kernel, geometry, arguments, shared_bytes)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, kind, severity, message, where, kernel)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Outcome, compile_seconds, run_seconds, local_size, output, findings,
                                    completed)
 

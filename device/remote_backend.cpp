@@ -2,91 +2,43 @@
 
 #include <algorithm>
 
-#include "device/channel.hpp"
+#include "device/connection.hpp"
 #include "device/device.hpp"
 #include "device/protocol.hpp"
-#include "device/worker_process.hpp"
 #include "model/bind_arguments.hpp"
 #include "model/build_options.hpp"
 #include "model/cuda/ptx_program.hpp"
 #include "model/immediate_backend.hpp"
+#include "model/included_files.hpp"
 #include "model/language.hpp"
 
 namespace kernscope::device {
 namespace {
 
-/// Requests to one worker. Its death, or a stop while it is busy, becomes a BackendError.
-class Connection {
- public:
-  Connection(std::string name, const RunControl* control)
-      : name_(std::move(name)),
-        control_(control),
-        channel_(worker_.socket(), worker_.socket(), [this] { check_stop(); }) {
-    const Json version = ask("starting", {{"do", "hello"}, {"version", kProtocolVersion}}).header["version"];
-    if (version != kProtocolVersion) {
-      throw BackendError(fmt::format("the device worker speaks protocol {}, but this Kernscope speaks {}",
-                                     version.dump(), kProtocolVersion));
-    }
-  }
-
-  /// `doing` completes "... while " in a message.
-  Message ask(const std::string& doing, const Json& request, std::span<const std::byte> payload = {}) {
-    doing_ = doing;
-    check_stop();
-    Message answer;
-    try {
-      channel_.send(request, payload);
-      answer = channel_.receive();
-    } catch (const ChannelClosed&) {
-      const std::string ending = worker_.stop();
-      const std::string words = worker_.last_words();
-      throw BackendError(
-          fmt::format("device {} crashed with {} while {}{}{}", name_, ending, doing_,
-                      has_launched ? "; run the kernel in the emulator to look for the fault" : "",
-                      words.empty() ? "" : "\n" + words));
-    }
-    const std::string error = answer.header.value("error", "");
-    const std::string message = answer.header.value("message", "");
-    if (error == "compile") throw CompileError(request["source"]["path"], message);
-    if (error == "input") throw InputError(message);
-    if (!error.empty()) throw BackendError(message);
-    return answer;
-  }
-
-  [[nodiscard]] std::string last_words() const { return worker_.last_words(); }
-
-  bool has_launched = false;
-
- private:
-  void check_stop() {
-    const StopReason reason = control_ != nullptr ? control_->stop.load() : StopReason::None;
-    if (reason == StopReason::None) return;
-    worker_.stop();
-    throw BackendError(
-        fmt::format("device {} {} while {}, and was stopped", name_,
-                    reason == StopReason::Interrupt ? "was interrupted" : "reached the time limit", doing_));
-  }
-
-  std::string name_;
-  const RunControl* control_;
-  std::string doing_;
-  WorkerProcess worker_;
-  Channel channel_;
-};
-
 class RemoteBackend : public ImmediateBackend {
  public:
   RemoteBackend(Api api, unsigned index, const BackendOptions& options)
       : api_(api),
-        connection_(fmt::format("{}:{}", family_of(api), index), options.control),
+        connection_(fmt::format("{}:{}", family_of(api), index), options.route, options.control),
         opened_(connection_.ask("opening", {{"do", "open"}, {"api", api}, {"index", index}}).header) {}
 
-  [[nodiscard]] DeviceInfo device() const override { return opened_["device"]; }
+  [[nodiscard]] DeviceInfo device() const override {
+    DeviceInfo info = opened_["device"];
+    if (connection_.is_remote()) info.name.insert(0, "remote ");
+    return info;
+  }
 
   BuiltProgram build(const ProgramSource& source) override {
     check_language(source);
-    return connection_.ask("compiling " + source.path.string(), {{"do", "build"}, {"source", source}})
-        .header["program"];
+    Json request{{"do", "build"}, {"source", source}};
+    if (connection_.is_remote() && api_ == Api::OpenCL) {
+      request["source"]["path"] = std::filesystem::absolute(source.path);
+      request["source"]["folder"] = std::filesystem::absolute(source.folder / ".");
+      request["files"] = Json::object();
+      for (const IncludedFile& file : included_files(source))
+        request["files"][file.path.string()] = file.text;
+    }
+    return connection_.ask("compiling " + source.path.string(), request).header["program"];
   }
 
   BufferHandle create_buffer(const BufferDescription& description) override {
@@ -162,8 +114,14 @@ class RemoteCudaBackend final : public RemoteBackend {
   BuiltProgram build(const ProgramSource& source) override {
     check_language(source);
     cuda::PtxProgram program = cuda::load_program(for_this_device(source));
-    const ProgramHandle handle =
-        RemoteBackend::build({.path = source.path, .text = std::move(program.text)}).handle;
+    const auto [handle, loaded, log] =
+        RemoteBackend::build({.path = source.path, .text = std::move(program.text)});
+    for (KernelSignature& kernel : program.kernels) {
+      const auto twin = std::ranges::find(loaded, kernel.symbol, &KernelSignature::symbol);
+      if (twin == loaded.end()) continue;
+      kernel.device_group_size = twin->device_group_size;
+      kernel.registers = twin->registers;
+    }
     kernels_[handle] = program.kernels;
     return {handle, std::move(program.kernels), std::move(program.log)};
   }
@@ -213,8 +171,8 @@ std::unique_ptr<Backend> open(Api api, unsigned index, const BackendOptions& opt
   return std::make_unique<RemoteBackend>(api, index, options);
 }
 
-std::vector<DeviceInfo> list(Api api) {
-  return Connection(std::string(family_of(api)), nullptr)
+std::vector<DeviceInfo> list(Api api, const WorkerRoute& route) {
+  return Connection(std::string(family_of(api)), route, nullptr)
       .ask("listing devices", {{"do", "list"}, {"api", api}})
       .header["devices"];
 }

@@ -11,6 +11,7 @@
 #include "device/channel.hpp"
 #include "device/cuda/cuda_backend.hpp"
 #include "device/cuda/devices.hpp"
+#include "device/mirror.hpp"
 #include "device/opencl/devices.hpp"
 #include "device/opencl/opencl_backend.hpp"
 #include "device/protocol.hpp"
@@ -79,10 +80,24 @@ class Server {
     if (api == Api::Cuda) reply.header["architecture"] = cuda::find_devices().at(index).architecture;
   }
 
+  BuiltProgram build(const Json& request) {
+    ProgramSource source = request.at("source");
+    if (!request.contains("files")) return backend_->build(source);
+    const Mirror mirror(request.at("files").get<std::map<std::string, std::string>>());
+    source.root = mirror.root();
+    try {
+      BuiltProgram program = backend_->build(source);
+      program.log = mirror.restore_paths(program.log);
+      return program;
+    } catch (const CompileError& error) {
+      throw CompileError(source.path.string(), mirror.restore_paths(error.log()));
+    }
+  }
+
   void use_backend(const std::string& command, const Json& request, const Bytes& payload, Message& reply) {
     Backend& backend = *backend_;
     if (command == "build") {
-      reply.header["program"] = backend.build(request.at("source"));
+      reply.header["program"] = build(request);
     } else if (command == "create_buffer") {
       reply.header["buffer"] = backend.create_buffer(request.at("description"));
     } else if (command == "find_variable") {

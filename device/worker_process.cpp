@@ -12,6 +12,7 @@
 #include <array>
 #include <csignal>
 #include <cstring>
+#include <thread>
 #include <utility>
 
 #include "model/error.hpp"
@@ -29,9 +30,21 @@ std::string worker_path() {
   return folder.parent_path() / "bin" / "kernscope-worker";
 }
 
+std::vector<std::string> command_for(const WorkerRoute& route) {
+  std::string program = route.program.empty() ? worker_path() : route.program;
+  // ssh hands its words to a shell. A path that the user gave is left as it is, so that ~ works.
+  const auto is_ssh = [](const std::string& word) { return std::filesystem::path(word).filename() == "ssh"; };
+  if (route.program.empty() && std::ranges::any_of(route.via, is_ssh))
+    program = fmt::format("'{}'", fmt::join(split(program, '\''), R"('\'')"));
+  std::vector<std::string> command = route.via;
+  command.push_back(program);
+  return command;
+}
+
 }  // namespace
 
-WorkerProcess::WorkerProcess() : errors_(::memfd_create("worker errors", MFD_CLOEXEC)) {
+WorkerProcess::WorkerProcess(const WorkerRoute& route)
+    : is_wrapped_(!route.via.empty()), errors_(::memfd_create("worker errors", MFD_CLOEXEC)) {
   std::array<int, 2> ends{};
   if (errors_.get() < 0 || ::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
     throw BackendError("cannot connect to a device worker: " + last_system_error());
@@ -45,37 +58,51 @@ WorkerProcess::WorkerProcess() : errors_(::memfd_create("worker errors", MFD_CLO
   ::posix_spawn_file_actions_adddup2(&streams, theirs.get(), STDOUT_FILENO);
   ::posix_spawn_file_actions_adddup2(&streams, errors_.get(), STDERR_FILENO);
   // In a process group of its own, Ctrl-C reaches only us, and we can say what it interrupted.
+  // A wrapper stays in ours, since it may have to ask for a password.
   posix_spawnattr_t attributes;
   ::posix_spawnattr_init(&attributes);
-  ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-  std::string path = worker_path();
-  const std::array<char*, 2> arguments{path.data(), nullptr};
-  errno = ::posix_spawn(&pid_, path.c_str(), &streams, &attributes, arguments.data(), environ);
+  if (!is_wrapped_) ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+  std::vector<std::string> command = command_for(route);
+  std::vector<char*> arguments(command.size() + 1);
+  std::ranges::transform(command, arguments.begin(), [](std::string& word) { return word.data(); });
+  errno = ::posix_spawnp(&pid_, arguments.front(), &streams, &attributes, arguments.data(), environ);
   const std::string problem = errno != 0 ? last_system_error() : "";
   ::posix_spawnattr_destroy(&attributes);
   ::posix_spawn_file_actions_destroy(&streams);
   if (!problem.empty())
-    throw BackendError(fmt::format("cannot start the device worker {}: {}", path, problem));
+    throw BackendError(fmt::format("cannot start {} {}: {}",
+                                   is_wrapped_ ? "the --via command" : "the device worker", command.front(),
+                                   problem));
 }
 
 WorkerProcess::~WorkerProcess() { stop(); }
 
+bool WorkerProcess::ends_soon(int& status) const {
+  constexpr int kMilliseconds = 2000;
+  for (int waited = 0; waited < kMilliseconds; ++waited) {
+    if (::waitpid(pid_, &status, WNOHANG) != 0) return true;
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+  return false;
+}
+
 std::string WorkerProcess::stop() {
   if (pid_ == 0) return "an earlier failure";
-  ::kill(-pid_, SIGKILL);
   int status = 0;
-  while (::waitpid(pid_, &status, 0) < 0 && errno == EINTR) {
+  // A killed wrapper might leave its far end running, so it first gets the chance to pass the end on.
+  ::shutdown(socket_.get(), SHUT_RDWR);
+  const bool has_ended =
+      is_wrapped_ && (ends_soon(status) || (::kill(pid_, SIGTERM) == 0 && ends_soon(status)));
+  if (!has_ended) ::kill(is_wrapped_ ? pid_ : -pid_, SIGKILL);
+  while (!has_ended && ::waitpid(pid_, &status, 0) < 0 && errno == EINTR) {
   }
   pid_ = 0;
-  if (!WIFSIGNALED(status)) return fmt::format("exit status {}", WEXITSTATUS(status));
-  return fmt::format("signal {} ({})", WTERMSIG(status), ::sigdescr_np(WTERMSIG(status)));
+  return describe_ending(status);
 }
 
 std::string WorkerProcess::last_words() const {
-  std::array<char, 600> tail{};
-  const off_t start = std::max<off_t>(::lseek(errors_.get(), 0, SEEK_END) - std::ssize(tail), 0);
-  const ssize_t count = ::pread(errors_.get(), tail.data(), tail.size(), start);
-  return std::string(trimmed({tail.data(), static_cast<std::size_t>(std::max<ssize_t>(count, 0))}));
+  constexpr std::size_t kMostBytes = 600;
+  return std::string(trimmed(read_tail(errors_, kMostBytes)));
 }
 
 }  // namespace kernscope::device

@@ -4,27 +4,32 @@
 
 #include <string>
 
+#include "model/backend.hpp"
 #include "model/files.hpp"
 
 namespace kernscope::device {
 
-/// A running kernscope-worker, whose standard input and output are one socket. It is killed with this object.
+/// A running kernscope-worker, or the command that leads to one. Its standard input and output are one
+/// socket. It is stopped with this object.
 class WorkerProcess {
  public:
-  WorkerProcess();
+  explicit WorkerProcess(const WorkerRoute& route);
   WorkerProcess(const WorkerProcess&) = delete;
   WorkerProcess& operator=(const WorkerProcess&) = delete;
   ~WorkerProcess();
 
   [[nodiscard]] int socket() const { return socket_.get(); }
 
-  /// Kills it unless it has ended. Returns how it ended, such as "signal 11 (Segmentation fault)".
+  /// Ends it unless it has ended. Returns how it ended, such as "signal 11 (Segmentation fault)".
   std::string stop();
 
   /// The end of what it wrote to standard error.
   [[nodiscard]] std::string last_words() const;
 
  private:
+  bool ends_soon(int& status) const;
+
+  bool is_wrapped_;
   Descriptor socket_;
   Descriptor errors_;
   pid_t pid_ = 0;

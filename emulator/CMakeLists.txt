@@ -76,6 +76,7 @@ add_library(kernscope_emulator OBJECT
   launcher.cpp
   passes/access.cpp
   passes/address_flow.cpp
+  passes/approximations.cpp
   passes/build_regions.cpp
   passes/canonicalise_nans.cpp
   passes/check_non_finite.cpp
@@ -103,8 +104,11 @@ add_library(kernscope_emulator OBJECT
   passes/shadow_memory.cpp
   passes/shadow_rules.cpp
   passes/split_at_stops.cpp
+  passes/spoil_values.cpp
   passes/tidy.cpp
+  passes/trace_writes.cpp
   passes/track_definedness.cpp
+  passes/vary_arithmetic.cpp
   passes/watch_races.cpp
   program.cpp
   runtime/block_barriers.cpp
@@ -123,6 +127,7 @@ add_library(kernscope_emulator OBJECT
   runtime/thread_pool.cpp
   runtime/warp_meetings.cpp
   runtime/warp_operations.cpp
+  runtime/write_trace.cpp
 )
 target_link_libraries(kernscope_emulator PRIVATE kernscope_llvm_headers fmt::fmt)
 add_subdirectory(frontend/ptx/arithmetic)

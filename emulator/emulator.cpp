@@ -6,7 +6,8 @@
 
 #include "emulator/launcher.hpp"
 #include "model/bind_arguments.hpp"
-#include "model/immediate_backend.hpp"
+#include "model/launch_needs.hpp"
+#include "model/local_size.hpp"
 #include "model/text.hpp"
 
 namespace kernscope::emulator {
@@ -16,13 +17,25 @@ constexpr DeviceLimits kLimits{.max_group_size = kMaxGroupSize,
                                .max_local_size = {kMaxGroupSize, kMaxGroupSize, kMaxGroupSize},
                                .local_bytes = 1 << 20};
 
-class Emulator final : public ImmediateBackend {
+/// Another device's limits, as far as the emulator can go.
+DeviceLimits within_reach(DeviceLimits limits) {
+  constexpr std::uint64_t kMostLocalBytes = 64 << 20;
+  limits.max_group_size = std::min(limits.max_group_size, kLimits.max_group_size);
+  limits.local_bytes = std::min(limits.local_bytes, kMostLocalBytes);
+  return limits;
+}
+
+class CompilingEmulator final : public Emulator {
  public:
-  explicit Emulator(const BackendOptions& options) : launcher_(options, memory_) {}
+  explicit CompilingEmulator(const BackendOptions& options)
+      : follows_definedness_(options.checks.uninit), launcher_(options, memory_) {
+    if (options.limits) limits_ = within_reach(*options.limits);
+  }
 
   [[nodiscard]] DeviceInfo device() const override {
     return {"emulator",
-            fmt::format("Kernscope's checked emulator, {}", counted(launcher_.threads(), "thread")), kLimits};
+            fmt::format("Kernscope's checked emulator, {}", counted(launcher_.threads(), "thread")),
+            limits_.value_or(kLimits), "Kernscope"};
   }
 
   BuiltProgram build(const ProgramSource& source) override {
@@ -49,6 +62,38 @@ class Emulator final : public ImmediateBackend {
   void release(ProgramHandle program) override { programs_.take(program); }
   void release(BufferHandle buffer) override { buffers_.take(buffer); }
 
+  std::span<const std::byte> written_bits(BufferHandle handle) override {
+    Buffer& buffer = *buffers_.at(handle);
+    const std::byte* bits = follows_definedness_ ? buffer.definedness.bits_for_launch(false) : nullptr;
+    return {bits, bits != nullptr ? buffer.data.size() : 0};
+  }
+
+  void set_experiment(std::optional<Experiment> experiment) override {
+    launcher_.experiment = std::move(experiment);
+  }
+  [[nodiscard]] const std::vector<Freedom>& freedoms() const override { return launcher_.freedoms; }
+
+  WriteTrace& trace(BufferHandle handle) override {
+    Buffer& buffer = *buffers_.at(handle);
+    return buffer.trace ? *buffer.trace
+                        : buffer.trace.emplace(WriteTrace{std::vector<bool>(buffer.data.size())});
+  }
+
+  void checkpoint() override {
+    kept_.clear();
+    for (const Buffer* buffer : memory_.live_buffers()) {
+      const auto bytes = buffer->data.bytes();
+      if (buffer->object.writable != 0)
+        kept_.emplace_back(buffer->object.address, Bytes(bytes.begin(), bytes.end()));
+    }
+  }
+
+  void restore() override {
+    for (const auto& [address, bytes] : kept_) {
+      if (const Buffer* buffer = memory_.find(address)) std::ranges::copy(bytes, buffer->data.data());
+    }
+  }
+
  private:
   void write_now(BufferHandle buffer, std::uint64_t offset, std::span<const std::byte> data) override {
     std::ranges::copy(data, buffers_.at(buffer)->range(offset, data.size()).begin());
@@ -63,12 +108,12 @@ class Emulator final : public ImmediateBackend {
     Program& program = programs_.at(request.program);
     const KernelSignature& kernel = find_kernel(program.ir().kernels, request.kernel);
     check_arguments(request.arguments, kernel);
-    const DeviceLimits& limits = kernel.api == Api::Cuda ? kDefaultCudaLimits : kLimits;
-    const auto broken = broken_limits(request.geometry, kernel, request.local_argument_bytes(), limits);
+    const DeviceLimits limits = limits_.value_or(kernel.api == Api::Cuda ? kDefaultCudaLimits : kLimits);
+    const auto size_of = [this](BufferHandle handle) { return buffers_.at(handle)->data.size(); };
+    const auto broken = broken_limits(needs_of(request, kernel, size_of), kernel, limits);
     if (!broken.empty()) return refused_launch(kernel.name, broken);
     Launch launch = request;
-    launch.geometry.local =
-        request.geometry.local.value_or(choose_local_size(request.geometry, kernel, limits));
+    launch.geometry.local = choose_local_size(request.geometry, kernel, limits);
     try {
       return launcher_.run(program, kernel, launch,
                            [this](BufferHandle handle) -> Buffer& { return *buffers_.at(handle); });
@@ -77,6 +122,9 @@ class Emulator final : public ImmediateBackend {
     }
   }
 
+  bool follows_definedness_;
+  std::optional<DeviceLimits> limits_;
+  std::vector<std::pair<std::uint64_t, Bytes>> kept_;  ///< By device address.
   DeviceMemory memory_;  // Before the tables, whose buffers tell it when they go.
   Launcher launcher_;
   HandleTable<ProgramHandle, Program> programs_{"program"};
@@ -85,7 +133,9 @@ class Emulator final : public ImmediateBackend {
 
 }  // namespace
 
-std::unique_ptr<Backend> open(const BackendOptions& options) { return std::make_unique<Emulator>(options); }
+std::unique_ptr<Emulator> open(const BackendOptions& options) {
+  return std::make_unique<CompilingEmulator>(options);
+}
 
 std::vector<KernelSignature> read_signatures(const ProgramSource& source) {
   return translate(source)->kernels;

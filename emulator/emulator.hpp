@@ -1,13 +1,43 @@
 #pragma once
 
 #include <memory>
+#include <optional>
+#include <span>
 #include <vector>
 
-#include "model/backend.hpp"
+#include "emulator/ir/variation.hpp"
+#include "emulator/runtime/write_trace.hpp"
+#include "model/immediate_backend.hpp"
 
 namespace kernscope::emulator {
 
-std::unique_ptr<Backend> open(const BackendOptions& options);
+/// A run with only the checks that are always on.
+struct Experiment {
+  Variation variation;
+  std::optional<std::uint64_t> seed;
+  bool on_one_thread = false;  ///< A seed or a trace implies it.
+};
+
+/// A back end that can also say how its results came about.
+class Emulator : public ImmediateBackend {
+ public:
+  /// A set bit for each bit that holds a written value. Empty if all do, or if that is not followed.
+  /// It is valid until the next command.
+  virtual std::span<const std::byte> written_bits(BufferHandle buffer) = 0;
+
+  /// Launches are experiments from now on, or with nothing, ordinary again.
+  virtual void set_experiment(std::optional<Experiment> experiment) = 0;
+  /// Those of the last experiment's kernel, in source order.
+  [[nodiscard]] virtual const std::vector<Freedom>& freedoms() const = 0;
+  /// What experiments that trace writes will fill in.
+  virtual WriteTrace& trace(BufferHandle buffer) = 0;
+
+  /// Keeps the contents of all buffers and variables, for `restore` to bring back any number of times.
+  virtual void checkpoint() = 0;
+  virtual void restore() = 0;
+};
+
+std::unique_ptr<Emulator> open(const BackendOptions& options);
 
 /// Compiles only as far as is needed to list the kernels.
 std::vector<KernelSignature> read_signatures(const ProgramSource& source);

@@ -38,11 +38,12 @@ Launcher::Launcher(const BackendOptions& options, DeviceMemory& memory)
 }
 
 Specialisation Launcher::specialise(const Request& request) const {
-  const Checks& checks = options_.checks;
+  const Checks checks = experiment ? Checks{.races = false, .uninit = false} : options_.checks;
   Specialisation result{.local_size = request.launch.geometry.local.value_or(Size3{}),
                         .races = checks.races ? RaceMode::Screen : RaceMode::Off,
                         .uninit = checks.uninit,
                         .nan = checks.nan};
+  if (experiment) result.variation = experiment->variation;
   std::vector<const Buffer*> memories;
   for (const auto& variable : request.program.variables()) memories.push_back(variable.get());
   for (const Argument& argument : request.launch.arguments) {
@@ -88,9 +89,14 @@ std::optional<Outcome> Launcher::attempt(Request& request, const Specialisation&
   if (layout.races == RaceMode::Screen) screen_.begin(buffers, groups);
   LaunchState state(compiled, request.launch, request.buffer_of, request.program.variables(), memory_,
                     *options_.control);
-  state.seed = options_.seed;
+  state.seed = experiment ? experiment->seed : options_.seed;
   state.heap = &heap_;
   check_footprint(state);
+  if (experiment) {
+    freedoms = layout.freedoms;
+    if (experiment->on_one_thread || experiment->seed || experiment->variation.traces_writes)
+      return run_groups(state, one_thread_);
+  }
   if (layout.races == RaceMode::Off) return run_groups(state, pool_);
   if (layout.races == RaceMode::Exact) {
     RaceDetector detector(state, buffers);

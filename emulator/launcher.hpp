@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "emulator/checks/race_screen.hpp"
+#include "emulator/emulator.hpp"
 #include "emulator/program.hpp"
 #include "emulator/runtime/device_heap.hpp"
 #include "emulator/runtime/thread_pool.hpp"
@@ -20,6 +21,9 @@ class Launcher {
   /// The launch has valid arguments and a valid local size. Throws LimitExceeded.
   Outcome run(Program& program, const KernelSignature& kernel, const Launch& launch,
               const LaunchState::BufferFinder& buffer_of);
+
+  std::optional<Experiment> experiment;
+  std::vector<Freedom> freedoms;  ///< Of the last kernel that ran.
 
  private:
   struct Request {
@@ -41,6 +45,7 @@ class Launcher {
   DeviceHeap heap_;
   RunControl own_control_;
   ThreadPool pool_;
+  ThreadPool one_thread_{1};
   RaceScreen screen_;
 };
 

@@ -1,5 +1,21 @@
 # The one library that holds LLVM. The version script hides it, because PoCL and others bring their own.
-add_library(kernscope_library SHARED backends.cpp diff.cpp plan_run.cpp time_limit.cpp)
+add_library(kernscope_library SHARED
+  backends.cpp
+  bound_plan.cpp
+  diff/causes.cpp
+  diff/diff.cpp
+  diff/mismatch.cpp
+  diff/never_written.cpp
+  diff/reference.cpp
+  diff/replay.cpp
+  diff/trials.cpp
+  named_devices.cpp
+  plan_limits.cpp
+  plan_run.cpp
+  record.cpp
+  run_setup.cpp
+  time_limit.cpp
+)
 set_target_properties(kernscope_library PROPERTIES OUTPUT_NAME kernscope LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_libraries(kernscope_library
   PRIVATE kernscope_model kernscope_emulator kernscope_embedded kernscope_ir_tools kernscope_device kernscope_protocol

@@ -15,39 +15,53 @@ struct DeviceName {
   unsigned index;
 };
 
-/// Nothing for the emulator.
-std::optional<DeviceName> parse_backend_name(const std::string& name) {
-  if (name == "emulator") return std::nullopt;
+std::optional<DeviceName> find_device_name(const std::string& name) {
   const std::size_t colon = name.find(':');
   const std::string family = name.substr(0, colon);
   const Api api = family == device::family_of(Api::Cuda) ? Api::Cuda : Api::OpenCL;
   const std::string_view digits = colon == std::string::npos ? "0" : std::string_view(name).substr(colon + 1);
   unsigned index = 0;
   const auto [end, error] = std::from_chars(digits.begin(), digits.end(), index);
-  if (family != device::family_of(api) || error != std::errc() || end != digits.end()) {
-    throw InputError(unknown_name("back end", name, {"emulator", "opencl", "opencl:N", "cuda", "cuda:N"}));
-  }
+  if (family != device::family_of(api) || error != std::errc() || end != digits.end()) return std::nullopt;
   return DeviceName{api, index};
+}
+
+/// Nothing for the emulator.
+std::optional<DeviceName> parse_backend_name(const std::string& name) {
+  if (is_backend_name(name)) return find_device_name(name);
+  throw InputError(unknown_name("back end", name, {"emulator", "opencl", "opencl:N", "cuda", "cuda:N"}));
 }
 
 }  // namespace
 
 std::unique_ptr<Backend> open_backend(const std::string& name, const BackendOptions& options) {
   const auto device = parse_backend_name(name);
-  return device ? device::open(device->api, device->index, options) : emulator::open(options);
+  if (device) return device::open(device->api, device->index, options);
+  return emulator::open(options);
 }
 
-void check_backend_name(const std::string& name) { parse_backend_name(name); }
+bool is_backend_name(const std::string& name) { return name == "emulator" || find_device_name(name); }
 
-DeviceList list_devices() {
+std::optional<Api> api_of_backend(const std::string& name) {
+  const auto device = parse_backend_name(name);
+  return device ? std::optional(device->api) : std::nullopt;
+}
+
+DeviceList list_devices(Api api, const WorkerRoute& route) {
+  try {
+    return {.devices = device::list(api, route)};
+  } catch (const BackendError& error) {
+    return {.problems = {error.what()}};
+  }
+}
+
+DeviceList list_devices(const WorkerRoute& route) {
   DeviceList list{.devices = {emulator::open({})->device()}};
   for (const Api api : {Api::OpenCL, Api::Cuda}) {
-    try {
-      for (DeviceInfo& device : device::list(api)) list.devices.push_back(std::move(device));
-    } catch (const BackendError& error) {
-      // A worker that cannot start fails both in the same words.
-      if (std::ranges::count(list.problems, error.what()) == 0) list.problems.emplace_back(error.what());
-    }
+    DeviceList more = list_devices(api, route);
+    std::ranges::move(more.devices, std::back_inserter(list.devices));
+    // A worker that cannot start fails both in the same words.
+    if (more.problems != list.problems) std::ranges::move(more.problems, std::back_inserter(list.problems));
   }
   return list;
 }

@@ -12,15 +12,20 @@ namespace kernscope {
 /// missing.
 std::unique_ptr<Backend> open_backend(const std::string& name, const BackendOptions& options = {});
 
-/// Throws as open_backend does for a name that could never be opened.
-void check_backend_name(const std::string& name);
+bool is_backend_name(const std::string& name);
+
+/// Nothing for the emulator, which serves both. Throws as open_backend does for an unknown name.
+std::optional<Api> api_of_backend(const std::string& name);
 
 struct DeviceList {
   std::vector<DeviceInfo> devices;
   std::vector<std::string> problems;  ///< Why a back end has no devices.
 };
 
-DeviceList list_devices();
+/// The emulator, then the real devices.
+DeviceList list_devices(const WorkerRoute& route = {});
+/// The real devices of one API.
+DeviceList list_devices(Api api, const WorkerRoute& route);
 
 /// The kernels of a source, without a back end.
 std::vector<KernelSignature> read_signatures(const ProgramSource& source);

@@ -6,7 +6,7 @@
 #include <memory>
 #include <string>
 
-#include "model/launch_plan.hpp"
+#include "library/bound_plan.hpp"
 #include "model/report.hpp"
 #include "model/suppressions.hpp"
 
@@ -22,37 +22,43 @@ class PlanRun {
   PlanRun(const LaunchPlan& plan, std::unique_ptr<Backend> backend, Suppressions suppressions = {});
 
   [[nodiscard]] const LaunchPlan& plan() const { return plan_; }
-  [[nodiscard]] const std::string& device_name() const { return device_name_; }
+  [[nodiscard]] Backend& backend() const { return *backend_; }
+  [[nodiscard]] const DeviceInfo& device() const { return device_; }
   [[nodiscard]] const std::string& build_log() const { return program_.log; }
   [[nodiscard]] const std::string& kernel_name(std::size_t launch) const {
-    return launches_.at(launch).kernel;
+    return launches_.at(launch).launch.kernel;
   }
+  [[nodiscard]] BufferHandle handle_of(const PlannedBuffer& buffer) const { return buffers_.at(buffer.name); }
 
-  /// Fills the buffers and runs the launches. Returns false if one of them hung or broke a limit.
+  // These return false if a limit was broken or a launch hung.
+  /// Fills the buffers.
+  bool start(Report& report);
+  /// Runs one launch, with its repeats.
+  bool step(std::size_t launch, Report& report, const Observer& observer = {});
+  /// Starts, and runs all launches.
   bool run(Report& report, const Observer& observer = {});
 
   /// Adds to the report's findings, or to its silenced ones.
   void add(Finding finding, Report& report);
   void check_expectations(Report& report);
   [[nodiscard]] Array read(const PlannedBuffer& buffer);
+  void write(const PlannedBuffer& buffer, const Bytes& contents);
   /// Writes each buffer as FOLDER/NAME.npy.
   void save(const std::filesystem::path& folder);
 
  private:
-  void build();
   void fill(const PlannedBuffer& buffer, const Contents& contents);
-  bool run_launch(std::size_t index, Report& report, const Observer& observer);
 
   const LaunchPlan& plan_;
   std::unique_ptr<Backend> backend_;
   Suppressions suppressions_;
-  std::string device_name_;
+  DeviceInfo device_;
   QueueHandle queue_;
   BuiltProgram program_;
   double build_seconds_ = 0;
+  std::vector<Finding> oversized_;  ///< If any buffer is too large for the device, none is made.
   std::map<std::string, BufferHandle> buffers_;
-  std::vector<Launch> launches_;
-  std::vector<Finding> warnings_;
+  std::vector<BoundLaunch> launches_;
 };
 
 }  // namespace kernscope

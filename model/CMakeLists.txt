@@ -2,6 +2,7 @@ add_library(kernscope_model OBJECT
   array.cpp
   bind_arguments.cpp
   build_options.cpp
+  built_in_profiles.cpp
   checks.cpp
   compare.cpp
   contents.cpp
@@ -16,15 +17,20 @@ add_library(kernscope_model OBJECT
   finding.cpp
   finding_text.cpp
   geometry.cpp
+  included_files.cpp
   inline_launch.cpp
   language.cpp
   launch_file.cpp
   launch_file_buffers.cpp
   launch_file_launches.cpp
+  launch_needs.cpp
   launch_template.cpp
   limits.cpp
+  local_size.cpp
   npy.cpp
   number.cpp
+  plan_hash.cpp
+  profile.cpp
   ptx/constants.cpp
   ptx/debug_directives.cpp
   ptx/declarations.cpp
@@ -35,11 +41,16 @@ add_library(kernscope_model OBJECT
   ptx/reader.cpp
   ptx/syntax.cpp
   ptx/types.cpp
+  recording.cpp
+  region.cpp
   report.cpp
+  report_junit.cpp
+  report_sarif.cpp
+  report_transfer.cpp
   shared_library.cpp
   suppressions.cpp
   text.cpp
   toml_value.cpp
 )
 target_link_libraries(kernscope_model PUBLIC fmt::fmt nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus
-  ${CMAKE_DL_LIBS})
+  ${KERNSCOPE_XXHASH} ${KERNSCOPE_ZSTD} ${CMAKE_DL_LIBS})

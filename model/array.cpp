@@ -17,14 +17,22 @@ std::uint64_t ArrayType::bytes() const {
   return total;
 }
 
-std::string ArrayType::subscript(std::uint64_t component) const {
-  std::string text = element.width == 1 ? "" : fmt::format(".s{:x}", component % element.stored_width());
-  std::uint64_t index = component / element.stored_width();
-  for (std::size_t axis = shape.size(); axis-- > 0;) {
-    text.insert(0, fmt::format("[{}]", index % shape[axis]));
-    index /= shape[axis];
+Shape ArrayType::index_of(std::uint64_t component) const {
+  Shape index = shape;
+  if (element.width != 1) index.push_back(element.stored_width());
+  for (std::size_t axis = index.size(); axis-- > 0;) {
+    const std::uint64_t extent = index[axis];
+    index[axis] = component % extent;
+    component /= extent;
   }
-  return text;
+  return index;
+}
+
+std::string ArrayType::subscript(std::uint64_t component) const {
+  const Shape index = index_of(component);
+  std::string text;
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) text += fmt::format("[{}]", index[axis]);
+  return element.width == 1 ? text : fmt::format("{}.s{:x}", text, index.back());
 }
 
 }  // namespace kernscope

@@ -25,6 +25,8 @@ struct ArrayType {
   [[nodiscard]] std::uint64_t bytes() const;
   /// Stored scalars, a 3-vector's padding included.
   [[nodiscard]] std::uint64_t components() const { return bytes() / size_of(element.scalar); }
+  /// A stored component's position on each axis, and then in its vector, if the elements are vectors.
+  [[nodiscard]] Shape index_of(std::uint64_t component) const;
   /// How a stored component is written after the array's name: "[2][5]" or "[7].s1".
   [[nodiscard]] std::string subscript(std::uint64_t component) const;
 

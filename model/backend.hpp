@@ -28,6 +28,7 @@ struct DeviceInfo {
   std::string name;  ///< What opens it, such as "opencl:0".
   std::string description;
   DeviceLimits limits;
+  std::string driver;
 };
 
 struct ProgramSource {
@@ -36,6 +37,8 @@ struct ProgramSource {
   std::string options;
   std::filesystem::path folder;      ///< Relative -I options start here.
   std::vector<std::string> kernels;  ///< Those that will be launched: C++ templates are compiled on request.
+  /// On another machine, the folder whose copies of the included files stand for those under "/".
+  std::filesystem::path root;
 };
 
 struct BuiltProgram {
@@ -81,14 +84,6 @@ struct Launch {
   Geometry geometry;
   std::vector<Argument> arguments;
   std::uint64_t shared_bytes = 0;  ///< CUDA's dynamic shared memory.
-
-  [[nodiscard]] std::uint64_t local_argument_bytes() const {
-    std::uint64_t total = shared_bytes;
-    for (const Argument& argument : arguments) {
-      if (const auto* local = std::get_if<LocalArgument>(&argument)) total += local->bytes;
-    }
-    return total;
-  }
 };
 
 /// The result of a command. Copies leave it empty.
@@ -111,11 +106,19 @@ struct RunControl {
   std::atomic<std::uint64_t> groups_total = 0;
 };
 
+/// How to start a device's worker.
+struct WorkerRoute {
+  std::vector<std::string> via;  ///< A command such as {"ssh", "gpu-box"}; empty for this machine.
+  std::string program;           ///< Empty: the same path as here.
+};
+
 struct BackendOptions {
   Checks checks;
-  unsigned threads = 0;               ///< 0: one for each available core.
-  std::optional<std::uint64_t> seed;  ///< Shuffles the order of groups and work-items.
-  RunControl* control = nullptr;      ///< Optional; outlives the back end.
+  unsigned threads = 0;                ///< 0: one for each available core.
+  std::optional<std::uint64_t> seed;   ///< Shuffles the order of groups and work-items.
+  RunControl* control = nullptr;       ///< Optional; outlives the back end.
+  std::optional<DeviceLimits> limits;  ///< For the emulator, in place of its own.
+  WorkerRoute route;
 };
 
 /// A place where kernels run. Calls throw InputError for the caller's mistakes and BackendError for its own.

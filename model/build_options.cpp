@@ -11,27 +11,6 @@
 namespace kernscope {
 namespace {
 
-std::vector<std::string> split_words(const std::string& text) {
-  std::vector<std::string> words(1);
-  char quote = 0;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const char letter = text[i];
-    if (letter == '\\' && i + 1 < text.size() &&
-        std::string_view("\"' ").find(text[i + 1]) != std::string::npos) {
-      words.back() += text[++i];
-    } else if (quote == 0 ? letter == '"' || letter == '\'' : letter == quote) {
-      quote = quote == 0 ? letter : '\0';
-    } else if (quote == 0 && trimmed({&letter, 1}).empty()) {
-      words.emplace_back();
-    } else {
-      words.back() += letter;
-    }
-  }
-  if (quote != 0) throw InputError(fmt::format("the options have a {} that is never closed", quote));
-  std::erase(words, "");
-  return words;
-}
-
 void check_opencl_switch(const std::string& word) {
   const std::vector<std::string> valid{"-cl-std=CL1.0",
                                        "-cl-std=CL1.1",

@@ -2,44 +2,221 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <cmath>
-#include <cstring>
-#include <limits>
+#include <future>
+#include <utility>
 
-#include "model/number.hpp"
+#include "model/compare_block.hpp"
+#include "model/cores.hpp"
+#include "model/region.hpp"
+
+#ifdef __x86_64__
+#define KERNSCOPE_WIDE_VECTORS [[gnu::target("avx2")]]
+#define KERNSCOPE_HAS_WIDE_VECTORS __builtin_cpu_supports("avx2")
+#else
+#define KERNSCOPE_WIDE_VECTORS
+#define KERNSCOPE_HAS_WIDE_VECTORS false
+#endif
 
 namespace kernscope {
 namespace {
 
-constexpr std::size_t kExamples = 4;
+namespace block = compare_block;
 
-Integer magnitude(Integer value) { return value < 0 ? -value : value; }
+constexpr std::size_t kWorstListed = 5;
 
-/// The value's position among all values of its type.
-Integer rank_of(Scalar scalar, const std::byte* value) {
-  if (!is_float(scalar)) return std::get<Integer>(load_number(scalar, value));
-  std::uint64_t bits = 0;
-  std::memcpy(&bits, value, size_of(scalar));
-  const std::uint64_t sign = std::uint64_t{1} << (8 * size_of(scalar) - 1);
-  return (bits & sign) != 0 ? -Integer{bits ^ sign} : Integer{bits};
+using Judge = void (*)(const std::byte*, const std::byte*, const Tolerance&, block::Result&);
+
+template <class Format>
+KERNSCOPE_WIDE_VECTORS void judge_wide(const std::byte* got, const std::byte* expected,
+                                       const Tolerance& tolerance, block::Result& result) {
+  block::Judge<Format>::run(got, expected, tolerance, result);
 }
 
-struct Verdict {
-  bool passes;
-  double error;
+template <class Format>
+KERNSCOPE_WIDE_VECTORS double largest_magnitude_wide(const std::byte* values, std::size_t count) {
+  return block::largest_magnitude<Format>(values, count);
+}
+
+template <class Format>
+Judge judge_for() {
+  return KERNSCOPE_HAS_WIDE_VECTORS ? judge_wide<Format> : block::Judge<Format>::run;
+}
+
+Judge judge_for(Scalar scalar) {
+  using block::IntegerFormat;
+  // In the order of Scalar.
+  static const std::array judges{judge_for<IntegerFormat<std::int8_t>>(),
+                                 judge_for<IntegerFormat<std::uint8_t>>(),
+                                 judge_for<IntegerFormat<std::int16_t>>(),
+                                 judge_for<IntegerFormat<std::uint16_t>>(),
+                                 judge_for<IntegerFormat<std::int32_t>>(),
+                                 judge_for<IntegerFormat<std::uint32_t>>(),
+                                 judge_for<IntegerFormat<std::int64_t>>(),
+                                 judge_for<IntegerFormat<std::uint64_t>>(),
+                                 judge_for<block::Half>(),
+                                 judge_for<block::Brain>(),
+                                 judge_for<block::Single>(),
+                                 judge_for<block::Double>()};
+  return judges.at(static_cast<std::size_t>(scalar));
+}
+
+/// 64 bytes of 0 or 1, as bits.
+std::uint64_t packed(const std::uint8_t* flags) {
+  std::uint64_t bits = 0;
+  for (std::size_t i = 0; i < 8; ++i) {
+    std::uint64_t eight = 0;
+    std::memcpy(&eight, flags + 8 * i, sizeof eight);
+    bits |= (eight * 0x0102040810204080) >> 56 << (8 * i);
+  }
+  return bits;
+}
+
+/// Keeps the few indices with the largest errors, of which the earlier win ties.
+class Worst {
+ public:
+  void offer(double error, std::uint64_t index) {
+    if (entries_.size() == kWorstListed && error <= entries_.back().first) return;
+    entries_.insert(std::ranges::upper_bound(entries_, error, std::greater(), &Entry::first), {error, index});
+    if (entries_.size() > kWorstListed) entries_.pop_back();
+  }
+
+  void offer(const Worst& later) {
+    for (const auto& [error, index] : later.entries_) offer(error, index);
+  }
+
+  [[nodiscard]] std::vector<std::uint64_t> indices() const {
+    std::vector<std::uint64_t> result(entries_.size());
+    std::ranges::transform(entries_, result.begin(), &Entry::second);
+    return result;
+  }
+
+ private:
+  using Entry = std::pair<double, std::uint64_t>;
+  std::vector<Entry> entries_;
 };
 
-Verdict judge(Scalar scalar, const std::byte* got, const std::byte* expected, const Tolerance& tolerance) {
-  const double a = to_double(load_number(scalar, got));
-  const double b = to_double(load_number(scalar, expected));
-  if (!std::isfinite(a) || !std::isfinite(b)) {
-    const bool same = a == b || (std::isnan(a) && std::isnan(b));
-    return {same, same ? 0 : std::numeric_limits<double>::infinity()};
+/// What some blocks add up to.
+struct Tally {
+  std::uint64_t differing = 0;
+  std::array<double, 3> largest{};  ///< Absolute, relative and in ulp.
+  std::array<std::uint64_t, kUlpBars.size()> above{};
+  Worst worst_blocks;
+
+  void add(const std::array<double, 3>& errors, const auto& counts) {
+    std::ranges::transform(largest, errors, largest.begin(),
+                           [](double a, double b) { return std::max(a, b); });
+    std::ranges::transform(above, counts, above.begin(), std::plus());
   }
-  const Integer steps = magnitude(rank_of(scalar, got) - rank_of(scalar, expected));
-  const double error = is_float(scalar) ? std::fabs(a - b) : static_cast<double>(steps);
-  return {steps <= tolerance.ulp || error <= tolerance.abs || error <= tolerance.rel * std::fabs(b), error};
+};
+
+/// Runs `work(start, end)` on parts of `count` values, in parallel if there are many. Parts start on blocks.
+template <class Work>
+auto in_parts(std::uint64_t count, const Work& work) {
+  constexpr std::uint64_t kWorthAThread = 1 << 20;
+  constexpr unsigned kMostThreads = 8;
+  static const unsigned cores = std::min(available_cores(), kMostThreads);
+  const std::uint64_t step = std::max(kWorthAThread, (count / cores / block::kSize + 1) * block::kSize);
+  std::vector<std::future<decltype(work(0, 0))>> parts;
+  for (std::uint64_t start = 0; start < count; start += step) {
+    const auto policy = start == 0 ? std::launch::deferred : std::launch::async;
+    parts.push_back(std::async(policy, work, start, std::min(start + step, count)));
+  }
+  return parts;
+}
+
+class Comparer {
+ public:
+  Comparer(const Array& got, const Array& expected, const Tolerance& tolerance)
+      : got_(got),
+        expected_(expected),
+        tolerance_(tolerance),
+        size_(size_of(got.type.element.scalar)),
+        components_(got.type.components()),
+        judge_(judge_for(got.type.element.scalar)) {}
+
+  Tally scan(std::uint64_t start, std::uint64_t end, BitSet& differing) {
+    Tally tally;
+    for (; start < end; start += block::kSize) {
+      if (!judge_block(start)) continue;
+      tally.add({block_.largest_error, block_.largest_relative_error, block_.largest_ulp_error},
+                block_.above);
+      const std::uint64_t failing = mark_failures(start, differing);
+      tally.differing += failing;
+      if (failing != 0) tally.worst_blocks.offer(block_.largest_failing_error, start);
+    }
+    return tally;
+  }
+
+  std::vector<std::uint64_t> worst_in(std::vector<std::uint64_t> blocks) {
+    std::ranges::sort(blocks);
+    block_.lists_errors = true;
+    Worst worst;
+    for (const std::uint64_t start : blocks) {
+      judge_block(start);
+      for (std::size_t i = 0; i < block::kSize; ++i) {
+        if (block_.fails[i] != 0) worst.offer(block_.errors[i], start + i);
+      }
+    }
+    return worst.indices();
+  }
+
+ private:
+  /// Returns false, having done nothing, if the two are identical there.
+  bool judge_block(std::uint64_t start) {
+    const std::byte* got = &got_.data[start * size_];
+    const std::byte* expected = &expected_.data[start * size_];
+    const std::size_t count = std::min<std::uint64_t>(block::kSize, components_ - start);
+    if (std::memcmp(got, expected, count * size_) == 0) return false;
+    if (count == block::kSize && got_.type.element.width != 3) {
+      judge_(got, expected, tolerance_, block_);
+      return true;
+    }
+    // What is beyond the end, and a 3-vector's padding, become zeros on both sides.
+    std::array<std::array<std::byte, block::kSize * sizeof(double)>, 2> copies{};
+    std::memcpy(copies[0].data(), got, count * size_);
+    std::memcpy(copies[1].data(), expected, count * size_);
+    for (std::size_t i = 3; got_.type.element.width == 3 && i < count; i += 4) {
+      for (auto& copy : copies) std::memset(&copy[i * size_], 0, size_);
+    }
+    judge_(copies[0].data(), copies[1].data(), tolerance_, block_);
+    return true;
+  }
+
+  std::uint64_t mark_failures(std::uint64_t start, BitSet& differing) const {
+    std::uint64_t count = 0;
+    for (std::size_t i = 0; i < block::kSize; i += BitSet::kWordBits) {
+      const std::uint64_t bits = packed(&block_.fails[i]);
+      if (bits != 0) differing.add_word(start + i, bits);
+      count += std::popcount(bits);
+    }
+    return count;
+  }
+
+  const Array& got_;
+  const Array& expected_;
+  const Tolerance& tolerance_;
+  std::size_t size_;
+  std::uint64_t components_;
+  Judge judge_;
+  block::Result block_{};
+};
+
+/// The largest finite magnitude, but at most 1.
+template <class Format>
+double scale_of(const Bytes& data) {
+  constexpr std::uint64_t kStep = 1 << 14;
+  constexpr std::size_t kSize = sizeof(typename Format::Bits);
+  const auto largest =
+      KERNSCOPE_HAS_WIDE_VECTORS ? largest_magnitude_wide<Format> : block::largest_magnitude<Format>;
+  const auto scan = [&](std::uint64_t start, std::uint64_t end) {
+    double scale = 0;
+    for (; start < end && scale < 1; start += kStep)
+      scale = std::max(scale, largest(&data[start * kSize], std::min(kStep, end - start)));
+    return scale;
+  };
+  double scale = 0;
+  for (auto& part : in_parts(data.size() / kSize, scan)) scale = std::max(scale, part.get());
+  return std::min(scale, 1.0);
 }
 
 }  // namespace
@@ -53,21 +230,34 @@ std::string to_string(const Tolerance& tolerance) {
   return bounds.empty() ? "exact" : fmt::format("{}", fmt::join(bounds, " or "));
 }
 
-Comparison compare(const Array& got, const Array& expected, const Tolerance& tolerance) {
-  const ElementType element = got.type.element;
-  const std::size_t size = size_of(element.scalar);
-  const std::uint64_t components = got.type.components();
-  Comparison result{.compared = components / element.stored_width() * element.width};
-  if (std::memcmp(got.data.data(), expected.data.data(), got.data.size()) == 0) return result;
-  for (std::uint64_t i = 0; i < components; ++i) {
-    const std::byte* a = &got.data[i * size];
-    const std::byte* b = &expected.data[i * size];
-    if ((element.width == 3 && i % 4 == 3) || std::memcmp(a, b, size) == 0) continue;
-    const Verdict verdict = judge(element.scalar, a, b, tolerance);
-    result.largest_error = std::max(result.largest_error, verdict.error);
-    if (verdict.passes && !tolerance.bits) continue;
-    if (++result.differing <= kExamples) result.first.push_back(i);
+Comparison compare(const Array& got, const Array& expected, const Tolerance& tolerance, BitSet* differing) {
+  BitSet own;
+  BitSet& failing = differing != nullptr ? *differing : own;
+  failing = BitSet(got.type.components());
+  const auto scan = [&](std::uint64_t start, std::uint64_t end) {
+    return Comparer(got, expected, tolerance).scan(start, end, failing);
+  };
+  Tally total;
+  for (auto& part : in_parts(failing.size(), scan)) {
+    const Tally tally = part.get();
+    total.differing += tally.differing;
+    total.add(tally.largest, tally.above);
+    total.worst_blocks.offer(tally.worst_blocks);
   }
+
+  const ElementType element = got.type.element;
+  Comparison result{.compared = failing.size() / element.stored_width() * element.width,
+                    .differing = total.differing,
+                    .largest_error = total.largest[0],
+                    .largest_relative_error = total.largest[1],
+                    .largest_ulp_error = total.largest[2]};
+  std::uint64_t rest = result.compared;
+  for (std::size_t bar = 0; bar < kUlpBars.size(); ++bar)
+    result.ulp_histogram.at(bar) = std::exchange(rest, total.above.at(bar)) - total.above.at(bar);
+  result.ulp_histogram.back() = rest;
+  if (result.differing == 0) return result;
+  result.worst = Comparer(got, expected, tolerance).worst_in(total.worst_blocks.indices());
+  result.region = describe_region(failing, got.type);
   return result;
 }
 
@@ -77,13 +267,10 @@ Tolerance default_device_tolerance(const Array& reference) {
   if (size_of(scalar) == 2) return {.ulp = 2};
   // Cancellation leaves errors in proportion to the data, not to the result. The cap keeps one huge
   // value from excusing everything else.
-  double scale = 0;
-  for (std::size_t at = 0; at < reference.data.size() && scale < 1; at += size_of(scalar)) {
-    const double value = std::fabs(to_double(load_number(scalar, &reference.data[at])));
-    if (std::isfinite(value)) scale = std::max(scale, std::min(value, 1.0));
-  }
-  const double rel = scalar == Scalar::F32 ? 1e-5 : 1e-12;
-  return {.abs = rel * scale, .rel = rel};
+  const bool is_single = scalar == Scalar::F32;
+  const double rel = is_single ? 1e-5 : 1e-12;
+  return {.abs = rel * (is_single ? scale_of<block::Single> : scale_of<block::Double>)(reference.data),
+          .rel = rel};
 }
 
 }  // namespace kernscope

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -7,6 +8,8 @@
 #include "model/array.hpp"
 
 namespace kernscope {
+
+class BitSet;
 
 /// A value passes if any one bound holds. With none, it must be equal: NaN equals NaN, and 0 equals -0.
 struct Tolerance {
@@ -18,16 +21,25 @@ struct Tolerance {
 
 std::string to_string(const Tolerance& tolerance);
 
-/// Counts scalar components; a 3-vector's padding is left out.
+/// The largest distance in each bar of a histogram but the last.
+inline constexpr std::array<std::uint16_t, 7> kUlpBars{0, 1, 2, 4, 16, 256, 4096};
+
+/// Counts scalar components; a 3-vector's padding is left out. Errors are over all that were compared, and
+/// are infinite where only one side is finite.
 struct Comparison {
   std::uint64_t compared = 0;
   std::uint64_t differing = 0;
-  double largest_error = 0;          ///< Absolute, over all components.
-  std::vector<std::uint64_t> first;  ///< The first few differing components.
+  double largest_error = 0;
+  double largest_relative_error = 0;
+  double largest_ulp_error = 0;
+  std::array<std::uint64_t, kUlpBars.size() + 1> ulp_histogram{};
+  std::vector<std::uint64_t> worst;  ///< A few differing components, by absolute error and then by index.
+  std::string region;                ///< Where the differing ones lie.
 };
 
-/// The arrays have the same type.
-Comparison compare(const Array& got, const Array& expected, const Tolerance& tolerance);
+/// The arrays have the same type. `differing`, if given, receives the components that do not pass.
+Comparison compare(const Array& got, const Array& expected, const Tolerance& tolerance,
+                   BitSet* differing = nullptr);
 
 /// What two conforming devices may be expected to agree to: integers exactly, floats to a few roundings.
 Tolerance default_device_tolerance(const Array& reference);

@@ -4,11 +4,13 @@
 #include <fmt/format.h>
 #include <iconv.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <cstring>
 #include <system_error>
 #include <utility>
 
@@ -20,18 +22,6 @@ namespace {
 
 [[noreturn]] void fail(std::string_view verb, const std::filesystem::path& path) {
   throw InputError(fmt::format("cannot {} {}: {}", verb, path.string(), last_system_error()));
-}
-
-bool write_all(const Descriptor& file, std::initializer_list<std::string_view> parts) {
-  if (file.get() < 0) return false;
-  for (std::string_view part : parts) {
-    while (!part.empty()) {
-      const ssize_t written = ::write(file.get(), part.data(), part.size());
-      if (written < 0 && errno != EINTR) return false;
-      if (written > 0) part.remove_prefix(static_cast<std::size_t>(written));
-    }
-  }
-  return true;
 }
 
 std::string from_utf16(std::string bytes, const std::filesystem::path& path) {
@@ -62,6 +52,31 @@ Descriptor& Descriptor::operator=(Descriptor&& other) noexcept {
 
 Descriptor::~Descriptor() {
   if (number_ >= 0) ::close(number_);
+}
+
+bool write_all(const Descriptor& file, std::initializer_list<std::string_view> parts) {
+  if (file.get() < 0) return false;
+  for (std::string_view part : parts) {
+    while (!part.empty()) {
+      const ssize_t written = ::write(file.get(), part.data(), part.size());
+      if (written < 0 && errno != EINTR) return false;
+      if (written > 0) part.remove_prefix(static_cast<std::size_t>(written));
+    }
+  }
+  return true;
+}
+
+std::string read_tail(const Descriptor& file, std::size_t most) {
+  const auto size = static_cast<std::size_t>(std::max<off_t>(::lseek(file.get(), 0, SEEK_END), 0));
+  std::string tail(std::min(size, most), '\0');
+  const ssize_t count = ::pread(file.get(), tail.data(), tail.size(), static_cast<off_t>(size - tail.size()));
+  tail.resize(static_cast<std::size_t>(std::max<ssize_t>(count, 0)));
+  return tail;
+}
+
+std::string describe_ending(int status) {
+  if (!WIFSIGNALED(status)) return fmt::format("exit status {}", WEXITSTATUS(status));
+  return fmt::format("signal {} ({})", WTERMSIG(status), ::sigdescr_np(WTERMSIG(status)));
 }
 
 std::string last_system_error() { return std::generic_category().message(errno); }

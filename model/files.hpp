@@ -21,6 +21,15 @@ class Descriptor {
   int number_;
 };
 
+/// Returns false, with `errno` set, if it fails.
+bool write_all(const Descriptor& file, std::initializer_list<std::string_view> parts);
+
+/// The last `most` bytes of a regular file, or as many as can be read.
+std::string read_tail(const Descriptor& file, std::size_t most);
+
+/// A status of `waitpid`, as "exit status 1" or "signal 11 (Segmentation fault)".
+std::string describe_ending(int status);
+
 /// The text of `errno`.
 std::string last_system_error();
 

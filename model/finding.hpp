@@ -61,6 +61,16 @@ struct Finding {
   std::optional<Size3> thread;  ///< For a CUDA kernel, threadIdx; `group` is then blockIdx.
 };
 
+/// The work-item and the line that wrote something.
+struct Writer {
+  SourceLocation where;
+  std::string kernel;
+  Size3 work_item{};
+  Size3 group{};
+  std::optional<Size3> thread;  ///< As in a Finding.
+  std::size_t launch = 0;
+};
+
 /// Appends `finding`, or counts it with an earlier one of its kind at its place.
 void add_finding(std::vector<Finding>& findings, Finding finding);
 

@@ -31,12 +31,19 @@ std::string place_of(const SourceLocation& where) {
   return fmt::format("{}:{}:{}", where.file, where.line, where.column);
 }
 
-std::string who(const Finding& finding) {
+}  // namespace
+
+std::string describe(const Writer& writer) {
+  return fmt::format("{} {} in {} {} of kernel '{}'", writer.thread ? "thread" : "work-item",
+                     format_id(writer.thread.value_or(writer.work_item)), writer.thread ? "block" : "group",
+                     format_id(writer.group), writer.kernel);
+}
+
+std::string describe_culprits(const Finding& finding) {
   if (!finding.work_item || !finding.group) return "";
   const std::string_view item = finding.thread ? "thread" : "work-item";
-  std::string text = fmt::format(
-      "{} {} in {} {} of kernel '{}'", item, format_id(finding.thread.value_or(*finding.work_item)),
-      finding.thread ? "block" : "group", format_id(*finding.group), finding.kernel);
+  std::string text =
+      describe({finding.where, finding.kernel, *finding.work_item, *finding.group, finding.thread});
   if (finding.work_items > 1) text = fmt::format("first by {}; {}", text, counted(finding.work_items, item));
   if (finding.work_items <= 1) text.insert(0, "by ");
   if (finding.count > std::max<std::uint64_t>(finding.work_items, 1)) {
@@ -44,8 +51,6 @@ std::string who(const Finding& finding) {
   }
   return finding.count > 1 ? text + " in all" : text;
 }
-
-}  // namespace
 
 std::string format_id(const Size3& id) {
   if (id[2] != 0) return fmt::format("({}, {}, {})", id[0], id[1], id[2]);
@@ -97,7 +102,7 @@ std::string DiagnosticWriter::entry(const SourceLocation& where, std::string_vie
 std::string DiagnosticWriter::format(const Finding& finding) {
   std::string text = entry(finding.where, name_of(finding.severity),
                            fmt::format("{} [{}]", finding.message, name_of(finding.kind)));
-  if (const std::string by = who(finding); !by.empty()) text += entry({}, "note", by);
+  if (const std::string by = describe_culprits(finding); !by.empty()) text += entry({}, "note", by);
   for (const Note& note : finding.related) text += entry(note.where, "note", note.message);
   return text;
 }

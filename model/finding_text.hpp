@@ -12,6 +12,11 @@ namespace kernscope {
 /// "(3, 1)"; trailing zeros are left out, so a 1-D id is just "3".
 std::string format_id(const Size3& id);
 
+/// "work-item 5 in group 0 of kernel 'k'"
+std::string describe(const Writer& writer);
+/// To whom the fault happened, and how often; empty if it concerns a whole launch.
+std::string describe_culprits(const Finding& finding);
+
 /// Reads each source file once.
 class SourceLines {
  public:

@@ -43,18 +43,6 @@ class ImmediateBackend : public Backend {
   virtual void read_now(BufferHandle buffer, std::uint64_t offset, std::span<std::byte> data) = 0;
   virtual Outcome launch_now(const Launch& launch) = 0;
 
-  /// The outcome of a launch that breaks limits. Without a place, the caller gives its findings the launch's
-  /// own.
-  static Outcome refused_launch(const std::string& kernel, const std::vector<std::string>& reasons,
-                                const SourceLocation& where = {}) {
-    Outcome outcome{.completed = false};
-    for (const std::string& reason : reasons) {
-      outcome.findings.push_back(
-          {.kind = FindingKind::Limit, .message = reason, .where = where, .kernel = kernel});
-    }
-    return outcome;
-  }
-
  private:
   HandleTable<QueueHandle, std::monostate> queues_{"queue"};
   HandleTable<EventHandle, Outcome> events_{"event"};

@@ -33,6 +33,17 @@ std::vector<TomlValue> tables_under(const TomlValue& root, std::string_view key)
 
 }  // namespace
 
+bool may_be_launch_file(const std::filesystem::path& path) {
+  try {
+    const TomlValue root = TomlValue::read(path);
+    const auto source = root.find("source");
+    return root.find("launch") || root.find("buffers") ||
+           (source && source->is_text() && is_kernel_source(source->text()));
+  } catch (const InputError&) {
+    return true;
+  }
+}
+
 bool is_kernel_source(const std::filesystem::path& path) {
   return find_named(kLanguages, extension_of(path)) != nullptr;
 }

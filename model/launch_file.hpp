@@ -12,6 +12,9 @@ inline constexpr int kLaunchFileFormat = 1;
 /// Reads the file with its source and data files. Throws InputError with the place of the first mistake.
 LaunchPlan read_launch_file(const std::filesystem::path& path);
 
+/// False for TOML of another kind, such as a profile or a project's settings; true for a file that is broken.
+bool may_be_launch_file(const std::filesystem::path& path);
+
 /// Whether the extension is that of a kernel language, supported or not.
 bool is_kernel_source(const std::filesystem::path& path);
 

@@ -111,11 +111,17 @@ const PlannedBuffer& buffer_named(const std::string& name, const TomlValue& plac
 }
 
 PlannedBuffer read_buffer(const TomlValue& table, const LaunchPlan& plan) {
-  table.allow_only(content_keys_and({"type", "shape", "access"}));
+  table.allow_only(content_keys_and({"type", "shape", "access", "tolerance"}));
   PlannedBuffer buffer;
   buffer.name = table.key();
   buffer.where = table.where();
   buffer.access = access_in(table);
+  if (const auto tolerance = table.find("tolerance")) {
+    if (!tolerance->is_table())
+      tolerance->fail("'tolerance' is a table, such as { rel = 1e-4 } or { ulp = 4 }");
+    tolerance->allow_only({"abs", "rel", "ulp", "bits"});
+    buffer.tolerance = tolerance_in(*tolerance);
+  }
   blame(table.where(), [&] { check_buffer_name(buffer.name); });
   if (find_named(plan.buffers, buffer.name) != nullptr) {
     table.fail(fmt::format("'{}' names both a buffer and a variable; rename the buffer", buffer.name));

@@ -18,7 +18,8 @@ namespace kernscope {
 struct PlannedBuffer : BufferDescription {
   SourceLocation where;
   std::optional<Contents> contents;
-  bool is_variable = false;  ///< A program-scope variable, which the program owns.
+  bool is_variable = false;            ///< A program-scope variable, which the program owns.
+  std::optional<Tolerance> tolerance;  ///< For a diff.
 };
 
 struct BufferReference {

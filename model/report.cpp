@@ -18,6 +18,7 @@ Json placed(Json json, const SourceLocation& where) {
 Json json_of(const LaunchSummary& launch) {
   Json json{{"kernel", launch.kernel}, {"device", launch.device}, {"global", launch.geometry.global}};
   if (launch.geometry.local) json["local"] = *launch.geometry.local;
+  if (launch.local_size_chosen) json["local_chosen"] = true;
   json["compile_seconds"] = launch.compile_seconds;
   json["run_seconds"] = launch.run_seconds;
   json["output"] = launch.output;
@@ -44,42 +45,142 @@ Json json_of(const Finding& finding) {
   return json;
 }
 
+Json json_of(const DifferingValue& value) {
+  Json json{{"index", value.index}, {"got", value.got}, {"expected", value.expected}};
+  if (const auto& writer = value.writer) {
+    json["writer"] = placed({{"launch", writer->launch + 1},
+                             {"kernel", writer->kernel},
+                             {"work_item", writer->work_item},
+                             {"group", writer->group}},
+                            writer->where);
+    if (writer->thread) json["writer"]["thread"] = *writer->thread;
+  }
+  return json;
+}
+
+Json json_of(const Explanation& explanation) {
+  Json json =
+      placed({{"cause", name_of(explanation.cause)}, {"message", explanation.message}}, explanation.where);
+  if (explanation.finding) json["finding"] = name_of(*explanation.finding);
+  if (explanation.buffer.empty()) return json;
+  json["launch"] = explanation.launch + 1;
+  json["buffer"] = explanation.buffer;
+  return json;
+}
+
 Json json_of(const BufferComparison& comparison) {
   const Tolerance& tolerance = comparison.tolerance;
-  return {
-      {"file", comparison.file},
-      {"buffer", comparison.buffer},
-      {"compared", comparison.result.compared},
-      {"differing", comparison.result.differing},
-      {"largest_error", comparison.result.largest_error},
-      {"tolerance",
-       {{"abs", tolerance.abs}, {"rel", tolerance.rel}, {"ulp", tolerance.ulp}, {"bits", tolerance.bits}}}};
+  const Comparison& result = comparison.result;
+  Json json{{"file", comparison.file},
+            {"buffer", comparison.buffer},
+            {"compared", result.compared},
+            {"differing", result.differing},
+            {"never_written", comparison.never_written},
+            {"largest_error", result.largest_error},
+            {"largest_relative_error", result.largest_relative_error},
+            {"largest_ulp_error", result.largest_ulp_error},
+            {"tolerance",
+             {{"abs", tolerance.abs},
+              {"rel", tolerance.rel},
+              {"ulp", tolerance.ulp},
+              {"bits", tolerance.bits},
+              {"from", comparison.tolerance_from}}}};
+  for (std::size_t bar = 0; bar < result.ulp_histogram.size(); ++bar) {
+    json["ulp_histogram"].push_back({{"up_to", bar < kUlpBars.size() ? Json(kUlpBars.at(bar)) : Json()},
+                                     {"count", result.ulp_histogram.at(bar)}});
+  }
+  if (result.differing != 0) json["region"] = result.region;
+  for (const DifferingValue& value : comparison.worst) json["worst"].push_back(json_of(value));
+  if (comparison.first_differing_launch)
+    json["first_differing_launch"] = *comparison.first_differing_launch + 1;
+  if (comparison.explanation) json["explanation"] = json_of(*comparison.explanation);
+  return json;
+}
+
+Json json_of(const LaunchLimits& limits) {
+  const LaunchSummary& launch = limits.launch;
+  Json json{{"file", limits.file},
+            {"launch", limits.index + 1},
+            {"kernel", launch.kernel},
+            {"device", launch.device},
+            {"global", launch.geometry.global},
+            {"local", launch.geometry.local.value_or(Size3{})},
+            {"local_chosen", launch.local_size_chosen},
+            {"fits", limits.fits()}};
+  for (const LimitCheck& check : limits.checks) {
+    Json row{{"subject", check.subject},
+             {"need", check.need},
+             {"limit", check.limit},
+             {"fits", check.fault.empty()}};
+    if (!check.fault.empty()) row["message"] = check.fault;
+    if (check.fitting) row["nearest_local"] = *check.fitting;
+    json["checks"].push_back(std::move(row));
+  }
+  return json;
 }
 
 Json json_of(const Failure& failure) {
   return placed({{"message", failure.message}, {"log", failure.log}}, failure.where);
 }
 
+/// Leaves the key out if there are no items.
 template <class Item>
-Json json_of(const std::vector<Item>& items) {
-  Json list = Json::array();
-  for (const Item& item : items) list.push_back(json_of(item));
-  return list;
+void append(Json& json, const char* key, const std::vector<Item>& items, const std::string& file) {
+  for (const Item& item : items) {
+    json[key].push_back(json_of(item));
+    if (!file.empty()) json[key].back()["launch_file"] = file;
+  }
 }
 
 }  // namespace
+
+std::string_view name_of(Cause cause) {
+  constexpr auto kNames = std::to_array<std::string_view>(
+      {"unknown", "finding", "fma-contraction", "flushed-subnormals", "atomic-order", "approximate-builtin"});
+  return kNames.at(static_cast<std::size_t>(cause));
+}
+
+std::string_view name_of(Verdict verdict) {
+  constexpr auto kNames = std::to_array<std::string_view>({"clean", "errors", "bad input", "failed"});
+  return kNames.at(static_cast<std::size_t>(verdict));
+}
+
+std::string describe_tolerance(const BufferComparison& comparison) {
+  const std::string bounds = to_string(comparison.tolerance);
+  if (comparison.tolerance_from.empty()) return bounds;
+  return bounds + (comparison.tolerance_from == "default" ? ", the default"
+                                                          : ", from the " + comparison.tolerance_from);
+}
+
+bool LaunchLimits::fits() const { return faults_in(checks).empty(); }
 
 std::size_t Report::count(Severity severity) const {
   return static_cast<std::size_t>(std::ranges::count(findings, severity, &Finding::severity));
 }
 
-std::string to_json(const Report& report) {
-  Json json{{"format", kReportFormat},
-            {"launches", json_of(report.launches)},
-            {"findings", json_of(report.findings)}};
-  if (!report.silenced.empty()) json["silenced"] = json_of(report.silenced);
-  if (!report.comparisons.empty()) json["comparisons"] = json_of(report.comparisons);
-  if (!report.failures.empty()) json["failures"] = json_of(report.failures);
+Verdict Report::verdict() const {
+  Verdict worst = count(Severity::Error) > 0 ? Verdict::Findings : Verdict::Clean;
+  for (const Failure& failure : failures) worst = std::max(worst, failure.verdict);
+  return worst;
+}
+
+std::string to_json(const std::vector<Report>& reports) {
+  Json json{{"format", kReportFormat}, {"launches", Json::array()}, {"findings", Json::array()}};
+  for (const Report& report : reports) {
+    const std::string file = reports.size() > 1 ? report.file : "";
+    append(json, "launches", report.launches, file);
+    append(json, "findings", report.findings, file);
+    append(json, "silenced", report.silenced, file);
+    append(json, "comparisons", report.comparisons, "");
+    append(json, "limits", report.limits, "");
+    append(json, "failures", report.failures, file);
+    if (report.file.empty()) continue;
+    json["files"].push_back({{"file", report.file},
+                             {"status", static_cast<int>(report.verdict())},
+                             {"errors", report.count(Severity::Error)},
+                             {"warnings", report.count(Severity::Warning)},
+                             {"seconds", report.seconds}});
+  }
   // ASCII only, and bytes that are not UTF-8 replaced: kernels may print anything.
   return json.dump(2, ' ', true, Json::error_handler_t::replace) + '\n';
 }

@@ -38,6 +38,11 @@ struct KernelSignature {
   Api api = Api::OpenCL;
   std::string symbol;                           ///< Its PTX entry.
   std::optional<std::uint64_t> max_group_size;  ///< From __launch_bounds__.
+  std::uint64_t constant_bytes = 0;             ///< Of the constant variables that are loaded with it.
+  std::uint64_t parameter_bytes = 0;            ///< With padding; only PTX tells.
+  // Only a real device tells these.
+  std::optional<std::uint64_t> device_group_size;
+  unsigned registers = 0;
 };
 
 }  // namespace kernscope

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include "model/error.hpp"
 
 namespace kernscope {
 namespace {
@@ -71,6 +72,11 @@ std::string printable(std::string_view text) {
   return result;
 }
 
+std::string listed(const std::vector<std::string>& items) {
+  if (items.size() == 1) return items.front();
+  return fmt::format("{} and {}", fmt::join(items.begin(), items.end() - 1, ", "), items.back());
+}
+
 std::string lower_case(std::string_view text) {
   std::string result(text);
   for (char& letter : result) {
@@ -84,6 +90,27 @@ std::string_view trimmed(std::string_view text) {
   const std::size_t first = text.find_first_not_of(kBlanks);
   if (first == std::string_view::npos) return {};
   return text.substr(first, text.find_last_not_of(kBlanks) - first + 1);
+}
+
+std::vector<std::string> split_words(std::string_view text) {
+  std::vector<std::string> words(1);
+  char quote = 0;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const char letter = text[i];
+    if (letter == '\\' && i + 1 < text.size() &&
+        std::string_view("\"' ").find(text[i + 1]) != std::string::npos) {
+      words.back() += text[++i];
+    } else if (quote == 0 ? letter == '"' || letter == '\'' : letter == quote) {
+      quote = quote == 0 ? letter : '\0';
+    } else if (quote == 0 && trimmed({&letter, 1}).empty()) {
+      words.emplace_back();
+    } else {
+      words.back() += letter;
+    }
+  }
+  if (quote != 0) throw InputError(fmt::format("a {} is never closed in {}", quote, text));
+  std::erase(words, "");
+  return words;
 }
 
 std::vector<std::string> split(std::string_view text, char separator) {

@@ -19,6 +19,11 @@ std::string printable(std::string_view text);
 std::string lower_case(std::string_view text);
 std::string_view trimmed(std::string_view text);
 std::vector<std::string> split(std::string_view text, char separator);
+/// At spaces, except where quotes group words as in a shell. Throws InputError for an open quote.
+std::vector<std::string> split_words(std::string_view text);
+
+/// "a", "a and b", "a, b and c". There is at least one.
+std::string listed(const std::vector<std::string>& items);
 
 /// The `name` of each item.
 template <class Items>

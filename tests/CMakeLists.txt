@@ -14,14 +14,20 @@ set_target_properties(kernscope_fake_cuda PROPERTIES
   OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/fake-cuda)
 
 add_executable(kernscope-tests
+  cli/batch_test.cpp
+  cli/causes_test.cpp
   cli/cuda_test.cpp
   cli/diff_test.cpp
   cli/init_test.cpp
+  cli/limits_test.cpp
+  cli/record_test.cpp
   cli/run_test.cpp
   cli/suppressions_test.cpp
   cli/terminal_test.cpp
+  cli/via_test.cpp
   device/cuda_driver_test.cpp
   device/cuda_gpu_test.cpp
+  device/limits_sweep_test.cpp
   device/opencl_test.cpp
   emulator/atomics_test.cpp
   emulator/backend_test.cpp
@@ -49,6 +55,7 @@ add_executable(kernscope-tests
   model/number_test.cpp
   model/ptx_errors_test.cpp
   model/ptx_syntax_test.cpp
+  model/region_test.cpp
   model/report_test.cpp
   support/kernel_run.cpp
   support/main.cpp
@@ -60,7 +67,7 @@ add_dependencies(kernscope-tests kernscope_fake_cuda)
 # Tests spend their time in the library, and compile much faster unoptimised.
 target_compile_options(kernscope-tests PRIVATE -O0)
 target_link_libraries(kernscope-tests PRIVATE
-  kernscope_test_support GTest::gmock GTest::gtest ${KERNSCOPE_RAPIDCHECK} nlohmann_json::nlohmann_json)
+  kernscope_test_support kernscope_drivers GTest::gmock GTest::gtest ${KERNSCOPE_RAPIDCHECK} nlohmann_json::nlohmann_json)
 gtest_discover_tests(kernscope-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 add_subdirectory(emulator/cuda)
 add_subdirectory(emulator/matrix)

@@ -12,6 +12,8 @@
 #include "model/cuda/names.hpp"
 #include "model/cuda/signatures.hpp"
 #include "model/immediate_backend.hpp"
+#include "model/launch_needs.hpp"
+#include "model/local_size.hpp"
 #include "model/stopwatch.hpp"
 #include "model/text.hpp"
 
@@ -60,9 +62,16 @@ class CudaBackend final : public ImmediateBackend {
 
   BuiltProgram build(const ProgramSource& source) override {
     ptx::Module syntax = ptx::parse(source.text, source.path.string());
-    const std::vector<KernelSignature> kernels = kernscope::cuda::signatures_of(syntax);
+    std::vector<KernelSignature> kernels = kernscope::cuda::signatures_of(syntax);
     syntax.functions.clear();
-    return {programs_.add({load_module(source), std::move(syntax), kernels}), kernels};
+    Handle module = load_module(source);
+    for (KernelSignature& kernel : kernels) {
+      Handle function = nullptr;
+      driver().get_function(&function, module, kernel.symbol.c_str());
+      kernel.device_group_size = attribute_of(function, FunctionAttribute::MaxThreadsPerBlock);
+      kernel.registers = attribute_of(function, FunctionAttribute::Registers);
+    }
+    return {programs_.add({module, std::move(syntax), kernels}), kernels};
   }
 
   BufferHandle create_buffer(const BufferDescription& description) override {
@@ -139,20 +148,13 @@ class CudaBackend final : public ImmediateBackend {
     const KernelSignature& kernel = find_kernel(program.kernels, launch.kernel, Api::Cuda);
     check_arguments(launch.arguments, kernel);
     if (launch.geometry.offset != Size3{}) throw InputError("a CUDA grid cannot have an offset");
-    const auto broken = broken_limits(launch.geometry, kernel, launch.shared_bytes, device_.info.limits);
+    const auto size_of = [this](BufferHandle buffer) { return buffers_.at(buffer).size; };
+    const auto broken = broken_limits(needs_of(launch, kernel, size_of), kernel, device_.info.limits);
     if (!broken.empty()) return refused_launch(kernel.name, broken);
 
     Handle function = nullptr;
     driver().get_function(&function, program.module, kernel.symbol.c_str());
-    const Size3 block =
-        launch.geometry.local.value_or(choose_local_size(launch.geometry, kernel, device_.info.limits));
-    if (const unsigned most = attribute_of(function, FunctionAttribute::MaxThreadsPerBlock);
-        volume(block) > most) {
-      return refused_launch(
-          kernel.name,
-          {fmt::format("a block has {} threads, but at {} registers each only {} fit", volume(block),
-                       attribute_of(function, FunctionAttribute::Registers), most)});
-    }
+    const Size3 block = choose_local_size(launch.geometry, kernel, device_.info.limits);
     // More than 48 KB in all is had only by asking.
     if (launch.shared_bytes != 0) {
       driver().set_function_attribute(function, FunctionAttribute::MaxDynamicSharedBytes,

@@ -22,18 +22,24 @@ Device device_at(int index) {
   driver().device_name(name.data(), name.size() - 1, device.id);
   int version = 0;
   driver().version(&version);
+  const std::string release = fmt::format("CUDA {}.{}", version / 1000, version % 1000 / 10);
+  std::size_t memory = 0;
+  driver().total_memory(&memory, device.id);
 
   using enum DeviceAttribute;
   device.architecture = attribute(CapabilityMajor) * 10 + attribute(CapabilityMinor);
   device.info = {
       .name = fmt::format("cuda:{}", index),
-      .description = fmt::format("{} (sm_{}, driver for CUDA {}.{})", name.data(), device.architecture,
-                                 version / 1000, version % 1000 / 10),
+      .description = fmt::format("{} (sm_{}, driver for {})", name.data(), device.architecture, release),
       .limits = {.max_group_size = attribute(MaxThreadsPerBlock),
                  .max_local_size = {attribute(MaxBlockX), attribute(MaxBlockY), attribute(MaxBlockZ)},
                  .local_bytes = std::max(attribute(MaxSharedBytes), attribute(MaxSharedBytesOnRequest)),
                  .max_groups = {attribute(MaxGridX), attribute(MaxGridY), attribute(MaxGridZ)},
-                 .variable_local_bytes = attribute(MaxSharedBytes)}};
+                 .variable_local_bytes = attribute(MaxSharedBytes),
+                 .constant_bytes = attribute(ConstantBytes),
+                 .parameter_bytes = cuda_limits(device.architecture, 0).parameter_bytes,
+                 .buffer_bytes = memory},
+      .driver = release};
   return device;
 }
 

@@ -30,6 +30,7 @@ enum class DeviceAttribute : int {
   MaxGridY = 6,
   MaxGridZ = 7,
   MaxSharedBytes = 8,
+  ConstantBytes = 9,
   CapabilityMajor = 75,
   CapabilityMinor = 76,
   MaxSharedBytesOnRequest = 97,
@@ -72,6 +73,7 @@ struct Driver {
   Call<int*, int> get_device{library, "cuDeviceGet"};
   Call<char*, int, int> device_name{library, "cuDeviceGetName"};
   Call<int*, DeviceAttribute, int> device_attribute{library, "cuDeviceGetAttribute"};
+  Call<std::size_t*, int> total_memory{library, "cuDeviceTotalMem", "_v2"};
   Call<Handle*, int> retain_context{library, "cuDevicePrimaryCtxRetain"};
   Call<Handle> set_context{library, "cuCtxSetCurrent"};
   Call<> synchronize{library, "cuCtxSynchronize"};

@@ -21,9 +21,15 @@ DeviceLimits limits_of(cl_device_id device) {
   std::vector<std::size_t> sizes =
       query_list<std::size_t>(clGetDeviceInfo, device, CL_DEVICE_MAX_WORK_ITEM_SIZES);
   sizes.resize(3, 1);
-  return {.max_group_size = query<std::size_t>(clGetDeviceInfo, device, CL_DEVICE_MAX_WORK_GROUP_SIZE),
-          .max_local_size = {sizes[0], sizes[1], sizes[2]},
-          .local_bytes = query<cl_ulong>(clGetDeviceInfo, device, CL_DEVICE_LOCAL_MEM_SIZE)};
+  return {
+      .max_group_size = query<std::size_t>(clGetDeviceInfo, device, CL_DEVICE_MAX_WORK_GROUP_SIZE),
+      .max_local_size = {sizes[0], sizes[1], sizes[2]},
+      .local_bytes = query<cl_ulong>(clGetDeviceInfo, device, CL_DEVICE_LOCAL_MEM_SIZE),
+      .max_rank = std::min(query<cl_uint>(clGetDeviceInfo, device, CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS), 3U),
+      .constant_bytes = query<cl_ulong>(clGetDeviceInfo, device, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE),
+      .constant_arguments = query<cl_uint>(clGetDeviceInfo, device, CL_DEVICE_MAX_CONSTANT_ARGS),
+      .parameter_bytes = query<std::size_t>(clGetDeviceInfo, device, CL_DEVICE_MAX_PARAMETER_SIZE),
+      .buffer_bytes = query<cl_ulong>(clGetDeviceInfo, device, CL_DEVICE_MAX_MEM_ALLOC_SIZE)};
 }
 
 }  // namespace
@@ -32,11 +38,11 @@ std::vector<Device> find_devices() {
   std::vector<Device> devices;
   for (cl_platform_id platform : list_ids<cl_platform_id>(clGetPlatformIDs)) {
     for (cl_device_id id : list_ids<cl_device_id>(clGetDeviceIDs, platform, CL_DEVICE_TYPE_ALL)) {
+      const std::string driver = query_text(clGetDeviceInfo, id, CL_DRIVER_VERSION);
       const std::string description =
           fmt::format("{} ({}, driver {})", trimmed(query_text(clGetDeviceInfo, id, CL_DEVICE_NAME)),
-                      query_text(clGetPlatformInfo, platform, CL_PLATFORM_NAME),
-                      query_text(clGetDeviceInfo, id, CL_DRIVER_VERSION));
-      devices.push_back({id, {fmt::format("opencl:{}", devices.size()), description, limits_of(id)}});
+                      query_text(clGetPlatformInfo, platform, CL_PLATFORM_NAME), driver);
+      devices.push_back({id, {fmt::format("opencl:{}", devices.size()), description, limits_of(id), driver}});
     }
   }
   if (devices.empty()) {

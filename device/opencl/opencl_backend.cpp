@@ -4,12 +4,15 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include "device/mirror.hpp"
 #include "device/opencl/devices.hpp"
 #include "device/opencl/signatures.hpp"
 #include "model/bind_arguments.hpp"
 #include "model/build_options.hpp"
 #include "model/files.hpp"
 #include "model/immediate_backend.hpp"
+#include "model/launch_needs.hpp"
+#include "model/local_size.hpp"
 #include "model/stopwatch.hpp"
 #include "model/text.hpp"
 
@@ -19,7 +22,7 @@ namespace {
 /// The options as a driver takes them. Drivers disagree about quotes, so macros are defined in the source,
 /// and include folders, whose names may have spaces, are named by open descriptors.
 struct DriverInput {
-  explicit DriverInput(const ProgramSource& source) {
+  explicit DriverInput(const ProgramSource& source) : root(source.root) {
     include(source.path.parent_path() / ".");
     for (const std::string& option : opencl_build_options(source)) {
       const std::string value = option.substr(2);
@@ -40,6 +43,10 @@ struct DriverInput {
 
   void include(const std::filesystem::path& folder) {
     std::string name = std::filesystem::absolute(folder).string();
+    if (std::error_code ignored; !root.empty()) {
+      name = below(root, name);
+      std::filesystem::create_directories(name, ignored);  // An #include may climb out of it with "..".
+    }
     if (name.find_first_of(" \t\"'\\") != std::string::npos) {
       folders.emplace_back(::open(name.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
       name = fmt::format("/proc/{}/fd/{}", ::getpid(), folders.back().get());
@@ -47,6 +54,7 @@ struct DriverInput {
     options += " -I " + name;
   }
 
+  std::filesystem::path root;
   std::string text;
   std::string options = "-cl-kernel-arg-info";
   std::vector<Descriptor> folders;
@@ -164,9 +172,16 @@ class OpenclBackend final : public ImmediateBackend {
     const Built& built = programs_.at(launch.program);
     const KernelSignature& signature = find_kernel(built.kernels, launch.kernel);
     check_arguments(launch.arguments, signature);
-    const auto broken =
-        broken_limits(launch.geometry, signature, launch.local_argument_bytes(), device_.info.limits);
-    if (!broken.empty()) return refused_launch(signature.name, broken);
+    const LaunchNeeds needs = needs_of(launch, signature, [this](BufferHandle buffer) {
+      return query<std::size_t>(clGetMemObjectInfo, buffers_.at(buffer).get(), CL_MEM_SIZE);
+    });
+    const DeviceLimits& limits = device_.info.limits;
+    // NVIDIA's driver runs larger groups than it says that a kernel can have, so it has the last word on
+    // that.
+    KernelSignature unbounded = signature;
+    if (launch.geometry.local || signature.required_local_size) unbounded.device_group_size.reset();
+    const auto broken = broken_limits(needs, signature, limits);
+    if (!broken_limits(needs, unbounded, limits).empty()) return refused_launch(signature.name, broken);
 
     const Kernel kernel(
         create("clCreateKernel", clCreateKernel, built.program.get(), signature.name.c_str()));
@@ -174,17 +189,19 @@ class OpenclBackend final : public ImmediateBackend {
     parts.reserve(launch.arguments.size());
     for (cl_uint i = 0; i < launch.arguments.size(); ++i)
       parts.push_back(set_argument(kernel.get(), i, launch.arguments[i]));
-    return run(kernel.get(), launch.geometry,
-               launch.geometry.local ? launch.geometry.local : signature.required_local_size);
-  }
-
-  Outcome run(cl_kernel kernel, const Geometry& geometry, const std::optional<Size3>& local) {
+    const Geometry& geometry = launch.geometry;
+    const Size3 local = choose_local_size(geometry, signature, limits);
     const Stopwatch clock;
     cl_event started = nullptr;
-    check(
-        clEnqueueNDRangeKernel(queue_.get(), kernel, geometry.rank, geometry.offset.data(),
-                               geometry.global.data(), local ? local->data() : nullptr, 0, nullptr, &started),
-        "clEnqueueNDRangeKernel");
+    const cl_int status =
+        clEnqueueNDRangeKernel(queue_.get(), kernel.get(), geometry.rank, geometry.offset.data(),
+                               geometry.global.data(), local.data(), 0, nullptr, &started);
+    if (status != CL_SUCCESS && !broken.empty()) return refused_launch(signature.name, broken);
+    check(status, "clEnqueueNDRangeKernel");
+    return finish(started, local, clock);
+  }
+
+  Outcome finish(cl_event started, const Size3& local, const Stopwatch& clock) {
     const Event event(started);
     check(clWaitForEvents(1, &started), "the kernel");
     check(clFinish(queue_.get()), "clFinish");

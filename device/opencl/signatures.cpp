@@ -42,6 +42,8 @@ std::vector<KernelSignature> read_signatures(cl_program program, cl_device_id de
     KernelSignature signature{.name = name,
                               .local_bytes = query<cl_ulong>(clGetKernelWorkGroupInfo, kernel.get(), device,
                                                              CL_KERNEL_LOCAL_MEM_SIZE)};
+    signature.device_group_size =
+        query<std::size_t>(clGetKernelWorkGroupInfo, kernel.get(), device, CL_KERNEL_WORK_GROUP_SIZE);
     const auto required =
         query<Size3>(clGetKernelWorkGroupInfo, kernel.get(), device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
     if (required[0] != 0) signature.required_local_size = required;

@@ -9,6 +9,7 @@
 #include "model/array.hpp"
 
 #include "emulator/ir/meeting.hpp"
+#include "emulator/ir/variation.hpp"
 #include "model/error.hpp"
 #include "model/finding.hpp"
 #include "model/geometry.hpp"
@@ -181,6 +182,8 @@ struct Specialisation {
   std::vector<ArgumentFacts> arguments;
   std::vector<bool> is_pointer;  ///< By argument. In PTX a pointer parameter is just an integer.
 
+  std::optional<Variation> variation;
+
   auto operator<=>(const Specialisation&) const = default;
 };
 
@@ -224,6 +227,10 @@ struct KernelLayout {
   bool uninit = false;
   std::vector<ScalarRead> scalar_reads;
   std::uint64_t largest_access = 0;  ///< Loads and stores, not copies.
+
+  // Only with a variation.
+  std::vector<Freedom> freedoms;
+  std::uint8_t never_written_byte = 0;
 };
 
 /// The kernel exceeds one of the emulator's limits; a launch reports this as a finding.

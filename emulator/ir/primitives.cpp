@@ -73,6 +73,21 @@ std::uint64_t constant_operand(const llvm::CallInst& call, unsigned index) {
   return llvm::cast<llvm::ConstantInt>(call.getArgOperand(index))->getZExtValue();
 }
 
+void mark_own_rounding(llvm::Instruction& operation) {
+  operation.setMetadata("kernscope.rounded", llvm::MDNode::get(operation.getContext(), {}));
+}
+
+bool has_own_rounding(const llvm::Instruction& operation) {
+  return operation.hasMetadata("kernscope.rounded");
+}
+
+void change_result(llvm::Instruction& instruction, llvm::function_ref<llvm::Value*(Builder&)> change) {
+  const llvm::SmallVector<llvm::Use*> uses(llvm::make_pointer_range(instruction.uses()));
+  Builder builder(instruction.getNextNode());
+  llvm::Value* changed = change(builder);
+  for (llvm::Use* use : uses) use->set(changed);
+}
+
 void replace_and_erase(llvm::Instruction& instruction, llvm::Value* replacement) {
   if (!instruction.getType()->isVoidTy()) instruction.replaceAllUsesWith(replacement);
   instruction.eraseFromParent();

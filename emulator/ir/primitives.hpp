@@ -112,6 +112,12 @@ void mark_asynchronous(llvm::Instruction& copy);
 bool is_asynchronous(const llvm::Instruction& access);
 
 void replace_and_erase(llvm::Instruction& instruction, llvm::Value* replacement);
+/// Gives the instruction's users what `change` makes from it, just after it.
+void change_result(llvm::Instruction& instruction, llvm::function_ref<llvm::Value*(Builder&)> change);
+
+/// A product or sum that no compiler may fuse with another.
+void mark_own_rounding(llvm::Instruction& operation);
+bool has_own_rounding(const llvm::Instruction& operation);
 
 /// A trusted function of its operands' values. It is not inlined before the checks, and not checked.
 void mark_opaque(llvm::Function& function);

@@ -111,11 +111,15 @@ void collect_variables(ProgramIR& program) {
   }
 }
 
-void measure_local_variables(ProgramIR& program) {
+void measure_variables(ProgramIR& program) {
   for (KernelSignature& kernel : program.kernels) {
     for (const llvm::GlobalValue* global : reachable_from({program.module->getFunction(kernel.name)})) {
-      if (global->getAddressSpace() != kLocalAddressSpace) continue;
-      kernel.local_bytes += program.module->getDataLayout().getTypeAllocSize(global->getValueType());
+      const auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(global);
+      if (variable == nullptr) continue;
+      const std::uint64_t size = program.module->getDataLayout().getTypeAllocSize(variable->getValueType());
+      if (variable->getAddressSpace() == kLocalAddressSpace) kernel.local_bytes += size;
+      // Literals and the initialisers of private arrays may be kept elsewhere.
+      if (variable->isConstant() && !variable->hasPrivateLinkage()) kernel.constant_bytes += size;
     }
   }
 }

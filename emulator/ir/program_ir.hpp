@@ -43,7 +43,7 @@ inline std::string function_name(const KernelSignature& kernel) {
 /// Lists the module's global and constant variables with their initial bytes, and numbers them in the IR.
 void collect_variables(ProgramIR& program);
 
-/// Fills in each kernel's `local_bytes`.
-void measure_local_variables(ProgramIR& program);
+/// Fills in each kernel's `local_bytes` and `constant_bytes`.
+void measure_variables(ProgramIR& program);
 
 }  // namespace kernscope::emulator

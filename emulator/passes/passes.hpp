@@ -42,6 +42,9 @@ void recover_pointers(Kernel& kernel);
 /// the same iteration of the loops around them.
 void order_convergence(Kernel& kernel);
 
+/// Lists the kernel's freedoms, and fuses, flushes and nudges as the variation says.
+void vary_arithmetic(Kernel& kernel, const Variation& variation);
+
 /// Puts a Poll on each loop that may run long, and a Spin on each that may wait for another work-item.
 void mark_loops(Kernel& kernel);
 
@@ -51,6 +54,12 @@ void place_objects(Kernel& kernel, const Pointers& pointers);
 /// Runs each access only if it is inside its object, and on the host's address. Returns them in program
 /// order.
 std::vector<Access> guard_accesses(Kernel& kernel, const Pointers& pointers);
+
+/// Replaces the values that the variation spoils.
+void spoil_values(Kernel& kernel, const std::vector<Access>& accesses, const Variation& variation);
+
+/// Tells the runtime of each write that may reach a buffer.
+void trace_writes(Kernel& kernel, const std::vector<Access>& accesses);
 
 /// Makes integer division and variable lane indices safe, and reports their faults.
 void guard_arithmetic(Kernel& kernel);

@@ -46,6 +46,8 @@ std::unique_ptr<llvm::Module> lower_kernel(const ProgramIR& program, const Kerne
     order_convergence(kernel);
     kernel.layout.uses_heap = uses_heap(kernel);
   }
+  const std::optional<Variation>& variation = specialisation.variation;
+  if (variation) vary_arithmetic(kernel, *variation);
   mark_loops(kernel);  // While the loops hold only the user's branches.
 
   // The checks go in before any optimisation, which could delete or move the faulty access.
@@ -56,6 +58,8 @@ std::unique_ptr<llvm::Module> lower_kernel(const ProgramIR& program, const Kerne
   place_objects(kernel, pointers);
   const std::vector<Access> accesses = guard_accesses(kernel, pointers);
   find_usage(kernel, pointers, accesses);
+  if (variation) spoil_values(kernel, accesses, *variation);
+  if (variation && variation->traces_writes) trace_writes(kernel, accesses);
   if (specialisation.races != RaceMode::Off) watch_races(kernel, accesses);
   // A shuffle from outside its mask is a fault only if the value is used, which has to be followed.
   if (specialisation.uninit || !calls_to(Primitive::Meeting, Meeting::Shuffle, *kernel.function).empty())

@@ -185,6 +185,9 @@ void record_async_access(GroupState* state, std::uint32_t item, std::uint32_t si
 void record_fence(GroupState* state, std::uint32_t item, std::uint32_t flags, std::uint32_t order,
                   std::uint32_t scope) noexcept;
 
+void trace_write(GroupState* state, std::uint32_t item, std::uint32_t site, const Object* object,
+                 std::uint64_t offset, std::uint64_t size) noexcept;
+
 /// A load found never-written bits in these bytes.
 OriginHandle read_undefined(GroupState* state, std::uint32_t item, std::uint32_t site, const Object* object,
                             std::uint64_t offset, std::uint64_t size) noexcept;

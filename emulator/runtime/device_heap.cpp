@@ -58,6 +58,8 @@ std::uint64_t calls::allocate(GroupState* state, std::uint32_t /*item*/, std::ui
   const LaunchState& launch = state->group->launch();
   Buffer* block = launch.heap->allocate(size);
   if (block == nullptr) return 0;
+  if (const std::uint8_t junk = launch.layout.never_written_byte)
+    std::ranges::fill(block->data.bytes(), std::byte{junk});
   if (launch.layout.uninit) block->expose_definedness(true);
   if (launch.detector != nullptr) launch.detector->watch(*block);
   return block->object.address;

@@ -8,6 +8,7 @@
 #include "emulator/checks/definedness.hpp"
 #include "emulator/runtime/abi.hpp"
 #include "emulator/runtime/pages.hpp"
+#include "emulator/runtime/write_trace.hpp"
 #include "model/backend.hpp"
 
 namespace kernscope::emulator {
@@ -35,6 +36,7 @@ struct Buffer {
   std::byte* defined_bits = nullptr;  ///< `object.defined`, as a pointer.
   ScreenState screen;
   bool is_on_heap = false;
+  std::optional<WriteTrace> trace;
 
   /// Throws InputError if the range is not inside the buffer.
   [[nodiscard]] std::span<std::byte> range(std::uint64_t offset, std::uint64_t size) const;

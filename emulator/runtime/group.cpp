@@ -91,7 +91,8 @@ void Group::start(std::uint64_t index) {
   if (launch_.screen != nullptr) state_.global_stamp = launch_.screen->first_stamp(index);
   if (launch_.detector != nullptr) launch_.detector->start_group(*this);
   // Local memory starts as never-written zeros, whichever group had it before.
-  if (launch_.local_bytes != 0) std::memset(state_.local, 0, launch_.local_bytes);
+  if (launch_.local_bytes != 0)
+    std::memset(state_.local, launch_.layout.never_written_byte, launch_.local_bytes);
   if (const Object* reserved = launch_.reserved_shared; reserved != nullptr && launch_.layout.uninit)
     std::memset(defined_bits(*reserved), 0xff, reserved->size);
 }

@@ -110,6 +110,7 @@ void GroupCopy::copy_run(Group& group, const CopyRequest& request, const Bytespa
     std::memset(target, 0, to.size);
   }
   copy_definedness(group, request, to, from);
+  calls::trace_write(&group.state(), 0, site_, to.object, to.offset, to.size);
   for (const auto& [bytes, kind] : touches) {
     if (RaceDetector* detector = group.launch().detector)
       detector->access(group, kCopyItem, site_, kind, bytes);

@@ -1,20 +1,11 @@
 #include "emulator/runtime/thread_pool.hpp"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <utility>
 
+#include "model/cores.hpp"
+
 namespace kernscope::emulator {
-namespace {
-
-unsigned available_cores() {
-  cpu_set_t cores;
-  const bool known = ::sched_getaffinity(0, sizeof cores, &cores) == 0;
-  return std::max(known ? static_cast<unsigned>(CPU_COUNT(&cores)) : std::thread::hardware_concurrency(), 1U);
-}
-
-}  // namespace
 
 ThreadPool::ThreadPool(unsigned size) : size_(size != 0 ? size : available_cores()) {}
 

@@ -13,6 +13,21 @@ namespace {
 
 using ptx::Type;
 
+/// The size of some variables, once this one follows them.
+std::uint64_t followed_by(std::uint64_t size, const ptx::Variable& variable) {
+  return (size + variable.alignment - 1) / variable.alignment * variable.alignment + variable.size;
+}
+
+/// A module's constants are loaded together, whichever kernel uses them.
+std::uint64_t constant_bytes_of(const ptx::Module& module) {
+  std::uint64_t total = 0;
+  for (const ptx::Variable& variable : module.variables) {
+    if (variable.space == ptx::StateSpace::Constant && !variable.external)
+      total = followed_by(total, variable);
+  }
+  return total;
+}
+
 /// Which functions and variables name which others, to find the shared memory that a kernel can reach.
 class References {
  public:
@@ -35,10 +50,7 @@ class References {
       const auto node = nodes_.find(pending.back());
       pending.pop_back();
       if (node == nodes_.end()) continue;
-      for (const ptx::Variable* variable : node->second.shared) {
-        total =
-            (total + variable->alignment - 1) / variable->alignment * variable->alignment + variable->size;
-      }
+      for (const ptx::Variable* variable : node->second.shared) total = followed_by(total, *variable);
       for (const std::string_view name : node->second.names) {
         if (seen.insert(name).second) pending.push_back(name);
       }
@@ -140,6 +152,7 @@ void lengthen_shared_names(std::vector<KernelSignature>& kernels, const Rename& 
 
 std::vector<KernelSignature> signatures_of(const ptx::Module& module) {
   const References references(module);
+  const std::uint64_t constant_bytes = constant_bytes_of(module);
   std::vector<KernelSignature> kernels;
   for (const ptx::Function& function : module.functions) {
     if (!function.is_kernel || !function.is_defined) continue;
@@ -148,10 +161,12 @@ std::vector<KernelSignature> signatures_of(const ptx::Module& module) {
                            .required_local_size = function.required_threads,
                            .local_bytes = references.shared_bytes(function.name),
                            .api = Api::Cuda,
-                           .symbol = function.name};
+                           .symbol = function.name,
+                           .constant_bytes = constant_bytes};
     if (function.max_threads) kernel.max_group_size = volume(*function.max_threads);
     for (const ptx::Variable& parameter : function.parameters) {
       kernel.parameters.push_back(parameter_of(parameter, function.name));
+      kernel.parameter_bytes = followed_by(kernel.parameter_bytes, parameter);
     }
     kernels.push_back(std::move(kernel));
   }

@@ -4,9 +4,13 @@
 
 #include <CLI/CLI.hpp>
 #include <cmath>
+#include <cstring>
 #include <nlohmann/json.hpp>
 
+#include "model/compare.hpp"
+#include "model/contents.hpp"
 #include "model/cuda/nvrtc.hpp"
+#include "model/stopwatch.hpp"
 #include "tests/support/process.hpp"
 #include "tests/support/scratch.hpp"
 
@@ -142,6 +146,38 @@ class Bench {
     }
   }
 
+  /// The comparison with all its statistics, against comparing equal bytes and copying them to touched
+  /// memory.
+  void comparison() {
+    fmt::print("\nTwo buffers of 256 MiB, against a memcmp and a copy\n");
+    const ArrayType type{{Scalar::F32}, {8192, 8192}};
+    Array expected{type, Bytes(type.bytes())};
+    generate(Random{}, Scalar::F32, 0, expected.data);
+    Array got = expected;
+    Bytes copy = expected.data;
+    const auto ours = [&] {
+      const Stopwatch clock;
+      compare(got, expected, default_device_tolerance(expected));
+      return clock.seconds();
+    };
+    const auto theirs = [&] {
+      const Stopwatch clock;
+      if (std::memcmp(copy.data(), expected.data.data(), copy.size()) == 0)
+        std::memcpy(copy.data(), expected.data.data(), copy.size());
+      return clock.seconds();
+    };
+    double worst = ratio("equal", ours, theirs);
+    for (const auto& [name, contents] :
+         {std::pair<const char*, Contents>("all a little off", Random{.high = 1.000001}),
+          {"half too far off", Random{.high = 1.00002}},
+          {"all wrong", Random{.seed = 1}},
+          {"all NaN", Fill{double{NAN}}}}) {
+      generate(contents, Scalar::F32, 0, got.data);
+      worst = std::max(worst, ratio(name, ours, theirs));
+    }
+    judge("the worst ratio", worst, 3);
+  }
+
   void scale() {
     fmt::print("\nA vector add with all checks\n");
     constexpr double kMiB = 1 << 20;
@@ -222,6 +258,7 @@ int run(int argc, char** argv) {
       {"exact", &Bench::exact_detector},
       {"scale", &Bench::scale},
       {"cuda", &Bench::cuda_twins},
+      {"compare", &Bench::comparison},
   };
   CLI::App app("Times Kernscope beside PoCL and Oclgrind. Exits with 1 if a target is missed.");
   int runs = 3;

@@ -90,18 +90,18 @@ int cuDeviceGetName(char* name, int size, int device) {
 
 int cuDeviceGetAttribute(int* value, int attribute, int /*device*/) {
   const char* major = std::getenv("FAKE_CUDA_MAJOR");
-  const std::map<int, int> values{{1, 1024},
-                                  {2, 1024},
-                                  {3, 1024},
-                                  {4, 64},
-                                  {5, 1 << 30},
-                                  {6, 65535},
-                                  {7, 65535},
-                                  {8, kSharedWithoutAsking},
-                                  {75, major != nullptr ? std::stoi(major) : 9},
-                                  {76, 0},
-                                  {97, 100 << 10}};
+  const std::map<int, int> values{{1, 1024},     {2, 1024},
+                                  {3, 1024},     {4, 64},
+                                  {5, 1 << 30},  {6, 65535},
+                                  {7, 65535},    {8, kSharedWithoutAsking},
+                                  {9, 64 << 10}, {75, major != nullptr ? std::stoi(major) : 9},
+                                  {76, 0},       {97, 100 << 10}};
   *value = values.at(attribute);
+  return 0;
+}
+
+int cuDeviceTotalMem_v2(std::size_t* bytes, int /*device*/) {
+  *bytes = 1 << 30;
   return 0;
 }
 

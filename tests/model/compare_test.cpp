@@ -4,6 +4,8 @@
 
 #include <cmath>
 
+#include "model/bit_set.hpp"
+#include "model/contents.hpp"
 #include "tests/support/kernel_run.hpp"
 
 namespace kernscope::test {
@@ -49,12 +51,54 @@ TEST(Compare, WideIntegersAreExact) {
   EXPECT_EQ(compare(longs(UINT64_MAX), longs(UINT64_MAX - 1), {}).differing, 1U);
 }
 
-TEST(Compare, LeavesOutPaddingAndListsTheFirstDifferences) {
+TEST(Compare, LeavesOutPaddingAndListsTheDifferences) {
   const Comparison result = compare(array_of<int>({Scalar::I32, 3}, {1, 2, 3, 9, 4, 5, 6, 9}),
                                     array_of<int>({Scalar::I32, 3}, {1, 2, 3, 0, 4, 8, 6, 0}), {});
   EXPECT_EQ(result.compared, 6U);
-  EXPECT_THAT(result.first, ElementsAre(5));
+  EXPECT_THAT(result.worst, ElementsAre(5));
   EXPECT_EQ(result.largest_error, 3);
+}
+
+TEST(Compare, GivesTheLargestErrorsAHistogramAndTheWorstFirst) {
+  std::vector<float> got(3 << 20, 1);
+  const std::vector<float> expected = got;
+  got[5] = 1 + 0x1p-23F;
+  got[600] = 1 + 0x1p-21F;
+  got[2 << 20] = 1.5;
+  got.back() = -2;
+  const Comparison result =
+      compare(array_of({Scalar::F32}, got), array_of({Scalar::F32}, expected), {.ulp = 1});
+  EXPECT_EQ(result.differing, 3U);
+  EXPECT_THAT(result.worst, ElementsAre(got.size() - 1, 2 << 20, 600));
+  EXPECT_THAT(result.ulp_histogram, ElementsAre(got.size() - 4, 1, 0, 1, 0, 0, 0, 2));
+  EXPECT_EQ(result.largest_error, 3);
+  EXPECT_EQ(result.largest_relative_error, 3);
+  EXPECT_EQ(result.largest_ulp_error, 0x3f800000U + 0x40000000U);
+}
+
+/// Random bits, so that NaNs, infinities and subnormals occur.
+TEST(Compare, AgreesWithAPlainLoopForEveryType) {
+  for (int index = 0; index <= static_cast<int>(Scalar::F64); ++index) {
+    const auto scalar = static_cast<Scalar>(index);
+    const ArrayType type{{scalar}, {5000}};
+    Array got{type, Bytes(type.bytes())};
+    generate(Random{.seed = 1, .high = Integer{256}}, Scalar::U8, 0, got.data);
+    Array expected = got;
+    for (std::size_t i = 0; i < got.data.size(); ++i) {
+      if (split_mix(2, i) % 4 == 0) expected.data[i] ^= static_cast<std::byte>(1 << split_mix(3, i) % 8);
+    }
+    const Tolerance tolerance{.abs = 2, .rel = 0x1p-6};
+    BitSet differing;
+    compare(got, expected, tolerance, &differing);
+    for (std::uint64_t i = 0; i < differing.size(); ++i) {
+      const double a = to_double(load_number(scalar, &got.data[i * size_of(scalar)]));
+      const double b = to_double(load_number(scalar, &expected.data[i * size_of(scalar)]));
+      const bool passes = std::isfinite(a) && std::isfinite(b)
+                              ? std::fabs(a - b) <= std::max(tolerance.abs, tolerance.rel * std::fabs(b))
+                              : a == b || (std::isnan(a) && std::isnan(b));
+      ASSERT_NE(differing.has(i), passes) << name_of(scalar) << " " << a << " " << b;
+    }
+  }
 }
 
 TEST(Compare, DefaultToleranceScalesDownWithTheData) {

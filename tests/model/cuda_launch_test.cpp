@@ -5,6 +5,7 @@
 #include "model/cuda/ptx_program.hpp"
 #include "model/finding_text.hpp"
 #include "model/launch_file.hpp"
+#include "model/local_size.hpp"
 #include "tests/support/kernel_run.hpp"
 #include "tests/support/scratch.hpp"
 
@@ -85,13 +86,13 @@ TEST(CudaLaunch, A3VectorHasNoPadding) {
 TEST(CudaLaunch, LimitsSpeakOfThreadsBlocksAndSharedMemory) {
   KernelSignature kernel{.api = Api::Cuda};
   const auto broken = [&](const Size3& global, const Size3& block, std::uint64_t shared = 0) {
-    return broken_limits({2, global, block}, kernel, shared, kDefaultCudaLimits);
+    return broken_limits({{2, global, block}, shared}, kernel, kDefaultCudaLimits);
   };
   EXPECT_THAT(broken({1024, 65535, 1}, {1024, 1, 1}, 227 << 10), IsEmpty());
   EXPECT_THAT(broken({64, 32, 1}, {64, 32, 1}),
               ElementsAre(HasSubstr("64x32 is 2048 threads, but a block may have 1024")));
   EXPECT_THAT(broken({1, 65536, 1}, {1, 1, 1}),
-              ElementsAre("the grid has 65536 blocks on axis 1, but the limit is 65535"));
+              ElementsAre("the grid has 65536 blocks on axis 1, but the limit is 65535; 1x2 would fit"));
   kernel.local_bytes = 1;
   EXPECT_THAT(broken({1, 1, 1}, {1, 1, 1}, 227 << 10),
               ElementsAre(HasSubstr("shared memory (1 static, 232448 dynamic)")));
@@ -111,7 +112,7 @@ TEST(CudaLaunch, FindingsNameTheThreadAndItsBlock) {
                         .thread = Size3{6, 0, 0}};
   EXPECT_THAT(DiagnosticWriter(false).format(finding),
               HasSubstr("first by thread 6 in block 2 of kernel 'k'; 3 threads in all"));
-  EXPECT_THAT(to_json({.findings = {finding}}), testing::ContainsRegex("\"thread\": .\\s+6,"));
+  EXPECT_THAT(to_json({Report{.findings = {finding}}}), testing::ContainsRegex("\"thread\": .\\s+6,"));
 }
 
 }  // namespace

@@ -49,7 +49,7 @@ TEST(Text, AnyOutputStaysTextInJsonAndOnTerminals) {
   EXPECT_EQ(printable("a\x1b[2J\xc2\x9b\xff é\n"), "a\\x1b[2J\\xc2\\x9b\\xff é\n");
   EXPECT_TRUE(rc::check([](const std::string& bytes) {
     const Report report{.launches = {{.output = bytes}}};
-    return nlohmann::json::accept(to_json(report)) &&
+    return nlohmann::json::accept(to_json({report})) &&
            printable(bytes).find_first_of("\x1b\r\a") == std::string::npos;
   }));
 }

@@ -24,7 +24,7 @@ std::unique_ptr<ProgramIR> translate(const ProgramSource& source) {
   }
   lower_builtins(module);
   collect_variables(*program);  // Before the library brings tables of its own, which need no checks.
-  measure_local_variables(*program);
+  measure_variables(*program);
   link_builtin_library(module);
   return program;
 }

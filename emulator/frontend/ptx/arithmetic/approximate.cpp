@@ -101,8 +101,12 @@ void emit_quotient(Emitter& emitter, bool full_range) {
     divisor = builder.CreateSelect(too_large, builder.CreateCopySign(real_like(divisor, HUGE_VAL), divisor),
                                    divisor);
   }
-  Value* quotient =
-      compute(builder, FloatOperation::Divide, {dividend, divisor}, type, Rounding::Nearest, flushes);
+  const std::string name =
+      std::string(full_range ? "div.full" : "div.approx") + (flushes ? ".ftz.f32" : ".f32");
+  Value* quotient = call_opaque(
+      builder, name, dividend->getType(), {dividend, divisor}, [&](Builder& body, const Values& x) {
+        return compute(body, FloatOperation::Divide, x, type, Rounding::Nearest, flushes);
+      });
   emitter.write(0, type, emitter.canonical(quotient));
 }
 

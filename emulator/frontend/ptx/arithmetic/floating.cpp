@@ -41,6 +41,7 @@ template <FloatOperation kOperation, unsigned kSources>
 void emit_rounded(Emitter& emitter) {
   Builder& builder = emitter.builder;
   const Type type = emitter.take_type(kReals);
+  const bool may_fuse = !llvm::is_contained(emitter.instruction.modifiers, "rn");
   const Rounding rounding = take_rounding_of(emitter, kOperation, type);
   if (kHalves.has(type) && rounding != Rounding::Nearest)
     emitter.unsupported("the ISA has only .rn for this type");
@@ -51,7 +52,10 @@ void emit_rounded(Emitter& emitter) {
   const Clamp kind = clamps ? take_clamp(emitter, type, kSources == 3 && kHalves.has(type)) : Clamp::None;
   emit_by_lane(emitter, type, kSources, flushes, [&](Values x) {
     if (kOperation == FloatOperation::Divide && kSources == 1) x.insert(x.begin(), real_like(x[0], 1));
-    return clamp(builder, compute(builder, kOperation, x, type, rounding, flushes), kind);
+    Value* result = compute(builder, kOperation, x, type, rounding, flushes);
+    if (auto* operation = llvm::dyn_cast<llvm::BinaryOperator>(result); operation != nullptr && !may_fuse)
+      mark_own_rounding(*operation);
+    return clamp(builder, result, kind);
   });
 }
 

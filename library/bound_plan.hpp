@@ -1,0 +1,24 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "model/launch_plan.hpp"
+
+namespace kernscope {
+
+/// Builds the plan's source. A device's kernels get the parameters that only our own front end knows.
+BuiltProgram build_plan(const LaunchPlan& plan, Backend& backend);
+
+struct BoundLaunch {
+  const KernelSignature* kernel = nullptr;  ///< In the program.
+  Launch launch;
+  std::vector<Finding> warnings;
+};
+
+/// Throws InputError at the kernel name or the argument that does not fit.
+BoundLaunch bind_launch(const PlannedLaunch& planned, const LaunchPlan& plan, const BuiltProgram& program,
+                        const std::map<std::string, BufferHandle>& buffers);
+
+}  // namespace kernscope

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string_view>
+
+#include "model/launch_plan.hpp"
+#include "model/report.hpp"
+
+namespace kernscope {
+
+/// Compares, and describes the worst values.
+BufferComparison compare_buffer(const LaunchPlan& plan, const PlannedBuffer& buffer, const Array& got,
+                                const Array& expected, const Tolerance& tolerance);
+
+/// The devices that the values came from; both are empty for an expectation.
+struct SideNames {
+  std::string_view got;
+  std::string_view expected;
+};
+
+/// A finding that tells all that the comparison holds. Some of its values differ.
+Finding describe_mismatch(const BufferComparison& comparison, const LaunchPlan& plan, SideNames sides,
+                          const SourceLocation& where);
+
+}  // namespace kernscope

@@ -1,0 +1,132 @@
+#include "library/plan_limits.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "library/backends.hpp"
+#include "library/bound_plan.hpp"
+#include "library/named_devices.hpp"
+#include "model/build_options.hpp"
+#include "model/language.hpp"
+#include "model/launch_needs.hpp"
+#include "model/local_size.hpp"
+#include "model/text.hpp"
+
+namespace kernscope {
+namespace {
+
+class PlanLimits {
+ public:
+  PlanLimits(const LaunchPlan& plan, const BackendOptions& options, Report& report)
+      : plan_(plan), api_(api_of(plan.source.path)), options_(options), report_(report) {
+    for (std::size_t i = 0; i < plan.buffers.size(); ++i) handles_[plan.buffers[i].name] = BufferHandle{i};
+  }
+
+  void check(const std::string& device) {
+    if (device == "all") {
+      check_all();
+    } else if (is_backend_name(device) && api_of_backend(device)) {
+      check_live(device);
+    } else {
+      check_profile(find_profile(device));
+    }
+  }
+
+ private:
+  /// The kernels as our own front end sees them.
+  const BuiltProgram& own_program() {
+    if (!own_program_) {
+      blame(plan_.options_where, [&] { check_build_options(plan_.source); });
+      own_program_ = {.kernels = read_signatures(plan_.source)};
+    }
+    return *own_program_;
+  }
+
+  void check_all() {
+    for (const DeviceInfo& device : list_devices(api_, options_.route).devices) check_live(device.name);
+    const ProfileList list = list_profiles();
+    for (const std::string& problem : list.problems) report_.failures.push_back({{}, problem});
+    for (const Profile& profile : list.profiles) {
+      if (profile.limits_for(api_)) check_profile(profile);
+    }
+  }
+
+  void check_profile(const Profile& profile) {
+    const DeviceLimits limits = limits_for(profile, api_);
+    check_launches(profile.name, limits, own_program());
+  }
+
+  void check_live(const std::string& name) {
+    const auto backend = open_backend(name, options_);
+    const DeviceInfo device = backend->device();
+    BuiltProgram program;
+    try {
+      program = build_plan(plan_, *backend);
+    } catch (const CompileError&) {
+      // Drivers do not compile a kernel whose variables are too large.
+      if (check_launches(device.name, device.limits, own_program())) throw;
+      return;
+    }
+    if (api_ == Api::OpenCL) add_constants(program);
+    check_launches(device.name, device.limits, program);
+  }
+
+  /// OpenCL has no query for them.
+  void add_constants(BuiltProgram& program) {
+    try {
+      for (const KernelSignature& twin : own_program().kernels) {
+        if (KernelSignature* kernel = find_named(program.kernels, twin.name))
+          kernel->constant_bytes = twin.constant_bytes;
+      }
+    } catch (const InputError&) {
+      return;  // It uses something of that device's, whose compiler has accepted the constants.
+    }
+  }
+
+  /// Returns whether all fit.
+  bool check_launches(const std::string& device, const DeviceLimits& limits, const BuiltProgram& program) {
+    const auto size_of_buffer = [&](BufferHandle handle) {
+      return plan_.buffers[static_cast<std::size_t>(handle)].type.bytes();
+    };
+    bool all_fit = true;
+    for (std::size_t index = 0; index < plan_.launches.size(); ++index) {
+      const PlannedLaunch& planned = plan_.launches[index];
+      const BoundLaunch bound = bind_launch(planned, plan_, program, handles_);
+      LaunchNeeds needs = needs_of(bound.launch, *bound.kernel, size_of_buffer);
+      // Every buffer is made, whether or not this launch takes it.
+      for (const PlannedBuffer& buffer : plan_.buffers)
+        needs.largest_buffer = std::max(needs.largest_buffer, buffer.type.bytes());
+      LaunchSummary launch{.kernel = bound.kernel->name,
+                           .device = device,
+                           .geometry = planned.geometry,
+                           .api = api_,
+                           .local_size_chosen = !planned.geometry.local};
+      launch.geometry.local = choose_local_size(planned.geometry, *bound.kernel, limits);
+      report_.limits.push_back({plan_.file, index, launch, check_limits(needs, *bound.kernel, limits)});
+      const std::vector<std::string> faults = faults_in(report_.limits.back().checks);
+      if (faults.empty()) continue;
+      all_fit = false;
+      report_.findings.push_back(limit_finding(launch.kernel, faults, planned.where));
+      report_.findings.back().message.insert(0, fmt::format("on {}, ", device));
+    }
+    return all_fit;
+  }
+
+  const LaunchPlan& plan_;
+  Api api_;
+  const BackendOptions& options_;
+  Report& report_;
+  std::map<std::string, BufferHandle> handles_;  ///< Each is its buffer's index in the plan.
+  std::optional<BuiltProgram> own_program_;
+};
+
+}  // namespace
+
+void check_plan_limits(const LaunchPlan& plan, const std::vector<std::string>& devices,
+                       const BackendOptions& options, Report& report) {
+  PlanLimits limits(plan, options, report);
+  for (const std::string& device : devices) limits.check(device);
+}
+
+}  // namespace kernscope

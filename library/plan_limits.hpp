@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/launch_plan.hpp"
+#include "model/report.hpp"
+
+namespace kernscope {
+
+/// Checks every launch against each named device, and runs none. "all" stands for the live devices and the
+/// profiles of the plan's API.
+void check_plan_limits(const LaunchPlan& plan, const std::vector<std::string>& devices,
+                       const BackendOptions& options, Report& report);
+
+}  // namespace kernscope

@@ -1,0 +1,90 @@
+#include "model/included_files.hpp"
+
+#include <set>
+
+#include "model/build_options.hpp"
+#include "model/cuda/ptx_program.hpp"
+#include "model/files.hpp"
+#include "model/language.hpp"
+#include "model/text.hpp"
+
+namespace kernscope {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// What stands between quotes or angle brackets.
+std::vector<std::string> names_in(std::string_view line) {
+  std::vector<std::string> names;
+  for (std::size_t start = line.find_first_of("\"<"); start != std::string_view::npos;) {
+    const std::size_t end = line.find(line[start] == '<' ? '>' : '"', start + 1);
+    if (end == std::string_view::npos) break;
+    names.emplace_back(line.substr(start + 1, end - start - 1));
+    start = line.find_first_of("\"<", end + 1);
+  }
+  return names;
+}
+
+bool may_name_a_file(std::string_view line) {
+  line = trimmed(line);
+  if (!line.starts_with('#')) return false;
+  line = trimmed(line.substr(1));
+  return line.starts_with("include") || line.starts_with("define");
+}
+
+class Search {
+ public:
+  std::vector<IncludedFile> run(const ProgramSource& source) && {
+    constexpr std::string_view kForced = "--pre-include=";
+    const auto options =
+        api_of(source.path) == Api::Cuda ? nvrtc_options(source) : opencl_build_options(source);
+    for (const std::string& option : options) {
+      if (option.starts_with("-I")) folders_.emplace_back(option.substr(2));
+    }
+    folders_.push_back(source.path.parent_path());
+    for (const std::string& option : options) {
+      if (option.starts_with(kForced)) look_for(option.substr(kForced.size()), source.folder);
+      if (option.starts_with("-D")) scan("#define " + option, source.path.parent_path());
+    }
+    scan(source.text, source.path.parent_path());
+    for (std::size_t next = 0; next < files_.size();) {
+      const IncludedFile file = files_[next++];
+      scan(file.text, file.path.parent_path());
+    }
+    return std::move(files_);
+  }
+
+ private:
+  void scan(const std::string& text, const fs::path& folder) {
+    for (const std::string& line : split(text, '\n')) {
+      if (!may_name_a_file(line)) continue;
+      for (const std::string& name : names_in(line)) look_for(name, folder);
+    }
+  }
+
+  /// Takes every match, since which comes first depends on the brackets.
+  void look_for(const std::string& name, const fs::path& beside) {
+    take(beside / name);
+    for (const fs::path& folder : folders_) take(folder / name);
+  }
+
+  void take(const fs::path& candidate) {
+    std::error_code error;
+    if (!fs::is_regular_file(candidate, error)) return;
+    const fs::path path = fs::absolute(candidate, error).lexically_normal();
+    if (!cuda::is_system_header(path.string()) && seen_.insert(path).second)
+      files_.push_back({path, read_text(candidate)});
+  }
+
+  std::vector<fs::path> folders_;
+  std::set<fs::path> seen_;
+  std::vector<IncludedFile> files_;
+};
+
+}  // namespace
+
+std::vector<IncludedFile> included_files(const ProgramSource& source) {
+  return language_of(source.path) == Language::Ptx ? std::vector<IncludedFile>() : Search().run(source);
+}
+
+}  // namespace kernscope

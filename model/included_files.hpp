@@ -1,0 +1,20 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "model/backend.hpp"
+
+namespace kernscope {
+
+struct IncludedFile {
+  std::filesystem::path path;  ///< Absolute.
+  std::string text;
+};
+
+/// The user's files that the source may include, in the order met. No compiler is asked, so the answer is the
+/// same on every machine: conditions are ignored, and a name in a macro's definition counts too.
+std::vector<IncludedFile> included_files(const ProgramSource& source);
+
+}  // namespace kernscope
