@@ -75,7 +75,7 @@ class Batch {
 }  // namespace
 
 void BatchOptions::add_to(CLI::App& command, const std::string& files_help) {
-  command.add_option("files", paths, files_help)->required()->type_name("FILE");
+  command.add_option("file", paths, files_help)->required()->type_name("FILE");
   command.add_option("-j,--jobs", jobs, "Files to work on at once")
       ->type_name("N")
       ->check(CLI::Range(1, 256).description(""));

@@ -76,7 +76,7 @@ void add_record(CLI::App& app, Verdict& status) {
   const auto arguments = std::make_shared<Arguments>();
   CLI::App& command =
       *app.add_subcommand("record", "Keep a device's results, to compare with where it is absent");
-  command.add_option("files", arguments->paths, "Launch files, or folders of them")
+  command.add_option("file", arguments->paths, "Launch files, or folders of them")
       ->required()
       ->type_name("FILE");
   command.add_option("--on", arguments->backend, "opencl[:N], cuda[:N] or emulator")

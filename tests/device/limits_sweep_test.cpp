@@ -152,15 +152,15 @@ TEST(LimitsSweep, AgreesWithTheOpenclDriver) {
         << attempt.kernel << " " << attempt.dynamic_bytes;
     if (is_pocl && overflows) continue;
     const Geometry& geometry = attempt.geometry;
+    // Sizes of zero make PoCL abort, and NVIDIA's driver divide by zero.
+    if (volume(geometry.global) == 0 || volume(*geometry.local) == 0) {
+      EXPECT_THAT(attempt.broken, Contains(testing::AnyOf("work-items in all", "work-items in a group")));
+      continue;
+    }
     const bool launched =
         clEnqueueNDRangeKernel(queue.get(), kernel.get(), geometry.rank, nullptr, geometry.global.data(),
                                geometry.local->data(), 0, nullptr, nullptr) == CL_SUCCESS &&
         clFinish(queue.get()) == CL_SUCCESS;
-    // Since OpenCL 2.1 an empty range is a launch that does nothing, whatever else is wrong with it.
-    if (volume(geometry.global) == 0) {
-      EXPECT_THAT(attempt.broken, Contains("work-items in all"));
-      continue;
-    }
     sweep.expect_agreement(
         attempt, launched,
         is_pocl ? std::set<std::string>() : std::set<std::string>{"this kernel's maximum"});

@@ -124,6 +124,14 @@ TEST_F(CudaCalls, HeapBlocksAreChecked) {
   }
 }
 
+TEST_F(CudaCalls, VectorsAndHalvesArePassedAsNumbers) {
+  EXPECT_THAT(clean_output(R"(
+    #include <cuda_fp16.h>
+    __global__ void k(int* out, float3 v, uchar3 c, __half h, double2 d) { *out = v.z + c.z + (float)h + d.y; })",
+                           "1", "out=int[1] v=1,2,3 c=10,20,30 h=300 d=1000,2000"),
+              ElementsAre(2333));
+}
+
 TEST_F(CudaCalls, PrintfTakesEveryKindOfArgument) {
   const KernelRun run = run_kernel(R"(
     __global__ void k(int* out) {

@@ -106,7 +106,7 @@ std::optional<ElementType> SourceType::element_type() const {
   if (const std::optional<Scalar> scalar = scalar_of(*this)) return ElementType{*scalar};
   if (!element || element.getTag() != dwarf::DW_TAG_structure_type) return std::nullopt;
   const std::optional<ElementType> vector = vector_of(element);
-  return vector && vector->size() == size ? vector : std::nullopt;
+  return vector && vector->width * size_of(vector->scalar) == size ? vector : std::nullopt;
 }
 
 SourceType type_of(llvm::DWARFDie entry) {
