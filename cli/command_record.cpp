@@ -29,8 +29,9 @@ void record_file(const Job& job, const Arguments& arguments, Recording& recordin
   const LaunchPlan plan = read_plan_for("record", job.file);
   const auto keep = [&](PlanRun& run, Report& to, const PlanRun::Observer& observer) {
     std::optional<RecordedRun> recorded = record(run, to, observer);
-    if (recorded) recording.runs.push_back(*std::move(recorded));
-    return recorded.has_value();
+    if (!recorded) return false;
+    recording.runs.push_back(*std::move(recorded));
+    return true;
   };
   const RunOptions& options = arguments.options;
   conclude(run_plan(plan, options.setup_for(arguments.backend, plan, job), options, report, keep), options,

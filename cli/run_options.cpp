@@ -47,7 +47,7 @@ void RunOptions::add_to(CLI::App& command) {
       ->type_name("SECONDS");
   command.add_option("--device", device, "Hold the emulator to this device's or profile's limits")
       ->type_name("NAME");
-  RouteOptions::add_to(command);
+  remote.add_to(command);
   output.add_to(command);
   command.add_option("--out", out_folder, "Save each buffer's final contents as DIR/NAME.npy")
       ->type_name("DIR");
@@ -62,7 +62,7 @@ void RunOptions::check(const std::vector<std::string>& backends) const {
     throw InputError(
         "--device sets the emulator's limits, but the emulator is not used here; a device has its own");
   if (!device.empty() && !is_backend_name(device)) find_profile(device);
-  if (!route().via.empty() && devices == 0 && !is_backend_name(device))
+  if (!remote.route().via.empty() && devices == 0 && !is_backend_name(device))
     throw InputError("--via leads to a device, but the emulator always runs here; name the device with --on");
 }
 
@@ -71,7 +71,7 @@ RunSetup RunOptions::setup_for(const std::string& backend, const LaunchPlan& pla
                           .threads = threads,
                           .seed = seed,
                           .control = &interruptible_control(),
-                          .route = route()};
+                          .route = remote.route()};
   settings.checks.nan = check_nan;
   if (threads == 0 && !seed && job.peers > 1) settings.threads = std::max(available_cores() / job.peers, 1U);
   if (!device.empty() && backend == "emulator")

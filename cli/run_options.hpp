@@ -19,7 +19,7 @@ struct RouteOptions {
 };
 
 /// The options of every command that runs kernels.
-struct RunOptions : RouteOptions {
+struct RunOptions {
   void add_to(CLI::App& command);
   /// Throws InputError for a mistake that would spoil every file's run on these back ends.
   void check(const std::vector<std::string>& backends) const;
@@ -33,6 +33,7 @@ struct RunOptions : RouteOptions {
   std::vector<std::string> suppression_files;
   std::string device;
   std::string out_folder;
+  RouteOptions remote;
   OutputOptions output;
 };
 

@@ -58,16 +58,16 @@ void PlanRun::add(Finding finding, Report& report) {
   add_finding(list, std::move(finding));
 }
 
-bool PlanRun::step(std::size_t index, Report& report, const Observer& observer) {
-  const PlannedLaunch& planned = plan_.launches[index];
-  const Launch& launch = launches_[index].launch;
-  LaunchSummary summary{launch.kernel, device_.name, launch.geometry, std::exchange(build_seconds_, 0)};
+bool PlanRun::step(std::size_t launch, Report& report, const Observer& observer) {
+  const PlannedLaunch& planned = plan_.launches[launch];
+  const Launch& request = launches_[launch].launch;
+  LaunchSummary summary{request.kernel, device_.name, request.geometry, std::exchange(build_seconds_, 0)};
   summary.api = api_of(plan_.source.path);
-  summary.local_size_chosen = !launch.geometry.local;
+  summary.local_size_chosen = !request.geometry.local;
   bool completed = true;
   for (std::uint64_t repeat = 0; repeat < planned.repeat && completed; ++repeat) {
-    if (observer) observer(index, repeat);
-    Outcome outcome = blame(planned.where, [&] { return backend_->wait(backend_->launch(queue_, launch)); });
+    if (observer) observer(launch, repeat);
+    Outcome outcome = blame(planned.where, [&] { return backend_->wait(backend_->launch(queue_, request)); });
     if (outcome.local_size) summary.geometry.local = outcome.local_size;
     summary.compile_seconds += outcome.compile_seconds;
     summary.run_seconds += outcome.run_seconds;

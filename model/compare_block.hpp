@@ -68,7 +68,8 @@ struct Double : FloatFormat<std::uint64_t, 0x7ff0000000000000> {
 template <class Real>
 Real rounded_toward(Real direction, double value) {
   const auto nearest = static_cast<Real>(value);
-  return (direction > 0 ? nearest < value : nearest > value) ? std::nextafter(nearest, direction) : nearest;
+  const bool is_short = direction > 0 ? nearest < value : nearest > value;
+  return is_short ? std::nextafter(nearest, direction) : nearest;
 }
 
 struct Result {

@@ -59,6 +59,7 @@ std::string text_of(const StructBytes& value) {
 
 std::string hash_of_launch(const PlannedLaunch& launch) {
   std::vector<std::string> parts;
+  parts.reserve(launch.arguments.size() + 1);
   for (const PlannedArgument& argument : launch.arguments)
     parts.push_back(argument.name + "=" +
                     std::visit([](const auto& value) { return text_of(value); }, argument.value));

@@ -94,6 +94,18 @@ std::string noun_for(std::size_t axis, std::size_t rank) {
                                : fmt::format("axis-{} position", axis);
 }
 
+/// `widths` are those of the top, bottom, left and right margins.
+std::string margins_text(const std::array<std::uint64_t, 4>& widths) {
+  if (std::ranges::count(widths, widths[0]) == std::ssize(widths))
+    return widths[0] == 1 ? "the border" : fmt::format("a border {} wide", widths[0]);
+  std::vector<std::string> edges;
+  for (std::size_t i = 0; i < widths.size(); ++i) {
+    if (widths.at(i) != 0)
+      edges.push_back(at_edge(i % 2 == 0 ? "first" : "last", widths.at(i), i < 2 ? "row" : "column"));
+  }
+  return listed(edges);
+}
+
 /// For a picture whose members all lie along its edges; otherwise empty.
 std::string describe_margins(const BitSet& set, std::uint64_t rows, std::uint64_t columns) {
   const auto is_in_row = [&](std::uint64_t row) {
@@ -116,14 +128,7 @@ std::string describe_margins(const BitSet& set, std::uint64_t rows, std::uint64_
   for (std::uint64_t row = widths[0]; row < rows - widths[1]; ++row) {
     if (set.count(row * columns + widths[2], (row + 1) * columns - widths[3]) != 0) return "";
   }
-  if (std::ranges::count(widths, widths[0]) == std::ssize(widths))
-    return widths[0] == 1 ? "the border" : fmt::format("a border {} wide", widths[0]);
-  std::vector<std::string> edges;
-  for (std::size_t i = 0; i < widths.size(); ++i) {
-    if (widths.at(i) != 0)
-      edges.push_back(at_edge(i % 2 == 0 ? "first" : "last", widths.at(i), i < 2 ? "row" : "column"));
-  }
-  return listed(edges);
+  return margins_text(widths);
 }
 
 }  // namespace

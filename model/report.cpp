@@ -146,7 +146,7 @@ std::string_view name_of(Verdict verdict) {
 }
 
 std::string describe_tolerance(const BufferComparison& comparison) {
-  const std::string bounds = to_string(comparison.tolerance);
+  std::string bounds = to_string(comparison.tolerance);
   if (comparison.tolerance_from.empty()) return bounds;
   return bounds + (comparison.tolerance_from == "default" ? ", the default"
                                                           : ", from the " + comparison.tolerance_from);

@@ -112,33 +112,33 @@ void HappensBefore::gather_fences(LiveGroup& group) const {
   group.fenced = gathered(all);
 }
 
-void HappensBefore::arrive(std::uint64_t group, std::uint64_t time, std::uint32_t number,
+void HappensBefore::arrive(std::uint64_t group, std::uint64_t time, std::uint32_t channel,
                            std::span<const std::uint32_t> items) {
-  Channel& channel = live(group).channels[number];
-  channel.times.resize(group_size_);
+  Channel& meeting = live(group).channels[channel];
+  meeting.times.resize(group_size_);
   ItemTimes previous;
   for (const std::uint32_t index : items) {
     const Item& item = item_of({group, time, index});
-    if (item.heard && item.heard != std::exchange(previous, item.heard)) raise_to(channel.times, *item.heard);
-    channel.times[index] = time;
-    channel.known = merged(channel.known, item.known);
-    if (item.fenced_for_group) channel.fenced_for_group.push_back(item.fenced_for_group);
-    if (item.fenced_for_device) channel.fenced_for_device.push_back(item.fenced_for_device);
+    if (item.heard && item.heard != std::exchange(previous, item.heard)) raise_to(meeting.times, *item.heard);
+    meeting.times[index] = time;
+    meeting.known = merged(meeting.known, item.known);
+    if (item.fenced_for_group) meeting.fenced_for_group.push_back(item.fenced_for_group);
+    if (item.fenced_for_device) meeting.fenced_for_device.push_back(item.fenced_for_device);
   }
 }
 
-// Those that depart have arrived, so the channel has all that they knew.
-void HappensBefore::depart(std::uint64_t group, std::uint32_t number, std::span<const std::uint32_t> items) {
-  Channel channel = std::exchange(live(group).channels[number], {});
-  const auto heard = std::make_shared<std::vector<std::uint64_t>>(std::move(channel.times));
+// Those that depart have arrived, so the meeting has all that they knew.
+void HappensBefore::depart(std::uint64_t group, std::uint32_t channel, std::span<const std::uint32_t> items) {
+  Channel meeting = std::exchange(live(group).channels[channel], {});
+  const auto heard = std::make_shared<std::vector<std::uint64_t>>(std::move(meeting.times));
   const SnapshotPointer for_group =
-      channel.fenced_for_group.empty() ? nullptr : gathered(channel.fenced_for_group);
+      meeting.fenced_for_group.empty() ? nullptr : gathered(meeting.fenced_for_group);
   const SnapshotPointer for_device =
-      channel.fenced_for_device.empty() ? nullptr : gathered(channel.fenced_for_device);
+      meeting.fenced_for_device.empty() ? nullptr : gathered(meeting.fenced_for_device);
   for (const std::uint32_t index : items) {
     Item& item = item_of({group, 0, index});
     item.heard = heard;
-    item.known = channel.known;
+    item.known = meeting.known;
     item.fenced_for_group = for_group;
     item.fenced_for_device = for_device;
   }

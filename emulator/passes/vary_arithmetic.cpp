@@ -36,7 +36,7 @@ llvm::SmallVector<Product, 2> products_in(const Instruction& sum) {
     auto* source = llvm::dyn_cast<Instruction>(sum.getOperand(term));
     while (source != nullptr &&
            (source->getOpcode() == Instruction::FNeg || primitive_of(*source) == Primitive::Read)) {
-      negated ^= source->getOpcode() == Instruction::FNeg;
+      if (source->getOpcode() == Instruction::FNeg) negated = !negated;
       source = llvm::dyn_cast<Instruction>(source->getOperand(0));
     }
     if (source != nullptr && source->getOpcode() == Instruction::FMul && !has_own_rounding(*source))

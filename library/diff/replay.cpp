@@ -29,7 +29,8 @@ class Lockstep {
       if (device_) replay_.options.first.step(*device_, launch);
       std::vector<Difference> differences = differences_after(launch, found);
       if (!differences.empty()) {
-        Trials trials(*witness_, setup_, launch, std::move(differences));
+        const bool has_race = std::ranges::count(findings, FindingKind::DataRace, &Finding::kind) != 0;
+        Trials trials(*witness_, setup_, launch, has_race, std::move(differences));
         for (std::size_t i = 0; i < trials.differences().size(); ++i) {
           found.push_back(find_cause(trials, i, findings));
           if (is_strict_)

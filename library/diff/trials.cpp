@@ -38,7 +38,7 @@ std::vector<double> values_at(const std::vector<std::uint64_t>& sample, const Ar
 
 }  // namespace
 
-Trials::Trials(PlanRun& witness, const RunSetup& setup, std::size_t launch,
+Trials::Trials(PlanRun& witness, const RunSetup& setup, std::size_t launch, bool has_race,
                std::vector<Difference> differences)
     : witness_(witness),
       control_(*setup.options.control),
@@ -50,6 +50,7 @@ Trials::Trials(PlanRun& witness, const RunSetup& setup, std::size_t launch,
   // A spoiled value may make a loop endless.
   time_limit_ = std::min(time_limit_.value_or(HUGE_VAL), 5 + 20 * clock.seconds());
   freedoms_ = emulator_of(witness_).freedoms();
+  needs_one_thread_ = has_race || !freedoms(emulator::Freedom::Kind::Atomic).empty();
   for (Difference& difference : differences_) {
     const Array plain = result_for(difference);
     const auto distance = [&](const Side& side) {
@@ -78,8 +79,7 @@ std::vector<double> Trials::wanted(std::size_t difference) const {
 void Trials::launch_as(const Key& key) {
   emulator::Emulator& emulator = emulator_of(witness_);
   emulator.restore();
-  // On several threads, races and atomics would move values that the experiment did not.
-  emulator.set_experiment(emulator::Experiment{key.first, key.second, true});
+  emulator.set_experiment(emulator::Experiment{key.first, key.second, needs_one_thread_});
   {
     const TimeLimit limit(control_, time_limit_);
     Report ignored;

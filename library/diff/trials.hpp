@@ -37,7 +37,8 @@ struct Trial {
 /// Runs one launch again and again from the emulator's checkpoint, each experiment once for all buffers.
 class Trials {
  public:
-  Trials(PlanRun& witness, const RunSetup& setup, std::size_t launch, std::vector<Difference> differences);
+  Trials(PlanRun& witness, const RunSetup& setup, std::size_t launch, bool has_race,
+         std::vector<Difference> differences);
   Trials(const Trials&) = delete;
   Trials& operator=(const Trials&) = delete;
   ~Trials();
@@ -62,6 +63,8 @@ class Trials {
   PlanRun& witness_;
   RunControl& control_;
   std::size_t launch_;
+  /// On several threads, races and atomics would move values that the experiment did not.
+  bool needs_one_thread_ = true;
   std::optional<double> time_limit_;
   std::vector<Difference> differences_;
   std::vector<std::vector<std::uint64_t>> samples_;

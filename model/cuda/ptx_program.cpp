@@ -71,7 +71,7 @@ void name_instances(std::vector<KernelSignature>& kernels,
     if (kernel == kernels.end()) continue;
     const bool is_first = named.insert(symbol).second;
     if (same_name(kernel->name, instance)) continue;
-    KernelSignature& renamed = is_first ? *kernel : kernels.emplace_back(KernelSignature(*kernel));
+    KernelSignature& renamed = is_first ? *kernel : kernels.emplace_back(*kernel);
     renamed.name = instance;
   }
 }

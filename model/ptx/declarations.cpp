@@ -63,7 +63,10 @@ Variable read_specifiers(Reader& reader) {
   std::optional<Type> type;
   std::optional<std::uint64_t> alignment;
   for (skip_attributes(reader); reader.sees(Token::Kind::Directive); skip_attributes(reader)) {
-    if (!space && (space = accept_space(reader))) continue;
+    if (!space) {
+      space = accept_space(reader);
+      if (space) continue;
+    }
     const Token token = reader.take();
     if (token.text == ".align") {
       alignment = read_alignment(reader);
@@ -72,8 +75,9 @@ Variable read_specifiers(Reader& reader) {
     } else if (token.text == ".ptr") {
       variable.points_to = accept_space(reader).value_or(StateSpace::Generic);
       if (reader.accept(".align")) read_alignment(reader);
-    } else if (type || !(type = find_type(token.text.substr(1)))) {
-      reader.fail(token.at, fmt::format("unexpected '{}' in a declaration", token.text));
+    } else {
+      type = type ? std::nullopt : find_type(token.text.substr(1));
+      if (!type) reader.fail(token.at, fmt::format("unexpected '{}' in a declaration", token.text));
     }
   }
   if (!space) reader.fail_expected("a state space such as .reg");

@@ -73,7 +73,8 @@ Statement read_labelled(Reader& reader) {
       }
       // `L<3>` stands for L0, L1 and L2.
       const unsigned count = reader.small_integer("a number of labels");
-      if (!reader.afford(count * (sizeof target + target.size())))
+      constexpr std::size_t kBytesForAName = 32;
+      if (!reader.afford(count * (kBytesForAName + target.size())))
         reader.fail(at, "there are too many targets");
       for (unsigned i = 0; i < count; ++i) list.targets.push_back(target + std::to_string(i));
       reader.expect(">");

@@ -87,8 +87,8 @@ class Sweep {
   /// What fits must launch. What does not must be refused, unless all that it breaks is among `lax`.
   void expect_agreement(const Attempt& attempt, bool launched, const std::set<std::string>& lax) {
     const std::string broken = fmt::format("{}", fmt::join(attempt.broken, " + "));
-    ++tally_[attempt.broken.empty() ? "fits"
-                                    : (launched ? "launched in spite of " + broken : "refused by both")];
+    const std::string objection = launched ? "launched in spite of " + broken : "refused by both";
+    ++tally_[attempt.broken.empty() ? "fits" : objection];
     const bool may_launch = std::ranges::includes(lax, attempt.broken);
     EXPECT_TRUE(launched ? may_launch : !attempt.broken.empty())
         << fmt::format("{}: global {}, local {}, {} bytes, broken: {}", attempt.kernel,

@@ -102,7 +102,7 @@ TEST(Dwarf, GivesValueParametersTheirTypes) {
                                  const __grid_constant__ Two two))"),
               ElementsAre("size_t:8 n as ulong", "bool:1 arg2 as uchar", "Mode:4 mode as int",
                           "Small:1 small as uchar", "signed char:1 c as char", "uint2:8 v as uint2",
-                          "float3:12 w as bytes", "Two:8 two as bytes"));
+                          "float3:12 w as float3", "Two:8 two as bytes"));
 }
 
 TEST(Dwarf, GivesPointerParametersTheirPointees) {

@@ -116,7 +116,8 @@ void FunctionScope::declare(const Variable& variable) {
 }
 
 const Variable* FunctionScope::range_with(const Block& block, const std::string& name) {
-  for (std::size_t split = name.size(); split-- > 1 && llvm::isDigit(name[split]);) {
+  for (std::size_t end = name.size(); end > 1 && llvm::isDigit(name[end - 1]); --end) {
+    const std::size_t split = end - 1;
     const auto range = block.ranges.find(name.substr(0, split));
     std::uint64_t number = 0;
     if (range != block.ranges.end() && llvm::to_integer(name.substr(split), number, 10) &&

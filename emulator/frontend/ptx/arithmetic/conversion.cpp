@@ -100,6 +100,21 @@ Value* round_ties_away(Emitter& emitter) {
   return builder.CreateSelect(is_finite(bits), bits, lowered);
 }
 
+/// .relu and .satfinite belong to the small formats, and not to directed roundings or .f64.
+bool is_to_small_format(Type to, Type from, std::optional<Rounding> rounding) {
+  return !kFloats.has(to) && to != from && (from == Type::F32 || lanes_in(from) == 2) &&
+         (rounding == Rounding::Nearest || rounding == Rounding::Zero);
+}
+
+/// Returns whether the conversion is exact. One that narrows must say how.
+bool check_narrowing(const Emitter& emitter, Type to, Type from, bool has_rounding, bool stays_finite) {
+  const bool narrows = bits_of(to) / lanes_in(to) < bits_of(from) / lanes_in(from) || to == Type::TF32;
+  if (narrows && !has_rounding)
+    emitter.malformed("a narrowing conversion needs a rounding modifier, such as .rn");
+  if (bits_of(to) / lanes_in(to) == 8 && !stays_finite) emitter.malformed("this conversion needs .satfinite");
+  return !narrows && (to == from || bits_of(to) != bits_of(from));
+}
+
 Value* real_to_real(Emitter& emitter, Type to, Type from) {
   Builder& builder = emitter.builder;
   if (to == Type::TF32 && from == Type::F32 && emitter.take("rna")) return round_ties_away(emitter);
@@ -108,16 +123,10 @@ Value* real_to_real(Emitter& emitter, Type to, Type from) {
   const bool flushes = take_single_flush(emitter, to, from);
   const auto integer_rounding = to == from ? take_integer_rounding(emitter) : std::nullopt;
   const auto rounding = take_rounding(emitter);
-  // .relu and .satfinite belong to the small formats, and not to directed roundings or .f64.
-  const bool is_small = !kFloats.has(to) && to != from && (from == Type::F32 || lanes_in(from) == 2) &&
-                        (rounding == Rounding::Nearest || rounding == Rounding::Zero);
+  const bool is_small = is_to_small_format(to, from, rounding);
   const bool stays_finite = is_small && emitter.take("satfinite");
   const Clamp kind = take_clamp(emitter, to, is_small);
-  const bool narrows = bits_of(to) / lanes_in(to) < bits_of(from) / lanes_in(from) || to == Type::TF32;
-  if (narrows && !rounding)
-    emitter.malformed("a narrowing conversion needs a rounding modifier, such as .rn");
-  if (bits_of(to) / lanes_in(to) == 8 && !stays_finite) emitter.malformed("this conversion needs .satfinite");
-  const bool is_exact = !narrows && (to == from || bits_of(to) != bits_of(from));
+  const bool is_exact = check_narrowing(emitter, to, from, rounding.has_value(), stays_finite);
 
   // Against the ISA, the GPU does not flush what it converts to .f16.
   const bool flushes_source = flushes && from == Type::F32 && to != Type::F16;
