@@ -104,7 +104,9 @@ class Judge {
                                          const Tolerance& tolerance, Result& result) {
     Judge judge;
     const Bits most_steps = judge.measure(got, expected);
+    prefetch(got + kSize * sizeof(Bits));
     judge.count_bars(most_steps, result);
+    prefetch(expected + kSize * sizeof(Bits));
     judge.decide(tolerance, result);
     result.largest_ulp_error = is_infinite(most_steps) ? HUGE_VAL : static_cast<double>(most_steps);
     if (!Format::kIsFloat) result.largest_error = result.largest_ulp_error;
@@ -116,6 +118,12 @@ class Judge {
 
  private:
   static bool is_infinite(Bits steps) { return Format::kIsFloat && steps == kFar; }
+
+  /// The next block can arrive while this one is worked on.
+  static void prefetch(const std::byte* block) {
+    constexpr std::size_t kLineBytes = 64;
+    for (std::size_t at = 0; at < kSize * sizeof(Bits); at += kLineBytes) __builtin_prefetch(block + at);
+  }
 
   /// Reals that are not negative are ordered as their bits, whose maximum can be vectorised.
   [[gnu::always_inline]] static Real largest_of(const std::array<Real, kSize>& values) {
@@ -148,11 +156,16 @@ class Judge {
   }
 
   [[gnu::always_inline]] void count_bars(Bits most_steps, Result& result) const {
+    // Narrower numbers go twice as many to a vector.
+    std::array<std::int16_t, kSize> capped;
+    for (std::size_t i = 0; i < kSize; ++i)
+      capped[i] =
+          static_cast<std::int16_t>(std::min<std::common_type_t<Bits, unsigned>>(steps_[i], INT16_MAX));
     result.above = {};
     for (std::size_t bar = 0; bar < kUlpBars.size() && kUlpBars[bar] < most_steps; ++bar) {
-      const auto bound = static_cast<Bits>(kUlpBars[bar]);
-      std::uint32_t count = 0;
-      for (const Bits steps : steps_) count += steps > bound ? 1 : 0;
+      const auto bound = static_cast<std::int16_t>(kUlpBars[bar]);
+      std::uint16_t count = 0;
+      for (const std::int16_t steps : capped) count += steps > bound ? 1 : 0;
       result.above[bar] = count;
     }
   }

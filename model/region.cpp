@@ -156,7 +156,9 @@ std::string describe_region(const BitSet& components, const ArrayType& type) {
   }
   std::erase(parts, "");
   if (!parts.empty()) return fmt::format("only {}", fmt::join(parts, " of "));
-  return elements->next(0, false) == elements->size() ? "every element" : "scattered elements throughout";
+  const std::uint64_t others = elements->size() - elements->count(0, elements->size());
+  if (others == 0) return "every element";
+  return others < elements->size() / 10 ? "nearly every element" : "scattered elements throughout";
 }
 
 }  // namespace kernscope

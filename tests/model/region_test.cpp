@@ -27,6 +27,7 @@ TEST(Region, OfALine) {
   EXPECT_EQ(line([](auto i) { return i > 500 && i < 600 && (i % 7 == 0 || i == 590); }),
             "only some elements from 504 to 595");
   EXPECT_EQ(line([](auto i) { return i % 7 == 0 || i == 590; }), "scattered elements throughout");
+  EXPECT_EQ(line([](auto i) { return i % 300 != 1 && i != 5; }), "nearly every element");
 }
 
 TEST(Region, OfAPicture) {
