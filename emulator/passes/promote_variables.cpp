@@ -82,9 +82,12 @@ bool promote_scalars(Kernel& kernel, llvm::DominatorTree& dominators) {
                     llvm::getLoadStoreType(user) != variable->getAllocatedType();
            });
   });
+  const std::optional<Variation>& variation = kernel.specialisation.variation;
+  const bool is_spoiled = variation && variation->spoiling == Spoiling::NeverWritten;
   for (llvm::AllocaInst* scalar : scalars) {
     llvm::Type* type = scalar->getAllocatedType();
-    const bool doubtful = kernel.specialisation.uninit && mark_doubtful_reads(kernel, *scalar, dominators);
+    const bool doubtful =
+        is_spoiled || (kernel.specialisation.uninit && mark_doubtful_reads(kernel, *scalar, dominators));
     at_each_birth(kernel, *scalar, [&](Builder& builder) {
       llvm::Value* zero = llvm::Constant::getNullValue(type);
       builder.CreateStore(doubtful ? call_primitive(builder, Primitive::Undefined, {}, type) : zero, scalar);

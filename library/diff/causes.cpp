@@ -137,6 +137,7 @@ class Search {
   [[nodiscard]] std::string portion(double share) const {
     if (share < 1)
       return fmt::format("{:.0f}% of the {} differing values", std::floor(100 * share), difference_.count);
+    if (difference_.count == 2) return "both differing values";
     return difference_.count == 1 ? "the differing value"
                                   : fmt::format("all {} differing values", difference_.count);
   }

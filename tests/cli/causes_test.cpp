@@ -50,9 +50,9 @@ TEST_P(CauseOnAGpu, IsNamedWithItsLine) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Diff, CauseOnOpenCL,
-                         testing::Values("approximation", "atomics", "bounds", "contraction",
-                                         "contraction-mad", "never-written", "race", "subnormals",
-                                         "unrelated"),
+                         testing::Values("approximation", "atomics", "bounds", "bounds-write", "contraction",
+                                         "contraction-mad", "never-written", "never-written-private", "race",
+                                         "subnormals", "unrelated"),
                          test_name);
 INSTANTIATE_TEST_SUITE_P(Diff, CauseOnAGpu,
                          testing::Values("opencl/approximation", "opencl/atomics", "opencl/bounds",
