@@ -15,7 +15,8 @@ std::vector<std::string> case_names(const std::string& folder, bool clean) {
   std::vector<std::string> names;
   for (const auto& entry : std::filesystem::directory_iterator(project_file("tests/cases/" + folder))) {
     const std::filesystem::path name = entry.path().filename();
-    if (name.extension() == ".toml" && name.string().starts_with("clean") == clean) names.push_back(folder / name);
+    if (name.extension() == ".toml" && name.string().starts_with("clean") == clean)
+      names.push_back(folder / name);
   }
   std::ranges::sort(names);
   return names;

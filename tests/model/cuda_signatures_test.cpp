@@ -31,7 +31,7 @@ TEST(CudaNames, KnowSystemHeadersFromOtherMachines) {
   for (const char* path :
        {"/usr/local/cuda/bin/../targets/x86_64-linux/include/mma.h", "/apps/cuda-12.4/include/cuComplex.h",
         R"(C:\Program Files\NVIDIA GPU Computing Toolkit\CUDA\v12.4\include\mma.h)",
-        "/venv/site-packages/nvidia/cu13/include/mma.h", "/work/__nv_nvrtc_builtin_header.h",
+        "/venv/site-packages/nvidia/cu13/include/mma.h", "/src/__nv_nvrtc_builtin_header.h",
         "/conda/include/sm_30_intrinsics.hpp", "/usr/lib/llvm-22/lib/clang/22/include/__clang_cuda_math.h"}) {
     EXPECT_TRUE(cuda::is_system_header(path)) << path;
   }

@@ -154,7 +154,7 @@ TEST(PtxSyntax, ReadsFunctionsAndTheirDirectives) {
 
 TEST(PtxSyntax, AssemblesDebugSections) {
   const ptx::Module module = seed("code.ptx");
-  EXPECT_EQ(module.files.at(2), "/work/café.cu");
+  EXPECT_EQ(module.files.at(2), "/src/café.cu");
   const ptx::LineMark mark = all_in<ptx::LineMark>(module.functions.back()).at(0);
   EXPECT_EQ(std::tuple(mark.point, mark.inlined_at, mark.function),
             std::tuple(ptx::SourcePoint{1, 7, 3}, ptx::SourcePoint{1, 9, 5}, "f"));

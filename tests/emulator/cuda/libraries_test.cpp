@@ -160,9 +160,9 @@ TEST_F(CudaLibraries, TheMathsLibraryWithHugeArguments) {
     })",
                                 "12/12", "out=int[12] x=1099511627776");
   const double x = 0x1p40;
-  const std::vector<double> results{std::sin(x),     std::cos(x),       std::tan(x),     std::log(x),
+  const std::vector<double> results{std::sin(x),     std::cos(x),       std::tan(x),      std::log(x),
                                     1024.,           std::cbrt(x),      std::erf(1 / 3.), std::tgamma(4.5),
-                                    std::fmod(x, 7), std::atan2(x, -x), j0(2.),          std::expm1(0.5)};
+                                    std::fmod(x, 7), std::atan2(x, -x), j0(2.),           std::expm1(0.5)};
   EXPECT_EQ(out, tabulate(12, [&](int i) { return static_cast<int>(std::lrint(results[i] * 1000)); }));
 }
 

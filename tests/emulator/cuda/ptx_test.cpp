@@ -4,10 +4,8 @@
 
 #include <random>
 
-#include "model/files.hpp"
 #include "model/text.hpp"
 #include "tests/emulator/cuda/builds.hpp"
-#include "tests/support/scratch.hpp"
 
 namespace kernscope::test {
 namespace {
@@ -111,15 +109,15 @@ TEST(Ptx, MalformedInstructionsHaveALineAndAColumn) {
 /// Words that are swapped within a valid kernel mostly still parse, so they reach the translator, which the
 /// parser's fuzzer does not.
 TEST(Ptx, AnyMutationOfAKernelIsRefusedOrRuns) {
-  const std::vector<std::string> words =
-      split(kernel_with(R"(mov.u64 %rd1, tile ; mad.wide.u32 %rd2, %r0, 4, %rd1 ; st.shared.u32 [%rd2], %r0 ;
+  const std::vector<std::string> words = split(
+      kernel_with(R"(mov.u64 %rd1, tile ; mad.wide.u32 %rd2, %r0, 4, %rd1 ; st.shared.u32 [%rd2], %r0 ;
         bar.sync 0 ; ld.shared.v2.u32 {%r1,%r2}, [tile] ; shfl.sync.down.b32 %r3|%p0, %r1, 1, 31, -1 ;
         setp.lt.and.s32 %p1, %r3, %r2, !%p0 ; @%p1 bra done ; cvta.shared.u64 %rd3, %rd2 ;
         atom.cas.b32 %r4, [%rd3], %r0, 0f3F800000 ; vote.sync.ballot.b32 %r5, %p1, -1 ;
         cp.async.ca.shared.global [tile], [%rd0], 4 ; cp.async.wait_all ; call (%r6), f, (%r0) ;
         done: mov.b64 %rd4, {%r1,%r2} ; st.global.u64 [%rd0+8], %rd4 ;)",
-                        ".shared .align 8 .b8 tile[128] ; .func (.reg.b32 y) f(.reg.b32 x) { neg.s32 y, x ; }"),
-            ' ');
+                  ".shared .align 8 .b8 tile[128] ; .func (.reg.b32 y) f(.reg.b32 x) { neg.s32 y, x ; }"),
+      ' ');
   std::vector<std::size_t> operands;
   for (std::size_t i = 0; i < words.size(); ++i) {
     if (words[i].find_first_of("%,") != std::string::npos) operands.push_back(i);
