@@ -6,6 +6,7 @@
 #include <bit>
 #include <cstring>
 
+#include "device/choose_device.hpp"
 #include "device/cuda/devices.hpp"
 #include "device/cuda/driver.hpp"
 #include "model/bind_arguments.hpp"
@@ -202,13 +203,7 @@ class CudaBackend final : public ImmediateBackend {
 }  // namespace
 
 std::unique_ptr<Backend> open(unsigned index) {
-  const std::vector<Device> devices = find_devices();
-  if (index >= devices.size()) {
-    throw BackendError(
-        fmt::format("there is no device cuda:{}; this machine has {}, which 'kernscope devices' lists", index,
-                    counted(devices.size(), "CUDA device")));
-  }
-  return std::make_unique<CudaBackend>(devices[index]);
+  return std::make_unique<CudaBackend>(choose_device(find_devices(), Api::Cuda, index));
 }
 
 }  // namespace kernscope::device::cuda

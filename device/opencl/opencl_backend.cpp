@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include "device/choose_device.hpp"
 #include "device/mirror.hpp"
 #include "device/opencl/devices.hpp"
 #include "device/opencl/signatures.hpp"
@@ -226,13 +227,7 @@ class OpenclBackend final : public ImmediateBackend {
 }  // namespace
 
 std::unique_ptr<Backend> open(unsigned index) {
-  const std::vector<Device> devices = find_devices();
-  if (index >= devices.size()) {
-    throw BackendError(
-        fmt::format("there is no device opencl:{}; this machine has {}, which 'kernscope devices' lists",
-                    index, counted(devices.size(), "OpenCL device")));
-  }
-  return std::make_unique<OpenclBackend>(devices[index]);
+  return std::make_unique<OpenclBackend>(choose_device(find_devices(), Api::OpenCL, index));
 }
 
 }  // namespace kernscope::device::opencl
