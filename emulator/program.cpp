@@ -10,7 +10,7 @@
 #include "emulator/frontend/opencl/frontend.hpp"
 #include "emulator/frontend/ptx/frontend.hpp"
 #include "model/cuda/ptx_program.hpp"
-#include "model/files.hpp"
+#include "model/language.hpp"
 #include "model/text.hpp"
 
 namespace kernscope::emulator {
@@ -29,10 +29,8 @@ auto on_deep_stack(const Work& work) {
 }  // namespace
 
 std::unique_ptr<ProgramIR> translate(const ProgramSource& source) {
-  const std::string extension = extension_of(source.path);
-  return on_deep_stack([&] {
-    return extension == ".cu" || extension == ".ptx" ? ptx::translate(source) : opencl::translate(source);
-  });
+  return on_deep_stack(
+      [&] { return api_of(source.path) == Api::Cuda ? ptx::translate(source) : opencl::translate(source); });
 }
 
 Program::Program(const ProgramSource& source, DeviceMemory& memory) : ir_(translate(source)) {

@@ -9,7 +9,7 @@
 #include "emulator/frontend/ptx/recursion.hpp"
 #include "emulator/frontend/ptx/type_probes.hpp"
 #include "model/cuda/ptx_program.hpp"
-#include "model/files.hpp"
+#include "model/language.hpp"
 
 namespace kernscope::emulator::ptx {
 namespace {
@@ -88,7 +88,7 @@ void promote_simple_registers(llvm::Function& function) {
 
 std::unique_ptr<ProgramIR> translate(const ProgramSource& source) {
   std::future<SourceDeclarations> other_build;
-  if (extension_of(source.path) == ".cu")
+  if (language_of(source.path) == Language::CudaCpp)
     other_build = std::async(std::launch::async, declarations_from_debug_build, source);
   const cuda::PtxProgram ptx = cuda::load_program(source);
   const SourceDeclarations declarations = declarations_for(ptx.module, std::move(other_build));
