@@ -29,14 +29,8 @@ class Lockstep {
       if (device_) replay_.options.first.step(*device_, launch);
       std::vector<Difference> differences = differences_after(launch, found);
       if (!differences.empty()) {
-        const bool has_race = std::ranges::count(findings, FindingKind::DataRace, &Finding::kind) != 0;
-        Trials trials(*witness_, setup_, launch, has_race, std::move(differences));
-        for (std::size_t i = 0; i < trials.differences().size(); ++i) {
-          found.push_back(find_cause(trials, i, findings));
-          if (is_strict_)
-            found.back().message += "; the launch stays within the tolerance, but later ones enlarge that";
-          wanted.erase(found.back().buffer);
-        }
+        explain(launch, std::move(differences), findings, found);
+        for (const Explanation& explanation : found) wanted.erase(explanation.buffer);
         if (wanted.empty() || is_strict_ || launch + 1 == plan_.launches.size()) return;
         // The program's own variables must be as the launch really left them.
         emulator_of(*witness_).restore();
@@ -47,6 +41,18 @@ class Lockstep {
   }
 
  private:
+  /// The emulator's launches are experiments only until this returns.
+  void explain(std::size_t launch, std::vector<Difference> differences, const std::vector<Finding>& findings,
+               std::vector<Explanation>& found) {
+    const bool has_race = std::ranges::count(findings, FindingKind::DataRace, &Finding::kind) != 0;
+    Trials trials(*witness_, setup_, launch, has_race, std::move(differences));
+    for (std::size_t i = 0; i < trials.differences().size(); ++i) {
+      found.push_back(find_cause(trials, i, findings));
+      if (is_strict_)
+        found.back().message += "; the launch stays within the tolerance, but later ones enlarge that";
+    }
+  }
+
   /// A lone launch had equal inputs already, and those are the results that the user is shown.
   [[nodiscard]] PlanRun& first_side() const {
     if (plan_.launches.size() == 1) return replay_.first;

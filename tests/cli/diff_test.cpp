@@ -90,6 +90,32 @@ TEST_F(Diff, NamesTheFirstLaunchThatDiffersOnEqualInputs) {
               HasSubstr("launch 2 of 3, 'wrong', is the first whose results differ on equal inputs"));
 }
 
+TEST_F(Diff, ExperimentsLeaveNoTraceInAProgramsVariables) {
+  // Spoiling the racy write also spoils `kept`, which in truth is the same on both sides.
+  const std::string file = write_launch(scratch, "k", R"(
+    global int kept;
+    kernel void racy(global int* a) {
+      local int tile[64];
+      size_t id = get_local_id(0);
+      tile[id] = 0;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      tile[id] = 1;
+      a[id] = tile[63 - id];
+      barrier(CLK_LOCAL_MEM_FENCE);
+      if (id == 0) kept = tile[0];
+    }
+    kernel void add(global int* b, global const int* a) { b[get_global_id(0)] = a[get_global_id(0)] + kept; })",
+                                        R"(options = '-cl-std=CL2.0'
+    buffers.a = { type = 'int', shape = 64 }
+    buffers.b = { type = 'int', shape = 64 }
+    launch = [{ kernel = 'racy', global = 64, args = ['a'] }, { kernel = 'add', global = 64, args = ['b', 'a'] }])");
+  const std::string recording = scratch.path("r.ksr");
+  ASSERT_EQ(kernscope({"record", file, "--on", "emulator", "--seed", "100", "-o", recording}).status, 1);
+  const Json explanation =
+      report_of({"diff", file, "--against", recording}, 1)["comparisons"][1]["explanation"];
+  EXPECT_EQ(explanation["buffer"], "a") << explanation;
+}
+
 TEST_F(Diff, FindsASmallDifferenceThatALaterLaunchEnlarges) {
   const std::string file = write_launch(scratch, "k", kWhereAmI + R"(
     kernel void first(global float* x) { *x += EMULATED * 0x1p-22f; }
