@@ -7,10 +7,10 @@
 #include "cli/monitor.hpp"
 #include "library/backends.hpp"
 #include "library/named_devices.hpp"
-#include "library/time_limit.hpp"
 #include "model/cores.hpp"
 #include "model/language.hpp"
 #include "model/text.hpp"
+#include "model/time_limit.hpp"
 
 namespace kernscope::cli {
 

@@ -42,9 +42,11 @@ add_library(kernscope_emulator OBJECT
   frontend/opencl/builtins_memory.cpp
   frontend/opencl/builtins_work_item.cpp
   frontend/opencl/clang_idioms.cpp
+  frontend/opencl/debug_types.cpp
   frontend/opencl/declarations.cpp
   frontend/opencl/frontend.cpp
   frontend/opencl/function_body.cpp
+  frontend/opencl/map_source.cpp
   frontend/opencl/run_clang.cpp
   frontend/opencl/vector_accesses.cpp
   frontend/ptx/depot.cpp
@@ -62,9 +64,13 @@ add_library(kernscope_emulator OBJECT
   frontend/ptx/module_scope.cpp
   frontend/ptx/operands.cpp
   frontend/ptx/recursion.cpp
+  frontend/ptx/register_marker.cpp
   frontend/ptx/source_lines.cpp
+  frontend/ptx/source_marker.cpp
   frontend/ptx/special_registers.cpp
   frontend/ptx/type_probes.cpp
+  ir/debug_marks.cpp
+  ir/debug_type.cpp
   ir/liveness.cpp
   ir/program_ir.cpp
   ir/source_info.cpp
@@ -92,8 +98,12 @@ add_library(kernscope_emulator OBJECT
   passes/lower_ids.cpp
   passes/lower_primitives.cpp
   passes/mark_loops.cpp
+  passes/mark_statements.cpp
+  passes/mirrors.cpp
   passes/name_variables.cpp
+  passes/observe_accesses.cpp
   passes/order_convergence.cpp
+  passes/order_dependence.cpp
   passes/pass_arguments.cpp
   passes/pipeline.cpp
   passes/place_objects.cpp
@@ -119,6 +129,7 @@ add_library(kernscope_emulator OBJECT
   runtime/group.cpp
   runtime/group_copy.cpp
   runtime/launch_state.cpp
+  runtime/observer.cpp
   runtime/pages.cpp
   runtime/print.cpp
   runtime/print_format.cpp
@@ -130,6 +141,7 @@ add_library(kernscope_emulator OBJECT
   runtime/write_trace.cpp
 )
 target_link_libraries(kernscope_emulator PRIVATE kernscope_llvm_headers fmt::fmt)
+add_subdirectory(debug)
 add_subdirectory(frontend/ptx/arithmetic)
 add_subdirectory(frontend/ptx/dwarf)
 add_subdirectory(frontend/ptx/matrix)

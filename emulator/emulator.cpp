@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "emulator/debug/debugger.hpp"
+#include "emulator/debug/engine.hpp"
 #include "emulator/launcher.hpp"
 #include "model/bind_arguments.hpp"
 #include "model/launch_needs.hpp"
@@ -25,10 +27,19 @@ DeviceLimits within_reach(DeviceLimits limits) {
   return limits;
 }
 
+/// The debugger shows never-written values and has to know of races, whichever findings the user wants.
+BackendOptions for_launcher(BackendOptions options, Purpose purpose) {
+  if (purpose == Purpose::Debugging) options.checks.races = options.checks.uninit = true;
+  return options;
+}
+
 class CompilingEmulator final : public Emulator {
  public:
-  explicit CompilingEmulator(const BackendOptions& options)
-      : follows_definedness_(options.checks.uninit), launcher_(options, memory_) {
+  CompilingEmulator(const BackendOptions& options, Purpose purpose)
+      : purpose_(purpose),
+        checks_(options.checks),
+        control_(options.control),
+        launcher_(for_launcher(options, purpose), memory_) {
     if (options.limits) limits_ = within_reach(*options.limits);
   }
 
@@ -39,7 +50,7 @@ class CompilingEmulator final : public Emulator {
   }
 
   BuiltProgram build(const ProgramSource& source) override {
-    const ProgramHandle handle = programs_.add(Program(source, memory_));
+    const ProgramHandle handle = programs_.add(Program(source, purpose_, memory_));
     const ProgramIR& ir = programs_.at(handle).ir();
     return {handle, ir.kernels, ir.log};
   }
@@ -64,7 +75,7 @@ class CompilingEmulator final : public Emulator {
 
   std::span<const std::byte> written_bits(BufferHandle handle) override {
     Buffer& buffer = *buffers_.at(handle);
-    const std::byte* bits = follows_definedness_ ? buffer.definedness.bits_for_launch(false) : nullptr;
+    const std::byte* bits = checks_.uninit ? buffer.definedness.bits_for_launch(false) : nullptr;
     return {bits, bits != nullptr ? buffer.data.size() : 0};
   }
 
@@ -94,6 +105,17 @@ class CompilingEmulator final : public Emulator {
     }
   }
 
+  std::unique_ptr<debug::Debugger> debug(debug::DebugPlan plan) override {
+    if (purpose_ != Purpose::Debugging || control_ == nullptr)
+      throw BackendError("this emulator was not opened for debugging");
+    if (plan.launches.empty()) throw InputError("there is no launch to debug");
+    debug::Engine engine{memory_,   launcher_,       programs_.at(plan.launches.front().launch.program),
+                         *control_, buffer_finder(), checks_};
+    for (const debug::DebuggedLaunch& launch : plan.launches)
+      engine.launches.push_back(blame(launch.where, [&] { return make_ready(launch.launch); }));
+    return std::make_unique<debug::Debugger>(std::move(engine), std::move(plan));
+  }
+
  private:
   void write_now(BufferHandle buffer, std::uint64_t offset, std::span<const std::byte> data) override {
     std::ranges::copy(data, buffers_.at(buffer)->range(offset, data.size()).begin());
@@ -104,25 +126,35 @@ class CompilingEmulator final : public Emulator {
     std::ranges::copy(buffers_.at(buffer)->range(offset, data.size()), data.begin());
   }
 
-  Outcome launch_now(const Launch& request) override {
-    Program& program = programs_.at(request.program);
-    const KernelSignature& kernel = find_kernel(program.ir().kernels, request.kernel);
+  LaunchState::BufferFinder buffer_finder() {
+    return [this](BufferHandle handle) -> Buffer& { return *buffers_.at(handle); };
+  }
+
+  ReadyLaunch make_ready(const Launch& request) {
+    const KernelSignature& kernel = find_kernel(programs_.at(request.program).ir().kernels, request.kernel);
     check_arguments(request.arguments, kernel);
     const DeviceLimits limits = limits_.value_or(kernel.api == Api::Cuda ? kDefaultCudaLimits : kLimits);
     const auto size_of = [this](BufferHandle handle) { return buffers_.at(handle)->data.size(); };
     const auto broken = broken_limits(needs_of(request, kernel, size_of), kernel, limits);
-    if (!broken.empty()) return refused_launch(kernel.name, broken);
-    Launch launch = request;
-    launch.geometry.local = choose_local_size(request.geometry, kernel, limits);
+    if (!broken.empty()) return {&kernel, request, refused_launch(kernel.name, broken).findings};
+    ReadyLaunch ready{&kernel, request};
+    ready.launch.geometry.local = choose_local_size(request.geometry, kernel, limits);
+    return ready;
+  }
+
+  Outcome launch_now(const Launch& request) override {
+    const ReadyLaunch ready = make_ready(request);
+    if (!ready.refusal.empty()) return {.findings = ready.refusal, .completed = false};
     try {
-      return launcher_.run(program, kernel, launch,
-                           [this](BufferHandle handle) -> Buffer& { return *buffers_.at(handle); });
+      return launcher_.run(programs_.at(request.program), *ready.kernel, ready.launch, buffer_finder());
     } catch (const LimitExceeded& limit) {
-      return refused_launch(kernel.name, {limit.what()}, limit.where());
+      return refused_launch(ready.kernel->name, {limit.what()}, limit.where());
     }
   }
 
-  bool follows_definedness_;
+  Purpose purpose_;
+  Checks checks_;
+  RunControl* control_;
   std::optional<DeviceLimits> limits_;
   std::vector<std::pair<std::uint64_t, Bytes>> kept_;  ///< By device address.
   DeviceMemory memory_;  // Before the tables, whose buffers tell it when they go.
@@ -134,11 +166,15 @@ class CompilingEmulator final : public Emulator {
 }  // namespace
 
 std::unique_ptr<Emulator> open(const BackendOptions& options) {
-  return std::make_unique<CompilingEmulator>(options);
+  return std::make_unique<CompilingEmulator>(options, Purpose::Running);
+}
+
+std::unique_ptr<Emulator> open_for_debugging(const BackendOptions& options) {
+  return std::make_unique<CompilingEmulator>(options, Purpose::Debugging);
 }
 
 std::vector<KernelSignature> read_signatures(const ProgramSource& source) {
-  return translate(source)->kernels;
+  return translate(source, Purpose::Running)->kernels;
 }
 
 }  // namespace kernscope::emulator

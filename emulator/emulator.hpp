@@ -11,6 +11,11 @@
 
 namespace kernscope::emulator {
 
+namespace debug {
+class Debugger;
+struct DebugPlan;
+}  // namespace debug
+
 /// A run with only the checks that are always on.
 struct Experiment {
   Variation variation;
@@ -35,9 +40,14 @@ class Emulator : public ImmediateBackend {
   /// Keeps the contents of all buffers and variables, for `restore` to bring back any number of times.
   virtual void checkpoint() = 0;
   virtual void restore() = 0;
+
+  /// Needs `open_for_debugging`. While the debugger lives, the back end serves only to read buffers.
+  virtual std::unique_ptr<debug::Debugger> debug(debug::DebugPlan plan) = 0;
 };
 
 std::unique_ptr<Emulator> open(const BackendOptions& options);
+/// Its programs keep their source's lines and variables. The options need a control.
+std::unique_ptr<Emulator> open_for_debugging(const BackendOptions& options);
 
 /// Compiles only as far as is needed to list the kernels.
 std::vector<KernelSignature> read_signatures(const ProgramSource& source);

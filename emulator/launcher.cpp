@@ -37,12 +37,13 @@ Launcher::Launcher(const BackendOptions& options, DeviceMemory& memory)
   if (options_.control == nullptr) options_.control = &own_control_;
 }
 
-Specialisation Launcher::specialise(const Request& request) const {
+Specialisation Launcher::specialise(const Request& request, Stepping stepping) const {
   const Checks checks = experiment ? Checks{.races = false, .uninit = false} : options_.checks;
   Specialisation result{.local_size = request.launch.geometry.local.value_or(Size3{}),
-                        .races = checks.races ? RaceMode::Screen : RaceMode::Off,
+                        .races = checks.races && stepping == Stepping::Off ? RaceMode::Screen : RaceMode::Off,
                         .uninit = checks.uninit,
-                        .nan = checks.nan};
+                        .nan = checks.nan,
+                        .stepping = stepping};
   if (experiment) result.variation = experiment->variation;
   std::vector<const Buffer*> memories;
   for (const auto& variable : request.program.variables()) memories.push_back(variable.get());
@@ -53,9 +54,12 @@ Specialisation Launcher::specialise(const Request& request) const {
     if (!checks.races && !checks.uninit) continue;
     Buffer* buffer = buffer_in(argument, request.buffer_of);
     memories.push_back(buffer);
+    // One stepping build serves at any time in the run.
+    const bool is_defined =
+        stepping == Stepping::Off && (!checks.uninit || buffer == nullptr || buffer->definedness.is_whole());
     result.arguments.push_back(
         {.memory = static_cast<std::size_t>(std::ranges::find(memories, buffer) - memories.begin()),
-         .defined = !checks.uninit || buffer == nullptr || buffer->definedness.is_whole()});
+         .defined = is_defined});
   }
   return result;
 }
@@ -85,12 +89,16 @@ std::optional<Outcome> Launcher::attempt(Request& request, const Specialisation&
   for (const auto& [buffer, usage] : buffers) {
     if (layout.uninit) buffer->expose_definedness(usage.copied_into);
   }
+  depends_on_order = layout.depends_on_order;
+  buffers_used = buffers;
   const std::uint64_t groups = volume(request.launch.geometry.global) / volume(specialisation.local_size);
   if (layout.races == RaceMode::Screen) screen_.begin(buffers, groups);
   LaunchState state(compiled, request.launch, request.buffer_of, request.program.variables(), memory_,
                     *options_.control);
   state.seed = experiment ? experiment->seed : options_.seed;
   state.heap = &heap_;
+  state.groups = only_groups.value_or(state.groups);
+  state.race_sides = race_sides;
   check_footprint(state);
   if (experiment) {
     freedoms = layout.freedoms;
@@ -110,6 +118,27 @@ std::optional<Outcome> Launcher::attempt(Request& request, const Specialisation&
   if (!state.is_race_suspected() && !screen_.owners_conflict_with_guests(buffers)) return outcome;
   screen_.undo(buffers);
   return std::nullopt;
+}
+
+const CompiledKernel& Launcher::compile_for_stepping(Program& program, const KernelSignature& kernel,
+                                                     const Launch& launch,
+                                                     const LaunchState::BufferFinder& buffer_of,
+                                                     Stepping stepping) {
+  return program.compiled(kernel, specialise({program, kernel, launch, buffer_of}, stepping));
+}
+
+std::unique_ptr<LaunchState> Launcher::prepare_stepping(Program& program, const KernelSignature& kernel,
+                                                        const Launch& launch,
+                                                        const LaunchState::BufferFinder& buffer_of,
+                                                        Stepping stepping) {
+  const CompiledKernel& compiled = compile_for_stepping(program, kernel, launch, buffer_of, stepping);
+  for (const auto& [buffer, usage] : used_buffers({program, kernel, launch, buffer_of}, compiled.layout))
+    buffer->expose_definedness(usage.copied_into);
+  auto state = std::make_unique<LaunchState>(compiled, launch, buffer_of, program.variables(), memory_,
+                                             never_stopped_);
+  state->heap = &heap_;
+  check_footprint(*state);
+  return state;
 }
 
 Outcome Launcher::run(Program& program, const KernelSignature& kernel, const Launch& launch,

@@ -10,6 +10,13 @@
 
 namespace kernscope::emulator {
 
+/// A launch that has been checked against the limits.
+struct ReadyLaunch {
+  const KernelSignature* kernel = nullptr;
+  Launch launch;  ///< With its local size.
+  std::vector<Finding> refusal;
+};
+
 /// Compiles a launch for its checks, prepares their state, and runs it: twice, if the race screen is
 /// suspicious.
 class Launcher {
@@ -22,8 +29,26 @@ class Launcher {
   Outcome run(Program& program, const KernelSignature& kernel, const Launch& launch,
               const LaunchState::BufferFinder& buffer_of);
 
+  // These throw LimitExceeded.
+  /// Leaves the buffers alone, so a launch may be under way.
+  const CompiledKernel& compile_for_stepping(Program& program, const KernelSignature& kernel,
+                                             const Launch& launch, const LaunchState::BufferFinder& buffer_of,
+                                             Stepping stepping);
+  /// Also lays the launch out, for the caller to run.
+  std::unique_ptr<LaunchState> prepare_stepping(Program& program, const KernelSignature& kernel,
+                                                const Launch& launch,
+                                                const LaunchState::BufferFinder& buffer_of,
+                                                Stepping stepping);
+
+  [[nodiscard]] DeviceHeap& heap() { return heap_; }
+
   std::optional<Experiment> experiment;
-  std::vector<Freedom> freedoms;  ///< Of the last kernel that ran.
+  std::optional<GroupRange> only_groups;
+  RaceSides* race_sides = nullptr;
+  // Of the last kernel that ran.
+  std::vector<Freedom> freedoms;
+  bool depends_on_order = false;
+  std::vector<UsedBuffer> buffers_used;
 
  private:
   struct Request {
@@ -34,7 +59,7 @@ class Launcher {
     double compile_seconds = 0;
   };
 
-  [[nodiscard]] Specialisation specialise(const Request& request) const;
+  [[nodiscard]] Specialisation specialise(const Request& request, Stepping stepping = Stepping::Off) const;
   [[nodiscard]] std::vector<UsedBuffer> used_buffers(const Request& request,
                                                      const KernelLayout& layout) const;
   /// Returns nothing, having undone the launch's writes, if the screen suspects a race.
@@ -44,6 +69,7 @@ class Launcher {
   const DeviceMemory& memory_;
   DeviceHeap heap_;
   RunControl own_control_;
+  RunControl never_stopped_;  ///< A stepped work-item stops between statements, not inside one.
   ThreadPool pool_;
   ThreadPool one_thread_{1};
   RaceScreen screen_;

@@ -28,12 +28,15 @@ auto on_deep_stack(const Work& work) {
 
 }  // namespace
 
-std::unique_ptr<ProgramIR> translate(const ProgramSource& source) {
-  return on_deep_stack(
-      [&] { return api_of(source.path) == Api::Cuda ? ptx::translate(source) : opencl::translate(source); });
+std::unique_ptr<ProgramIR> translate(const ProgramSource& source, Purpose purpose) {
+  return on_deep_stack([&] {
+    return api_of(source.path) == Api::Cuda ? ptx::translate(source, purpose)
+                                            : opencl::translate(source, purpose);
+  });
 }
 
-Program::Program(const ProgramSource& source, DeviceMemory& memory) : ir_(translate(source)) {
+Program::Program(const ProgramSource& source, Purpose purpose, DeviceMemory& memory)
+    : ir_(translate(source, purpose)) {
   for (const ProgramVariable& variable : ir_->variables) {
     variables_.push_back(memory.allocate(variable.declaration, variable.size,
                                          variable.constant ? Space::Constant : Space::Global));

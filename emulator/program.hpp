@@ -9,12 +9,12 @@
 
 namespace kernscope::emulator {
 
-std::unique_ptr<ProgramIR> translate(const ProgramSource& source);
+std::unique_ptr<ProgramIR> translate(const ProgramSource& source, Purpose purpose);
 
 /// A built program: its IR, its variables' memory, and the code compiled from it so far.
 class Program {
  public:
-  Program(const ProgramSource& source, DeviceMemory& memory);
+  Program(const ProgramSource& source, Purpose purpose, DeviceMemory& memory);
 
   [[nodiscard]] const ProgramIR& ir() const { return *ir_; }
   [[nodiscard]] const std::vector<std::shared_ptr<Buffer>>& variables() const { return variables_; }

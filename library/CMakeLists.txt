@@ -14,7 +14,6 @@ add_library(kernscope_library SHARED
   plan_run.cpp
   record.cpp
   run_setup.cpp
-  time_limit.cpp
 )
 set_target_properties(kernscope_library PROPERTIES OUTPUT_NAME kernscope LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_libraries(kernscope_library

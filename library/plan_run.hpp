@@ -29,6 +29,9 @@ class PlanRun {
     return launches_.at(launch).launch.kernel;
   }
   [[nodiscard]] BufferHandle handle_of(const PlannedBuffer& buffer) const { return buffers_.at(buffer.name); }
+  /// Empty if a buffer is too large for the device.
+  [[nodiscard]] const std::vector<BoundLaunch>& launches() const { return launches_; }
+  [[nodiscard]] bool silences(const Finding& finding) { return suppressions_.silences(finding); }
 
   // These return false if a limit was broken or a launch hung.
   /// Fills the buffers.

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "library/backends.hpp"
-#include "library/time_limit.hpp"
+#include "model/time_limit.hpp"
 
 namespace kernscope {
 

@@ -50,6 +50,7 @@ add_library(kernscope_model OBJECT
   shared_library.cpp
   suppressions.cpp
   text.cpp
+  time_limit.cpp
   toml_value.cpp
 )
 target_link_libraries(kernscope_model PUBLIC fmt::fmt nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus

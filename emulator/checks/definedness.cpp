@@ -31,6 +31,22 @@ bool Definedness::is_whole() {
   return written_prefix_ == size_;
 }
 
+std::byte Definedness::bits_at(std::uint64_t offset) const {
+  if (bits_.data() != nullptr) return bits_.data()[offset];
+  return offset < written_prefix_ ? std::byte{0xff} : std::byte{0};
+}
+
+Definedness Definedness::copy() const {
+  Definedness result(size_);
+  result.written_prefix_ = written_prefix_;
+  result.bits_ = bits_.copy();
+  return result;
+}
+
+bool Definedness::is_copy_of(const Definedness& other) const {
+  return size_ == other.size_ && written_prefix_ == other.written_prefix_ && bits_.is_copy_of(other.bits_);
+}
+
 std::byte* Definedness::bits_for_launch(bool may_lose) {
   if (may_lose || !is_whole()) make_bits();
   if (may_lose) written_prefix_ = 0;

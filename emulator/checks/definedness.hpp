@@ -17,6 +17,11 @@ class Definedness {
 
   /// A set bit for each written one, for a kernel to update; null if all are set and `may_lose` is false.
   std::byte* bits_for_launch(bool may_lose);
+  /// The written bits of one byte.
+  [[nodiscard]] std::byte bits_at(std::uint64_t offset) const;
+
+  [[nodiscard]] Definedness copy() const;
+  [[nodiscard]] bool is_copy_of(const Definedness& other) const;
 
  private:
   void make_bits();

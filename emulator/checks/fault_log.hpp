@@ -7,17 +7,10 @@
 #include <vector>
 
 #include "emulator/runtime/launch_state.hpp"
+#include "emulator/runtime/work_item.hpp"
 #include "model/finding.hpp"
 
 namespace kernscope::emulator {
-
-/// A work-item, by its group's index in the launch and its own in the group.
-struct WorkItem {
-  std::uint64_t group = UINT64_MAX;
-  std::uint32_t item = 0;
-
-  auto operator<=>(const WorkItem&) const = default;
-};
 
 Size3 global_id(const LaunchState& launch, WorkItem who);
 /// "work-item 1000", by its global id, or "thread 232", by its index in its block.
@@ -54,6 +47,8 @@ class FaultLog {
   }
 
   void merge(FaultLog&& other);
+  void clear() { tallies_.clear(); }
+  [[nodiscard]] std::size_t size() const { return tallies_.size(); }
 
   /// In source order.
   [[nodiscard]] std::vector<Finding> findings() const;

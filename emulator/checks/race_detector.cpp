@@ -45,7 +45,9 @@ void RaceDetector::end_group(const Group& group) {
 }
 
 void RaceDetector::barrier(const Group& group, std::uint32_t site, std::uint32_t flags, Scope scope) {
-  groups_[group.number()].last_barrier = {++clock_, site, flags};
+  LastBarrier& last = groups_[group.number()].last_barrier;
+  last = {++clock_, site, flags, std::move(last.all_times)};
+  if (launch_.race_sides != nullptr) last.all_times.push_back(clock_);
   if ((flags & kFenceLocal) != 0) orders_[0].barrier(group.index(), clock_, scope);
   if ((flags & kFenceGlobal) != 0) orders_[1].barrier(group.index(), clock_, scope);
 }

@@ -6,6 +6,7 @@
 
 #include "emulator/checks/element_text.hpp"
 #include "emulator/checks/happens_before.hpp"
+#include "emulator/checks/race_sides.hpp"
 #include "emulator/checks/terms.hpp"
 #include "emulator/runtime/group.hpp"
 #include "model/finding_text.hpp"
@@ -61,6 +62,14 @@ std::string what_is_missing(const LaunchState& launch, const Race& race, const L
                      line_of(race.earlier.site), line_of(race.later.site));
 }
 
+RaceSide side_of(const LaunchState& launch, const Race& race, const Record& access,
+                 const LastBarrier& barrier) {
+  const bool is_timed = access.group == race.later.group && !is_copy_item(access.item);
+  const auto passed = std::ranges::upper_bound(barrier.all_times, is_timed ? access.time : 0);
+  return {who_made(access), launch.layout.sites[access.site].where, race.object->address + race.offset,
+          static_cast<std::uint64_t>(passed - barrier.all_times.begin())};
+}
+
 Description describe(const LaunchState& launch, const Race& race, const Record& own, const Record& other,
                      const LastBarrier& barrier) {
   const Declaration& array = *race.object->declaration;
@@ -99,9 +108,16 @@ void report_race(Group& group, const Race& race, const LastBarrier& barrier) {
   const Record& own = at_earlier ? race.earlier : race.later;
   const Record& other = at_earlier ? race.later : race.earlier;
   const std::uint32_t variant = sites[other.site].place << 1 | (race.same_value ? 1 : 0);
-  group.faults.record(
-      FindingKind::DataRace, own.site, who_made(race.later),
-      [&] { return describe(group.launch(), race, own, other, barrier); }, variant);
+  const LaunchState& launch = group.launch();
+  const auto describe_first = [&] {
+    Description description = describe(launch, race, own, other, barrier);
+    if (launch.race_sides != nullptr) {
+      launch.race_sides->note({side_of(launch, race, own, barrier), side_of(launch, race, other, barrier)},
+                              description.severity, who_made(race.later));
+    }
+    return description;
+  };
+  group.faults.record(FindingKind::DataRace, own.site, who_made(race.later), describe_first, variant);
 }
 
 }  // namespace kernscope::emulator

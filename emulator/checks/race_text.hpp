@@ -17,6 +17,7 @@ struct LastBarrier {
   std::uint64_t time = 0;
   std::uint32_t site = 0;
   std::uint32_t flags = 0;
+  std::vector<std::uint64_t> all_times;  ///< Of every barrier so far, if the launch keeps its RaceSides.
 };
 
 /// Reports the race at its write, with the other access and what is missing between them.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -131,7 +132,17 @@ struct Site {
 enum class Collective : std::uint8_t { Copy, Wait, Reduce, InclusiveScan, ExclusiveScan, Broadcast };
 enum class Combiner : std::uint8_t { Add, Min, Max };
 
-enum class StopKind : std::uint8_t { Start, Return, Barrier, Collective, Meeting, Spin, Trap, Cancelled };
+enum class StopKind : std::uint8_t {
+  Start,
+  Return,
+  Barrier,
+  Collective,
+  Meeting,
+  Spin,
+  Trap,
+  Cancelled,
+  Statement,  ///< Only when stepping. Its form is an Arrival.
+};
 
 enum class TrapCause : std::uint8_t {
   Instruction,
@@ -164,6 +175,12 @@ inline constexpr std::uint32_t kReturnPoint = 1;
 /// How races are looked for; docs/architecture.md explains the two steps.
 enum class RaceMode : std::uint8_t { Off, Screen, Exact };
 
+/// Whether a kernel is compiled for the debugger. Variables that can be set hide where pointers come from, so
+/// that build is made only when needed.
+enum class Stepping : std::uint8_t { Off, On, Editable };
+
+struct SteppingLayout;
+
 /// What a launch knows about a pointer argument.
 struct ArgumentFacts {
   std::size_t memory = 0;  ///< Equal for arguments that share a buffer. A program variable's is its index.
@@ -183,6 +200,7 @@ struct Specialisation {
   std::vector<bool> is_pointer;  ///< By argument. In PTX a pointer parameter is just an integer.
 
   std::optional<Variation> variation;
+  Stepping stepping = Stepping::Off;
 
   auto operator<=>(const Specialisation&) const = default;
 };
@@ -227,6 +245,9 @@ struct KernelLayout {
   bool uninit = false;
   std::vector<ScalarRead> scalar_reads;
   std::uint64_t largest_access = 0;  ///< Loads and stores, not copies.
+  /// Even without a race, its results may depend on the order in which work-items run.
+  bool depends_on_order = false;
+  std::shared_ptr<SteppingLayout> stepping;
 
   // Only with a variation.
   std::vector<Freedom> freedoms;

@@ -3,6 +3,7 @@
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/DataLayout.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 namespace kernscope::emulator {
 namespace {
@@ -34,6 +35,16 @@ bool replaces_all_of(const llvm::User& user, const llvm::AllocaInst& variable) {
 }
 
 }  // namespace
+
+bool can_be_ssa(const llvm::AllocaInst& variable) {
+  // LLVM would also promote a variable that is accessed as another type, and so perhaps out of bounds.
+  const auto has_other_type = [&](const llvm::User* user) {
+    return llvm::isa<llvm::LoadInst, llvm::StoreInst>(user) &&
+           llvm::getLoadStoreType(user) != variable.getAllocatedType();
+  };
+  return !variable.getAllocatedType()->isAggregateType() && !variable.isArrayAllocation() &&
+         llvm::isAllocaPromotable(&variable) && llvm::none_of(variable.users(), has_other_type);
+}
 
 BlockSet blocks_that_need(const llvm::Instruction& value) {
   llvm::SmallVector<const llvm::BasicBlock*> needing;

@@ -10,6 +10,9 @@ using BlockSet = llvm::SmallPtrSet<const llvm::BasicBlock*, 8>;
 /// The blocks at whose start the value is still going to be used.
 BlockSet blocks_that_need(const llvm::Instruction& value);
 
+/// Whether it is a scalar or a vector that is only ever loaded and stored whole.
+bool can_be_ssa(const llvm::AllocaInst& variable);
+
 /// The blocks at whose start the variable's contents may still be read.
 BlockSet blocks_that_need_contents(const llvm::AllocaInst& variable);
 

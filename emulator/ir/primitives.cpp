@@ -23,7 +23,8 @@ constexpr auto kNames = std::to_array<llvm::StringLiteral>(
     {"local_id", "group_id", "local_size", "num_groups", "global_offset", "linear_id", "shared_bytes",
      "rank",     "barrier",  "fence",      "ordering",   "collective",    "print",     "trap",
      "member",   "space_of", "meeting",    "service",    "exit",          "refusal",   "canonical",
-     "address",  "narrow",   "widen",      "hidden",     "object",        "declare",   "undefined",
+     "address",  "narrow",   "widen",      "statement",  "assign",        "forget",    "edited",
+     "mirror",   "descend",  "ascend",     "hidden",     "object",        "declare",   "undefined",
      "read",     "poll",     "spin"});
 static_assert(kNames.size() == static_cast<std::size_t>(Primitive::Spin) + 1);
 

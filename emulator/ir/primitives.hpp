@@ -47,6 +47,15 @@ enum class Primitive : std::uint8_t {
   Narrow,   ///< i64 (i64): the address within the window of abi.hpp
   Widen,    ///< i64 (i64): the reverse; a wide address stays as it is
 
+  // For the debugger; see source_map.hpp. A variable is given by its constant index.
+  Statement,  ///< (constant Arrival): a stop. Without the operand, it only marks its line as having code.
+  Assign,     ///< (variable, constant offset, value): copies it to the variable's mirror
+  Forget,     ///< (variable): it begins a new life
+  Edited,     ///< i1 (variable): whether the user has set it since the last Assign
+  Mirror,     ///< (variable, constant offset): what the user has set it to
+  Descend,    ///< (constant count of its frames within the recursion): comes before a recursive call
+  Ascend,     ///< Comes after one.
+
   // Made by passes, not by front ends.
   Hidden,     ///< (constant): the same value, which LLVM cannot fold
   Object,     ///< pointer (constant index): the start of an object

@@ -14,8 +14,12 @@ class Module;
 
 namespace kernscope::emulator {
 
+struct SourceMap;
+
 /// How much of the source's meaning the IR still has, which decides what counts as a copy.
 enum class Provenance : std::uint8_t { Source, WrittenPtx, DebugPtx, OptimisedPtx };
+
+enum class Purpose : std::uint8_t { Running, Debugging };
 
 /// What a front end produces: kernel IR (see primitives.hpp) and the facts that IR does not keep.
 struct ProgramIR {
@@ -31,6 +35,7 @@ struct ProgramIR {
   std::vector<Member> members;
   std::vector<ProgramVariable> variables;
   std::string log;
+  std::shared_ptr<SourceMap> source_map;  ///< Only for Purpose::Debugging.
 };
 
 /// What a PTX symbol is called in the IR, where it must not be taken for a library's or the runtime's.

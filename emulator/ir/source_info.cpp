@@ -48,8 +48,7 @@ void describe_type(const llvm::DIType* type, Declaration& declaration) {
 }
 
 Declaration describe(const llvm::DIVariable& variable) {
-  Declaration declaration{.name = variable.getName().str(),
-                          .where = {path_of(variable.getFile()), variable.getLine()}};
+  Declaration declaration{.name = variable.getName().str(), .where = location_of(variable)};
   describe_type(variable.getType(), declaration);
   declaration.is_scalar = declaration.shape.empty();
   return declaration;
@@ -91,6 +90,10 @@ const llvm::DILocation* nearest_location(const llvm::Instruction& instruction) {
 SourceLocation source_location(const llvm::DILocation* location) {
   if (location == nullptr) return {};
   return {path_of(location->getFile()), location->getLine(), location->getColumn()};
+}
+
+SourceLocation location_of(const llvm::DIVariable& variable) {
+  return {path_of(variable.getFile()), variable.getLine()};
 }
 
 std::vector<Note> inlined_calls(const llvm::DILocation* location) {

@@ -7,6 +7,7 @@
 namespace llvm {
 class AllocaInst;
 class DILocation;
+class DIVariable;
 class GlobalVariable;
 class Instruction;
 class Value;
@@ -19,6 +20,7 @@ namespace kernscope::emulator {
 const llvm::DILocation* nearest_location(const llvm::Instruction& instruction);
 
 SourceLocation source_location(const llvm::DILocation* location);
+SourceLocation location_of(const llvm::DIVariable& variable);
 
 /// A note for each inlined call that leads to `location`, innermost first.
 std::vector<Note> inlined_calls(const llvm::DILocation* location);

@@ -5,6 +5,7 @@
 
 #include "emulator/runtime/abi.hpp"
 #include "emulator/runtime/arithmetic/directed.hpp"
+#include "emulator/runtime/observer.hpp"
 
 // The compiler's support library. Only their addresses are taken, so their parameters do not matter.
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
@@ -50,7 +51,8 @@ const std::vector<HostSymbol>& host_symbols() {
       RUNTIME(record_fence), RUNTIME(read_undefined), RUNTIME(store_undefined), RUNTIME(copy_undefined),
       RUNTIME(use_undefined), RUNTIME(record_async_access), RUNTIME(print_list), RUNTIME(fail_assertion),
       RUNTIME(allocate), RUNTIME(deallocate), RUNTIME(read_clock), RUNTIME(commit_copies),
-      RUNTIME(await_copies), RUNTIME(round_double), RUNTIME(trace_write),
+      RUNTIME(await_copies), RUNTIME(round_double), RUNTIME(trace_write), RUNTIME(keep_bytes),
+      RUNTIME(observe_access), RUNTIME(descend), RUNTIME(ascend),
 
       LIBRARY(memcpy), LIBRARY(memmove), LIBRARY(memset), LIBRARY(sincos), LIBRARY(sincosf),
       LIBRARY(__extendhfsf2), LIBRARY(__truncsfhf2), LIBRARY(__truncdfhf2), LIBRARY(__powisf2), LIBRARY(__powidf2),

@@ -50,7 +50,8 @@ Sources sources_of(const llvm::Value* value) {
     const llvm::Value* part = seen[next++];
     const Parts parts = parts_of(*part);
     seen.insert_range(parts);
-    if (!parts.empty() || llvm::isa<llvm::Constant>(part)) continue;
+    if (!parts.empty() || llvm::isa<llvm::Constant>(part) || primitive_of(*part) == Primitive::Mirror)
+      continue;
     if (const auto* load = llvm::dyn_cast<llvm::LoadInst>(part)) {
       sources.loaded |= !load->hasMetadata(llvm::LLVMContext::MD_invariant_load);
     } else {

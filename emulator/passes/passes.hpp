@@ -16,11 +16,29 @@ void name_variables(Kernel& kernel);
 /// objects.
 void pass_arguments(Kernel& kernel);
 
+/// Removes what the front end left for the debugger, for an ordinary run of a program that is being debugged.
+void drop_debugging(Kernel& kernel);
+
+/// Makes each read of a source variable take the value that the user has set, if there is one.
+void accept_edits(Kernel& kernel);
+
 /// Inlines every call that is not opaque. Refuses recursion, and code that would grow beyond the limit.
 void inline_calls(Kernel& kernel);
 
 /// Throws InputError, with the line, for anything that the later passes could not check.
 void refuse_unsupported(Kernel& kernel);
+
+/// Puts a Statement wherever the debugger may have to stop.
+void mark_statements(Kernel& kernel);
+
+/// Gives each source variable that the kernel has a mirror in the work-item's frame.
+void place_mirrors(Kernel& kernel);
+
+/// Lowers the primitives that read and write mirrors.
+void lower_mirrors(Kernel& kernel);
+
+/// Tells the debugger of each access.
+void observe_accesses(Kernel& kernel, const std::vector<Access>& accesses);
 
 /// Replaces the id and size primitives with values of the setup block.
 void lower_ids(Kernel& kernel);

@@ -6,6 +6,7 @@
 #include "emulator/ir/define_behaviour.hpp"
 #include "emulator/ir/dump.hpp"
 #include "emulator/ir/reachable.hpp"
+#include "emulator/passes/order_dependence.hpp"
 #include "emulator/passes/passes.hpp"
 
 namespace kernscope::emulator {
@@ -33,10 +34,16 @@ std::unique_ptr<llvm::Module> lower_kernel(const ProgramIR& program, const Kerne
   Kernel kernel(program, signature, specialisation);
 
   name_variables(kernel);  // The inliner would fold a constant's out-of-bounds read away.
+  const bool steps = specialisation.stepping != Stepping::Off;
+  // After the variables are numbered, which must be the same with and without stepping.
+  if (program.source_map && !steps) drop_debugging(kernel);
+  if (specialisation.stepping == Stepping::Editable) accept_edits(kernel);
   pass_arguments(kernel);
   inline_calls(kernel);
   remove_poison(*kernel.function);
   refuse_unsupported(kernel);
+  if (steps) mark_statements(kernel);  // While assignments can still be seen.
+  if (steps) place_mirrors(kernel);
   lower_ids(kernel);
   promote_variables(kernel);
   if (signature.api == Api::Cuda) {
@@ -49,6 +56,7 @@ std::unique_ptr<llvm::Module> lower_kernel(const ProgramIR& program, const Kerne
   const std::optional<Variation>& variation = specialisation.variation;
   if (variation) vary_arithmetic(kernel, *variation);
   mark_loops(kernel);  // While the loops hold only the user's branches.
+  kernel.layout.depends_on_order = depends_on_order(kernel);
 
   // The checks go in before any optimisation, which could delete or move the faulty access.
   if (specialisation.nan) check_non_finite(kernel);
@@ -60,12 +68,14 @@ std::unique_ptr<llvm::Module> lower_kernel(const ProgramIR& program, const Kerne
   find_usage(kernel, pointers, accesses);
   if (variation) spoil_values(kernel, accesses, *variation);
   if (variation && variation->traces_writes) trace_writes(kernel, accesses);
+  if (steps) observe_accesses(kernel, accesses);
   if (specialisation.races != RaceMode::Off) watch_races(kernel, accesses);
   // A shuffle from outside its mask is a fault only if the value is used, which has to be followed.
   if (specialisation.uninit || !calls_to(Primitive::Meeting, Meeting::Shuffle, *kernel.function).empty())
     track_definedness(kernel, instructions, accesses);
   finish_accesses(kernel, accesses);
   lower_primitives(kernel);
+  if (steps) lower_mirrors(kernel);
 
   tidy(kernel);
   split_at_stops(kernel);  // After the checks, whose values must survive a barrier too.

@@ -2,6 +2,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
+#include "emulator/ir/liveness.hpp"
 #include "emulator/ir/source_info.hpp"
 #include "emulator/passes/passes.hpp"
 
@@ -72,16 +73,7 @@ bool mark_doubtful_reads(Kernel& kernel, llvm::AllocaInst& variable, const llvm:
 /// Returns whether there was anything to promote.
 bool promote_scalars(Kernel& kernel, llvm::DominatorTree& dominators) {
   auto scalars = variables_of(kernel);
-  llvm::erase_if(scalars, [](const llvm::AllocaInst* variable) {
-    return variable->getAllocatedType()->isAggregateType() || variable->isArrayAllocation() ||
-           !llvm::isAllocaPromotable(variable) ||
-           llvm::any_of(variable->users(), [&](const llvm::User* user) {
-             // LLVM would also promote a variable that is accessed as another type, and so perhaps out of
-             // bounds.
-             return llvm::isa<llvm::LoadInst, llvm::StoreInst>(user) &&
-                    llvm::getLoadStoreType(user) != variable->getAllocatedType();
-           });
-  });
+  llvm::erase_if(scalars, [](const llvm::AllocaInst* variable) { return !can_be_ssa(*variable); });
   const std::optional<Variation>& variation = kernel.specialisation.variation;
   const bool is_spoiled = variation && variation->spoiling == Spoiling::NeverWritten;
   for (llvm::AllocaInst* scalar : scalars) {

@@ -1,6 +1,7 @@
 // Each stop becomes a return, and the setup block gains a switch that resumes after it. A value that is
 // needed after a stop is computed again in the setup block if that is cheap, and otherwise saved in an array
-// with an element for each work-item.
+// with an element for each work-item. When stepping, nearly every value crosses many stops, and so simply
+// lives in its array.
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
@@ -8,7 +9,9 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Local.h>
 
+#include "emulator/ir/debug_marks.hpp"
 #include "emulator/ir/liveness.hpp"
+#include "emulator/ir/source_info.hpp"
 #include "emulator/passes/passes.hpp"
 
 namespace kernscope::emulator {
@@ -30,6 +33,7 @@ std::optional<StopKind> stop_kind(const llvm::Instruction& instruction) {
     case Primitive::Meeting: return StopKind::Meeting;
     case Primitive::Spin: return StopKind::Spin;
     case Primitive::Trap: return StopKind::Trap;
+    case Primitive::Statement: return StopKind::Statement;
     case Primitive::Poll: return StopKind::Cancelled;
     default: return std::nullopt;
   }
@@ -89,7 +93,8 @@ class Splitter {
     StopPoint stop{stop_kind(call).value_or(StopKind::Trap), kernel_.add_site(call)};
     if (stop.kind == StopKind::Collective) stop.collective = enum_operand<Collective>(call, 0);
     if (stop.kind == StopKind::Barrier) stop.form = call.arg_size() > 2 ? constant_operand(call, 2) : 1;
-    if (stop.kind == StopKind::Trap && call.arg_size() > 0) stop.form = constant_operand(call, 0);
+    if ((stop.kind == StopKind::Trap || stop.kind == StopKind::Statement) && call.arg_size() > 0)
+      stop.form = constant_operand(call, 0);
     if (stop.kind != StopKind::Meeting) return stop;
     stop.meeting = enum_operand<Meeting>(call, 0);
     stop.form = constant_operand(call, 1);
@@ -109,6 +114,10 @@ class Splitter {
 
   void cut_at(llvm::CallInst& call) {
     const StopPoint stop = describe(call);
+    if (SteppingLayout* stepping = kernel_.layout.stepping.get()) {
+      stepping->frames.resize(kernel_.layout.stops.size());
+      stepping->frames.push_back(frames_at(nearest_location(call)));
+    }
     Builder builder(&call);
     prepare_stop(builder, call, stop.kind);
     llvm::BasicBlock* suspend = builder.GetInsertBlock();
@@ -142,20 +151,41 @@ class Splitter {
 
   [[nodiscard]] llvm::SmallVector<const Cut*> cuts_within(const BlockSet& live) const {
     llvm::SmallVector<const Cut*> crossed;
+    if (live.empty()) return crossed;
     for (const Cut& cut : cuts_) {
       if (resumes(cut) && live.contains(cut.resume)) crossed.push_back(&cut);
     }
     return crossed;
   }
 
+  /// Returns the offset of a new array.
+  std::uint64_t reserve_slots(llvm::Type* type) const {
+    std::uint64_t& bytes = kernel_.layout.saved_bytes;
+    return std::exchange(bytes, bytes + aligned_size(kernel_.data_layout().getTypeAllocSize(type) * items_));
+  }
+
+  llvm::Value* own_slot(Builder& builder, llvm::Type* type, std::uint64_t array) const {
+    llvm::Value* saved = kernel_.state(offsetof(GroupState, saved));
+    return builder.CreateGEP(type, builder.CreatePtrAdd(saved, builder.getInt64(array)),
+                             builder.CreateZExt(kernel_.item(), builder.getInt64Ty()));
+  }
+
+  void move_to_slot(llvm::Instruction& value) {
+    llvm::Type* type = value.getType();
+    const std::uint64_t array = reserve_slots(type);
+    llvm::AllocaInst* variable = llvm::DemoteRegToStack(value);
+    for (llvm::Use& use : llvm::make_early_inc_range(variable->uses())) {
+      auto* access = llvm::cast<llvm::Instruction>(use.getUser());
+      Builder builder(access);
+      use.set(own_slot(builder, type, array));
+      llvm::setLoadStoreAlignment(access, llvm::Align(1));
+    }
+    variable->eraseFromParent();
+  }
+
   void save_across(llvm::Instruction& value, llvm::ArrayRef<const Cut*> crossed) {
     llvm::Type* type = value.getType();
-    llvm::Value* saved = kernel_.state(offsetof(GroupState, saved));
-    Builder& setup = kernel_.setup();
-    llvm::Value* slot =
-        setup.CreateGEP(type, setup.CreatePtrAdd(saved, setup.getInt64(kernel_.layout.saved_bytes)),
-                        setup.CreateZExt(kernel_.item(), setup.getInt64Ty()));
-    kernel_.layout.saved_bytes += aligned_size(kernel_.data_layout().getTypeAllocSize(type) * items_);
+    llvm::Value* slot = own_slot(kernel_.setup(), type, reserve_slots(type));
     llvm::AllocaInst* variable = llvm::DemoteRegToStack(value);
     for (const Cut* cut : crossed) {
       Builder leaving(cut->suspend->getTerminator());
@@ -186,6 +216,18 @@ class Splitter {
     for (llvm::AllocaInst* variable : variables) {
       if (!cuts_within(blocks_that_need_contents(*variable)).empty()) move_to_frame(*variable);
     }
+    kernel_.layout.frame_stride = llvm::alignTo(kernel_.layout.frame_bytes, 16);
+    if (kernel_.layout.stepping) {
+      llvm::erase_if(values, [&](const llvm::Instruction* value) {
+        return cuts_within(blocks_that_need(*value)).empty();
+      });
+      for (llvm::Instruction* value : values) move_to_slot(*value);
+    } else {
+      recompute_or_save(values);
+    }
+  }
+
+  void recompute_or_save(llvm::ArrayRef<llvm::Instruction*> values) {
     // Recomputing comes first: saving a value puts loads between it and the users that could be recomputed.
     for (llvm::Instruction* value : values) {
       unsigned budget = 4 * kMaxRecomputedDepth;
@@ -197,7 +239,6 @@ class Splitter {
       if (const auto crossed = cuts_within(blocks_that_need(*value)); !crossed.empty())
         save_across(*value, crossed);
     }
-    kernel_.layout.frame_stride = llvm::alignTo(kernel_.layout.frame_bytes, 16);
   }
 
   void connect() {

@@ -94,6 +94,9 @@ class Tracker {
       visit_collective(llvm::cast<llvm::CallInst>(instruction));
     } else if (primitive_of(instruction) == Primitive::Meeting) {
       visit_meeting(llvm::cast<llvm::CallInst>(instruction));
+    } else if (primitive_of(instruction) == Primitive::Assign) {
+      if (doubtful_.contains(instruction.getOperand(2)))
+        instruction.setOperand(3, shadow_of(instruction.getOperand(2)).bits);
     } else if (primitive_of(instruction) == Primitive::Service) {
       for (const llvm::Value* operand : instruction.operand_values())
         check(instruction, operand, BadUse::Address);

@@ -17,6 +17,10 @@ class DeviceHeap {
   /// The live block that starts at this address, or null.
   [[nodiscard]] Buffer* find(std::uint64_t address) const;
   void deallocate(const Buffer& block);
+  void clear() {
+    blocks_.clear();
+    used_ = 0;
+  }
 
   /// Stands for any block in what is remembered beyond its life.
   static const Object& any_block();

@@ -53,6 +53,11 @@ std::shared_ptr<Buffer> DeviceMemory::allocate(Declaration declaration, std::uin
   return buffer;
 }
 
+void DeviceMemory::set_ids_used(std::size_t count) {
+  buffers_.resize(count);
+  while (!released_.empty() && released_.back() >= count) released_.pop_back();
+}
+
 std::vector<Buffer*> DeviceMemory::live_buffers() const {
   std::vector<Buffer*> live;
   std::ranges::copy_if(buffers_, std::back_inserter(live),

@@ -64,6 +64,12 @@ class DeviceMemory {
   }
   [[nodiscard]] std::vector<Buffer*> live_buffers() const;
 
+  /// How many ids have been given out.
+  [[nodiscard]] std::size_t ids_used() const { return buffers_.size(); }
+  /// Makes `count` the next id. No live buffer has that or a later one, and any that are passed over count as
+  /// released.
+  void set_ids_used(std::size_t count);
+
  private:
   std::vector<Buffer*> buffers_;
   std::deque<std::size_t>

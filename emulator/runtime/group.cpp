@@ -82,6 +82,7 @@ void Group::start(std::uint64_t index) {
   state_.group_id = unflatten(index, launch_.num_groups);
   common_stop_ = kStartPoint;
   running_ = true;
+  barriers_passed_ = 0;
   collectives_.reset();
   copies.reset();
   block_.reset();
@@ -122,6 +123,7 @@ unsigned Group::kinds_present() const {
 }
 
 void Group::pass_barrier(std::uint32_t stop, std::uint32_t flags, Scope scope) {
+  ++barriers_passed_;
   if ((flags & kFenceLocal) != 0) state_.local_stamp += 1 << kEpochShift;
   if ((flags & kFenceGlobal) != 0 && launch_.screen != nullptr)
     state_.global_stamp = launch_.screen->next_stamp(state_.global_stamp);
@@ -184,10 +186,10 @@ void Group::resume_spinners() {
   find_common_stop();
 }
 
-Group::Status Group::finish() {
+Group::Turn Group::finish() {
   if (launch_.detector != nullptr) launch_.detector->end_group(*this);
   running_ = false;
-  return Status::Finished;
+  return Turn::Finished;
 }
 
 BlockScheduler::Progress Group::advance() {
@@ -202,28 +204,32 @@ BlockScheduler::Progress Group::advance() {
   return BlockScheduler::Progress::Moved;
 }
 
+Group::Turn Group::take_turn() {
+  if (common_stop_ == kReturnPoint) {
+    collectives_.check_all_awaited(*this);
+    return finish();
+  }
+  const unsigned kinds = kinds_present();
+  if ((kinds & bit_of(StopKind::Cancelled)) != 0 || launch_.is_race_suspected()) return Turn::Cancelled;
+  if ((kinds & bit_of(StopKind::Trap)) != 0) {
+    report_traps(*this);
+    return finish();
+  }
+  const BlockScheduler::Progress progress = advance();
+  if (progress == BlockScheduler::Progress::Abandoned) return finish();
+  if (progress == BlockScheduler::Progress::Moved) return Turn::Moved;
+  if ((kinds & bit_of(StopKind::Spin)) != 0) return Turn::Spinning;
+  if (!report_unmet_masks(*this)) report_divergence(*this);
+  return finish();
+}
+
 Group::Status Group::run() {
   state_.spin_budget = kSpinBudget;
   for (unsigned spin_rounds = 0;;) {
-    if (common_stop_ == kReturnPoint) {
-      collectives_.check_all_awaited(*this);
-      return finish();
-    }
-    const unsigned kinds = kinds_present();
-    if ((kinds & bit_of(StopKind::Cancelled)) != 0 || launch_.is_race_suspected()) return Status::Cancelled;
-    if ((kinds & bit_of(StopKind::Trap)) != 0) {
-      report_traps(*this);
-      return finish();
-    }
-
-    const bool spins = (kinds & bit_of(StopKind::Spin)) != 0;
-    const BlockScheduler::Progress progress = advance();
-    if (progress == BlockScheduler::Progress::Abandoned) return finish();
-    if (progress == BlockScheduler::Progress::Moved) continue;
-    if (!spins) {
-      if (!report_unmet_masks(*this)) report_divergence(*this);
-      return finish();
-    }
+    const Turn turn = take_turn();
+    if (turn == Turn::Finished) return Status::Finished;
+    if (turn == Turn::Cancelled) return Status::Cancelled;
+    if (turn == Turn::Moved) continue;
     if (++spin_rounds > kSpinRounds) return Status::Waiting;
     resume_spinners();
   }

@@ -15,6 +15,8 @@
 
 namespace kernscope::emulator {
 
+class GroupObserver;
+
 /// Runs one group at a time, and holds its memory. Any thread may run it, but only one at once.
 class Group {
  public:
@@ -23,6 +25,8 @@ class Group {
     Waiting,  ///< It is spinning, perhaps for another group, which should get a turn.
     Cancelled,
   };
+
+  enum class Turn : std::uint8_t { Moved, Spinning, Finished, Cancelled };
 
   /// `number` counts the launch's Group objects, from 0.
   Group(const LaunchState& launch, std::size_t number);
@@ -34,6 +38,8 @@ class Group {
 
   void start(std::uint64_t index);
   Status run();
+  /// One round of `run`: ends the group, or takes it past its barrier or meetings. Spinners are left alone.
+  Turn take_turn();
 
   [[nodiscard]] const LaunchState& launch() const { return launch_; }
   [[nodiscard]] GroupState& state() { return state_; }
@@ -41,6 +47,7 @@ class Group {
   /// Which of the launch's groups it is running.
   [[nodiscard]] std::uint64_t index() const { return index_; }
   [[nodiscard]] bool is_running() const { return running_; }
+  [[nodiscard]] std::uint64_t barriers_passed() const { return barriers_passed_; }
   [[nodiscard]] std::span<const std::uint32_t> stops() const { return {state_.stops, launch_.group_size}; }
   [[nodiscard]] std::span<std::uint64_t, kCollectiveOperands> operands(std::uint32_t item) const {
     return std::span<std::uint64_t, kCollectiveOperands>(state_.operands + item * kCollectiveOperands,
@@ -65,6 +72,7 @@ class Group {
   [[nodiscard]] bool is_together() const { return common_stop_ != kMixedStops; }
   /// They do.
   void resume_all();
+  void resume(std::uint32_t first_item, std::uint32_t end_item, std::uint32_t stop);
   /// `lanes` count from `first_item`, and stand at `stop`. `find_common_stop` must follow.
   void resume_lanes(std::uint32_t first_item, std::uint32_t lanes, std::uint32_t stop);
   void find_common_stop();
@@ -83,16 +91,16 @@ class Group {
   Origins origins;
   ThreadCopies copies;
   std::map<std::uint64_t, std::string> output;  ///< By group.
+  GroupObserver* observer = nullptr;            ///< Needed when stepping.
 
  private:
   [[nodiscard]] StopKind kind_of(std::uint32_t stop) const { return launch_.layout.stops[stop].kind; }
   /// A bit for each StopKind at which some work-item stands.
   [[nodiscard]] unsigned kinds_present() const;
-  void resume(std::uint32_t first_item, std::uint32_t end_item, std::uint32_t stop);
   /// Takes a group that stands at barriers, collectives or meetings a step further.
   BlockScheduler::Progress advance();
   void resume_spinners();
-  Status finish();
+  Turn finish();
 
   const LaunchState& launch_;
   std::size_t number_;
@@ -104,6 +112,7 @@ class Group {
   BlockScheduler block_;
   std::uint64_t* clock_ = nullptr;  ///< In `memory_`, since it decides what the group does.
   std::uint64_t index_ = 0;
+  std::uint64_t barriers_passed_ = 0;
   std::uint32_t common_stop_ = kStartPoint;
   bool running_ = false;
 };

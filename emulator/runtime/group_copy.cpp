@@ -8,6 +8,7 @@
 #include "emulator/checks/race_detector.hpp"
 #include "emulator/checks/race_screen.hpp"
 #include "emulator/runtime/group.hpp"
+#include "emulator/runtime/observer.hpp"
 #include "model/number.hpp"
 
 namespace kernscope::emulator {
@@ -103,6 +104,7 @@ void GroupCopy::copy_run(Group& group, const CopyRequest& request, const Bytespa
   for (const Touch& touch : touches) {
     if (group.launch().screen != nullptr) screen(group, touches_.emplace_back(touch));
   }
+  if (group.observer != nullptr) group.observer->keep(to);
   std::byte* target = group.host_address(*to.object, 0) + to.offset;
   if (from.object != nullptr) {
     std::memmove(target, group.host_address(*from.object, 0) + from.offset, to.size);
@@ -112,6 +114,7 @@ void GroupCopy::copy_run(Group& group, const CopyRequest& request, const Bytespa
   copy_definedness(group, request, to, from);
   calls::trace_write(&group.state(), 0, site_, to.object, to.offset, to.size);
   for (const auto& [bytes, kind] : touches) {
+    if (group.observer != nullptr) group.observer->observe(0, site_, bytes, writes(kind));
     if (RaceDetector* detector = group.launch().detector)
       detector->access(group, kCopyItem, site_, kind, bytes);
   }

@@ -48,6 +48,7 @@ LaunchState::LaunchState(const CompiledKernel& kernel, const Launch& launch, con
       objects(layout.objects.size()),
       arguments(layout.argument_bytes) {
   std::ranges::transform(geometry.global, local_size, num_groups.begin(), std::divides());
+  groups = {0, volume(num_groups)};
   for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
     write_argument(launch.arguments[i], buffer_of, arguments.data() + layout.argument_offsets[i]);
   }

@@ -15,6 +15,18 @@ namespace kernscope::emulator {
 class DeviceHeap;
 class RaceDetector;
 class RaceScreen;
+class RaceSides;
+
+/// Groups by their index in the launch.
+struct GroupRange {
+  std::uint64_t first = 0;
+  std::uint64_t end = 0;
+
+  /// That group if it is among them, or else their end.
+  [[nodiscard]] std::uint64_t first_of(std::uint64_t group) const {
+    return group >= first && group < end ? group : end;
+  }
+};
 
 /// What all groups of one launch share.
 struct LaunchState {
@@ -43,6 +55,7 @@ struct LaunchState {
   Geometry geometry;
   Size3 local_size;
   Size3 num_groups{};
+  GroupRange groups;  ///< Those to run.
   std::uint32_t group_size;
   std::uint64_t shared_bytes;
   std::uint64_t local_bytes;  ///< Variables and arguments, with their definedness bits.
@@ -53,6 +66,7 @@ struct LaunchState {
   DeviceHeap* heap = nullptr;
   const RaceScreen* screen = nullptr;
   RaceDetector* detector = nullptr;  ///< With one, groups run on one thread.
+  RaceSides* race_sides = nullptr;
   mutable std::atomic<bool> race_suspected = false;
   mutable std::atomic<std::uint64_t> printed_bytes = 0;
 };

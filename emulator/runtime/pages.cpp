@@ -55,6 +55,16 @@ Pages& Pages::operator=(Pages&& other) noexcept {
   return *this;
 }
 
+Pages Pages::copy() const {
+  Pages result(size());
+  if (size() != 0) std::memcpy(result.data(), data(), size());
+  return result;
+}
+
+bool Pages::is_copy_of(const Pages& other) const {
+  return size() == other.size() && (size() == 0 || std::memcmp(data(), other.data(), size()) == 0);
+}
+
 Pages::~Pages() {
   if (mapping_.empty()) {
     std::free(bytes_.data());

@@ -21,6 +21,9 @@ class Pages {
   [[nodiscard]] std::uint64_t size() const { return bytes_.size(); }
   [[nodiscard]] std::span<std::byte> bytes() const { return bytes_; }
 
+  [[nodiscard]] Pages copy() const;
+  [[nodiscard]] bool is_copy_of(const Pages& other) const;
+
   template <class T>
   [[nodiscard]] T* as() const {
     return reinterpret_cast<T*>(bytes_.data());

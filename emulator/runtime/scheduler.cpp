@@ -36,10 +36,8 @@ class Scheduler {
   Scheduler(const LaunchState& launch, ThreadPool& pool)
       : launch_(launch),
         pool_(pool),
-        total_(volume(launch.num_groups)),
-        max_live_(std::max<std::uint64_t>(std::min({kMaxLiveGroups, kMaxLiveItems / launch.group_size,
-                                                    kMaxLiveBytes / Group::footprint(launch)}),
-                                          2)),
+        total_(launch.groups.end - launch.groups.first),
+        max_live_(max_live_groups(launch)),
         threads_(static_cast<unsigned>(std::min<std::uint64_t>(
             {launch.detector != nullptr || launch.layout.uses_heap ? 1 : pool.size(), total_, max_live_}))) {
     const bool may_spin = std::ranges::count(launch.layout.stops, StopKind::Spin, &StopPoint::kind) != 0;
@@ -97,7 +95,7 @@ class Scheduler {
     std::uint64_t finished = 0;
     for (std::uint64_t index = first;
          index < std::min(first + claim_size_, total_) && own != nullptr && !is_stopped(); ++index) {
-      own->start(launch_.seed ? Shuffle(*launch_.seed, total_)[index] : index);
+      own->start(launch_.groups.first + (launch_.seed ? Shuffle(*launch_.seed, total_)[index] : index));
       const Group::Status status = own->run();
       if (status == Group::Status::Finished) {
         ++finished;
@@ -192,6 +190,12 @@ class Scheduler {
 };
 
 }  // namespace
+
+std::uint64_t max_live_groups(const LaunchState& launch) {
+  return std::max<std::uint64_t>(
+      std::min({kMaxLiveGroups, kMaxLiveItems / launch.group_size, kMaxLiveBytes / Group::footprint(launch)}),
+      2);
+}
 
 Outcome run_groups(const LaunchState& launch, ThreadPool& pool) { return Scheduler(launch, pool).run(); }
 

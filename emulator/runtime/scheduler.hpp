@@ -5,6 +5,9 @@
 
 namespace kernscope::emulator {
 
+/// How many groups may be under way at once, while some wait for others.
+std::uint64_t max_live_groups(const LaunchState& launch);
+
 /// Runs all groups of the launch. Fills in the outcome's output, findings and `completed`.
 Outcome run_groups(const LaunchState& launch, ThreadPool& pool);
 

@@ -5,9 +5,9 @@
 
 #include "library/diff/never_written.hpp"
 #include "library/diff/replay.hpp"
-#include "library/time_limit.hpp"
 #include "model/number.hpp"
 #include "model/stopwatch.hpp"
+#include "model/time_limit.hpp"
 
 namespace kernscope {
 namespace {

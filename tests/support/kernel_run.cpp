@@ -6,12 +6,12 @@
 
 #include "library/backends.hpp"
 #include "library/plan_run.hpp"
-#include "library/time_limit.hpp"
 #include "model/cuda/nvrtc.hpp"
 #include "model/finding_text.hpp"
 #include "model/inline_launch.hpp"
 #include "model/launch_file.hpp"
 #include "model/text.hpp"
+#include "model/time_limit.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace kernscope::test {

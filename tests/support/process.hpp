@@ -11,6 +11,7 @@ struct ProcessOptions {
   std::string folder;
   bool terminal = false;        ///< Both streams go to a pseudo-terminal, and come back as `out`.
   std::string interrupt_after;  ///< On a terminal: send SIGINT once this text has appeared.
+  std::string input;            ///< Standard input, unless it runs on a terminal.
 };
 
 struct ProcessResult {

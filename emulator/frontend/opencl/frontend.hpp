@@ -8,6 +8,6 @@
 namespace kernscope::emulator::opencl {
 
 /// Compiles OpenCL C to kernel IR. Throws CompileError, or InputError for a bad option.
-std::unique_ptr<ProgramIR> translate(const ProgramSource& source);
+std::unique_ptr<ProgramIR> translate(const ProgramSource& source, Purpose purpose);
 
 }  // namespace kernscope::emulator::opencl

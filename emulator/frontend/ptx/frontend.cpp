@@ -5,30 +5,50 @@
 
 #include <future>
 
+#include "emulator/frontend/ptx/dwarf/scopes.hpp"
 #include "emulator/frontend/ptx/function_body.hpp"
 #include "emulator/frontend/ptx/recursion.hpp"
 #include "emulator/frontend/ptx/type_probes.hpp"
+#include "emulator/ir/debug_marks.hpp"
 #include "model/cuda/ptx_program.hpp"
 #include "model/language.hpp"
 
 namespace kernscope::emulator::ptx {
 namespace {
 
-/// Optimised PTX has no names or types, so they come from a second compilation, which is never run.
-SourceDeclarations declarations_from_debug_build(ProgramSource source) {
+/// A probe is placed by a rough reading of the source and may not compile, so there are fewer at each try.
+cuda::PtxProgram load_debug_build(ProgramSource source, Purpose purpose) {
   source.options += " -G";
-  // A probe is placed by a rough reading of the source, and may not compile.
   std::vector<std::string> texts{with_type_probes(source.text), source.text};
-  if (texts.front() == texts.back()) texts.pop_back();
-  for (std::string& text : texts) {
-    source.text = std::move(text);
+  if (purpose == Purpose::Debugging) texts.insert(texts.begin(), with_bools_in_memory(texts.front()));
+  texts.erase(std::ranges::unique(texts).begin(), texts.end());
+  for (std::size_t next = 0;;) {
+    source.text = texts[next++];
     try {
-      return read_declarations(cuda::load_program(source).module);
+      return cuda::load_program(source);
     } catch (const InputError&) {
-      continue;
+      if (next == texts.size()) throw;
     }
   }
-  return {};
+}
+
+/// Optimised PTX has no names or types, so they come from a second compilation, which is never run.
+SourceDeclarations declarations_from_debug_build(const ProgramSource& source) {
+  try {
+    return read_declarations(load_debug_build(source, Purpose::Running).module);
+  } catch (const InputError&) {
+    return {};
+  }
+}
+
+/// PTX is stepped by its own lines unless it describes its variables, and its source is at hand.
+void choose_lines_to_step(Module& module) {
+  const auto is_at_hand = [](const auto& file) {
+    std::error_code ignored;
+    return !cuda::is_system_header(file.second) && std::filesystem::is_regular_file(file.second, ignored);
+  };
+  if (!module.debug || !module.sections.contains(".debug_info") || llvm::none_of(module.files, is_at_hand))
+    module.files.clear();
 }
 
 /// The two builds lay out their functions differently, so only what lies outside those carries over.
@@ -68,7 +88,7 @@ void promote_simple_registers(llvm::Function& function) {
   const auto is_simple = [&](const llvm::AllocaInst& variable) {
     const auto is_store = [](const llvm::User* user) { return llvm::isa<llvm::StoreInst>(user); };
     if (variable.getAllocatedType()->isArrayTy() || !llvm::isAllocaPromotable(&variable) ||
-        llvm::count_if(variable.users(), is_store) != 1)
+        !held_parts(variable).empty() || llvm::count_if(variable.users(), is_store) != 1)
       return false;
     const auto* store = llvm::cast<llvm::StoreInst>(*llvm::find_if(variable.users(), is_store));
     return llvm::all_of(variable.users(), [&](const llvm::User* user) {
@@ -86,11 +106,13 @@ void promote_simple_registers(llvm::Function& function) {
 
 }  // namespace
 
-std::unique_ptr<ProgramIR> translate(const ProgramSource& source) {
+std::unique_ptr<ProgramIR> translate(const ProgramSource& source, Purpose purpose) {
+  const bool debugs = purpose == Purpose::Debugging;
+  const bool is_cpp = language_of(source.path) == Language::CudaCpp;
   std::future<SourceDeclarations> other_build;
-  if (language_of(source.path) == Language::CudaCpp)
-    other_build = std::async(std::launch::async, declarations_from_debug_build, source);
-  const cuda::PtxProgram ptx = cuda::load_program(source);
+  if (is_cpp && !debugs) other_build = std::async(std::launch::async, declarations_from_debug_build, source);
+  cuda::PtxProgram ptx = is_cpp && debugs ? load_debug_build(source, purpose) : cuda::load_program(source);
+  if (debugs && !is_cpp) choose_lines_to_step(ptx.module);
   const SourceDeclarations declarations = declarations_for(ptx.module, std::move(other_build));
 
   auto program = std::make_unique<ProgramIR>();
@@ -101,11 +123,14 @@ std::unique_ptr<ProgramIR> translate(const ProgramSource& source) {
   program->kernels = ptx.kernels;
   for (KernelSignature& kernel : program->kernels) adopt_parameters(kernel, declarations);
 
+  SourceBlocks blocks;
+  if (debugs) program->source_map = std::make_shared<SourceMap>();
+  if (debugs && !ptx.module.files.empty()) blocks = read_scopes(ptx.module, *program->source_map);
   ModuleScope module(ptx.module, declarations, *program);
   for (const Function& function : ptx.module.functions) {
-    if (function.is_defined && function.alias_of.empty()) translate_function(module, function);
+    if (function.is_defined && function.alias_of.empty()) translate_function(module, function, blocks);
   }
-  remove_recursion(*program->module);
+  remove_recursion(*program->module, debugs);
   for (llvm::Function& function : *program->module) {
     if (!function.isDeclaration()) promote_simple_registers(function);
   }

@@ -8,6 +8,6 @@
 namespace kernscope::emulator::ptx {
 
 /// PTX, or CUDA C++ by way of NVRTC, to kernel IR.
-std::unique_ptr<ProgramIR> translate(const ProgramSource& source);
+std::unique_ptr<ProgramIR> translate(const ProgramSource& source, Purpose purpose);
 
 }  // namespace kernscope::emulator::ptx

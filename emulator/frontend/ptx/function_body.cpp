@@ -2,6 +2,7 @@
 
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
+#include "emulator/frontend/ptx/debug_marker.hpp"
 #include "emulator/frontend/ptx/function_scope.hpp"
 #include "emulator/frontend/ptx/instructions.hpp"
 
@@ -10,10 +11,13 @@ namespace {
 
 class BodyTranslator {
  public:
-  BodyTranslator(ModuleScope& module, const Function& source)
+  BodyTranslator(ModuleScope& module, const Function& source, const SourceBlocks& blocks)
       : lines_(module.lines),
         scope_(module, source, *module.find_function(source.name)->function),
-        builder_(scope_.builder) {}
+        builder_(scope_.builder) {
+    if (module.program.source_map)
+      marker_ = module.module.files.empty() ? register_marker(scope_) : source_marker(scope_, blocks);
+  }
 
   void run() {
     const Function& source = scope_.source;
@@ -27,6 +31,7 @@ class BodyTranslator {
     for (llvm::BasicBlock& block : scope_.function) {
       if (block.getTerminator() == nullptr) Builder(&block).CreateUnreachable();
     }
+    if (marker_) marker_->finish();
     llvm::EliminateUnreachableBlocks(scope_.function);
     // Unoptimised code has a label for nearly every line.
     for (llvm::BasicBlock& block : llvm::make_early_inc_range(llvm::drop_begin(scope_.function, 2)))
@@ -40,11 +45,13 @@ class BodyTranslator {
   void operator()(const Label& label) {
     lines_.pass(label);
     continue_in(scope_.find_label(label.name));
+    if (marker_) marker_->pass(label);
   }
   void operator()(const TargetList& /*list*/) {}
 
   void operator()(const Instruction& instruction) {
     builder_.SetCurrentDebugLocation(lines_.location_of(instruction.at));
+    if (marker_) marker_->begin(instruction);
     Emitter emitter(scope_, instruction);
     if (const std::optional<Depot>& depot = scope_.depot) {
       if (Depot::is_set_up_by(instruction)) return;
@@ -87,10 +94,13 @@ class BodyTranslator {
   SourceLines& lines_;
   FunctionScope scope_;
   Builder& builder_;
+  std::unique_ptr<DebugMarker> marker_;
 };
 
 }  // namespace
 
-void translate_function(ModuleScope& module, const Function& source) { BodyTranslator(module, source).run(); }
+void translate_function(ModuleScope& module, const Function& source, const SourceBlocks& blocks) {
+  BodyTranslator(module, source, blocks).run();
+}
 
 }  // namespace kernscope::emulator::ptx

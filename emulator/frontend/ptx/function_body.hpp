@@ -1,10 +1,12 @@
 #pragma once
 
+#include "emulator/frontend/ptx/dwarf/scopes.hpp"
 #include "emulator/frontend/ptx/module_scope.hpp"
 
 namespace kernscope::emulator::ptx {
 
 /// Gives a function that the module has declared its body. Every register is an alloca.
-void translate_function(ModuleScope& module, const Function& source);
+/// `blocks` matter only if the program has a source map.
+void translate_function(ModuleScope& module, const Function& source, const SourceBlocks& blocks);
 
 }  // namespace kernscope::emulator::ptx

@@ -7,6 +7,7 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "emulator/frontend/ptx/emitter.hpp"
+#include "emulator/ir/debug_marks.hpp"
 #include "emulator/ir/liveness.hpp"
 #include "emulator/ir/source_info.hpp"
 
@@ -73,13 +74,14 @@ class Unroller {
   explicit Unroller(llvm::Function& function)
       : function_(function), builder_(function.getContext()), word_(builder_.getInt64Ty()) {}
 
-  void run() {
+  void run(bool marks_calls) {
     find_calls_and_variables();
     make_header();
     llvm::BasicBlock* leave = llvm::BasicBlock::Create(builder_.getContext(), "", &function_);
     for (llvm::ReturnInst* end : returns_) return_through(*end, leave);
     llvm::SwitchInst* resumption = make_leave(leave);
     for (const auto [index, call] : llvm::enumerate(calls_)) {
+      if (marks_calls) mark(call);
       push(call, index);
       resumption->addCase(builder_.getInt64(index), call.resume);
     }
@@ -206,6 +208,14 @@ class Unroller {
         builder_.CreateAlignedLoad(word_, at_depth(stack_, frame_bytes_), llvm::Align(1)), outermost);
   }
 
+  void mark(const RecursiveCall& call) {
+    builder_.SetInsertPoint(call.call);
+    const llvm::DebugLoc location = call.call->getDebugLoc();
+    call_primitive(builder_, Primitive::Descend, {builder_.getInt32(frames_at(location).size())});
+    builder_.SetInsertPoint(&call.resume->front());
+    call_primitive(builder_, Primitive::Ascend);
+  }
+
   void push(const RecursiveCall& call, std::uint64_t index) {
     const auto for_each_live = [&](const auto& move) {
       std::uint64_t offset = sizeof(std::uint64_t);
@@ -268,8 +278,9 @@ std::vector<std::vector<llvm::Function*>> find_cycles(llvm::Module& module) {
 
 }  // namespace
 
-void remove_recursion(llvm::Module& module) {
-  for (const std::vector<llvm::Function*>& cycle : find_cycles(module)) Unroller(*merge(cycle)).run();
+void remove_recursion(llvm::Module& module, bool marks_calls) {
+  for (const std::vector<llvm::Function*>& cycle : find_cycles(module))
+    Unroller(*merge(cycle)).run(marks_calls);
 }
 
 }  // namespace kernscope::emulator::ptx

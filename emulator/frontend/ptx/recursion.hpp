@@ -8,6 +8,7 @@ namespace kernscope::emulator::ptx {
 
 /// Turns each set of functions that call one another into one loop with a stack in private memory, so that
 /// it can be inlined, checked and suspended like any other code. No SSA value may live across a call.
-void remove_recursion(llvm::Module& module);
+/// With `marks_calls`, each such call gets a Descend and an Ascend.
+void remove_recursion(llvm::Module& module, bool marks_calls);
 
 }  // namespace kernscope::emulator::ptx

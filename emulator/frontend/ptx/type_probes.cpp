@@ -64,27 +64,69 @@ Declared read_declaration(Tokens tokens) {
   return {};
 }
 
-}  // namespace
+/// For a statement that starts with its type's one word, and whose names may have initialisers.
+Declared read_initialised(Tokens tokens) {
+  Declared declared;
+  int brackets = 0;
+  for (std::size_t i = 1; i + 1 < tokens.size() && brackets >= 0; ++i) {
+    const char mark = tokens[i].front();
+    if (brackets == 0 && mark == ';') return {declared.names, tokens[i]};
+    const bool may_be_name = i == 1 || (brackets == 0 && tokens[i - 1] == ",");
+    if (may_be_name && is_word_letter(mark) &&
+        std::string_view("=,;{").find(tokens[i + 1]) != std::string_view::npos)
+      declared.names.push_back(tokens[i]);
+    brackets += static_cast<int>(mark == '(' || mark == '[' || mark == '{');
+    brackets -= static_cast<int>(mark == ')' || mark == ']' || mark == '}');
+  }
+  return {};
+}
 
-std::string with_type_probes(std::string_view source) {
+bool starts_bool(Tokens tokens, std::size_t at) {
+  if (tokens[at] != "bool" && tokens[at] != "auto") return false;
+  const std::string_view before = tokens[tokens[at - 1] == "const" ? at - 2 : at - 1];
+  return before == ";" || before == "{" || before == "}";
+}
+
+/// `read` is asked about each token inside a function. `probe` is a format for each name that it finds.
+template <class Read>
+std::string with_probes(std::string_view source, const Read& read, std::string_view probe) {
   const std::vector<std::string_view> tokens = tokens_of(source);
-  std::string result;
+  std::vector<Declared> declarations;
   int depth_in_function = 0;
   bool saw_parameters = false;
   for (std::size_t i = 0; i < tokens.size(); ++i) {
     if (tokens[i] == "{" && (saw_parameters || depth_in_function > 0)) ++depth_in_function;
     if (tokens[i] == "}" && depth_in_function > 0) --depth_in_function;
     saw_parameters = tokens[i] == ")" || (saw_parameters && tokens[i] != ";" && tokens[i] != "}");
-    if (tokens[i] != "__shared__" || depth_in_function == 0) continue;
-    const Declared declared = read_declaration(Tokens(tokens).subspan(i));
-    if (declared.names.empty() || declared.semicolon.data() < source.data()) continue;
+    Declared declared = depth_in_function != 0 ? read(tokens, i) : Declared{};
+    if (!declared.names.empty()) declarations.push_back(std::move(declared));
+  }
+  // A lambda's declarations end before the one that holds it.
+  std::ranges::sort(declarations, {}, [](const Declared& declared) { return declared.semicolon.data(); });
+  std::string result;
+  for (const Declared& declared : declarations) {
     const std::size_t length = declared.semicolon.data() + 1 - source.data();
     result += source.substr(0, length);
     source.remove_prefix(length);
-    for (const std::string_view name : declared.names)
-      result += fmt::format(" decltype(&{1}) {0}{1} = &{1};", kProbePrefix, name);
+    for (const std::string_view name : declared.names) result += fmt::format(fmt::runtime(probe), name);
   }
   return result.append(source);
+}
+
+}  // namespace
+
+std::string with_type_probes(std::string_view source) {
+  const auto read = [](Tokens tokens, std::size_t at) {
+    return tokens[at] == "__shared__" ? read_declaration(tokens.subspan(at)) : Declared{};
+  };
+  return with_probes(source, read, fmt::format(" decltype(&{{0}}) {}{{0}} = &{{0}};", kProbePrefix));
+}
+
+std::string with_bools_in_memory(std::string_view source) {
+  const auto read = [](Tokens tokens, std::size_t at) {
+    return starts_bool(tokens, at) ? read_initialised(tokens.subspan(at)) : Declared{};
+  };
+  return with_probes(source, read, R"( asm volatile("" :: "l"(&{0}));)");
 }
 
 }  // namespace kernscope::emulator::ptx

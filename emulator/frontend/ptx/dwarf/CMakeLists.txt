@@ -1,1 +1,2 @@
-target_sources(kernscope_emulator PRIVATE debug_info.cpp declarations.cpp inlined_calls.cpp locations.cpp source_type.cpp)
+target_sources(kernscope_emulator PRIVATE
+  debug_info.cpp debug_types.cpp declarations.cpp inlined_calls.cpp locations.cpp scopes.cpp source_type.cpp)

@@ -146,7 +146,7 @@ class DeclarationReader {
       // A variable comes before the parameters of inlined calls that it is passed to, and keeps its register.
       if (place.offset)
         add_to_memory(place.symbol, *place.offset, type.total_size(), declaration);
-      else if (owner != nullptr)
+      else if (owner != nullptr && !place.symbol.empty())
         found_.registers[owner->name].try_emplace(place.symbol, declaration);
     }
   }

@@ -1,6 +1,7 @@
 #include "emulator/frontend/ptx/dwarf/locations.hpp"
 
 #include <llvm/DebugInfo/DWARF/DWARFDebugLoc.h>
+#include <cstring>
 
 namespace kernscope::emulator::ptx {
 namespace {
@@ -30,6 +31,10 @@ std::optional<Place> place_in(llvm::ArrayRef<std::uint8_t> expression, std::uint
       offset += bytes.getULEB128(&at);
     }
     place = {pointer->symbol, offset};
+  } else if (operation == llvm::dwarf::DW_OP_constu || operation == llvm::dwarf::DW_OP_consts) {
+    return Place{.constant = operation == llvm::dwarf::DW_OP_constu
+                                 ? bytes.getULEB128(&at)
+                                 : static_cast<std::uint64_t>(bytes.getSLEB128(&at))};
   }
   // Further operations would make it a piece of the variable, or a pointer to it.
   if (place.symbol.empty() || at != expression.size()) return std::nullopt;
@@ -43,20 +48,35 @@ std::vector<Place> places_of(llvm::DWARFDie variable, const DebugInfo& debug_inf
   if (!location) return {};
   llvm::DWARFUnit& unit = *variable.getDwarfUnit();
   std::vector<Place> places;
-  const auto add = [&](llvm::ArrayRef<std::uint8_t> expression) {
-    if (auto place = place_in(expression, unit.getAddressByteSize(), debug_info))
-      places.push_back(std::move(*place));
+  const auto label_at = [&](std::uint64_t address) {
+    const kernscope::ptx::Relocation* label = debug_info.symbol_at(address);
+    return label != nullptr ? label->symbol : "";
+  };
+  const auto add = [&](llvm::ArrayRef<std::uint8_t> expression, std::uint64_t start, std::uint64_t end) {
+    std::optional<Place> place = place_in(expression, unit.getAddressByteSize(), debug_info);
+    if (!place) return;
+    place->start = label_at(start);
+    place->end = label_at(end);
+    places.push_back(*std::move(place));
   };
   if (std::optional<std::uint64_t> list = location->getAsSectionOffset()) {
     llvm::consumeError(
         unit.getLocationTable().visitLocationList(&*list, [&](const llvm::DWARFLocationEntry& entry) {
-          add(entry.Loc);
+          add(entry.Loc, entry.Value0, entry.Value1);
           return true;
         }));
   } else if (const auto expression = location->getAsBlock()) {
-    add(*expression);
+    add(*expression, 0, 0);
   }
   return places;
+}
+
+Place constant_place(const llvm::DWARFFormValue& value) {
+  const auto bytes = value.getAsBlock();
+  Place place{.constant = bytes ? 0 : value.getRawUValue()};
+  if (bytes && !bytes->empty())
+    std::memcpy(&place.constant, bytes->data(), std::min(bytes->size(), sizeof place.constant));
+  return place;
 }
 
 }  // namespace kernscope::emulator::ptx

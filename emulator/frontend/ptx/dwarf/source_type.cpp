@@ -13,26 +13,6 @@ namespace dwarf = llvm::dwarf;
 /// Damaged types can refer to themselves.
 constexpr unsigned kMaxTypeDepth = 64;
 
-llvm::DWARFDie type_entry(llvm::DWARFDie entry) {
-  // An inlined variable has its type in the abstract entry that it refers to.
-  const std::optional<llvm::DWARFFormValue> type = entry.findRecursively(dwarf::DW_AT_type);
-  return type ? entry.getAttributeValueAsReferencedDie(*type) : llvm::DWARFDie();
-}
-
-/// LLVM's own iterator runs off the end of a list that has lost its terminator.
-llvm::SmallVector<llvm::DWARFDie> children_of(llvm::DWARFDie parent, dwarf::Tag tag) {
-  llvm::SmallVector<llvm::DWARFDie> children;
-  for (llvm::DWARFDie child = parent.getFirstChild(); child && !child.isNULL(); child = child.getSibling()) {
-    if (child.getTag() == tag) children.push_back(child);
-  }
-  return children;
-}
-
-std::uint64_t length_of(llvm::DWARFDie axis) {
-  if (const auto last = dwarf::toUnsigned(axis.find(dwarf::DW_AT_upper_bound))) return *last + 1;
-  return dwarf::toUnsigned(axis.find(dwarf::DW_AT_count), 0);
-}
-
 bool is_qualifier(dwarf::Tag tag) {
   return tag == dwarf::DW_TAG_const_type || tag == dwarf::DW_TAG_volatile_type ||
          tag == dwarf::DW_TAG_restrict_type;
@@ -89,6 +69,25 @@ std::optional<ElementType> vector_of(llvm::DWARFDie record) {
 }
 
 }  // namespace
+
+llvm::DWARFDie type_entry(llvm::DWARFDie entry) {
+  // An inlined variable has its type in the abstract entry that it refers to.
+  const std::optional<llvm::DWARFFormValue> type = entry.findRecursively(dwarf::DW_AT_type);
+  return type ? entry.getAttributeValueAsReferencedDie(*type) : llvm::DWARFDie();
+}
+
+llvm::SmallVector<llvm::DWARFDie> children_of(llvm::DWARFDie parent, dwarf::Tag tag) {
+  llvm::SmallVector<llvm::DWARFDie> children;
+  for (llvm::DWARFDie child = parent.getFirstChild(); child && !child.isNULL(); child = child.getSibling()) {
+    if (child.getTag() == tag) children.push_back(child);
+  }
+  return children;
+}
+
+std::uint64_t length_of(llvm::DWARFDie axis) {
+  if (const auto last = dwarf::toUnsigned(axis.find(dwarf::DW_AT_upper_bound))) return *last + 1;
+  return dwarf::toUnsigned(axis.find(dwarf::DW_AT_count), 0);
+}
 
 bool SourceType::is_pointer() const {
   return element && llvm::is_contained({dwarf::DW_TAG_pointer_type, dwarf::DW_TAG_reference_type,

@@ -28,5 +28,12 @@ struct SourceType {
 
 /// The type of a variable, parameter or member, or what a pointer type points to.
 SourceType type_of(llvm::DWARFDie entry);
+/// The entry for that type, with its typedefs and qualifiers; invalid for void.
+llvm::DWARFDie type_entry(llvm::DWARFDie entry);
+
+/// LLVM's own iterator runs off the end of a list that has lost its terminator.
+llvm::SmallVector<llvm::DWARFDie> children_of(llvm::DWARFDie parent, llvm::dwarf::Tag tag);
+/// Of an array's axis; 0 if unknown.
+std::uint64_t length_of(llvm::DWARFDie axis);
 
 }  // namespace kernscope::emulator::ptx

@@ -1,4 +1,4 @@
-#include "library/time_limit.hpp"
+#include "model/time_limit.hpp"
 
 #include <algorithm>
 #include <condition_variable>

@@ -1,0 +1,48 @@
+#include "emulator/debug/state.hpp"
+
+#include <fmt/format.h>
+
+#include "model/finding_text.hpp"
+
+namespace kernscope::emulator::debug {
+namespace {
+
+std::optional<std::uint64_t> flatten(const Size3& id, const Size3& size) {
+  if (id[0] >= size[0] || id[1] >= size[1] || id[2] >= size[2]) return std::nullopt;
+  return (id[2] * size[1] + id[1]) * size[0] + id[0];
+}
+
+}  // namespace
+
+Size3 LaunchInfo::global_id(WorkItem who) const {
+  const Size3 group = group_id(who);
+  Size3 id = local_id(who);
+  for (std::size_t axis = 0; axis < id.size(); ++axis)
+    id[axis] += group[axis] * local[axis] + geometry.offset[axis];
+  return id;
+}
+
+std::optional<WorkItem> LaunchInfo::item_at(const Size3& global_id) const {
+  Size3 group{};
+  Size3 item{};
+  for (std::size_t axis = 0; axis < group.size(); ++axis) {
+    if (global_id[axis] < geometry.offset[axis]) return std::nullopt;
+    group[axis] = (global_id[axis] - geometry.offset[axis]) / local[axis];
+    item[axis] = (global_id[axis] - geometry.offset[axis]) % local[axis];
+  }
+  const auto index = group_at(group);
+  if (!index) return std::nullopt;
+  return WorkItem{*index, static_cast<std::uint32_t>(flatten(item, local).value_or(0))};
+}
+
+std::optional<std::uint64_t> LaunchInfo::group_at(const Size3& group_id) const {
+  return flatten(group_id, groups);
+}
+
+std::string LaunchInfo::name_of(WorkItem who) const {
+  const std::string item = "work-item " + format_id(global_id(who));
+  if (api != Api::Cuda) return fmt::format("{} in group {}", item, format_id(group_id(who)));
+  return fmt::format("thread {} in block {} ({})", format_id(local_id(who)), format_id(group_id(who)), item);
+}
+
+}  // namespace kernscope::emulator::debug

@@ -1,0 +1,119 @@
+#include "emulator/frontend/ptx/dwarf/scopes.hpp"
+
+#include "emulator/frontend/ptx/dwarf/debug_types.hpp"
+#include "emulator/frontend/ptx/dwarf/locations.hpp"
+#include "emulator/frontend/ptx/type_probes.hpp"
+#include "model/cuda/ptx_program.hpp"
+
+namespace kernscope::emulator::ptx {
+namespace {
+
+namespace dwarf = llvm::dwarf;
+
+class ScopeReader {
+ public:
+  ScopeReader(const kernscope::ptx::Module& module, SourceMap& map)
+      : debug_info_(module), map_(map), types_(map.types) {}
+
+  SourceBlocks read() && {
+    for (llvm::DWARFUnit* unit : debug_info_.units()) {
+      // By entry; a parent comes before its children.
+      std::vector<Owner> owners;
+      for (const llvm::DWARFDebugInfoEntry& raw : unit->dies()) {
+        const std::optional<std::uint32_t> parent = raw.getParentIdx();
+        owners.push_back(read_entry({unit, &raw}, parent ? owners.at(*parent) : Owner{}));
+      }
+    }
+    return std::move(found_);
+  }
+
+ private:
+  /// What an entry's children belong to: a block, or else the file.
+  struct Owner {
+    std::vector<SourceBlock>* function = nullptr;
+    std::size_t block = 0;
+    bool has_no_code = false;
+  };
+
+  [[nodiscard]] std::string label(llvm::DWARFDie entry, dwarf::Attribute which) const {
+    const auto* symbol = debug_info_.symbol_at(dwarf::toAddress(entry.find(which), 0));
+    return symbol != nullptr ? symbol->symbol : "";
+  }
+
+  [[nodiscard]] bool is_system(llvm::DWARFDie entry) const {
+    const std::string file = debug_info_.where(entry).file;
+    return file.empty() || cuda::is_system_header(file);
+  }
+
+  Owner open_block(llvm::DWARFDie entry, std::vector<SourceBlock>& function, const SourceBlock* outer) {
+    SourceBlock block{.scope = map_.add_scope(outer != nullptr ? outer->scope : kFileScope),
+                      .start = label(entry, dwarf::DW_AT_low_pc),
+                      .end = label(entry, dwarf::DW_AT_high_pc),
+                      .is_function = outer == nullptr,
+                      .is_system = outer != nullptr ? outer->is_system : is_system(entry)};
+    function.push_back(std::move(block));
+    return {&function, function.size() - 1};
+  }
+
+  Owner read_entry(llvm::DWARFDie entry, const Owner& owner) {
+    const dwarf::Tag tag = entry.getTag();
+    const bool has_code = entry.find(dwarf::DW_AT_low_pc).has_value();
+    if (tag == dwarf::DW_TAG_subprogram) {
+      const char* symbol = entry.getName(llvm::DINameKind::LinkageName);
+      if (!has_code || symbol == nullptr || found_.functions.contains(symbol)) return {.has_no_code = true};
+      return open_block(entry, found_.functions[symbol], nullptr);
+    }
+    if (tag == dwarf::DW_TAG_subroutine_type || owner.has_no_code) return {.has_no_code = true};
+    SourceBlock* block = owner.function != nullptr ? &(*owner.function)[owner.block] : nullptr;
+    if (block != nullptr && tag == dwarf::DW_TAG_inlined_subroutine)
+      return open_block(entry, *owner.function, nullptr);
+    if (block != nullptr && tag == dwarf::DW_TAG_lexical_block && has_code)
+      return open_block(entry, *owner.function, block);
+    if (tag == dwarf::DW_TAG_enumeration_type && !is_system(entry)) types_.read(entry);
+    if (tag == dwarf::DW_TAG_variable || tag == dwarf::DW_TAG_formal_parameter) {
+      if (block != nullptr ? !block->is_system : !is_system(entry)) read_variable(entry, block);
+    }
+    return owner;
+  }
+
+  void read_variable(llvm::DWARFDie entry, SourceBlock* block) {
+    SourceVariable variable{.name = source_name_of(entry),
+                            .type = &types_.type_of(entry),
+                            .where = debug_info_.where(entry),
+                            .is_argument = entry.getTag() == dwarf::DW_TAG_formal_parameter};
+    std::vector<Place> places = places_of(entry, debug_info_);
+    if (const auto constant = entry.findRecursively(dwarf::DW_AT_const_value); constant && places.empty())
+      places.push_back(constant_place(*constant));
+    variable.is_in_memory = !places.empty() && places.front().offset.has_value();
+    std::erase_if(places,
+                  [&](const Place& place) { return place.offset.has_value() != variable.is_in_memory; });
+    if (variable.name.starts_with(kProbePrefix) && variable.type->element != nullptr &&
+        !variable.is_in_memory) {
+      variable.name.erase(0, kProbePrefix.size());
+      variable.type = variable.type->element;
+      variable.is_in_memory = true;
+    }
+    constexpr std::uint64_t kLargestInRegisters = 64;
+    const bool fits = variable.is_in_memory || variable.type->size - 1 < kLargestInRegisters;
+    variable.is_lost = places.empty() || !fits;
+    if (variable.name.empty()) return;
+    const std::uint32_t index = map_.add_variable(block != nullptr ? block->scope : kFileScope, variable);
+    for (Place& place : places) {
+      if (fits) (block != nullptr ? block->homes : found_.file_homes).push_back({index, std::move(place)});
+    }
+  }
+
+  DebugInfo debug_info_;
+  SourceMap& map_;
+  TypeReader types_;
+  SourceBlocks found_;
+};
+
+}  // namespace
+
+SourceBlocks read_scopes(const kernscope::ptx::Module& module, SourceMap& map) {
+  if (!module.sections.contains(".debug_info")) return {};
+  return ScopeReader(module, map).read();
+}
+
+}  // namespace kernscope::emulator::ptx
