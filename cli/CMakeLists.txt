@@ -1,11 +1,29 @@
+find_library(KERNSCOPE_LIBEDIT edit REQUIRED)
+
 add_executable(kernscope
   batch.cpp
+  command_dap.cpp
+  command_debug.cpp
   command_devices.cpp
   command_diff.cpp
   command_init.cpp
   command_limits.cpp
   command_record.cpp
   command_run.cpp
+  command_view.cpp
+  dap/adapter.cpp
+  dap/adapter_breakpoints.cpp
+  dap/adapter_values.cpp
+  dap/channel.cpp
+  dap/inbox.cpp
+  debug/breakpoint_commands.cpp
+  debug/commands.cpp
+  debug/console.cpp
+  debug/info_commands.cpp
+  debug/line_editor.cpp
+  debug/motion_commands.cpp
+  debug/place_commands.cpp
+  debug/value_commands.cpp
   job_process.cpp
   launch_files.cpp
   main.cpp
@@ -13,6 +31,7 @@ add_executable(kernscope
   report_text.cpp
   reporter.cpp
   run_options.cpp
+  view_options.cpp
 )
 target_compile_definitions(kernscope PRIVATE KERNSCOPE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(kernscope PRIVATE kernscope_library CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(kernscope PRIVATE kernscope_library CLI11::CLI11 nlohmann_json::nlohmann_json ${KERNSCOPE_LIBEDIT})

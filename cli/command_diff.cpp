@@ -51,9 +51,7 @@ class DiffCommand {
   void prepare() {
     tolerance_ = tolerance_of(arguments_);
     const std::string& against = arguments_.against;
-    std::error_code ignored;
-    if (!is_backend_name(against) &&
-        (against.find_first_of("./") != std::string::npos || std::filesystem::exists(against, ignored))) {
+    if (names_recording(against)) {
       options_.check({arguments_.backend});
       recording_ = read_recording(against);
     } else {

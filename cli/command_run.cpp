@@ -1,8 +1,6 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/run_options.hpp"
-#include "model/inline_launch.hpp"
-#include "model/launch_file.hpp"
 
 namespace kernscope::cli {
 namespace {
@@ -29,41 +27,14 @@ struct Arguments {
   InlineLaunch launch;
 };
 
-LaunchPlan read_plan(const std::string& file, const Arguments& arguments) {
-  if (is_kernel_source(file)) return make_plan(file, arguments.launch);
-  if (arguments.launch != InlineLaunch{}) {
-    throw InputError(
-        "--kernel, --global, --grid, --local, --block, --offset, --shared, --options and --arg go with a "
-        "kernel source; " +
-        file + " is read as a launch file, which has its own");
-  }
-  return read_launch_file(file);
-}
-
 Verdict run(const Arguments& arguments) {
   const RunOptions& options = arguments.options;
   const auto run_file = [&](const Job& job, Report& report) {
-    const LaunchPlan plan = read_plan(job.file, arguments);
+    const LaunchPlan plan = read_plan(job.file, arguments.launch);
     conclude(run_plan(plan, options.setup_for(arguments.backend, plan, job), options, report), options, job,
              report);
   };
   return run_batch(arguments.batch, options.output, [&] { options.check({arguments.backend}); }, run_file);
-}
-
-void add_inline_launch(CLI::App& command, InlineLaunch& launch) {
-  const auto add = [&](const std::string& flag, auto& value, const std::string& type,
-                       const std::string& help) {
-    return command.add_option(flag, value, help)->type_name(type)->group("Without a launch file");
-  };
-  add("--kernel", launch.kernel, "NAME", "The kernel, if the source has several");
-  add("--global", launch.global, "X[,Y[,Z]]", "Work-items in all");
-  add("--grid", launch.grid, "X[,Y[,Z]]", "Groups or blocks, in place of --global");
-  add("--local,--block", launch.local, "X[,Y[,Z]]",
-      "Work-items in a group, or threads in a block (default: the back end chooses)");
-  add("--offset", launch.offset, "X[,Y[,Z]]", "The first global id (OpenCL)");
-  add("--shared", launch.shared, "BYTES", "Dynamic shared memory (CUDA)");
-  add("--options", launch.options, "TEXT", "Compiler options, as in --options='-D TILE=16'");
-  add("--arg", launch.arguments, "NAME=VALUE", "One for each parameter")->allow_extra_args(false);
 }
 
 }  // namespace

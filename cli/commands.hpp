@@ -14,6 +14,9 @@ namespace kernscope::cli {
 
 // Each adds its subcommand, which sets `status` when it runs.
 void add_run(CLI::App& app, Verdict& status);
+void add_debug(CLI::App& app, Verdict& status);
+void add_view(CLI::App& app, Verdict& status);
+void add_dap(CLI::App& app, Verdict& status);
 void add_diff(CLI::App& app, Verdict& status);
 void add_record(CLI::App& app, Verdict& status);
 void add_limits(CLI::App& app, Verdict& status);

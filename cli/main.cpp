@@ -12,6 +12,8 @@ namespace {
 constexpr const char* kFooter = R"(Examples:
   kernscope init saxpy.cl                        write a launch file, saxpy.toml
   kernscope run saxpy.toml                       run it in the emulator, with every check
+  kernscope debug saxpy.toml                     step through any work-item, forwards and backwards
+  kernscope view saxpy.toml y --heat             look at a buffer
   kernscope diff saxpy.toml --against opencl     compare the emulator with a real device
   kernscope limits saxpy.toml --device h100      check its sizes against a device that you do not have
 
@@ -32,7 +34,9 @@ int run(int argc, char** argv) {
   app.set_version_flag("--version", "kernscope " KERNSCOPE_VERSION);
   app.require_subcommand(1);
   Verdict status = Verdict::Clean;
-  for (const auto add : {add_run, add_diff, add_record, add_limits, add_init, add_devices}) add(app, status);
+  for (const auto add :
+       {add_run, add_debug, add_view, add_diff, add_record, add_limits, add_init, add_devices, add_dap})
+    add(app, status);
   app.footer(kFooter);  // Last, or the subcommands would inherit it.
   try {
     app.parse(argc, argv);

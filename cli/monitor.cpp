@@ -35,6 +35,13 @@ RunControl& interruptible_control() {
   return process_control;
 }
 
+RepeatedInterrupts::RepeatedInterrupts() {
+  struct sigaction action{};
+  action.sa_handler = on_interrupt;
+  action.sa_flags = SA_RESTART;
+  ::sigaction(SIGINT, &action, &earlier_);
+}
+
 Monitor::Monitor(RunControl& control)
     : control_(control), thread_([this](const std::stop_token& over) { watch(over); }) {}
 

@@ -15,6 +15,18 @@ inline constexpr int kPassedOnInterrupt = SIGUSR1;
 /// The process's one control, which Ctrl-C stops. A second Ctrl-C ends the process.
 RunControl& interruptible_control();
 
+/// While it lives, Ctrl-C stops that control however often it comes.
+class RepeatedInterrupts {
+ public:
+  RepeatedInterrupts();
+  RepeatedInterrupts(const RepeatedInterrupts&) = delete;
+  RepeatedInterrupts& operator=(const RepeatedInterrupts&) = delete;
+  ~RepeatedInterrupts() { ::sigaction(SIGINT, &earlier_, nullptr); }
+
+ private:
+  struct sigaction earlier_{};
+};
+
 /// Shows a long run's progress on a terminal, and ends the process if work that was stopped does not return.
 class Monitor {
  public:

@@ -1,6 +1,7 @@
 #include "cli/report_text.hpp"
 
 #include <fmt/format.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -11,11 +12,6 @@
 
 namespace kernscope::cli {
 namespace {
-
-DiagnosticWriter writer_for(int descriptor) {
-  const char* no_colour = std::getenv("NO_COLOR");
-  return DiagnosticWriter(is_terminal(descriptor) && (no_colour == nullptr || *no_colour == '\0'));
-}
 
 std::string duration(double seconds) {
   return seconds < 1 ? fmt::format("{:.2f} ms", seconds * 1e3) : fmt::format("{:.2f} s", seconds);
@@ -40,23 +36,6 @@ std::string sizes_of(const LaunchSummary& launch) {
 std::string heading_of(const LaunchSummary& launch) {
   return printable(fmt::format("{} on {}: {}{}", launch.kernel, launch.device, sizes_of(launch),
                                launch.local_size_chosen && launch.geometry.local ? " (chosen)" : ""));
-}
-
-using Row = std::vector<std::string>;
-
-/// `alignments` has '<' or '>' for each column.
-void print_table(const std::vector<Row>& rows, std::string_view alignments) {
-  std::vector<std::size_t> widths(alignments.size());
-  for (const Row& row : rows) {
-    for (std::size_t i = 0; i < widths.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
-  }
-  for (const Row& row : rows) {
-    std::string line;
-    for (std::size_t i = 0; i < widths.size(); ++i)
-      line += alignments[i] == '<' ? fmt::format("  {:<{}}", row[i], widths[i])
-                                   : fmt::format("  {:>{}}", row[i], widths[i]);
-    fmt::print("{}\n", line.substr(0, line.find_last_not_of(' ') + 1));
-  }
 }
 
 void print_launch(const LaunchSummary& launch) {
@@ -93,7 +72,7 @@ void print_limits(const LaunchLimits& limits, bool only_broken) {
       remark += "; nearest that fits: " + format_size(*check.fitting, limits.launch.geometry.rank);
     rows.push_back({check.subject, check.need, check.limit, remark});
   }
-  if (rows.size() > 1) print_table(rows, "<>><");
+  if (rows.size() > 1) fmt::print("{}", table_text(rows, "<>><"));
 }
 
 }  // namespace
@@ -101,6 +80,38 @@ void print_limits(const LaunchLimits& limits, bool only_broken) {
 bool is_terminal(int descriptor) {
   const char* kind = std::getenv("TERM");
   return ::isatty(descriptor) != 0 && (kind == nullptr || std::string_view(kind) != "dumb");
+}
+
+bool has_colour(int descriptor) {
+  const char* no_colour = std::getenv("NO_COLOR");
+  return is_terminal(descriptor) && (no_colour == nullptr || *no_colour == '\0');
+}
+
+unsigned terminal_width() {
+  constexpr unsigned kUsualWidth = 80;
+  winsize size{};
+  return ::ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col != 0 ? size.ws_col : kUsualWidth;
+}
+
+void flush_output() {
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+    throw BackendError("cannot write to standard output");
+}
+
+std::string table_text(const std::vector<Row>& rows, std::string_view alignments) {
+  std::vector<std::size_t> widths(alignments.size());
+  for (const Row& row : rows) {
+    for (std::size_t i = 0; i < widths.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
+  }
+  std::string text;
+  for (const Row& row : rows) {
+    std::string line;
+    for (std::size_t i = 0; i < widths.size(); ++i)
+      line += alignments[i] == '<' ? fmt::format("  {:<{}}", row[i], widths[i])
+                                   : fmt::format("  {:>{}}", row[i], widths[i]);
+    text += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
+  }
+  return text;
 }
 
 void print_results(const Report& report, bool only_broken_limits) {
@@ -139,7 +150,7 @@ void print_summary(const std::vector<Report>& reports) {
   }
   if (!reports.empty()) {
     fmt::print("\n");
-    print_table(rows, "<<>>>");
+    fmt::print("{}", table_text(rows, "<<>>>"));
   }
   std::string totals;
   for (const auto& [verdict, count] : counts) {

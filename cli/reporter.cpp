@@ -66,8 +66,7 @@ Verdict Reporter::finish() {
   write(options_.sarif_file, [&] { return to_sarif(reports_, KERNSCOPE_VERSION); });
   write(options_.report_file, [&] { return to_json(reports_); });
   if (options_.json) fmt::print("{}", to_json(reports_));
-  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
-    throw BackendError("cannot write to standard output");
+  flush_output();
   return verdict();
 }
 

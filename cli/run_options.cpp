@@ -9,6 +9,7 @@
 #include "library/named_devices.hpp"
 #include "model/cores.hpp"
 #include "model/language.hpp"
+#include "model/launch_file.hpp"
 #include "model/text.hpp"
 #include "model/time_limit.hpp"
 
@@ -27,16 +28,14 @@ WorkerRoute RouteOptions::route() const {
   return result;
 }
 
-void RunOptions::add_to(CLI::App& command) {
+void RunOptions::add_emulator_options(CLI::App& command) {
   command
       .add_option("--checks", checks,
                   "From memory, sync, races and uninit, or all; memory and sync are always on")
       ->type_name("LIST")
       ->capture_default_str();
   command.add_flag("--check-nan", check_nan, "Warn where a NaN or an infinity is made from finite values");
-  command.add_option("--seed", seed, "Shuffle groups and work-items, repeatably; implies one thread")
-      ->type_name("N")
-      ->check(CLI::Range(std::int64_t{0}, INT64_MAX).description(""));
+
   command.add_option("--suppressions", suppression_files, "Silence the findings that this file lists")
       ->type_name("FILE")
       ->allow_extra_args(false);
@@ -47,10 +46,23 @@ void RunOptions::add_to(CLI::App& command) {
       ->type_name("SECONDS");
   command.add_option("--device", device, "Hold the emulator to this device's or profile's limits")
       ->type_name("NAME");
+}
+
+void RunOptions::add_to(CLI::App& command) {
+  add_emulator_options(command);
+  command.add_option("--seed", seed, "Shuffle groups and work-items, repeatably; implies one thread")
+      ->type_name("N")
+      ->check(CLI::Range(std::int64_t{0}, INT64_MAX).description(""));
   remote.add_to(command);
   output.add_to(command);
   command.add_option("--out", out_folder, "Save each buffer's final contents as DIR/NAME.npy")
       ->type_name("DIR");
+}
+
+Suppressions RunOptions::suppressions() const {
+  Suppressions rules;
+  for (const std::string& file : suppression_files) rules.read(file);
+  return rules;
 }
 
 void RunOptions::check(const std::vector<std::string>& backends) const {
@@ -79,11 +91,43 @@ RunSetup RunOptions::setup_for(const std::string& backend, const LaunchPlan& pla
   return {backend, settings, timeout};
 }
 
+bool names_recording(const std::string& name) {
+  std::error_code ignored;
+  return !is_backend_name(name) &&
+         (name.find_first_of("./") != std::string::npos || std::filesystem::exists(name, ignored));
+}
+
+void add_inline_launch(CLI::App& command, InlineLaunch& launch) {
+  const auto add = [&](const std::string& flag, auto& value, const std::string& type,
+                       const std::string& help) {
+    return command.add_option(flag, value, help)->type_name(type)->group("Without a launch file");
+  };
+  add("--kernel", launch.kernel, "NAME", "The kernel, if the source has several");
+  add("--global", launch.global, "X[,Y[,Z]]", "Work-items in all");
+  add("--grid", launch.grid, "X[,Y[,Z]]", "Groups or blocks, in place of --global");
+  add("--local,--block", launch.local, "X[,Y[,Z]]",
+      "Work-items in a group, or threads in a block (default: the back end chooses)");
+  add("--offset", launch.offset, "X[,Y[,Z]]", "The first global id (OpenCL)");
+  add("--shared", launch.shared, "BYTES", "Dynamic shared memory (CUDA)");
+  add("--options", launch.options, "TEXT", "Compiler options, as in --options='-D TILE=16'");
+  add("--arg", launch.arguments, "NAME=VALUE", "One for each parameter")->allow_extra_args(false);
+}
+
+LaunchPlan read_plan(const std::string& file, const InlineLaunch& launch) {
+  if (is_kernel_source(file)) return make_plan(file, launch);
+  if (launch != InlineLaunch{}) {
+    throw InputError(
+        "--kernel, --global, --grid, --local, --block, --offset, --shared, --options and --arg go with a "
+        "kernel source; " +
+        file + " is read as a launch file, which has its own");
+  }
+  return read_launch_file(file);
+}
+
 FinishedRun run_plan(const LaunchPlan& plan, const RunSetup& setup, const RunOptions& options, Report& report,
                      const Driver& driver) {
   RunControl& control = *setup.options.control;
-  Suppressions suppressions;
-  for (const std::string& file : options.suppression_files) suppressions.read(file);
+  Suppressions suppressions = options.suppressions();
   const TimeLimit limit(control, setup.timeout);
   Monitor monitor(control);
   monitor.show("compiling " + plan.source.path.filename().string());

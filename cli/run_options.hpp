@@ -6,6 +6,7 @@
 
 #include "cli/batch.hpp"
 #include "library/run_setup.hpp"
+#include "model/inline_launch.hpp"
 
 namespace kernscope::cli {
 
@@ -21,6 +22,9 @@ struct RouteOptions {
 /// The options of every command that runs kernels.
 struct RunOptions {
   void add_to(CLI::App& command);
+  /// Only those that say how the emulator runs and checks.
+  void add_emulator_options(CLI::App& command);
+  [[nodiscard]] Suppressions suppressions() const;
   /// Throws InputError for a mistake that would spoil every file's run on these back ends.
   void check(const std::vector<std::string>& backends) const;
   [[nodiscard]] RunSetup setup_for(const std::string& backend, const LaunchPlan& plan, const Job& job) const;
@@ -36,6 +40,14 @@ struct RunOptions {
   RouteOptions remote;
   OutputOptions output;
 };
+
+/// Whether it is the path of a recording, where a back end could be named too.
+bool names_recording(const std::string& name);
+
+/// The options that stand in for a launch file.
+void add_inline_launch(CLI::App& command, InlineLaunch& launch);
+/// From a launch file, or from a kernel source and those options.
+LaunchPlan read_plan(const std::string& file, const InlineLaunch& launch);
 
 struct FinishedRun {
   std::unique_ptr<PlanRun> run;

@@ -2,6 +2,8 @@
 add_library(kernscope_library SHARED
   backends.cpp
   bound_plan.cpp
+  debug_session.cpp
+  debug_text.cpp
   diff/causes.cpp
   diff/diff.cpp
   diff/mismatch.cpp
@@ -14,11 +16,12 @@ add_library(kernscope_library SHARED
   plan_run.cpp
   record.cpp
   run_setup.cpp
+  stored_buffers.cpp
 )
 set_target_properties(kernscope_library PROPERTIES OUTPUT_NAME kernscope LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_libraries(kernscope_library
   PRIVATE kernscope_model kernscope_emulator kernscope_embedded kernscope_ir_tools kernscope_device kernscope_protocol
-          kernscope_static_llvm ${CMAKE_DL_LIBS}
+          kernscope_view kernscope_static_llvm ${CMAKE_DL_LIBS}
   PUBLIC fmt::fmt Threads::Threads)
 target_link_options(kernscope_library PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map

@@ -16,8 +16,9 @@ std::optional<RecordedRun> record(PlanRun& run, Report& report, const PlanRun::O
     for (const PlannedBuffer& buffer : plan.buffers) {
       const Bytes contents = run.read(buffer).data;
       const std::string hash = hash_of(contents);
-      if (std::exchange(last_hashes[buffer.name], hash) != hash)
-        launch.changed[buffer.name] = compressed(contents);
+      if (std::exchange(last_hashes[buffer.name], hash) == hash) continue;
+      launch.changed[buffer.name] = compressed(contents);
+      recorded.types[buffer.name] = buffer.type;
     }
     recorded.launches.push_back(std::move(launch));
   }

@@ -55,3 +55,4 @@ add_library(kernscope_model OBJECT
 )
 target_link_libraries(kernscope_model PUBLIC fmt::fmt nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus
   ${KERNSCOPE_XXHASH} ${KERNSCOPE_ZSTD} ${CMAKE_DL_LIBS})
+add_subdirectory(view)

@@ -73,6 +73,12 @@ std::string_view SourceLines::line_at(const SourceLocation& where) {
   return line;
 }
 
+std::size_t SourceLines::count(const std::string& file) {
+  line_at({file});
+  const std::vector<std::string>& lines = files_[file];
+  return lines.size() - (!lines.empty() && lines.back().empty() ? 1 : 0);
+}
+
 std::string DiagnosticWriter::paint(std::string_view style, std::string_view text) const {
   return colour_ ? fmt::format("\x1b[{}m{}\x1b[0m", style, printable(text)) : printable(text);
 }

@@ -22,6 +22,8 @@ class SourceLines {
  public:
   /// Empty if the file or the line does not exist.
   std::string_view line_at(const SourceLocation& where);
+  /// Its lines; 0 if it cannot be read.
+  std::size_t count(const std::string& file);
 
  private:
   std::map<std::string, std::vector<std::string>> files_;

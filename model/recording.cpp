@@ -43,11 +43,11 @@ Json json_of(const RecordedRun& run, std::string& data) {
                   {"options", run.hash.options},
                   {"buffers", run.hash.buffers},
                   {"launches", run.hash.launches}};
-  return {{"file", run.file},
-          {"device", run.device},
-          {"driver", run.driver},
-          {"hash", hash},
-          {"launches", launches}};
+  Json types = Json::object();
+  for (const auto& [name, type] : run.types)
+    types[name] = {{"type", type.element.name()}, {"shape", type.shape}};
+  return {{"file", run.file},     {"types", types}, {"device", run.device},
+          {"driver", run.driver}, {"hash", hash},   {"launches", launches}};
 }
 
 /// Takes the buffers' contents from the front of `data`.
@@ -67,6 +67,9 @@ RecordedRun run_from(const Json& json, std::string_view& data) {
     }
     run.launches.push_back(std::move(launch));
   }
+  const Json types = json.value("types", Json::object());
+  for (const auto& [name, type] : types.items())
+    run.types[name] = {parse_element_type(type.at("type").get<std::string>()), type.at("shape")};
   return run;
 }
 
@@ -135,6 +138,15 @@ Array RecordedRun::after(std::size_t launch, const PlannedBuffer& buffer) const 
     return array;
   }
   return initial_contents(buffer);
+}
+
+ArrayType RecordedRun::type_of(const std::string& buffer) const {
+  if (const auto known = types.find(buffer); known != types.end()) return known->second;
+  for (const RecordedLaunch& launch : launches) {
+    if (const auto found = launch.changed.find(buffer); found != launch.changed.end())
+      return {{}, {ZSTD_getFrameContentSize(found->second.data(), found->second.size())}};
+  }
+  return {{}, {0}};
 }
 
 const RecordedRun& Recording::run_of(const LaunchPlan& plan) const {

@@ -26,9 +26,12 @@ struct RecordedRun {
   std::string driver;
   PlanHash hash;
   std::vector<RecordedLaunch> launches;
+  std::map<std::string, ArrayType> types;  ///< Of the changed buffers. A file may leave them out.
 
   /// Throws InputError if the stored contents do not have the buffer's size.
   [[nodiscard]] Array after(std::size_t launch, const PlannedBuffer& buffer) const;
+  /// Of a changed buffer; plain bytes if the file does not say.
+  [[nodiscard]] ArrayType type_of(const std::string& buffer) const;
 };
 
 struct Recording {

@@ -17,20 +17,22 @@ void change_stop(RunControl& control, StopReason from, StopReason to) {
 
 }  // namespace
 
-TimeLimit::TimeLimit(RunControl& control, std::optional<double> seconds) : control_(control) {
+TimeLimit::TimeLimit(RunControl& control, std::optional<double> seconds, StopReason reason)
+    : control_(control), reason_(reason) {
   if (!seconds) return;
-  timer_ = std::jthread([&control, limit = std::chrono::duration<double>(std::min(*seconds, kMaxSeconds))](
-                            const std::stop_token& over) {
-    std::mutex mutex;
-    std::unique_lock lock(mutex);
-    std::condition_variable_any().wait_for(lock, over, limit, [] { return false; });
-    if (!over.stop_requested()) change_stop(control, StopReason::None, StopReason::TimeLimit);
-  });
+  timer_ =
+      std::jthread([&control, reason, limit = std::chrono::duration<double>(std::min(*seconds, kMaxSeconds))](
+                       const std::stop_token& over) {
+        std::mutex mutex;
+        std::unique_lock lock(mutex);
+        std::condition_variable_any().wait_for(lock, over, limit, [] { return false; });
+        if (!over.stop_requested()) change_stop(control, StopReason::None, reason);
+      });
 }
 
 TimeLimit::~TimeLimit() {
   timer_ = {};
-  change_stop(control_, StopReason::TimeLimit, StopReason::None);
+  change_stop(control_, reason_, StopReason::None);
 }
 
 }  // namespace kernscope

@@ -10,13 +10,14 @@ namespace kernscope {
 /// Stops a back end's work after some seconds, if any are given. When it goes, the control can be used again.
 class TimeLimit {
  public:
-  TimeLimit(RunControl& control, std::optional<double> seconds);
+  TimeLimit(RunControl& control, std::optional<double> seconds, StopReason reason = StopReason::TimeLimit);
   TimeLimit(const TimeLimit&) = delete;
   TimeLimit& operator=(const TimeLimit&) = delete;
   ~TimeLimit();
 
  private:
   RunControl& control_;
+  StopReason reason_;
   std::jthread timer_;
 };
 

@@ -113,6 +113,10 @@ Breakpoint Debugger::add_breakpoint(const BreakpointRequest& request, const Cont
   return parts_->breakpoints.add(resolved, parts_->focused(context));
 }
 
+bool Debugger::can_watch_reads(const std::string& expression, const Context& context) const {
+  return Watched(parts_->stage, expression, parts_->focused(context), Trigger::Write).is_in_memory();
+}
+
 void Debugger::remove_breakpoint(int id) { parts_->breakpoints.remove(id); }
 void Debugger::enable_breakpoint(int id, bool enabled) { parts_->breakpoints.enable(id, enabled); }
 
@@ -161,7 +165,8 @@ std::vector<Value> Debugger::globals(const Context& context) const {
 }
 
 Value Debugger::evaluate(const std::string& expression, const Context& context, Format format) const {
-  return debug::evaluate(parts_->scene(context), expression, format);
+  const Scene scene = parts_->scene(context);
+  return value_of(expression, scene.parse(expression), scene.view, format);
 }
 
 std::string Debugger::type_of(const std::string& expression, const Context& context) const {
@@ -193,10 +198,17 @@ BufferContents Debugger::read_buffer(const std::string& name) const {
   throw InputError(unknown_name("buffer", name, names));
 }
 
-void Debugger::assign(const std::string& target, const std::string& value, const Context& context) {
+Value Debugger::assign(const std::string& target, const std::string& value, const Context& context) {
   Edit edit = plan_assignment(parts_->scene(context), target, value);
   if (!edit.pieces.front().place.is_in_memory()) parts_->timeline.allow_edits();
+  const Place changed = edit.pieces.front().place;
+  const Scene scene = parts_->scene(context);
+  // Afterwards the target may name other bytes, as `a[a[0]]` does.
+  Expression fixed = scene.parse(target);
+  if (fixed.term.lanes() == 1 && fixed.term.bit_field == nullptr)
+    fixed.term = stored_term(*fixed.term.type, [changed](const Viewpoint&) { return changed; });
   parts_->timeline.edit(std::move(edit));
+  return value_of(target, fixed, scene.view, Format::Natural);
 }
 
 History Debugger::history(const std::string& expression, const Context& context) {

@@ -12,7 +12,7 @@ struct Engine;
 /// views.
 ///
 /// A call that throws InputError has changed nothing. Any thread may stop a motion through the back end's
-/// RunControl; all else is for one thread at a time.
+/// RunControl, and a stop that no motion has taken waits for the next. All else is for one thread at a time.
 class Debugger {
  public:
   /// It stands before the first launch. Emulator::debug makes one.
@@ -44,6 +44,8 @@ class Debugger {
   [[nodiscard]] std::vector<Finding> findings() const;
 
   Breakpoint add_breakpoint(const BreakpointRequest& request, const Context& context = {});
+  /// Throws InputError if it cannot be watched at all.
+  [[nodiscard]] bool can_watch_reads(const std::string& expression, const Context& context = {}) const;
   void remove_breakpoint(int id);
   void enable_breakpoint(int id, bool enabled);
   void set_condition(int id, const std::string& condition);
@@ -68,7 +70,8 @@ class Debugger {
                                                Format format = Format::Natural) const;
   [[nodiscard]] BufferContents read_buffer(const std::string& name) const;
   /// Changes a variable or an element, and forgets any future that the debugger has come back from.
-  void assign(const std::string& target, const std::string& value, const Context& context = {});
+  /// Gives what it holds then.
+  Value assign(const std::string& target, const std::string& value, const Context& context = {});
   /// The writes to an element or variable, up to the furthest moment that has been reached.
   History history(const std::string& expression, const Context& context = {});
 

@@ -50,7 +50,7 @@ History find_writes(Timeline& timeline, Watched& watched) {
   const std::optional<RunId> run = watched.run();
   const Time end = run ? std::min(timeline.horizon(), Time{timeline.run_after(*run)}) : timeline.horizon();
   Chronicler chronicler(watched, present);
-  timeline.engine().control.stop = StopReason::None;
+
   timeline.travel({run.value_or(RunId{})});
   const Timeline::Ending ending = timeline.run(chronicler, end);
   timeline.travel(present);

@@ -24,7 +24,7 @@ void Navigator::stand_at(const Position& position) {
 
 Stop Navigator::undoing_failure(const std::function<Stop()>& motion) {
   const Position start = position();
-  timeline_.engine().control.stop = StopReason::None;
+
   try {
     Stop stop = motion();
     if (timeline_.now() < start.time) shown_.clear();
@@ -52,6 +52,7 @@ Stop Navigator::stop_for(const Hit& hit) {
     const Time after = timeline_.now();
     stop.reason = Reason::Watchpoint;
     stop.access = hit.contact.where;
+    stop.has_written = hit.contact.has_written;
     stop.element = hit.watched->name_at(hit.contact.offset);
     stop.after = hit.watched->value_at(hit.contact.offset);
     timeline_.travel(hit.before);

@@ -7,6 +7,7 @@
 
 #include "emulator/runtime/work_item.hpp"
 #include "model/backend.hpp"
+#include "model/view/buffer_contents.hpp"
 
 // The plain values that the debugger takes and gives.
 namespace kernscope::emulator::debug {
@@ -94,6 +95,7 @@ struct Stop {
   std::string before;
   std::string after;
   SourceLocation access;
+  bool has_written = false;
   std::string problem;                ///< Why a condition could not be evaluated.
   std::vector<std::size_t> findings;  ///< Indices of those that were met on the way.
   bool has_gone_back = false;         ///< To reach a work-item whose group had finished.
@@ -167,11 +169,6 @@ struct Write {
 struct History {
   std::vector<Write> writes;  ///< The latest, if there are very many.
   std::uint64_t total = 0;
-};
-
-struct BufferContents {
-  Array array;
-  Bytes written;  ///< A set bit for each written one.
 };
 
 }  // namespace kernscope::emulator::debug

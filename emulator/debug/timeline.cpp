@@ -137,8 +137,12 @@ void Timeline::travel(Time target) {
     restore(target.run);
   }
   Watcher nobody;
-  for (Ending ending = Ending::Interrupted; ending == Ending::Interrupted || ending == Ending::Deadlocked;)
+  bool was_interrupted = false;
+  for (Ending ending = Ending::Interrupted; ending == Ending::Interrupted || ending == Ending::Deadlocked;) {
     ending = run(nobody, target);
+    was_interrupted |= ending == Ending::Interrupted;
+  }
+  if (was_interrupted) engine_.control.stop = StopReason::Interrupt;
 }
 
 Timeline::Ending Timeline::run(Watcher& watcher, std::optional<Time> limit) {

@@ -90,7 +90,7 @@ class Timeline {
 
   /// Goes forwards, by the log as far as that goes.
   Ending run(Watcher& watcher, std::optional<Time> limit = {});
-  /// In either direction; it cannot be interrupted.
+  /// In either direction; an interrupt is left for later.
   void travel(Time target);
   /// The latest moment before `end` from which replay can start. `end` is not the very beginning.
   [[nodiscard]] Time restart_before(Time end) const;

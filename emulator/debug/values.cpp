@@ -79,9 +79,9 @@ Bytes whole_copy(const Term& target, const Term& source, const Viewpoint& view) 
 
 }  // namespace
 
-Value evaluate(const Scene& scene, const std::string& expression, Format format) {
-  Value value{expression, expression};
-  fill(value, scene.parse(expression), scene.view, format);
+Value value_of(const std::string& text, const Expression& expression, const Viewpoint& view, Format format) {
+  Value value{text, text};
+  fill(value, expression, view, format);
   return value;
 }
 

@@ -5,7 +5,7 @@
 // Reads and changes values, as Debugger's calls of the same names say.
 namespace kernscope::emulator::debug {
 
-Value evaluate(const Scene& scene, const std::string& expression, Format format);
+Value value_of(const std::string& text, const Expression& expression, const Viewpoint& view, Format format);
 std::vector<Value> locals_in(const Scene& scene);
 std::vector<Value> globals_in(const Scene& scene);
 std::vector<Value> children_of(const Scene& scene, const std::string& expression, std::uint64_t first,

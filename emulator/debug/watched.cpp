@@ -104,8 +104,10 @@ std::optional<Contact> Watched::contact_in(const Action& action, const Effects& 
     const Site& site = layout.sites[touch.site];
     const bool has_read = !touch.wrote || site.access == AccessKind::AtomicUpdate;
     if ((touch.wrote && trigger_ != Trigger::Read) || (has_read && trigger_ != Trigger::Write))
-      return Contact{
-          {action.index, touch.item}, site.where, std::max(touch.address, place_.address) - place_.address};
+      return Contact{{action.index, touch.item},
+                     site.where,
+                     std::max(touch.address, place_.address) - place_.address,
+                     touch.wrote};
   }
   return std::nullopt;
 }

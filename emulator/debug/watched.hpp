@@ -9,6 +9,7 @@ struct Contact {
   WorkItem who;
   SourceLocation where;
   std::uint64_t offset = 0;  ///< Of the first byte that it touched.
+  bool has_written = true;
 };
 
 /// The bytes that an expression named at one moment. Local and private ones stay with their owner.
@@ -16,6 +17,8 @@ class Watched {
  public:
   /// Throws InputError unless it names bytes that lie side by side.
   Watched(const Stage& stage, const std::string& text, const Context& context, Trigger trigger);
+
+  [[nodiscard]] bool is_in_memory() const { return place_.is_in_memory(); }
 
   /// The run of the one group that has these bytes, unless they are global.
   [[nodiscard]] std::optional<RunId> run() const { return owner_ ? std::optional(run_) : std::nullopt; }

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+struct editline;
+struct history;
+
+namespace kernscope::cli {
+
+/// Reads lines from the terminal, with editing, completion and a history that outlasts the process.
+class LineEditor {
+ public:
+  /// Gets the line up to the cursor, and where its last word starts.
+  using Completer = std::function<std::vector<std::string>(std::string_view, std::size_t)>;
+
+  LineEditor(std::string prompt, Completer completer);
+  LineEditor(const LineEditor&) = delete;
+  LineEditor& operator=(const LineEditor&) = delete;
+  ~LineEditor();
+
+  /// Nothing at the end of the input. Ctrl-C drops what has been typed, and asks again.
+  std::optional<std::string> read();
+
+ private:
+  static LineEditor& of(editline* editor);
+  unsigned char complete();
+
+  std::string prompt_;
+  Completer completer_;
+  std::filesystem::path history_file_;
+  editline* editor_;
+  struct history* history_;
+};
+
+}  // namespace kernscope::cli

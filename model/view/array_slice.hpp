@@ -1,0 +1,60 @@
+#pragma once
+
+#include <string_view>
+
+#include "model/view/buffer_contents.hpp"
+
+namespace kernscope {
+
+/// Some of an array's scalars, chosen as in NumPy. A vector's components are one more axis.
+///
+/// It refers to the contents. Calls that change it throw InputError if they do not fit.
+class ArraySlice {
+ public:
+  struct Axis {
+    std::uint64_t count = 0;
+    std::int64_t stride = 1;  ///< In stored scalars.
+
+    bool is_lane = false;
+  };
+
+  explicit ArraySlice(const BufferContents& contents) : contents_(contents) { set_type(contents.array.type); }
+
+  // These two start again from the whole array.
+  /// The same bytes as other elements; the last axis grows or shrinks.
+  void reinterpret(ElementType element);
+  /// Such as "64,-1".
+  void reshape(std::string_view sizes);
+  /// Such as "[2, ::4]", "[-1][3:]" or "[..., 0]".
+  void select(std::string_view subscripts);
+
+  [[nodiscard]] const ArrayType& type() const { return type_; }
+  [[nodiscard]] const std::vector<Axis>& axes() const { return axes_; }
+  [[nodiscard]] std::uint64_t size() const;
+
+  // These take a position in the slice, counted row by row.
+  [[nodiscard]] const std::byte* stored(std::uint64_t position) const;
+  [[nodiscard]] bool is_written(std::uint64_t position) const;
+  [[nodiscard]] double value(std::uint64_t position) const;
+  [[nodiscard]] std::string text(std::uint64_t position) const;
+  /// In the whole array, such as "[2][5]".
+  [[nodiscard]] std::string subscript(std::uint64_t position) const {
+    return type_.subscript(component(position));
+  }
+
+ private:
+  void set_type(ArrayType type);
+  [[nodiscard]] std::uint64_t component(std::uint64_t position) const;
+  /// Returns whether the axis stays.
+  bool narrow(Axis& axis, std::string_view subscript);
+
+  const BufferContents& contents_;
+  ArrayType type_;
+  std::int64_t start_ = 0;
+  std::vector<Axis> axes_;
+};
+
+/// Splits "out[2:4]" into the name and the subscripts. Either may be empty.
+std::pair<std::string, std::string> split_subscripts(std::string_view text);
+
+}  // namespace kernscope

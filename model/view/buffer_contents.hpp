@@ -1,0 +1,12 @@
+#pragma once
+
+#include "model/array.hpp"
+
+namespace kernscope {
+
+struct BufferContents {
+  Array array;
+  Bytes written;  ///< A set bit for each written one. Empty if all are, or if that is not known.
+};
+
+}  // namespace kernscope

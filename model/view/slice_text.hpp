@@ -1,0 +1,19 @@
+#pragma once
+
+#include "model/view/array_slice.hpp"
+
+namespace kernscope {
+
+/// Such as "float[64][64]".
+std::string type_text(const ArrayType& type);
+
+/// A heading with the name and type, then the statistics.
+std::string summary_text(const std::string& name, const ArraySlice& slice);
+
+/// In rows, each led by its first subscript. Unless `whole`, a large slice has its middle left out.
+std::string values_text(const ArraySlice& slice, bool whole);
+
+/// A line for each row; for each value, if there is only one axis. A never-written value is an empty field.
+std::string csv_text(const ArraySlice& slice);
+
+}  // namespace kernscope
