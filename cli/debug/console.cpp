@@ -39,7 +39,7 @@ void Console::show_display(int number) const {
   }
 }
 
-void Console::show_place(bool in_full) {
+void Console::show_place(bool in_full, const std::string& event) {
   const debug::RunId run = debugger.run();
   const std::optional<emulator::WorkItem> focus = debugger.focus();
   const bool is_new_run = std::exchange(shown_run_, focus ? std::optional(run) : std::nullopt) != run;
@@ -55,12 +55,15 @@ void Console::show_place(bool in_full) {
   if (!focus) return;
   const debug::ItemState state = debugger.state_of(*focus);
   const bool is_ready = state == debug::ItemState::Ready;
-  if (is_new_item || in_full || !is_ready)
+  if (!event.empty()) {
+    say("{}, {}", event, launch().name_of(*focus));
+  } else if (is_new_item || in_full || !is_ready) {
     say("[{}{}{}]", launch().name_of(*focus), is_ready ? "" : ", ", is_ready ? "" : state_text(state));
+  }
   const std::vector<debug::Frame> frames = debugger.backtrace();
   if (frames.empty() || state == debug::ItemState::Finished) return;
   const std::pair call(frames.front().function, frames.size());
-  if (std::exchange(shown_call_, call) != call || is_new_item || in_full) show_frame(0);
+  if (std::exchange(shown_call_, call) != call || is_new_item || in_full || !event.empty()) show_frame(0);
   show_line(frames.front().where);
 }
 
@@ -69,10 +72,6 @@ void Console::show_reason(const debug::Stop& stop) {
     say("The condition of breakpoint {} cannot be evaluated: {}", stop.breakpoint, stop.problem);
   if (stop.has_gone_back) say("That group had finished, so this is back at its start.");
   switch (stop.reason) {
-    case Reason::Breakpoint:
-      say("Breakpoint {}, {}", stop.breakpoint,
-          launch().name_of(debugger.focus().value_or(emulator::WorkItem{})));
-      break;
     case Reason::Watchpoint: say("Watchpoint {}: {}", stop.breakpoint, access_text(stop)); break;
     case Reason::NoEarlierStep: say("There is no earlier step."); break;
     case Reason::Interrupted: say("Interrupted."); break;
@@ -95,12 +94,9 @@ void Console::show(const debug::Stop& stop) {
     for (const Finding& mismatch : session.check_expectations()) show(mismatch);
   }
   show_reason(stop);
-  if (stop.reason == Reason::Breakpoint && shown_run_ == debugger.run()) {
-    shown_focus_ = debugger.focus();
-    shown_call_ = {};
-  }
+
   if (stop.reason == Reason::Finding) shown_focus_.reset();
-  show_place(false);
+  show_place(false, stop.reason == Reason::Breakpoint ? fmt::format("Breakpoint {}", stop.breakpoint) : "");
   for (const auto& [number, display] : displays) {
     if (debugger.focus()) show_display(number);
   }

@@ -33,7 +33,7 @@ class Console {
   void show(const debug::Stop& stop);
   void show(const Finding& finding);
   /// Leaves out what has not changed since it was last shown, unless `in_full`.
-  void show_place(bool in_full);
+  void show_place(bool in_full, const std::string& event = "");
   void show_frame(std::size_t index) const;
   void show_line(const SourceLocation& where);
   void show_display(int number) const;

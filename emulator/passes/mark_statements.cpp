@@ -57,6 +57,24 @@ bool changes_state(const llvm::Instruction& instruction) {
          llvm::isa<llvm::MemIntrinsic>(instruction);
 }
 
+/// The next mark, if nothing that the user could see happens on the way to it.
+const llvm::Instruction* next_mark(const llvm::Instruction& after) {
+  llvm::SmallPtrSet<const llvm::BasicBlock*, 4> entered;
+  for (const llvm::Instruction* next = after.getNextNode(); next != nullptr;) {
+    const auto primitive = primitive_of(*next);
+    if (primitive == Primitive::Statement) return next;
+    const llvm::BasicBlock* target =
+        llvm::isa<llvm::BranchInst>(next) ? next->getParent()->getSingleSuccessor() : nullptr;
+    if (target != nullptr && entered.insert(target).second) {
+      next = &target->front();
+    } else {
+      next = primitive == Primitive::Forget || llvm::isa<llvm::LifetimeIntrinsic>(next) ? next->getNextNode()
+                                                                                        : nullptr;
+    }
+  }
+  return nullptr;
+}
+
 class StatementMarker {
  public:
   explicit StatementMarker(llvm::Function& function) : function_(function) {}
@@ -68,6 +86,7 @@ class StatementMarker {
     const llvm::LoopInfo loops(dominators);
     const auto outermost_first = loops.getLoopsInPreorder();
     for (const llvm::Loop* loop : llvm::reverse(outermost_first)) stop_in_one_line_loop(*loop);
+    for (llvm::BasicBlock& block : function_) stop_after_waits(block);
     for (llvm::BasicBlock& block : function_) stop_within_lines(block);
     cut_cycles();
     for (llvm::CallInst* mark : calls_to(Primitive::Statement, function_)) {
@@ -149,15 +168,23 @@ class StatementMarker {
     stops_[call_primitive(builder, Primitive::Statement)] = Arrival::WithinLine;
   }
 
+  void stop_after_waits(llvm::BasicBlock& block) {
+    for (llvm::Instruction& instruction : block) {
+      if (!waits(instruction)) continue;
+      if (const llvm::Instruction* mark = next_mark(instruction)) {
+        stops_.try_emplace(mark, Arrival::WithinLine);
+      } else {
+        add_stop(*instruction.getNextNode(), nearest_location(instruction));
+      }
+    }
+  }
+
   void stop_within_lines(llvm::BasicBlock& block) {
-    const llvm::Instruction* waiting = nullptr;
     const llvm::Instruction* mark_after_change = nullptr;
     const llvm::DILocation* changed_at = nullptr;
     for (llvm::Instruction& instruction : block) {
       const bool is_mark = primitive_of(instruction) == Primitive::Statement;
-      if (waiting != nullptr && is_mark) stops_.try_emplace(&instruction, Arrival::WithinLine);
-      if (waiting != nullptr && !is_mark) add_stop(instruction, nearest_location(*waiting));
-      waiting = waits(instruction) ? &instruction : nullptr;
+
       if (stops_.contains(&instruction)) {
         changed_at = nullptr;
         mark_after_change = nullptr;

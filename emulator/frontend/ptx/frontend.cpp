@@ -25,7 +25,12 @@ cuda::PtxProgram load_debug_build(ProgramSource source, Purpose purpose) {
   for (std::size_t next = 0;;) {
     source.text = texts[next++];
     try {
-      return cuda::load_program(source);
+      cuda::PtxProgram program = cuda::load_program(source);
+      // The warnings would quote the probes.
+      if (purpose == Purpose::Debugging && !program.log.empty() &&
+          std::exchange(source.text, texts.back()) != texts.back())
+        program.log = cuda::load_program(source).log;
+      return program;
     } catch (const InputError&) {
       if (next == texts.size()) throw;
     }

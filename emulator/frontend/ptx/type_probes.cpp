@@ -119,7 +119,8 @@ std::string with_type_probes(std::string_view source) {
   const auto read = [](Tokens tokens, std::size_t at) {
     return tokens[at] == "__shared__" ? read_declaration(tokens.subspan(at)) : Declared{};
   };
-  return with_probes(source, read, fmt::format(" decltype(&{{0}}) {}{{0}} = &{{0}};", kProbePrefix));
+  return with_probes(
+      source, read, fmt::format(" decltype(&{{0}}) {}{{0}} __attribute__((unused)) = &{{0}};", kProbePrefix));
 }
 
 std::string with_bools_in_memory(std::string_view source) {

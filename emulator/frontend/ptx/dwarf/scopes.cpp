@@ -3,17 +3,28 @@
 #include "emulator/frontend/ptx/dwarf/debug_types.hpp"
 #include "emulator/frontend/ptx/dwarf/locations.hpp"
 #include "emulator/frontend/ptx/type_probes.hpp"
+#include "model/cuda/names.hpp"
 #include "model/cuda/ptx_program.hpp"
 
 namespace kernscope::emulator::ptx {
 namespace {
 
 namespace dwarf = llvm::dwarf;
+using kernscope::ptx::Variable;
 
 class ScopeReader {
  public:
   ScopeReader(const kernscope::ptx::Module& module, SourceMap& map)
-      : debug_info_(module), map_(map), types_(map.types) {}
+      : debug_info_(module), map_(map), types_(map.types) {
+    const auto note = [this](const Variable* variable) {
+      if (variable != nullptr && variable->space == kernscope::ptx::StateSpace::Shared)
+        shared_[cuda::source_name(variable->name)].push_back(variable->name);
+    };
+    for (const Variable& variable : module.variables) note(&variable);
+    for (const kernscope::ptx::Function& function : module.functions) {
+      for (const auto& statement : function.body) note(std::get_if<Variable>(&statement));
+    }
+  }
 
   SourceBlocks read() && {
     for (llvm::DWARFUnit* unit : debug_info_.units()) {
@@ -76,6 +87,24 @@ class ScopeReader {
     return owner;
   }
 
+  /// A probe's register is filled only where the variable is first used, but its symbol serves from the
+  /// start.
+  std::optional<Place> shared_place(llvm::DWARFDie probe, const std::string& name) {
+    while (probe && !probe.isSubroutineDIE()) probe = probe.getParent();
+    const std::string function = llvm::StringRef(probe.getName(llvm::DINameKind::LinkageName)).str();
+    const std::string prefix =
+        "_ZZ" +
+        (function.starts_with("_Z") ? function.substr(2) : std::to_string(function.size()) + function) + 'E';
+    std::vector<std::string> symbols = shared_[name];
+    const bool is_own =
+        std::ranges::any_of(symbols, [&](const std::string& symbol) { return symbol.starts_with(prefix); });
+    // An extern array belongs to no function.
+    std::erase_if(symbols, [&](const std::string& symbol) {
+      return is_own ? !symbol.starts_with(prefix) : symbol.starts_with("_ZZ");
+    });
+    return symbols.size() == 1 ? std::optional(Place{symbols.front(), 0}) : std::nullopt;
+  }
+
   void read_variable(llvm::DWARFDie entry, SourceBlock* block) {
     SourceVariable variable{.name = source_name_of(entry),
                             .type = &types_.type_of(entry),
@@ -92,6 +121,7 @@ class ScopeReader {
       variable.name.erase(0, kProbePrefix.size());
       variable.type = variable.type->element;
       variable.is_in_memory = true;
+      if (const std::optional<Place> place = shared_place(entry, variable.name)) places = {*place};
     }
     constexpr std::uint64_t kLargestInRegisters = 64;
     const bool fits = variable.is_in_memory || variable.type->size - 1 < kLargestInRegisters;
@@ -106,6 +136,7 @@ class ScopeReader {
   DebugInfo debug_info_;
   SourceMap& map_;
   TypeReader types_;
+  std::map<std::string, std::vector<std::string>> shared_;  ///< Symbols, by their names in the source.
   SourceBlocks found_;
 };
 
