@@ -10,7 +10,9 @@ bool Advance::wants_touches() {
     if (const auto* sides = timeline_.survey().races.of(finding))
       races_.emplace_back(std::move(finding), sides->front());
   }
-  return (orders_.breakpoints != nullptr && orders_.breakpoints->wants_touches()) || !races_.empty();
+  wants_touches_ =
+      (orders_.breakpoints != nullptr && orders_.breakpoints->wants_touches()) || !races_.empty();
+  return wants_touches_;
 }
 
 std::uint64_t Advance::first_of_interest(GroupRange groups) {
@@ -29,6 +31,7 @@ std::uint64_t Advance::first_of_interest(GroupRange groups) {
 bool Advance::hits_breakpoint(const Action& action) {
   const bool is_new_round = !std::exchange(has_looked_at_round_, true) || action.starts_round;
   Breakpoints& breakpoints = *orders_.breakpoints;
+  looks_again_ &= !is_new_round;
   if (!(is_new_round || looks_again_) || !breakpoints.stand_at(action.group->stop_of(action.items.front())))
     return false;
   for (const std::uint32_t item : is_new_round ? action.items : action.items.first(1)) {

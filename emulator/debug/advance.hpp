@@ -45,6 +45,7 @@ class Advance final : public Watcher {
   bool wants_touches() override;
   std::uint64_t first_of_interest(GroupRange groups) override;
   bool before(const Action& action) override;
+  bool allows_whole_round() override { return !orders_.has_arrived && !wants_touches_ && !looks_again_; }
   bool after(const Action& action, const Effects& effects) override;
   void skipped(std::string_view output) override;
   bool run_ended() override;
@@ -66,6 +67,7 @@ class Advance final : public Watcher {
   std::vector<std::pair<Finding, RaceSide>> races_;  ///< Those that are awaited in this run.
   bool has_looked_at_round_ = false;
   bool looks_again_ = false;
+  bool wants_touches_ = false;
 };
 
 }  // namespace kernscope::emulator::debug

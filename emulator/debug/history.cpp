@@ -14,6 +14,8 @@ class Chronicler final : public Watcher {
   bool wants_touches() override { return true; }
   std::uint64_t first_of_interest(GroupRange groups) override { return watched_.first_of_interest(groups); }
 
+  bool allows_whole_round() override { return false; }
+
   bool before(const Action& action) override {
     watched_.prepare(action);
     return false;

@@ -14,6 +14,8 @@ class Hunter final : public Watcher {
   bool wants_touches() override { return quarry_.wants_touches && quarry_.wants_touches(); }
   std::uint64_t first_of_interest(GroupRange groups) override { return quarry_.first_of_interest(groups); }
 
+  bool allows_whole_round() override { return false; }
+
   bool before(const Action& action) override {
     if (!quarry_.before || action.group == nullptr || !concerns(action)) return false;
     return take(quarry_.before(action), action, timeline_.now());

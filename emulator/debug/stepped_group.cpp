@@ -117,12 +117,18 @@ void SteppedGroup::run(const Action& action) {
   const std::uint32_t item = action.items.front();
   const std::uint32_t stop = stop_of(item);
   if (action.is_alone && kind_of(item) == StopKind::Spin) ++lone_spins_;
-  done_in_round_ = action.is_alone ? round_.size() : done_in_round_ + 1;
-  stuck_warps_ &= ~(1U << (item / kWarpSize % 32));
-  ++items_[item].steps;
-  items_[item].last_stop = stop;
+  done_in_round_ = action.is_alone ? round_.size() : done_in_round_ + action.count;
+  const std::span<const std::uint32_t> items = action.items.first(action.count);
+  for (const std::uint32_t each : items) {
+    stuck_warps_ &= ~(1U << (each / kWarpSize % 32));
+    ++items_[each].steps;
+    items_[each].last_stop = stop;
+  }
   group_.state().spin_budget = 1;  // Each time round a waiting loop is a stop.
-  group_.resume(item, item + 1, stop);
+  for (std::size_t first = 0, last = 0; first < items.size(); first = ++last) {
+    while (last + 1 < items.size() && items[last + 1] == items[last] + 1) ++last;
+    group_.resume(items[first], items[last] + 1, stop);
+  }
 }
 
 SteppedGroup::Result SteppedGroup::meet(std::uint32_t warps) {

@@ -27,6 +27,7 @@ struct Action {
   bool starts_round = false;
   bool is_alone = false;  ///< Outside the group's own order.
   std::uint32_t warps = 0;
+  std::size_t count = 1;  ///< How many of the items run. Each is a tick.
 };
 
 struct Touch {

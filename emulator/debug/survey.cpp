@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <llvm/ADT/ScopeExit.h>
 #include "model/launch_needs.hpp"
 #include "model/time_limit.hpp"
 
@@ -48,6 +49,7 @@ Survey take_survey(const Engine& engine, const ReadyLaunch& launch, std::optiona
     return {.patience = outcome.run_seconds};
   }
   survey.is_conclusive = true;
+  survey.seconds = outcome.run_seconds;
   survey.findings = std::move(outcome.findings);
   survey.output = std::move(outcome.output);
   survey.deadlocks = !outcome.completed;
@@ -64,6 +66,20 @@ Outcome run_quickly(const Engine& engine, const ReadyLaunch& launch, GroupRange 
   // A stop can also keep the race screen from undoing what it had begun.
   outcome.completed &= engine.control.stop == StopReason::None;
   return outcome;
+}
+
+std::optional<WritingGroups> trace_groups(const Engine& engine, const ReadyLaunch& launch, GroupRange groups,
+                                          std::uint64_t address, std::uint64_t size) {
+  Buffer& buffer = *engine.memory.find(address);
+  const std::uint64_t start = address - buffer.object.address;
+  const WriteTrace& trace = buffer.trace.emplace(WriteTrace{.start = start, .end = start + size});
+  engine.launcher.experiment = {{.traces_writes = true}};
+  const llvm::scope_exit end_experiment([&] {
+    engine.launcher.experiment.reset();
+    buffer.trace.reset();
+  });
+  if (!run_quickly(engine, launch, groups).completed) return std::nullopt;
+  return WritingGroups{groups.first, trace.groups};
 }
 
 }  // namespace kernscope::emulator::debug

@@ -2,10 +2,17 @@
 
 #include <map>
 
+#include <set>
 #include "emulator/checks/race_sides.hpp"
 #include "emulator/debug/checkpoints.hpp"
 
 namespace kernscope::emulator::debug {
+
+/// Which groups write some bytes.
+struct WritingGroups {
+  std::uint64_t first_tried = 0;
+  std::set<std::uint64_t> groups;
+};
 
 /// What an ordinary checked run of a launch shows. It is where the debugger learns of races, and which groups
 /// it can leave to the ordinary build.
@@ -19,6 +26,8 @@ struct Survey {
   bool is_refused = false;
   bool deadlocks = false;
   std::map<std::uint64_t, Usage> usage;  ///< By a buffer's device address.
+  double seconds = 0;
+  std::map<std::pair<std::uint64_t, std::uint64_t>, WritingGroups> writers;  ///< By address and size.
 
   // While it is not conclusive.
   double patience = 0;  ///< Seconds that the last try had.
@@ -30,5 +39,9 @@ Survey take_survey(const Engine& engine, const ReadyLaunch& launch, std::optiona
 
 /// Runs some groups in the ordinary build.
 Outcome run_quickly(const Engine& engine, const ReadyLaunch& launch, GroupRange groups);
+
+/// Runs them too, and spoils the buffers. Nothing if it is stopped.
+std::optional<WritingGroups> trace_groups(const Engine& engine, const ReadyLaunch& launch, GroupRange groups,
+                                          std::uint64_t address, std::uint64_t size);
 
 }  // namespace kernscope::emulator::debug

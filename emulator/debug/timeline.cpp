@@ -9,6 +9,9 @@ namespace {
 /// whenever stepping has taken as long as the last.
 constexpr double kFirstPatience = 2;
 constexpr double kPatienceGrowth = 4;
+// A smaller launch is stepped sooner than a build that traces it is compiled.
+constexpr double kLeastTracedSeconds = 0.005;
+constexpr std::uint64_t kLeastTracedItems = 1 << 16;
 
 std::optional<Time> earlier(std::optional<Time> a, std::optional<Time> b) {
   if (a && b) return std::min(*a, *b);
@@ -159,11 +162,11 @@ Timeline::Ending Timeline::run(Watcher& watcher, std::optional<Time> limit) {
   }
 }
 
-bool Timeline::survey_if_due(bool must_conclude) {
+void Timeline::survey_if_due(bool must_conclude) {
   Survey& survey = surveys_[now_.run];
   const bool is_first = survey.patience == 0;
   if (survey.is_conclusive || progress_.is_edited || (!must_conclude && stepped_seconds_ < survey.patience))
-    return false;
+    return;
   leave_stepping();
   const bool has_checkpoint = now_ == Time{checkpoints_.nearest(now_.run).first};
   const Checkpoints::Snapshot present =
@@ -184,12 +187,31 @@ bool Timeline::survey_if_due(bool must_conclude) {
   }
   if (!survey.is_conclusive) survey = {.patience = patience, .start = start};
   stepped_seconds_ = 0;
-  if (survey.is_order_free && !progress_.has_begun()) {
-    survey.start = present;
-    return true;
+  before_results_ = present;
+  if (!survey.is_order_free || progress_.has_begun()) drop_results();
+}
+
+void Timeline::drop_results() {
+  if (const auto present = std::exchange(before_results_, std::nullopt)) checkpoints_.restore(*present);
+}
+
+std::uint64_t Timeline::first_writer(GroupRange groups, std::uint64_t address, std::uint64_t size) {
+  Survey& survey = surveys_[now_.run];
+  if (survey.seconds < kLeastTracedSeconds && volume(launch().geometry.global) < kLeastTracedItems)
+    return groups.first;
+  auto known = survey.writers.find({address, size});
+  if (known == survey.writers.end() || known->second.first_tried > groups.first) {
+    leave_stepping();
+    if (before_results_) checkpoints_.restore(*before_results_);
+    if (!before_results_) before_results_ = checkpoints_.capture();
+    std::optional<WritingGroups> found = trace_groups(engine_, engine_.launches[now_.run.launch],
+                                                      {groups.first, volume(launch().groups)}, address, size);
+    drop_results();
+    if (!found) return groups.first;
+    known = survey.writers.insert_or_assign({address, size}, *std::move(found)).first;
   }
-  checkpoints_.restore(present);
-  return false;
+  const auto next = known->second.groups.lower_bound(groups.first);
+  return next != known->second.groups.end() ? groups.first_of(*next) : groups.end;
 }
 
 GroupRange Timeline::groups_to_skip(Watcher& watcher, std::optional<Time> limit) {
@@ -204,20 +226,20 @@ GroupRange Timeline::groups_to_skip(Watcher& watcher, std::optional<Time> limit)
 
 std::optional<Timeline::Ending> Timeline::between_groups(Watcher& watcher, std::optional<Time> limit) {
   if (is_interrupted()) return Ending::Interrupted;
-  const bool holds_results = survey_if_due(false);
+  survey_if_due(false);
   Survey& survey = surveys_[now_.run];
   if (survey.is_refused) return Ending::Refused;
-  const Checkpoints::Snapshot start =
-      holds_results ? std::exchange(survey.start, {}) : Checkpoints::Snapshot{};
+
   GroupRange groups;
   try {
     groups = groups_to_skip(watcher, limit);
   } catch (...) {
-    if (holds_results) checkpoints_.restore(start);
+    drop_results();
     throw;
   }
-  const bool skips_all = holds_results && groups.end == volume(launch().groups);
-  if (holds_results && !skips_all) checkpoints_.restore(start);
+  const bool skips_all = before_results_ && groups.end == volume(launch().groups);
+  if (skips_all) before_results_.reset();
+  drop_results();
   std::string output = std::exchange(survey.output, {});
   if (groups.first == groups.end) return step_groups(watcher, limit);
 
@@ -256,6 +278,8 @@ std::optional<Timeline::Ending> Timeline::step_groups(Watcher& watcher, std::opt
   const Policy policy = policy_now();
   const std::uint64_t last_tick =
       limit && Time{now_.run, now_.epoch, limit->tick} == *limit ? limit->tick : UINT64_MAX;
+  const bool is_plain = survey().is_order_free && survey().findings.empty() && !progress_.is_edited &&
+                        std::ranges::count(layout().stops, StopKind::Spin, &StopPoint::kind) == 0;
   const Stopwatch clock;
   std::optional<Ending> ending;
   Effects effects;
@@ -266,9 +290,11 @@ std::optional<Timeline::Ending> Timeline::step_groups(Watcher& watcher, std::opt
     if (watcher.before(action)) return Ending::Stopped;
     records_.touches.clear();
     const std::size_t known_faults = action.group != nullptr ? action.group->group().faults.size() : 0;
+    if (is_plain && action.items.size() > 1 && watcher.allows_whole_round())
+      action.count = std::min(action.items.size(), last_tick - now_.tick);
     stepped_->perform(action);
     effects.before = now_;
-    ++now_.tick;
+    now_.tick += action.count;
     if (action.group == nullptr) {
       if (stepped_->has_stalled() && survey().deadlocks) return Ending::Deadlocked;
       continue;

@@ -50,6 +50,8 @@ class Watcher {
   /// The first of these groups that it has to see stepped, or their end.
   virtual std::uint64_t first_of_interest(GroupRange groups) { return groups.end; }
   virtual bool before(const Action& /*action*/) { return false; }
+  /// Asked after that: whether the rest of the round may go as one action, in a launch that has no findings.
+  virtual bool allows_whole_round() { return true; }
   virtual bool after(const Action& /*action*/, const Effects& /*effects*/) { return false; }
   /// What groups that were not stepped have printed.
   virtual void skipped(std::string_view /*output*/) {}
@@ -87,6 +89,8 @@ class Timeline {
   [[nodiscard]] const Survey& survey() { return surveys_[now_.run]; }
   /// Of the present launch, compiled for stepping.
   const KernelLayout& layout();
+  /// For a Watcher's `first_of_interest`: the first of those groups that may write these bytes of a buffer.
+  std::uint64_t first_writer(GroupRange groups, std::uint64_t address, std::uint64_t size);
 
   /// Goes forwards, by the log as far as that goes.
   Ending run(Watcher& watcher, std::optional<Time> limit = {});
@@ -121,8 +125,9 @@ class Timeline {
   std::optional<Ending> step_groups(Watcher& watcher, std::optional<Time> limit);
   std::optional<Ending> end_epoch(Watcher& watcher);
   [[nodiscard]] GroupRange groups_to_skip(Watcher& watcher, std::optional<Time> limit);
-  /// Returns whether it ran the launch from the present moment, whose results are then in the buffers.
-  bool survey_if_due(bool must_conclude);
+  void survey_if_due(bool must_conclude);
+  void drop_results();
+
   bool is_interrupted() { return engine_.control.stop.exchange(StopReason::None) != StopReason::None; }
 
   const Engine& engine_;
@@ -140,6 +145,8 @@ class Timeline {
   Records records_;
   std::optional<Anchor> anchor_;  ///< Where undoing the journal leads.
   std::unique_ptr<SteppedLaunch> stepped_;
+  /// The true present, while the buffers hold the results of a survey that may stand for the whole run.
+  std::optional<Checkpoints::Snapshot> before_results_;
   double stepped_seconds_ = 0;  ///< Since the last survey.
 };
 

@@ -52,9 +52,9 @@ std::uint64_t Watched::first_of_interest(GroupRange groups) const {
   const Survey& survey = timeline_.survey();
   const auto usage = survey.usage.find(buffer->object.address);
   if (usage == survey.usage.end()) return groups.end;
-  const bool may_touch = (usage->second.written && trigger_ != Trigger::Read) ||
-                         (usage->second.read && trigger_ != Trigger::Write);
-  return may_touch ? groups.first : groups.end;
+  if (usage->second.read && trigger_ != Trigger::Write) return groups.first;
+  if (!usage->second.written || trigger_ == Trigger::Read) return groups.end;
+  return timeline_.first_writer(groups, place_.address, expression_.term.type->size);
 }
 
 bool Watched::concerns(const Action& action) const {

@@ -8,7 +8,9 @@ void calls::trace_write(GroupState* state, std::uint32_t item, std::uint32_t sit
                         std::uint64_t offset, std::uint64_t size) noexcept {
   if (object->buffer == nullptr || !object->buffer->trace) return;
   WriteTrace& trace = *object->buffer->trace;
-  std::fill_n(trace.is_stored.begin() + static_cast<std::ptrdiff_t>(offset), size, true);
+  if (offset < trace.end && trace.start < offset + size) trace.groups.insert(state->group->index());
+  if (!trace.is_stored.empty())
+    std::fill_n(trace.is_stored.begin() + static_cast<std::ptrdiff_t>(offset), size, true);
   for (auto watched = trace.writers.lower_bound(offset);
        watched != trace.writers.end() && watched->first < offset + size; ++watched) {
     const LaunchState& launch = state->group->launch();
