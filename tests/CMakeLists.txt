@@ -1,8 +1,9 @@
 find_package(GTest REQUIRED)
+find_package(PNG REQUIRED)
 find_library(KERNSCOPE_RAPIDCHECK rapidcheck REQUIRED)
 include(GoogleTest)
 
-add_library(kernscope_test_support OBJECT support/process.cpp support/scratch.cpp)
+add_library(kernscope_test_support OBJECT support/conversation.cpp support/process.cpp support/scratch.cpp)
 target_link_libraries(kernscope_test_support PUBLIC kernscope_library)
 target_compile_definitions(kernscope_test_support PUBLIC
   KERNSCOPE_ROOT="${PROJECT_SOURCE_DIR}" KERNSCOPE_PROGRAM="$<TARGET_FILE:kernscope>")
@@ -25,6 +26,7 @@ add_executable(kernscope-tests
   cli/suppressions_test.cpp
   cli/terminal_test.cpp
   cli/via_test.cpp
+  cli/view_test.cpp
   device/cuda_driver_test.cpp
   device/cuda_gpu_test.cpp
   device/limits_sweep_test.cpp
@@ -45,6 +47,7 @@ add_executable(kernscope-tests
   emulator/sync_test.cpp
   emulator/uninit_test.cpp
   fuzz/ptx_fuzzer.cpp
+  model/array_slice_test.cpp
   model/compare_test.cpp
   model/cuda_compile_test.cpp
   model/cuda_launch_test.cpp
@@ -59,6 +62,7 @@ add_executable(kernscope-tests
   model/report_test.cpp
   support/kernel_run.cpp
   support/main.cpp
+  support/random_kernel.cpp
 )
 target_compile_definitions(kernscope-tests PRIVATE KERNSCOPE_CLANG="${KERNSCOPE_CLANG}")
 set_source_files_properties(device/cuda_driver_test.cpp PROPERTIES
@@ -67,8 +71,9 @@ add_dependencies(kernscope-tests kernscope_fake_cuda)
 # Tests spend their time in the library, and compile much faster unoptimised.
 target_compile_options(kernscope-tests PRIVATE -O0)
 target_link_libraries(kernscope-tests PRIVATE
-  kernscope_test_support kernscope_drivers GTest::gmock GTest::gtest ${KERNSCOPE_RAPIDCHECK} nlohmann_json::nlohmann_json)
+  kernscope_test_support kernscope_drivers GTest::gmock GTest::gtest ${KERNSCOPE_RAPIDCHECK} nlohmann_json::nlohmann_json PNG::PNG)
 gtest_discover_tests(kernscope-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+add_subdirectory(debug)
 add_subdirectory(emulator/cuda)
 add_subdirectory(emulator/matrix)
 add_subdirectory(fuzz)

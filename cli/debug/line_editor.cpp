@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <clocale>
 
+#include <utility>
 #include "model/text.hpp"
 
 namespace kernscope::cli {
@@ -50,7 +51,15 @@ LineEditor::LineEditor(std::string prompt, Completer completer)
   ::el_set(
       editor_, EL_ADDFN, "complete", "Complete a word",
       +[](EditLine* editor, int) { return of(editor).complete(); });
+  // As a key and not a signal, Ctrl-C cannot slip in between two reads.
+  ::el_set(editor_, EL_SETTY, "-d", "-intr", nullptr);
+  ::el_set(
+      editor_, EL_ADDFN, "drop-line", "Start the line again", +[](EditLine* editor, int) -> unsigned char {
+        of(editor).is_dropped_ = true;
+        return CC_NEWLINE;
+      });
   for (const auto& [key, action] : {std::pair{"^I", "complete"},
+                                    {"^C", "drop-line"},
                                     {"^R", "em-inc-search-prev"},
                                     {"^W", "ed-delete-prev-word"},
                                     {"\\e[3~", "ed-delete-next-char"}})
@@ -85,12 +94,14 @@ unsigned char LineEditor::complete() {
 }
 
 std::optional<std::string> LineEditor::read() {
-  int count = 0;
-  const char* typed = ::el_gets(editor_, &count);
-  while (typed == nullptr && count < 0 && errno == EINTR) {
-    fmt::print("\n");
-    ::el_reset(editor_);
+  const char* typed = nullptr;
+  for (bool asks = true; asks;) {
+    // Before the prompt shows, or the terminal would edit the first keys itself.
+    ::el_set(editor_, EL_PREP_TERM, 1);
+    int count = 0;
     typed = ::el_gets(editor_, &count);
+    asks = std::exchange(is_dropped_, false) || (count < 0 && errno == EINTR);
+    if (asks) fmt::print("^C\n");
   }
   if (typed == nullptr) return std::nullopt;
   std::string line(trimmed(typed));

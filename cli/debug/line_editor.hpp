@@ -35,6 +35,7 @@ class LineEditor {
   std::filesystem::path history_file_;
   editline* editor_;
   struct history* history_;
+  bool is_dropped_ = false;
 };
 
 }  // namespace kernscope::cli

@@ -20,7 +20,9 @@ void move(Console& console, std::string_view words) {
     const auto [word, rest] = first_word(words);
     const std::optional<bool> mode = parse_mode(word);
     move.whole_group = mode.value_or(move.whole_group);
-    if (!mode) count = parse_count(word, "time to repeat it");
+    if (!mode && word.find_first_not_of("0123456789") != std::string_view::npos)
+      throw InputError(fmt::format("expected a count, 'group' or 'workitem', not '{}'", word));
+    if (!mode) count = parse_count(word, "step");
     words = rest;
   }
   const auto expected =

@@ -10,9 +10,8 @@ constexpr unsigned kLinesListed = 10;
 
 [[noreturn]] void refuse_id(const Console& console, std::string_view kind, const Size3& id,
                             const Size3& size) {
-  throw InputError(fmt::format("{} {} lies outside the {} of {}", kind, format_id(id),
-                               format_size(size, console.launch().geometry.rank),
-                               run_text(console.debugger, console.debugger.run())));
+  throw InputError(fmt::format("there is no {} {}: they number {}, and count from 0", kind, format_id(id),
+                               format_size(size, console.launch().geometry.rank)));
 }
 
 void workitem(Console& console, std::string_view words) {

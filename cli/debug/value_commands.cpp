@@ -56,6 +56,9 @@ void set(Console& console, std::string_view words) {
     value = fmt::format("({}) {} ({})", target, operation, value);
   }
   console.say("{} = {}", target, console.debugger.assign(target, value, console.context()).text);
+  if (console.debugger.focus() &&
+      std::exchange(console.edited_run, console.debugger.run()) != console.debugger.run())
+    console.say("From here on, races are not looked for in this launch.");
 }
 
 void lanes(Console& console, std::string_view words) {

@@ -61,7 +61,7 @@ bool Advance::meets_finding(const Action& action, const Effects& effects) {
     findings.push_back(list_.meet(finding, effects.before));
     if (before_fault || !orders_.stops_for_findings) return;
     before_fault = effects.before;
-    if (finding.work_item) latest = timeline_.launch().item_at(*finding.work_item);
+    latest = culprit(finding, action, timeline_.launch());
   };
   for (const Finding& finding : effects.findings) {
     if (list_.is_awaited(finding)) meet(finding);

@@ -19,6 +19,13 @@ bool shows(const RaceSide& side, const Action& action, const Effects& effects) {
   });
 }
 
+std::optional<WorkItem> culprit(const Finding& finding, const Action& action, const LaunchInfo& launch) {
+  // A bad shuffle is blamed on the lane that made it, but shows where another uses the value.
+  if (action.kind == Action::Kind::Run && action.count == 1)
+    return WorkItem{action.index, action.items.front()};
+  return finding.work_item ? launch.item_at(*finding.work_item) : std::nullopt;
+}
+
 bool FindingList::is_reported(const Finding& finding) const {
   const Checks& checks = timeline_.engine().reported;
   if (finding.kind == FindingKind::DataRace && !checks.races) return false;

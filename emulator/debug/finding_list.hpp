@@ -8,6 +8,8 @@ namespace kernscope::emulator::debug {
 bool is_repeat(const Finding& a, const Finding& b);
 /// Whether the action made that access.
 bool shows(const RaceSide& side, const Action& action, const Effects& effects);
+/// Who stands before the fault, when that action is undone.
+std::optional<WorkItem> culprit(const Finding& finding, const Action& action, const LaunchInfo& launch);
 
 /// The findings that the debugger has met. It stops for each once, or again after going back to before it.
 class FindingList {

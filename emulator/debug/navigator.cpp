@@ -293,8 +293,7 @@ Stop Navigator::go_to(const FindingList::Entry& entry, bool other_side) {
   quarry.after = [&](const Action& action, const Effects& effects) -> std::optional<std::uint32_t> {
     if (side != nullptr) return item_if(shows(*side, action, effects), side->who.item);
     for (const Finding& seen : effects.findings) {
-      if (is_repeat(seen, finding) && seen.work_item)
-        return launch.item_at(*seen.work_item).value_or(*who).item;
+      if (is_repeat(seen, finding)) return culprit(seen, action, launch).value_or(*who).item;
     }
     return std::nullopt;
   };

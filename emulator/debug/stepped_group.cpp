@@ -33,7 +33,8 @@ void SteppedGroup::start(std::uint64_t index) {
     items_[item].steps = 0;
     items_[item].last_stop = kStartPoint;
     items_[item].levels.clear();
-    std::memset(mirrors_of(item, 0), 0, layout_.stepping->mirror_bytes);
+    // Arrays too, which can be seen before their declarations clear them.
+    std::memset(mirrors_of(item, 0), 0, layout_.frame_bytes);
   }
   round_.clear();
   done_in_round_ = spinners_ = 0;
@@ -104,6 +105,8 @@ Action SteppedGroup::alone(std::uint32_t item) {
 }
 
 Action SteppedGroup::next_for(std::uint32_t item) {
+  // Those that are being let out of a waiting loop may hold what it waits for.
+  if (done_in_round_ < round_.size() && kind_of(round_[done_in_round_]) == StopKind::Spin) return next();
   const StopKind kind = kind_of(item);
   if (kind == StopKind::Statement || (kind == StopKind::Spin && lone_spins_ < kLoneSpins)) return alone(item);
   if (!waits_in_warp(item)) return next();
@@ -151,10 +154,12 @@ SteppedGroup::Result SteppedGroup::take_turn() {
   if (turn != Group::Turn::Moved && turn != Group::Turn::Spinning) return Result::Finished;
   round_.clear();
   done_in_round_ = 0;
-  for (std::uint32_t item = 0; turn == Group::Turn::Spinning && item < size(); ++item) {
+  // A waiting loop may have barriers in it.
+  if (turn == Group::Turn::Moved) return idle_turns_ == 0 ? Result::Moved : Result::Idled;
+  for (std::uint32_t item = 0; item < size(); ++item) {
     if (kind_of(item) == StopKind::Spin) round_.push_back(item);
   }
-  if (std::exchange(spinners_, round_.size()) != round_.size() || turn == Group::Turn::Moved) {
+  if (std::exchange(spinners_, round_.size()) != round_.size()) {
     idle_turns_ = 0;
     return Result::Moved;
   }

@@ -10,6 +10,7 @@ namespace kernscope::emulator {
 namespace {
 
 constexpr llvm::StringLiteral kHeldParts = "kernscope.holds";
+constexpr llvm::StringLiteral kNewValue = "kernscope.new";
 
 }  // namespace
 
@@ -73,6 +74,12 @@ llvm::SmallVector<VariablePart> held_parts(const llvm::AllocaInst& cell) {
     parts.push_back({number(i), number(i + 1)});
   return parts;
 }
+
+void mark_as_new_value(llvm::LoadInst& load) {
+  load.setMetadata(kNewValue, llvm::MDNode::get(load.getContext(), {}));
+}
+
+bool is_new_value(const llvm::LoadInst& load) { return load.hasMetadata(kNewValue); }
 
 SourceFrames frames_at(const llvm::DILocation* location) {
   SourceFrames frames;

@@ -30,6 +30,10 @@ void forget(Builder& builder, std::uint32_t variable);
 void add_held_part(llvm::AllocaInst& cell, VariablePart part);
 llvm::SmallVector<VariablePart> held_parts(const llvm::AllocaInst& cell);
 
+/// Any other load from such a cell gets what the user has set the variable to; this one replaces that.
+void mark_as_new_value(llvm::LoadInst& load);
+bool is_new_value(const llvm::LoadInst& load);
+
 SourceFrames frames_at(const llvm::DILocation* location);
 
 }  // namespace kernscope::emulator

@@ -35,7 +35,7 @@ void refresh_before_loads(const Kernel& kernel, llvm::AllocaInst& cell) {
   if (parts.empty()) return;
   llvm::Type* type = cell.getAllocatedType();
   for (llvm::User* user : llvm::to_vector(cell.users())) {
-    if (!llvm::isa<llvm::LoadInst>(user)) continue;
+    if (!llvm::isa<llvm::LoadInst>(user) || is_new_value(*llvm::cast<llvm::LoadInst>(user))) continue;
     Builder builder(llvm::cast<llvm::Instruction>(user));
     llvm::Value* value = builder.CreateLoad(type, &cell);
     for (const VariablePart& part : parts) {

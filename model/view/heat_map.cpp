@@ -9,6 +9,7 @@
 
 #include <span>
 #include "model/error.hpp"
+#include "model/text.hpp"
 #include "model/view/statistics.hpp"
 
 namespace kernscope {
@@ -129,7 +130,7 @@ std::string heat_map_text(const HeatMap& map, unsigned width, bool colour) {
   }
   text += legend(map, colour);
   return text +
-         fmt::format("{} rows of {}{}\n", map.rows(), map.columns(),
+         fmt::format("{} of {}{}\n", counted(map.rows(), "row"), map.columns(),
                      down * across > 1 ? fmt::format("; a cell is the mean of {} by {}", down, across) : "");
 }
 

@@ -11,6 +11,7 @@
 #include "model/contents.hpp"
 #include "model/cuda/nvrtc.hpp"
 #include "model/stopwatch.hpp"
+#include "tests/support/conversation.hpp"
 #include "tests/support/process.hpp"
 #include "tests/support/scratch.hpp"
 
@@ -197,7 +198,44 @@ class Bench {
           1.5);
   }
 
+  void debugger() {
+    const std::string file = project_file("tests/bench/opencl/saxpy.toml");
+    fmt::print(
+        "\nFrom the debugger's start to work-item 4,000,000 of saxpy with no code cache, against a whole "
+        "run\n");
+    const ProcessOptions cold{{"KERNSCOPE_CACHE_DIR="}};
+    std::vector<double> steps;
+    for (const auto& [name, clause] :
+         {std::pair("filter", "workitem 4000000"), {"condition", "if i == 4000000"}}) {
+      std::vector<double> times;
+      const Timer ours = [&] {
+        const Stopwatch clock;
+        Conversation prompt({"debug", file}, cold);
+        prompt.send(fmt::format("break 4 {}\nrun\n", clause));
+        prompt.read_through("Breakpoint 1, work-item 4000000");
+        times.push_back(clock.seconds());
+        time_steps(prompt, steps);
+        return times.back();
+      };
+      std::ignore =
+          ratio(name, ours, [&] { return checked({KERNSCOPE_PROGRAM, "run", file}, cold).seconds; }, 3);
+      judge("seconds", median(times), 1);
+    }
+    fmt::print("  {} steps either way: the median takes {:.2f} ms\n", steps.size(), 1e3 * median(steps));
+    judge("milliseconds for the slowest", 1e3 * std::ranges::max(steps), 50);
+  }
+
  private:
+  static void time_steps(Conversation& prompt, std::vector<double>& times) {
+    for (const char* command :
+         {"reverse-step", "step", "step", "reverse-next", "next group", "step", "reverse-step group"}) {
+      const Stopwatch clock;
+      prompt.send(fmt::format("{}\nprint 1\n", command));
+      prompt.read_through("\n1 = 1\n");
+      times.push_back(clock.seconds());
+    }
+  }
+
   static Command vector_add(std::uint64_t size) {
     const auto buffer = [&](const char* name, const char* contents) {
       return fmt::format("--arg={}=float[{}]{}", name, size, contents);
@@ -259,6 +297,7 @@ int run(int argc, char** argv) {
       {"scale", &Bench::scale},
       {"cuda", &Bench::cuda_twins},
       {"compare", &Bench::comparison},
+      {"debugger", &Bench::debugger},
   };
   CLI::App app("Times Kernscope beside PoCL and Oclgrind. Exits with 1 if a target is missed.");
   int runs = 3;

@@ -26,30 +26,12 @@ std::vector<char*> pointers_to(std::vector<std::string>& words) {
   return pointers;
 }
 
-pid_t spawn(std::vector<std::string> command, const ProcessOptions& options, const Descriptor& out,
-            const Descriptor& err) {
-  std::vector<std::string> environment = options.environment;  // First, because the first of a name counts.
-  for (char** entry = environ; *entry != nullptr; ++entry) environment.emplace_back(*entry);
-  posix_spawn_file_actions_t actions;
-  ::posix_spawn_file_actions_init(&actions);
-  ::posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  ::posix_spawn_file_actions_adddup2(&actions, out.get(), STDOUT_FILENO);
-  ::posix_spawn_file_actions_adddup2(&actions, err.get(), STDERR_FILENO);
-  if (!options.folder.empty()) ::posix_spawn_file_actions_addchdir_np(&actions, options.folder.c_str());
-  pid_t pid = 0;
-  errno = ::posix_spawnp(&pid, command.front().c_str(), &actions, nullptr, pointers_to(command).data(),
-                         pointers_to(environment).data());
-  if (errno != 0) throw std::runtime_error("cannot start " + command.front() + ": " + last_system_error());
-  ::posix_spawn_file_actions_destroy(&actions);
-  return pid;
-}
-
 void finish(pid_t pid, const Stopwatch& clock, ProcessResult& result) {
   int status = 0;
   rusage usage{};
   ::wait4(pid, &status, 0, &usage);
   result.seconds = clock.seconds();
-  result.status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+  result.status = exit_status(status);
   result.peak_bytes = static_cast<std::uint64_t>(usage.ru_maxrss) * 1024;
 }
 
@@ -60,7 +42,8 @@ ProcessResult run_on_terminal(std::vector<std::string> command, const ProcessOpt
   const Descriptor screen(ends[0]);
   Descriptor terminal(ends[1]);
   const Stopwatch clock;
-  const pid_t pid = spawn(std::move(command), options, terminal, terminal);
+  const Descriptor nothing(::open("/dev/null", O_RDONLY | O_CLOEXEC));
+  const pid_t pid = spawn(std::move(command), options, {nothing.get(), terminal.get(), terminal.get()});
   terminal = Descriptor();
   ProcessResult result;
   bool may_interrupt = !options.interrupt_after.empty();
@@ -76,9 +59,29 @@ ProcessResult run_on_terminal(std::vector<std::string> command, const ProcessOpt
 
 }  // namespace
 
+int spawn(std::vector<std::string> command, const ProcessOptions& options,
+          const std::array<int, 3>& streams) {
+  std::vector<std::string> environment = options.environment;  // First, because the first of a name counts.
+  for (char** entry = environ; *entry != nullptr; ++entry) environment.emplace_back(*entry);
+  posix_spawn_file_actions_t actions;
+  ::posix_spawn_file_actions_init(&actions);
+  for (const int number : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO})
+    ::posix_spawn_file_actions_adddup2(&actions, streams.at(number), number);
+  if (!options.folder.empty()) ::posix_spawn_file_actions_addchdir_np(&actions, options.folder.c_str());
+  pid_t pid = 0;
+  errno = ::posix_spawnp(&pid, command.front().c_str(), &actions, nullptr, pointers_to(command).data(),
+                         pointers_to(environment).data());
+  if (errno != 0) throw std::runtime_error("cannot start " + command.front() + ": " + last_system_error());
+  ::posix_spawn_file_actions_destroy(&actions);
+  return pid;
+}
+
+int exit_status(int status) { return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status); }
+
 ProcessResult run_process(std::vector<std::string> command, const ProcessOptions& options) {
   if (options.terminal) return run_on_terminal(std::move(command), options);
-  const Scratch scratch;
+  Scratch scratch;
+  const Descriptor in(::open(scratch.write("in", options.input).c_str(), O_RDONLY | O_CLOEXEC));
   const auto create = [&](const char* name) {
     return Descriptor(::open(scratch.path(name).c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
   };
@@ -86,7 +89,9 @@ ProcessResult run_process(std::vector<std::string> command, const ProcessOptions
   const Descriptor err = create("err");
   ProcessResult result;
   const Stopwatch clock;
-  finish(spawn(std::move(command), options, out, err), clock, result);
+  finish(
+      spawn(std::move(command), options, {in.get(), out.get(), (options.merges_streams ? out : err).get()}),
+      clock, result);
   result.out = read_bytes(scratch.path("out"));
   result.err = read_bytes(scratch.path("err"));
   return result;

@@ -82,7 +82,8 @@ class Mapper {
   bool does_work(const llvm::Instruction& instruction) {
     if (!instruction.getDebugLoc() || instruction.getDebugLoc().getLine() == 0) return false;
     if (const auto* branch = llvm::dyn_cast<llvm::BranchInst>(&instruction))
-      return is_jump_statement(text_, branch->getDebugLoc());
+      return is_jump_statement(text_, branch->getDebugLoc()) ||
+             branch->getParent()->getSingleSuccessor() == branch->getParent();
     return !llvm::isa<llvm::PHINode, llvm::AllocaInst, llvm::LifetimeIntrinsic>(instruction);
   }
 

@@ -4,12 +4,35 @@
 
 #include <llvm/IR/DebugInfoMetadata.h>
 
+#include <llvm/ADT/SetVector.h>
 #include "emulator/frontend/ptx/debug_marker.hpp"
 #include "emulator/ir/debug_marks.hpp"
 #include "model/finding_text.hpp"
 
 namespace kernscope::emulator::ptx {
 namespace {
+
+/// Whether the register may have its value, by moves alone, from one that holds the variable.
+bool may_be_copy_of(const llvm::AllocaInst& cell, std::uint32_t variable) {
+  llvm::SmallSetVector<const llvm::Value*, 8> cells;
+  cells.insert(&cell);
+  for (std::size_t next = 0; next < cells.size();) {
+    for (const llvm::User* user : cells[next++]->users()) {
+      const llvm::Value* value = llvm::isa<llvm::StoreInst>(user) ? user->getOperand(0) : nullptr;
+      while (llvm::isa_and_present<llvm::CastInst>(value))
+        value = llvm::cast<llvm::CastInst>(value)->getOperand(0);
+      const auto* load = llvm::dyn_cast_if_present<llvm::LoadInst>(value);
+      const auto* source =
+          load != nullptr ? llvm::dyn_cast<llvm::AllocaInst>(load->getPointerOperand()) : nullptr;
+      if (source == nullptr) continue;
+      if (llvm::any_of(held_parts(*source),
+                       [&](const VariablePart& part) { return part.variable == variable; }))
+        return true;
+      cells.insert(source);
+    }
+  }
+  return false;
+}
 
 class SourceMarker final : public DebugMarker {
  public:
@@ -56,6 +79,10 @@ class SourceMarker final : public DebugMarker {
 
   void finish() override {
     for (const Range& range : ranges_) mirror_writes(range);
+    for (const auto& [load, variable] : first_reads_) {
+      if (!may_be_copy_of(*llvm::cast<llvm::AllocaInst>(load->getPointerOperand()), variable))
+        mark_as_new_value(*load);
+    }
   }
 
  private:
@@ -130,12 +157,16 @@ class SourceMarker final : public DebugMarker {
   }
 
   void start_due_ranges() {
+    llvm::SmallPtrSet<const llvm::AllocaInst*, 4> just_written;
     for (const Home* home : std::exchange(due_, {})) {
       if (home->place.symbol.empty()) give_constant(*home);
       llvm::AllocaInst* cell = register_of(home->place);
       if (cell == nullptr) continue;
+      if (!cell->use_empty() && llvm::isa<llvm::StoreInst>(cell->user_back())) just_written.insert(cell);
       watch_register(*home, *cell);
-      assign(builder_, map_, {home->variable}, builder_.CreateLoad(cell->getAllocatedType(), cell));
+      llvm::LoadInst* load = builder_.CreateLoad(cell->getAllocatedType(), cell);
+      if (just_written.contains(cell)) first_reads_.emplace_back(load, home->variable);
+      assign(builder_, map_, {home->variable}, load);
     }
   }
 
@@ -177,6 +208,8 @@ class SourceMarker final : public DebugMarker {
   std::vector<const SourceBlock*> open_;
   std::vector<const Home*> due_;
   std::vector<Range> ranges_;
+  std::vector<std::pair<llvm::LoadInst*, std::uint32_t>>
+      first_reads_;  ///< By ranges that start after a write.
   bool has_begun_ = false;
 };
 
