@@ -47,7 +47,8 @@ const std::map<std::string, Adapter::Handler>& Adapter::handlers() {
       {"exceptionInfo", &Adapter::exception_info},
       {"setBreakpoints", &Adapter::set_line_breakpoints},
       {"setFunctionBreakpoints", &Adapter::set_function_breakpoints},
-      {"setExceptionBreakpoints", &Adapter::set_exception_breakpoints},
+      // Findings always stop, so no filter is offered.
+      {"setExceptionBreakpoints", nullptr},
       {"dataBreakpointInfo", &Adapter::data_breakpoint_info},
       {"setDataBreakpoints", &Adapter::set_data_breakpoints},
       {"threads", &Adapter::threads},
@@ -69,7 +70,7 @@ void Adapter::handle(const Json& request) {
     if (handler == handlers().end())
       throw InputError(fmt::format("the request '{}' is not supported", command));
     try {
-      body = (this->*handler->second)(request.at("arguments"));
+      if (handler->second != nullptr) body = (this->*handler->second)(request.at("arguments"));
     } catch (const Json::exception& error) {
       throw InputError(fmt::format("the arguments of '{}' are wrong: {}", command, error.what()));
     }
@@ -109,6 +110,7 @@ Json Adapter::initialize(const Json& arguments) {
         "EvaluateForHovers", "StepBack", "SetVariable", "SetExpression", "ExceptionInfoRequest",
         "TerminateRequest", "ValueFormattingOptions"})
     capabilities["supports" + name] = true;
+  after_response_ = [this] { channel_.announce("initialized"); };
   return capabilities;
 }
 
@@ -138,15 +140,21 @@ Json Adapter::launch(const Json& arguments) {
   print("console", session_->build_log());
   for (const Finding& warning : session_->warnings())
     print("console", DiagnosticWriter(false).format(warning));
-  // Only now can breakpoints be placed.
-  after_response_ = [this] { channel_.announce("initialized"); };
+  after_response_ = [this] {
+    place_early_breakpoints();
+    start_if_ready();
+  };
   return {};
 }
 
 Json Adapter::configuration_done(const Json& /*arguments*/) {
-  static_cast<void>(debugger());
-  after_response_ = [this] { make_move({stops_on_entry_ ? Motion::Step : Motion::Continue}, "entry"); };
+  if (!std::exchange(is_configured_, true)) after_response_ = [this] { start_if_ready(); };
   return {};
+}
+
+// Clients send `launch` and `configurationDone` in either order.
+void Adapter::start_if_ready() {
+  if (session_ && is_configured_) make_move({stops_on_entry_ ? Motion::Step : Motion::Continue}, "entry");
 }
 
 // The inbox has stopped any motion by now.
@@ -208,7 +216,7 @@ void Adapter::announce_stop(const debug::Stop& stop, const std::string& arrival)
   Json event{{"reason", reason_text(stop.reason, arrival)},
              {"threadId", thread_id(debugger().focus())},
              {"allThreadsStopped", true}};
-  if (stop.breakpoint != 0) event["hitBreakpointIds"] = {stop.breakpoint};
+  if (stop.breakpoint != 0) event["hitBreakpointIds"] = ids_of(stop.breakpoint);
   if (finding_) event["text"] = finding_->message;
   if (stop.reason == Reason::Watchpoint) print("console", access_text(stop) + '\n');
   if (!stop.problem.empty())

@@ -27,7 +27,11 @@ class Adapter {
   };
 
   struct SetBreakpoint {
-    std::string key;  ///< What the client asked for.
+    Json wanted;
+    debug::BreakpointRequest request;
+    debug::Context context;
+    int id = 0;      ///< The client's, which it may get before anything is launched.
+    int placed = 0;  ///< The debugger's, if it has taken the breakpoint.
     Json answer;
   };
 
@@ -44,6 +48,7 @@ class Adapter {
   template <debug::Motion kMotion, bool kBackwards>
   Json move(const Json& arguments);
   Json exception_info(const Json& arguments);
+  void start_if_ready();
   void make_move(const debug::Move& move, const std::string& arrival);
   void announce_stop(const debug::Stop& stop, const std::string& arrival);
   void print(const std::string& category, std::string_view text);
@@ -51,14 +56,15 @@ class Adapter {
   // Breakpoints.
   Json set_line_breakpoints(const Json& arguments);
   Json set_function_breakpoints(const Json& arguments);
-  Json set_exception_breakpoints(const Json& arguments);
+
   Json data_breakpoint_info(const Json& arguments);
   Json set_data_breakpoints(const Json& arguments);
   /// Replaces those of one source or kind, but keeps any that has not changed.
   Json replace_breakpoints(const std::string& set, const Json& wanted,
                            const std::function<debug::Context(const Json&, debug::BreakpointRequest&)>& read);
-  Json place_breakpoint(debug::BreakpointRequest request, const std::string& condition,
-                        const debug::Context& context);
+  void place(SetBreakpoint& breakpoint);
+  void place_early_breakpoints();
+  [[nodiscard]] Json ids_of(int placed) const;
 
   // Threads, frames and values.
   Json threads(const Json& arguments);
@@ -93,6 +99,7 @@ class Adapter {
   int first_line_ = 1;
   int first_column_ = 1;
   bool stops_on_entry_ = false;
+  bool is_configured_ = false;
   bool has_terminated_ = false;
   bool owes_pause_ = false;
   std::string console_text_;
@@ -100,6 +107,7 @@ class Adapter {
   std::vector<Reference> references_;
   std::vector<Reference> watchable_;
   std::map<std::string, std::vector<SetBreakpoint>> breakpoints_;
+  int last_breakpoint_ = 0;
 };
 
 }  // namespace kernscope::cli::dap

@@ -8,14 +8,14 @@ namespace kernscope::cli::dap {
 namespace {
 
 /// An editor has only one field, so a condition may start with the prompt's filters.
-void read_condition(const std::string& text, debug::BreakpointRequest& request) {
+debug::BreakpointRequest with_filters(debug::BreakpointRequest request) {
+  const std::string text = std::exchange(request.condition, "");
   debug::BreakpointRequest filtered = request;
   const std::string_view word = first_word(text).first;
-  if ((word == "workitem" || word == "group" || word == "block") && parse_clauses(text, filtered).empty()) {
-    request = filtered;
-  } else {
-    request.condition = trimmed(text);
-  }
+  if ((word == "workitem" || word == "group" || word == "block") && parse_clauses(text, filtered).empty())
+    return filtered;
+  request.condition = trimmed(text);
+  return request;
 }
 
 }  // namespace
@@ -24,46 +24,66 @@ Json Adapter::replace_breakpoints(
     const std::string& set, const Json& wanted,
     const std::function<debug::Context(const Json&, debug::BreakpointRequest&)>& read) {
   // A malformed list throws before anything has changed.
-  std::vector<std::pair<debug::BreakpointRequest, debug::Context>> requests(wanted.size());
-  std::vector<std::string> conditions;
-  for (auto& [request, context] : requests) {
-    context = read(wanted.at(conditions.size()), request);
-    conditions.push_back(wanted.at(conditions.size()).value("condition", ""));
+  std::vector<SetBreakpoint> fresh;
+  for (const Json& entry : wanted) {
+    SetBreakpoint& breakpoint = fresh.emplace_back(SetBreakpoint{entry});
+    breakpoint.context = read(entry, breakpoint.request);
+    breakpoint.request.condition = entry.value("condition", "");
   }
-  std::vector<SetBreakpoint>& present = breakpoints_[set];
+  std::vector<SetBreakpoint>& old = breakpoints_[set];
   // The console can delete them too.
-  std::erase_if(present, [live = debugger().breakpoints()](const SetBreakpoint& known) {
-    return std::ranges::count(live, known.answer.value("id", 0), &debug::Breakpoint::id) == 0;
+  const std::vector<debug::Breakpoint> live =
+      session_ ? debugger().breakpoints() : std::vector<debug::Breakpoint>();
+  std::erase_if(old, [&](const SetBreakpoint& known) {
+    return std::ranges::count(live, known.placed, &debug::Breakpoint::id) == 0;
   });
-  std::vector<SetBreakpoint> old = std::exchange(present, {});
   Json answers = Json::array();
-  for (auto& [request, context] : requests) {
-    SetBreakpoint placed{wanted.at(answers.size()).dump()};
-    if (const auto kept = std::ranges::find(old, placed.key, &SetBreakpoint::key); kept != old.end()) {
-      placed = *kept;
+  for (SetBreakpoint& breakpoint : fresh) {
+    if (const auto kept = std::ranges::find(old, breakpoint.wanted, &SetBreakpoint::wanted);
+        kept != old.end()) {
+      breakpoint = *kept;
       old.erase(kept);
     } else {
-      placed.answer = place_breakpoint(request, conditions[answers.size()], context);
+      breakpoint.id = ++last_breakpoint_;
+      place(breakpoint);
     }
-    answers.push_back(placed.answer);
-    present.push_back(std::move(placed));
+    answers.push_back(breakpoint.answer);
   }
-  for (const SetBreakpoint& gone : old) debugger().remove_breakpoint(gone.answer.at("id"));
+  for (const SetBreakpoint& gone : std::exchange(old, std::move(fresh)))
+    debugger().remove_breakpoint(gone.placed);
   return {{"breakpoints", answers}};
 }
 
-Json Adapter::place_breakpoint(debug::BreakpointRequest request, const std::string& condition,
-                               const debug::Context& context) {
+void Adapter::place(SetBreakpoint& breakpoint) {
   try {
-    read_condition(condition, request);
-    const debug::Breakpoint added = debugger().add_breakpoint(request, context);
-    Json answer{{"id", added.id}, {"verified", true}};
+    const debug::Breakpoint added =
+        debugger().add_breakpoint(with_filters(breakpoint.request), breakpoint.context);
+    breakpoint.placed = added.id;
+    breakpoint.answer = {{"id", breakpoint.id}, {"verified", true}};
     if (added.trigger == debug::Trigger::Line)
-      answer.update({{"source", source_of(added.where.file)}, {"line", added.where.line - 1 + first_line_}});
-    return answer;
+      breakpoint.answer.update(
+          {{"source", source_of(added.where.file)}, {"line", added.where.line - 1 + first_line_}});
   } catch (const InputError& error) {
-    return {{"verified", false}, {"message", error.what()}};
+    breakpoint.answer = {{"id", breakpoint.id}, {"verified", false}, {"message", error.what()}};
   }
+}
+
+void Adapter::place_early_breakpoints() {
+  for (auto& [set, members] : breakpoints_) {
+    for (SetBreakpoint& breakpoint : members) {
+      place(breakpoint);
+      channel_.announce("breakpoint", {{"reason", "changed"}, {"breakpoint", breakpoint.answer}});
+    }
+  }
+}
+
+Json Adapter::ids_of(int placed) const {
+  Json ids = Json::array();
+  for (const auto& [set, members] : breakpoints_) {
+    if (const auto found = std::ranges::find(members, placed, &SetBreakpoint::placed); found != members.end())
+      ids.push_back(found->id);
+  }
+  return ids;
 }
 
 Json Adapter::set_line_breakpoints(const Json& arguments) {
@@ -85,12 +105,6 @@ Json Adapter::set_function_breakpoints(const Json& arguments) {
                                request.function = entry.at("name");
                                return debug::Context{};
                              });
-}
-
-// Findings always stop, so no filter is offered.
-Json Adapter::set_exception_breakpoints(const Json& /*arguments*/) {
-  static_cast<void>(debugger());
-  return Json::object();
 }
 
 Json Adapter::data_breakpoint_info(const Json& arguments) {

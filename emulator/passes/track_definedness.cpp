@@ -79,7 +79,11 @@ class Tracker {
     // A loop's branch stands at its keyword, so a condition speaks for itself if it can.
     const llvm::Instruction* condition =
         use == BadUse::Branch ? llvm::dyn_cast<llvm::CmpInst>(value) : nullptr;
-    const bool is_own = condition != nullptr && condition->hasOneUser() && condition->getDebugLoc();
+    const auto is_used = [&](const llvm::User* other) {
+      return other != &user && primitive_of(*llvm::cast<llvm::Instruction>(other)) != Primitive::Assign;
+    };
+    const bool is_own =
+        condition != nullptr && llvm::none_of(condition->users(), is_used) && condition->getDebugLoc();
     report_if_undefined(kernel_, builder_, shadow_of(value), kernel_.add_site(is_own ? *condition : user),
                         use);
   }

@@ -13,6 +13,7 @@ namespace {
 /// "name:type", with "?" if it may be left out and "*" for an array.
 const std::map<std::string, std::string> kShapes{
     {"breakpoints", "breakpoints:*Breakpoint"},
+    {"breakpoint", "reason:string breakpoint:Breakpoint"},
     {"continue", "?allThreadsContinued:boolean"},
     {"dataBreakpointInfo", "dataId:id description:string ?accessTypes:*string"},
     {"error", "error:Message"},

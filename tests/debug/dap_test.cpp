@@ -164,6 +164,21 @@ TEST(DapSession, CountsLinesAsTheClientDoes) {
   EXPECT_EQ(client.evaluate("v.x"), "3");
 }
 
+TEST(DapSession, CanBeConfiguredBeforeItsLaunch) {
+  DapClient client;
+  client.ask("initialize", {{"adapterID", "kernscope"}});
+  client.event("initialized");
+  const Json early = client.ask("setBreakpoints",
+                                breakpoints_in(kernel_file("tour.cl"), {{{"line", 23}}}))["breakpoints"][0];
+  EXPECT_EQ(early["verified"], false);
+  client.ask("configurationDone");
+  client.ask("launch", {{"program", kernel_file("tour.toml")}});
+  const Json placed = client.event("breakpoint")["breakpoint"];
+  EXPECT_EQ(placed["id"], early["id"]);
+  EXPECT_EQ(placed["line"], 24);
+  EXPECT_EQ(client.event("stopped")["hitBreakpointIds"], Json{early["id"]});
+}
+
 TEST(DapSession, PausesAndTakesBreakpointsWhileAKernelRuns) {
   Scratch scratch;
   DapClient client;

@@ -62,6 +62,19 @@ TEST(Stops, AFaultInALoopIsSeenInItsOwnIteration) {
   EXPECT_EQ(debugged.text("(int2)(turn, at)"), "{3, 12}");
 }
 
+TEST(Stops, ABranchOnANamedConditionIsOneFinding) {
+  const Debugged debugged(plan_for(R"(.version 8.0 .target sm_70 .address_size 64
+    .entry k() {
+      .reg .b32 unset; .reg .pred p;
+      setp.eq.b32 p, unset, 1;
+      @p exit;
+      ret;
+    })",
+                                   "1/1", "", RunSettings{.file_name = "kernel.ptx"}));
+  EXPECT_EQ(debugged.go(Motion::Continue).reason, Reason::Finding);
+  EXPECT_EQ(debugged.go(Motion::Continue).reason, Reason::End);
+}
+
 TEST(Stops, OnlyTheChosenChecksStop) {
   const LaunchPlan plan =
       plan_for("kernel void k(global int* x) { int unset; x[0] = unset; }", "2", "x=int[1]", "-w");
