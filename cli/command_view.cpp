@@ -50,8 +50,8 @@ void view_array(const Arguments& arguments) {
 
 void view_recording(const Arguments& arguments) {
   const Recording recording = read_recording(arguments.file);
-  std::vector<std::string> files;
-  for (const RecordedRun& run : recording.runs) files.push_back(run.file);
+  std::vector<std::string> files(recording.runs.size());
+  std::ranges::transform(recording.runs, files.begin(), &RecordedRun::file);
   if (arguments.recorded_file.empty() && files.size() > 1)
     throw InputError(fmt::format("the recording has several runs; choose one with --run: {}", listed(files)));
   const auto chosen =

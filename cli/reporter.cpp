@@ -6,7 +6,6 @@
 
 #include "cli/report_text.hpp"
 #include "model/files.hpp"
-#include "model/stopwatch.hpp"
 #include "model/text.hpp"
 
 namespace kernscope::cli {
@@ -17,24 +16,6 @@ void OutputOptions::add_to(CLI::App& command) {
   command.add_option("--junit", junit_file, "Write JUnit XML, with a test case for each file")
       ->type_name("FILE");
   command.add_option("--sarif", sarif_file, "Write the findings as SARIF 2.1.0")->type_name("FILE");
-}
-
-Report attempt(const std::string& file, const std::function<void(Report&)>& work) {
-  const Stopwatch clock;
-  Report report{.file = file};
-  try {
-    work(report);
-  } catch (const CompileError& error) {
-    report.failures.push_back({{}, error.what(), error.log()});
-  } catch (const InputError& error) {
-    report.failures.push_back({error.where(), error.what()});
-  } catch (const std::bad_alloc&) {
-    report.failures.push_back({{}, "there is not enough memory", "", Verdict::BackendFailed});
-  } catch (const std::exception& error) {
-    report.failures.push_back({{}, error.what(), "", Verdict::BackendFailed});
-  }
-  report.seconds = clock.seconds();
-  return report;
 }
 
 void Reporter::add(Report report) {

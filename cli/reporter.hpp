@@ -4,7 +4,7 @@
 #include <string>
 
 #include "cli/commands.hpp"
-#include "model/report.hpp"
+#include "model/attempt.hpp"
 
 namespace kernscope::cli {
 
@@ -17,9 +17,6 @@ struct OutputOptions {
   std::string sarif_file;
   bool only_broken_limits = false;
 };
-
-/// Runs one piece of work on `file`. An exception becomes a failure in the report.
-Report attempt(const std::string& file, const std::function<void(Report&)>& work);
 
 /// Gathers a command's reports, shows them, and works out its exit status.
 class Reporter {

@@ -11,6 +11,10 @@ add_library(kernscope_library SHARED
   diff/reference.cpp
   diff/replay.cpp
   diff/trials.cpp
+  inspection/compiler_messages.cpp
+  inspection/inspection.cpp
+  inspection/launch_edit.cpp
+  inspection/side_by_side.cpp
   named_devices.cpp
   plan_limits.cpp
   plan_run.cpp

@@ -48,11 +48,15 @@ BuiltProgram build_plan(const LaunchPlan& plan, Backend& backend) {
   return program;
 }
 
+const KernelSignature& kernel_of(const PlannedLaunch& planned, const LaunchPlan& plan,
+                                 const std::vector<KernelSignature>& kernels) {
+  return *blame(planned.kernel_where,
+                [&] { return &find_kernel(kernels, planned.kernel, api_of(plan.source.path)); });
+}
+
 BoundLaunch bind_launch(const PlannedLaunch& planned, const LaunchPlan& plan, const BuiltProgram& program,
                         const std::map<std::string, BufferHandle>& buffers) {
-  const KernelSignature* kernel = blame(planned.kernel_where, [&] {
-    return &find_kernel(program.kernels, planned.kernel, api_of(plan.source.path));
-  });
+  const KernelSignature* kernel = &kernel_of(planned, plan, program.kernels);
   BoundArguments bound = bind_arguments(planned, *kernel, plan, buffers);
   return {kernel,
           {program.handle, kernel->name, planned.geometry, std::move(bound.arguments), planned.shared_bytes},

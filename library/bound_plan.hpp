@@ -11,6 +11,10 @@ namespace kernscope {
 /// Builds the plan's source. A device's kernels get the parameters that only our own front end knows.
 BuiltProgram build_plan(const LaunchPlan& plan, Backend& backend);
 
+/// Throws InputError at its name.
+const KernelSignature& kernel_of(const PlannedLaunch& planned, const LaunchPlan& plan,
+                                 const std::vector<KernelSignature>& kernels);
+
 struct BoundLaunch {
   const KernelSignature* kernel = nullptr;  ///< In the program.
   Launch launch;

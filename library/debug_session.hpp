@@ -19,6 +19,9 @@ class DebugSession {
   [[nodiscard]] debug::Debugger& debugger() const { return *debugger_; }
   [[nodiscard]] const LaunchPlan& plan() const { return plan_; }
   [[nodiscard]] const std::string& build_log() const { return run_.build_log(); }
+  [[nodiscard]] const KernelSignature& kernel_of(std::size_t launch) const {
+    return *run_.launches().at(launch).kernel;
+  }
   /// About the launch file's arguments.
   [[nodiscard]] const std::vector<Finding>& warnings() const { return report_.findings; }
 

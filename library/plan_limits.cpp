@@ -7,6 +7,7 @@
 #include "library/backends.hpp"
 #include "library/bound_plan.hpp"
 #include "library/named_devices.hpp"
+#include "model/bind_arguments.hpp"
 #include "model/build_options.hpp"
 #include "model/language.hpp"
 #include "model/launch_needs.hpp"
@@ -19,9 +20,7 @@ namespace {
 class PlanLimits {
  public:
   PlanLimits(const LaunchPlan& plan, const BackendOptions& options, Report& report)
-      : plan_(plan), api_(api_of(plan.source.path)), options_(options), report_(report) {
-    for (std::size_t i = 0; i < plan.buffers.size(); ++i) handles_[plan.buffers[i].name] = BufferHandle{i};
-  }
+      : plan_(plan), api_(api_of(plan.source.path)), options_(options), report_(report) {}
 
   void check(const std::string& device) {
     if (device == "all") {
@@ -86,24 +85,18 @@ class PlanLimits {
 
   /// Returns whether all fit.
   bool check_launches(const std::string& device, const DeviceLimits& limits, const BuiltProgram& program) {
-    const auto size_of_buffer = [&](BufferHandle handle) {
-      return plan_.buffers[static_cast<std::size_t>(handle)].type.bytes();
-    };
     bool all_fit = true;
     for (std::size_t index = 0; index < plan_.launches.size(); ++index) {
       const PlannedLaunch& planned = plan_.launches[index];
-      const BoundLaunch bound = bind_launch(planned, plan_, program, handles_);
-      LaunchNeeds needs = needs_of(bound.launch, *bound.kernel, size_of_buffer);
-      // Every buffer is made, whether or not this launch takes it.
-      for (const PlannedBuffer& buffer : plan_.buffers)
-        needs.largest_buffer = std::max(needs.largest_buffer, buffer.type.bytes());
-      LaunchSummary launch{.kernel = bound.kernel->name,
+      const KernelSignature& kernel = kernel_of(planned, plan_, program.kernels);
+      LaunchSummary launch{.kernel = kernel.name,
                            .device = device,
                            .geometry = planned.geometry,
                            .api = api_,
                            .local_size_chosen = !planned.geometry.local};
-      launch.geometry.local = choose_local_size(planned.geometry, *bound.kernel, limits);
-      report_.limits.push_back({plan_.file, index, launch, check_limits(needs, *bound.kernel, limits)});
+      launch.geometry.local = choose_local_size(planned.geometry, kernel, limits);
+      report_.limits.push_back(
+          {plan_.file, index, launch, check_launch_limits(plan_, planned, kernel, limits)});
       const std::vector<std::string> faults = faults_in(report_.limits.back().checks);
       if (faults.empty()) continue;
       all_fit = false;
@@ -117,11 +110,29 @@ class PlanLimits {
   Api api_;
   const BackendOptions& options_;
   Report& report_;
-  std::map<std::string, BufferHandle> handles_;  ///< Each is its buffer's index in the plan.
+
   std::optional<BuiltProgram> own_program_;
 };
 
 }  // namespace
+
+std::vector<LimitCheck> check_launch_limits(const LaunchPlan& plan, const PlannedLaunch& launch,
+                                            const KernelSignature& kernel, const DeviceLimits& limits) {
+  std::map<std::string, BufferHandle> handles;
+  for (std::size_t i = 0; i < plan.buffers.size(); ++i) handles[plan.buffers[i].name] = BufferHandle{i};
+  const Launch bound{{},
+                     kernel.name,
+                     launch.geometry,
+                     bind_arguments(launch, kernel, plan, handles).arguments,
+                     launch.shared_bytes};
+  LaunchNeeds needs = needs_of(bound, kernel, [&](BufferHandle handle) {
+    return plan.buffers[static_cast<std::size_t>(handle)].type.bytes();
+  });
+  // Every buffer is made, whether or not this launch takes it.
+  for (const PlannedBuffer& buffer : plan.buffers)
+    needs.largest_buffer = std::max(needs.largest_buffer, buffer.type.bytes());
+  return check_limits(needs, kernel, limits);
+}
 
 void check_plan_limits(const LaunchPlan& plan, const std::vector<std::string>& devices,
                        const BackendOptions& options, Report& report) {

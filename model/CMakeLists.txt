@@ -1,5 +1,6 @@
 add_library(kernscope_model OBJECT
   array.cpp
+  attempt.cpp
   bind_arguments.cpp
   build_options.cpp
   built_in_profiles.cpp

@@ -15,32 +15,6 @@ constexpr std::string_view kForms =
     "a value is a number, numbers with commas, FILE.npy, TYPE[SHAPE], TYPE[SHAPE]:CONTENTS, local:BYTES or "
     "null";
 
-std::optional<std::vector<Number>> parse_numbers(std::string_view text) {
-  std::vector<Number> numbers;
-  for (const std::string& part : split(text, ',')) {
-    const auto number = parse_number(trimmed(part));
-    if (!number) return std::nullopt;
-    numbers.push_back(*number);
-  }
-  return numbers;
-}
-
-/// "64", "16,16" or "16x16".
-std::vector<std::uint64_t> parse_sizes(std::string_view what, const std::string& text) {
-  std::vector<std::uint64_t> sizes;
-  if (text.empty()) return sizes;
-  std::string with_commas = text;
-  std::ranges::replace(with_commas, 'x', ',');
-  for (const Number& number : parse_numbers(with_commas).value_or(std::vector<Number>{-1.0})) {
-    const Integer size = to_integer(number).value_or(-1);
-    if (size < 0 || size > INT64_MAX) {
-      throw InputError(fmt::format("{} needs whole numbers, such as 64 or 16,16, not '{}'", what, text));
-    }
-    sizes.push_back(static_cast<std::uint64_t>(size));
-  }
-  return sizes;
-}
-
 /// "fill=0", "iota", "iota=1", "random", "random=SEED" or "file=PATH".
 Contents parse_contents(const std::string& text, const ArrayType& type, std::uint64_t default_seed) {
   const std::size_t equals = text.find('=');
@@ -125,6 +99,31 @@ std::uint64_t parse_shared(const std::string& text, Api api) {
 }
 
 }  // namespace
+
+std::optional<std::vector<Number>> parse_numbers(std::string_view text) {
+  std::vector<Number> numbers;
+  for (const std::string& part : split(text, ',')) {
+    const auto number = parse_number(trimmed(part));
+    if (!number) return std::nullopt;
+    numbers.push_back(*number);
+  }
+  return numbers;
+}
+
+std::vector<std::uint64_t> parse_sizes(std::string_view what, const std::string& text) {
+  std::vector<std::uint64_t> sizes;
+  if (text.empty()) return sizes;
+  std::string with_commas = text;
+  std::ranges::replace(with_commas, 'x', ',');
+  for (const Number& number : parse_numbers(with_commas).value_or(std::vector<Number>{-1.0})) {
+    const Integer size = to_integer(number).value_or(-1);
+    if (size < 0 || size > INT64_MAX) {
+      throw InputError(fmt::format("{} needs whole numbers, such as 64 or 16,16, not '{}'", what, text));
+    }
+    sizes.push_back(static_cast<std::uint64_t>(size));
+  }
+  return sizes;
+}
 
 LaunchPlan make_plan(const std::filesystem::path& source, const InlineLaunch& launch) {
   LaunchPlan plan{.file = source, .source = read_source(source, launch.options, {})};

@@ -24,4 +24,9 @@ struct InlineLaunch {
 
 LaunchPlan make_plan(const std::filesystem::path& source, const InlineLaunch& launch);
 
+/// With commas between them.
+std::optional<std::vector<Number>> parse_numbers(std::string_view text);
+/// "64", "16,16" or "16x16". Throws InputError, which speaks of `what`.
+std::vector<std::uint64_t> parse_sizes(std::string_view what, const std::string& text);
+
 }  // namespace kernscope

@@ -77,6 +77,20 @@ std::string guessed_buffer_table(const Parameter& parameter, std::uint64_t items
       toml_key(parameter.name), items);
 }
 
+std::string inline_placeholder(const Parameter& parameter, std::uint64_t items, std::uint64_t group_size) {
+  const std::uint64_t size = std::max<std::uint64_t>(parameter.size, 1);
+  if (parameter.kind == ParameterKind::LocalPointer) return fmt::format("local:{}", group_size * size);
+  if (!takes_buffer(parameter)) {
+    std::string text = placeholder(parameter, items, group_size);
+    std::erase_if(text, [](char letter) { return letter == '[' || letter == ']'; });
+    return text.starts_with('{') ? "" : text;
+  }
+  if (parameter.is_untyped) return fmt::format("float[{}]:fill=0", items);
+  if (!parameter.type) return fmt::format("uchar[{},{}]:fill=0", items, size);
+  const bool is_input = parameter.points_to_const || parameter.kind == ParameterKind::ConstantPointer;
+  return fmt::format("{}[{}]:{}", parameter.type->name(), items, is_input ? "random" : "fill=0");
+}
+
 Size3 local_size_for(const KernelSignature& kernel) {
   return kernel.required_local_size.value_or(
       Size3{std::min(kGroupSize, kernel.max_group_size.value_or(kGroupSize)), 1, 1});
@@ -107,6 +121,19 @@ std::string options_line(const std::string& options, Language language) {
 }
 
 }  // namespace
+
+InlineLaunch suggested_launch(const KernelSignature& kernel) {
+  const Size3 local = local_size_for(kernel);
+  const std::uint64_t groups = std::max<std::uint64_t>(kWorkItems / volume(local), 1);
+  const unsigned rank = local[0] == volume(local) ? 1 : 3;
+  InlineLaunch launch{.kernel = kernel.name, .local = format_size(local, rank)};
+  if (kernel.api == Api::Cuda) launch.grid = format_size({groups, 1, 1}, rank);
+  if (kernel.api != Api::Cuda) launch.global = format_size({groups * local[0], local[1], local[2]}, rank);
+  for (const Parameter& parameter : kernel.parameters)
+    launch.arguments.push_back(parameter.name + '=' +
+                               inline_placeholder(parameter, groups * volume(local), volume(local)));
+  return launch;
+}
 
 std::string launch_template(const KernelSignature& kernel, const std::string& source,
                             const std::string& options) {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "model/signature.hpp"
+#include "model/inline_launch.hpp"
 
 namespace kernscope {
 
@@ -10,5 +10,8 @@ namespace kernscope {
 /// file.
 std::string launch_template(const KernelSignature& kernel, const std::string& source,
                             const std::string& options);
+
+/// The same placeholders, for a form. Its arguments are in the order of the parameters.
+InlineLaunch suggested_launch(const KernelSignature& kernel);
 
 }  // namespace kernscope

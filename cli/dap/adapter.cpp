@@ -201,9 +201,9 @@ void Adapter::announce_stop(const debug::Stop& stop, const std::string& arrival)
   references_.clear();
   finding_.reset();
   for (const std::size_t index : stop.findings) {
-    finding_ = debugger().findings()[index];
-    print("stderr", DiagnosticWriter(false).format(*finding_));
-    if (finding_->kind == FindingKind::DataRace) console_->note_race(index, false);
+    const Finding& finding = finding_.emplace(debugger().findings()[index]);
+    print("stderr", DiagnosticWriter(false).format(finding));
+    if (finding.kind == FindingKind::DataRace) console_->note_race(index, false);
   }
   if (stop.reason == Reason::End) {
     for (const Finding& mismatch : session_->check_expectations())

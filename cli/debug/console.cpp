@@ -67,7 +67,7 @@ void Console::show_place(bool in_full, const std::string& event) {
   show_line(frames.front().where);
 }
 
-void Console::show_reason(const debug::Stop& stop) {
+void Console::show_reason(const debug::Stop& stop) const {
   if (!stop.problem.empty())
     say("The condition of breakpoint {} cannot be evaluated: {}", stop.breakpoint, stop.problem);
   if (stop.has_gone_back) say("That group had finished, so this is back at its start.");

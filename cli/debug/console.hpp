@@ -64,7 +64,7 @@ class Console {
 
  private:
   void say_line(const std::string& text) const;
-  void show_reason(const debug::Stop& stop);
+  void show_reason(const debug::Stop& stop) const;
 
   Sink sink_;
   DiagnosticWriter diagnostics_;

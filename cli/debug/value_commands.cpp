@@ -69,7 +69,7 @@ void lanes(Console& console, std::string_view words) {
       {"", console.launch().api == Api::Cuda ? "thread" : "local id", printable(expression)}};
   for (std::uint32_t item = 0; item < texts.size();) {
     std::vector<std::uint32_t> alike{item};
-    while (++item < texts.size() && texts[item] == texts[alike.front()]) alike.push_back(item);
+    for (++item; item < texts.size() && texts[item] == texts[alike.front()]; ++item) alike.push_back(item);
     rows.push_back({std::ranges::count(alike, focus) != 0 ? "*" : "", items_text(console.launch(), alike),
                     printable(texts[alike.front()])});
   }

@@ -5,6 +5,16 @@
 
 namespace kernscope::emulator {
 
+namespace {
+
+bool is_filled(std::span<const std::byte> bytes, std::byte value) {
+  // All bytes equal the first if each equals the one after it.
+  return bytes.empty() ||
+         (bytes.front() == value && std::memcmp(bytes.data(), bytes.data() + 1, bytes.size() - 1) == 0);
+}
+
+}  // namespace
+
 void Definedness::make_bits() {
   if (bits_.data() != nullptr || size_ == 0) return;
   bits_ = Pages(size_);
@@ -23,8 +33,7 @@ bool Definedness::is_whole() {
   while (bits_.data() != nullptr && written_prefix_ < size_) {
     const std::byte* next = bits_.data() + written_prefix_;
     const std::uint64_t count = std::min(kStep, size_ - written_prefix_);
-    // All bytes equal the first if each equals the one after it.
-    if (*next != std::byte{0xff} || std::memcmp(next, next + 1, count - 1) != 0) return false;
+    if (!is_filled({next, count}, std::byte{0xff})) return false;
     written_prefix_ += count;
   }
   if (written_prefix_ == size_) bits_ = {};
@@ -34,6 +43,25 @@ bool Definedness::is_whole() {
 std::byte Definedness::bits_at(std::uint64_t offset) const {
   if (bits_.data() != nullptr) return bits_.data()[offset];
   return offset < written_prefix_ ? std::byte{0xff} : std::byte{0};
+}
+
+bool Definedness::has_all_set() const {
+  return bits_.data() != nullptr ? is_filled(bits_.bytes(), std::byte{0xff}) : written_prefix_ == size_;
+}
+
+std::vector<std::byte> Definedness::all_bits() const {
+  if (has_all_set()) return {};
+  if (bits_.data() != nullptr) return {bits_.bytes().begin(), bits_.bytes().end()};
+  std::vector<std::byte> all(size_);
+  std::fill_n(all.begin(), written_prefix_, std::byte{0xff});
+  return all;
+}
+
+bool Definedness::has_bits(std::span<const std::byte> all) const {
+  if (all.size() != size_) return all.empty() && has_all_set();
+  if (bits_.data() != nullptr) return std::memcmp(all.data(), bits_.data(), size_) == 0;
+  return is_filled(all.first(written_prefix_), std::byte{0xff}) &&
+         is_filled(all.subspan(written_prefix_), std::byte{0});
 }
 
 Definedness Definedness::copy() const {

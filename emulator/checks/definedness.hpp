@@ -2,6 +2,8 @@
 
 #include <cstdint>
 
+#include <span>
+#include <vector>
 #include "emulator/runtime/pages.hpp"
 
 namespace kernscope::emulator {
@@ -19,12 +21,17 @@ class Definedness {
   std::byte* bits_for_launch(bool may_lose);
   /// The written bits of one byte.
   [[nodiscard]] std::byte bits_at(std::uint64_t offset) const;
+  /// Those of every byte; empty if all are set. Unlike `is_whole`, these two leave a running launch's bits
+  /// alone.
+  [[nodiscard]] std::vector<std::byte> all_bits() const;
+  [[nodiscard]] bool has_bits(std::span<const std::byte> all) const;
 
   [[nodiscard]] Definedness copy() const;
   [[nodiscard]] bool is_copy_of(const Definedness& other) const;
 
  private:
   void make_bits();
+  [[nodiscard]] bool has_all_set() const;
 
   std::uint64_t size_;
   std::uint64_t written_prefix_ = 0;  ///< Without `bits_`, nothing after it is written.

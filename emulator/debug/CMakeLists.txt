@@ -13,6 +13,7 @@ target_sources(kernscope_emulator PRIVATE
   finding_list.cpp
   history.cpp
   journal.cpp
+  local_arrays.cpp
   navigator.cpp
   scene.cpp
   search.cpp

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include <cstring>
 #include "emulator/debug/history.hpp"
+#include "emulator/debug/local_arrays.hpp"
 #include "emulator/debug/navigator.hpp"
 #include "emulator/debug/source_places.hpp"
 #include "emulator/debug/values.hpp"
@@ -39,6 +41,15 @@ struct Debugger::Parts {
   }
   [[nodiscard]] Scene scene(const Context& context) const { return stage.at(focused(context)); }
 
+  [[nodiscard]] const NamedBuffer& find_buffer(const std::string& name) const {
+    std::vector<std::string> names;
+    for (const NamedBuffer& buffer : plan.buffers) {
+      if (buffer.description.name == name) return buffer;
+      names.push_back(buffer.description.name);
+    }
+    throw InputError(unknown_name("buffer", name, names));
+  }
+
   template <class... Goal>
   Stop go_to(const Goal&... goal) {
     return navigator.undoing_failure([&] { return navigator.go_to(goal...); });
@@ -67,6 +78,18 @@ RunId Debugger::run() const {
 bool Debugger::is_at_end() const { return parts_->timeline.is_over(); }
 std::optional<WorkItem> Debugger::focus() const { return parts_->navigator.focus(); }
 std::uint64_t Debugger::groups_finished() const { return parts_->timeline.progress().finished; }
+
+std::vector<double> Debugger::seconds() const { return parts_->timeline.seconds(); }
+
+GroupStates Debugger::groups() const {
+  if (const std::uint64_t all = volume(launches().back().groups); is_at_end())
+    return {.next = all, .finished = all};
+  const Progress& progress = parts_->timeline.progress();
+  return {progress.next,
+          {progress.started_ahead.begin(), progress.started_ahead.end()},
+          parts_->timeline.live_groups(),
+          progress.finished};
+}
 
 Stop Debugger::move(const Move& move) {
   if (move.backwards && (move.motion == Motion::Until || move.motion == Motion::Barrier))
@@ -105,6 +128,12 @@ std::vector<Finding> Debugger::findings() const {
     if (entry.finding.where.file.empty()) findings.back().where = launches()[entry.run.launch].where;
   }
   return findings;
+}
+
+std::vector<RunId> Debugger::finding_runs() const {
+  std::vector<RunId> runs(parts_->findings.all().size());
+  std::ranges::transform(parts_->findings.all(), runs.begin(), &FindingList::Entry::run);
+  return runs;
 }
 
 Breakpoint Debugger::add_breakpoint(const BreakpointRequest& request, const Context& context) {
@@ -160,8 +189,8 @@ std::vector<Value> Debugger::variables(const Context& context) const {
   return locals_in(scene);
 }
 
-std::vector<Value> Debugger::globals(const Context& context) const {
-  return globals_in(parts_->scene(context));
+std::vector<Value> Debugger::globals(const Context& context, bool with_buffers) const {
+  return globals_in(parts_->scene(context), with_buffers);
 }
 
 Value Debugger::evaluate(const std::string& expression, const Context& context, Format format) const {
@@ -184,18 +213,23 @@ std::vector<std::string> Debugger::lanes(const std::string& expression, std::siz
 }
 
 BufferContents Debugger::read_buffer(const std::string& name) const {
-  std::vector<std::string> names;
-  for (const auto& [description, handle] : parts_->plan.buffers) {
-    names.push_back(description.name);
-    if (description.name != name) continue;
-    const Buffer& buffer = parts_->engine.buffer_of(handle);
-    BufferContents contents{{description.type, Bytes(buffer.data.bytes().begin(), buffer.data.bytes().end())},
-                            Bytes(buffer.data.size())};
-    for (std::uint64_t offset = 0; offset < contents.written.size(); ++offset)
-      contents.written[offset] = buffer.definedness.bits_at(offset);
-    return contents;
-  }
-  throw InputError(unknown_name("buffer", name, names));
+  const NamedBuffer& named = parts_->find_buffer(name);
+  const Buffer& buffer = parts_->engine.buffer_of(named.handle);
+  return {{named.description.type, Bytes(buffer.data.bytes().begin(), buffer.data.bytes().end())},
+          buffer.definedness.all_bits()};
+}
+
+bool Debugger::buffer_holds(const std::string& name, const BufferContents& contents) const {
+  const Buffer& buffer = parts_->engine.buffer_of(parts_->find_buffer(name).handle);
+  const Bytes& data = contents.array.data;
+  return data.size() == buffer.data.size() &&
+         std::memcmp(data.data(), buffer.data.data(), data.size()) == 0 &&
+         buffer.definedness.has_bits(contents.written);
+}
+
+std::vector<LocalArray> Debugger::local_arrays() const {
+  const std::optional<WorkItem> who = focus();
+  return who ? find_local_arrays(parts_->stage, *who) : std::vector<LocalArray>();
 }
 
 Value Debugger::assign(const std::string& target, const std::string& value, const Context& context) {

@@ -28,6 +28,9 @@ class Debugger {
   /// Nothing between launches.
   [[nodiscard]] std::optional<WorkItem> focus() const;
   [[nodiscard]] std::uint64_t groups_finished() const;
+  [[nodiscard]] GroupStates groups() const;
+  /// By launch: how long one checked run of it takes, or 0 if none has been made.
+  [[nodiscard]] std::vector<double> seconds() const;
 
   /// Going forwards from an earlier moment forgets the edits that came after it.
   Stop move(const Move& move);
@@ -42,6 +45,7 @@ class Debugger {
 
   /// All that have been met so far.
   [[nodiscard]] std::vector<Finding> findings() const;
+  [[nodiscard]] std::vector<RunId> finding_runs() const;
 
   Breakpoint add_breakpoint(const BreakpointRequest& request, const Context& context = {});
   /// Throws InputError if it cannot be watched at all.
@@ -59,7 +63,7 @@ class Debugger {
   /// Arguments and locals, in the order of their declarations.
   [[nodiscard]] std::vector<Value> variables(const Context& context = {}) const;
   /// The program's own variables, then the plan's buffers.
-  [[nodiscard]] std::vector<Value> globals(const Context& context = {}) const;
+  [[nodiscard]] std::vector<Value> globals(const Context& context = {}, bool with_buffers = true) const;
   [[nodiscard]] Value evaluate(const std::string& expression, const Context& context = {},
                                Format format = Format::Natural) const;
   [[nodiscard]] std::vector<Value> children(const std::string& expression, std::uint64_t first,
@@ -69,6 +73,10 @@ class Debugger {
   [[nodiscard]] std::vector<std::string> lanes(const std::string& expression, std::size_t frame = 0,
                                                Format format = Format::Natural) const;
   [[nodiscard]] BufferContents read_buffer(const std::string& name) const;
+  /// Whether reading it would give those contents again.
+  [[nodiscard]] bool buffer_holds(const std::string& name, const BufferContents& contents) const;
+  /// Those of the focus's group that its frames have names for.
+  [[nodiscard]] std::vector<LocalArray> local_arrays() const;
   /// Changes a variable or an element, and forgets any future that the debugger has come back from.
   /// Gives what it holds then.
   Value assign(const std::string& target, const std::string& value, const Context& context = {});

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cctype>
 #include "model/finding_text.hpp"
 
 namespace kernscope::emulator::debug {
@@ -13,6 +15,12 @@ std::optional<std::uint64_t> flatten(const Size3& id, const Size3& size) {
 }
 
 }  // namespace
+
+std::string buffer_expression(const std::string& name) {
+  const auto is_plain = [](unsigned char letter) { return letter == '_' || std::isalnum(letter) != 0; };
+  const bool is_word = std::ranges::all_of(name, is_plain) && name.find_first_of("0123456789") != 0;
+  return is_word ? "::" + name : fmt::format("::\\{}\\", name);
+}
 
 Size3 LaunchInfo::global_id(WorkItem who) const {
   const Size3 group = group_id(who);

@@ -154,6 +154,24 @@ struct Crowd {
   std::vector<std::uint32_t> items;
 };
 
+/// How far the groups of a run have come. The lists are sorted.
+struct GroupStates {
+  std::uint64_t next = 0;  ///< Those before it have started.
+  std::vector<std::uint64_t> started_ahead;
+  std::vector<std::uint64_t> under_way;
+  std::uint64_t finished = 0;
+};
+
+struct LocalArray {
+  std::string name;
+  BufferContents contents;
+  std::size_t frame = 0;  ///< Where it has that name.
+  bool is_typed = true;   ///< Otherwise the last axis is the bytes of each element.
+};
+
+/// What names a launch file's buffer in an expression, whatever the variables are called.
+std::string buffer_expression(const std::string& name);
+
 struct Write {
   RunId run;
   WorkItem who;

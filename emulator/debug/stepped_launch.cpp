@@ -21,6 +21,13 @@ SteppedGroup* SteppedLaunch::find(std::uint64_t group) const {
   return found != live_.end() ? found->second : nullptr;
 }
 
+std::vector<std::uint64_t> SteppedLaunch::live_groups() const {
+  std::vector<std::uint64_t> groups;
+  groups.reserve(live_.size());
+  for (const auto& [index, group] : live_) groups.push_back(index);
+  return groups;
+}
+
 bool SteppedLaunch::has_stalled() const {
   constexpr unsigned kWakesTried = 3;
   return idle_wakes_ != 0 && idle_wakes_ % kWakesTried == 0;

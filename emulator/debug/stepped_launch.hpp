@@ -39,6 +39,7 @@ class SteppedLaunch {
   [[nodiscard]] bool is_idle() const { return live_.empty(); }
   /// Null unless it is under way.
   [[nodiscard]] SteppedGroup* find(std::uint64_t group) const;
+  [[nodiscard]] std::vector<std::uint64_t> live_groups() const;
   /// Whether waking the waiting groups has long brought none of them on.
   [[nodiscard]] bool has_stalled() const;
 

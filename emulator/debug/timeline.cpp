@@ -18,11 +18,6 @@ std::optional<Time> earlier(std::optional<Time> a, std::optional<Time> b) {
   return a ? a : b;
 }
 
-void collect(Group& group, std::size_t known_faults, Effects& effects) {
-  if (group.faults.size() != known_faults) effects.findings = group.faults.findings();
-  for (const auto& [index, text] : std::exchange(group.output, {})) effects.output += text;
-}
-
 }  // namespace
 
 Timeline::Timeline(const Engine& engine, std::vector<LaunchInfo> launches)
@@ -188,6 +183,7 @@ void Timeline::survey_if_due(bool must_conclude) {
   if (!survey.is_conclusive) survey = {.patience = patience, .start = start};
   stepped_seconds_ = 0;
   before_results_ = present;
+  if (survey.is_conclusive) seconds_[now_.run.launch] = survey.seconds;
   if (!survey.is_order_free || progress_.has_begun()) drop_results();
 }
 
@@ -261,7 +257,7 @@ std::optional<Timeline::Ending> Timeline::between_groups(Watcher& watcher, std::
   return end_epoch(watcher);
 }
 
-std::optional<Timeline::Ending> Timeline::step_groups(Watcher& watcher, std::optional<Time> limit) {
+void Timeline::enter_stepping() {
   if (!stepped_) {
     const ReadyLaunch& ready = engine_.launches[now_.run.launch];
     stepped_ = std::make_unique<SteppedLaunch>(
@@ -269,11 +265,29 @@ std::optional<Timeline::Ending> Timeline::step_groups(Watcher& watcher, std::opt
                                           stepping_),
         progress_, records_);
   }
-  if (is_idle()) {
-    records_.journal.clear();
-    // The journal cannot bring back a block that was freed.
-    if (!layout().uses_heap) anchor_ = {now_, progress_};
-  }
+  if (!is_idle()) return;
+  records_.journal.clear();
+  // The journal cannot bring back a block that was freed.
+  if (!layout().uses_heap) anchor_ = {now_, progress_};
+}
+
+std::optional<Timeline::Ending> Timeline::perform(Action& action, Watcher& watcher) {
+  records_.touches.clear();
+  const std::size_t known_faults = action.group != nullptr ? action.group->group().faults.size() : 0;
+  stepped_->perform(action);
+  Effects effects{now_, records_.touches};
+  now_.tick += action.count;
+  if (action.group == nullptr)
+    return stepped_->has_stalled() && survey().deadlocks ? std::optional(Ending::Deadlocked) : std::nullopt;
+  Group& group = action.group->group();
+  if (group.faults.size() != known_faults) effects.findings = group.faults.findings();
+  for (const auto& [index, text] : group.output) effects.output += text;
+  group.output.clear();
+  return watcher.after(action, effects) ? std::optional(Ending::Stopped) : std::nullopt;
+}
+
+std::optional<Timeline::Ending> Timeline::step_groups(Watcher& watcher, std::optional<Time> limit) {
+  enter_stepping();
   records_.wants_touches = watcher.wants_touches();
   const Policy policy = policy_now();
   const std::uint64_t last_tick =
@@ -282,29 +296,14 @@ std::optional<Timeline::Ending> Timeline::step_groups(Watcher& watcher, std::opt
                         std::ranges::count(layout().stops, StopKind::Spin, &StopPoint::kind) == 0;
   const Stopwatch clock;
   std::optional<Ending> ending;
-  Effects effects;
   do {
     if (engine_.control.stop.load(std::memory_order_relaxed) != StopReason::None && is_interrupted())
       return Ending::Interrupted;
     Action action = stepped_->next(policy);
     if (watcher.before(action)) return Ending::Stopped;
-    records_.touches.clear();
-    const std::size_t known_faults = action.group != nullptr ? action.group->group().faults.size() : 0;
     if (is_plain && action.items.size() > 1 && watcher.allows_whole_round())
       action.count = std::min(action.items.size(), last_tick - now_.tick);
-    stepped_->perform(action);
-    effects.before = now_;
-    now_.tick += action.count;
-    if (action.group == nullptr) {
-      if (stepped_->has_stalled() && survey().deadlocks) return Ending::Deadlocked;
-      continue;
-    }
-    effects.touches = records_.touches;
-    Group& group = action.group->group();
-    const bool has_news = group.faults.size() != known_faults || !group.output.empty();
-    if (has_news) collect(group, known_faults, effects);
-    if (watcher.after(action, effects)) ending = Ending::Stopped;
-    if (has_news) effects = {};
+    ending = perform(action, watcher);
   } while (!ending && !stepped_->is_idle() && now_.tick < last_tick);
   stepped_seconds_ += clock.seconds();
   if (!is_idle()) return ending;

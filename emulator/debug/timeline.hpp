@@ -79,6 +79,11 @@ class Timeline {
   [[nodiscard]] Time horizon() const { return std::max(horizon_, now_); }
   [[nodiscard]] bool is_over() const { return now_.run.launch == launches_.size(); }
   [[nodiscard]] const Progress& progress() const { return progress_; }
+  [[nodiscard]] std::vector<std::uint64_t> live_groups() const {
+    return stepped_ ? stepped_->live_groups() : std::vector<std::uint64_t>();
+  }
+  /// By launch: how long its last survey took; 0 before the first.
+  [[nodiscard]] const std::vector<double>& seconds() const { return seconds_; }
   [[nodiscard]] RunId run_after(RunId run) const;
   [[nodiscard]] RunId run_before(RunId run) const;
   /// Null unless it is under way.
@@ -117,12 +122,14 @@ class Timeline {
   [[nodiscard]] std::optional<Time> next_entry() const;
   void drop_future();
   void apply(const Edit& edit);
+  void enter_stepping();
   void leave_stepping();
   void restore(RunId run);
 
   /// These give nothing if time may go on.
   std::optional<Ending> between_groups(Watcher& watcher, std::optional<Time> limit);
   std::optional<Ending> step_groups(Watcher& watcher, std::optional<Time> limit);
+  std::optional<Ending> perform(Action& action, Watcher& watcher);
   std::optional<Ending> end_epoch(Watcher& watcher);
   [[nodiscard]] GroupRange groups_to_skip(Watcher& watcher, std::optional<Time> limit);
   void survey_if_due(bool must_conclude);
@@ -132,6 +139,7 @@ class Timeline {
 
   const Engine& engine_;
   std::vector<LaunchInfo> launches_;
+  std::vector<double> seconds_ = std::vector<double>(launches_.size());
   std::map<Time, Policy> policies_;  ///< Each holds until the next, or the end of its run.
   std::map<Time, Edit> edits_;
   std::map<RunId, Survey> surveys_;

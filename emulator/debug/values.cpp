@@ -91,13 +91,13 @@ std::vector<Value> locals_in(const Scene& scene) {
   return values;
 }
 
-std::vector<Value> globals_in(const Scene& scene) {
+std::vector<Value> globals_in(const Scene& scene, bool with_buffers) {
   std::vector<Value> values;
   for (const std::uint32_t index : scene.view.engine.source().scopes[kFileScope].variables)
     values.push_back(variable_value(scene, index));
   for (const auto& [description, handle] : scene.names.buffers) {
-    if (std::ranges::count(values, description.name, &Value::name) == 0)
-      values.push_back(listed_value(scene, description.name, "::" + description.name));
+    if (with_buffers && std::ranges::count(values, description.name, &Value::name) == 0)
+      values.push_back(listed_value(scene, description.name, buffer_expression(description.name)));
   }
   return values;
 }

@@ -47,6 +47,13 @@ void assign(Builder& builder, const SourceMap& map, VariablePart part, llvm::Val
                  {builder.getInt32(part.variable), builder.getInt32(part.offset), value, builder.getFalse()});
 }
 
+bool only_feeds_mirror(const llvm::User& user) {
+  if (llvm::isa<llvm::CastInst>(user))
+    return !user.use_empty() &&
+           llvm::all_of(user.users(), [](const llvm::User* next) { return only_feeds_mirror(*next); });
+  return primitive_of(llvm::cast<llvm::Instruction>(user)) == Primitive::Assign;
+}
+
 void forget(Builder& builder, std::uint32_t variable) {
   call_primitive(builder, Primitive::Forget, {builder.getInt32(variable)});
 }

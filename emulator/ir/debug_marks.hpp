@@ -24,6 +24,8 @@ struct VariablePart {
 
 /// Copies `value` to the mirror; an integer is first cut to the room that is there.
 void assign(Builder& builder, const SourceMap& map, VariablePart part, llvm::Value* value);
+/// Whether the instruction is one that `assign` has added.
+bool only_feeds_mirror(const llvm::User& user);
 void forget(Builder& builder, std::uint32_t variable);
 
 /// Says that the cell holds the part, so that its loads can be made to see the user's edits.

@@ -4,6 +4,7 @@
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/IntrinsicInst.h>
 
+#include "emulator/ir/debug_marks.hpp"
 #include "emulator/passes/passes.hpp"
 #include "emulator/passes/shadow_memory.hpp"
 #include "emulator/passes/shadow_rules.hpp"
@@ -80,7 +81,7 @@ class Tracker {
     const llvm::Instruction* condition =
         use == BadUse::Branch ? llvm::dyn_cast<llvm::CmpInst>(value) : nullptr;
     const auto is_used = [&](const llvm::User* other) {
-      return other != &user && primitive_of(*llvm::cast<llvm::Instruction>(other)) != Primitive::Assign;
+      return other != &user && !only_feeds_mirror(*other);
     };
     const bool is_own =
         condition != nullptr && llvm::none_of(condition->users(), is_used) && condition->getDebugLoc();

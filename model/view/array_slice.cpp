@@ -6,6 +6,8 @@
 #include <charconv>
 #include <ranges>
 
+#include <array>
+#include <cstring>
 #include <span>
 #include "model/error.hpp"
 #include "model/number.hpp"
@@ -35,6 +37,35 @@ std::vector<std::string> subscripts_in(std::string_view text) {
     rest = trimmed(rest.substr(close + 1));
   }
   return subscripts;
+}
+
+template <class Stored>
+void widen(const std::byte* from, std::int64_t stride, std::span<double> values) {
+  for (std::size_t index = 0; index < values.size(); ++index) {
+    Stored stored{};
+    std::memcpy(&stored, from + stride * static_cast<std::int64_t>(index * sizeof(Stored)), sizeof(Stored));
+    values[index] = static_cast<double>(stored);
+  }
+}
+
+void widen(Scalar scalar, const std::byte* from, std::int64_t stride, std::span<double> values) {
+  switch (scalar) {
+    case Scalar::F32: widen<float>(from, stride, values); break;
+    case Scalar::F64: widen<double>(from, stride, values); break;
+    case Scalar::I32: widen<std::int32_t>(from, stride, values); break;
+    case Scalar::U32: widen<std::uint32_t>(from, stride, values); break;
+    case Scalar::U8: widen<std::uint8_t>(from, stride, values); break;
+    default:
+      for (std::size_t index = 0; index < values.size(); ++index)
+        values[index] = to_double(
+            load_number(scalar, from + stride * static_cast<std::int64_t>(index * size_of(scalar))));
+  }
+}
+
+bool are_all_set(const std::byte* bits, std::size_t size) {
+  std::byte all{0xff};
+  for (std::size_t index = 0; index < size; ++index) all &= bits[index];
+  return all == std::byte{0xff};
 }
 
 }  // namespace
@@ -136,6 +167,30 @@ std::uint64_t ArraySlice::size() const {
   return product;
 }
 
+void ArraySlice::scan(const std::function<void(const Run&)>& visit) const {
+  constexpr std::size_t kLongestRun = 2048;
+  // The last axes count as one, as far as their values are evenly spaced.
+  const std::int64_t stride = axes_.empty() ? 1 : axes_.back().stride;
+  std::uint64_t length = 1;
+  for (auto axis = axes_.rbegin();
+       axis != axes_.rend() && axis->stride == stride * static_cast<std::int64_t>(length); ++axis)
+    length *= axis->count;
+  std::array<double, kLongestRun> values{};
+  std::array<bool, kLongestRun> written{};
+  written.fill(true);
+  const std::size_t bytes = size_of(type_.element.scalar);
+  for (std::uint64_t position = 0, end = size(); position < end;) {
+    const std::size_t count = std::min(kLongestRun, length - position % length);
+    const Run run{position, static_cast<std::int64_t>(component(position)), stride,
+                  std::span(values).first(count), std::span(written).first(count)};
+    widen(type_.element.scalar, stored(position), stride, std::span(values).first(count));
+    for (std::size_t index = 0; !contents_.written.empty() && index < count; ++index)
+      written[index] = are_all_set(&contents_.written[run.component(index) * bytes], bytes);
+    visit(run);
+    position += count;
+  }
+}
+
 std::uint64_t ArraySlice::component(std::uint64_t position) const {
   std::int64_t found = start_;
   for (const Axis& axis : std::views::reverse(axes_)) {
@@ -152,8 +207,7 @@ const std::byte* ArraySlice::stored(std::uint64_t position) const {
 bool ArraySlice::is_written(std::uint64_t position) const {
   if (contents_.written.empty()) return true;
   const std::size_t size = size_of(type_.element.scalar);
-  return std::ranges::all_of(std::span(contents_.written).subspan(component(position) * size, size),
-                             [](std::byte bits) { return bits == std::byte{0xff}; });
+  return are_all_set(&contents_.written[component(position) * size], size);
 }
 
 double ArraySlice::value(std::uint64_t position) const {

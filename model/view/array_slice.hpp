@@ -2,6 +2,8 @@
 
 #include <string_view>
 
+#include <functional>
+#include <span>
 #include "model/view/buffer_contents.hpp"
 
 namespace kernscope {
@@ -18,6 +20,19 @@ class ArraySlice {
     bool is_lane = false;
   };
 
+  /// Values that follow each other in the slice.
+  struct Run {
+    std::uint64_t position = 0;
+    std::int64_t first = 0;
+    std::int64_t stride = 1;
+    std::span<const double> values;
+    std::span<const bool> written;
+
+    [[nodiscard]] std::uint64_t component(std::size_t index) const {
+      return first + stride * static_cast<std::int64_t>(index);
+    }
+  };
+
   explicit ArraySlice(const BufferContents& contents) : contents_(contents) { set_type(contents.array.type); }
 
   // These two start again from the whole array.
@@ -31,8 +46,11 @@ class ArraySlice {
   [[nodiscard]] const ArrayType& type() const { return type_; }
   [[nodiscard]] const std::vector<Axis>& axes() const { return axes_; }
   [[nodiscard]] std::uint64_t size() const;
+  /// Goes over all values in order, much faster than asking for each.
+  void scan(const std::function<void(const Run&)>& visit) const;
 
   // These take a position in the slice, counted row by row.
+  [[nodiscard]] std::uint64_t component(std::uint64_t position) const;
   [[nodiscard]] const std::byte* stored(std::uint64_t position) const;
   [[nodiscard]] bool is_written(std::uint64_t position) const;
   [[nodiscard]] double value(std::uint64_t position) const;
@@ -44,7 +62,7 @@ class ArraySlice {
 
  private:
   void set_type(ArrayType type);
-  [[nodiscard]] std::uint64_t component(std::uint64_t position) const;
+
   /// Returns whether the axis stays.
   bool narrow(Axis& axis, std::string_view subscript);
 

@@ -52,7 +52,8 @@ std::string legend(const HeatMap& map, bool colour) {
 
 }  // namespace
 
-HeatMap::HeatMap(const ArraySlice& slice, std::optional<ValueRange> range) : slice_(slice) {
+HeatMap::HeatMap(const ArraySlice& slice, std::optional<ValueRange> range, std::uint64_t wrap)
+    : slice_(slice) {
   const std::uint64_t size = slice.size();
   if (size == 0) throw InputError("the slice is empty, so there is nothing to draw");
   std::span<const ArraySlice::Axis> axes = slice.axes();
@@ -64,7 +65,7 @@ HeatMap::HeatMap(const ArraySlice& slice, std::optional<ValueRange> range) : sli
     columns_ *= axes.back().count;
   } else if (!axes.empty()) {
     const auto side = static_cast<std::uint64_t>(std::ceil(std::sqrt(axes.back().count)));
-    columns_ *= std::min(axes.back().count, std::max(kLeastWrap, std::bit_ceil(side)));
+    columns_ *= std::min(axes.back().count, wrap != 0 ? wrap : std::max(kLeastWrap, std::bit_ceil(side)));
   }
   rows_ = divided_up(size, columns_);
   if (range) {
@@ -74,23 +75,27 @@ HeatMap::HeatMap(const ArraySlice& slice, std::optional<ValueRange> range) : sli
   }
 }
 
+HeatMap::Cell HeatMap::cell_at(std::uint64_t position) const {
+  const double value = slice_.value(position);
+  const Kind kind = kind_of(value, slice_.is_written(position));
+  if (kind != Kind::Finite) return {kind};
+  // Halved, so that the difference of any two doubles is finite.
+  const double span = range_.high / 2 - range_.low / 2;
+  if (span > 0) return {kind, std::clamp((value / 2 - range_.low / 2) / span, 0.0, 1.0)};
+  return {kind, value > range_.high ? 1.0 : 0.0};
+}
+
 HeatMap::Cell HeatMap::cell(std::uint64_t row, std::uint64_t column, std::uint64_t height,
                             std::uint64_t width) const {
   const std::uint64_t size = slice_.size();
-  // Halved, so that the difference of any two doubles is finite.
-  const double span = range_.high / 2 - range_.low / 2;
   Cell result;
   double finite = 0;
   for (std::uint64_t y = row; y < std::min(row + height, rows_); ++y) {
     const std::uint64_t end = std::min(size, y * columns_ + std::min(column + width, columns_));
     for (std::uint64_t position = y * columns_ + column; position < end; ++position) {
-      const double value = slice_.value(position);
-      Kind kind = std::isnan(value) ? Kind::NaN : Kind::Infinite;
-      if (std::isfinite(value)) kind = Kind::Finite;
-      if (!slice_.is_written(position)) kind = Kind::NeverWritten;
-      result.kind = std::max(result.kind, kind);
-      if (kind != Kind::Finite) continue;
-      result.level += span > 0 ? std::clamp((value / 2 - range_.low / 2) / span, 0.0, 1.0) : 0.5;
+      const Cell own = cell_at(position);
+      result.kind = std::max(result.kind, own.kind);
+      result.level += own.level;
       ++finite;
     }
   }

@@ -3,6 +3,7 @@
 #include <array>
 #include <optional>
 
+#include <cmath>
 #include "model/view/array_slice.hpp"
 
 namespace kernscope {
@@ -13,6 +14,8 @@ using Colour = std::array<std::uint8_t, 3>;
 struct ValueRange {
   double low = 0;
   double high = 0;
+
+  bool operator==(const ValueRange&) const = default;
 };
 
 /// A slice as a picture. The last axis runs across, with a vector's components side by side, and the others
@@ -28,11 +31,20 @@ class HeatMap {
   };
 
   /// Without a range it takes that of the finite values. Throws InputError for an empty slice.
-  HeatMap(const ArraySlice& slice, std::optional<ValueRange> range);
+  /// `wrap` is the elements in a row, for a single axis; with 0 the picture is about square.
+  HeatMap(const ArraySlice& slice, std::optional<ValueRange> range, std::uint64_t wrap = 0);
+
+  static Kind kind_of(double value, bool is_written) {
+    if (!is_written) return Kind::NeverWritten;
+    if (std::isfinite(value)) return Kind::Finite;
+    return std::isnan(value) ? Kind::NaN : Kind::Infinite;
+  }
 
   [[nodiscard]] std::uint64_t rows() const { return rows_; }
   [[nodiscard]] std::uint64_t columns() const { return columns_; }
   [[nodiscard]] ValueRange range() const { return range_; }
+  /// For a position in the slice.
+  [[nodiscard]] Cell cell_at(std::uint64_t position) const;
   /// The mean of a block that starts there.
   [[nodiscard]] Cell cell(std::uint64_t row, std::uint64_t column, std::uint64_t height = 1,
                           std::uint64_t width = 1) const;

@@ -2,41 +2,86 @@
 
 #include <cmath>
 
-#include <tuple>
 #include "model/number.hpp"
 
 namespace kernscope {
+namespace {
+
+class Tally {
+ public:
+  explicit Tally(const ArraySlice& slice) : slice_(slice), result_{.count = slice.size()} {}
+
+  void add(const ArraySlice::Run& run) {
+    std::uint64_t finite = 0;
+    long double sum = 0;
+    for (std::size_t index = 0; index < run.values.size(); ++index) {
+      const double value = run.values[index];
+      if (!run.written[index] || !std::isfinite(value)) {
+        count_special(run.written[index], value);
+        continue;
+      }
+      result_.zeros += value == 0 ? 1 : 0;
+      if (value <= low_ || value >= high_) note_extreme(value, run.position + index);
+      sum += value;
+      ++finite;
+    }
+    if (finite != 0) merge(run, finite, sum / finite);
+  }
+
+  Statistics finish() {
+    result_.mean = static_cast<double>(mean_);
+    if (result_.finite != 0) result_.deviation = static_cast<double>(std::sqrt(squares_ / result_.finite));
+    return result_;
+  }
+
+ private:
+  void count_special(bool is_written, double value) {
+    if (!is_written) ++result_.never_written;
+    if (is_written) ++(std::isnan(value) ? result_.nans : result_.infinities);
+  }
+
+  void note_extreme(double value, std::uint64_t position) {
+    // Large integers that differ may be equal as doubles.
+    const bool is_rounded = std::fabs(value) >= 0x1p53;
+    const auto exact = [&](std::uint64_t at) {
+      return load_number(slice_.type().element.scalar, slice_.stored(at));
+    };
+    if (value < low_ || (value == low_ && is_rounded && exact(position) < exact(result_.lowest)))
+      result_.lowest = position;
+    if (value > high_ || (value == high_ && is_rounded && exact(position) > exact(result_.highest)))
+      result_.highest = position;
+    low_ = std::min(low_, value);
+    high_ = std::max(high_, value);
+  }
+
+  /// Each run's squares are taken about its own mean, so that nothing large is subtracted.
+  void merge(const ArraySlice::Run& run, std::uint64_t finite, long double mean) {
+    long double squares = 0;
+    for (std::size_t index = 0; index < run.values.size(); ++index) {
+      if (run.written[index] && std::isfinite(run.values[index]))
+        squares += (run.values[index] - mean) * (run.values[index] - mean);
+    }
+    const long double share = static_cast<long double>(finite) / (result_.finite + finite);
+    squares_ += squares + (mean - mean_) * (mean - mean_) * result_.finite * share;
+    mean_ += (mean - mean_) * share;
+    result_.finite += finite;
+  }
+
+  const ArraySlice& slice_;
+  Statistics result_;
+  double low_ = INFINITY;
+  double high_ = -INFINITY;
+  // With range enough for the squares of any doubles.
+  long double mean_ = 0;
+  long double squares_ = 0;
+};
+
+}  // namespace
 
 Statistics statistics_of(const ArraySlice& slice) {
-  Statistics result{.count = slice.size()};
-  Number lowest;
-  Number highest;
-  // Welford's method, with range enough for the squares of any doubles.
-  long double mean = 0;
-  long double squares = 0;
-  for (std::uint64_t position = 0; position < result.count; ++position) {
-    if (!slice.is_written(position)) {
-      ++result.never_written;
-      continue;
-    }
-    const Number number = load_number(slice.type().element.scalar, slice.stored(position));
-    const double value = to_double(number);
-    if (!std::isfinite(value)) {
-      ++(std::isnan(value) ? result.nans : result.infinities);
-      continue;
-    }
-    if (value == 0) ++result.zeros;
-    const bool is_first = result.finite++ == 0;
-    if (is_first || number < lowest) std::tie(lowest, result.lowest) = std::pair(number, position);
-    if (is_first || number > highest) std::tie(highest, result.highest) = std::pair(number, position);
-    const long double distance = value - mean;
-    mean += distance / static_cast<long double>(result.finite);
-    squares += distance * (value - mean);
-  }
-  result.mean = static_cast<double>(mean);
-  if (result.finite != 0)
-    result.deviation = static_cast<double>(std::sqrt(squares / static_cast<long double>(result.finite)));
-  return result;
+  Tally tally(slice);
+  slice.scan([&](const ArraySlice::Run& run) { tally.add(run); });
+  return tally.finish();
 }
 
 }  // namespace kernscope

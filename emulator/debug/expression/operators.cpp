@@ -232,7 +232,7 @@ Term cast(TypeTable& types, const DebugType& type, const Term& operand) {
   const Term result{&type};
   const bool fits = plain.value && (type.is_scalar() || type.kind == Kind::Vector) &&
                     (plain.lanes() == 1 || plain.lanes() == result.lanes()) &&
-                    !(type.kind == Kind::Pointer && is_float(plain.type->scalar));
+                    (type.kind != Kind::Pointer || !is_float(plain.type->scalar));
   if (!fits) throw InputError(fmt::format("a {} cannot be converted to a {}", operand.type->name, type.name));
   return {&type,
           type.kind == Kind::Bool ? condition_from(types, plain).value : converted(plain, type.scalar)};

@@ -179,11 +179,20 @@ class Parser {
       return *std::move(literal);
     }
     const bool is_global = take("::");
+    // A buffer's name may hold anything but a backslash.
+    if (is_global && peek().size() > 2 && peek().starts_with('\\')) {
+      const std::string_view quoted = tokens_[next_++];
+      return named(std::string(quoted.substr(1, quoted.size() - 2)), true);
+    }
     std::string name = take("%") ? "%" : "";
     if (!is_word(peek())) fail("a value");
     name += word();
     while (take("::")) name += "::" + word();
     if (take("(")) return builtin_call(types_, name, arguments());
+    return named(name, is_global);
+  }
+
+  Term named(const std::string& name, bool is_global) {
     std::optional<Term> found = is_global ? names_.find_global(types_, name) : names_.find(types_, name);
     if (!found) throw InputError(names_.complaint(name));
     return *std::move(found);

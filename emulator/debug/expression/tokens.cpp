@@ -42,6 +42,7 @@ std::size_t number_length(std::string_view text) {
 std::size_t token_length(std::string_view text) {
   if (starts_number(text)) return number_length(text);
   if (is_word_letter(text.front())) return std::ranges::find_if_not(text, is_word_letter) - text.begin();
+  if (text.front() == '\\') return std::min(text.find('\\', 1), text.size() - 1) + 1;
   if (text.front() == '\'')
     return std::min(text.find('\'', text.starts_with("'\\") ? 3 : 2), text.size() - 1) + 1;
   if (std::ranges::count(kPairs, text.substr(0, 2)) != 0) return 2;

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <functional>
+
+#include "model/report.hpp"
+
+namespace kernscope {
+
+/// Runs one piece of work on `file`. An exception becomes a failure in the report.
+Report attempt(const std::string& file, const std::function<void(Report&)>& work);
+
+}  // namespace kernscope
