@@ -6,6 +6,7 @@ add_executable(kernscope
   command_debug.cpp
   command_devices.cpp
   command_diff.cpp
+  command_gui.cpp
   command_init.cpp
   command_limits.cpp
   command_record.cpp

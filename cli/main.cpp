@@ -14,6 +14,7 @@ constexpr const char* kFooter = R"(Examples:
   kernscope run saxpy.toml                       run it in the emulator, with every check
   kernscope debug saxpy.toml                     step through any work-item, forwards and backwards
   kernscope view saxpy.toml y --heat             look at a buffer
+  kernscope gui saxpy.toml                       do all this in a window
   kernscope diff saxpy.toml --against opencl     compare the emulator with a real device
   kernscope limits saxpy.toml --device h100      check its sizes against a device that you do not have
 
@@ -34,8 +35,8 @@ int run(int argc, char** argv) {
   app.set_version_flag("--version", "kernscope " KERNSCOPE_VERSION);
   app.require_subcommand(1);
   Verdict status = Verdict::Clean;
-  for (const auto add :
-       {add_run, add_debug, add_view, add_diff, add_record, add_limits, add_init, add_devices, add_dap})
+  for (const auto add : {add_run, add_debug, add_view, add_gui, add_diff, add_record, add_limits, add_init,
+                         add_devices, add_dap})
     add(app, status);
   app.footer(kFooter);  // Last, or the subcommands would inherit it.
   try {

@@ -136,4 +136,25 @@ std::string parse_clauses(std::string_view text, debug::BreakpointRequest& reque
   }
 }
 
+debug::BreakpointRequest with_clauses(debug::BreakpointRequest request, std::string_view text) {
+  text = trimmed(text);
+  request.condition.clear();
+  debug::BreakpointRequest filtered = request;
+  const std::string_view word = text.substr(0, text.find_first_of(" ("));
+  // A variable may be called `group` too.
+  if ((word == "workitem" || word == "group" || word == "block" || word == "if") &&
+      parse_clauses(text, filtered).empty())
+    return filtered;
+  request.condition = text;
+  return request;
+}
+
+std::string clauses_text(const debug::BreakpointRequest& request) {
+  std::string text;
+  if (request.work_item) text += "workitem " + format_id(*request.work_item) + ' ';
+  if (request.group) text += "group " + format_id(*request.group) + ' ';
+  if (!request.condition.empty()) text += (text.empty() ? "" : "if ") + request.condition;
+  return std::string(trimmed(text));
+}
+
 }  // namespace kernscope

@@ -25,5 +25,9 @@ Size3 parse_id(std::string_view text);
 /// Splits off a breakpoint's `workitem X Y Z`, `group X Y Z` and `if CONDITION`, and returns what comes
 /// before.
 std::string parse_clauses(std::string_view text, debug::BreakpointRequest& request);
+/// For a single field, which holds a condition, or those clauses. Throws InputError.
+debug::BreakpointRequest with_clauses(debug::BreakpointRequest request, std::string_view text);
+/// What that would read.
+std::string clauses_text(const debug::BreakpointRequest& request);
 
 }  // namespace kernscope

@@ -9,18 +9,14 @@
 #include "model/text.hpp"
 
 namespace kernscope {
-namespace {
 
-Profile live_profile(const std::string& name, const BackendOptions& options) {
-  const DeviceInfo device = open_backend(name, options)->device();
+Profile profile_of(const DeviceInfo& device) {
   Profile profile{device.name, device.description, "reported by the device, with driver " + device.driver};
-  const std::optional<Api> api = api_of_backend(name);
+  const std::optional<Api> api = api_of_backend(device.name);
   (api == Api::Cuda ? profile.cuda : profile.opencl) = device.limits;
   if (!api) profile.cuda = kDefaultCudaLimits;
   return profile;
 }
-
-}  // namespace
 
 ProfileList list_profiles() {
   ProfileList list;
@@ -38,7 +34,7 @@ ProfileList list_profiles() {
 }
 
 Profile find_profile(const std::string& name, const BackendOptions& options) {
-  if (is_backend_name(name)) return live_profile(name, options);
+  if (is_backend_name(name)) return profile_of(open_backend(name, options)->device());
   if (extension_of(name) == ".toml" || name.find('/') != std::string::npos) return read_profile(name);
   std::vector<std::string> names{"opencl[:N]", "cuda[:N]"};
   for (const std::filesystem::path& file : saved_profiles()) {

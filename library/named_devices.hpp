@@ -15,6 +15,7 @@ struct ProfileList {
 };
 
 ProfileList list_profiles();
+Profile profile_of(const DeviceInfo& device);
 
 /// A back end's name is opened, and gives a profile of its limits. Throws InputError for an unknown name.
 Profile find_profile(const std::string& name, const BackendOptions& options = {});

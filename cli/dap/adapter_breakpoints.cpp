@@ -5,20 +5,6 @@
 #include "model/text.hpp"
 
 namespace kernscope::cli::dap {
-namespace {
-
-/// An editor has only one field, so a condition may start with the prompt's filters.
-debug::BreakpointRequest with_filters(debug::BreakpointRequest request) {
-  const std::string text = std::exchange(request.condition, "");
-  debug::BreakpointRequest filtered = request;
-  const std::string_view word = first_word(text).first;
-  if ((word == "workitem" || word == "group" || word == "block") && parse_clauses(text, filtered).empty())
-    return filtered;
-  request.condition = trimmed(text);
-  return request;
-}
-
-}  // namespace
 
 Json Adapter::replace_breakpoints(
     const std::string& set, const Json& wanted,
@@ -56,8 +42,8 @@ Json Adapter::replace_breakpoints(
 
 void Adapter::place(SetBreakpoint& breakpoint) {
   try {
-    const debug::Breakpoint added =
-        debugger().add_breakpoint(with_filters(breakpoint.request), breakpoint.context);
+    const debug::Breakpoint added = debugger().add_breakpoint(
+        with_clauses(breakpoint.request, breakpoint.request.condition), breakpoint.context);
     breakpoint.placed = added.id;
     breakpoint.answer = {{"id", breakpoint.id}, {"verified", true}};
     if (added.trigger == debug::Trigger::Line)

@@ -179,6 +179,14 @@ Element Inspection::element_of(const BufferName& buffer, std::uint64_t component
           debug::buffer_expression(buffer.name) + flat.subscript(component)};
 }
 
+debug::Stop Inspection::run_to(const SourceLocation& line, bool whole_group) {
+  const int id = debugger().add_breakpoint({.where = line}).id;
+  debug::Stop stop = debugger().move({debug::Motion::Continue, false, whole_group});
+  debugger().remove_breakpoint(id);
+  if (stop.breakpoint == id) stop.reason = Reason::Arrived;
+  return stop;
+}
+
 debug::Stop Inspection::go_to_last_write(const Element& element) {
   if (debug::Stop stop = debugger().go_to(debug::RunId{debugger().launches().size()});
       stop.reason != Reason::End)

@@ -83,6 +83,8 @@ class Inspection {
   /// Runs to the end, and goes back to just before the element's last write. Throws InputError if it has
   /// none.
   debug::Stop go_to_last_write(const Element& element);
+  /// As with a breakpoint there for this one run.
+  debug::Stop run_to(const SourceLocation& line, bool whole_group);
 
  private:
   /// Texts by what they are the values of.

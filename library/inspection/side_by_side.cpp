@@ -2,10 +2,12 @@
 
 #include <cmath>
 
+#include <fmt/format.h>
 #include "library/backends.hpp"
 #include "library/diff/diff.hpp"
 #include "library/diff/never_written.hpp"
 #include "library/stored_buffers.hpp"
+#include "model/text.hpp"
 
 namespace kernscope {
 namespace {
@@ -58,6 +60,32 @@ std::array<std::shared_ptr<const Plane>, 3> ComparedBuffer::planes(std::uint64_t
           std::make_shared<Plane>(theirs, Plane::Choice{.index = index, .range = first->map().range()}),
           std::make_shared<Plane>(
               errors, Plane::Choice{.index = index, .range = ValueRange{0, largest_finite_error}}, marks)};
+}
+
+std::string verdict_text(const BufferComparison& comparison) {
+  const Comparison& result = comparison.result;
+  const std::string bounds = to_string(comparison.tolerance) +
+                             (comparison.tolerance_from == "launch file" ? ", from the launch file" : "");
+  const std::string left_out =
+      comparison.never_written == 0
+          ? ""
+          : fmt::format(" Left out: {} that nothing wrote.", counted(comparison.never_written, "value"));
+  if (result.differing == 0)
+    return fmt::format("All {} agree (tolerance: {}). The largest error is {:.3g}.{}",
+                       counted(result.compared, "value"), bounds, result.largest_error, left_out);
+  std::string cause;
+  if (const auto& explanation = comparison.explanation) {
+    const SourceLocation& where = explanation->where;
+    cause = fmt::format(
+        "Cause{}: {}.\n",
+        where.line == 0
+            ? ""
+            : fmt::format(", at {}:{}", std::filesystem::path(where.file).filename().string(), where.line),
+        explanation->message);
+  }
+  return fmt::format("{}{} of {} {} (tolerance: {}){}.{}", cause, result.differing,
+                     counted(result.compared, "value"), result.differing == 1 ? "differs" : "differ", bounds,
+                     result.differing > 1 ? ", in " + result.region : "", left_out);
 }
 
 SideBySide compare_side_by_side(const LaunchPlan& plan, const std::string& against,

@@ -24,6 +24,9 @@ struct SideBySide {
   std::vector<ComparedBuffer> buffers;
 };
 
+/// A few sentences: how many values differ and where, and the cause.
+std::string verdict_text(const BufferComparison& comparison);
+
 /// Does what `kernscope diff` does for the emulator and a device or a recording's path, and keeps the
 /// buffers. Throws as that fails, and BackendError if a side does not finish.
 SideBySide compare_side_by_side(const LaunchPlan& plan, const std::string& against,

@@ -64,6 +64,22 @@ std::string summary_text(const std::string& name, const ArraySlice& slice) {
                             numbers.deviation);
 }
 
+std::string statistics_text(const Plane& plane) {
+  const Statistics& numbers = plane.statistics();
+  std::string text = counted(numbers.count, "value") + (plane.planes() > 1 ? " in this slice" : "");
+  for (const auto& [count, kind] : {std::pair(numbers.never_written, "never written"),
+                                    {numbers.nans, "NaN"},
+                                    {numbers.infinities, "infinite"},
+                                    {numbers.zeros, "zero"}}) {
+    if (count != 0) text += fmt::format(", {} {}", count, kind);
+  }
+  if (numbers.finite == 0) return text;
+  return text + fmt::format("; min {} at {}, max {} at {}, mean {:.5g}, std {:.5g}",
+                            plane.slice().text(numbers.lowest), plane.subscript(numbers.lowest),
+                            plane.slice().text(numbers.highest), plane.subscript(numbers.highest),
+                            numbers.mean, numbers.deviation);
+}
+
 std::string values_text(const ArraySlice& slice, bool whole) {
   const std::uint64_t size = slice.size();
   if (size == 0) return "";

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <QWidget>
+
+#include "model/compare.hpp"
+
+namespace kernscope::gui {
+
+/// How many values lie how many representable values apart. The bars' heights are logarithmic.
+class UlpHistogram final : public QWidget {
+ public:
+  UlpHistogram();
+
+  void show_counts(const Comparison& comparison);
+
+ private:
+  void paintEvent(QPaintEvent* event) override;
+
+  decltype(Comparison::ulp_histogram) counts_{};
+};
+
+}  // namespace kernscope::gui

@@ -1,0 +1,5 @@
+add_library(kernscope_gui_user OBJECT display.cpp user.cpp)
+target_link_libraries(kernscope_gui_user PUBLIC kernscope_gui kernscope_test_support Qt6::Test)
+
+add_executable(kernscope-screenshots screenshots.cpp)
+target_link_libraries(kernscope-screenshots PRIVATE kernscope_gui_user kernscope_gui kernscope_test_support)
