@@ -37,14 +37,15 @@ LaunchForm::LaunchForm(Session& session)
   auto* scroll = new QScrollArea;
   scroll->setFrameShape(QFrame::NoFrame);
   scroll->setWidgetResizable(true);
-  scroll->setWidget(new QWidget);
-  scroll->widget()->setLayout(form_);
-  column_of(
-      {plain_label("This kernel has no launch file. Check the sizes and values, and launch it."), scroll,
-       state_, plain_label(kHelp), row_of({nullptr, push_button("Launch", [this] { launch(); })})},
-      scroll, this);
-  layout()->setContentsMargins(12, 12, 12, 12);
-  layout()->setSpacing(10);
+  auto* fields = new QWidget;
+  fields->setLayout(form_);
+  form_->setContentsMargins(0, 0, 0, 0);
+  scroll->setWidget(column_of(
+      {plain_label("This kernel has no launch file. Check the sizes and values, and launch it."), fields,
+       state_, row_of({nullptr, push_button("Launch", [this] { launch(); })}), plain_label(kHelp), nullptr}));
+  scroll->widget()->layout()->setContentsMargins(12, 12, 12, 12);
+  scroll->widget()->layout()->setSpacing(10);
+  column_of({scroll}, scroll, this);
   connect(names_, &QComboBox::activated, this, [this](int index) {
     if (std::cmp_less(index, kernels_.size())) show_kernel();
     if (!std::cmp_less(index, kernels_.size())) read_kernels();

@@ -76,6 +76,7 @@ MainWindow::MainWindow()
   auto* work = new QSplitter;
   work->addWidget(source_);
   work->addWidget(form_);
+  work->setSizes({760, 520});
   pages_->addWidget(work);
   setCentralWidget(column_of({errors_, pages_}, pages_));
   toolbar_->setObjectName("toolbar");

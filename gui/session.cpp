@@ -126,6 +126,12 @@ void Session::reload() {
   Q_EMIT loaded();
   Q_EMIT updated(true);
   if (is_kernel_source(file_) && !inline_launch_) {
+    debugger_.post(
+        [this] {
+          inspection_.reset();
+          return Worker::Reply();
+        },
+        {});
     Q_EMIT launch_wanted();
     return;
   }

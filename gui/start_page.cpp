@@ -4,6 +4,7 @@
 #include <QDir>
 #include <QSettings>
 
+#include <QRegularExpression>
 #include "gui/widgets/item_view.hpp"
 #include "gui/widgets/layout.hpp"
 
@@ -12,13 +13,14 @@ namespace {
 
 constexpr int kMostRecent = 12;
 
-/// Its first comment, or that of the source beside it.
+/// The start of its first comment, or that of the source beside it.
 QString description_of(const QFileInfo& sample) {
   for (const char* extension : {".cl", ".cu", ".ptx", ".toml"}) {
     QFile file(sample.path() + '/' + sample.completeBaseName() + extension);
     const QString line =
         file.open(QIODevice::ReadOnly) ? QString::fromUtf8(file.readLine(400)).trimmed() : "";
-    if (line.startsWith("//") || line.startsWith('#')) return line.section(' ', 1);
+    if (line.startsWith("//") || line.startsWith('#'))
+      return line.section(' ', 1).section(". ", 0, 0).section(": ", 0, 0).remove(QRegularExpression("\\.$"));
   }
   return {};
 }
@@ -64,8 +66,8 @@ StartPage::StartPage(const std::function<void(const QString&)>& open, const std:
     : recent_(new ItemView("recent", 1)), samples_(new ItemView("samples", 1)) {
   auto* lists = new QHBoxLayout;
   lists->setSpacing(24);
-  lists->addWidget(column_of({heading("Recent", 1.2), recent_}, recent_), 2);
-  lists->addWidget(column_of({heading("Samples", 1.2), samples_}, samples_), 3);
+  lists->addWidget(column_of({heading("Recent", 1.2), recent_}, recent_), 1);
+  lists->addWidget(column_of({heading("Samples", 1.2), samples_}, samples_), 2);
   auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins(48, 32, 48, 32);
   layout->setSpacing(14);

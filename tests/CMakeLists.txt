@@ -9,6 +9,10 @@ target_compile_definitions(kernscope_test_support PUBLIC
   KERNSCOPE_ROOT="${PROJECT_SOURCE_DIR}" KERNSCOPE_PROGRAM="$<TARGET_FILE:kernscope>")
 add_dependencies(kernscope_test_support kernscope)
 
+add_library(kernscope_test_kernels OBJECT support/kernel_run.cpp)
+target_compile_options(kernscope_test_kernels PRIVATE -O0)
+target_link_libraries(kernscope_test_kernels PRIVATE kernscope_test_support GTest::gmock)
+
 # Stands in for NVIDIA's driver, in a folder of its own that only tests put on the loader's path.
 add_library(kernscope_fake_cuda SHARED device/fake_cuda.cpp)
 set_target_properties(kernscope_fake_cuda PROPERTIES
@@ -56,11 +60,11 @@ add_executable(kernscope-tests
   model/limits_test.cpp
   model/npy_test.cpp
   model/number_test.cpp
+  model/plane_test.cpp
   model/ptx_errors_test.cpp
   model/ptx_syntax_test.cpp
   model/region_test.cpp
   model/report_test.cpp
-  support/kernel_run.cpp
   support/main.cpp
   support/random_kernel.cpp
 )
@@ -71,7 +75,7 @@ add_dependencies(kernscope-tests kernscope_fake_cuda)
 # Tests spend their time in the library, and compile much faster unoptimised.
 target_compile_options(kernscope-tests PRIVATE -O0)
 target_link_libraries(kernscope-tests PRIVATE
-  kernscope_test_support kernscope_drivers GTest::gmock GTest::gtest ${KERNSCOPE_RAPIDCHECK} nlohmann_json::nlohmann_json PNG::PNG)
+  kernscope_test_support kernscope_test_kernels kernscope_drivers GTest::gmock GTest::gtest ${KERNSCOPE_RAPIDCHECK} nlohmann_json::nlohmann_json PNG::PNG)
 gtest_discover_tests(kernscope-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 add_subdirectory(debug)
 add_subdirectory(emulator/cuda)

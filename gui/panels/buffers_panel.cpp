@@ -20,6 +20,17 @@
 namespace kernscope::gui {
 namespace {
 
+/// For the extremes, and a sample of the other values.
+int letters_needed(const Plane& plane) {
+  constexpr std::uint64_t kSamples = 211;
+  const ArraySlice& slice = plane.slice();
+  std::size_t most = std::max({std::size_t{6}, slice.text(plane.statistics().lowest).size(),
+                               slice.text(plane.statistics().highest).size()});
+  for (std::uint64_t position = 0; position < slice.size(); position += slice.size() / kSamples + 1)
+    most = std::max(most, slice.text(position).size());
+  return static_cast<int>(most) + 1;
+}
+
 class BuffersPanel final : public QWidget {
  public:
   explicit BuffersPanel(Session& session) : session_(session) {
@@ -135,11 +146,8 @@ class BuffersPanel final : public QWidget {
     const QSignalBlocker quiet(plane_);
     plane_->setMaximum(static_cast<int>(std::min<std::uint64_t>(plane->planes() - 1, INT_MAX)));
     plane_->setSuffix(QString(" of 0\u2013%1").arg(plane_->maximum()));
-    const Scalar scalar = plane->contents().array.type.element.scalar;
-    const int letters =
-        static_cast<int>(is_float(scalar) ? 8 + 3 * size_of(scalar) / 2 : 2 + 5 * size_of(scalar) / 2);
     table_->horizontalHeader()->setDefaultSectionSize(
-        std::max(letters, 6) * table_->fontMetrics().horizontalAdvance('0') + 8);
+        letters_needed(*plane) * table_->fontMetrics().horizontalAdvance('0') + 10);
     if (const auto component = std::exchange(wanted_, std::nullopt)) reveal(*component);
   }
 

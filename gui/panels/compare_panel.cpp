@@ -26,7 +26,7 @@ class ComparePanel final : public QWidget {
   explicit ComparePanel(Session& session) : session_(session) {
     against_->setObjectName("against");
     against_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-    against_->setMinimumContentsLength(14);
+    against_->setMinimumContentsLength(32);
     bound_->setObjectName("tolerance kind");
     bound_->addItems({"default tolerance", "within ulp", "within relative", "within absolute", "same bits"});
     amount_->setMaximumWidth(70);
@@ -69,6 +69,7 @@ class ComparePanel final : public QWidget {
     auto* maps = new QWidget;
     auto* row = new QHBoxLayout(maps);
     row->setContentsMargins(0, 0, 0, 0);
+    row->setSpacing(14);
     for (std::size_t side = 0; side < maps_.size(); ++side) {
       MapView* map = maps_.at(side);
       titles_.at(side)->setAlignment(Qt::AlignCenter);
@@ -95,7 +96,9 @@ class ComparePanel final : public QWidget {
     against_->clear();
     for (const DeviceInfo& device : session_.devices()) {
       if (session_.launch() == nullptr || api_of_backend(device.name) != session_.launch()->api) continue;
-      against_->addItem(shown(device.name + ": " + device.description), shown(device.name));
+      against_->addItem(
+          shown(device.name + ": " + device.description.substr(0, device.description.find(" ("))),
+          shown(device.name));
     }
     for (const QString& file : recordings_) against_->addItem(QFileInfo(file).fileName(), file);
     against_->addItem("A recording\u2026");
@@ -169,8 +172,9 @@ class ComparePanel final : public QWidget {
                            ? ": agrees"
                            : QString(": %L1 differ%2").arg(differing).arg(differing == 1 ? "s" : "")));
     }
-    const auto gravity = [](const ComparedBuffer& each) {
-      return std::pair(each.comparison.result.differing, each.comparison.result.largest_error);
+    const auto gravity = [&](const ComparedBuffer& each) {
+      const bool is_output = !find_named(session_.program()->plan.buffers, each.comparison.buffer)->contents;
+      return std::tuple(each.comparison.result.differing, each.comparison.result.largest_error, is_output);
     };
     names_->setCurrentIndex(
         static_cast<int>(std::ranges::max_element(result->buffers, {}, gravity) - result->buffers.begin()));
@@ -228,7 +232,7 @@ class ComparePanel final : public QWidget {
       return planes_.at(side)->slice().is_written(at) ? planes_.at(side)->slice().text(at) : "never written";
     };
     element_->setText(shown(buffer().comparison.buffer + planes_.front()->subscript(position) + " is " +
-                            text(0) + " here, and " + text(1) + " there"));
+                            text(0) + " in the emulator, and " + text(1) + " on " + result_->against));
   }
 
   void go_to_writer() {

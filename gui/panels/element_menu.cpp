@@ -3,20 +3,22 @@
 #include <QMenu>
 #include <QPointer>
 
+#include <QWidgetAction>
 #include "gui/text.hpp"
+#include "gui/widgets/layout.hpp"
 
 namespace kernscope::gui {
 namespace {
 
 constexpr std::size_t kMostWrites = 12;
 
-void list_writes(Session& session, QMenu& menu, QAction& heading, const std::string& label,
+void list_writes(Session& session, QMenu& menu, QLabel& heading, const std::string& label,
                  const debug::History& history) {
   const std::size_t listed = std::min(history.writes.size(), kMostWrites);
   const std::string which = listed < history.total ? "the last " + std::to_string(listed) + " of " : "";
-  heading.setText(caption(
-      shown(history.total == 0 ? "No kernel has written " + label + " so far"
-                               : "Go to " + which + counted(history.total, "write") + " to " + label + ':')));
+  heading.setText(shown(history.total == 0
+                            ? "No kernel has written " + label + " so far."
+                            : label + ": " + which + counted(history.total, "write") + " to go to"));
   for (const debug::Write& write : std::span(history.writes).last(listed)) {
     const debug::LaunchInfo& launch = session.program()->launches[write.run.launch];
     const QString repeat = launch.repeat > 1 ? QString(", repeat %1").arg(write.run.repeat + 1) : "";
@@ -46,8 +48,12 @@ QMenu* element_menu(Session& session, const BufferName& buffer, std::uint64_t co
     });
   }
   menu->addSeparator();
-  QAction* heading = menu->addAction("Looking for its writes\u2026");
-  heading->setEnabled(false);
+  QLabel* heading = plain_label("Looking for its writes\u2026");
+  heading->setWordWrap(false);
+  heading->setContentsMargins(8, 3, 8, 3);
+  auto* holder = new QWidgetAction(menu);
+  holder->setDefaultWidget(heading);
+  menu->addAction(holder);
   const auto find = [=, &session](Inspection& inspection) -> Worker::Reply {
     const Element element = inspection.element_of(buffer, component);
     return [=, &session, history = inspection.debugger().history(element.expression, {element.frame})] {
@@ -57,7 +63,7 @@ QMenu* element_menu(Session& session, const BufferName& buffer, std::uint64_t co
     };
   };
   session.ask(find, [menu, heading](const Failure& failure) {
-    if (!menu.isNull()) heading->setText(caption(failure_text(failure)));
+    if (!menu.isNull()) heading->setText(failure_text(failure));
   });
   return menu;
 }

@@ -34,8 +34,8 @@ class LaunchesPanel final : public QWidget {
     apply_->setToolTip("Start again with these values. The launch file is not changed.");
     devices_->setObjectName("fit device");
     devices_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-    column_of({list_, row_of({enter, pass}), scroll, row_of({new QLabel("Fits"), devices_, apply_}, devices_),
-               fit_, mend_},
+    column_of({list_, row_of({enter, pass}), scroll,
+               row_of({new QLabel("Device"), devices_, apply_}, devices_), fit_, mend_},
               scroll, this);
 
     list_->on_choice([this](const QModelIndex& index) { choose(index.row()); });
@@ -118,7 +118,10 @@ class LaunchesPanel final : public QWidget {
           ->setPlaceholderText("chosen by the device");
       for (const LaunchFields::Argument& argument : applied_.arguments)
         add_field(shown(argument.name), argument.text, shown(argument.declaration))
-            ->setEnabled(argument.is_editable);
+            ->setReadOnly(!argument.is_editable);
+      for (QLineEdit* field : fields_) {
+        if (field->isReadOnly()) field->setStyleSheet("border: none; background: transparent");
+      }
     }
     check();
   }
@@ -147,7 +150,8 @@ class LaunchesPanel final : public QWidget {
                                       .limits_for(kernel.api)
                                       .value_or(DeviceLimits{});
       const Fit fit = check_fit(program->plan, chosen_, kernel, typed(), limits);
-      fit_->setText(fit.faults.empty() ? "\u2713 It fits." : "\u2717 No: " + shown(fit.faults.front()) + '.');
+      fit_->setText(fit.faults.empty() ? "\u2713 It fits this device."
+                                       : "\u2717 It does not fit: " + shown(fit.faults.front()) + '.');
       apply_->setEnabled(typed() != applied_);
       mended_ = fit.mended.value_or(applied_);
       mend_->setText((kernel.api == Api::Cuda ? "Use a block of " : "Use a local size of ") +

@@ -15,6 +15,7 @@ class RangeGrid {
 
   [[nodiscard]] std::uint64_t cells() const { return columns_ * rows_; }
   [[nodiscard]] std::uint64_t each() const { return across_ * down_; }
+  [[nodiscard]] double height() const { return side_ * static_cast<double>(rows_); }
   /// The first that a cell stands for; nothing for one after the end.
   [[nodiscard]] std::optional<std::uint64_t> first_in(std::uint64_t cell) const;
   [[nodiscard]] std::optional<std::uint64_t> at(QPointF point) const;

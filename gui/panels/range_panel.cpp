@@ -46,8 +46,11 @@ class RangeMap final : public QWidget {
  private:
   [[nodiscard]] int line() const { return fontMetrics().height() + 2; }
   [[nodiscard]] QRectF room(int half) const {
-    const int each = (height() - 2 * line()) / 2;
-    return {2, static_cast<double>(half * each + line()), width() - 4.0, each - line() - 2.0};
+    const double bottom = height() - 2 * line() - 2;
+    const QRectF first(2, line(), width() - 4, bottom / 2 - line());
+    if (half == 0) return first;
+    const double top = line() + groups().height() + line() + 4;
+    return {2, top, first.width(), bottom - top};
   }
   [[nodiscard]] RangeGrid groups() const { return {session_.launch()->groups, room(0)}; }
   [[nodiscard]] RangeGrid items() const {

@@ -37,6 +37,7 @@ class SourceEditor final : public QPlainTextEdit {
 
   void set_marks(std::map<unsigned, LineMarks> marks);
   [[nodiscard]] const std::map<unsigned, LineMarks>& marks() const { return marks_; }
+  [[nodiscard]] LineMarks marks_of(const QTextBlock& block) const;
   void go_to_line(unsigned line);
   /// 0 for a line that has been added since.
   [[nodiscard]] unsigned cursor_line() const;
@@ -57,7 +58,6 @@ class SourceEditor final : public QPlainTextEdit {
   void paint_margin();
   void for_marked_lines(
       const std::function<void(const QTextBlock&, const QRectF&, const LineMarks&)>& visit) const;
-  [[nodiscard]] LineMarks marks_of(const QTextBlock& block) const;
 
   TextFile file_;
   QWidget* margin_;

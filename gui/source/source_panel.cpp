@@ -3,6 +3,8 @@
 #include <QTabWidget>
 #include <QToolTip>
 
+#include <QShortcut>
+#include <QTextBlock>
 #include "gui/source/line_marks.hpp"
 #include "gui/text.hpp"
 #include "gui/widgets/layout.hpp"
@@ -31,6 +33,7 @@ SourcePanel::SourcePanel(Session& session)
     : session_(session),
       tabs_(new QTabWidget),
       notice_(new MessageBar("source notice")),
+      remarks_(new MessageBar("remarks")),
       search_(text_field("search")),
       condition_(text_field("condition", "i == 3000, or workitem 3000, or group 2 if x < 0")) {
   tabs_->setObjectName("files");
@@ -43,9 +46,12 @@ SourcePanel::SourcePanel(Session& session)
       {plain_label({}, "conditioned line"), condition_, push_button("Set", [this] { apply_condition(); }),
        push_button("Cancel", [this] { condition_row_->hide(); })},
       condition_);
-  column_of({notice_, tabs_, search_row_, condition_row_}, tabs_, this);
-  search_row_->hide();
-  condition_row_->hide();
+  column_of({notice_, tabs_, remarks_, search_row_, condition_row_}, tabs_, this);
+  for (QWidget* row : {search_row_, condition_row_}) {
+    row->hide();
+    new QShortcut(Qt::Key_Escape, row, row, [row] { row->hide(); }, Qt::WidgetWithChildrenShortcut);
+  }
+  connect(tabs_, &QTabWidget::currentChanged, this, [this] { show_remarks(); });
   connect(search_, &QLineEdit::returnPressed, this, [this] { find_next(false); });
   connect(condition_, &QLineEdit::returnPressed, this, [this] { apply_condition(); });
 
@@ -56,7 +62,9 @@ SourcePanel::SourcePanel(Session& session)
   connect(&watcher_, &QFileSystemWatcher::fileChanged, this, check_all);
   connect(&watcher_, &QFileSystemWatcher::directoryChanged, this, check_all);
   connect(&session, &Session::opened, this, [this] {
-    for (SourceEditor* editor : editors()) delete editor;
+    const std::vector<SourceEditor*> old = editors();
+    tabs_->clear();
+    qDeleteAll(old);
     if (const QStringList watched = watcher_.files() + watcher_.directories(); !watched.isEmpty())
       watcher_.removePaths(watched);
     notice_->hide();
@@ -75,6 +83,9 @@ SourcePanel::SourcePanel(Session& session)
   connect(&session, &Session::updated, this, [this](bool has_moved) { refresh(has_moved); });
   connect(&session, &Session::place_wanted, this, [this](const SourceLocation& where) { show_place(where); });
 }
+
+// Tabs that go must not call back into a panel that has gone.
+SourcePanel::~SourcePanel() { tabs_->disconnect(this); }
 
 std::vector<SourceEditor*> SourcePanel::editors() const {
   std::vector<SourceEditor*> all(tabs_->count());
@@ -106,6 +117,7 @@ SourceEditor* SourcePanel::editor_for(const std::string& file) {
     if (where && button == Qt::RightButton) edit_condition(*where);
   };
   connect(editor, &QPlainTextEdit::modificationChanged, this, [this, editor] { note_edit(*editor); });
+  connect(editor, &QPlainTextEdit::cursorPositionChanged, this, [this] { show_remarks(); });
   return editor;
 }
 
@@ -119,6 +131,15 @@ void SourcePanel::show_place(const SourceLocation& where) {
 void SourcePanel::refresh(bool has_moved) {
   for (SourceEditor* editor : editors()) editor->set_marks(line_marks(session_, editor->file().path()));
   if (has_moved && !session_.snapshot().frames.empty()) show_place(session_.snapshot().frames.front().where);
+  show_remarks();
+}
+
+// Beside a long line there is no room for them.
+void SourcePanel::show_remarks() {
+  const SourceEditor* editor = present();
+  const LineMarks marks = editor != nullptr ? editor->marks_of(editor->textCursor().block()) : LineMarks{};
+  if (marks.remark.isEmpty()) remarks_->hide();
+  if (!marks.remark.isEmpty()) remarks_->tell(marks.remark, marks.tone, {});
 }
 
 void SourcePanel::note_edit(SourceEditor& editor) {

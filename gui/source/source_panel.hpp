@@ -17,6 +17,7 @@ class SourceEditor;
 class SourcePanel final : public QWidget {
  public:
   explicit SourcePanel(Session& session);
+  ~SourcePanel() override;
 
   [[nodiscard]] bool has_unsaved_edits() const;
   /// Returns false, having said why, if a file was left unsaved.
@@ -36,6 +37,7 @@ class SourcePanel final : public QWidget {
   SourceEditor* editor_for(const std::string& file);
   void show_place(const SourceLocation& where);
   void refresh(bool has_moved);
+  void show_remarks();
   void note_edit(SourceEditor& editor);
 
   bool save(SourceEditor& editor);
@@ -52,6 +54,7 @@ class SourcePanel final : public QWidget {
   Session& session_;
   QTabWidget* tabs_;
   MessageBar* notice_;
+  MessageBar* remarks_;
   QLineEdit* search_;
   QLineEdit* condition_;
   QWidget* search_row_;

@@ -4,8 +4,15 @@
 #include <QKeyEvent>
 #include <QPainter>
 #include <QScrollBar>
+#include <numeric>
 
 namespace kernscope::gui {
+
+namespace {
+
+constexpr int kWidestColumn = 260;
+
+}  // namespace
 
 void paint_explanation(QWidget& widget, const QString& text) {
   QPainter painter(&widget);
@@ -62,14 +69,18 @@ void ItemView::show_items(const QStringList& headings, std::vector<Item> rows, c
 void ItemView::fit_columns() {
   const int columns = items.columnCount();
   const int room = viewport()->width();
-  int used = 0;
-  for (int column = 0; column < columns; ++column) {
-    if (column == wide_column_) continue;
-    const int wanted = std::max(sizeHintForColumn(column) + 8, header()->sectionSizeHint(column));
-    setColumnWidth(column, std::min(wanted, std::max(room * 3 / 10, wide_column_ < 0 ? 240 : 60)));
-    used += columnWidth(column);
+  std::vector<int> widths(columns);
+  for (int column = 0; column < columns; ++column)
+    widths[column] =
+        std::min(std::max(sizeHintForColumn(column) + 6, header()->sectionSizeHint(column)), kWidestColumn);
+  if (wide_column_ >= 0 && wide_column_ < columns) {
+    // The others shrink alike, to leave it its share.
+    const int share = std::min(std::exchange(widths[wide_column_], 0), room * 2 / 5);
+    const int wanted = std::accumulate(widths.begin(), widths.end(), 1);
+    for (int& width : widths) width = std::min(width, width * (room - share) / wanted);
+    widths[wide_column_] = room - std::accumulate(widths.begin(), widths.end(), 0);
   }
-  if (wide_column_ >= 0) setColumnWidth(wide_column_, std::max(room - used, 60));
+  for (int column = 0; column < columns; ++column) setColumnWidth(column, widths[column]);
 }
 
 void ItemView::resizeEvent(QResizeEvent* event) {

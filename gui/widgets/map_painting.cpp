@@ -13,7 +13,7 @@ using Kind = HeatMap::Kind;
 
 /// From this many pixels on, a value shows its own mark.
 constexpr double kMarkedScale = 7;
-/// More spots of a kind than this show well enough in the picture itself.
+/// More spots of a kind than this show well enough in the picture itself; marks then get one frame.
 constexpr std::ptrdiff_t kMostSpots = 600;
 
 QColor qt_colour(const Colour& colour) { return {colour[0], colour[1], colour[2]}; }
@@ -65,11 +65,18 @@ QImage MapView::sample() const {
 
 void MapView::paint_spots(QPainter& painter) const {
   for (const Kind kind : {Kind::Finite, Kind::NeverWritten, Kind::Infinite, Kind::NaN}) {
-    if (std::ranges::count(plane_->spots(), kind, &Plane::Spot::kind) > kMostSpots) continue;
+    const bool are_few = std::ranges::count(plane_->spots(), kind, &Plane::Spot::kind) <= kMostSpots;
+    QRectF all;
     for (const Plane::Spot& spot : plane_->spots()) {
-      if (spot.kind == kind && (kind == Kind::Finite || present().scale < 3))
+      if (spot.kind != kind) continue;
+      all |= cell_rect(spot.position);
+      if (are_few && (kind == Kind::Finite || present().scale < 3))
         paint_dot(painter, cell_rect(spot.position).center(), kind, 2.5);
     }
+    if (are_few || kind != Kind::Finite) continue;
+    painter.setPen(QPen(spot_colour(kind), 2));
+    painter.setBrush(Qt::NoBrush);
+    painter.drawRect(all);
   }
 }
 

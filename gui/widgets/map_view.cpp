@@ -42,8 +42,9 @@ QSizeF MapView::extent() const {
 
 MapView::Zoom MapView::fitted() const {
   const QSizeF size = extent();
-  return {std::min({picture_rect().width() / size.width(), picture_rect().height() / size.height(),
-                    kLargestFitted}),
+  // Marks at the edge reach a little beyond it.
+  const QSizeF room = picture_rect().marginsRemoved({4, 4, 4, 4}).size().expandedTo({1, 1});
+  return {std::min({room.width() / size.width(), room.height() / size.height(), kLargestFitted}),
           {size.width() / 2, size.height() / 2}};
 }
 

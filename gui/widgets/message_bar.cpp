@@ -35,10 +35,12 @@ void MessageBar::tell(const QString& text, Ink tone, const Choices& choices) {
     old->deleteLater();
   }
   for (const auto& [title, action] : choices) {
-    buttons_->addWidget(push_button(title, [this, action] {
+    QPushButton* button = push_button(title, [this, action] {
       hide();
       if (action) action();
-    }));
+    });
+    buttons_->addWidget(button);
+    button->show();
   }
   show();
   update();

@@ -17,7 +17,9 @@ constexpr unsigned kMaxDepth = 16;
 /// A buffer up to this size is read at every stop, so that its changes show whenever it is chosen.
 constexpr std::uint64_t kMostFollowedBytes = 1 << 20;
 
-std::string reason_text(const debug::Stop& stop) {
+std::string reason_text(debug::Stop stop) {
+  stop.access.file = std::filesystem::path(stop.access.file).filename();
+  if (stop.element.starts_with("::")) stop.element.erase(0, 2);
   switch (stop.reason) {
     case Reason::Breakpoint:
       return stop.problem.empty() ? "Breakpoint. "

@@ -63,9 +63,11 @@ void widen(Scalar scalar, const std::byte* from, std::int64_t stride, std::span<
 }
 
 bool are_all_set(const std::byte* bits, std::size_t size) {
-  std::byte all{0xff};
-  for (std::size_t index = 0; index < size; ++index) all &= bits[index];
-  return all == std::byte{0xff};
+  if (std::uint32_t word = 0; size == sizeof word) {
+    std::memcpy(&word, bits, sizeof word);
+    return word == UINT32_MAX;
+  }
+  return std::all_of(bits, bits + size, [](std::byte byte) { return byte == std::byte{0xff}; });
 }
 
 }  // namespace
@@ -184,8 +186,10 @@ void ArraySlice::scan(const std::function<void(const Run&)>& visit) const {
     const Run run{position, static_cast<std::int64_t>(component(position)), stride,
                   std::span(values).first(count), std::span(written).first(count)};
     widen(type_.element.scalar, stored(position), stride, std::span(values).first(count));
-    for (std::size_t index = 0; !contents_.written.empty() && index < count; ++index)
-      written[index] = are_all_set(&contents_.written[run.component(index) * bytes], bytes);
+    if (const std::byte* bits = contents_.written.data(); !contents_.written.empty()) {
+      for (std::size_t index = 0; index < count; ++index)
+        written[index] = are_all_set(bits + run.component(index) * bytes, bytes);
+    }
     visit(run);
     position += count;
   }

@@ -11,21 +11,24 @@ class Tally {
  public:
   explicit Tally(const ArraySlice& slice) : slice_(slice), result_{.count = slice.size()} {}
 
+  template <class Sum>
   void add(const ArraySlice::Run& run) {
     std::uint64_t finite = 0;
-    long double sum = 0;
+    std::uint64_t zeros = 0;
+    Sum sum = 0;
     for (std::size_t index = 0; index < run.values.size(); ++index) {
       const double value = run.values[index];
       if (!run.written[index] || !std::isfinite(value)) {
         count_special(run.written[index], value);
         continue;
       }
-      result_.zeros += value == 0 ? 1 : 0;
+      zeros += value == 0 ? 1 : 0;
       if (value <= low_ || value >= high_) note_extreme(value, run.position + index);
       sum += value;
       ++finite;
     }
-    if (finite != 0) merge(run, finite, sum / finite);
+    result_.zeros += zeros;
+    if (finite != 0) merge(run, finite, sum / static_cast<Sum>(finite));
   }
 
   Statistics finish() {
@@ -55,8 +58,9 @@ class Tally {
   }
 
   /// Each run's squares are taken about its own mean, so that nothing large is subtracted.
-  void merge(const ArraySlice::Run& run, std::uint64_t finite, long double mean) {
-    long double squares = 0;
+  template <class Sum>
+  void merge(const ArraySlice::Run& run, std::uint64_t finite, Sum mean) {
+    Sum squares = 0;
     for (std::size_t index = 0; index < run.values.size(); ++index) {
       if (run.written[index] && std::isfinite(run.values[index]))
         squares += (run.values[index] - mean) * (run.values[index] - mean);
@@ -80,7 +84,9 @@ class Tally {
 
 Statistics statistics_of(const ArraySlice& slice) {
   Tally tally(slice);
-  slice.scan([&](const ArraySlice::Run& run) { tally.add(run); });
+  const auto add =
+      slice.type().element.scalar == Scalar::F64 ? &Tally::add<long double> : &Tally::add<double>;
+  slice.scan([&](const ArraySlice::Run& run) { (tally.*add)(run); });
   return tally.finish();
 }
 

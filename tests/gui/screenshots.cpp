@@ -57,6 +57,7 @@ class Photographer : public User {
     type("lane expression", "id < stride");
     press(Qt::CTRL | Qt::Key_G);
     press(Qt::Key_F8);
+    press(Qt::CTRL | Qt::Key_G);
     type("launch local", "2048", false);
     choose("fit device", "h100");
     shoot("lanes", false);
@@ -77,11 +78,11 @@ class Photographer : public User {
   }
 
   void comparing() {
-    open(project_file("samples/matmul.toml"));
+    open(project_file("samples/bugs/blur-edge.toml"));
     show_panel("Compare");
     shoot("compare-empty", false);
     click("Compare");
-    choose("tolerance kind", "within ulp");
+
     click("Go to its writer");
     shoot("compare", true);
   }

@@ -1,0 +1,15 @@
+#include <gmock/gmock.h>
+
+#include <QApplication>
+
+#include "gui/main_window.hpp"
+#include "tests/gui/display.hpp"
+
+int main(int argc, char** argv) {
+  testing::InitGoogleMock(&argc, argv);
+  if (GTEST_FLAG_GET(list_tests)) return RUN_ALL_TESTS();
+  const kernscope::test::Display display;
+  const QApplication application(argc, argv);
+  kernscope::gui::set_up_application();
+  return RUN_ALL_TESTS();
+}
