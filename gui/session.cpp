@@ -174,9 +174,19 @@ void Session::edit_launch(std::size_t launch, const LaunchFields& fields) {
   reload();
 }
 
+void Session::revert_launches() {
+  edits_.clear();
+  reload();
+}
+
+void Session::forget_edits_of(const std::string& file) {
+  if (std::error_code ignored; !inline_launch_ && std::filesystem::equivalent(file, file_, ignored))
+    edits_.clear();
+}
+
 void Session::note_saved(const std::string& file, const std::map<unsigned, unsigned>& new_lines) {
+  forget_edits_of(file);
   std::error_code ignored;
-  if (!inline_launch_ && std::filesystem::equivalent(file, file_, ignored)) edits_.clear();
   std::erase_if(line_breakpoints_, [&](const debug::Breakpoint& old) {
     return std::filesystem::equivalent(file, old.where.file, ignored) && !new_lines.contains(old.where.line);
   });

@@ -56,7 +56,11 @@ class Session : public QObject {
   /// Shows why the file, or its kernels, cannot be read.
   void fail_to_load(const Failure& failure);
   void edit_launch(std::size_t launch, const LaunchFields& fields);
-  /// For a file that has been saved; a line that is left out has gone. The launch file's edits are forgotten.
+  [[nodiscard]] bool has_edited_launches() const { return !edits_.empty(); }
+  void revert_launches();
+  /// If that is the launch file, which has changed, edits to its launches no longer apply.
+  void forget_edits_of(const std::string& file);
+  /// For a file that has been saved; a line that is left out has gone.
   void note_saved(const std::string& file, const std::map<unsigned, unsigned>& new_lines);
 
   void move(debug::Move move);

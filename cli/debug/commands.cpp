@@ -137,9 +137,14 @@ const Command& execute_one_of(Commands commands, std::string_view kind, Console&
 std::string execute(Console& console, std::string_view line) {
   line = trimmed(line);
   if (line.empty() || line.starts_with('#')) return "";
-  const Command& command = execute_one_of(all_commands(), "command", console, line);
-  if (command.name == "list") return "list";
-  return command.repeats ? std::string(line) : "";
+  try {
+    const Command& command = execute_one_of(all_commands(), "command", console, line);
+    if (command.name == "list") return "list";
+    return command.repeats ? std::string(line) : "";
+  } catch (const InputError& error) {
+    if (!std::string_view(error.what()).ends_with("no work-item is under way")) throw;
+    throw InputError(fmt::format("{}; try 'start' or 'workitem'", error.what()));
+  }
 }
 
 std::vector<std::string> completions(const Console& console, std::string_view line, std::size_t word_start) {

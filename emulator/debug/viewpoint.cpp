@@ -57,7 +57,7 @@ Cells locate(const Viewpoint& view, Place place, std::uint64_t size) {
 }  // namespace
 
 SteppedGroup& Viewpoint::live_group() const {
-  if (group == nullptr) throw InputError("no work-item is under way; try 'start' or 'workitem'");
+  if (group == nullptr) throw InputError("no work-item is under way");
   return *group;
 }
 

@@ -5,6 +5,7 @@
 #include <QSplitter>
 #include <QStackedWidget>
 
+#include <cmath>
 #include "gui/panels/panels.hpp"
 #include "gui/panels/ulp_histogram.hpp"
 #include "gui/text.hpp"
@@ -134,7 +135,8 @@ class ComparePanel final : public QWidget {
     if (bound_->currentIndex() == 0) return std::nullopt;
     if (bound_->currentIndex() == 4) return Tolerance{.bits = true};
     const double amount = to_double(parse_number(amount_->text().trimmed().toStdString()).value_or(-1.0));
-    if (!(amount >= 0 && amount < 0x1p63)) throw InputError("The tolerance must be a number, 0 or more.");
+    if (std::isnan(amount) || amount < 0 || amount >= 0x1p63)
+      throw InputError("The tolerance must be a number, 0 or more.");
     if (bound_->currentIndex() == 1) return Tolerance{.ulp = static_cast<std::uint64_t>(amount)};
     return bound_->currentIndex() == 2 ? Tolerance{.rel = amount} : Tolerance{.abs = amount};
   }

@@ -35,7 +35,7 @@ class LaunchesPanel final : public QWidget {
     devices_->setObjectName("fit device");
     devices_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     column_of({list_, row_of({enter, pass}), scroll,
-               row_of({new QLabel("Device"), devices_, apply_}, devices_), fit_, mend_},
+               row_of({new QLabel("Device"), devices_, apply_}, devices_), fit_, mend_, revert_},
               scroll, this);
 
     list_->on_choice([this](const QModelIndex& index) { choose(index.row()); });
@@ -43,8 +43,9 @@ class LaunchesPanel final : public QWidget {
     connect(devices_, &QComboBox::currentIndexChanged, this, [this] { check(); });
     connect(&session, &Session::devices_changed, this, [this] { list_devices(); });
     connect(&session, &Session::opened, this, [this] { chosen_ = 0; });
-    connect(&session, &Session::loaded, this, [this] {
-      setEnabled(session_.program() != nullptr);
+    connect(&session, &Session::loaded, this, [this, enter, pass] {
+      for (QPushButton* button : {enter, pass}) button->setEnabled(session_.program() != nullptr);
+      revert_->setVisible(session_.has_edited_launches());
       list_devices();
       choose(chosen_);
     });
@@ -184,6 +185,7 @@ class LaunchesPanel final : public QWidget {
   QLabel* fit_ = plain_label({}, "fit");
   QPushButton* mend_ = push_button("Mend", [this] { mend(); });
   QPushButton* apply_ = push_button("Apply", [this] { session_.edit_launch(chosen_, typed()); });
+  QPushButton* revert_ = push_button("Undo the applied edits", [this] { session_.revert_launches(); });
   std::vector<QLineEdit*> fields_;
   std::size_t chosen_ = 0;
   std::size_t present_ = 0;

@@ -192,6 +192,7 @@ QWidget* range_panel(Session& session) {
   auto* map = new RangeMap(session);
   QLineEdit* field = text_field("work-item", "Go to a work-item, such as 3000 or 5, 2");
   QObject::connect(field, &QLineEdit::returnPressed, map, [&session, field] {
+    field->selectAll();
     session.go([text = field->text().toStdString()](Inspection& inspection) {
       debug::Debugger& debugger = inspection.debugger();
       const std::optional<emulator::WorkItem> who =

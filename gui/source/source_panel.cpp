@@ -164,13 +164,12 @@ bool SourcePanel::save(SourceEditor& editor) {
 }
 
 bool SourcePanel::save_all() {
-  for (SourceEditor* editor : editors()) {
-    if (!editor->document()->isModified()) continue;
-    const bool is_in_conflict = editor->file().has_changed_on_disk();
-    if (is_in_conflict) tell_of_conflict(*editor);
-    if (is_in_conflict || !save(*editor)) return false;
-  }
-  return true;
+  return std::ranges::all_of(editors(), [this](SourceEditor* editor) {
+    if (!editor->document()->isModified()) return true;
+    if (!editor->file().has_changed_on_disk()) return save(*editor);
+    tell_of_conflict(*editor);
+    return false;
+  });
 }
 
 void SourcePanel::tell_of_conflict(SourceEditor& editor) {
@@ -197,6 +196,7 @@ void SourcePanel::check_disk(SourceEditor& editor) {
   } catch (const InputError&) {
     return;  // It is being replaced, and will be seen again.
   }
+  session_.forget_edits_of(editor.file().path().toStdString());
   notice_->tell(name_of(editor) + " has been changed elsewhere. The debugger still runs the old text.",
                 Ink::Warning, {{"Restart", [this] { session_.reload(); }}, {"Later", {}}});
 }
@@ -240,7 +240,7 @@ void SourcePanel::edit_condition(const SourceLocation& where) {
     if (old.where.line == where.line && path_key(old.where.file) == path_key(where.file))
       condition_->setText(shown(clauses_text(old)));
   }
-  QLabel* label = condition_row_->findChild<QLabel*>();
+  auto* label = condition_row_->findChild<QLabel*>();
   label->setWordWrap(false);
   label->setText(QString("Stop at line %1 if").arg(where.line));
   condition_row_->show();

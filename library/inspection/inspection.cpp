@@ -181,7 +181,7 @@ Element Inspection::element_of(const BufferName& buffer, std::uint64_t component
           debug::buffer_expression(buffer.name) + flat.subscript(component)};
 }
 
-debug::Stop Inspection::run_to(const SourceLocation& line, bool whole_group) {
+debug::Stop Inspection::run_to(const SourceLocation& line, bool whole_group) const {
   const int id = debugger().add_breakpoint({.where = line}).id;
   debug::Stop stop = debugger().move({debug::Motion::Continue, false, whole_group});
   debugger().remove_breakpoint(id);
@@ -189,7 +189,7 @@ debug::Stop Inspection::run_to(const SourceLocation& line, bool whole_group) {
   return stop;
 }
 
-debug::Stop Inspection::go_to_last_write(const Element& element) {
+debug::Stop Inspection::go_to_last_write(const Element& element) const {
   if (debug::Stop stop = debugger().go_to(debug::RunId{debugger().launches().size()});
       stop.reason != Reason::End)
     return stop;

@@ -82,9 +82,9 @@ class Inspection {
   [[nodiscard]] Element element_of(const BufferName& buffer, std::uint64_t component) const;
   /// Runs to the end, and goes back to just before the element's last write. Throws InputError if it has
   /// none.
-  debug::Stop go_to_last_write(const Element& element);
+  debug::Stop go_to_last_write(const Element& element) const;
   /// As with a breakpoint there for this one run.
-  debug::Stop run_to(const SourceLocation& line, bool whole_group);
+  debug::Stop run_to(const SourceLocation& line, bool whole_group) const;
 
  private:
   /// Texts by what they are the values of.

@@ -156,6 +156,8 @@ TEST_F(Inspector, EditsALaunchUntilItFitsADevice) {
   user.choose("buffer", "sums");
   EXPECT_EQ(value_at(0, 0), "55");
   EXPECT_EQ(user.window.session().program()->launches.at(0).local[0], 1024U);
+  user.click("Undo the applied edits");
+  EXPECT_EQ(user.window.session().program()->launches.at(0).local[0], 256U);
 }
 
 TEST_F(Inspector, OffersAFormForABareKernel) {

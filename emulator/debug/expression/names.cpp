@@ -140,9 +140,8 @@ const DebugType* Names::find_type(TypeTable& types, const std::string& name) con
 std::string Names::complaint(std::string_view name) const {
   const SourceMap& source = engine.source();
   if (find_named(source.variables, name) != nullptr) {
-    return where.line == 0
-               ? fmt::format("'{}' belongs to a kernel, but no work-item is under way; try 'start'", name)
-               : fmt::format("'{}' is not in scope at line {}", name, where.line);
+    return where.line == 0 ? fmt::format("'{}' belongs to a kernel, but no work-item is under way", name)
+                           : fmt::format("'{}' is not in scope at line {}", name, where.line);
   }
   std::vector<std::string> known;
   for (const std::uint32_t index : locals()) known.push_back(source.variables[index].name);
