@@ -12,6 +12,8 @@
 namespace kernscope {
 namespace {
 
+constexpr auto kFilters = std::to_array<std::string_view>({"workitem", "group", "block", "thread"});
+
 bool is_blank(char letter) { return letter == ' ' || letter == '\t'; }
 
 /// Where the word stands alone, with something after it that `may_follow` lets pass.
@@ -82,6 +84,7 @@ std::string breakpoint_text(const debug::Breakpoint& breakpoint) {
   if (!breakpoint.function.empty()) text += ", in " + breakpoint.function;
   if (breakpoint.work_item) text += ", workitem " + format_id(*breakpoint.work_item);
   if (breakpoint.group) text += ", group " + format_id(*breakpoint.group);
+  if (breakpoint.local_id) text += ", thread " + format_id(*breakpoint.local_id);
   if (!breakpoint.condition.empty()) text += ", if " + breakpoint.condition;
   return text;
 }
@@ -125,12 +128,13 @@ std::string parse_clauses(std::string_view text, debug::BreakpointRequest& reque
   };
   for (;;) {
     std::optional<std::pair<std::size_t, std::string_view>> last;
-    for (const std::string_view word : {"workitem", "group", "block"}) {
+    for (const std::string_view word : kFilters) {
       const std::size_t at = find_keyword(text, word, is_id);
       if (at != std::string_view::npos && (!last || at > last->first)) last = {at, word};
     }
     if (!last) return std::string(trimmed(text));
-    (last->second == "workitem" ? request.work_item : request.group) =
+    std::optional<Size3>& within_launch = last->second == "workitem" ? request.work_item : request.group;
+    (last->second == "thread" ? request.local_id : within_launch) =
         parse_id(text.substr(last->first + last->second.size()));
     text = text.substr(0, last->first);
   }
@@ -142,8 +146,7 @@ debug::BreakpointRequest with_clauses(debug::BreakpointRequest request, std::str
   debug::BreakpointRequest filtered = request;
   const std::string_view word = text.substr(0, text.find_first_of(" ("));
   // A variable may be called `group` too.
-  if ((word == "workitem" || word == "group" || word == "block" || word == "if") &&
-      parse_clauses(text, filtered).empty())
+  if ((std::ranges::count(kFilters, word) != 0 || word == "if") && parse_clauses(text, filtered).empty())
     return filtered;
   request.condition = text;
   return request;
@@ -153,6 +156,7 @@ std::string clauses_text(const debug::BreakpointRequest& request) {
   std::string text;
   if (request.work_item) text += "workitem " + format_id(*request.work_item) + ' ';
   if (request.group) text += "group " + format_id(*request.group) + ' ';
+  if (request.local_id) text += "thread " + format_id(*request.local_id) + ' ';
   if (!request.condition.empty()) text += (text.empty() ? "" : "if ") + request.condition;
   return std::string(trimmed(text));
 }

@@ -22,8 +22,8 @@ std::string access_text(const debug::Stop& stop);
 
 /// Reads "3", "3 1", "3,1" or "(3, 1)". Throws InputError.
 Size3 parse_id(std::string_view text);
-/// Splits off a breakpoint's `workitem X Y Z`, `group X Y Z` and `if CONDITION`, and returns what comes
-/// before.
+/// Splits off a breakpoint's `workitem ID`, `group ID`, `thread ID` and `if CONDITION`, and returns what
+/// comes before.
 std::string parse_clauses(std::string_view text, debug::BreakpointRequest& request);
 /// For a single field, which holds a condition, or those clauses. Throws InputError.
 debug::BreakpointRequest with_clauses(debug::BreakpointRequest request, std::string_view text);

@@ -45,6 +45,16 @@ void remove(Console& console, std::string_view words) {
   for (const int id : parse_breakpoints(console, words)) console.debugger.remove_breakpoint(id);
 }
 
+void clear(Console& console, std::string_view words) {
+  debug::BreakpointRequest place;
+  console.parse_location(words, place);
+  const SourceLocation where = console.debugger.resolve(place.where, place.function);
+  std::vector<debug::Breakpoint> there = console.debugger.breakpoints();
+  std::erase_if(there, [&](const debug::Breakpoint& breakpoint) { return breakpoint.where != where; });
+  if (there.empty()) throw InputError("there is no breakpoint at " + place_text(where));
+  for (const debug::Breakpoint& breakpoint : there) console.debugger.remove_breakpoint(breakpoint.id);
+}
+
 template <bool kEnabled>
 void enable(Console& console, std::string_view words) {
   for (const int id : parse_breakpoints(console, words)) console.debugger.enable_breakpoint(id, kEnabled);
@@ -58,13 +68,13 @@ void condition(Console& console, std::string_view words) {
 }
 
 constexpr std::string_view kBreakWords =
-    "[LINE | FILE:LINE | FUNCTION] [workitem X [Y [Z]]] [group X [Y [Z]]] [if CONDITION]";
-constexpr std::string_view kWatchWords = "EXPRESSION [workitem X [Y [Z]]] [group X [Y [Z]]] [if CONDITION]";
+    "[LINE | FILE:LINE | FUNCTION] [workitem ID] [group ID] [thread ID] [if CONDITION]";
+constexpr std::string_view kWatchWords = "EXPRESSION [workitem ID] [group ID] [thread ID] [if CONDITION]";
 
 constexpr auto kCommands = std::to_array<Command>({
     {"break", "b br", kBreakWords,
-     "Stop at a line, function or kernel\nA filter is quicker than a condition, because other groups need "
-     "not be stepped.",
+     "Stop at a line, function or kernel\nAn ID is X, X Y or X Y Z. A work-item or group is found sooner "
+     "than by a condition.",
      add<Trigger::Line>},
     {"tbreak", "tb", kBreakWords, "Stop there once", add<Trigger::Line, true>},
     {"watch", "w wa", kWatchWords,
@@ -75,6 +85,7 @@ constexpr auto kCommands = std::to_array<Command>({
     {"awatch", "", kWatchWords, "Stop after each read or write", add<Trigger::Access>},
     {"condition", "", "N [CONDITION]", "Change a breakpoint's condition, or take it away", condition},
     {"delete", "d", "[N...]", "Remove those breakpoints, or all", remove},
+    {"clear", "", "[LINE | FILE:LINE | FUNCTION]", "Remove those at that place, or at this line", clear},
     {"disable", "dis", "[N...]", "Turn those breakpoints off, or all", enable<false>},
     {"enable", "en", "[N...]", "Turn them on again", enable<true>},
 });

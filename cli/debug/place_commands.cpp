@@ -31,11 +31,10 @@ void thread(Console& console, std::string_view words) {
     return;
   }
   const Size3 id = parse_id(words);
-  const Size3& size = console.launch().local;
-  if (id[0] >= size[0] || id[1] >= size[1] || id[2] >= size[2]) refuse_id(console, "thread", id, size);
-  const auto item = static_cast<std::uint32_t>((id[2] * size[1] + id[1]) * size[0] + id[0]);
+  const std::optional<std::uint32_t> item = console.launch().index_in_group(id);
+  if (!item) refuse_id(console, "thread", id, console.launch().local);
   console.show(console.debugger.go_to(
-      emulator::WorkItem{console.debugger.focus().value_or(emulator::WorkItem{0}).group, item}));
+      emulator::WorkItem{console.debugger.focus().value_or(emulator::WorkItem{0}).group, *item}));
 }
 
 void group(Console& console, std::string_view words) {

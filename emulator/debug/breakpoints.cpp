@@ -66,6 +66,8 @@ void Breakpoints::check_filter(const BreakpointRequest& request) const {
     throw InputError("no launch has work-item " + format_id(*request.work_item));
   if (request.group && in_no_launch(&LaunchInfo::group_at, *request.group))
     throw InputError("no launch has group " + format_id(*request.group));
+  if (request.local_id && in_no_launch(&LaunchInfo::index_in_group, *request.local_id))
+    throw InputError("no launch has thread " + format_id(*request.local_id));
 }
 
 Breakpoint Breakpoints::add(const BreakpointRequest& request, const Context& context) {
@@ -113,11 +115,13 @@ bool Breakpoints::aim(Entry& entry) const {
   const LaunchInfo& launch = stage_.timeline.launch();
   const Breakpoint& breakpoint = entry.breakpoint;
   entry.only_group = breakpoint.group ? launch.group_at(*breakpoint.group) : std::nullopt;
-  entry.only_item.reset();
-  if (breakpoint.group && !entry.only_group) return false;
+  entry.only_item = breakpoint.local_id ? launch.index_in_group(*breakpoint.local_id) : std::nullopt;
+  if ((breakpoint.group && !entry.only_group) || (breakpoint.local_id && !entry.only_item)) return false;
   if (!breakpoint.work_item) return true;
   const std::optional<WorkItem> who = launch.item_at(*breakpoint.work_item);
-  if (!who || entry.only_group.value_or(who->group) != who->group) return false;
+  if (!who || entry.only_group.value_or(who->group) != who->group ||
+      entry.only_item.value_or(who->item) != who->item)
+    return false;
   entry.only_group = who->group;
   entry.only_item = who->item;
   return true;

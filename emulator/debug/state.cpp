@@ -47,6 +47,10 @@ std::optional<std::uint64_t> LaunchInfo::group_at(const Size3& group_id) const {
   return flatten(group_id, groups);
 }
 
+std::optional<std::uint32_t> LaunchInfo::index_in_group(const Size3& local_id) const {
+  return flatten(local_id, local);
+}
+
 std::string LaunchInfo::name_of(WorkItem who) const {
   const std::string item = "work-item " + format_id(global_id(who));
   if (api != Api::Cuda) return fmt::format("{} in group {}", item, format_id(group_id(who)));

@@ -47,6 +47,7 @@ struct LaunchInfo {
   // These give nothing for an id outside the launch.
   [[nodiscard]] std::optional<WorkItem> item_at(const Size3& global_id) const;
   [[nodiscard]] std::optional<std::uint64_t> group_at(const Size3& group_id) const;
+  [[nodiscard]] std::optional<std::uint32_t> index_in_group(const Size3& local_id) const;
   /// "work-item 1000 in group 3", or "thread 232 in block 3 (work-item 1000)".
   [[nodiscard]] std::string name_of(WorkItem who) const;
 };
@@ -111,6 +112,7 @@ struct BreakpointRequest {
   std::string condition;
   std::optional<Size3> work_item;  ///< A global id.
   std::optional<Size3> group;
+  std::optional<Size3> local_id;
   bool is_temporary = false;
 };
 

@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 
+#include "model/launch_file.hpp"
 #include "tests/debug/debugged.hpp"
+#include "tests/support/json_run.hpp"
 
 namespace kernscope::test {
 namespace {
@@ -117,6 +119,21 @@ TEST_F(Expressions, TheKernelSeesWhatIsSetUntilThatIsUndone) {
   for (int step = 0; step < 3; ++step) debugged.back(Motion::Next);
   debugged.run_to("after");
   EXPECT_EQ(debugged.text("out[0]"), "29.5");
+}
+
+TEST(BuffersInExpressions, HaveTheirAxesAndAnyName) {
+  Scratch scratch;
+  const Debugged debugged(
+      read_launch_file(write_launch(scratch, "k", "kernel void k(global int* grid) {\n  grid[5] = -1;\n}", R"(
+    buffers.grid = { type = "int", shape = [2, 3], iota = 0 }
+    buffers."odd name" = { type = "int", shape = [2], iota = 7 }
+    launch = [{ kernel = "k", global = [1], args = ["grid"] }])")));
+  debugged.go(Motion::Step);
+  EXPECT_EQ(debugged.text("grid[1][grid[1]] + ::grid[4]"), "8");
+  EXPECT_EQ(debugged.text(debug::buffer_expression("odd name") + "[1]"), "8");
+  EXPECT_THAT(debugged.text("grid[1][1][1]"), HasSubstr("cannot be indexed"));
+  debugged.go(Motion::Continue);
+  EXPECT_EQ(debugged->history("grid[1][2]").writes.at(0).value, "-1");
 }
 
 class ExpressionWriter {

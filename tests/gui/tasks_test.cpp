@@ -2,6 +2,7 @@
 
 #include <QPushButton>
 
+#include <QFileDialog>
 #include "gui/source/source_editor.hpp"
 #include "gui/widgets/map_view.hpp"
 #include "tests/gui/inspector_test.hpp"
@@ -102,6 +103,20 @@ TEST_F(Inspector, DiffsAgainstADeviceDownToTheWritingLine) {
   EXPECT_THAT(user.text("cause"), StartsWith("All 1024 values agree"));
   user.show_panel("Buffers");
   EXPECT_EQ(user.find<QAbstractItemView>("values").currentIndex().data(), "700");
+}
+
+TEST_F(Inspector, DiffsAgainstARecordingAndSaysIfThatIsStale) {
+  user.open(project_file("samples/reduce.toml"));
+  user.show_panel("Compare");
+  user.choose("against", "A recording");
+  QDialog& dialog = *user.window.findChild<QFileDialog*>();
+  user.type("fileNameEdit", QString::fromStdString(project_file("samples/recordings/opencl.ksr")), false);
+  dialog.accept();
+  user.settle();
+  EXPECT_THAT(user.text("compared element"), HasSubstr("on the recording"));
+  user.type("launch n", "999");
+  user.click("Compare");
+  EXPECT_THAT(user.text("compare notice"), HasSubstr("stale"));
 }
 
 TEST_F(Inspector, ShowsEitherSideOfARaceAndWhatKernelsPrint) {

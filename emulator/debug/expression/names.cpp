@@ -62,13 +62,17 @@ std::optional<Term> find_enumerator(const SourceMap& source, std::string_view na
   return std::nullopt;
 }
 
-std::optional<Term> find_buffer(TypeTable& types, const Names& names, std::string_view name) {
+std::optional<Term> find_buffer(TypeTable& types, const Names& names, std::string_view name,
+                                std::size_t axes = 1) {
   for (const auto& [description, handle] : names.buffers) {
     if (description.name != name) continue;
-    // Flat, as kernels see it.
-    const DebugType& element = types.of(description.type.element);
-    return at_address(types.array_of(element, description.type.bytes() / element.size),
-                      names.engine.buffer_of(handle).object.address);
+    const ArrayType& own = description.type;
+    if (axes != 1 && axes != own.shape.size()) break;
+    const DebugType* type = &types.of(own.element);
+    // With one axis it is flat, as kernels see it.
+    const Shape shape = axes == 1 ? Shape{own.bytes() / type->size} : own.shape;
+    for (const std::uint64_t count : std::views::reverse(shape)) type = &types.array_of(*type, count);
+    return at_address(*type, names.engine.buffer_of(handle).object.address);
   }
   return std::nullopt;
 }
@@ -123,6 +127,10 @@ std::optional<Term> Names::find(TypeTable& types, std::string_view name) const {
 std::optional<Term> Names::find_global(TypeTable& types, std::string_view name) const {
   if (auto buffer = find_buffer(types, *this, name)) return buffer;
   return find_among(engine, engine.source().scopes[kFileScope].variables, name);
+}
+
+std::optional<Term> Names::find_with_axes(TypeTable& types, std::string_view name, std::size_t axes) const {
+  return find_buffer(types, *this, name, axes);
 }
 
 const DebugType* Names::find_type(TypeTable& types, const std::string& name) const {

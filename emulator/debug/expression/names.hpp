@@ -25,6 +25,8 @@ struct Names {
   std::optional<Term> find(TypeTable& types, std::string_view name) const;
   /// For `::name`: a buffer, or else a variable of the file's scope.
   std::optional<Term> find_global(TypeTable& types, std::string_view name) const;
+  /// A buffer with the axes that the launch file gives it, if they are that many.
+  std::optional<Term> find_with_axes(TypeTable& types, std::string_view name, std::size_t axes) const;
   /// Null if there is none.
   const DebugType* find_type(TypeTable& types, const std::string& name) const;
   /// Says that there is no such name.

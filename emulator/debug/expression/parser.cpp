@@ -192,9 +192,26 @@ class Parser {
     return named(name, is_global);
   }
 
+  [[nodiscard]] std::size_t subscripts_ahead() const {
+    std::size_t count = 0;
+    int depth = 0;
+    for (std::size_t ahead = 0; !peek(ahead).empty() && (depth > 0 || peek(ahead) == "["); ++ahead) {
+      if (peek(ahead) == "[" && depth++ == 0) ++count;
+      if (peek(ahead) == "]") --depth;
+    }
+    return count;
+  }
+
   Term named(const std::string& name, bool is_global) {
     std::optional<Term> found = is_global ? names_.find_global(types_, name) : names_.find(types_, name);
     if (!found) throw InputError(names_.complaint(name));
+    // Findings and diffs name an element by its buffer's axes, where C would allow only one subscript.
+    const bool is_flat = found->type->element != nullptr && found->type->element->is_scalar() &&
+                         found->type->element->kind != DebugType::Kind::Pointer;
+    if (auto shaped = is_flat && subscripts_ahead() > 1
+                          ? names_.find_with_axes(types_, name, subscripts_ahead())
+                          : std::nullopt)
+      return *std::move(shaped);
     return *std::move(found);
   }
 
