@@ -244,7 +244,7 @@ void MainWindow::browse() {
   dialog->open();
 }
 
-void MainWindow::restart(bool runs) {
+void MainWindow::save_and_compile(bool runs) {
   if (!source_->save_all()) return;
   session_.reload();
   if (runs) session_.move({debug::Motion::Continue});

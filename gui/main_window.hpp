@@ -48,7 +48,7 @@ class MainWindow final : public QMainWindow {
   void follow_session();
   void refresh_state();
   void browse();
-  void restart(bool runs);
+  void save_and_compile(bool runs);
   /// Does it at once, or when unsaved edits have been saved or dropped.
   void after_edits(const std::function<void()>& action);
 

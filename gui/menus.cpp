@@ -71,8 +71,8 @@ void MainWindow::add_file_menu() {
     refresh_state();
   });
   menu.addSeparator();
-  file_actions_ << add_command(menu, "Save and compile", "Ctrl+S", [this] { restart(false); });
-  file_actions_ << add_command(menu, "Save and run", "Ctrl+R", [this] { restart(true); });
+  file_actions_ << add_command(menu, "Save and compile", "Ctrl+S", [this] { save_and_compile(false); });
+  file_actions_ << add_command(menu, "Save and run", "Ctrl+R", [this] { save_and_compile(true); });
   QAction* form = add_command(menu, "Launch form", "", [this] { show_form(); });
   connect(&menu, &QMenu::aboutToShow, this,
           [this, form] { form->setEnabled(is_kernel_source(session_.file())); });
@@ -87,7 +87,7 @@ void MainWindow::add_file_menu() {
 
 void MainWindow::add_debug_menu() {
   QMenu& menu = *menuBar()->addMenu("&Debug");
-  file_actions_ << add_command(menu, "Restart", "Ctrl+Shift+F5", [this] { restart(false); });
+  file_actions_ << add_command(menu, "Restart", "Ctrl+Shift+F5", [this] { session_.reload(); });
   put_on(*toolbar_, file_actions_.back(), "Restart", icon_of(Symbol::Restart));
   stop_ = add_command(menu, "Stop", "Esc", [this] { session_.stop(); });
   put_on(*toolbar_, stop_, "Stop", icon_of(Symbol::Stop));

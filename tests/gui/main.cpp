@@ -9,6 +9,7 @@ int main(int argc, char** argv) {
   testing::InitGoogleMock(&argc, argv);
   if (GTEST_FLAG_GET(list_tests)) return RUN_ALL_TESTS();
   const kernscope::test::Display display;
+  QApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
   const QApplication application(argc, argv);
   kernscope::gui::set_up_application();
   return RUN_ALL_TESTS();
