@@ -31,9 +31,11 @@ bool Inbox::wants_pause() {
   return wants_pause_locked();
 }
 
-void Inbox::interrupt_if_wanted() {
-  if (threads_ &&
-      (wants_pause_locked() || (can_resume_ && !waiting_.empty() && sets_breakpoints(waiting_.front()))))
+void Inbox::attend_during_motion() {
+  if (!threads_) return;
+  for (; !waiting_.empty() && waiting_.front().at("command") == "threads"; waiting_.pop_front())
+    channel_.respond(waiting_.front(), *threads_);
+  if (wants_pause_locked() || (can_resume_ && !waiting_.empty() && sets_breakpoints(waiting_.front())))
     control_.stop = StopReason::Interrupt;
 }
 
@@ -43,12 +45,9 @@ void Inbox::read_all() {
     for (std::optional<Json> request = Channel::receive(); request; request = Channel::receive()) {
       if ((*request)["type"] != "request") continue;
       const std::scoped_lock lock(mutex_);
-      if (threads_ && waiting_.empty() && request->at("command") == "threads") {
-        channel_.respond(*request, *threads_);
-        continue;
-      }
+
       waiting_.push_back(*request);
-      interrupt_if_wanted();
+      attend_during_motion();
       changed_.notify_all();
       if (request->at("command") == "disconnect") break;
     }
@@ -60,7 +59,7 @@ void Inbox::read_all() {
   fault_ = fault;
   changed_.notify_all();
   is_abandoned_ = !changed_.wait_for(lock, kGrace, [&] { return is_closed_; });
-  interrupt_if_wanted();
+  attend_during_motion();
 }
 
 std::optional<Json> Inbox::take() {
@@ -90,7 +89,7 @@ void Inbox::begin_motion(Json threads, bool can_resume) {
   threads_ = std::move(threads);
   can_resume_ = can_resume;
   control_.stop = StopReason::None;
-  interrupt_if_wanted();
+  attend_during_motion();
 }
 
 void Inbox::end_motion() {

@@ -31,7 +31,7 @@ class Inbox {
 
  private:
   [[nodiscard]] bool wants_pause_locked() const;
-  void interrupt_if_wanted();
+  void attend_during_motion();
 
   Channel& channel_;
   RunControl& control_;
