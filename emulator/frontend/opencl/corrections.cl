@@ -57,6 +57,9 @@ FROM_HOST_2(ldexp, float, int)
 FROM_HOST_2(ldexp, double, int)
 FOR_EACH_WIDTH(SPREAD_2, ldexp, float, int)
 FOR_EACH_WIDTH(SPREAD_2, ldexp, double, int)
+// With AVX-512, LLVM's own ldexp gives a vector of halves back unscaled.
+FROM_HOST_2(ldexp, half, int)
+FOR_EACH_WIDTH(SPREAD_2, ldexp, half, int)
 
 FROM_HOST_WHEN(exp, x < -87.0f)
 FROM_HOST_WHEN(exp2, x < -125.0f)
