@@ -5,6 +5,8 @@
 // Words for the debugger's state, which all its views share. Users' text is as it was written.
 namespace kernscope {
 
+inline constexpr std::string_view kNoMoreRaces = "From here on, races are not looked for in this launch.";
+
 /// "saxpy.cl:4"
 std::string place_text(const SourceLocation& where);
 /// "launch 2", or "launch 2, repeat 7"

@@ -74,6 +74,7 @@ class Adapter {
   Json evaluate(const Json& arguments);
   Json set_variable(const Json& arguments);
   Json set_expression(const Json& arguments);
+  Json assign(const std::string& target, const std::string& value, const debug::Context& context);
   Json run_command(const std::string& line, const debug::Context& context);
   [[nodiscard]] std::vector<debug::Value> values_in(const Reference& container, std::uint64_t first,
                                                     std::uint64_t count) const;

@@ -187,17 +187,21 @@ Json Adapter::evaluate(const Json& arguments) {
   return describe(debugger().evaluate(expression, context, format_in(arguments)), context, "result");
 }
 
+Json Adapter::assign(const std::string& target, const std::string& value, const debug::Context& context) {
+  const bool looked_for_races = debugger().looks_for_races();
+  const debug::Value result = debugger().assign(target, value, context);
+  if (looked_for_races && !debugger().looks_for_races()) print("console", fmt::format("{}\n", kNoMoreRaces));
+  return describe(result, context, "value");
+}
+
 Json Adapter::set_variable(const Json& arguments) {
   const Reference container = referent(arguments.at("variablesReference"));
   const std::string target = expression_in(container, arguments.at("name"));
-  return describe(debugger().assign(target, arguments.at("value"), container.context), container.context,
-                  "value");
+  return assign(target, arguments.at("value"), container.context);
 }
 
 Json Adapter::set_expression(const Json& arguments) {
-  const debug::Context context = frame_in(arguments);
-  return describe(debugger().assign(arguments.at("expression"), arguments.at("value"), context), context,
-                  "value");
+  return assign(arguments.at("expression"), arguments.at("value"), frame_in(arguments));
 }
 
 }  // namespace kernscope::cli::dap

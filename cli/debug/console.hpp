@@ -57,7 +57,7 @@ class Console {
   bool has_quit = false;
   std::optional<debug::Stop> last_stop;
   std::optional<SourceLocation> next_listed;
-  std::optional<debug::RunId> edited_run;
+
   std::vector<debug::Write> writes;  ///< From the last `history`.
   std::optional<std::pair<std::size_t, bool>> last_race;
   std::map<int, std::pair<std::string, debug::Format>> displays;

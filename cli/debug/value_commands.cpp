@@ -55,10 +55,9 @@ void set(Console& console, std::string_view words) {
     target = std::string(trimmed(target.substr(0, target.size() - 1)));
     value = fmt::format("({}) {} ({})", target, operation, value);
   }
+  const bool looked_for_races = console.debugger.looks_for_races();
   console.say("{} = {}", target, console.debugger.assign(target, value, console.context()).text);
-  if (console.debugger.focus() &&
-      std::exchange(console.edited_run, console.debugger.run()) != console.debugger.run())
-    console.say("From here on, races are not looked for in this launch.");
+  if (looked_for_races && !console.debugger.looks_for_races()) console.say("{}", kNoMoreRaces);
 }
 
 void lanes(Console& console, std::string_view words) {

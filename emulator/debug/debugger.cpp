@@ -130,6 +130,8 @@ std::vector<Finding> Debugger::findings() const {
   return findings;
 }
 
+bool Debugger::looks_for_races() const { return !parts_->timeline.progress().is_edited; }
+
 std::vector<RunId> Debugger::finding_runs() const {
   std::vector<RunId> runs(parts_->findings.all().size());
   std::ranges::transform(parts_->findings.all(), runs.begin(), &FindingList::Entry::run);

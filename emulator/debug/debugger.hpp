@@ -46,6 +46,8 @@ class Debugger {
   /// All that have been met so far.
   [[nodiscard]] std::vector<Finding> findings() const;
   [[nodiscard]] std::vector<RunId> finding_runs() const;
+  /// False for the rest of a run in which a value has been set.
+  [[nodiscard]] bool looks_for_races() const;
 
   Breakpoint add_breakpoint(const BreakpointRequest& request, const Context& context = {});
   /// Throws InputError if it cannot be watched at all.

@@ -88,7 +88,7 @@ class ComparePanel final : public QWidget {
     halves->addWidget(column_of({maps, row_of({element_, writer_}, element_)}, maps));
     halves->addWidget(column_of({cause_, histogram_, worst_}, cause_));
     halves->setSizes({590, 400});
-    worst_->setFixedHeight(4 * fontMetrics().height() + 14);
+    worst_->setFixedHeight(4 * fontMetrics().height() + 7);
     return halves;
   }
 

@@ -118,6 +118,7 @@ Snapshot Inspection::snapshot(const Wishes& wishes) {
                     .finding_runs = engine.finding_runs(),
                     .seconds = engine.seconds()};
   std::ranges::copy(session_.warnings(), std::back_inserter(snapshot.findings));
+  if (!engine.looks_for_races()) snapshot.summary += fmt::format(" {}", kNoMoreRaces);
   std::ranges::copy(mismatches_, std::back_inserter(snapshot.findings));
   for (const PlannedBuffer& buffer : session_.plan().buffers) {
     snapshot.buffers.push_back({buffer.name});

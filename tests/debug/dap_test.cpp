@@ -107,6 +107,7 @@ TEST_P(Dap, OpensAndSetsVariables) {
              {{"expression", "probe.at.y"}, {"value", "100"}, {"frameId", client.top_frame()["id"]}});
   client.move("next");
   EXPECT_EQ(client.evaluate("tile[lane]"), "102.25");
+  EXPECT_THAT(client.output, HasSubstr("races are not looked for"));
 }
 
 TEST_P(Dap, StopsAtDataAndFunctionBreakpoints) {

@@ -94,6 +94,7 @@ TEST_F(Buffers, FollowAValueThatIsSetAmongTheVariables) {
   user.settle();
   EXPECT_THAT(user.rows("variables"), Contains(StartsWith("[5] | 40 |")));
   EXPECT_EQ(value_at(0, 5), "40");
+  EXPECT_THAT(user.text("summary"), HasSubstr("races are not looked for"));
 }
 
 TEST(RangeGrid, HasFewCellsAndFindsEachAgain) {
