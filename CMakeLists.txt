@@ -26,6 +26,7 @@ if(Qt6_FOUND)
 else()
   message(STATUS "Qt 6 was not found, so the inspector is left out")
 endif()
+include(cmake/Install.cmake)
 
 if(KERNSCOPE_TESTS)
   enable_testing()

@@ -2,6 +2,7 @@ find_library(KERNSCOPE_LIBEDIT edit REQUIRED)
 
 add_executable(kernscope
   batch.cpp
+  command_completion.cpp
   command_dap.cpp
   command_debug.cpp
   command_devices.cpp
@@ -9,6 +10,7 @@ add_executable(kernscope
   command_gui.cpp
   command_init.cpp
   command_limits.cpp
+  command_manual.cpp
   command_record.cpp
   command_run.cpp
   command_view.cpp

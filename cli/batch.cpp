@@ -74,6 +74,11 @@ class Batch {
 
 }  // namespace
 
+EventLog& event_log() {
+  static EventLog log;
+  return log;
+}
+
 void BatchOptions::add_to(CLI::App& command, const std::string& files_help) {
   command.add_option("file", paths, files_help)->required()->type_name("FILE");
   command.add_option("-j,--jobs", jobs, "Files to work on at once")
@@ -84,7 +89,11 @@ void BatchOptions::add_to(CLI::App& command, const std::string& files_help) {
 }
 
 Verdict run_batch(const BatchOptions& options, const OutputOptions& output,
-                  const std::function<void()>& prepare, const JobWork& work) {
+                  const std::function<void()>& prepare, const JobWork& job_work) {
+  const JobWork work = [&](const Job& job, Report& report) {
+    job_work(job, report);
+    report.timeline = event_log().spans();
+  };
   Reporter reporter(output);
   std::vector<std::string> all;
   std::vector<std::string> files;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cli/reporter.hpp"
+#include "model/event_log.hpp"
 
 namespace kernscope::cli {
 
@@ -24,11 +25,14 @@ struct Job {
   unsigned peers = 1;               ///< How many run at once, itself included.
 };
 
+/// The process's one log, which becomes the timeline of its job's report.
+EventLog& event_log();
+
 using JobWork = std::function<void(const Job&, Report&)>;
 
-/// Does `work` for each file, and reports in their order. Several files get a process each, so that even a
-/// crash takes only its own. `prepare` runs first, and its failure ends the command.
+/// Does `job_work` for each file, and reports in their order. Several files get a process each, so that even
+/// a crash takes only its own. `prepare` runs first, and its failure ends the command.
 Verdict run_batch(const BatchOptions& options, const OutputOptions& output,
-                  const std::function<void()>& prepare, const JobWork& work);
+                  const std::function<void()>& prepare, const JobWork& job_work);
 
 }  // namespace kernscope::cli

@@ -33,7 +33,8 @@ Verdict start_inspector(const std::string& file) {
 void add_gui(CLI::App& app, Verdict& status) {
   const auto file = std::make_shared<std::string>();
   CLI::App& command = *app.add_subcommand("gui", "Open the inspector");
-  command.add_option("file", *file, "A launch file or a kernel source (default: the start page)")
+  command
+      .add_option("file", *file, "A launch file, a kernel source or a .json trace (default: the start page)")
       ->type_name("FILE");
   command.footer("Examples:\n  kernscope gui\n  kernscope gui reduce.toml\n  kernscope gui saxpy.cl");
   command.callback([file, &status] { status = start_inspector(*file); });

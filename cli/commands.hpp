@@ -17,6 +17,8 @@ void add_run(CLI::App& app, Verdict& status);
 void add_debug(CLI::App& app, Verdict& status);
 void add_view(CLI::App& app, Verdict& status);
 void add_dap(CLI::App& app, Verdict& status);
+void add_completion(CLI::App& app, Verdict& status);
+void add_manual(CLI::App& app, Verdict& status);
 void add_gui(CLI::App& app, Verdict& status);
 void add_diff(CLI::App& app, Verdict& status);
 void add_record(CLI::App& app, Verdict& status);

@@ -36,7 +36,7 @@ int run(int argc, char** argv) {
   app.require_subcommand(1);
   Verdict status = Verdict::Clean;
   for (const auto add : {add_run, add_debug, add_view, add_gui, add_diff, add_record, add_limits, add_init,
-                         add_devices, add_dap})
+                         add_devices, add_dap, add_completion, add_manual})
     add(app, status);
   app.footer(kFooter);  // Last, or the subcommands would inherit it.
   try {

@@ -7,6 +7,8 @@
 #include "cli/report_text.hpp"
 #include "model/files.hpp"
 #include "model/text.hpp"
+#include "model/time_summary.hpp"
+#include "model/trace_file.hpp"
 
 namespace kernscope::cli {
 
@@ -16,6 +18,12 @@ void OutputOptions::add_to(CLI::App& command) {
   command.add_option("--junit", junit_file, "Write JUnit XML, with a test case for each file")
       ->type_name("FILE");
   command.add_option("--sarif", sarif_file, "Write the findings as SARIF 2.1.0")->type_name("FILE");
+}
+
+void OutputOptions::add_profile_options(CLI::App& command) {
+  command.add_flag("--profile", profile, "Print where the time went: launches, copies and compiling");
+  command.add_option("--trace", trace_file, "Write a timeline for Perfetto, Chrome or the inspector")
+      ->type_name("FILE");
 }
 
 void Reporter::add(Report report) {
@@ -43,6 +51,11 @@ Verdict Reporter::finish() {
   const auto write = [&](const std::string& file, const std::function<std::string()>& text) {
     if (!file.empty()) add(attempt("", [&](Report&) { write_atomically(file, {text()}); }));
   };
+  const std::vector<TimeSpan> timeline = timeline_of(reports_);
+  if (options_.profile && !options_.json && !timeline.empty())
+    fmt::print("\n{}", to_string(kernscope::summarise(timeline)));
+  if (!options_.trace_file.empty() && !timeline.empty())
+    add(attempt("", [&](Report&) { write_trace(options_.trace_file, timeline); }));
   write(options_.junit_file, [&] { return to_junit(reports_); });
   write(options_.sarif_file, [&] { return to_sarif(reports_, KERNSCOPE_VERSION); });
   write(options_.report_file, [&] { return to_json(reports_); });

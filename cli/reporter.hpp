@@ -10,11 +10,15 @@ namespace kernscope::cli {
 
 struct OutputOptions {
   void add_to(CLI::App& command);
+  void add_profile_options(CLI::App& command);
+  [[nodiscard]] bool wants_timeline() const { return profile || !trace_file.empty(); }
 
   bool json = false;
   std::string report_file;
   std::string junit_file;
   std::string sarif_file;
+  bool profile = false;
+  std::string trace_file;
   bool only_broken_limits = false;
 };
 

@@ -35,7 +35,6 @@ void RunOptions::add_emulator_options(CLI::App& command) {
       ->type_name("LIST")
       ->capture_default_str();
   command.add_flag("--check-nan", check_nan, "Warn where a NaN or an infinity is made from finite values");
-
   command.add_option("--suppressions", suppression_files, "Silence the findings that this file lists")
       ->type_name("FILE")
       ->allow_extra_args(false);
@@ -55,6 +54,7 @@ void RunOptions::add_to(CLI::App& command) {
       ->check(CLI::Range(std::int64_t{0}, INT64_MAX).description(""));
   remote.add_to(command);
   output.add_to(command);
+  output.add_profile_options(command);
   command.add_option("--out", out_folder, "Save each buffer's final contents as DIR/NAME.npy")
       ->type_name("DIR");
 }
@@ -132,7 +132,8 @@ FinishedRun run_plan(const LaunchPlan& plan, const RunSetup& setup, const RunOpt
   Monitor monitor(control);
   monitor.show("compiling " + plan.source.path.filename().string());
   auto run =
-      std::make_unique<PlanRun>(plan, open_backend(setup.backend, setup.options), std::move(suppressions));
+      std::make_unique<PlanRun>(plan, open_backend(setup.backend, setup.options), std::move(suppressions),
+                                options.output.wants_timeline() ? &event_log() : nullptr);
   fmt::print(stderr, "{}", printable(run->build_log()));
   monitor.show("filling the buffers");
   const bool completed = driver(*run, report, [&](std::size_t launch, std::uint64_t repeat) {

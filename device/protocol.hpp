@@ -14,6 +14,7 @@
 //   release         program or buffer
 //   write           buffer, offset, and a payload
 //   read            buffer, offset, size         -> a payload
+//   copy            copy
 //   launch          launch                       -> outcome
 //
 // Only a worker on another machine is sent "files": the text of each included file, by its absolute path.
@@ -21,7 +22,7 @@
 // A failure is answered with "error" ("input", "compile" or "backend") and "message".
 namespace kernscope::device {
 
-inline constexpr int kProtocolVersion = 3;
+inline constexpr int kProtocolVersion = 4;
 
 /// Larger copies are sent in pieces.
 inline constexpr std::uint64_t kMaxPayloadBytes = 4 << 20;
@@ -47,6 +48,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BufferArgument, buffer, offset)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LocalArgument, bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ValueArgument::Pointer, at, target)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ValueArgument, bytes, pointers)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BufferCopy, to, to_offset, from, from_offset, size)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Launch, program, kernel, geometry, arguments, shared_bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Outcome, compile_seconds, run_seconds, local_size, output, findings,
                                    completed)

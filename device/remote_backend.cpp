@@ -90,6 +90,10 @@ class RemoteBackend : public ImmediateBackend {
     }
   }
 
+  void copy_now(const BufferCopy& copy) override {
+    connection_.ask("copying a buffer", {{"do", "copy"}, {"copy", copy}});
+  }
+
   Outcome launch_now(const Launch& launch) override { return launch_as(launch.kernel, launch); }
 
   /// `name` is the kernel's in messages.

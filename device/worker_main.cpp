@@ -111,6 +111,8 @@ class Server {
     } else if (command == "read") {
       reply.payload.resize(std::min(request.at("size").get<std::uint64_t>(), kMaxPayloadBytes));
       backend.wait(backend.read(queue_, request.at("buffer"), request.at("offset"), reply.payload));
+    } else if (command == "copy") {
+      backend.wait(backend.copy(queue_, request.at("copy")));
     } else if (command == "launch") {
       take_printed_text();  // Whatever the driver said before is not the kernel's.
       Outcome outcome = backend.wait(backend.launch(queue_, request.at("launch")));

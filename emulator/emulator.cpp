@@ -79,6 +79,10 @@ class CompilingEmulator final : public Emulator {
     return {bits, bits != nullptr ? buffer.data.size() : 0};
   }
 
+  void rename(BufferHandle buffer, const std::string& name) override {
+    buffers_.at(buffer)->declaration.name = name;
+  }
+
   void set_experiment(std::optional<Experiment> experiment) override {
     launcher_.experiment = std::move(experiment);
   }
@@ -124,6 +128,14 @@ class CompilingEmulator final : public Emulator {
 
   void read_now(BufferHandle buffer, std::uint64_t offset, std::span<std::byte> data) override {
     std::ranges::copy(buffers_.at(buffer)->range(offset, data.size()), data.begin());
+  }
+
+  void copy_now(const BufferCopy& copy) override {
+    Buffer& to = *buffers_.at(copy.to);
+    Buffer& from = *buffers_.at(copy.from);
+    std::ranges::copy(from.range(copy.from_offset, copy.size), to.range(copy.to_offset, copy.size).begin());
+    if (checks_.uninit)
+      to.definedness.take_bits(copy.to_offset, from.definedness, copy.from_offset, copy.size);
   }
 
   LaunchState::BufferFinder buffer_finder() {

@@ -29,6 +29,8 @@ class Emulator : public ImmediateBackend {
   /// A set bit for each bit that holds a written value. Empty if all do, or if that is not followed.
   /// It is valid until the next command.
   virtual std::span<const std::byte> written_bits(BufferHandle buffer) = 0;
+  /// What findings call the buffer from now on.
+  virtual void rename(BufferHandle buffer, const std::string& name) = 0;
 
   /// Launches are experiments from now on, or with nothing, ordinary again.
   virtual void set_experiment(std::optional<Experiment> experiment) = 0;

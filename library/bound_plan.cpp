@@ -11,10 +11,9 @@
 namespace kernscope {
 namespace {
 
-bool has_unresolved_value(const KernelSignature& kernel) {
-  return std::ranges::any_of(kernel.parameters, [](const Parameter& parameter) {
-    return parameter.kind == ParameterKind::Value && parameter.size == 0;
-  });
+bool has_unresolved_type(const KernelSignature& kernel) {
+  return std::ranges::any_of(kernel.parameters,
+                             [](const Parameter& parameter) { return parameter.size == 0; });
 }
 
 bool are_twins(const KernelSignature& a, const KernelSignature& b) {
@@ -25,7 +24,7 @@ bool are_twins(const KernelSignature& a, const KernelSignature& b) {
 /// OpenCL drivers report a parameter's typedef by name only, and PTX has neither the source's names nor its
 /// types. Our own front end knows them.
 void resolve_parameters(std::vector<KernelSignature>& kernels, const ProgramSource& source) {
-  if (language_of(source.path) != Language::CudaCpp && std::ranges::none_of(kernels, has_unresolved_value))
+  if (language_of(source.path) != Language::CudaCpp && std::ranges::none_of(kernels, has_unresolved_type))
     return;
   std::vector<KernelSignature> resolved;
   try {
@@ -41,11 +40,15 @@ void resolve_parameters(std::vector<KernelSignature>& kernels, const ProgramSour
 
 }  // namespace
 
+BuiltProgram build_source(const ProgramSource& source, Backend& backend) {
+  BuiltProgram program = backend.build(source);
+  if (backend.device().name != "emulator") resolve_parameters(program.kernels, source);
+  return program;
+}
+
 BuiltProgram build_plan(const LaunchPlan& plan, Backend& backend) {
   blame(plan.options_where, [&] { check_build_options(plan.source); });
-  BuiltProgram program = backend.build(plan.source);
-  if (backend.device().name != "emulator") resolve_parameters(program.kernels, plan.source);
-  return program;
+  return build_source(plan.source, backend);
 }
 
 const KernelSignature& kernel_of(const PlannedLaunch& planned, const LaunchPlan& plan,

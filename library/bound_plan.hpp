@@ -8,7 +8,9 @@
 
 namespace kernscope {
 
-/// Builds the plan's source. A device's kernels get the parameters that only our own front end knows.
+/// A device's kernels get the parameters that only our own front end knows.
+BuiltProgram build_source(const ProgramSource& source, Backend& backend);
+/// The same, with a mistake in the options placed in the launch file.
 BuiltProgram build_plan(const LaunchPlan& plan, Backend& backend);
 
 /// Throws InputError at its name.

@@ -9,7 +9,6 @@
 #include "model/language.hpp"
 #include "model/launch_needs.hpp"
 #include "model/npy.hpp"
-#include "model/stopwatch.hpp"
 #include "model/text.hpp"
 
 namespace kernscope {
@@ -19,15 +18,18 @@ constexpr std::uint64_t kFillBytes = 1 << 20;
 
 }  // namespace
 
-PlanRun::PlanRun(const LaunchPlan& plan, std::unique_ptr<Backend> backend, Suppressions suppressions)
+PlanRun::PlanRun(const LaunchPlan& plan, std::unique_ptr<Backend> backend, Suppressions suppressions,
+                 EventLog* log)
     : plan_(plan),
       backend_(std::move(backend)),
       suppressions_(std::move(suppressions)),
+      log_(log),
       device_(backend_->device()),
       queue_(backend_->create_queue()) {
-  const Stopwatch clock;
+  const double start = seconds_now();
   program_ = build_plan(plan, *backend_);
-  build_seconds_ = clock.seconds();
+  build_seconds_ = seconds_now() - start;
+  this->log(Activity::Compile, "build " + plan.source.path.filename().string(), start);
   for (const PlannedBuffer& buffer : plan.buffers) {
     const std::string fault = check_buffer_size(buffer.type.bytes(), device_.limits).fault;
     if (!fault.empty()) oversized_.push_back(limit_finding("", {fault}, buffer.where));
@@ -43,7 +45,19 @@ PlanRun::PlanRun(const LaunchPlan& plan, std::unique_ptr<Backend> backend, Suppr
     launches_.push_back(bind_launch(launch, plan, program_, buffers_));
 }
 
+void PlanRun::log(Activity activity, const std::string& name, double start, const Outcome& outcome) {
+  if (log_ == nullptr) return;
+  const Track track{device_.name, plan_.file.string()};
+  if (activity == Activity::Launch) {
+    log_->add_launch(name, track, start, outcome);
+  } else {
+    log_->add(activity, name, track, start);
+  }
+  log_->add(Activity::Wait, "wait", {device_.name, "host of " + track.name}, start);
+}
+
 void PlanRun::fill(const PlannedBuffer& buffer, const Contents& contents) {
+  const double start = seconds_now();
   const std::uint64_t size = buffer.type.bytes();
   Bytes staging(std::min(size, kFillBytes));
   for (std::uint64_t offset = 0; offset < size; offset += kFillBytes) {
@@ -51,6 +65,7 @@ void PlanRun::fill(const PlannedBuffer& buffer, const Contents& contents) {
     generate(contents, buffer.type.element.scalar, offset, piece);
     backend_->wait(backend_->write(queue_, buffers_.at(buffer.name), offset, piece));
   }
+  log(Activity::Copy, "fill " + buffer.name, start);
 }
 
 void PlanRun::add(Finding finding, Report& report) {
@@ -67,7 +82,9 @@ bool PlanRun::step(std::size_t launch, Report& report, const Observer& observer)
   bool completed = true;
   for (std::uint64_t repeat = 0; repeat < planned.repeat && completed; ++repeat) {
     if (observer) observer(launch, repeat);
+    const double start = seconds_now();
     Outcome outcome = blame(planned.where, [&] { return backend_->wait(backend_->launch(queue_, request)); });
+    log(Activity::Launch, request.kernel, start, outcome);
     if (outcome.local_size) summary.geometry.local = outcome.local_size;
     summary.compile_seconds += outcome.compile_seconds;
     summary.run_seconds += outcome.run_seconds;
@@ -104,7 +121,9 @@ bool PlanRun::run(Report& report, const Observer& observer) {
 
 Array PlanRun::read(const PlannedBuffer& buffer) {
   Array array{buffer.type, Bytes(buffer.type.bytes())};
+  const double start = seconds_now();
   backend_->wait(backend_->read(queue_, buffers_.at(buffer.name), 0, array.data));
+  log(Activity::Copy, "read " + buffer.name, start);
   return array;
 }
 

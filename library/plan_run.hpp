@@ -7,6 +7,7 @@
 #include <string>
 
 #include "library/bound_plan.hpp"
+#include "model/event_log.hpp"
 #include "model/report.hpp"
 #include "model/suppressions.hpp"
 
@@ -19,7 +20,9 @@ class PlanRun {
   using Observer = std::function<void(std::size_t launch, std::uint64_t repeat)>;
 
   /// Builds the program and checks every launch's arguments, so that a mistake is found before anything runs.
-  PlanRun(const LaunchPlan& plan, std::unique_ptr<Backend> backend, Suppressions suppressions = {});
+  /// A log, if given, gets each build, copy and launch.
+  PlanRun(const LaunchPlan& plan, std::unique_ptr<Backend> backend, Suppressions suppressions = {},
+          EventLog* log = nullptr);
 
   [[nodiscard]] const LaunchPlan& plan() const { return plan_; }
   [[nodiscard]] Backend& backend() const { return *backend_; }
@@ -51,10 +54,13 @@ class PlanRun {
 
  private:
   void fill(const PlannedBuffer& buffer, const Contents& contents);
+  /// Logs a command that began at `start`, and the wait for it.
+  void log(Activity activity, const std::string& name, double start, const Outcome& outcome = {});
 
   const LaunchPlan& plan_;
   std::unique_ptr<Backend> backend_;
   Suppressions suppressions_;
+  EventLog* log_;
   DeviceInfo device_;
   QueueHandle queue_;
   BuiltProgram program_;

@@ -14,6 +14,7 @@ add_library(kernscope_model OBJECT
   cuda/signatures.cpp
   cuda/standard_headers.cpp
   element_type.cpp
+  event_log.cpp
   files.cpp
   finding.cpp
   finding_text.cpp
@@ -24,6 +25,7 @@ add_library(kernscope_model OBJECT
   launch_file.cpp
   launch_file_buffers.cpp
   launch_file_launches.cpp
+  launch_file_writer.cpp
   launch_needs.cpp
   launch_template.cpp
   limits.cpp
@@ -52,7 +54,9 @@ add_library(kernscope_model OBJECT
   suppressions.cpp
   text.cpp
   time_limit.cpp
+  time_summary.cpp
   toml_value.cpp
+  trace_file.cpp
 )
 target_link_libraries(kernscope_model PUBLIC fmt::fmt nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus
   ${KERNSCOPE_XXHASH} ${KERNSCOPE_ZSTD} ${CMAKE_DL_LIBS})

@@ -86,6 +86,14 @@ struct Launch {
   std::uint64_t shared_bytes = 0;  ///< CUDA's dynamic shared memory.
 };
 
+struct BufferCopy {
+  BufferHandle to{};
+  std::uint64_t to_offset = 0;
+  BufferHandle from{};
+  std::uint64_t from_offset = 0;
+  std::uint64_t size = 0;
+};
+
 /// The result of a command. Copies leave it empty.
 struct Outcome {
   double compile_seconds = 0;
@@ -150,6 +158,8 @@ class Backend {
                             std::span<const std::byte> data) = 0;
   virtual EventHandle read(QueueHandle queue, BufferHandle buffer, std::uint64_t offset,
                            std::span<std::byte> data) = 0;
+  /// Between ranges that do not overlap. What was never written stays so.
+  virtual EventHandle copy(QueueHandle queue, const BufferCopy& copy) = 0;
   /// A launch that breaks a limit does not start; its outcome says why.
   virtual EventHandle launch(QueueHandle queue, const Launch& launch) = 0;
   /// Also releases the event.

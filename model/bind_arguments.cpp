@@ -106,31 +106,6 @@ bool accepts(const Parameter& parameter, const ElementType& type) {
   return type.width == 1 && !is_float(type.scalar) && type.size() == parameter.size;
 }
 
-ValueArgument convert(const Numbers& numbers, const Parameter& parameter, Api api) {
-  auto type = numbers.type ? numbers.type : parameter.type;
-  if (!numbers.type && parameter.is_untyped && numbers.values.size() == 1) {
-    type = type_for_untyped(numbers.values.front(), parameter);
-  }
-  if (parameter.kind != ParameterKind::Value || !type)
-    misfit(parameter, api, counted(numbers.values.size(), "number"));
-  if (!accepts(parameter, *type)) misfit(parameter, api, "a value of type " + type->name());
-  // One number fills a whole vector, as it does in OpenCL C.
-  const bool splat = numbers.values.size() == 1;
-  if (!splat && numbers.values.size() != type->width)
-    misfit(parameter, api, counted(numbers.values.size(), "number"));
-  // CUDA does not pad a 3-vector.
-  ValueArgument value{.bytes = Bytes(api == Api::Cuda ? type->width * size_of(type->scalar) : type->size())};
-  try {
-    for (unsigned lane = 0; lane < type->width; ++lane) {
-      store_number(type->scalar, numbers.values[splat ? 0 : lane],
-                   &value.bytes[lane * size_of(type->scalar)]);
-    }
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("parameter '{}': {}", parameter.name, error.what()));
-  }
-  return value;
-}
-
 Argument bind_one(const PlannedArgument& planned, const Parameter& parameter, Api api,
                   const std::map<std::string, BufferHandle>& buffers) {
   const auto resolve = [&](const BufferReference& to) {
@@ -211,6 +186,31 @@ std::string declaration_of(const Parameter& parameter, Api api) {
   if (parameter.kind == ParameterKind::LocalPointer) space = "local";
   if (space.empty()) return fmt::format("{} {}", parameter.type_name, parameter.name);
   return fmt::format("{} {}* {}", space, parameter.type_name, parameter.name);
+}
+
+ValueArgument convert(const Numbers& numbers, const Parameter& parameter, Api api) {
+  auto type = numbers.type ? numbers.type : parameter.type;
+  if (!numbers.type && parameter.is_untyped && numbers.values.size() == 1) {
+    type = type_for_untyped(numbers.values.front(), parameter);
+  }
+  if (parameter.kind != ParameterKind::Value || !type)
+    misfit(parameter, api, counted(numbers.values.size(), "number"));
+  if (!accepts(parameter, *type)) misfit(parameter, api, "a value of type " + type->name());
+  // One number fills a whole vector, as it does in OpenCL C.
+  const bool splat = numbers.values.size() == 1;
+  if (!splat && numbers.values.size() != type->width)
+    misfit(parameter, api, counted(numbers.values.size(), "number"));
+  // CUDA does not pad a 3-vector.
+  ValueArgument value{.bytes = Bytes(api == Api::Cuda ? type->width * size_of(type->scalar) : type->size())};
+  try {
+    for (unsigned lane = 0; lane < type->width; ++lane) {
+      store_number(type->scalar, numbers.values[splat ? 0 : lane],
+                   &value.bytes[lane * size_of(type->scalar)]);
+    }
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("parameter '{}': {}", parameter.name, error.what()));
+  }
+  return value;
 }
 
 BoundArguments bind_arguments(const PlannedLaunch& launch, const KernelSignature& kernel,

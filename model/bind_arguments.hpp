@@ -19,6 +19,9 @@ std::string declaration_of(const Parameter& parameter, Api api = Api::OpenCL);
 /// A pointer to global or constant memory, or an integer of PTX that is wide enough to be one.
 bool takes_buffer(const Parameter& parameter);
 
+/// The numbers as a value of the parameter's type. Throws InputError if they do not fit.
+ValueArgument convert(const Numbers& numbers, const Parameter& parameter, Api api);
+
 struct BoundArguments {
   std::vector<Argument> arguments;
   std::vector<Finding> warnings;

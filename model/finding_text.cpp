@@ -57,6 +57,8 @@ std::string format_id(const Size3& id) {
   return id[1] != 0 ? fmt::format("({}, {})", id[0], id[1]) : std::to_string(id[0]);
 }
 
+void SourceLines::add(const std::string& file, std::string_view text) { files_[file] = split(text, '\n'); }
+
 std::string_view SourceLines::line_at(const SourceLocation& where) {
   const auto [entry, is_new] = files_.try_emplace(where.file);
   std::vector<std::string>& lines = entry->second;

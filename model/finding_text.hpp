@@ -20,6 +20,8 @@ std::string describe_culprits(const Finding& finding);
 /// Reads each source file once.
 class SourceLines {
  public:
+  /// For a source that is not in a file, or not as it is there now.
+  void add(const std::string& file, std::string_view text);
   /// Empty if the file or the line does not exist.
   std::string_view line_at(const SourceLocation& where);
   /// Its lines; 0 if it cannot be read.
@@ -32,7 +34,8 @@ class SourceLines {
 /// Writes findings and errors as a compiler would: place, severity, message, the source line and a caret.
 class DiagnosticWriter {
  public:
-  explicit DiagnosticWriter(bool colour) : colour_(colour) {}
+  explicit DiagnosticWriter(bool colour, SourceLines sources = {})
+      : colour_(colour), sources_(std::move(sources)) {}
 
   std::string format(const Finding& finding);
   std::string format_error(const SourceLocation& where, std::string_view message);

@@ -31,6 +31,12 @@ class ImmediateBackend : public Backend {
     return events_.add({});
   }
 
+  EventHandle copy(QueueHandle queue, const BufferCopy& copy) final {
+    queues_.at(queue);
+    if (copy.size != 0) copy_now(copy);
+    return events_.add({});
+  }
+
   EventHandle launch(QueueHandle queue, const Launch& launch) final {
     queues_.at(queue);
     return events_.add(launch_now(launch));
@@ -41,6 +47,7 @@ class ImmediateBackend : public Backend {
  protected:
   virtual void write_now(BufferHandle buffer, std::uint64_t offset, std::span<const std::byte> data) = 0;
   virtual void read_now(BufferHandle buffer, std::uint64_t offset, std::span<std::byte> data) = 0;
+  virtual void copy_now(const BufferCopy& copy) = 0;
   virtual Outcome launch_now(const Launch& launch) = 0;
 
  private:

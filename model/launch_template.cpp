@@ -8,26 +8,13 @@
 #include "model/language.hpp"
 #include "model/launch_file.hpp"
 #include "model/text.hpp"
+#include "model/toml_text.hpp"
 
 namespace kernscope {
 namespace {
 
 constexpr std::uint64_t kWorkItems = 1024;
 constexpr std::uint64_t kGroupSize = 64;
-
-std::string toml_string(std::string_view text) {
-  std::string result = "\"";
-  for (const char letter : text) {
-    if (letter == '"' || letter == '\\') result += '\\';
-    result += letter >= 0 && letter < ' ' ? fmt::format("\\u{:04x}", int{letter}) : std::string(1, letter);
-  }
-  return result + '"';
-}
-
-std::string toml_key(const std::string& name) {
-  const auto bare = [](unsigned char letter) { return letter < 0x80 && letter != '$'; };
-  return std::ranges::all_of(name, bare) ? name : toml_string(name);
-}
 
 std::string buffer_table(const Parameter& parameter, Api api, std::uint64_t items, std::size_t seed) {
   std::string text =

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "model/time_summary.hpp"
+
 namespace kernscope {
 namespace {
 
@@ -123,6 +125,20 @@ Json json_of(const Failure& failure) {
   return placed({{"message", failure.message}, {"log", failure.log}}, failure.where);
 }
 
+Json json_of(const TimeSummary& summary) {
+  Json json{{"wall_seconds", summary.wall},       {"event_seconds", summary.events},
+            {"compile_seconds", summary.compile}, {"blocked_seconds", summary.blocked},
+            {"host_seconds", summary.host},       {"totals", Json::array()}};
+  for (const TimeSummary::Total& total : summary.totals) {
+    json["totals"].push_back({{"name", total.name},
+                              {"kind", name_of(total.activity)},
+                              {"count", total.count},
+                              {"seconds", total.seconds},
+                              {"longest_seconds", total.longest}});
+  }
+  return json;
+}
+
 /// Leaves the key out if there are no items.
 template <class Item>
 void append(Json& json, const char* key, const std::vector<Item>& items, const std::string& file) {
@@ -164,6 +180,12 @@ Verdict Report::verdict() const {
   return worst;
 }
 
+std::vector<TimeSpan> timeline_of(const std::vector<Report>& reports) {
+  std::vector<TimeSpan> timeline;
+  for (const Report& report : reports) std::ranges::copy(report.timeline, std::back_inserter(timeline));
+  return timeline;
+}
+
 std::string to_json(const std::vector<Report>& reports) {
   Json json{{"format", kReportFormat}, {"launches", Json::array()}, {"findings", Json::array()}};
   for (const Report& report : reports) {
@@ -181,6 +203,8 @@ std::string to_json(const std::vector<Report>& reports) {
                              {"warnings", report.count(Severity::Warning)},
                              {"seconds", report.seconds}});
   }
+  if (const auto timeline = timeline_of(reports); !timeline.empty())
+    json["profile"] = json_of(summarise(timeline));
   // ASCII only, and bytes that are not UTF-8 replaced: kernels may print anything.
   return json.dump(2, ' ', true, Json::error_handler_t::replace) + '\n';
 }

@@ -10,6 +10,7 @@
 #include "model/geometry.hpp"
 #include "model/limits.hpp"
 #include "model/signature.hpp"
+#include "model/time_span.hpp"
 
 namespace kernscope {
 
@@ -95,10 +96,13 @@ struct Report {
   std::vector<BufferComparison> comparisons;
   std::vector<LaunchLimits> limits;
   std::vector<Failure> failures;
+  std::vector<TimeSpan> timeline;  ///< If a profile was asked for.
 
   [[nodiscard]] std::size_t count(Severity severity) const;
   [[nodiscard]] Verdict verdict() const;
 };
+
+std::vector<TimeSpan> timeline_of(const std::vector<Report>& reports);
 
 std::string to_json(const std::vector<Report>& reports);
 std::string to_junit(const std::vector<Report>& reports);

@@ -16,8 +16,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BufferComparison, file, buffer, tolerance, re
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LimitCheck, subject, need, limit, fault, fitting)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LaunchLimits, file, index, launch, checks)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Failure, where, message, log, verdict)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TimeSpan, activity, name, device, track, start, seconds)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Report, file, seconds, launches, findings, silenced, comparisons, limits,
-                                   failures)
+                                   failures, timeline)
 
 // MessagePack keeps infinities, and text that is not UTF-8.
 std::string pack(const Report& report) {

@@ -19,6 +19,9 @@ class Suppressions {
   /// Adds the rules of a suppressions file. Throws InputError with the place of a mistake.
   void read(const std::filesystem::path& path);
 
+  /// Comments are looked for in this text, in place of the file.
+  void add_source(const std::string& file, std::string_view text) { sources_.add(file, text); }
+
   bool silences(const Finding& finding);
 
  private:

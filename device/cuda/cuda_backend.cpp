@@ -132,6 +132,12 @@ class CudaBackend final : public ImmediateBackend {
     driver().copy_out(data.data(), address_of(buffer, offset, data.size()), data.size());
   }
 
+  void copy_now(const BufferCopy& copy) override {
+    driver().copy_within(address_of(copy.to, copy.to_offset, copy.size),
+                         address_of(copy.from, copy.from_offset, copy.size), copy.size);
+    driver().synchronize();
+  }
+
   Bytes bytes_of(const Argument& argument) {
     const auto* buffer = std::get_if<BufferArgument>(&argument);
     ValueArgument value = buffer != nullptr ? ValueArgument{Bytes(sizeof(Address)), {{0, *buffer}}}

@@ -93,6 +93,7 @@ struct Driver {
   Call<Address, unsigned char, std::size_t> fill{library, "cuMemsetD8", "_v2"};
   Call<Address, const void*, std::size_t> copy_in{library, "cuMemcpyHtoD", "_v2"};
   Call<void*, Address, std::size_t> copy_out{library, "cuMemcpyDtoH", "_v2"};
+  Call<Address, Address, std::size_t> copy_within{library, "cuMemcpyDtoD", "_v2"};
 
   Call<Handle*, unsigned> create_event{library, "cuEventCreate"};
   Call<Handle, Handle> record_event{library, "cuEventRecord"};

@@ -133,6 +133,13 @@ class OpenclBackend final : public ImmediateBackend {
           "clEnqueueReadBuffer");
   }
 
+  void copy_now(const BufferCopy& copy) override {
+    check(clEnqueueCopyBuffer(queue_.get(), buffers_.at(copy.from).get(), buffers_.at(copy.to).get(),
+                              copy.from_offset, copy.to_offset, copy.size, 0, nullptr, nullptr),
+          "clEnqueueCopyBuffer");
+    check(clFinish(queue_.get()), "clFinish");
+  }
+
   Memory sub_buffer(cl_mem whole, std::uint64_t offset) const {
     const std::uint64_t alignment =
         query<cl_uint>(clGetDeviceInfo, device_.id, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8;

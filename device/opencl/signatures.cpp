@@ -17,13 +17,22 @@ ParameterKind kind_of(cl_kernel kernel, cl_uint index, const std::string& type_n
   }
 }
 
-Parameter read_parameter(cl_kernel kernel, cl_uint index) {
+/// PoCL renames the built-in functions with macros, which also catch a parameter such as `step` or `length`.
+std::string as_written(const std::string& name, std::string_view source) {
+  constexpr std::string_view kPrefix = "_cl_";
+  return name.starts_with(kPrefix) && source.find(name) == std::string_view::npos
+             ? name.substr(kPrefix.size())
+             : name;
+}
+
+Parameter read_parameter(cl_kernel kernel, cl_uint index, std::string_view source) {
   std::string type_name = query_text(clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_TYPE_NAME);
   const auto qualifiers =
       query<cl_kernel_arg_type_qualifier>(clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_TYPE_QUALIFIER);
-  Parameter parameter{.name = query_text(clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_NAME),
-                      .kind = kind_of(kernel, index, type_name),
-                      .points_to_const = (qualifiers & CL_KERNEL_ARG_TYPE_CONST) != 0};
+  Parameter parameter{
+      .name = as_written(query_text(clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_NAME), source),
+      .kind = kind_of(kernel, index, type_name),
+      .points_to_const = (qualifiers & CL_KERNEL_ARG_TYPE_CONST) != 0};
   if (type_name.ends_with('*')) type_name.pop_back();
   if (type_name.starts_with("unsigned ")) type_name.replace(0, type_name.find(' ') + 1, "u");
   parameter.type_name = trimmed(type_name);
@@ -37,6 +46,7 @@ Parameter read_parameter(cl_kernel kernel, cl_uint index) {
 std::vector<KernelSignature> read_signatures(cl_program program, cl_device_id device) {
   std::vector<KernelSignature> kernels;
   if (query<std::size_t>(clGetProgramInfo, program, CL_PROGRAM_NUM_KERNELS) == 0) return kernels;
+  const std::string source = query_text(clGetProgramInfo, program, CL_PROGRAM_SOURCE);
   for (const std::string& name : split(query_text(clGetProgramInfo, program, CL_PROGRAM_KERNEL_NAMES), ';')) {
     const Kernel kernel(create("clCreateKernel", clCreateKernel, program, name.c_str()));
     KernelSignature signature{.name = name,
@@ -49,7 +59,7 @@ std::vector<KernelSignature> read_signatures(cl_program program, cl_device_id de
     if (required[0] != 0) signature.required_local_size = required;
     const auto count = query<cl_uint>(clGetKernelInfo, kernel.get(), CL_KERNEL_NUM_ARGS);
     for (cl_uint index = 0; index < count; ++index)
-      signature.parameters.push_back(read_parameter(kernel.get(), index));
+      signature.parameters.push_back(read_parameter(kernel.get(), index, source));
     kernels.push_back(std::move(signature));
   }
   return kernels;

@@ -28,6 +28,18 @@ void Definedness::mark_written(std::uint64_t offset, std::uint64_t size) {
   if (offset <= written_prefix_) written_prefix_ = std::max(written_prefix_, offset + size);
 }
 
+void Definedness::take_bits(std::uint64_t offset, Definedness& source, std::uint64_t source_offset,
+                            std::uint64_t size) {
+  if (source.is_whole() || source_offset + size <= source.written_prefix_) {
+    mark_written(offset, size);
+    return;
+  }
+  source.make_bits();
+  make_bits();
+  std::memmove(bits_.data() + offset, source.bits_.data() + source_offset, size);
+  written_prefix_ = std::min(written_prefix_, offset);
+}
+
 bool Definedness::is_whole() {
   constexpr std::uint64_t kStep = 4096;
   while (bits_.data() != nullptr && written_prefix_ < size_) {

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <cstdint>
-
 #include <span>
 #include <vector>
+
 #include "emulator/runtime/pages.hpp"
 
 namespace kernscope::emulator {
@@ -15,6 +15,8 @@ class Definedness {
   explicit Definedness(std::uint64_t size) : size_(size) {}
 
   void mark_written(std::uint64_t offset, std::uint64_t size);
+  /// For a copy from `source`, which may be this one.
+  void take_bits(std::uint64_t offset, Definedness& source, std::uint64_t source_offset, std::uint64_t size);
   bool is_whole();
 
   /// A set bit for each written one, for a kernel to update; null if all are set and `may_lose` is false.

@@ -81,7 +81,7 @@ class Differ {
     std::uint64_t never_written = 0;
     attempt([&] { never_written = leave_out_never_written(buffer, ours, theirs, tolerance); });
     BufferComparison comparison = compare_buffer(plan_, buffer, ours, theirs, tolerance);
-    comparison.tolerance_from = options_.tolerance ? "command line" : "default";
+    comparison.tolerance_from = options_.tolerance ? options_.tolerance_from : "default";
     if (buffer.tolerance) comparison.tolerance_from = "launch file";
     comparison.never_written = never_written;
     comparison.result.compared -= never_written;

@@ -11,6 +11,7 @@
 #include "model/contents.hpp"
 #include "model/cuda/nvrtc.hpp"
 #include "model/stopwatch.hpp"
+#include "tests/bench/small_launch.hpp"
 #include "tests/support/conversation.hpp"
 #include "tests/support/process.hpp"
 #include "tests/support/scratch.hpp"
@@ -225,6 +226,16 @@ class Bench {
     judge("milliseconds for the slowest", 1e3 * std::ranges::max(steps), 50);
   }
 
+  void small_launches() {
+    fmt::print(
+        "\nA thousand small launches through the library, all checks on, against the first OpenCL device\n");
+    for (const auto& [name, batch] : {std::pair("a wait after each", 1), {"one wait", 1000}}) {
+      const Timer emulated = library_launches("emulator", batch);
+      judge("against its own API", ratio(name, emulated, driver_launches(batch), 7), 1);
+      judge("against the library on it", ratio(name, emulated, library_launches("opencl", batch), 3), 1);
+    }
+  }
+
  private:
   static void time_steps(Conversation& prompt, std::vector<double>& times) {
     for (const char* command :
@@ -298,6 +309,7 @@ int run(int argc, char** argv) {
       {"cuda", &Bench::cuda_twins},
       {"compare", &Bench::comparison},
       {"debugger", &Bench::debugger},
+      {"launch", &Bench::small_launches},
   };
   CLI::App app("Times Kernscope beside PoCL and Oclgrind. Exits with 1 if a target is missed.");
   int runs = 3;

@@ -188,6 +188,11 @@ int cuMemcpyDtoH_v2(void* to, const void* from, std::size_t size) {
   return status_of("cuMemcpyDtoH");
 }
 
+int cuMemcpyDtoD_v2(void* to, const void* from, std::size_t size) {
+  std::memcpy(to, from, size);
+  return status_of("cuMemcpyDtoD");
+}
+
 int cuEventCreate(void** /*event*/, unsigned /*flags*/) { return 0; }
 int cuEventRecord(void* /*event*/, void* /*stream*/) { return state().pending_error; }
 

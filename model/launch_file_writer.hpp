@@ -1,0 +1,15 @@
+#pragma once
+
+#include <filesystem>
+
+#include "model/launch_plan.hpp"
+
+namespace kernscope {
+
+enum class SourceIs : bool { InItsFile, OnlyText };
+
+/// Writes the launches and buffers of a plan whose contents are plain bytes. For "x.toml", the contents and a
+/// source that is only text go in the folder "x.data". Throws InputError.
+void write_launch_file(const std::filesystem::path& path, const LaunchPlan& plan, SourceIs source);
+
+}  // namespace kernscope
