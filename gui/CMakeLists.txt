@@ -10,6 +10,7 @@ add_library(kernscope_gui OBJECT
   panels/list_panels.cpp
   panels/range_grid.cpp
   panels/range_panel.cpp
+  panels/timeline_panel.cpp
   panels/ulp_histogram.cpp
   panels/variables_panel.cpp
   session.cpp
@@ -20,6 +21,8 @@ add_library(kernscope_gui OBJECT
   source/text_file.cpp
   start_page.cpp
   theme.cpp
+  timeline/profile_view.cpp
+  timeline/timeline_chart.cpp
   widgets/item_model.cpp
   widgets/item_view.cpp
   widgets/map_painting.cpp

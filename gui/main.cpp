@@ -3,6 +3,7 @@
 #include <cstdio>
 
 #include "gui/main_window.hpp"
+#include "gui/timeline/profile_view.hpp"
 
 int main(int argc, char** argv) {
   // Qt would abort.
@@ -16,10 +17,15 @@ int main(int argc, char** argv) {
   kernscope::gui::set_up_application();
   QCommandLineParser parser;
   parser.addHelpOption();
-  parser.addPositionalArgument("FILE", "A launch file or a kernel's source", "[FILE]");
+  parser.addPositionalArgument("FILE", "A launch file, a kernel's source or a .json trace", "[FILE]");
   parser.process(application);
+  const QString file = parser.positionalArguments().value(0);
+  if (kernscope::gui::is_trace_file(file)) {
+    kernscope::gui::open_trace_window(file);
+    return QApplication::exec();
+  }
   kernscope::gui::MainWindow window;
   window.show();
-  if (!parser.positionalArguments().isEmpty()) window.open(parser.positionalArguments().front());
+  if (!file.isEmpty()) window.open(file);
   return QApplication::exec();
 }

@@ -19,6 +19,7 @@
 #include "gui/source/source_panel.hpp"
 #include "gui/start_page.hpp"
 #include "gui/text.hpp"
+#include "gui/timeline/profile_view.hpp"
 #include "gui/widgets/layout.hpp"
 #include "gui/widgets/message_bar.hpp"
 #include "model/launch_file.hpp"
@@ -27,7 +28,7 @@ namespace kernscope::gui {
 namespace {
 
 /// Change this with the set of panels, to retire stored layouts.
-constexpr int kLayoutFormat = 1;
+constexpr int kLayoutFormat = 2;
 /// Shorter work does not make the window flicker.
 constexpr int kBusyMilliseconds = 150;
 
@@ -46,6 +47,7 @@ constexpr auto kPanels = std::to_array<PanelRow>({
     {"Findings", findings_panel, Qt::BottomDockWidgetArea},
     {"Lanes", lanes_panel, Qt::BottomDockWidgetArea},
     {"Compare", compare_panel, Qt::BottomDockWidgetArea},
+    {"Timeline", timeline_panel, Qt::BottomDockWidgetArea},
     {"Breakpoints", breakpoints_panel, Qt::BottomDockWidgetArea},
     {"Output", output_panel, Qt::BottomDockWidgetArea},
 });
@@ -232,12 +234,17 @@ void MainWindow::after_edits(const std::function<void()>& action) {
 }
 
 void MainWindow::open(const QString& file) {
+  if (is_trace_file(file)) {
+    open_trace_window(file, this);
+    return;
+  }
   after_edits([this, file] { session_.open(file.toStdString()); });
 }
 
 void MainWindow::browse() {
-  auto* dialog = new QFileDialog(this, "Open", QFileInfo(recent_files().value(0)).path(),
-                                 "Launch files and kernels (*.toml *.cl *.cu *.ptx);;All files (*)");
+  auto* dialog =
+      new QFileDialog(this, "Open", QFileInfo(recent_files().value(0)).path(),
+                      "Launch files and kernels (*.toml *.cl *.cu *.ptx);;Traces (*.json);;All files (*)");
   dialog->setAttribute(Qt::WA_DeleteOnClose);
   dialog->setFileMode(QFileDialog::ExistingFile);
   connect(dialog, &QFileDialog::fileSelected, this, [this](const QString& file) { open(file); });

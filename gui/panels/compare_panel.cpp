@@ -6,13 +6,13 @@
 #include <QStackedWidget>
 
 #include <cmath>
+#include "gui/panels/device_choice.hpp"
 #include "gui/panels/panels.hpp"
 #include "gui/panels/ulp_histogram.hpp"
 #include "gui/text.hpp"
 #include "gui/widgets/item_view.hpp"
 #include "gui/widgets/layout.hpp"
 #include "gui/widgets/map_view.hpp"
-#include "library/backends.hpp"
 #include "library/inspection/side_by_side.hpp"
 #include "model/language.hpp"
 
@@ -95,12 +95,7 @@ class ComparePanel final : public QWidget {
   void list_devices() {
     const QString before = against_->currentData().toString();
     against_->clear();
-    for (const DeviceInfo& device : session_.devices()) {
-      if (session_.launch() == nullptr || api_of_backend(device.name) != session_.launch()->api) continue;
-      against_->addItem(
-          shown(device.name + ": " + device.description.substr(0, device.description.find(" ("))),
-          shown(device.name));
-    }
+    add_suitable_devices(*against_, session_);
     for (const QString& file : recordings_) against_->addItem(QFileInfo(file).fileName(), file);
     against_->addItem("A recording\u2026");
     against_->setCurrentIndex(std::max(before.isEmpty() ? 0 : against_->findData(before), 0));

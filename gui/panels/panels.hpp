@@ -17,5 +17,6 @@ QWidget* findings_panel(Session& session);
 QWidget* output_panel(Session& session);
 QWidget* buffers_panel(Session& session);
 QWidget* compare_panel(Session& session);
+QWidget* timeline_panel(Session& session);
 
 }  // namespace kernscope::gui

@@ -9,7 +9,7 @@ endfunction()
 
 add_gui_driver(kernscope-screenshots screenshots.cpp)
 add_gui_driver(kernscope-gui-bench bench.cpp)
-add_gui_driver(kernscope-gui-tests buffers_test.cpp main.cpp source_test.cpp tasks_test.cpp)
+add_gui_driver(kernscope-gui-tests buffers_test.cpp main.cpp source_test.cpp tasks_test.cpp timeline_test.cpp)
 target_compile_options(kernscope-gui-tests PRIVATE -O0)
 target_link_libraries(kernscope-gui-tests PRIVATE kernscope_test_kernels GTest::gmock GTest::gtest nlohmann_json::nlohmann_json)
 add_dependencies(kernscope-gui-tests kernscope-gui)

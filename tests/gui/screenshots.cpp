@@ -23,6 +23,10 @@ class Photographer : public User {
     stepping();
     finding();
     comparing();
+    open(project_file("samples/histogram.toml"));
+    show_panel("Timeline");
+    click("Profile");
+    shoot("timeline", false);
     open(project_file("samples/cuda/scan.cu"));
     type_template();
     shoot("form", false);
