@@ -31,31 +31,42 @@ LimitCheck at_most(std::string subject, std::uint64_t need, std::uint64_t limit,
           need <= limit ? "" : fmt::format("{}, but the limit is {}", what, limit)};
 }
 
+/// Every launch is checked, so words are made only for the checks that are wanted.
 class Checker {
  public:
-  Checker(const LaunchNeeds& needs, const KernelSignature& kernel, const DeviceLimits& limits)
+  enum class Wanted : bool { Broken, All };
+
+  Checker(const LaunchNeeds& needs, const KernelSignature& kernel, const DeviceLimits& limits, Wanted wanted)
       : needs_(needs),
         geometry_(needs.geometry),
         kernel_(kernel),
         limits_(limits),
         terms_(kernel.api == Api::Cuda ? kCudaTerms : kOpenclTerms),
-        local_(choose_local_size(geometry_, kernel, limits)) {}
+        local_(choose_local_size(geometry_, kernel, limits)),
+        wanted_(wanted) {}
 
   std::vector<LimitCheck> run() && {
-    checks_.push_back(at_most("axes", geometry_.rank, limits_.max_rank,
-                              fmt::format("the range has {} axes", geometry_.rank)));
+    check_count("axes", geometry_.rank, limits_.max_rank, "the range has {} axes");
     const bool has_items = check_range();
     if (has_items && check_group()) check_axes();
     check_local_memory();
     check_constant_memory();
-    const std::uint64_t parameters = std::max(needs_.parameter_bytes, kernel_.parameter_bytes);
-    checks_.push_back(at_most("parameter bytes", parameters, limits_.parameter_bytes,
-                              fmt::format("the kernel's parameters take {} bytes", parameters)));
-    checks_.push_back(check_buffer_size(needs_.largest_buffer, limits_));
+    check_count("parameter bytes", std::max(needs_.parameter_bytes, kernel_.parameter_bytes),
+                limits_.parameter_bytes, "the kernel's parameters take {} bytes");
+    if (is_wanted(needs_.largest_buffer <= limits_.buffer_bytes))
+      checks_.push_back(check_buffer_size(needs_.largest_buffer, limits_));
     return std::move(checks_);
   }
 
  private:
+  [[nodiscard]] bool is_wanted(bool holds) const { return !holds || wanted_ == Wanted::All; }
+
+  void check_count(std::string_view subject, std::uint64_t need, std::uint64_t limit,
+                   fmt::format_string<std::uint64_t&> what) {
+    if (is_wanted(need <= limit))
+      checks_.push_back(at_most(std::string(subject), need, limit, fmt::format(what, need)));
+  }
+
   /// A size that the kernel demands may have more axes than the range.
   [[nodiscard]] std::string text(const Size3& size) const {
     unsigned rank = 3;
@@ -92,6 +103,7 @@ class Checker {
   bool check_range() {
     const std::uint64_t items = volume(geometry_.global);
     const bool holds = items > 0 && items <= kMaxWorkItems;
+    if (!is_wanted(holds)) return true;
     checks_.push_back({fmt::format("{} in all", terms_.item), text(geometry_.global), "1 to 2^48",
                        holds ? ""
                              : fmt::format("global size {} must have from 1 to 2^48 {}",
@@ -106,23 +118,24 @@ class Checker {
       judge_size(subject, std::to_string(items), limit_text(limit), items <= limit,
                  fmt::format("is {} {}, but {}", items, terms_.item, who));
     };
-    const std::string subject = fmt::format("{} in a {}", terms_.item, terms_.group);
+    const auto subject = [&] { return fmt::format("{} in a {}", terms_.item, terms_.group); };
     if (items == 0) {
-      judge_size(subject, "0", "at least 1", false, fmt::format("has no {}", terms_.item));
+      judge_size(subject(), "0", "at least 1", false, fmt::format("has no {}", terms_.item));
       return false;
     }
-    bound(subject, limits_.max_group_size,
-          fmt::format("a {} may have {}", terms_.group, limits_.max_group_size));
-    if (const auto most = kernel_.max_group_size)
+    if (const std::uint64_t most = limits_.max_group_size; is_wanted(items <= most))
+      bound(subject(), most, fmt::format("a {} may have {}", terms_.group, most));
+    if (const auto most = kernel_.max_group_size; most && is_wanted(items <= *most))
       bound(".maxntid", *most, fmt::format("the kernel's launch bounds allow {}", *most));
     if (const auto most = kernel_.device_group_size;
-        most && *most < std::min(limits_.max_group_size, kernel_.max_group_size.value_or(kNoLimit))) {
+        most && *most < std::min(limits_.max_group_size, kernel_.max_group_size.value_or(kNoLimit)) &&
+        is_wanted(items <= *most)) {
       bound("this kernel's maximum", *most,
             kernel_.registers == 0
                 ? fmt::format("the driver allows this kernel {}", *most)
                 : fmt::format("at {} registers each only {} fit", kernel_.registers, *most));
     }
-    if (const auto required = kernel_.required_local_size) {
+    if (const auto required = kernel_.required_local_size; required && is_wanted(local_ == *required)) {
       judge_size(
           std::string(terms_.required_size), text(local_), text(*required), local_ == *required,
           fmt::format("is not the kernel's {} of {}", terms_.required_size, format_size(*required, 3)));
@@ -145,6 +158,7 @@ class Checker {
                                terms_.group, axis, limits_.max_groups[axis]);
       }
     }
+    if (!is_wanted(too_long.empty() && divides && too_many.empty())) return;
     judge_size(fmt::format("{} by axis", terms_.local_size), text(local_),
                limits_text(limits_.max_local_size), too_long.empty(), too_long);
     judge_size("divisibility", text(local_), "divides " + text(geometry_.global), divides,
@@ -171,12 +185,14 @@ class Checker {
   void check_local_memory() {
     const std::uint64_t own = kernel_.local_bytes;
     const std::uint64_t dynamic = needs_.dynamic_local_bytes;
-    if (limits_.variable_local_bytes < limits_.local_bytes) {
+    if (limits_.variable_local_bytes < limits_.local_bytes &&
+        is_wanted(own <= limits_.variable_local_bytes)) {
       checks_.push_back(
           at_most(fmt::format("static {}", terms_.local_memory), own, limits_.variable_local_bytes,
                   fmt::format("the kernel has {} bytes of static {}", own, terms_.local_memory)));
     }
     const std::uint64_t total = dynamic > kNoLimit - own ? kNoLimit : own + dynamic;
+    if (!is_wanted(total <= limits_.local_bytes)) return;
     const std::string parts = kernel_.api == Api::Cuda
                                   ? fmt::format("{} static, {} dynamic", own, dynamic)
                                   : fmt::format("{} in variables, {} in arguments", own, dynamic);
@@ -190,14 +206,14 @@ class Checker {
   void check_constant_memory() {
     const bool is_argument = needs_.largest_constant_argument > kernel_.constant_bytes;
     const std::uint64_t bytes = std::max(needs_.largest_constant_argument, kernel_.constant_bytes);
-    checks_.push_back(
-        at_most("constant memory", bytes, limits_.constant_bytes,
-                fmt::format("{} {} bytes",
-                            is_argument ? "a constant argument has" : "the constant variables take", bytes)));
+    if (is_argument) {
+      check_count("constant memory", bytes, limits_.constant_bytes, "a constant argument has {} bytes");
+    } else {
+      check_count("constant memory", bytes, limits_.constant_bytes, "the constant variables take {} bytes");
+    }
     if (kernel_.api == Api::Cuda) return;
-    checks_.push_back(
-        at_most("constant arguments", needs_.constant_arguments, limits_.constant_arguments,
-                fmt::format("the kernel has {} constant arguments", needs_.constant_arguments)));
+    check_count("constant arguments", needs_.constant_arguments, limits_.constant_arguments,
+                "the kernel has {} constant arguments");
   }
 
   const LaunchNeeds& needs_;
@@ -206,6 +222,7 @@ class Checker {
   const DeviceLimits& limits_;
   const Terms& terms_;
   Size3 local_;
+  Wanted wanted_;
   std::vector<LimitCheck> checks_;
 };
 
@@ -213,7 +230,7 @@ class Checker {
 
 std::vector<LimitCheck> check_limits(const LaunchNeeds& needs, const KernelSignature& kernel,
                                      const DeviceLimits& limits) {
-  return Checker(needs, kernel, limits).run();
+  return Checker(needs, kernel, limits, Checker::Wanted::All).run();
 }
 
 std::vector<std::string> faults_in(const std::vector<LimitCheck>& checks) {
@@ -226,7 +243,7 @@ std::vector<std::string> faults_in(const std::vector<LimitCheck>& checks) {
 
 std::vector<std::string> broken_limits(const LaunchNeeds& needs, const KernelSignature& kernel,
                                        const DeviceLimits& limits) {
-  return faults_in(check_limits(needs, kernel, limits));
+  return faults_in(Checker(needs, kernel, limits, Checker::Wanted::Broken).run());
 }
 
 LimitCheck check_buffer_size(std::uint64_t bytes, const DeviceLimits& limits) {

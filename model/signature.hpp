@@ -36,7 +36,7 @@ struct KernelSignature {
   std::optional<Size3> required_local_size;
   std::uint64_t local_bytes = 0;  ///< Of the kernel's own local variables.
   Api api = Api::OpenCL;
-  std::string symbol;                           ///< Its PTX entry.
+  std::string symbol;                           ///< Its PTX entry, or an OpenCL driver's own name for it.
   std::optional<std::uint64_t> max_group_size;  ///< From __launch_bounds__.
   std::uint64_t constant_bytes = 0;             ///< Of the constant variables that are loaded with it.
   std::uint64_t parameter_bytes = 0;            ///< With padding; only PTX tells.

@@ -191,8 +191,8 @@ class OpenclBackend final : public ImmediateBackend {
     const auto broken = broken_limits(needs, signature, limits);
     if (!broken_limits(needs, unbounded, limits).empty()) return refused_launch(signature.name, broken);
 
-    const Kernel kernel(
-        create("clCreateKernel", clCreateKernel, built.program.get(), signature.name.c_str()));
+    const std::string& symbol = signature.symbol.empty() ? signature.name : signature.symbol;
+    const Kernel kernel(create("clCreateKernel", clCreateKernel, built.program.get(), symbol.c_str()));
     std::vector<Memory> parts;
     parts.reserve(launch.arguments.size());
     for (cl_uint i = 0; i < launch.arguments.size(); ++i)

@@ -17,7 +17,7 @@ ParameterKind kind_of(cl_kernel kernel, cl_uint index, const std::string& type_n
   }
 }
 
-/// PoCL renames the built-in functions with macros, which also catch a parameter such as `step` or `length`.
+/// PoCL renames the built-in functions with macros, which also catch a kernel or a parameter called `step`.
 std::string as_written(const std::string& name, std::string_view source) {
   constexpr std::string_view kPrefix = "_cl_";
   return name.starts_with(kPrefix) && source.find(name) == std::string_view::npos
@@ -49,9 +49,10 @@ std::vector<KernelSignature> read_signatures(cl_program program, cl_device_id de
   const std::string source = query_text(clGetProgramInfo, program, CL_PROGRAM_SOURCE);
   for (const std::string& name : split(query_text(clGetProgramInfo, program, CL_PROGRAM_KERNEL_NAMES), ';')) {
     const Kernel kernel(create("clCreateKernel", clCreateKernel, program, name.c_str()));
-    KernelSignature signature{.name = name,
+    KernelSignature signature{.name = as_written(name, source),
                               .local_bytes = query<cl_ulong>(clGetKernelWorkGroupInfo, kernel.get(), device,
                                                              CL_KERNEL_LOCAL_MEM_SIZE)};
+    if (signature.name != name) signature.symbol = name;
     signature.device_group_size =
         query<std::size_t>(clGetKernelWorkGroupInfo, kernel.get(), device, CL_KERNEL_WORK_GROUP_SIZE);
     const auto required =

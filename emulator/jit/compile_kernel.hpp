@@ -10,8 +10,9 @@ namespace kernscope::emulator {
 
 struct CompiledKernel {
   KernelLayout layout;
-  std::vector<Region> regions;  ///< By stop point; null where a work-item does not resume.
-  std::shared_ptr<void> code;   ///< Keeps the regions loaded.
+  std::vector<Region> regions;       ///< By stop point; null where a work-item does not resume.
+  std::shared_ptr<void> code;        ///< Keeps the regions loaded.
+  mutable bool ran_briefly = false;  ///< The last time; the scheduler then starts it on one thread.
 };
 
 /// Runs the passes, then optimises and compiles their result unless the code cache already has it.

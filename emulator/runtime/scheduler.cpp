@@ -26,6 +26,8 @@ constexpr std::uint64_t kMaxLiveBytes = std::uint64_t{2} << 30;
 /// Threads claim about this many work-items at a time.
 constexpr std::uint64_t kItemsInAClaim = 1 << 14;
 constexpr unsigned kProofRounds = 4;
+/// Work that ends within these seconds gains nothing from the threads that it would have to wake.
+constexpr double kBrief = 100e-6;
 
 std::uint64_t hash_of(std::span<const std::byte> bytes) {
   return llvm::xxh3_64bits({reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size()});
@@ -51,12 +53,14 @@ class Scheduler {
     launch_.control.groups_done = 0;
     launch_.control.groups_total = total_;
     bool deadlocked = false;
+    if (launch_.kernel.ran_briefly) work([this] { return clock_.seconds() < kBrief; });
     while (finished_ < total_ && !is_stopped() && !deadlocked) {
       pausing_ = false;
-      pool_.run(threads_, [this] { work(); });
+      pool_.run(threads_, [this] { work([] { return true; }); });
       deadlocked = pausing_ && !is_stopped() && proves_deadlock();
       patience_ *= 2;
     }
+    launch_.kernel.ran_briefly = clock_.seconds() < kBrief;
     return collect(deadlocked);
   }
 
@@ -120,10 +124,11 @@ class Scheduler {
     return true;
   }
 
-  void work() {
+  template <class Condition>
+  void work(const Condition& may_go_on) {
     Group* own = nullptr;
     Stopwatch stalled;
-    for (std::uint64_t seen = finished_; !is_stopped() && !pausing_;) {
+    for (std::uint64_t seen = finished_; !is_stopped() && !pausing_ && may_go_on();) {
       const bool started = start_new_groups(own);
       if (!resume_parked_group()) {
         if (!started) break;
@@ -177,6 +182,7 @@ class Scheduler {
   const std::uint64_t total_;
   const std::uint64_t max_live_;
   const unsigned threads_;
+  const Stopwatch clock_;
   std::uint64_t claim_size_ = 1;
   double patience_ = 0.05;  ///< Seconds without an ended group before a pause.
 

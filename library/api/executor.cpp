@@ -8,6 +8,9 @@
 namespace kernscope::v1::detail {
 namespace {
 
+/// Waking a thread costs more than a small launch. So while commands keep coming, it looks for them itself.
+constexpr std::chrono::microseconds kNap(200);
+
 /// A program that flushes subnormals or rounds differently must not change what its kernels compute.
 class DefaultArithmetic {
  public:
@@ -50,7 +53,7 @@ void Executor::submit(const std::shared_ptr<Command>& command) {
     if (!thread_.joinable()) thread_ = std::thread([this] { serve(); });
     command->number = ++submitted_;
     pending_.push_back(command);
-    if (is_busy_ || pending_.size() > 1) return;
+    if (!is_asleep_) return;
   }
   has_work_.notify_one();
 }
@@ -61,7 +64,7 @@ void Executor::submit_first(std::function<void()> work) {
   const std::scoped_lock lock(mutex_);
   if (is_closed_) return;
   pending_.push_front(command);
-  has_work_.notify_one();
+  if (is_asleep_) has_work_.notify_one();
 }
 
 void Executor::run_next(std::unique_lock<std::mutex>& lock) {
@@ -75,41 +78,52 @@ void Executor::run_next(std::unique_lock<std::mutex>& lock) {
   if (command->failure && command->queue != 0) failed_.push_back(command);
   finished_ = std::max(finished_, command->number);
   command->is_done = true;
+  if (finished_ >= awaited_ || pending_.empty()) wake_waiters();
+}
+
+void Executor::wake_waiters() {
+  awaited_ = UINT64_MAX;
   progressed_.notify_all();
 }
 
 void Executor::serve() {
   std::unique_lock lock(mutex_);
-  while (true) {
-    has_work_.wait(lock, [&] { return is_closed_ || (!is_busy_ && !pending_.empty()); });
-    if (is_closed_) return;
-    run_next(lock);
+  const auto can_run = [&] { return !is_busy_ && !pending_.empty(); };
+  for (std::uint64_t seen = 0; !is_closed_;) {
+    if (can_run()) {
+      run_next(lock);
+    } else if (std::exchange(seen, submitted_) != submitted_) {
+      has_work_.wait_for(lock, kNap);
+    } else {
+      is_asleep_ = true;
+      has_work_.wait(lock);
+      is_asleep_ = false;
+    }
   }
 }
 
-template <class Condition>
-void Executor::work_until(const Condition& is_met) {
-  std::unique_lock lock(mutex_);
-  while (!is_met()) {
+void Executor::work_until(std::uint64_t number, std::unique_lock<std::mutex>& lock) {
+  while (finished_ < number) {
     if (is_busy_) {
+      awaited_ = std::min(awaited_, number);
       progressed_.wait(lock);
     } else {
       run_next(lock);
     }
   }
-  if (!is_busy_ && !pending_.empty()) has_work_.notify_one();
+  if (is_asleep_ && !is_busy_ && !pending_.empty()) has_work_.notify_one();
 }
 
 void Executor::finish(const Command& command) {
-  if (!command.is_done) work_until([&] { return command.is_done.load(); });
+  if (command.is_done) return;
+  std::unique_lock lock(mutex_);
+  work_until(command.number, lock);
 }
 
 std::uint64_t Executor::finish_all() {
-  std::uint64_t last = 0;
-  work_until([&] {
-    if (last == 0) last = submitted_;
-    return finished_ >= last;
-  });
+  std::unique_lock lock(mutex_);
+  const std::uint64_t last = submitted_;
+  work_until(last, lock);
   return last;
 }
 
@@ -128,7 +142,16 @@ void Executor::throw_unreported(std::uint64_t number, const std::function<bool(c
 }
 
 std::vector<std::string> Executor::close() {
-  work_until([&] { return is_closed_ = !is_busy_ && pending_.empty(); });
+  std::unique_lock lock(mutex_);
+  while (is_busy_ || !pending_.empty()) {
+    if (is_busy_) {
+      progressed_.wait(lock);
+    } else {
+      run_next(lock);
+    }
+  }
+  is_closed_ = true;
+  lock.unlock();
   has_work_.notify_one();
   if (thread_.joinable()) thread_.join();
   std::vector<std::string> messages;

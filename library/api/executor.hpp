@@ -63,8 +63,8 @@ class Executor : public std::enable_shared_from_this<Executor> {
  private:
   void serve();
   void run_next(std::unique_lock<std::mutex>& lock);
-  template <class Condition>
-  void work_until(const Condition& is_met);
+  void wake_waiters();
+  void work_until(std::uint64_t number, std::unique_lock<std::mutex>& lock);
 
   std::mutex mutex_;
   std::condition_variable has_work_;
@@ -73,7 +73,9 @@ class Executor : public std::enable_shared_from_this<Executor> {
   std::vector<std::shared_ptr<Command>> failed_;
   std::uint64_t submitted_ = 0;
   std::uint64_t finished_ = 0;
+  std::uint64_t awaited_ = UINT64_MAX;  ///< The first command that a sleeping caller waits for.
   bool is_busy_ = false;
+  bool is_asleep_ = false;  ///< The thread, until it is woken.
   bool is_closed_ = false;
   std::thread thread_;
 };

@@ -34,6 +34,18 @@ TEST_P(Launches, WriteThroughViewsThatStartAnywhere) {
   EXPECT_THAT(x.get(), ElementsAre(600, 700, 800, 60, 70, 80, 60, 70, 80));
 }
 
+TEST(Names, MayBeThoseOfBuiltInFunctions) {
+  SKIP_WITHOUT("opencl");
+  for (const Backend& backend : {Backend("emulator"), Backend("opencl")}) {
+    const auto x = zeros<int>(1, backend);
+    backend
+        .build_text(
+            "kernel void mix(global int* dot, int length, int _cl_own) { *dot = length + _cl_own; }")["mix"]
+        .global(1)(arg("dot", x), arg("length", 3), arg("_cl_own", 4));
+    EXPECT_THAT(x.get(), ElementsAre(7));
+  }
+}
+
 TEST_P(Launches, PassStructsVectorsAndNull) {
   struct Pair {
     int whole;
