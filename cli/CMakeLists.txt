@@ -7,12 +7,14 @@ add_executable(kernscope
   command_debug.cpp
   command_devices.cpp
   command_diff.cpp
+  command_exec.cpp
   command_gui.cpp
   command_init.cpp
   command_limits.cpp
   command_manual.cpp
   command_record.cpp
   command_run.cpp
+  command_translate.cpp
   command_view.cpp
   dap/adapter.cpp
   dap/adapter_breakpoints.cpp
@@ -27,10 +29,14 @@ add_executable(kernscope
   debug/motion_commands.cpp
   debug/place_commands.cpp
   debug/value_commands.cpp
+  exec/child.cpp
+  exec/collector.cpp
+  exec/replay.cpp
   job_process.cpp
   launch_files.cpp
   main.cpp
   monitor.cpp
+  oclgrind_options.cpp
   report_text.cpp
   reporter.cpp
   run_options.cpp
@@ -38,3 +44,4 @@ add_executable(kernscope
 )
 target_compile_definitions(kernscope PRIVATE KERNSCOPE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(kernscope PRIVATE kernscope_library CLI11::CLI11 nlohmann_json::nlohmann_json ${KERNSCOPE_LIBEDIT})
+add_dependencies(kernscope kernscope_opencl)

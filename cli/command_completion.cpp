@@ -17,7 +17,7 @@ struct Flag {
 
 std::string choices_for(const CLI::Option& option) {
   const std::string& type = option.get_type_name();
-  if (type.starts_with("BACKEND") || option.check_lname("on")) return "emulator opencl cuda";
+  if (type.starts_with("BACKEND") || option.check_lname("on")) return "emulator opencl cuda reference";
   if (option.check_lname("checks")) return "all memory sync races uninit";
   return "";
 }
@@ -25,6 +25,7 @@ std::string choices_for(const CLI::Option& option) {
 std::vector<Flag> flags_of(const CLI::App& command) {
   std::vector<Flag> flags;
   for (const CLI::Option* option : command.get_options()) {
+    if (option->get_group().empty()) continue;
     const auto add = [&](const std::string& name) {
       flags.push_back(
           {name, option->get_description(), option->get_items_expected_max() > 0, choices_for(*option)});

@@ -9,6 +9,7 @@
 #include "cli/report_text.hpp"
 #include "cli/run_options.hpp"
 #include "model/files.hpp"
+#include "model/sim_file.hpp"
 #include "model/text.hpp"
 #include "model/time_limit.hpp"
 
@@ -74,6 +75,8 @@ class Prompt {
       read_input();
     }
     if (!arguments_.options.out_folder.empty()) session_.save(arguments_.options.out_folder);
+    for (const Dump& dump : session_.plan().dumps)
+      write(dump_text(dump, session_.read(*find_named(session_.plan().buffers, dump.buffer))), false);
     flush_output();
     if (has_failed_ && arguments_.batch) return Verdict::BadInput;
     return session_.has_seen_error() ? Verdict::Findings : Verdict::Clean;
@@ -139,12 +142,14 @@ class Prompt {
   bool has_failed_ = false;
 };
 
-Verdict debug_file(const Arguments& arguments) {
+Verdict debug_file(Arguments& arguments) {
   Verdict verdict = Verdict::Clean;
   const Report report = attempt(arguments.file, [&](Report&) {
+    arguments.options.oclgrind.apply(arguments.options, {"interactive"});
     arguments.options.check({"emulator"});
     const std::vector<ScriptLine> script = read_scripts(arguments);
-    verdict = Prompt(arguments, read_plan(arguments.file, arguments.launch)).run(script);
+    verdict = Prompt(arguments, read_plan(arguments.file, arguments.launch, arguments.options.oclgrind))
+                  .run(script);
   });
   print_failures(report);
   return std::max(verdict, report.verdict());
@@ -168,6 +173,7 @@ void add_debug(CLI::App& app, Verdict& status) {
   command.add_flag("--batch", arguments->batch,
                    "Leave after the scripts, with status 2 if a command has failed");
   arguments->options.add_emulator_options(command);
+  arguments->options.oclgrind.add_to(command);
   command.add_option("--out", arguments->options.out_folder, "On leaving, save each buffer as DIR/NAME.npy")
       ->type_name("DIR");
   add_inline_launch(command, arguments->launch);

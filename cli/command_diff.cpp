@@ -63,7 +63,8 @@ class DiffCommand {
     const LaunchPlan plan = read_plan_for("diff", job.file);
     const RecordedRun* recorded = recording_ ? &recording_->run_of(plan) : nullptr;
     RunSetup first = options_.setup_for(arguments_.backend, plan, job);
-    if (recorded == nullptr && arguments_.against != "emulator") first.options.route = {};
+    const bool other_is_here = arguments_.against == "emulator" || arguments_.against == "reference";
+    if (recorded == nullptr && !other_is_here) first.options.route = {};
     const FinishedRun ours = run_plan(plan, first, options_, report);
     conclude(ours, options_, job, report);
     if (!ours.completed) return;
@@ -104,10 +105,14 @@ void add_diff(CLI::App& app, Verdict& status) {
   CLI::App& command = *app.add_subcommand(
       "diff", "Compare the emulator's results with a device's or a recording's, and explain what differs");
   arguments->batch.add_to(command, "Launch files, or folders of them");
-  command.add_option("--against", arguments->against, "opencl[:N], cuda[:N], emulator, or a recording")
+  command
+      .add_option("--against", arguments->against,
+                  "opencl[:N], cuda[:N], emulator, reference (stencils), or a recording")
       ->required()
       ->type_name("DEVICE");
-  command.add_option("--on", arguments->backend, "The first side: emulator, opencl[:N] or cuda[:N]")
+  command
+      .add_option("--on", arguments->backend,
+                  "The first side: emulator, opencl[:N], cuda[:N] or reference (stencils)")
       ->type_name("BACKEND")
       ->capture_default_str();
   CLI::Option* bits = command.add_flag("--bits", arguments->bits, "Demand identical bits");

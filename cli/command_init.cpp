@@ -27,17 +27,33 @@ struct Arguments {
   bool force = false;
 };
 
+struct Draft {
+  std::string text;
+  std::string subject;
+  std::string advice;
+};
+
+Draft draft_for(ProgramSource program, const std::string& relative_path, const Arguments& arguments) {
+  if (is_translated(program.path)) {
+    if (!arguments.kernel.empty() || !arguments.options.empty())
+      throw InputError("--kernel and --options are not for a stencil or an IL kernel");
+    return {launch_template(sockets_of(program), relative_path), program.path.filename()};
+  }
+  if (!arguments.kernel.empty()) program.kernels = {arguments.kernel};
+  const auto kernels = read_signatures(program);
+  const bool takes_first = arguments.kernel.empty() && kernels.size() > 1;
+  const KernelSignature& kernel =
+      takes_first ? kernels.front() : find_kernel(kernels, arguments.kernel, api_of(program.path));
+  return {launch_template(kernel, relative_path, arguments.options), fmt::format("kernel '{}'", kernel.name),
+          takes_first ? fmt::format("--kernel chooses among: {}\n", fmt::join(names_of(kernels), ", ")) : ""};
+}
+
 void init(const Arguments& arguments) {
   namespace fs = std::filesystem;
   const fs::path source = arguments.source;
   const fs::path output =
       arguments.output.empty() ? fs::path(source).replace_extension(".toml") : fs::path(arguments.output);
   ProgramSource program = read_source(source, arguments.options, output.parent_path());
-  if (!arguments.kernel.empty()) program.kernels = {arguments.kernel};
-  const auto kernels = read_signatures(program);
-  const bool takes_first = arguments.kernel.empty() && kernels.size() > 1;
-  const KernelSignature& kernel =
-      takes_first ? kernels.front() : find_kernel(kernels, arguments.kernel, api_of(source));
   if (is_kernel_source(output))
     throw InputError(output.string() + " is the name of a kernel source; end it in .toml");
   if (!arguments.force && fs::exists(output)) {
@@ -46,11 +62,11 @@ void init(const Arguments& arguments) {
   }
   const fs::path from_output =
       fs::relative(fs::absolute(source).parent_path(), fs::absolute(output).parent_path());
-  write_atomically(output, {launch_template(kernel, (from_output / source.filename()).lexically_normal(),
-                                            arguments.options)});
-  std::string text = fmt::format("wrote {0} for kernel '{1}'; check its sizes, then: kernscope run {0}\n",
-                                 output.string(), kernel.name);
-  if (takes_first) text += fmt::format("--kernel chooses among: {}\n", fmt::join(names_of(kernels), ", "));
+  const Draft draft =
+      draft_for(std::move(program), (from_output / source.filename()).lexically_normal(), arguments);
+  write_atomically(output, {draft.text});
+  const std::string text = fmt::format("wrote {0} for {1}; check its sizes, then: kernscope run {0}\n{2}",
+                                       output.string(), draft.subject, draft.advice);
   fmt::print("{}", printable(text));
 }
 
@@ -59,7 +75,7 @@ void init(const Arguments& arguments) {
 void add_init(CLI::App& app, Verdict& status) {
   const auto arguments = std::make_shared<Arguments>();
   CLI::App& command = *app.add_subcommand("init", "Write a commented launch file from a kernel's signature");
-  command.add_option("source", arguments->source, "A kernel source (.cl, .cu or .ptx)")
+  command.add_option("source", arguments->source, "A kernel source (.cl, .cu, .ptx, .stencil or .il)")
       ->required()
       ->type_name("FILE");
   command.add_option("--kernel", arguments->kernel, "The kernel (default: the first)")->type_name("NAME");

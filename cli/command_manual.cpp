@@ -56,7 +56,7 @@ std::string footer_of(const CLI::App& command) {
 std::string section_of(const CLI::App& command) {
   std::string text = fmt::format(".SS {}\n{}", command.get_name(), escaped(command.get_description() + '.'));
   for (const CLI::Option* option : command.get_options()) {
-    if (option->check_lname("help")) continue;
+    if (option->check_lname("help") || option->get_group().empty()) continue;
     const std::string type = option->get_type_name();
     const std::string usage = option->get_positional() ? type : option->get_name(false, true) + ' ' + type;
     text += ".TP\n.B " + escaped(trimmed(usage)) + escaped(option->get_description());

@@ -1,5 +1,6 @@
 #include <CLI/CLI.hpp>
 
+#include "cli/report_text.hpp"
 #include "cli/run_options.hpp"
 
 namespace kernscope::cli {
@@ -11,6 +12,7 @@ constexpr const char* kFooter = R"(Values for --arg:
   float[1024]             a never-written buffer; float[32,32] has two axes
   float[1024]:fill=0      one with contents; also :iota, :iota=1, :random, :random=SEED and :file=x.bin
   local:1024   null       local memory in bytes; a null pointer
+  sampler:clamp,linear    a sampler; an image is a buffer of pixels, such as float4[32,32]
 
 Examples:
   kernscope run reduce.toml
@@ -27,13 +29,16 @@ struct Arguments {
   InlineLaunch launch;
 };
 
-Verdict run(const Arguments& arguments) {
-  const RunOptions& options = arguments.options;
+Verdict run(Arguments& arguments) {
+  RunOptions& options = arguments.options;
   const auto run_file = [&](const Job& job, Report& report) {
-    const LaunchPlan plan = read_plan(job.file, arguments.launch);
+    const LaunchPlan plan = read_plan(job.file, arguments.launch, options.oclgrind);
     conclude(run_plan(plan, options.setup_for(arguments.backend, plan, job), options, report), options, job,
              report);
   };
+  const Report translation = attempt("", [&](Report&) { options.oclgrind.apply(options); });
+  print_failures(translation);
+  if (translation.verdict() != Verdict::Clean) return translation.verdict();
   return run_batch(arguments.batch, options.output, [&] { options.check({arguments.backend}); }, run_file);
 }
 
@@ -43,12 +48,15 @@ void add_run(CLI::App& app, Verdict& status) {
   const auto arguments = std::make_shared<Arguments>();
   CLI::App& command =
       *app.add_subcommand("run", "Run launch files, or one kernel, on the emulator or a device");
-  arguments->batch.add_to(command,
-                          "Launch files (.toml), folders of them, or a kernel source (.cl, .cu or .ptx)");
-  command.add_option("--on", arguments->backend, "emulator, opencl[:N] or cuda[:N]")
+  arguments->batch.add_to(
+      command,
+      "Launch files (.toml or .sim), folders of them, or a source (.cl, .cu, .ptx, .stencil or .il)");
+  command.add_option("--on", arguments->backend, "emulator, opencl[:N], cuda[:N] or reference (stencils)")
       ->type_name("BACKEND")
       ->capture_default_str();
   arguments->options.add_to(command);
+  arguments->options.add_counting_option(command);
+  arguments->options.oclgrind.add_to(command);
   add_inline_launch(command, arguments->launch);
   command.footer(kFooter);
   command.callback([arguments, &status] { status = run(*arguments); });

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
+#include <vector>
 
 namespace CLI {
 class App;
@@ -24,6 +26,9 @@ void add_diff(CLI::App& app, Verdict& status);
 void add_record(CLI::App& app, Verdict& status);
 void add_limits(CLI::App& app, Verdict& status);
 void add_init(CLI::App& app, Verdict& status);
+void add_translate(CLI::App& app, Verdict& status);
 void add_devices(CLI::App& app, Verdict& status);
+/// `after_dashes` are the words from "--" on, which the parser is not to touch.
+void add_exec(CLI::App& app, Verdict& status, const std::vector<std::string>& after_dashes);
 
 }  // namespace kernscope::cli

@@ -12,6 +12,7 @@ namespace {
 constexpr const char* kFooter = R"(Examples:
   kernscope init saxpy.cl                        write a launch file, saxpy.toml
   kernscope run saxpy.toml                       run it in the emulator, with every check
+  kernscope exec -- ./app                        check an unmodified OpenCL program
   kernscope debug saxpy.toml                     step through any work-item, forwards and backwards
   kernscope view saxpy.toml y --heat             look at a buffer
   kernscope gui saxpy.toml                       do all this in a window
@@ -35,12 +36,16 @@ int run(int argc, char** argv) {
   app.set_version_flag("--version", "kernscope " KERNSCOPE_VERSION);
   app.require_subcommand(1);
   Verdict status = Verdict::Clean;
-  for (const auto add : {add_run, add_debug, add_view, add_gui, add_diff, add_record, add_limits, add_init,
-                         add_devices, add_dap, add_completion, add_manual})
+  add_run(app, status);
+  const bool is_exec = argc > 1 && std::string_view(argv[1]) == "exec";
+  char** const dashes = is_exec ? std::find(argv, argv + argc, std::string_view("--")) : argv + argc;
+  add_exec(app, status, {dashes, argv + argc});
+  for (const auto add : {add_debug, add_view, add_gui, add_diff, add_record, add_limits, add_init,
+                         add_translate, add_devices, add_dap, add_completion, add_manual})
     add(app, status);
   app.footer(kFooter);  // Last, or the subcommands would inherit it.
   try {
-    app.parse(argc, argv);
+    app.parse(static_cast<int>(dashes - argv), argv);
   } catch (const CLI::ParseError& error) {
     if (error.get_exit_code() == 0) return app.exit(error);
     fmt::print(stderr, "kernscope: error: {}\n", printable(usage_error(app, error, {argv + 1, argv + argc})));

@@ -44,6 +44,7 @@ void print_launch(const LaunchSummary& launch) {
   fmt::print(
       "{}, {}{}\n", heading_of(launch), duration(launch.run_seconds),
       launch.compile_seconds == 0 ? "" : fmt::format(" (compiled in {})", duration(launch.compile_seconds)));
+  if (!launch.counts.empty()) fmt::print("{}", describe_counts(launch.kernel, launch.counts));
 }
 
 void print_comparison(const BufferComparison& comparison) {
@@ -114,12 +115,13 @@ std::string table_text(const std::vector<Row>& rows, std::string_view alignments
   return text;
 }
 
-void print_results(const Report& report, bool only_broken_limits) {
+void print_results(const Report& report, bool only_broken_limits, std::uint64_t most_findings) {
   std::ranges::for_each(report.launches, print_launch);
   std::ranges::for_each(report.comparisons, print_comparison);
   for (const LaunchLimits& limits : report.limits) print_limits(limits, only_broken_limits);
   DiagnosticWriter writer = writer_for(STDOUT_FILENO);
-  for (const Finding& finding : report.findings) fmt::print("{}", writer.format(finding));
+  for (std::size_t i = 0; i < std::min(report.findings.size(), most_findings); ++i)
+    fmt::print("{}", writer.format(report.findings[i]));
   const std::string silenced =
       report.silenced.empty() ? "" : fmt::format(", {} silenced", report.silenced.size());
   if (!report.findings.empty()) {

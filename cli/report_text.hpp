@@ -21,7 +21,7 @@ using Row = std::vector<std::string>;
 /// `alignments` has '<' or '>' for each column.
 std::string table_text(const std::vector<Row>& rows, std::string_view alignments);
 
-void print_results(const Report& report, bool only_broken_limits);
+void print_results(const Report& report, bool only_broken_limits, std::uint64_t most_findings);
 /// To standard error.
 void print_failures(const Report& report);
 void print_summary(const std::vector<Report>& reports);

@@ -12,6 +12,29 @@
 
 namespace kernscope::cli {
 
+namespace {
+
+/// A file that cannot be written adds a report, which the later files then hold.
+void write_files(const OutputOptions& options, std::vector<Report>& reports) {
+  const auto write = [&](const std::string& file, const std::function<std::string()>& text) {
+    if (file.empty()) return;
+    Report result = attempt("", [&](Report&) { write_atomically(file, {text()}); });
+    print_failures(result);
+    if (!result.failures.empty()) reports.push_back(std::move(result));
+  };
+  write(options.junit_file, [&] { return to_junit(reports); });
+  write(options.sarif_file, [&] { return to_sarif(reports, KERNSCOPE_VERSION); });
+  write(options.report_file, [&] { return to_json(reports); });
+}
+
+}  // namespace
+
+Verdict write_reports(const OutputOptions& options, Report report) {
+  std::vector<Report> reports{std::move(report)};
+  write_files(options, reports);
+  return reports.size() > 1 ? reports.back().verdict() : Verdict::Clean;
+}
+
 void OutputOptions::add_to(CLI::App& command) {
   command.add_flag("--json", json, "Print only the JSON report");
   command.add_option("--report", report_file, "Write the JSON report to a file")->type_name("FILE");
@@ -27,7 +50,7 @@ void OutputOptions::add_profile_options(CLI::App& command) {
 }
 
 void Reporter::add(Report report) {
-  if (!options_.json) print_results(report, options_.only_broken_limits);
+  if (!options_.json) print_results(report, options_.only_broken_limits, options_.most_findings);
   print_failures(report);
   if (!report.file.empty() || !report.failures.empty()) reports_.push_back(std::move(report));
 }
@@ -48,17 +71,12 @@ Verdict Reporter::verdict() const {
 }
 
 Verdict Reporter::finish() {
-  const auto write = [&](const std::string& file, const std::function<std::string()>& text) {
-    if (!file.empty()) add(attempt("", [&](Report&) { write_atomically(file, {text()}); }));
-  };
   const std::vector<TimeSpan> timeline = timeline_of(reports_);
   if (options_.profile && !options_.json && !timeline.empty())
     fmt::print("\n{}", to_string(kernscope::summarise(timeline)));
   if (!options_.trace_file.empty() && !timeline.empty())
     add(attempt("", [&](Report&) { write_trace(options_.trace_file, timeline); }));
-  write(options_.junit_file, [&] { return to_junit(reports_); });
-  write(options_.sarif_file, [&] { return to_sarif(reports_, KERNSCOPE_VERSION); });
-  write(options_.report_file, [&] { return to_json(reports_); });
+  write_files(options_, reports_);
   if (options_.json) fmt::print("{}", to_json(reports_));
   flush_output();
   return verdict();

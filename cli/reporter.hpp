@@ -20,6 +20,7 @@ struct OutputOptions {
   bool profile = false;
   std::string trace_file;
   bool only_broken_limits = false;
+  std::uint64_t most_findings = UINT64_MAX;  ///< To show as text.
 };
 
 /// Gathers a command's reports, shows them, and works out its exit status.
@@ -42,5 +43,8 @@ class Reporter {
   OutputOptions options_;
   std::vector<Report> reports_;
 };
+
+/// Only writes the files that were asked for, and returns how that went.
+Verdict write_reports(const OutputOptions& options, Report report);
 
 }  // namespace kernscope::cli

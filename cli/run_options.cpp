@@ -10,6 +10,8 @@
 #include "model/cores.hpp"
 #include "model/language.hpp"
 #include "model/launch_file.hpp"
+#include "model/sim_file.hpp"
+#include "model/stencil/reference_backend.hpp"
 #include "model/text.hpp"
 #include "model/time_limit.hpp"
 
@@ -47,6 +49,11 @@ void RunOptions::add_emulator_options(CLI::App& command) {
       ->type_name("NAME");
 }
 
+void RunOptions::add_counting_option(CLI::App& command) {
+  command.add_flag("--inst-counts", counts_operations,
+                   "Count operations and memory accesses, by kernel and by line");
+}
+
 void RunOptions::add_to(CLI::App& command) {
   add_emulator_options(command);
   command.add_option("--seed", seed, "Shuffle groups and work-items, repeatably; implies one thread")
@@ -73,8 +80,11 @@ void RunOptions::check(const std::vector<std::string>& backends) const {
   if (!device.empty() && devices == backends.size())
     throw InputError(
         "--device sets the emulator's limits, but the emulator is not used here; a device has its own");
+  if (counts_operations && devices == backends.size())
+    throw InputError("only the emulator counts operations, but it is not used here");
   if (!device.empty() && !is_backend_name(device)) find_profile(device);
-  if (!remote.route().via.empty() && devices == 0 && !is_backend_name(device))
+  const std::size_t references = std::ranges::count(backends, stencil::kReferenceName);
+  if (!remote.route().via.empty() && devices == references && !is_backend_name(device))
     throw InputError("--via leads to a device, but the emulator always runs here; name the device with --on");
 }
 
@@ -83,11 +93,14 @@ RunSetup RunOptions::setup_for(const std::string& backend, const LaunchPlan& pla
                           .threads = threads,
                           .seed = seed,
                           .control = &interruptible_control(),
-                          .route = remote.route()};
+                          .route = remote.route(),
+                          .counts_operations = counts_operations};
   settings.checks.nan = check_nan;
   if (threads == 0 && !seed && job.peers > 1) settings.threads = std::max(available_cores() / job.peers, 1U);
   if (!device.empty() && backend == "emulator")
     settings.limits = limits_for(find_profile(device, settings), api_of(plan.source.path));
+  if (oclgrind.has_limits() && backend == "emulator" && api_of(plan.source.path) == Api::OpenCL)
+    settings.limits = oclgrind.limited(settings.limits.value_or(open_backend(backend)->device().limits));
   return {backend, settings, timeout};
 }
 
@@ -109,19 +122,24 @@ void add_inline_launch(CLI::App& command, InlineLaunch& launch) {
       "Work-items in a group, or threads in a block (default: the back end chooses)");
   add("--offset", launch.offset, "X[,Y[,Z]]", "The first global id (OpenCL)");
   add("--shared", launch.shared, "BYTES", "Dynamic shared memory (CUDA)");
+  add("--domain", launch.domain, "X,Y,W,H", "Where an IL kernel runs (default: all of o0)");
   add("--options", launch.options, "TEXT", "Compiler options, as in --options='-D TILE=16'");
   add("--arg", launch.arguments, "NAME=VALUE", "One for each parameter")->allow_extra_args(false);
 }
 
-LaunchPlan read_plan(const std::string& file, const InlineLaunch& launch) {
-  if (is_kernel_source(file)) return make_plan(file, launch);
-  if (launch != InlineLaunch{}) {
-    throw InputError(
-        "--kernel, --global, --grid, --local, --block, --offset, --shared, --options and --arg go with a "
-        "kernel source; " +
-        file + " is read as a launch file, which has its own");
+LaunchPlan read_plan(const std::string& file, const InlineLaunch& launch, const OclgrindOptions& oclgrind) {
+  if (!is_kernel_source(file) && launch != InlineLaunch{}) {
+    throw InputError(fmt::format(
+        "--kernel, --global, --grid, --local, --block, --offset, --shared, --domain, --options and "
+        "--arg go with a kernel source; {} is read as a launch file, which has its own",
+        file));
   }
-  return read_launch_file(file);
+  const std::string more_options = oclgrind.value_of("build-options");
+  if (is_sim_file(file)) return read_sim_file(file, more_options, read_signatures);
+  LaunchPlan plan = is_kernel_source(file) ? make_plan(file, launch) : read_launch_file(file);
+  if (!more_options.empty() && language_of(plan.source.path) == Language::OpenclC && !plan.source.origin)
+    plan.source.options += ' ' + more_options;
+  return plan;
 }
 
 FinishedRun run_plan(const LaunchPlan& plan, const RunSetup& setup, const RunOptions& options, Report& report,
@@ -147,6 +165,12 @@ FinishedRun run_plan(const LaunchPlan& plan, const RunSetup& setup, const RunOpt
 
 void conclude(const FinishedRun& finished, const RunOptions& options, const Job& job, Report& report) {
   if (finished.completed) finished.run->check_expectations(report);
+  const LaunchPlan& plan = finished.run->plan();
+  for (const Dump& dump : plan.dumps) {
+    if (finished.completed && !options.output.json)
+      fmt::print("{}", dump_text(dump, finished.run->read(*find_named(plan.buffers, dump.buffer))));
+  }
+  std::fflush(stdout);
   if (!options.out_folder.empty()) finished.run->save(options.out_folder / job.subfolder);
 }
 

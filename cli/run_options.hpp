@@ -5,6 +5,7 @@
 #include <string>
 
 #include "cli/batch.hpp"
+#include "cli/oclgrind_options.hpp"
 #include "library/run_setup.hpp"
 #include "model/inline_launch.hpp"
 
@@ -24,6 +25,7 @@ struct RunOptions {
   void add_to(CLI::App& command);
   /// Only those that say how the emulator runs and checks.
   void add_emulator_options(CLI::App& command);
+  void add_counting_option(CLI::App& command);
   [[nodiscard]] Suppressions suppressions() const;
   /// Throws InputError for a mistake that would spoil every file's run on these back ends.
   void check(const std::vector<std::string>& backends) const;
@@ -33,11 +35,13 @@ struct RunOptions {
   unsigned threads = 0;
   std::optional<double> timeout;
   bool check_nan = false;
+  bool counts_operations = false;
   std::optional<std::uint64_t> seed;
   std::vector<std::string> suppression_files;
   std::string device;
   std::string out_folder;
   RouteOptions remote;
+  OclgrindOptions oclgrind;
   OutputOptions output;
 };
 
@@ -46,8 +50,9 @@ bool names_recording(const std::string& name);
 
 /// The options that stand in for a launch file.
 void add_inline_launch(CLI::App& command, InlineLaunch& launch);
-/// From a launch file, or from a kernel source and those options.
-LaunchPlan read_plan(const std::string& file, const InlineLaunch& launch);
+/// From a launch file or a .sim file, or from a kernel source and those options.
+LaunchPlan read_plan(const std::string& file, const InlineLaunch& launch,
+                     const OclgrindOptions& oclgrind = {});
 
 struct FinishedRun {
   std::unique_ptr<PlanRun> run;

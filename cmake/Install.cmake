@@ -14,6 +14,8 @@ set_target_properties(kernscope_library PROPERTIES INSTALL_RPATH "$ORIGIN/kernsc
 # The older kind of path also serves the libraries that a bundled libedit needs.
 target_link_options(kernscope PRIVATE LINKER:--disable-new-dtags)
 install(TARGETS ${programs} kernscope_library RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
+set_target_properties(kernscope_opencl PROPERTIES INSTALL_RPATH "$ORIGIN/..;$ORIGIN")
+install(TARGETS kernscope_opencl LIBRARY DESTINATION lib/kernscope)
 install(DIRECTORY library/include/ DESTINATION include)
 install(DIRECTORY samples DESTINATION share/kernscope PATTERN build EXCLUDE)
 install(DIRECTORY docs DESTINATION share/doc/kernscope)

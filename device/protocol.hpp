@@ -22,7 +22,7 @@
 // A failure is answered with "error" ("input", "compile" or "backend") and "message".
 namespace kernscope::device {
 
-inline constexpr int kProtocolVersion = 4;
+inline constexpr int kProtocolVersion = 5;
 
 /// Larger copies are sent in pieces.
 inline constexpr std::uint64_t kMaxPayloadBytes = 4 << 20;
@@ -33,18 +33,17 @@ namespace kernscope {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ElementType, scalar, width)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ArrayType, element, shape)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceLimits, max_group_size, max_local_size, local_bytes, max_groups,
-                                   variable_local_bytes, max_rank, constant_bytes, constant_arguments,
-                                   parameter_bytes, buffer_bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceInfo, name, description, limits, driver)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Parameter, name, kind, type_name, type, size, points_to_const, is_untyped)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelSignature, name, where, parameters, required_local_size, local_bytes,
                                    api, symbol, max_group_size, constant_bytes, parameter_bytes,
                                    device_group_size, registers)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProgramSource, path, text, options, folder)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProgramSource, path, text, options, folder, linked)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BuiltProgram, handle, kernels, log)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BufferDescription, name, type, access)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BufferArgument, buffer, offset)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ImageFormat, order, scalar, normalized)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ImageView, format, extent)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BufferArgument, buffer, offset, image)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LocalArgument, bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ValueArgument::Pointer, at, target)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ValueArgument, bytes, pointers)

@@ -15,6 +15,13 @@
 namespace kernscope::device {
 namespace {
 
+ProgramSource with_absolute_paths(ProgramSource source) {
+  source.path = std::filesystem::absolute(source.path);
+  source.folder = std::filesystem::absolute(source.folder / ".");
+  for (ProgramSource& other : source.linked) other = with_absolute_paths(other);
+  return source;
+}
+
 class RemoteBackend : public ImmediateBackend {
  public:
   RemoteBackend(Api api, unsigned index, const BackendOptions& options)
@@ -32,8 +39,7 @@ class RemoteBackend : public ImmediateBackend {
     check_language(source);
     Json request{{"do", "build"}, {"source", source}};
     if (connection_.is_remote() && api_ == Api::OpenCL) {
-      request["source"]["path"] = std::filesystem::absolute(source.path);
-      request["source"]["folder"] = std::filesystem::absolute(source.folder / ".");
+      request["source"] = with_absolute_paths(source);
       request["files"] = Json::object();
       for (const IncludedFile& file : included_files(source))
         request["files"][file.path.string()] = file.text;

@@ -85,6 +85,7 @@ class Server {
     if (!request.contains("files")) return backend_->build(source);
     const Mirror mirror(request.at("files").get<std::map<std::string, std::string>>());
     source.root = mirror.root();
+    for (ProgramSource& other : source.linked) other.root = mirror.root();
     try {
       BuiltProgram program = backend_->build(source);
       program.log = mirror.restore_paths(program.log);

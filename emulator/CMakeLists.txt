@@ -26,6 +26,7 @@ add_library(kernscope_emulator OBJECT
   checks/element_text.cpp
   checks/fault_log.cpp
   checks/happens_before.cpp
+  checks/image_faults.cpp
   checks/memory_faults.cpp
   checks/non_finite.cpp
   checks/origins.cpp
@@ -39,6 +40,7 @@ add_library(kernscope_emulator OBJECT
   frontend/opencl/builtins.cpp
   frontend/opencl/builtins_atomic.cpp
   frontend/opencl/builtins_group.cpp
+  frontend/opencl/builtins_image.cpp
   frontend/opencl/builtins_memory.cpp
   frontend/opencl/builtins_work_item.cpp
   frontend/opencl/clang_idioms.cpp
@@ -86,6 +88,7 @@ add_library(kernscope_emulator OBJECT
   passes/build_regions.cpp
   passes/canonicalise_nans.cpp
   passes/check_non_finite.cpp
+  passes/count_operations.cpp
   passes/emit_screen.cpp
   passes/find_copies.cpp
   passes/find_usage.cpp
@@ -96,6 +99,7 @@ add_library(kernscope_emulator OBJECT
   passes/kernel.cpp
   passes/local_epochs.cpp
   passes/lower_ids.cpp
+  passes/lower_images.cpp
   passes/lower_primitives.cpp
   passes/mark_loops.cpp
   passes/mark_statements.cpp
@@ -106,11 +110,13 @@ add_library(kernscope_emulator OBJECT
   passes/order_dependence.cpp
   passes/pass_arguments.cpp
   passes/pipeline.cpp
+  passes/pixel_codec.cpp
   passes/place_objects.cpp
   passes/pointers.cpp
   passes/promote_variables.cpp
   passes/recover_pointers.cpp
   passes/refuse_unsupported.cpp
+  passes/sample_axis.cpp
   passes/shadow_memory.cpp
   passes/shadow_rules.cpp
   passes/split_at_stops.cpp
@@ -134,6 +140,7 @@ add_library(kernscope_emulator OBJECT
   runtime/print.cpp
   runtime/print_format.cpp
   runtime/scheduler.cpp
+  runtime/sub_groups.cpp
   runtime/thread_copies.cpp
   runtime/thread_pool.cpp
   runtime/warp_meetings.cpp
@@ -141,6 +148,8 @@ add_library(kernscope_emulator OBJECT
   runtime/write_trace.cpp
 )
 target_link_libraries(kernscope_emulator PRIVATE kernscope_llvm_headers fmt::fmt)
+target_sources(kernscope_emulator PRIVATE api/call_stack.cpp api/statics.cpp)
+add_subdirectory(api)
 add_subdirectory(debug)
 add_subdirectory(frontend/ptx/arithmetic)
 add_subdirectory(frontend/ptx/dwarf)

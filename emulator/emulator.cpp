@@ -83,6 +83,41 @@ class CompilingEmulator final : public Emulator {
     buffers_.at(buffer)->declaration.name = name;
   }
 
+  std::span<std::byte> contents(BufferHandle buffer) override { return buffers_.at(buffer)->data.bytes(); }
+
+  void mark_written(BufferHandle buffer, std::uint64_t offset, std::uint64_t size) override {
+    buffers_.at(buffer)->definedness.mark_written(offset, size);
+  }
+
+  bool holds_pointers(BufferHandle handle) override {
+    const auto bytes = contents(handle);
+    const std::span words(reinterpret_cast<const std::uint64_t*>(bytes.data()),
+                          bytes.size() / sizeof(std::uint64_t));
+    return std::ranges::any_of(words, [&](std::uint64_t word) {
+      const Buffer* target = memory_.find(word);
+      return target != nullptr && word - target->object.address <= target->data.size();
+    });
+  }
+
+  BufferUse use_in_last_launch(BufferHandle handle) override {
+    const auto used =
+        std::ranges::find(launcher_.buffers_used, buffers_.at(handle).get(), &UsedBuffer::first);
+    return used == launcher_.buffers_used.end() ? BufferUse{}
+                                                : BufferUse{used->second.read, used->second.written};
+  }
+
+  ProgramFacts facts(ProgramHandle handle) override {
+    const ProgramIR& ir = programs_.at(handle).ir();
+    ProgramFacts facts{.undefined_functions = undefined_functions(ir)};
+    for (const ProgramVariable& variable : ir.variables) {
+      if (!variable.constant && !variable.is_compiled_in)
+        facts.variables.push_back({variable.declaration.name, {{Scalar::U8}, {variable.size}}});
+    }
+    return facts;
+  }
+
+  void check_races(bool wanted) override { launcher_.check_races(wanted); }
+
   void set_experiment(std::optional<Experiment> experiment) override {
     launcher_.experiment = std::move(experiment);
   }

@@ -23,6 +23,17 @@ struct Experiment {
   bool on_one_thread = false;  ///< A seed or a trace implies it.
 };
 
+/// What a launch's code may do to a buffer, whether or not it gets that far.
+struct BufferUse {
+  bool read = false;
+  bool written = false;
+};
+
+struct ProgramFacts {
+  std::vector<BufferDescription> variables;  ///< Those that kernels can change.
+  std::vector<std::string> undefined_functions;
+};
+
 /// A back end that can also say how its results came about.
 class Emulator : public ImmediateBackend {
  public:
@@ -31,6 +42,16 @@ class Emulator : public ImmediateBackend {
   virtual std::span<const std::byte> written_bits(BufferHandle buffer) = 0;
   /// What findings call the buffer from now on.
   virtual void rename(BufferHandle buffer, const std::string& name) = 0;
+
+  /// The buffer's own memory, which never moves. Whoever changes it calls `mark_written`.
+  virtual std::span<std::byte> contents(BufferHandle buffer) = 0;
+  virtual void mark_written(BufferHandle buffer, std::uint64_t offset, std::uint64_t size) = 0;
+  /// Whether a kernel has stored an address there, which would mean nothing to another run.
+  virtual bool holds_pointers(BufferHandle buffer) = 0;
+  virtual BufferUse use_in_last_launch(BufferHandle buffer) = 0;
+  virtual ProgramFacts facts(ProgramHandle program) = 0;
+  /// For the launches from now on. Never-written values cannot be followed in only some of them.
+  virtual void check_races(bool wanted) = 0;
 
   /// Launches are experiments from now on, or with nothing, ordinary again.
   virtual void set_experiment(std::optional<Experiment> experiment) = 0;

@@ -7,6 +7,7 @@
 #include "emulator/checks/race_detector.hpp"
 #include "emulator/runtime/group.hpp"
 #include "emulator/runtime/scheduler.hpp"
+#include "model/bind_arguments.hpp"
 #include "model/stopwatch.hpp"
 
 namespace kernscope::emulator {
@@ -47,8 +48,13 @@ Specialisation Launcher::specialise(const Request& request, Stepping stepping) c
   if (experiment) result.variation = experiment->variation;
   std::vector<const Buffer*> memories;
   for (const auto& variable : request.program.variables()) memories.push_back(variable.get());
+  result.counts_operations = options_.counts_operations && !experiment && stepping == Stepping::Off;
   for (const Argument& argument : request.launch.arguments) {
     const auto* pointer = std::get_if<BufferArgument>(&argument);
+    const std::size_t index = result.is_pointer.size();
+    if (pointer != nullptr && pointer->image) result.images[index] = pointer->image->format;
+    if (request.kernel.parameters[index].kind == ParameterKind::Sampler)
+      result.samplers[index] = sampler_in(std::get<ValueArgument>(argument));
     result.is_pointer.push_back(!std::holds_alternative<ValueArgument>(argument));
     result.buffer_offsets |= pointer != nullptr && pointer->offset != 0;
     if (!checks.races && !checks.uninit) continue;

@@ -24,6 +24,7 @@ class Launcher {
   Launcher(const BackendOptions& options, DeviceMemory& memory);
 
   [[nodiscard]] unsigned threads() const { return pool_.size(); }
+  void check_races(bool wanted) { options_.checks.races = wanted; }
 
   /// The launch has valid arguments and a valid local size. Throws LimitExceeded.
   Outcome run(Program& program, const KernelSignature& kernel, const Launch& launch,

@@ -8,6 +8,7 @@
 #include "gui/widgets/layout.hpp"
 #include "library/backends.hpp"
 #include "model/bind_arguments.hpp"
+#include "model/language.hpp"
 #include "model/launch_file.hpp"
 #include "model/launch_template.hpp"
 
@@ -66,6 +67,7 @@ void LaunchForm::read_kernels() {
   const auto read = [this, chosen, file = session_.file(),
                      options = options_->text().toStdString()](RunControl&) -> Worker::Reply {
     ProgramSource source = read_source(file, options, {});
+    if (is_translated(file)) return [this, sockets = sockets_of(source)] { show_sockets(sockets); };
     if (chosen.contains('<')) source.kernels = {chosen.toStdString()};
     return [this, chosen, kernels = read_signatures(source)] {
       kernels_ = kernels;
@@ -84,38 +86,56 @@ void LaunchForm::read_kernels() {
   });
 }
 
-void LaunchForm::show_kernel() {
+QLineEdit* LaunchForm::add_field(const std::string& title, const std::string& name, const std::string& text) {
+  QLineEdit* field = text_field("form " + shown(name));
+  field->setText(shown(text));
+  QLabel* label = plain_label(shown(title));
+  label->setWordWrap(false);
+  form_->addRow(label, field);
+  return field;
+}
+
+void LaunchForm::show_sockets(const std::vector<Socket>& sockets) {
+  clear_fields();
+  state_->clear();
+  launch_ = suggested_launch(sockets);
+  if (language_of(session_.file()) == Language::AmdIl)
+    sizes_.emplace_back(&launch_.domain, add_field("Domain (x, y, width, height)", "Domain", ""));
+  for (const Socket& socket : sockets) {
+    const std::string value = launch_.arguments.at(arguments_.size()).substr(socket.name.size() + 1);
+    arguments_.emplace_back(socket.name, add_field(socket.name, socket.name, value));
+  }
+}
+
+void LaunchForm::clear_fields() {
+  form_->setRowVisible(names_, !is_translated(session_.file()));
   sizes_.clear();
   arguments_.clear();
   while (form_->rowCount() > kFixedRows) form_->removeRow(kFixedRows);
+}
+
+void LaunchForm::show_kernel() {
+  clear_fields();
   if (kernels_.empty()) return;
   const KernelSignature& kernel =
       kernels_.at(std::min<std::size_t>(names_->currentIndex(), kernels_.size() - 1));
   launch_ = suggested_launch(kernel);
-  const auto add = [&](const std::string& title, const std::string& name, const std::string& text) {
-    QLineEdit* field = text_field("form " + shown(name));
-    field->setText(shown(text));
-    QLabel* label = plain_label(shown(title));
-    label->setWordWrap(false);
-    form_->addRow(label, field);
-    return field;
-  };
   using Sizes = std::vector<std::pair<const char*, std::string*>>;
   const Sizes cuda{
       {"Grid", &launch_.grid}, {"Block", &launch_.local}, {"Dynamic shared bytes", &launch_.shared}};
   for (const auto& [title, text] :
        kernel.api == Api::Cuda ? cuda
                                : Sizes{{"Global size", &launch_.global}, {"Local size", &launch_.local}})
-    sizes_.emplace_back(text, add(title, title, *text));
+    sizes_.emplace_back(text, add_field(title, title, *text));
   for (const Parameter& parameter : kernel.parameters) {
     const std::string value = launch_.arguments.at(arguments_.size()).substr(parameter.name.size() + 1);
     arguments_.emplace_back(parameter.name,
-                            add(declaration_of(parameter, kernel.api), parameter.name, value));
+                            add_field(declaration_of(parameter, kernel.api), parameter.name, value));
   }
 }
 
 void LaunchForm::launch() {
-  if (kernels_.empty()) {
+  if (form_->rowCount() == kFixedRows) {
     read_kernels();
     return;
   }

@@ -3,6 +3,7 @@
 #include <QWidget>
 
 #include "gui/session.hpp"
+#include "model/translation/translate.hpp"
 
 class QComboBox;
 class QFormLayout;
@@ -19,6 +20,9 @@ class LaunchForm final : public QWidget {
  private:
   void read_kernels();
   void show_kernel();
+  void show_sockets(const std::vector<Socket>& sockets);
+  void clear_fields();
+  QLineEdit* add_field(const std::string& title, const std::string& name, const std::string& text);
   void launch();
 
   Session& session_;

@@ -242,9 +242,9 @@ void MainWindow::open(const QString& file) {
 }
 
 void MainWindow::browse() {
-  auto* dialog =
-      new QFileDialog(this, "Open", QFileInfo(recent_files().value(0)).path(),
-                      "Launch files and kernels (*.toml *.cl *.cu *.ptx);;Traces (*.json);;All files (*)");
+  auto* dialog = new QFileDialog(
+      this, "Open", QFileInfo(recent_files().value(0)).path(),
+      "Launch files and kernels (*.toml *.cl *.cu *.ptx *.stencil *.il);;Traces (*.json);;All files (*)");
   dialog->setAttribute(Qt::WA_DeleteOnClose);
   dialog->setFileMode(QFileDialog::ExistingFile);
   connect(dialog, &QFileDialog::fileSelected, this, [this](const QString& file) { open(file); });

@@ -15,13 +15,16 @@ set(api_sources
   api/executor.cpp
   api/fft.cpp
   api/generate.cpp
+  api/il_kernel.cpp
   api/kernel.cpp
   api/launch.cpp
   api/memory.cpp
   api/profile.cpp
   api/program.cpp
   api/queue.cpp
+  api/resource.cpp
   api/snapshot.cpp
+  api/stencil.cpp
   api/sum.cpp
   api/views.cpp
 )
@@ -63,5 +66,5 @@ target_link_libraries(kernscope_library
 target_include_directories(kernscope_library PUBLIC include)
 target_link_options(kernscope_library PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
-  LINKER:--no-undefined LINKER:-Bsymbolic-functions LINKER:-z,pack-relative-relocs)
+  LINKER:--no-undefined LINKER:-Bsymbolic-functions LINKER:-z,pack-relative-relocs LINKER:--wrap=__cxa_atexit)
 add_dependencies(kernscope_library kernscope-worker)

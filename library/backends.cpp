@@ -5,6 +5,7 @@
 
 #include "device/device.hpp"
 #include "emulator/emulator.hpp"
+#include "model/stencil/reference_backend.hpp"
 #include "model/text.hpp"
 
 namespace kernscope {
@@ -29,20 +30,25 @@ std::optional<DeviceName> find_device_name(const std::string& name) {
 /// Nothing for the emulator.
 std::optional<DeviceName> parse_backend_name(const std::string& name) {
   if (is_backend_name(name)) return find_device_name(name);
-  throw InputError(unknown_name("back end", name, {"emulator", "opencl", "opencl:N", "cuda", "cuda:N"}));
+  throw InputError(
+      unknown_name("back end", name, {"emulator", "opencl", "opencl:N", "cuda", "cuda:N", "reference"}));
 }
 
 }  // namespace
 
 std::unique_ptr<Backend> open_backend(const std::string& name, const BackendOptions& options) {
+  if (name == stencil::kReferenceName) return stencil::open_reference(options);
   const auto device = parse_backend_name(name);
   if (device) return device::open(device->api, device->index, options);
   return emulator::open(options);
 }
 
-bool is_backend_name(const std::string& name) { return name == "emulator" || find_device_name(name); }
+bool is_backend_name(const std::string& name) {
+  return name == "emulator" || name == stencil::kReferenceName || find_device_name(name);
+}
 
 std::optional<Api> api_of_backend(const std::string& name) {
+  if (name == stencil::kReferenceName) return Api::OpenCL;
   const auto device = parse_backend_name(name);
   return device ? std::optional(device->api) : std::nullopt;
 }

@@ -8,8 +8,8 @@
 
 namespace kernscope {
 
-/// "emulator", "opencl[:N]" or "cuda[:N]". Throws InputError for another name, and BackendError if it is
-/// missing.
+/// "emulator", "opencl[:N]", "cuda[:N]" or, for stencils, "reference". Throws InputError for another name,
+/// and BackendError if it is missing.
 std::unique_ptr<Backend> open_backend(const std::string& name, const BackendOptions& options = {});
 
 bool is_backend_name(const std::string& name);

@@ -17,7 +17,7 @@ class DebugSession {
   DebugSession(LaunchPlan plan, const BackendOptions& options, Suppressions suppressions, Printer print);
 
   [[nodiscard]] debug::Debugger& debugger() const { return *debugger_; }
-  [[nodiscard]] const LaunchPlan& plan() const { return plan_; }
+  [[nodiscard]] const LaunchPlan& plan() const { return run_.plan(); }
   [[nodiscard]] const std::string& build_log() const { return run_.build_log(); }
   [[nodiscard]] const KernelSignature& kernel_of(std::size_t launch) const {
     return *run_.launches().at(launch).kernel;
@@ -29,6 +29,7 @@ class DebugSession {
   std::vector<Finding> check_expectations();
   /// Whether an error has been met, or an expectation has failed.
   [[nodiscard]] bool has_seen_error() const;
+  [[nodiscard]] Array read(const PlannedBuffer& buffer) { return run_.read(buffer); }
   /// Writes each buffer as FOLDER/NAME.npy.
   void save(const std::filesystem::path& folder) { run_.save(folder); }
 

@@ -13,6 +13,7 @@
 #include "model/launch_needs.hpp"
 #include "model/local_size.hpp"
 #include "model/text.hpp"
+#include "model/translation/translate.hpp"
 
 namespace kernscope {
 namespace {
@@ -20,7 +21,7 @@ namespace {
 class PlanLimits {
  public:
   PlanLimits(const LaunchPlan& plan, const BackendOptions& options, Report& report)
-      : plan_(plan), api_(api_of(plan.source.path)), options_(options), report_(report) {}
+      : given_(plan), api_(api_of(plan.source.path)), options_(options), report_(report) {}
 
   void check(const std::string& device) {
     if (device == "all") {
@@ -33,11 +34,18 @@ class PlanLimits {
   }
 
  private:
+  [[nodiscard]] const LaunchPlan& plan() const { return fitted_ ? *fitted_ : given_; }
+
+  void fit_to(const DeviceLimits& limits) {
+    fitted_ = fitted_to(given_, limits);
+    if (given_.source.origin) own_program_.reset();
+  }
+
   /// The kernels as our own front end sees them.
   const BuiltProgram& own_program() {
     if (!own_program_) {
-      blame(plan_.options_where, [&] { check_build_options(plan_.source); });
-      own_program_ = {.kernels = read_signatures(plan_.source)};
+      blame(plan().options_where, [&] { check_build_options(plan().source); });
+      own_program_ = {.kernels = read_signatures(plan().source)};
     }
     return *own_program_;
   }
@@ -53,15 +61,17 @@ class PlanLimits {
 
   void check_profile(const Profile& profile) {
     const DeviceLimits limits = limits_for(profile, api_);
+    fit_to(limits);
     check_launches(profile.name, limits, own_program());
   }
 
   void check_live(const std::string& name) {
     const auto backend = open_backend(name, options_);
     const DeviceInfo device = backend->device();
+    fit_to(device.limits);
     BuiltProgram program;
     try {
-      program = build_plan(plan_, *backend);
+      program = build_plan(plan(), *backend);
     } catch (const CompileError&) {
       // Drivers do not compile a kernel whose variables are too large.
       if (check_launches(device.name, device.limits, own_program())) throw;
@@ -86,9 +96,9 @@ class PlanLimits {
   /// Returns whether all fit.
   bool check_launches(const std::string& device, const DeviceLimits& limits, const BuiltProgram& program) {
     bool all_fit = true;
-    for (std::size_t index = 0; index < plan_.launches.size(); ++index) {
-      const PlannedLaunch& planned = plan_.launches[index];
-      const KernelSignature& kernel = kernel_of(planned, plan_, program.kernels);
+    for (std::size_t index = 0; index < plan().launches.size(); ++index) {
+      const PlannedLaunch& planned = plan().launches[index];
+      const KernelSignature& kernel = kernel_of(planned, plan(), program.kernels);
       LaunchSummary launch{.kernel = kernel.name,
                            .device = device,
                            .geometry = planned.geometry,
@@ -96,7 +106,7 @@ class PlanLimits {
                            .local_size_chosen = !planned.geometry.local};
       launch.geometry.local = choose_local_size(planned.geometry, kernel, limits);
       report_.limits.push_back(
-          {plan_.file, index, launch, check_launch_limits(plan_, planned, kernel, limits)});
+          {plan().file, index, launch, check_launch_limits(plan(), planned, kernel, limits)});
       const std::vector<std::string> faults = faults_in(report_.limits.back().checks);
       if (faults.empty()) continue;
       all_fit = false;
@@ -106,7 +116,8 @@ class PlanLimits {
     return all_fit;
   }
 
-  const LaunchPlan& plan_;
+  const LaunchPlan& given_;
+  std::optional<LaunchPlan> fitted_;
   Api api_;
   const BackendOptions& options_;
   Report& report_;

@@ -10,39 +10,50 @@
 #include "model/launch_needs.hpp"
 #include "model/npy.hpp"
 #include "model/text.hpp"
+#include "model/translation/translate.hpp"
 
 namespace kernscope {
 namespace {
 
 constexpr std::uint64_t kFillBytes = 1 << 20;
 
+void for_each_marked_run(std::span<const std::byte> marks, const auto& visit) {
+  const auto is_marked = [](std::byte mark) { return mark != std::byte{0}; };
+  for (auto first = std::ranges::find_if(marks, is_marked); first != marks.end();) {
+    const auto end = std::find_if_not(first, marks.end(), is_marked);
+    visit(first - marks.begin(), end - marks.begin());
+    first = std::find_if(end, marks.end(), is_marked);
+  }
+}
+
 }  // namespace
 
 PlanRun::PlanRun(const LaunchPlan& plan, std::unique_ptr<Backend> backend, Suppressions suppressions,
                  EventLog* log)
-    : plan_(plan),
+    : fitted_(fitted_to(plan, backend->device().limits)),
+      plan_(fitted_ ? *fitted_ : plan),
       backend_(std::move(backend)),
       suppressions_(std::move(suppressions)),
       log_(log),
       device_(backend_->device()),
       queue_(backend_->create_queue()) {
   const double start = seconds_now();
-  program_ = build_plan(plan, *backend_);
+  program_ = build_plan(plan_, *backend_);
   build_seconds_ = seconds_now() - start;
-  this->log(Activity::Compile, "build " + plan.source.path.filename().string(), start);
-  for (const PlannedBuffer& buffer : plan.buffers) {
+  this->log(Activity::Compile, "build " + plan_.source.path.filename().string(), start);
+  for (const PlannedBuffer& buffer : plan_.buffers) {
     const std::string fault = check_buffer_size(buffer.type.bytes(), device_.limits).fault;
     if (!fault.empty()) oversized_.push_back(limit_finding("", {fault}, buffer.where));
   }
   if (!oversized_.empty()) return;
-  for (const PlannedBuffer& buffer : plan.buffers) {
+  for (const PlannedBuffer& buffer : plan_.buffers) {
     buffers_[buffer.name] = blame(buffer.where, [&] {
       return buffer.is_variable ? backend_->find_variable(program_.handle, buffer)
                                 : backend_->create_buffer(buffer);
     });
   }
-  for (const PlannedLaunch& launch : plan.launches)
-    launches_.push_back(bind_launch(launch, plan, program_, buffers_));
+  for (const PlannedLaunch& launch : plan_.launches)
+    launches_.push_back(bind_launch(launch, plan_, program_, buffers_));
 }
 
 void PlanRun::log(Activity activity, const std::string& name, double start, const Outcome& outcome) {
@@ -63,7 +74,16 @@ void PlanRun::fill(const PlannedBuffer& buffer, const Contents& contents) {
   for (std::uint64_t offset = 0; offset < size; offset += kFillBytes) {
     const auto piece = std::span(staging).first(std::min(kFillBytes, size - offset));
     generate(contents, buffer.type.element.scalar, offset, piece);
-    backend_->wait(backend_->write(queue_, buffers_.at(buffer.name), offset, piece));
+    const auto write = [&](std::uint64_t first, std::uint64_t end) {
+      backend_->wait(
+          backend_->write(queue_, handle_of(buffer), offset + first, piece.subspan(first, end - first)));
+    };
+    // Only the emulator knows never-written bytes, and a device would be slow to take many small pieces.
+    if (buffer.written.empty() || device_.name != "emulator") {
+      write(0, piece.size());
+    } else {
+      for_each_marked_run(std::span(buffer.written).subspan(offset, piece.size()), write);
+    }
   }
   log(Activity::Copy, "fill " + buffer.name, start);
 }
@@ -89,6 +109,7 @@ bool PlanRun::step(std::size_t launch, Report& report, const Observer& observer)
     summary.compile_seconds += outcome.compile_seconds;
     summary.run_seconds += outcome.run_seconds;
     summary.output += outcome.output;
+    add_counts(summary.counts, outcome.counts);
     for (Finding& finding : outcome.findings) {
       if (finding.where.file.empty()) finding.where = planned.where;
       add(std::move(finding), report);
@@ -102,6 +123,9 @@ bool PlanRun::step(std::size_t launch, Report& report, const Observer& observer)
 bool PlanRun::start(Report& report) {
   for (const Finding& finding : oversized_) add(finding, report);
   if (!oversized_.empty()) return false;
+  if (const Origin* origin = plan_.source.origin.get()) {
+    for (const Finding& warning : origin->warnings) add(warning, report);
+  }
   for (const BoundLaunch& launch : launches_) {
     for (const Finding& warning : launch.warnings) add(warning, report);
   }

@@ -57,6 +57,7 @@ class PlanRun {
   /// Logs a command that began at `start`, and the wait for it.
   void log(Activity activity, const std::string& name, double start, const Outcome& outcome = {});
 
+  std::optional<LaunchPlan> fitted_;
   const LaunchPlan& plan_;
   std::unique_ptr<Backend> backend_;
   Suppressions suppressions_;

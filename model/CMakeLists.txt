@@ -15,10 +15,25 @@ add_library(kernscope_model OBJECT
   cuda/standard_headers.cpp
   element_type.cpp
   event_log.cpp
+  exec_folder.cpp
   files.cpp
   finding.cpp
   finding_text.cpp
   geometry.cpp
+  il/control.cpp
+  il/declarations.cpp
+  il/flow.cpp
+  il/generate.cpp
+  il/instructions.cpp
+  il/memory.cpp
+  il/opcodes.cpp
+  il/operand.cpp
+  il/plan.cpp
+  il/registers.cpp
+  il/statement.cpp
+  il/unwritten.cpp
+  image.cpp
+  image_codes.cpp
   included_files.cpp
   inline_launch.cpp
   language.cpp
@@ -32,7 +47,9 @@ add_library(kernscope_model OBJECT
   local_size.cpp
   npy.cpp
   number.cpp
+  operation_counts.cpp
   plan_hash.cpp
+  planned_argument.cpp
   profile.cpp
   ptx/constants.cpp
   ptx/debug_directives.cpp
@@ -51,12 +68,24 @@ add_library(kernscope_model OBJECT
   report_sarif.cpp
   report_transfer.cpp
   shared_library.cpp
+  sim_file.cpp
+  stencil/evaluate.cpp
+  stencil/expression.cpp
+  stencil/generate.cpp
+  stencil/neighbourhood.cpp
+  stencil/plan.cpp
+  stencil/read.cpp
+  stencil/reference_backend.cpp
+  stencil/schedule.cpp
+  stencil/stencil.cpp
   suppressions.cpp
   text.cpp
   time_limit.cpp
   time_summary.cpp
   toml_value.cpp
   trace_file.cpp
+  translation/code_writer.cpp
+  translation/translate.cpp
 )
 target_link_libraries(kernscope_model PUBLIC fmt::fmt nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus
   ${KERNSCOPE_XXHASH} ${KERNSCOPE_ZSTD} ${CMAKE_DL_LIBS})

@@ -3,6 +3,8 @@
 #include <atomic>
 #include <cstdint>
 #include <filesystem>
+#include <map>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -13,7 +15,9 @@
 #include "model/checks.hpp"
 #include "model/finding.hpp"
 #include "model/geometry.hpp"
+#include "model/image.hpp"
 #include "model/limits.hpp"
+#include "model/operation_counts.hpp"
 #include "model/signature.hpp"
 
 namespace kernscope {
@@ -31,6 +35,8 @@ struct DeviceInfo {
   std::string driver;
 };
 
+struct Origin;
+
 struct ProgramSource {
   std::filesystem::path path;  ///< Names the source in messages, and anchors its #includes.
   std::string text;
@@ -39,6 +45,10 @@ struct ProgramSource {
   std::vector<std::string> kernels;  ///< Those that will be launched: C++ templates are compiled on request.
   /// On another machine, the folder whose copies of the included files stand for those under "/".
   std::filesystem::path root;
+  std::shared_ptr<const Origin> origin;  ///< If `text` is a translation.
+  /// Texts by absolute path, which the emulator finds in place of the files there.
+  std::map<std::string, std::string> files;
+  std::vector<ProgramSource> linked;  ///< OpenCL C that is compiled apart, and then linked with this.
 };
 
 struct BuiltProgram {
@@ -60,13 +70,14 @@ struct BufferDescription {
 struct BufferArgument {
   std::optional<BufferHandle> buffer;
   std::uint64_t offset = 0;
+  std::optional<ImageView> image;
 };
 
 struct LocalArgument {
   std::uint64_t bytes = 0;
 };
 
-/// A scalar, vector or struct. The back end writes each pointer into the bytes.
+/// A scalar, vector, struct or sampler. The back end writes each pointer into the bytes.
 struct ValueArgument {
   struct Pointer {
     std::uint64_t at = 0;
@@ -102,6 +113,7 @@ struct Outcome {
   std::string output;
   std::vector<Finding> findings;
   bool completed = true;  ///< False after a hang or a broken limit: later launches would be meaningless.
+  std::vector<OperationCount> counts;
 };
 
 enum class StopReason : std::uint8_t { None, TimeLimit, Interrupt };
@@ -127,6 +139,7 @@ struct BackendOptions {
   RunControl* control = nullptr;       ///< Optional; outlives the back end.
   std::optional<DeviceLimits> limits;  ///< For the emulator, in place of its own.
   WorkerRoute route;
+  bool counts_operations = false;  ///< Only the emulator does.
 };
 
 /// A place where kernels run. Calls throw InputError for the caller's mistakes and BackendError for its own.

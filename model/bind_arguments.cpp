@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstring>
 
 #include "model/cuda/names.hpp"
 #include "model/text.hpp"
@@ -20,6 +21,8 @@ constexpr std::string_view kTemplateHint =
   }
   std::string needed = "a buffer's name, or { null = true }";
   if (parameter.kind == ParameterKind::LocalPointer) needed = "a size, as { local = BYTES }";
+  if (parameter.kind == ParameterKind::Image) needed = "the name of the buffer that holds its pixels";
+  if (parameter.kind == ParameterKind::Sampler) needed = R"(settings, as { sampler = ["clamp", "linear"] })";
   if (parameter.kind == ParameterKind::Value) {
     needed = parameter.size == 0
                  ? "a value with its type, such as { float = 1.5 }, or { bytes = \"HEX\" }"
@@ -32,16 +35,16 @@ constexpr std::string_view kTemplateHint =
 }
 
 void check_argument(const Argument& argument, const Parameter& parameter, Api api) {
-  if (const auto* buffer = std::get_if<BufferArgument>(&argument);
-      buffer != nullptr && !takes_buffer(parameter)) {
-    misfit(parameter, api, buffer->buffer ? "a buffer" : "null");
+  if (const auto* buffer = std::get_if<BufferArgument>(&argument)) {
+    const bool fits = buffer->image ? parameter.kind == ParameterKind::Image : takes_buffer(parameter);
+    if (!fits) misfit(parameter, api, buffer->buffer ? "a buffer" : "null");
   }
   if (std::holds_alternative<LocalArgument>(argument) && parameter.kind != ParameterKind::LocalPointer) {
     misfit(parameter, api, "local memory");
   }
   const auto* value = std::get_if<ValueArgument>(&argument);
   if (value == nullptr) return;
-  if (parameter.kind != ParameterKind::Value ||
+  if ((parameter.kind != ParameterKind::Value && parameter.kind != ParameterKind::Sampler) ||
       (parameter.size != 0 && parameter.size != value->bytes.size())) {
     misfit(parameter, api, counted(value->bytes.size(), "byte"));
   }
@@ -106,15 +109,32 @@ bool accepts(const Parameter& parameter, const ElementType& type) {
   return type.width == 1 && !is_float(type.scalar) && type.size() == parameter.size;
 }
 
-Argument bind_one(const PlannedArgument& planned, const Parameter& parameter, Api api,
+std::optional<ImageView> image_for(const BufferReference& reference, const Parameter& parameter,
+                                   const LaunchPlan& plan) {
+  const auto kind = parameter.kind == ParameterKind::Image ? image_kind(parameter.type_name) : std::nullopt;
+  if (!kind) {
+    if (reference.image == ImageChoices{}) return std::nullopt;
+    throw InputError(
+        fmt::format("'order' and 'normalized' are for images, which '{}' is not", parameter.name));
+  }
+  if (reference.offset != 0) throw InputError("an image starts where its buffer does, so it takes no offset");
+  return view_as_image(find_named(plan.buffers, reference.buffer)->type, *kind, reference.image);
+}
+
+Argument bind_one(const PlannedArgument& planned, const Parameter& parameter, Api api, const LaunchPlan& plan,
                   const std::map<std::string, BufferHandle>& buffers) {
   const auto resolve = [&](const BufferReference& to) {
-    return BufferArgument{buffers.at(to.buffer), to.offset};
+    return BufferArgument{buffers.at(to.buffer), to.offset, image_for(to, parameter, plan)};
   };
   if (const auto* reference = std::get_if<BufferReference>(&planned.value)) return resolve(*reference);
+  if (const auto* sampler = std::get_if<Sampler>(&planned.value)) {
+    if (parameter.kind != ParameterKind::Sampler) misfit(parameter, api, "a sampler");
+    return sampler_value(*sampler);
+  }
   if (const auto* local = std::get_if<LocalArgument>(&planned.value)) return *local;
   if (const auto* numbers = std::get_if<Numbers>(&planned.value)) return convert(*numbers, parameter, api);
   if (const auto* raw = std::get_if<StructBytes>(&planned.value)) {
+    if (parameter.kind == ParameterKind::Sampler) misfit(parameter, api, "bytes");
     ValueArgument value{.bytes = raw->bytes};
     for (const auto& pointer : raw->pointers) value.pointers.push_back({pointer.at, resolve(pointer.target)});
     return value;
@@ -125,7 +145,9 @@ Argument bind_one(const PlannedArgument& planned, const Parameter& parameter, Ap
 std::optional<Finding> type_warning(const PlannedArgument& planned, const Parameter& parameter, Api api,
                                     const LaunchPlan& plan) {
   const auto* reference = std::get_if<BufferReference>(&planned.value);
-  if (reference == nullptr || !parameter.type || parameter.is_untyped) return std::nullopt;
+  // IL's registers have no types.
+  if (reference == nullptr || !parameter.type || parameter.is_untyped || plan.source.origin)
+    return std::nullopt;
   const ElementType held = find_named(plan.buffers, reference->buffer)->type.element;
   Finding warning{.kind = FindingKind::ArgumentType, .severity = Severity::Warning, .where = planned.where};
   // Halves are often handled as their bits, and NumPy has no other form for bf16.
@@ -213,13 +235,25 @@ ValueArgument convert(const Numbers& numbers, const Parameter& parameter, Api ap
   return value;
 }
 
+ValueArgument sampler_value(const Sampler& sampler) {
+  ValueArgument value{.bytes = Bytes(sizeof(std::uint32_t))};
+  store_integer(Scalar::U32, sampler.bits(), value.bytes.data());
+  return value;
+}
+
+Sampler sampler_in(const ValueArgument& value) {
+  std::uint32_t bits = 0;
+  std::memcpy(&bits, value.bytes.data(), sizeof bits);
+  return Sampler::from_bits(bits);
+}
+
 BoundArguments bind_arguments(const PlannedLaunch& launch, const KernelSignature& kernel,
                               const LaunchPlan& plan, const std::map<std::string, BufferHandle>& buffers) {
   const auto ordered = blame(launch.arguments_where, [&] { return in_parameter_order(launch, kernel); });
   BoundArguments bound;
   for (std::size_t i = 0; i < ordered.size(); ++i) {
     blame(ordered[i]->where, [&] {
-      bound.arguments.push_back(bind_one(*ordered[i], kernel.parameters[i], kernel.api, buffers));
+      bound.arguments.push_back(bind_one(*ordered[i], kernel.parameters[i], kernel.api, plan, buffers));
       check_argument(bound.arguments.back(), kernel.parameters[i], kernel.api);
     });
     if (auto warning = type_warning(*ordered[i], kernel.parameters[i], kernel.api, plan)) {

@@ -22,6 +22,10 @@ bool takes_buffer(const Parameter& parameter);
 /// The numbers as a value of the parameter's type. Throws InputError if they do not fit.
 ValueArgument convert(const Numbers& numbers, const Parameter& parameter, Api api);
 
+ValueArgument sampler_value(const Sampler& sampler);
+/// The value has been checked against a sampler parameter.
+Sampler sampler_in(const ValueArgument& value);
+
 struct BoundArguments {
   std::vector<Argument> arguments;
   std::vector<Finding> warnings;

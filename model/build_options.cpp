@@ -158,7 +158,7 @@ std::vector<std::string> nvrtc_options(const ProgramSource& source) {
 
 void check_build_options(const ProgramSource& source) {
   const Language language = language_of(source.path);
-  if (language == Language::OpenclC) opencl_build_options(source);
+  if (api_of(source.path) == Api::OpenCL) opencl_build_options(source);
   if (language == Language::CudaCpp) nvrtc_options(source);
   if (language == Language::Ptx && !trimmed(source.options).empty()) {
     throw InputError("PTX is already compiled, so it takes no options");

@@ -1,5 +1,6 @@
 #include "model/included_files.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include "model/build_options.hpp"
@@ -34,6 +35,8 @@ bool may_name_a_file(std::string_view line) {
 
 class Search {
  public:
+  explicit Search(const ProgramSource& source) : held_(source.files) {}
+
   std::vector<IncludedFile> run(const ProgramSource& source) && {
     constexpr std::string_view kForced = "--pre-include=";
     const auto options =
@@ -70,12 +73,14 @@ class Search {
 
   void take(const fs::path& candidate) {
     std::error_code error;
-    if (!fs::is_regular_file(candidate, error)) return;
     const fs::path path = fs::absolute(candidate, error).lexically_normal();
+    const auto held = held_.find(path.string());
+    if (held == held_.end() && !fs::is_regular_file(candidate, error)) return;
     if (!cuda::is_system_header(path.string()) && seen_.insert(path).second)
-      files_.push_back({path, read_text(candidate)});
+      files_.push_back({path, held != held_.end() ? held->second : read_text(candidate)});
   }
 
+  const std::map<std::string, std::string>& held_;
   std::vector<fs::path> folders_;
   std::set<fs::path> seen_;
   std::vector<IncludedFile> files_;
@@ -84,7 +89,11 @@ class Search {
 }  // namespace
 
 std::vector<IncludedFile> included_files(const ProgramSource& source) {
-  return language_of(source.path) == Language::Ptx ? std::vector<IncludedFile>() : Search().run(source);
+  if (language_of(source.path) == Language::Ptx) return {};
+  std::vector<IncludedFile> files = Search(source).run(source);
+  for (const ProgramSource& other : source.linked)
+    std::ranges::move(Search(other).run(other), std::back_inserter(files));
+  return files;
 }
 
 }  // namespace kernscope

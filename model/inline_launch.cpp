@@ -7,13 +7,14 @@
 #include "model/language.hpp"
 #include "model/launch_file.hpp"
 #include "model/text.hpp"
+#include "model/translation/translate.hpp"
 
 namespace kernscope {
 namespace {
 
 constexpr std::string_view kForms =
-    "a value is a number, numbers with commas, FILE.npy, TYPE[SHAPE], TYPE[SHAPE]:CONTENTS, local:BYTES or "
-    "null";
+    "a value is a number, numbers with commas, FILE.npy, TYPE[SHAPE], TYPE[SHAPE]:CONTENTS, local:BYTES, "
+    "sampler:SETTINGS or null";
 
 /// "fill=0", "iota", "iota=1", "random", "random=SEED" or "file=PATH".
 Contents parse_contents(const std::string& text, const ArrayType& type, std::uint64_t default_seed) {
@@ -69,6 +70,8 @@ void add_argument(const std::string& text, LaunchPlan& plan) {
     argument.value = Numbers{*std::move(numbers)};
   } else if (value == "null") {
     argument.value = NullPointer{};
+  } else if (value.starts_with("sampler:")) {
+    argument.value = Sampler::from_words(split(value.substr(value.find(':') + 1), ','));
   } else if (value.starts_with("local:")) {
     if (api_of(plan.source.path) == Api::Cuda) {
       throw InputError(
@@ -96,6 +99,34 @@ std::uint64_t parse_shared(const std::string& text, Api api) {
         "--shared is CUDA's dynamic shared memory; an OpenCL kernel takes --arg NAME=local:BYTES");
   }
   return bytes.front();
+}
+
+PlannedLaunch translated_launch(const std::filesystem::path& source, const InlineLaunch& launch) {
+  if (!(launch.kernel + launch.global + launch.grid + launch.local + launch.offset + launch.shared).empty())
+    throw InputError(
+        fmt::format("{} takes no kernel name and no sizes, only an --arg for each buffer", source.string()));
+  return {.domain = parse_sizes("--domain", launch.domain)};
+}
+
+PlannedLaunch kernel_launch(const std::filesystem::path& source, const InlineLaunch& launch) {
+  const Api api = api_of(source);
+  if (launch.global.empty() && launch.grid.empty()) {
+    throw InputError(
+        fmt::format("{0} is a kernel, so it needs {1} and an --arg for each parameter; or write a "
+                    "launch file with 'kernscope init {0}'",
+                    source.string(), api == Api::Cuda ? "--grid, --block" : "--global"));
+  }
+  const GeometryLists lists{.global = parse_sizes("--global", launch.global),
+                            .grid = parse_sizes("--grid", launch.grid),
+                            .local = parse_sizes(api == Api::Cuda ? "--block" : "--local", launch.local),
+                            .offset = parse_sizes("--offset", launch.offset)};
+  PlannedLaunch planned{.kernel = launch.kernel,
+                        .geometry = make_geometry(lists),
+                        .shared_bytes = parse_shared(launch.shared, api)};
+  if (api == Api::Cuda && planned.geometry.offset != Size3{}) {
+    throw InputError("--offset is OpenCL's global offset; a CUDA grid always starts at 0");
+  }
+  return planned;
 }
 
 }  // namespace
@@ -127,23 +158,10 @@ std::vector<std::uint64_t> parse_sizes(std::string_view what, const std::string&
 
 LaunchPlan make_plan(const std::filesystem::path& source, const InlineLaunch& launch) {
   LaunchPlan plan{.file = source, .source = read_source(source, launch.options, {})};
-  const Api api = api_of(source);
-  if (launch.global.empty() && launch.grid.empty()) {
-    throw InputError(
-        fmt::format("{0} is a kernel, so it needs {1} and an --arg for each parameter; or write a "
-                    "launch file with 'kernscope init {0}'",
-                    source.string(), api == Api::Cuda ? "--grid, --block" : "--global"));
-  }
-  const GeometryLists lists{.global = parse_sizes("--global", launch.global),
-                            .grid = parse_sizes("--grid", launch.grid),
-                            .local = parse_sizes(api == Api::Cuda ? "--block" : "--local", launch.local),
-                            .offset = parse_sizes("--offset", launch.offset)};
-  plan.launches.push_back({.kernel = launch.kernel,
-                           .geometry = make_geometry(lists),
-                           .shared_bytes = parse_shared(launch.shared, api)});
-  if (api == Api::Cuda && plan.launches.front().geometry.offset != Size3{}) {
-    throw InputError("--offset is OpenCL's global offset; a CUDA grid always starts at 0");
-  }
+  if (!launch.domain.empty() && language_of(source) != Language::AmdIl)
+    throw InputError("--domain is for AMD IL");
+  plan.launches.push_back(is_translated(source) ? translated_launch(source, launch)
+                                                : kernel_launch(source, launch));
   if (!launch.kernel.empty()) plan.source.kernels = {launch.kernel};
   for (const std::string& argument : launch.arguments) {
     try {
@@ -152,7 +170,7 @@ LaunchPlan make_plan(const std::filesystem::path& source, const InlineLaunch& la
       throw InputError(fmt::format("--arg {}: {}", argument, error.what()));
     }
   }
-  return plan;
+  return translated(std::move(plan));
 }
 
 }  // namespace kernscope

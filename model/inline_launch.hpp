@@ -18,6 +18,7 @@ struct InlineLaunch {
   std::vector<std::string> arguments;  ///< Each is NAME=VALUE.
   std::string grid;
   std::string shared;
+  std::string domain;
 
   bool operator==(const InlineLaunch&) const = default;
 };

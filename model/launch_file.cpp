@@ -5,30 +5,40 @@
 #include <algorithm>
 #include <array>
 
+#include "model/build_options.hpp"
 #include "model/files.hpp"
+#include "model/language.hpp"
 #include "model/launch_file_tables.hpp"
-#include "model/text.hpp"
+#include "model/translation/translate.hpp"
 
 namespace kernscope {
 namespace {
 
-struct Extension {
-  std::string_view name;
-  std::string_view title;
-  bool supported;
-};
-
-constexpr std::array<Extension, 5> kLanguages{{
-    {".cl", "OpenCL C", true},
-    {".cu", "CUDA C++", true},
-    {".ptx", "PTX", true},
-    {".il", "AMD IL", false},
-    {".stencil", "the stencil language", false},
-}};
+constexpr auto kExtensions = std::to_array<std::string_view>({".cl", ".cu", ".ptx", ".stencil", ".il"});
 
 std::vector<TomlValue> tables_under(const TomlValue& root, std::string_view key) {
   const auto parent = root.find(key);
   return parent ? parent->entries() : std::vector<TomlValue>();
+}
+
+ProgramSource source_in(const TomlValue& table, const std::filesystem::path& folder) {
+  const TomlValue source = table.require("source", "source = \"kernel.cl\" above the first table");
+  const auto options = table.find("options");
+  return blame(source.where(),
+               [&] { return read_source(folder / source.text(), options ? options->text() : "", folder); });
+}
+
+void read_links(const TomlValue& links, ProgramSource& source) {
+  if (links.is_table()) links.fail("write [[link]], with double brackets: a file may have several");
+  for (const TomlValue& table : links.list()) {
+    table.allow_only({"source", "options"});
+    if (!table.find("source")) table.fail("this link has no source; add source = \"other.cl\"");
+    ProgramSource other = source_in(table, source.folder);
+    if (language_of(source.path) != Language::OpenclC || language_of(other.path) != Language::OpenclC)
+      table.fail("only OpenCL C can be linked");
+    blame(table.where(), [&] { check_build_options(other); });
+    source.linked.push_back(std::move(other));
+  }
 }
 
 }  // namespace
@@ -45,21 +55,16 @@ bool may_be_launch_file(const std::filesystem::path& path) {
 }
 
 bool is_kernel_source(const std::filesystem::path& path) {
-  return find_named(kLanguages, extension_of(path)) != nullptr;
+  return std::ranges::count(kExtensions, extension_of(path)) != 0;
 }
 
 ProgramSource read_source(const std::filesystem::path& path, std::string options,
                           std::filesystem::path folder) {
-  const Extension* language = find_named(kLanguages, extension_of(path));
-  if (language == nullptr) {
+  if (!is_kernel_source(path)) {
     throw InputError(fmt::format(
-        "cannot tell the language of {}; OpenCL C files end in .cl, CUDA C++ in .cu and PTX in .ptx",
+        "cannot tell the language of {}; OpenCL C files end in .cl, CUDA C++ in .cu, PTX in .ptx, "
+        "stencils in .stencil and AMD IL in .il",
         path.string()));
-  }
-  if (!language->supported) {
-    throw InputError(fmt::format(
-        "{} is {}, which is not supported; Kernscope runs OpenCL C (.cl), CUDA C++ (.cu) and PTX (.ptx)",
-        path.string(), language->title));
   }
   return {path, read_text(path), std::move(options), std::move(folder)};
 }
@@ -74,16 +79,12 @@ void check_buffer_name(const std::string& name) {
 LaunchPlan read_launch_file(const std::filesystem::path& path) {
   const TomlValue root = TomlValue::read(path);
   root.check_format(kLaunchFileFormat);
-  root.allow_only({"format", "source", "options", "buffers", "variables", "launch", "expect"});
+  root.allow_only({"format", "source", "options", "link", "buffers", "variables", "launch", "expect"});
 
   LaunchPlan plan{.file = path};
-  const TomlValue source = root.require("source", "source = \"kernel.cl\" above the first table");
-  const auto options = root.find("options");
-  if (options) plan.options_where = options->where();
-  plan.source = blame(source.where(), [&] {
-    return read_source(path.parent_path() / source.text(), options ? options->text() : "",
-                       path.parent_path());
-  });
+  if (const auto options = root.find("options")) plan.options_where = options->where();
+  plan.source = source_in(root, path.parent_path());
+  if (const auto links = root.find("link")) read_links(*links, plan.source);
 
   for (const std::string_view section : {"buffers", "variables"}) {
     for (const TomlValue& table : tables_under(root, section)) {
@@ -101,7 +102,7 @@ LaunchPlan read_launch_file(const std::filesystem::path& path) {
   for (const TomlValue& table : tables_under(root, "expect")) {
     plan.expectations.push_back(launch_file::read_expectation(table, plan));
   }
-  return plan;
+  return translated(std::move(plan));
 }
 
 }  // namespace kernscope

@@ -15,10 +15,10 @@ LaunchPlan read_launch_file(const std::filesystem::path& path);
 /// False for TOML of another kind, such as a profile or a project's settings; true for a file that is broken.
 bool may_be_launch_file(const std::filesystem::path& path);
 
-/// Whether the extension is that of a kernel language, supported or not.
+/// Whether the extension is that of a kernel language.
 bool is_kernel_source(const std::filesystem::path& path);
 
-/// Throws InputError for a language that is not supported.
+/// As it is written. Throws InputError for an unknown language.
 ProgramSource read_source(const std::filesystem::path& path, std::string options,
                           std::filesystem::path folder);
 

@@ -111,7 +111,7 @@ const PlannedBuffer& buffer_named(const std::string& name, const TomlValue& plac
 }
 
 PlannedBuffer read_buffer(const TomlValue& table, const LaunchPlan& plan) {
-  table.allow_only(content_keys_and({"type", "shape", "access", "tolerance"}));
+  table.allow_only(content_keys_and({"type", "shape", "access", "tolerance", "written"}));
   PlannedBuffer buffer;
   buffer.name = table.key();
   buffer.where = table.where();
@@ -133,8 +133,12 @@ PlannedBuffer read_buffer(const TomlValue& table, const LaunchPlan& plan) {
     Array array = file_in(*contents, element, shape, plan);
     buffer.type = std::move(array.type);
     buffer.contents = std::move(array.data);
+    if (const auto written = table.find("written"))
+      buffer.written = file_in(*written, ElementType{Scalar::U8}, Shape{buffer.type.bytes()}, plan).data;
     return buffer;
   }
+  if (const auto written = table.find("written"))
+    written->fail("'written' marks the bytes of 'file' that hold values, but this buffer has no file");
   if (!element)
     table.fail(fmt::format("buffer '{}' has no type; add, for example, type = \"float\"", buffer.name));
   if (!shape)

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <charconv>
 
 #include "model/language.hpp"
@@ -20,6 +21,24 @@ std::vector<Number> numbers_in(const TomlValue& value) {
   return numbers;
 }
 
+ImageChoices image_choices_in(const TomlValue& table) {
+  ImageChoices choices;
+  if (const auto normalized = table.find("normalized")) choices.normalized = normalized->boolean();
+  if (const auto order = table.find("order")) {
+    const std::vector<std::string>& names = channel_order_names();
+    const auto found = std::ranges::find(names, lower_case(order->text()));
+    if (found == names.end()) order->fail(unknown_name("channel order", order->text(), names));
+    choices.order = static_cast<ChannelOrder>(found - names.begin());
+  }
+  return choices;
+}
+
+Sampler read_sampler(const TomlValue& list) {
+  std::vector<std::string> words;
+  for (const TomlValue& word : list.list()) words.push_back(lower_case(word.text()));
+  return blame(list.where(), [&] { return Sampler::from_words(words); });
+}
+
 BufferReference read_reference(const TomlValue& table, const LaunchPlan& plan) {
   const TomlValue name = table.require("buffer", "buffer = \"x\"");
   const PlannedBuffer& buffer = buffer_named(name.text(), name, plan);
@@ -28,7 +47,11 @@ BufferReference read_reference(const TomlValue& table, const LaunchPlan& plan) {
     offset->fail(fmt::format("offset {} lies past the end of '{}', which has {}", offset->count(),
                              buffer.name, counted(buffer.type.bytes(), "byte")));
   }
-  return {buffer.name, offset ? offset->count() : 0};
+  const auto width = table.find("width");
+  if (width && language_of(plan.source.path) != Language::AmdIl)
+    width->fail("'width' is for the resources of AMD IL, whose rows may be padded");
+  return {buffer.name, offset ? offset->count() : 0, width ? std::optional(width->count()) : std::nullopt,
+          image_choices_in(table)};
 }
 
 Bytes read_hex(const TomlValue& value) {
@@ -67,13 +90,13 @@ StructBytes read_struct(const TomlValue& table, const TomlValue& hex, const Laun
 ArgumentValue read_argument_table(const TomlValue& table, const LaunchPlan& plan) {
   if (const auto hex = table.find("bytes")) return read_struct(table, *hex, plan);
   if (table.find("buffer")) {
-    table.allow_only({"buffer", "offset"});
+    table.allow_only({"buffer", "offset", "width", "order", "normalized"});
     return read_reference(table, plan);
   }
   const std::vector<TomlValue> entries = table.entries();
   constexpr std::string_view kForms =
       "an argument table is { local = BYTES }, { null = true }, { buffer = \"x\", offset = BYTES }, "
-      "{ bytes = \"HEX\" } or a typed value such as { float = 1.5 }";
+      "{ bytes = \"HEX\" }, { sampler = [...] } or a typed value such as { float = 1.5 }";
   if (entries.size() != 1) table.fail(std::string(kForms));
   const TomlValue& entry = entries.front();
   if (entry.key() == "local") {
@@ -86,6 +109,7 @@ ArgumentValue read_argument_table(const TomlValue& table, const LaunchPlan& plan
     }
     return LocalArgument{entry.count()};
   }
+  if (entry.key() == "sampler") return read_sampler(entry);
   if (entry.key() == "null") {
     if (!entry.boolean()) entry.fail("write { null = true }, or pass a buffer's name");
     return NullPointer{};
@@ -128,9 +152,29 @@ std::uint64_t shared_bytes_in(const TomlValue& table, Api api) {
   return shared->count();
 }
 
-}  // namespace
+/// Its kernels and their sizes come with the translation.
+PlannedLaunch translated_launch_in(const TomlValue& table, Language language) {
+  const bool is_il = language == Language::AmdIl;
+  for (const char* key : {"kernel", "global", "grid", "local", "block", "offset", "shared"}) {
+    if (const auto misplaced = table.find(key)) {
+      misplaced->fail(fmt::format(
+          fmt::runtime(is_il
+                           ? "an IL launch has no '{}': its file is one kernel, which runs over the 'domain'"
+                           : "a stencil's launch has no '{}': its kernels and sizes follow from its file and "
+                             "its grids"),
+          key));
+    }
+  }
+  table.allow_only(is_il ? std::vector<std::string>{"domain", "repeat", "args"}
+                         : std::vector<std::string>{"repeat", "args"});
+  const auto domain = table.find("domain");
+  return {.where = table.where(),
+          .kernel_where = domain ? domain->where() : table.where(),
+          .arguments_where = table.where(),
+          .domain = domain ? domain->counts() : std::vector<std::uint64_t>()};
+}
 
-PlannedLaunch read_launch(const TomlValue& table, const LaunchPlan& plan) {
+PlannedLaunch kernel_launch_in(const TomlValue& table, Api api) {
   table.allow_only({"kernel", "global", "grid", "local", "block", "offset", "shared", "repeat", "args"});
   const TomlValue kernel = table.require("kernel", "kernel = \"saxpy\"");
   if (kernel.text().empty()) kernel.fail("'kernel' is empty; give the name of a kernel in the source");
@@ -139,12 +183,20 @@ PlannedLaunch read_launch(const TomlValue& table, const LaunchPlan& plan) {
                        .kernel_where = kernel.where(),
                        .geometry = geometry_in(table),
                        .arguments_where = table.where()};
-  const Api api = api_of(plan.source.path);
   launch.shared_bytes = shared_bytes_in(table, api);
   if (const auto offset = table.find("offset");
       offset && api == Api::Cuda && launch.geometry.offset != Size3{}) {
     offset->fail("'offset' is OpenCL's global offset; a CUDA grid always starts at 0");
   }
+  return launch;
+}
+
+}  // namespace
+
+PlannedLaunch read_launch(const TomlValue& table, const LaunchPlan& plan) {
+  const std::filesystem::path& source = plan.source.path;
+  PlannedLaunch launch = is_translated(source) ? translated_launch_in(table, language_of(source))
+                                               : kernel_launch_in(table, api_of(source));
   if (const auto repeat = table.find("repeat")) {
     launch.repeat = repeat->count();
     if (launch.repeat == 0) repeat->fail("'repeat' must be at least 1");

@@ -4,6 +4,7 @@
 #include "model/included_files.hpp"
 #include "model/launch_file.hpp"
 #include "model/npy.hpp"
+#include "model/shell_word.hpp"
 #include "model/text.hpp"
 #include "model/toml_text.hpp"
 
@@ -12,36 +13,44 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// As `split_words` reads it back.
-std::string as_word(const std::string& word) {
-  std::string text;
-  for (const char letter : word) {
-    if (std::string_view("\"' ").find(letter) != std::string_view::npos) text += '\\';
-    text += letter == '\t' || letter == '\n' ? fmt::format("'{}'", letter) : std::string(1, letter);
-  }
-  return text;
+/// Where the copy of a file or folder goes, if `root` stands for "/".
+fs::path copy_under(const fs::path& root, const fs::path& original) {
+  return root / fs::absolute(original).lexically_normal().relative_path();
 }
 
-/// A launch file's relative -I folders would start at the file, so they become absolute.
-std::string anchored_options(const ProgramSource& source, SourceIs place) {
+/// A launch file's relative -I folders would start at the file, so they become absolute, or else lead to the
+/// copies under `root`.
+std::string anchored_options(const ProgramSource& source, SourceIs place, const fs::path& root) {
   std::vector<std::string> words;
   if (place == SourceIs::OnlyText && !included_files(source).empty())
-    words.push_back(as_word("-I" + fs::absolute(source.path).parent_path().string()));
+    words.push_back(shell_word("-I" + fs::absolute(source.path).parent_path().string()));
   bool is_folder = false;
   for (std::string word : split_words(source.options)) {
     const std::size_t start = is_folder ? 0 : 2;
     const bool has_folder = is_folder || (word.starts_with("-I") && word.size() > start);
     is_folder = word == "-I";
-    if (has_folder) word = word.substr(0, start) + fs::absolute(source.folder / word.substr(start)).string();
-    words.push_back(as_word(word));
+    if (has_folder) {
+      const fs::path folder = fs::absolute(source.folder / word.substr(start));
+      word.resize(start);
+      word += (place == SourceIs::CopiedWithIncludes ? copy_under(root, folder) : folder).string();
+    }
+    words.push_back(shell_word(word));
   }
   return fmt::format("{}", fmt::join(words, " "));
 }
 
 struct ArgumentText {
   std::string operator()(const BufferReference& to) const {
-    if (to.offset == 0) return toml_string(to.buffer);
-    return fmt::format("{{ buffer = {}, offset = {} }}", toml_string(to.buffer), to.offset);
+    std::string details;
+    if (to.offset != 0) details += fmt::format(", offset = {}", to.offset);
+    if (const auto order = to.image.order)
+      details += ", order = " + toml_string(channel_order_names().at(static_cast<std::size_t>(*order)));
+    if (to.image.normalized) details += ", normalized = true";
+    const std::string name = toml_string(to.buffer);
+    return details.empty() ? name : fmt::format("{{ buffer = {}{} }}", name, details);
+  }
+  std::string operator()(const Sampler& sampler) const {
+    return fmt::format(R"({{ sampler = ["{}"] }})", fmt::join(sampler.words(), R"(", ")"));
   }
   std::string operator()(NullPointer /*null*/) const { return "{ null = true }"; }
   std::string operator()(LocalArgument local) const { return fmt::format("{{ local = {} }}", local.bytes); }
@@ -82,34 +91,77 @@ std::string launch_table(const PlannedLaunch& launch) {
   return text + "]\n";
 }
 
+/// Writes the files that a launch file names, and gives the lines that name them.
+class DataFolder {
+ public:
+  explicit DataFolder(const fs::path& launch_file)
+      : home_(launch_file.parent_path()), name_(launch_file.stem().string() + ".data") {
+    make_folder(name_);
+  }
+
+  [[nodiscard]] std::string add(const ProgramSource& source, SourceIs place) const {
+    const fs::path root = name_ / "files";
+    fs::path code = place == SourceIs::InItsFile ? fs::absolute(source.path) : name_ / source.path.filename();
+    if (place == SourceIs::CopiedWithIncludes) {
+      for (const IncludedFile& file : included_files(source)) {
+        write_text(copy_under(root, file.path), file.text);
+        code = copy_under(root, source.path);
+      }
+    }
+    if (place != SourceIs::InItsFile) write_text(code, source.text);
+    const std::string options = anchored_options(source, place, root);
+    return fmt::format("source = {}\n{}", toml_string(code.string()),
+                       options.empty() ? "" : fmt::format("options = {}\n", toml_string(options)));
+  }
+
+  [[nodiscard]] std::string add(const PlannedBuffer& buffer) const {
+    check_buffer_name(buffer.name);
+    std::string text = fmt::format(
+        "\n[{}.{}]\ntype = {}\nshape = [{}]\n", buffer.is_variable ? "variables" : "buffers",
+        toml_key(buffer.name), toml_string(buffer.type.element.name()), fmt::join(buffer.type.shape, ", "));
+    if (buffer.access != BufferAccess::ReadWrite)
+      text +=
+          fmt::format("access = \"{}-only\"\n", buffer.access == BufferAccess::ReadOnly ? "read" : "write");
+    if (buffer.contents)
+      text += add_array("file", buffer.name, {buffer.type, std::get<Bytes>(*buffer.contents)});
+    if (!buffer.written.empty())
+      text += add_array("written", buffer.name + ".written", {{{}, {buffer.written.size()}}, buffer.written});
+    return text;
+  }
+
+ private:
+  void make_folder(const fs::path& folder) const {
+    std::error_code error;
+    fs::create_directories(home_ / folder, error);
+    if (error)
+      throw InputError(fmt::format("cannot make {}: {}", (home_ / folder).string(), error.message()));
+  }
+
+  void write_text(const fs::path& file, const std::string& text) const {
+    make_folder(file.parent_path());
+    write_atomically(home_ / file, {text});
+  }
+
+  [[nodiscard]] std::string add_array(std::string_view key, const std::string& stem,
+                                      const Array& array) const {
+    const fs::path file = name_ / (stem + ".npy");
+    write_npy(home_ / file, array);
+    return fmt::format("{} = {}\n", key, toml_string(file.string()));
+  }
+
+  fs::path home_;
+  fs::path name_;
+};
+
 }  // namespace
 
 void write_launch_file(const fs::path& path, const LaunchPlan& plan, SourceIs source) {
   if (extension_of(path) != ".toml")
     throw InputError(fmt::format("a launch file's name ends in .toml, unlike '{}'", path.string()));
-  const fs::path data = path.stem().string() + ".data";
-  std::error_code error;
-  fs::create_directories(path.parent_path() / data, error);
-  if (error)
-    throw InputError(
-        fmt::format("cannot make {}: {}", (path.parent_path() / data).string(), error.message()));
-
-  const fs::path code =
-      source == SourceIs::InItsFile ? fs::absolute(plan.source.path) : data / plan.source.path.filename();
-  if (source == SourceIs::OnlyText) write_atomically(path.parent_path() / code, {plan.source.text});
-  std::string text = fmt::format("format = {}\nsource = {}\n", kLaunchFileFormat, toml_string(code.string()));
-  if (const std::string options = anchored_options(plan.source, source); !options.empty())
-    text += fmt::format("options = {}\n", toml_string(options));
-  for (const PlannedBuffer& buffer : plan.buffers) {
-    check_buffer_name(buffer.name);
-    text += fmt::format("\n[{}.{}]\ntype = {}\nshape = [{}]\n", buffer.is_variable ? "variables" : "buffers",
-                        toml_key(buffer.name), toml_string(buffer.type.element.name()),
-                        fmt::join(buffer.type.shape, ", "));
-    if (!buffer.contents) continue;
-    const fs::path file = data / (buffer.name + ".npy");
-    write_npy(path.parent_path() / file, {buffer.type, std::get<Bytes>(*buffer.contents)});
-    text += fmt::format("file = {}\n", toml_string(file.string()));
-  }
+  const DataFolder data(path);
+  std::string text = fmt::format("format = {}\n{}", kLaunchFileFormat, data.add(plan.source, source));
+  for (const ProgramSource& other : plan.source.linked) text += "\n[[link]]\n" + data.add(other, source);
+  for (const PlannedBuffer& buffer : plan.buffers) text += data.add(buffer);
   for (const PlannedLaunch& launch : plan.launches) text += launch_table(launch);
   write_atomically(path, {text});
 }

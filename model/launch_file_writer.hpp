@@ -6,7 +6,11 @@
 
 namespace kernscope {
 
-enum class SourceIs : bool { InItsFile, OnlyText };
+enum class SourceIs : std::uint8_t {
+  InItsFile,
+  OnlyText,
+  CopiedWithIncludes,  ///< The launch file and its folder can then be taken to another machine.
+};
 
 /// Writes the launches and buffers of a plan whose contents are plain bytes. For "x.toml", the contents and a
 /// source that is only text go in the folder "x.data". Throws InputError.

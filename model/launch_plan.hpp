@@ -20,11 +20,14 @@ struct PlannedBuffer : BufferDescription {
   std::optional<Contents> contents;
   bool is_variable = false;            ///< A program-scope variable, which the program owns.
   std::optional<Tolerance> tolerance;  ///< For a diff.
+  Bytes written;  ///< Zero for each byte of the contents that counts as never written; empty if none does.
 };
 
 struct BufferReference {
   std::string buffer;
   std::uint64_t offset = 0;
+  std::optional<std::uint64_t> width;  ///< For an IL resource whose rows are padded.
+  ImageChoices image;
 };
 
 struct NullPointer {};
@@ -46,7 +49,7 @@ struct StructBytes {
 struct PlannedArgument {
   std::string name;  ///< Empty for a positional argument.
   SourceLocation where;
-  std::variant<BufferReference, NullPointer, LocalArgument, Numbers, StructBytes> value;
+  std::variant<BufferReference, NullPointer, LocalArgument, Numbers, StructBytes, Sampler> value;
 };
 
 struct PlannedLaunch {
@@ -58,6 +61,7 @@ struct PlannedLaunch {
   std::vector<PlannedArgument> arguments;
   SourceLocation arguments_where;
   std::uint64_t shared_bytes = 0;
+  std::vector<std::uint64_t> domain;  ///< For IL, until it is translated.
 };
 
 struct Expectation {
@@ -67,6 +71,12 @@ struct Expectation {
   Tolerance tolerance;
 };
 
+/// A buffer to print after the run, as a .sim file asks.
+struct Dump {
+  std::string buffer;
+  bool hexadecimal = false;
+};
+
 struct LaunchPlan {
   std::filesystem::path file;  ///< The launch file, or the source if there is none.
   ProgramSource source;
@@ -74,6 +84,7 @@ struct LaunchPlan {
   std::vector<PlannedBuffer> buffers;
   std::vector<PlannedLaunch> launches;
   std::vector<Expectation> expectations;
+  std::vector<Dump> dumps;
 };
 
 }  // namespace kernscope

@@ -33,6 +33,19 @@ std::string buffer_table(const Parameter& parameter, Api api, std::uint64_t item
   return text + "fill = 0  # remove this from an output, so that reading it before writing it is reported\n";
 }
 
+/// As many pixels as work-items, all in the first row.
+Shape image_shape(const Parameter& parameter, std::uint64_t items) {
+  const ImageKind kind = image_kind(parameter.type_name).value_or(ImageKind::Plane);
+  return array_type_of({.extent = {items, 1, 1}}, kind).shape;
+}
+
+std::string image_table(const Parameter& parameter, std::uint64_t items, std::size_t seed) {
+  return fmt::format(
+      "\n[buffers.{}]  # {}\ntype = \"float4\"  # a pixel\nshape = [{}]  # the width comes last\n{}",
+      toml_key(parameter.name), declaration_of(parameter), fmt::join(image_shape(parameter, items), ", "),
+      parameter.is_write_only ? "" : fmt::format("random = {{ seed = {} }}\n", seed));
+}
+
 /// The names that programmers give to an element count.
 bool names_a_count(const std::string& name) {
   const std::string lowered = lower_case(name);
@@ -45,7 +58,8 @@ std::string placeholder(const Parameter& parameter, std::uint64_t items, std::ui
   if (parameter.kind == ParameterKind::LocalPointer) {
     return fmt::format("{{ local = {} }}", group_size * std::max<std::uint64_t>(parameter.size, 1));
   }
-  if (takes_buffer(parameter)) return toml_string(parameter.name);
+  if (parameter.kind == ParameterKind::Sampler) return R"({ sampler = ["clamp-to-edge", "nearest"] })";
+  if (takes_buffer(parameter) || parameter.kind == ParameterKind::Image) return toml_string(parameter.name);
   if (parameter.is_untyped && !parameter.type) return "1";
   if (!parameter.type) return fmt::format("{{ bytes = \"{}\" }}", std::string(2 * parameter.size, '0'));
   const Scalar scalar = parameter.type->scalar;
@@ -67,6 +81,9 @@ std::string guessed_buffer_table(const Parameter& parameter, std::uint64_t items
 std::string inline_placeholder(const Parameter& parameter, std::uint64_t items, std::uint64_t group_size) {
   const std::uint64_t size = std::max<std::uint64_t>(parameter.size, 1);
   if (parameter.kind == ParameterKind::LocalPointer) return fmt::format("local:{}", group_size * size);
+  if (parameter.kind == ParameterKind::Sampler) return "sampler:clamp-to-edge,nearest";
+  if (parameter.kind == ParameterKind::Image)
+    return fmt::format("float4[{}]:random", fmt::join(image_shape(parameter, items), ","));
   if (!takes_buffer(parameter)) {
     std::string text = placeholder(parameter, items, group_size);
     std::erase_if(text, [](char letter) { return letter == '[' || letter == ']'; });
@@ -144,6 +161,7 @@ std::string launch_template(const KernelSignature& kernel, const std::string& so
       text += parameter.is_untyped ? guessed_buffer_table(parameter, volume(global))
                                    : buffer_table(parameter, kernel.api, volume(global), i + 1);
     }
+    if (parameter.kind == ParameterKind::Image) text += image_table(parameter, volume(global), i + 1);
     if (parameter.kind == ParameterKind::GlobalPointer && !parameter.points_to_const)
       output = toml_key(parameter.name);
     arguments += fmt::format("{} = {}  # {}\n", toml_key(parameter.name),
@@ -154,6 +172,36 @@ std::string launch_template(const KernelSignature& kernel, const std::string& so
       "{}\n[[launch]]\nkernel = {}\n{}\n[launch.args]\n{}\n"
       "# To check a result after the last launch:\n# [expect.{}]\n# file = \"expected.npy\"\n# rel = 1e-5\n",
       text, toml_string(kernel.name), size_lines(global, local, kernel.api), arguments, output);
+}
+
+InlineLaunch suggested_launch(const std::vector<Socket>& sockets) {
+  InlineLaunch launch;
+  for (const Socket& socket : sockets) {
+    launch.arguments.push_back(fmt::format("{}={}[{}]{}", socket.name, socket.example.element.name(),
+                                           fmt::join(socket.example.shape, ","),
+                                           socket.is_read ? ":random" : ""));
+  }
+  return launch;
+}
+
+std::string launch_template(const std::vector<Socket>& sockets, const std::string& source) {
+  std::string text = fmt::format(
+      "# Types, shapes and values are placeholders: change them to suit the kernel.\n"
+      "format = {}\nsource = {}  # relative to this file\n",
+      kLaunchFileFormat, toml_string(source));
+  std::string arguments;
+  for (const Socket& socket : sockets) {
+    const std::string buffer = socket.name.substr(0, socket.name.find('['));
+    text += fmt::format("\n[buffers.{}]\ntype = \"{}\"\nshape = [{}]\n", buffer,
+                        socket.example.element.name(), fmt::join(socket.example.shape, ", "));
+    if (socket.is_read)
+      text += fmt::format("random = {{ seed = {} }}  # or fill, iota, values, file = \"x.npy\"\n",
+                          &socket - sockets.data() + 1);
+    arguments += fmt::format("{} = {}\n", toml_key(socket.name), toml_string(buffer));
+  }
+  const bool has_domain = language_of(source) == Language::AmdIl;
+  return fmt::format("{}\n[[launch]]\n{}\n[launch.args]\n{}", text,
+                     has_domain ? "# domain = [0, 0, 64, 64]  # x, y, width and height\n" : "", arguments);
 }
 
 }  // namespace kernscope

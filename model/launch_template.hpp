@@ -3,6 +3,7 @@
 #include <string>
 
 #include "model/inline_launch.hpp"
+#include "model/translation/translate.hpp"
 
 namespace kernscope {
 
@@ -13,5 +14,9 @@ std::string launch_template(const KernelSignature& kernel, const std::string& so
 
 /// The same placeholders, for a form. Its arguments are in the order of the parameters.
 InlineLaunch suggested_launch(const KernelSignature& kernel);
+
+// The same two for a stencil or an IL kernel.
+std::string launch_template(const std::vector<Socket>& sockets, const std::string& source);
+InlineLaunch suggested_launch(const std::vector<Socket>& sockets);
 
 }  // namespace kernscope

@@ -7,6 +7,7 @@
 
 #include "model/included_files.hpp"
 #include "model/text.hpp"
+#include "model/translation/origin.hpp"
 
 namespace kernscope {
 namespace {
@@ -36,8 +37,12 @@ std::string hash_of_contents(const PlannedBuffer& buffer) {
 }
 
 std::string text_of(const BufferReference& reference) {
-  return fmt::format("buffer {} {}", reference.offset, reference.buffer);
+  const std::string width = reference.width ? fmt::format("width {} ", *reference.width) : "";
+  const ImageChoices& image = reference.image;
+  return fmt::format("{}{}{}buffer {} {}", image.order ? fmt::format("{} ", channels_of(*image.order)) : "",
+                     image.normalized ? "normalized " : "", width, reference.offset, reference.buffer);
 }
+std::string text_of(const Sampler& sampler) { return fmt::format("sampler {}", sampler.bits()); }
 std::string text_of(NullPointer /*null*/) { return "null"; }
 std::string text_of(const LocalArgument& local) { return fmt::format("local {}", local.bytes); }
 
@@ -69,6 +74,7 @@ std::string hash_of_launch(const PlannedLaunch& launch) {
                               geometry.local ? format_size(*geometry.local, 3) : "any",
                               format_size(geometry.offset, 3), launch.repeat, launch.shared_bytes,
                               launch.kernel));
+  if (!launch.domain.empty()) parts.push_back(fmt::format("domain {}", fmt::join(launch.domain, " ")));
   return hash_of_list(parts);
 }
 
@@ -80,8 +86,12 @@ std::string hash_of(std::span<const std::byte> bytes) {
 }
 
 PlanHash hash_of(const LaunchPlan& plan) {
-  std::vector<std::string> texts{plan.source.text};
+  // Of what the user wrote, so that a recording outlives a change to the translators.
+  const Origin* origin = plan.source.origin.get();
+  const std::vector<PlannedLaunch>& written = origin != nullptr ? origin->launches : plan.launches;
+  std::vector<std::string> texts{written_text(plan.source)};
   for (IncludedFile& file : included_files(plan.source)) texts.push_back(std::move(file.text));
+  for (const ProgramSource& other : plan.source.linked) texts.push_back(other.options + '\n' + other.text);
   std::vector<std::string> buffers;
   buffers.reserve(plan.buffers.size());
   for (const PlannedBuffer& buffer : plan.buffers) {
@@ -90,8 +100,8 @@ PlanHash hash_of(const LaunchPlan& plan) {
                                   hash_of_contents(buffer), buffer.name));
   }
   std::ranges::sort(buffers);
-  std::vector<std::string> launches(plan.launches.size());
-  std::ranges::transform(plan.launches, launches.begin(), hash_of_launch);
+  std::vector<std::string> launches(written.size());
+  std::ranges::transform(written, launches.begin(), hash_of_launch);
   return {hash_of_list(texts), hash_of_list(split_words(plan.source.options)), hash_of_list(buffers),
           hash_of_list(launches)};
 }

@@ -24,6 +24,11 @@ Json json_of(const LaunchSummary& launch) {
   json["compile_seconds"] = launch.compile_seconds;
   json["run_seconds"] = launch.run_seconds;
   json["output"] = launch.output;
+  if (launch.launches) json["count"] = *launch.launches;
+  for (const OperationCount& count : launch.counts) {
+    json["operations"].push_back(placed(
+        {{"operation", count.operation}, {"count", count.count}, {"bytes", count.bytes}}, count.where));
+  }
   return json;
 }
 

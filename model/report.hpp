@@ -9,6 +9,7 @@
 #include "model/finding.hpp"
 #include "model/geometry.hpp"
 #include "model/limits.hpp"
+#include "model/operation_counts.hpp"
 #include "model/signature.hpp"
 #include "model/time_span.hpp"
 
@@ -26,6 +27,9 @@ struct LaunchSummary {
   std::string output;
   Api api = Api::OpenCL;
   bool local_size_chosen = false;
+  std::vector<OperationCount> counts;
+  /// Under exec, one summary stands for all launches of a kernel, and has the sizes of the first.
+  std::optional<std::uint64_t> launches;
 };
 
 struct DifferingValue {

@@ -11,7 +11,15 @@
 
 namespace kernscope {
 
-enum class ParameterKind : std::uint8_t { Value, GlobalPointer, ConstantPointer, LocalPointer, Unsupported };
+enum class ParameterKind : std::uint8_t {
+  Value,
+  GlobalPointer,
+  ConstantPointer,
+  LocalPointer,
+  Unsupported,
+  Image,
+  Sampler
+};
 
 struct Parameter {
   std::string name;
@@ -19,11 +27,15 @@ struct Parameter {
   // The next three describe the value, or what a pointer points to.
   std::string type_name;
   std::optional<ElementType>
-      type;                ///< Left out for structs, and for typedefs that a driver does not resolve.
-  std::uint64_t size = 0;  ///< 0 if unknown.
-  bool points_to_const = false;
+      type;                      ///< Left out for structs, and for typedefs that a driver does not resolve.
+  std::uint64_t size = 0;        ///< 0 if unknown.
+  bool points_to_const = false;  ///< Or is a read-only image.
   /// Only PTX describes it: an integer may be of either sign, and one of 64 bits may be a pointer.
   bool is_untyped = false;
+  // Only our own front end for OpenCL C tells these.
+  bool points_to_volatile = false;
+  bool is_restrict = false;
+  bool is_write_only = false;
 };
 
 /// Whose rules and words apply to a kernel: work-items and groups, or threads and blocks.
@@ -43,6 +55,7 @@ struct KernelSignature {
   // Only a real device tells these.
   std::optional<std::uint64_t> device_group_size;
   unsigned registers = 0;
+  std::string attributes;  ///< Those of OpenCL C, such as "reqd_work_group_size(8,8,1)".
 };
 
 }  // namespace kernscope

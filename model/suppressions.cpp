@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "model/language.hpp"
 #include "model/text.hpp"
 #include "model/toml_value.hpp"
 
@@ -20,8 +21,10 @@ bool ends_with(const std::string& file, const std::filesystem::path& tail) {
 }
 
 /// Whether the line has "kernscope: ignore A, B" with `kind` among the names.
-bool has_ignore_comment(std::string_view line, FindingKind kind) {
-  const std::size_t comment = std::min(line.find("//"), line.find("/*"));
+bool has_ignore_comment(std::string_view line, Language language, FindingKind kind) {
+  std::size_t comment = std::min(line.find("//"), line.find("/*"));
+  if (language == Language::Stencil) comment = line.find('#');
+  if (language == Language::AmdIl) comment = line.find(';');
   constexpr std::string_view kTag = "kernscope:";
   const std::size_t tag = line.find(kTag, comment);
   if (tag == std::string_view::npos) return false;
@@ -76,7 +79,8 @@ bool Suppressions::silences_at(const Finding& finding, const SourceLocation& whe
            rule.kernel.value_or(finding.kernel) == finding.kernel &&
            rule.line.value_or(where.line) == where.line && (!rule.file || ends_with(where.file, *rule.file));
   };
-  return std::ranges::any_of(rules_, matches) || has_ignore_comment(sources_.line_at(where), finding.kind);
+  return std::ranges::any_of(rules_, matches) ||
+         has_ignore_comment(sources_.line_at(where), language_of(where.file), finding.kind);
 }
 
 bool Suppressions::silences(const Finding& finding) {

@@ -30,11 +30,13 @@ struct TomlValue::Access {
 TomlValue::TomlValue(std::shared_ptr<const Document> document, const void* node, std::string key)
     : document_(std::move(document)), node_(node), key_(std::move(key)) {}
 
-TomlValue TomlValue::read(const std::filesystem::path& path) {
+TomlValue TomlValue::read(const std::filesystem::path& path) { return parse(read_text(path), path); }
+
+TomlValue TomlValue::parse(std::string_view text, const std::filesystem::path& path) {
   const auto document = std::make_shared<Document>();
   document->file = path.string();
   try {
-    document->root = toml::parse(read_text(path));
+    document->root = toml::parse(text);
   } catch (const toml::parse_error& error) {
     throw InputError({document->file, error.source().begin.line, error.source().begin.column},
                      fmt::format("this is not valid TOML: {}", error.description()));

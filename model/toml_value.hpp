@@ -17,6 +17,7 @@ namespace kernscope {
 class TomlValue {
  public:
   static TomlValue read(const std::filesystem::path& path);
+  static TomlValue parse(std::string_view text, const std::filesystem::path& path);
 
   /// The value's key; for an element of a list, the list's.
   [[nodiscard]] const std::string& key() const { return key_; }

@@ -25,10 +25,12 @@ add_executable(kernscope-tests
   cli/diff_test.cpp
   cli/init_test.cpp
   cli/limits_test.cpp
+  cli/oclgrind_test.cpp
   cli/record_test.cpp
   cli/run_test.cpp
   cli/suppressions_test.cpp
   cli/terminal_test.cpp
+  cli/translate_test.cpp
   cli/via_test.cpp
   cli/view_test.cpp
   device/cuda_driver_test.cpp
@@ -41,6 +43,7 @@ add_executable(kernscope-tests
   emulator/builtins_test.cpp
   emulator/cases_test.cpp
   emulator/code_cache_test.cpp
+  emulator/images_test.cpp
   emulator/language_test.cpp
   emulator/maths_accuracy_test.cpp
   emulator/memory_test.cpp
@@ -48,9 +51,13 @@ add_executable(kernscope-tests
   emulator/races_test.cpp
   emulator/random_kernels_test.cpp
   emulator/robustness_test.cpp
+  emulator/sub_groups_test.cpp
   emulator/sync_test.cpp
   emulator/uninit_test.cpp
   fuzz/ptx_fuzzer.cpp
+  il/errors_test.cpp
+  il/instructions_test.cpp
+  il/programs_test.cpp
   model/array_slice_test.cpp
   model/compare_test.cpp
   model/cuda_compile_test.cpp
@@ -65,6 +72,9 @@ add_executable(kernscope-tests
   model/ptx_syntax_test.cpp
   model/region_test.cpp
   model/report_test.cpp
+  stencil/errors_test.cpp
+  stencil/random_stencils_test.cpp
+  stencil/values_test.cpp
   support/main.cpp
   support/random_kernel.cpp
 )
@@ -85,6 +95,7 @@ if(Qt6_FOUND)
   add_subdirectory(gui)
 endif()
 add_subdirectory(library)
+add_subdirectory(opencl)
 add_subdirectory(oracle)
 
 add_executable(kernscope-bench bench/bench.cpp bench/small_launch.cpp)

@@ -37,6 +37,8 @@ DeviceLimits limits_of(cl_device_id device) {
 std::vector<Device> find_devices() {
   std::vector<Device> devices;
   for (cl_platform_id platform : list_ids<cl_platform_id>(clGetPlatformIDs)) {
+    // Our own platform may be installed, but it is the emulator and no second opinion.
+    if (query_text(clGetPlatformInfo, platform, CL_PLATFORM_NAME) == "Kernscope") continue;
     for (cl_device_id id : list_ids<cl_device_id>(clGetDeviceIDs, platform, CL_DEVICE_TYPE_ALL)) {
       const std::string driver = query_text(clGetDeviceInfo, id, CL_DRIVER_VERSION);
       const std::string description =

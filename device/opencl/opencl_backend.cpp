@@ -1,65 +1,20 @@
 #include "device/opencl/opencl_backend.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include "device/choose_device.hpp"
-#include "device/mirror.hpp"
+#include "device/opencl/arguments.hpp"
+#include "device/opencl/build.hpp"
 #include "device/opencl/devices.hpp"
 #include "device/opencl/signatures.hpp"
 #include "model/bind_arguments.hpp"
-#include "model/build_options.hpp"
-#include "model/files.hpp"
 #include "model/immediate_backend.hpp"
 #include "model/launch_needs.hpp"
 #include "model/local_size.hpp"
 #include "model/stopwatch.hpp"
-#include "model/text.hpp"
 
 namespace kernscope::device::opencl {
 namespace {
-
-/// The options as a driver takes them. Drivers disagree about quotes, so macros are defined in the source,
-/// and include folders, whose names may have spaces, are named by open descriptors.
-struct DriverInput {
-  explicit DriverInput(const ProgramSource& source) : root(source.root) {
-    include(source.path.parent_path() / ".");
-    for (const std::string& option : opencl_build_options(source)) {
-      const std::string value = option.substr(2);
-      const std::size_t equals = value.find('=');
-      if (option.starts_with("-I")) {
-        include(value);
-      } else if (option.starts_with("-D")) {
-        text += fmt::format("#define {} {}\n", value.substr(0, equals),
-                            equals == std::string::npos ? "1" : value.substr(equals + 1));
-      } else if (option.starts_with("-U")) {
-        text += fmt::format("#undef {}\n", value);
-      } else if (option.starts_with("-cl-") || option == "-w" || option == "-Werror") {
-        options += " " + option;
-      }
-    }
-    text += fmt::format("#line 1 {:?}\n{}", source.path.string(), source.text);
-  }
-
-  void include(const std::filesystem::path& folder) {
-    std::string name = std::filesystem::absolute(folder).string();
-    if (std::error_code ignored; !root.empty()) {
-      name = below(root, name);
-      std::filesystem::create_directories(name, ignored);  // An #include may climb out of it with "..".
-    }
-    if (name.find_first_of(" \t\"'\\") != std::string::npos) {
-      folders.emplace_back(::open(name.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
-      name = fmt::format("/proc/{}/fd/{}", ::getpid(), folders.back().get());
-    }
-    options += " -I " + name;
-  }
-
-  std::filesystem::path root;
-  std::string text;
-  std::string options = "-cl-kernel-arg-info";
-  std::vector<Descriptor> folders;
-};
 
 cl_mem_flags flags_for(BufferAccess access) {
   if (access == BufferAccess::ReadOnly) return CL_MEM_READ_ONLY;
@@ -77,18 +32,8 @@ class OpenclBackend final : public ImmediateBackend {
   [[nodiscard]] DeviceInfo device() const override { return device_.info; }
 
   BuiltProgram build(const ProgramSource& source) override {
-    const DriverInput input(source);
-    const char* text = input.text.c_str();
-    Program program(
-        create("clCreateProgramWithSource", clCreateProgramWithSource, context_.get(), 1, &text, nullptr));
-    const cl_int status =
-        clBuildProgram(program.get(), 1, &device_.id, input.options.c_str(), nullptr, nullptr);
-    std::string log(
-        trimmed(query_text(clGetProgramBuildInfo, program.get(), device_.id, CL_PROGRAM_BUILD_LOG)));
-    if (!log.empty()) log += '\n';
-    if (status == CL_BUILD_PROGRAM_FAILURE || status == CL_INVALID_BUILD_OPTIONS)
-      throw CompileError(source.path.string(), log);
-    check(status, "clBuildProgram");
+    std::string log;
+    Program program = build_program(context_.get(), device_.id, source, log);
     const std::vector<KernelSignature> kernels = read_signatures(program.get(), device_.id);
     return {programs_.add({std::move(program), kernels}), kernels, log};
   }
@@ -140,42 +85,6 @@ class OpenclBackend final : public ImmediateBackend {
     check(clFinish(queue_.get()), "clFinish");
   }
 
-  Memory sub_buffer(cl_mem whole, std::uint64_t offset) const {
-    const std::uint64_t alignment =
-        query<cl_uint>(clGetDeviceInfo, device_.id, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8;
-    const auto size = query<std::size_t>(clGetMemObjectInfo, whole, CL_MEM_SIZE);
-    if (offset % alignment != 0 || offset >= size) {
-      throw InputError(fmt::format(
-          "buffer offset {} is not supported on {}, which needs a multiple of {} inside the buffer", offset,
-          device_.info.name, alignment));
-    }
-    const cl_buffer_region region{offset, size - offset};
-    return Memory(
-        create("clCreateSubBuffer", clCreateSubBuffer, whole, 0, CL_BUFFER_CREATE_TYPE_REGION, &region));
-  }
-
-  /// Returns the sub-buffer that it had to make, if any.
-  Memory set_argument(cl_kernel kernel, cl_uint index, const Argument& argument) {
-    const auto set = [&](std::size_t size, const void* value) {
-      check(clSetKernelArg(kernel, index, size, value), "clSetKernelArg");
-    };
-    Memory part;
-    if (const auto* local = std::get_if<LocalArgument>(&argument)) {
-      set(local->bytes, nullptr);
-    } else if (const auto* value = std::get_if<ValueArgument>(&argument)) {
-      if (!value->pointers.empty())
-        throw InputError("a struct that holds pointers is not supported on OpenCL devices");
-      set(value->bytes.size(), value->bytes.data());
-    } else {
-      const auto& [buffer, offset] = std::get<BufferArgument>(argument);
-      cl_mem memory = buffer ? buffers_.at(*buffer).get() : nullptr;
-      if (buffer && offset != 0) part = sub_buffer(memory, offset);
-      if (part) memory = part.get();
-      set(sizeof(cl_mem), static_cast<const void*>(&memory));
-    }
-    return part;
-  }
-
   Outcome launch_now(const Launch& launch) override {
     const Built& built = programs_.at(launch.program);
     const KernelSignature& signature = find_kernel(built.kernels, launch.kernel);
@@ -193,10 +102,10 @@ class OpenclBackend final : public ImmediateBackend {
 
     const std::string& symbol = signature.symbol.empty() ? signature.name : signature.symbol;
     const Kernel kernel(create("clCreateKernel", clCreateKernel, built.program.get(), symbol.c_str()));
-    std::vector<Memory> parts;
-    parts.reserve(launch.arguments.size());
+    KernelArguments arguments(device_, context_.get(), queue_.get(), kernel.get(),
+                              [this](BufferHandle buffer) { return buffers_.at(buffer).get(); });
     for (cl_uint i = 0; i < launch.arguments.size(); ++i)
-      parts.push_back(set_argument(kernel.get(), i, launch.arguments[i]));
+      arguments.set(i, signature.parameters[i], launch.arguments[i]);
     const Geometry& geometry = launch.geometry;
     const Size3 local = choose_local_size(geometry, signature, limits);
     const Stopwatch clock;
@@ -206,7 +115,9 @@ class OpenclBackend final : public ImmediateBackend {
                                geometry.global.data(), local.data(), 0, nullptr, &started);
     if (status != CL_SUCCESS && !broken.empty()) return refused_launch(signature.name, broken);
     check(status, "clEnqueueNDRangeKernel");
-    return finish(started, local, clock);
+    Outcome outcome = finish(started, local, clock);
+    arguments.copy_images_back();
+    return outcome;
   }
 
   Outcome finish(cl_event started, const Size3& local, const Stopwatch& clock) {

@@ -1,13 +1,15 @@
 #include "device/opencl/signatures.hpp"
 
+#include "model/image.hpp"
 #include "model/text.hpp"
 
 namespace kernscope::device::opencl {
 namespace {
 
 ParameterKind kind_of(cl_kernel kernel, cl_uint index, const std::string& type_name) {
-  if (type_name.starts_with("image") && type_name.ends_with("_t")) return ParameterKind::Unsupported;
-  if (type_name == "sampler_t") return ParameterKind::Unsupported;
+  if (type_name.starts_with("image") && type_name.ends_with("_t"))
+    return image_kind(type_name) ? ParameterKind::Image : ParameterKind::Unsupported;
+  if (type_name == "sampler_t") return ParameterKind::Sampler;
   switch (query<cl_kernel_arg_address_qualifier>(clGetKernelArgInfo, kernel, index,
                                                  CL_KERNEL_ARG_ADDRESS_QUALIFIER)) {
     case CL_KERNEL_ARG_ADDRESS_GLOBAL: return ParameterKind::GlobalPointer;
@@ -33,6 +35,11 @@ Parameter read_parameter(cl_kernel kernel, cl_uint index, std::string_view sourc
       .name = as_written(query_text(clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_NAME), source),
       .kind = kind_of(kernel, index, type_name),
       .points_to_const = (qualifiers & CL_KERNEL_ARG_TYPE_CONST) != 0};
+  if (parameter.kind == ParameterKind::Image) {
+    parameter.points_to_const = query<cl_kernel_arg_access_qualifier>(clGetKernelArgInfo, kernel, index,
+                                                                      CL_KERNEL_ARG_ACCESS_QUALIFIER) ==
+                                CL_KERNEL_ARG_ACCESS_READ_ONLY;
+  }
   if (type_name.ends_with('*')) type_name.pop_back();
   if (type_name.starts_with("unsigned ")) type_name.replace(0, type_name.find(' ') + 1, "u");
   parameter.type_name = trimmed(type_name);

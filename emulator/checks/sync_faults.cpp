@@ -30,6 +30,7 @@ void count_stops(const Group& group, Crowds& crowds) {
 
 std::string_view call_at(const StopPoint& stop) {
   if (stop.is_barrier()) return "barrier";
+  if (stop.is_for_sub_group) return "sub-group function";
   if (stop.kind == StopKind::Meeting) return "warp operation";
   if (stop.collective == Collective::Copy) return "asynchronous copy";
   return stop.collective == Collective::Wait ? "wait" : "work-group function";

@@ -46,7 +46,7 @@ void SteppedGroup::start(std::uint64_t index) {
 
 bool SteppedGroup::waits_in_warp(std::uint32_t item) const {
   const StopPoint& stop = layout_.stops[stop_of(item)];
-  return stop.kind == StopKind::Meeting && !stop.is_barrier();
+  return stop.is_for_sub_group || (stop.kind == StopKind::Meeting && !stop.is_barrier());
 }
 
 ItemState SteppedGroup::state_of(std::uint32_t item) const {

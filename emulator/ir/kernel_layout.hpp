@@ -2,18 +2,20 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "model/array.hpp"
-
 #include "emulator/ir/meeting.hpp"
 #include "emulator/ir/variation.hpp"
+#include "model/array.hpp"
 #include "model/error.hpp"
 #include "model/finding.hpp"
 #include "model/geometry.hpp"
+#include "model/image.hpp"
+#include "model/operation_counts.hpp"
 #include "model/signature.hpp"
 
 // What the compiler tells the runtime about a kernel. Generated code refers to all of it by index.
@@ -128,7 +130,7 @@ struct Site {
   std::string operation;  ///< For a floating-point check: an operator or a function's name.
 };
 
-/// A call that all work-items of a group make together.
+/// A call that all work-items of a group, or of a sub-group, make together.
 enum class Collective : std::uint8_t { Copy, Wait, Reduce, InclusiveScan, ExclusiveScan, Broadcast };
 enum class Combiner : std::uint8_t { Add, Min, Max };
 
@@ -159,6 +161,7 @@ struct StopPoint {
   Meeting meeting = Meeting::Sync;
   std::uint32_t form = 0;  ///< A meeting's; for a barrier, whether it is aligned; for a trap, its TrapCause.
   std::uint32_t outputs = 0;  ///< How many words a meeting gives.
+  bool is_for_sub_group = false;
 
   [[nodiscard]] bool is_barrier() const {
     return kind == StopKind::Barrier || (kind == StopKind::Meeting && emulator::is_barrier(meeting));
@@ -201,6 +204,11 @@ struct Specialisation {
 
   std::optional<Variation> variation;
   Stepping stepping = Stepping::Off;
+
+  // By parameter.
+  std::map<std::size_t, ImageFormat> images;
+  std::map<std::size_t, Sampler> samplers;
+  bool counts_operations = false;
 
   auto operator<=>(const Specialisation&) const = default;
 };
@@ -248,6 +256,9 @@ struct KernelLayout {
   /// Even without a race, its results may depend on the order in which work-items run.
   bool depends_on_order = false;
   std::shared_ptr<SteppingLayout> stepping;
+  /// If operations are counted: those of one run of each basic block.
+  std::vector<std::vector<OperationCount>> block_operations;
+  std::vector<std::string> image_misuses;  ///< The messages.
 
   // Only with a variation.
   std::vector<Freedom> freedoms;

@@ -17,15 +17,16 @@ constexpr llvm::StringLiteral kVariable = "kernscope.variable";
 constexpr llvm::StringLiteral kRefusal = "kernscope.refusal";
 constexpr llvm::StringLiteral kCopy = "kernscope.copy";
 constexpr llvm::StringLiteral kAsynchronous = "kernscope.asynchronous";
+constexpr llvm::StringLiteral kSubGroup = "kernscope.sub_group";
 
 // In the order of the enumeration.
 constexpr auto kNames = std::to_array<llvm::StringLiteral>(
-    {"local_id", "group_id", "local_size", "num_groups", "global_offset", "linear_id", "shared_bytes",
-     "rank",     "barrier",  "fence",      "ordering",   "collective",    "print",     "trap",
-     "member",   "space_of", "meeting",    "service",    "exit",          "refusal",   "canonical",
-     "address",  "narrow",   "widen",      "statement",  "assign",        "forget",    "edited",
-     "mirror",   "descend",  "ascend",     "hidden",     "object",        "declare",   "undefined",
-     "read",     "poll",     "spin"});
+    {"local_id",  "group_id", "local_size", "num_groups", "global_offset", "linear_id", "shared_bytes",
+     "rank",      "barrier",  "fence",      "ordering",   "collective",    "print",     "trap",
+     "member",    "space_of", "meeting",    "service",    "exit",          "refusal",   "canonical",
+     "image",     "address",  "narrow",     "widen",      "statement",     "assign",    "forget",
+     "edited",    "mirror",   "descend",    "ascend",     "hidden",        "object",    "declare",
+     "undefined", "read",     "poll",       "spin"});
 static_assert(kNames.size() == static_cast<std::size_t>(Primitive::Spin) + 1);
 
 llvm::MDNode* number_node(llvm::LLVMContext& context, std::uint64_t number) {
@@ -122,6 +123,11 @@ void mark_asynchronous(llvm::Instruction& copy) {
   copy.setMetadata(kAsynchronous, llvm::MDNode::get(copy.getContext(), {}));
 }
 bool is_asynchronous(const llvm::Instruction& access) { return access.hasMetadata(kAsynchronous); }
+
+void mark_for_sub_group(llvm::Instruction& call) {
+  call.setMetadata(kSubGroup, llvm::MDNode::get(call.getContext(), {}));
+}
+bool is_for_sub_group(const llvm::Instruction& call) { return call.hasMetadata(kSubGroup); }
 
 void mark_opaque(llvm::Function& function) { function.addFnAttr(kOpaque); }
 bool is_opaque(const llvm::Function& function) { return function.hasFnAttribute(kOpaque); }

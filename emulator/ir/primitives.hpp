@@ -41,6 +41,7 @@ enum class Primitive : std::uint8_t {
   Exit,        ///< Ends the work-item, however deep the calls.
   Refusal,     ///< See `refuse_if_reached`.
   Canonical,   ///< (float): the same, with any NaN as kCanonicalNan
+  Image,       ///< (constant ImageCall, image, the builtin's other operands...); see image_call.hpp
 
   // For languages that keep addresses in integers.
   Address,  ///< pointer (i64, constant bit for each Space that it may be in)
@@ -73,6 +74,9 @@ enum class Service : std::uint8_t {
   Allocate,
   Deallocate,
   ReadClock,
+  BadPixel,
+  MisuseImage,
+  CountBlock,
   CommitCopies,
   AwaitCopies
 };
@@ -119,6 +123,10 @@ bool is_copy(const llvm::Instruction& write);
 /// A copy or fill that stays in flight until Service::AwaitCopies.
 void mark_asynchronous(llvm::Instruction& copy);
 bool is_asynchronous(const llvm::Instruction& access);
+
+/// A Collective or a Meeting that is for the work-items of one OpenCL sub-group.
+void mark_for_sub_group(llvm::Instruction& call);
+bool is_for_sub_group(const llvm::Instruction& call);
 
 void replace_and_erase(llvm::Instruction& instruction, llvm::Value* replacement);
 /// Gives the instruction's users what `change` makes from it, just after it.

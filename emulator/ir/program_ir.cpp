@@ -6,6 +6,7 @@
 
 #include <cstring>
 
+#include <llvm/Demangle/Demangle.h>
 #include "emulator/ir/primitives.hpp"
 #include "emulator/ir/reachable.hpp"
 #include "emulator/ir/source_info.hpp"
@@ -109,6 +110,20 @@ void collect_variables(ProgramIR& program) {
     InitialiserWriter(variable, layout).write(*global->getInitializer(), 0);
     program.variables.push_back(std::move(variable));
   }
+}
+
+std::vector<std::string> undefined_functions(const ProgramIR& program) {
+  std::vector<std::string> names;
+  for (const llvm::Function& function : *program.module) {
+    if (!function.isDeclaration() || function.isIntrinsic()) continue;
+    const auto is_own_call = [](const llvm::User* user) {
+      const auto* call = llvm::dyn_cast<llvm::CallInst>(user);
+      return call != nullptr && !primitive_of(*call) && !is_opaque(*call->getFunction()) &&
+             call->getDebugLoc();
+    };
+    if (llvm::any_of(function.users(), is_own_call)) names.push_back(llvm::demangle(function.getName()));
+  }
+  return names;
 }
 
 void measure_variables(ProgramIR& program) {

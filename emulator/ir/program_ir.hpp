@@ -48,6 +48,9 @@ inline std::string function_name(const KernelSignature& kernel) {
 /// Lists the module's global and constant variables with their initial bytes, and numbers them in the IR.
 void collect_variables(ProgramIR& program);
 
+/// The functions that the program calls, but that neither it nor the builtin library defines.
+std::vector<std::string> undefined_functions(const ProgramIR& program);
+
 /// Fills in each kernel's `local_bytes` and `constant_bytes`.
 void measure_variables(ProgramIR& program);
 

@@ -69,9 +69,9 @@ llvm::Value* lower_print(Kernel& kernel, llvm::CallInst& call) {
 }
 
 llvm::Value* lower_service(Kernel& kernel, llvm::CallInst& call) {
-  constexpr auto kNames =
-      std::to_array<llvm::StringLiteral>({"print_list", "fail_assertion", "allocate", "deallocate",
-                                          "read_clock", "commit_copies", "await_copies"});
+  constexpr auto kNames = std::to_array<llvm::StringLiteral>(
+      {"print_list", "fail_assertion", "allocate", "deallocate", "read_clock", "bad_pixel", "misuse_image",
+       "count_block", "commit_copies", "await_copies"});
   const auto service = enum_operand<Service>(call, 0);
   // Copies are made at once, so only the race checks care when they end.
   if (service >= Service::CommitCopies && kernel.layout.races == RaceMode::Off) return &call;

@@ -28,6 +28,10 @@ llvm::Value* pass(Kernel& kernel, const llvm::Argument& argument) {
   llvm::Value* block = kernel.state(offsetof(GroupState, arguments));
   Builder& setup = kernel.setup();
   ObjectInfo object{.declaration = {.name = parameter.name}, .space = space_of(parameter)};
+  if (parameter.kind == ParameterKind::Sampler) {
+    const Sampler& sampler = kernel.specialisation.samplers.at(argument.getArgNo());
+    return setup.CreateIntToPtr(setup.getInt64(sampler.bits()), argument.getType());
+  }
   if (is_value && argument.getType()->isPointerTy()) {
     object.space = Space::Constant;
     object.size = parameter.size;
@@ -41,6 +45,11 @@ llvm::Value* pass(Kernel& kernel, const llvm::Argument& argument) {
   if (parameter.size != 0 && !object.is_named_by_buffer) {
     object.declaration.element_name = parameter.type_name;
     object.declaration.element_size = parameter.size;
+  }
+  if (parameter.kind == ParameterKind::Image) {
+    const ElementType pixel = kernel.specialisation.images.at(argument.getArgNo()).pixel();
+    object.declaration.element_name = pixel.name();
+    object.declaration.element_size = pixel.size();
   }
   const bool is_integer = argument.getType()->isIntegerTy();
   llvm::Value* start =

@@ -46,6 +46,12 @@ void lower_ids(Kernel& kernel);
 /// Moves scalars to SSA, which shows where pointers come from. The other private variables become objects.
 void promote_variables(Kernel& kernel);
 
+/// Turns image builtins into plain accesses, for the launch's formats and samplers.
+void lower_images(Kernel& kernel);
+
+/// Lists the operations of each basic block, and counts its runs.
+void count_operations(Kernel& kernel);
+
 /// Lowers Canonical, leaving it out where only arithmetic sees the value.
 void canonicalise_nans(Kernel& kernel);
 

@@ -57,6 +57,8 @@ std::unique_ptr<llvm::Module> lower_kernel(const ProgramIR& program, const Kerne
   if (variation) vary_arithmetic(kernel, *variation);
   mark_loops(kernel);  // While the loops hold only the user's branches.
   kernel.layout.depends_on_order = depends_on_order(kernel);
+  if (specialisation.counts_operations) count_operations(kernel);
+  lower_images(kernel);
 
   // The checks go in before any optimisation, which could delete or move the faulty access.
   if (specialisation.nan) check_non_finite(kernel);

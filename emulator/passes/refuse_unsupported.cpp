@@ -27,9 +27,6 @@ std::string objection_to_call(const llvm::CallBase& call) {
   if (primitive_of(call) || (is_opaque(*callee) && !callee->isDeclaration())) return "";
   if (!callee->isDeclaration())
     return fmt::format("function '{}' cannot be inlined, which is not supported", name);
-  if (name.find("ocl_image") != std::string::npos || name == "__translate_sampler_initializer") {
-    return "images and samplers are not supported";
-  }
   return fmt::format("function '{}' is not defined in the source, and is not a supported builtin",
                      llvm::demangle(name));
 }

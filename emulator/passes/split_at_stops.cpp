@@ -92,6 +92,7 @@ class Splitter {
   StopPoint describe(const llvm::CallInst& call) {
     StopPoint stop{stop_kind(call).value_or(StopKind::Trap), kernel_.add_site(call)};
     if (stop.kind == StopKind::Collective) stop.collective = enum_operand<Collective>(call, 0);
+    stop.is_for_sub_group = is_for_sub_group(call);
     if (stop.kind == StopKind::Barrier) stop.form = call.arg_size() > 2 ? constant_operand(call, 2) : 1;
     if ((stop.kind == StopKind::Trap || stop.kind == StopKind::Statement) && call.arg_size() > 0)
       stop.form = constant_operand(call, 0);

@@ -65,6 +65,9 @@ struct Object {
   std::uint64_t* owners = nullptr;
 };
 
+/// An image's extent follows its buffer offset in its slot of the argument block.
+inline constexpr std::uint64_t kExtentOffset = 8;
+
 inline constexpr std::size_t kCollectiveOperands = 9;
 /// The last holds the OriginHandle of the value, and then of the result.
 inline constexpr std::size_t kOriginOperand = kCollectiveOperands - 1;
@@ -161,6 +164,10 @@ std::uint64_t allocate(GroupState* state, std::uint32_t item, std::uint32_t site
                        std::uint64_t size) noexcept;
 void deallocate(GroupState* state, std::uint32_t item, std::uint32_t site, std::uint64_t address) noexcept;
 std::uint64_t read_clock(GroupState* state, std::uint32_t item, std::uint32_t site) noexcept;
+void bad_pixel(GroupState* state, std::uint32_t item, std::uint32_t site, std::uint64_t object,
+               std::int64_t x, std::int64_t y, std::int64_t z, std::uint64_t form) noexcept;
+void misuse_image(GroupState* state, std::uint32_t item, std::uint32_t site, std::uint64_t message) noexcept;
+void count_block(GroupState* state, std::uint32_t item, std::uint32_t site, std::uint64_t block) noexcept;
 void commit_copies(GroupState* state, std::uint32_t item, std::uint32_t site) noexcept;
 void await_copies(GroupState* state, std::uint32_t item, std::uint32_t site,
                   std::uint64_t batches_left) noexcept;

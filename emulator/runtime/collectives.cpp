@@ -14,29 +14,38 @@
 namespace kernscope::emulator {
 namespace {
 
+/// The work-items that make a call together.
+struct Team {
+  std::uint32_t first = 0;
+  std::uint32_t end = 0;
+  std::string_view name = "group";
+};
+
+Team all_of(const Group& group) { return {0, group.launch().group_size}; }
+
 void report_misuse(Group& group, std::uint32_t site, std::uint32_t item, const std::string& message) {
   group.report(FindingKind::CollectiveMisuse, site, item, [&] { return Description{message}; });
 }
 
-/// Reports each work-item whose operands, from `first` on, differ from those of work-item 0.
-void check_uniform(Group& group, std::uint32_t site, std::size_t first,
+/// Reports each work-item whose operands, from `first` on, differ from those of the team's first.
+void check_uniform(Group& group, const Team& team, std::uint32_t site, std::size_t first,
                    std::initializer_list<std::string_view> names) {
-  const auto expected = group.operands(0).subspan(first, names.size());
-  for (std::uint32_t item = 1; item < group.launch().group_size; ++item) {
+  const auto expected = group.operands(team.first).subspan(first, names.size());
+  for (std::uint32_t item = team.first + 1; item < team.end; ++item) {
     const auto actual = group.operands(item).subspan(first, names.size());
     if (std::memcmp(expected.data(), actual.data(), expected.size_bytes()) == 0) continue;
     group.report(FindingKind::CollectiveMisuse, site, item, [&] {
       const auto differing = std::ranges::mismatch(expected, actual).in1;
       return Description{
-          fmt::format("all work-items of a group must give this call the same arguments, but the {} "
-                      "differs from that of the group's first",
-                      std::data(names)[differing - expected.begin()])};
+          fmt::format("all work-items of a {0} must give this call the same arguments, but the {1} "
+                      "differs from that of the {0}'s first",
+                      team.name, std::data(names)[differing - expected.begin()])};
     });
   }
 }
 
-void give_all(const Group& group, std::uint64_t result, std::uint64_t origin = 0) {
-  for (std::uint32_t item = 0; item < group.launch().group_size; ++item) {
+void give_all(const Group& group, const Team& team, std::uint64_t result, std::uint64_t origin = 0) {
+  for (std::uint32_t item = team.first; item < team.end; ++item) {
     group.operands(item)[0] = result;
     group.operands(item)[kOriginOperand] = origin;
   }
@@ -79,46 +88,57 @@ class Arithmetic {
   Combiner combiner_;
 };
 
-void scan(const Group& group, Collective form) {
-  const Arithmetic arithmetic(static_cast<Scalar>(group.operands(0)[1]),
-                              static_cast<Combiner>(group.operands(0)[2]));
+void scan(const Group& group, const Team& team, Collective form) {
+  const Arithmetic arithmetic(static_cast<Scalar>(group.operands(team.first)[1]),
+                              static_cast<Combiner>(group.operands(team.first)[2]));
   std::uint64_t total = arithmetic.identity();
   std::uint64_t total_origin = 0;
-  for (std::uint32_t item = 0; item < group.launch().group_size; ++item) {
+  for (std::uint32_t item = team.first; item < team.end; ++item) {
     std::uint64_t& value = group.operands(item)[0];
-    const std::uint64_t before = std::exchange(total, item == 0 ? value : arithmetic.combine(total, value));
+    const std::uint64_t before =
+        std::exchange(total, item == team.first ? value : arithmetic.combine(total, value));
     value = form == Collective::ExclusiveScan ? before : total;
     std::uint64_t& origin = group.operands(item)[kOriginOperand];
     const std::uint64_t origin_before = std::exchange(total_origin, std::max(total_origin, origin));
     origin = form == Collective::ExclusiveScan ? origin_before : total_origin;
   }
-  if (form == Collective::Reduce) give_all(group, total, total_origin);
+  if (form == Collective::Reduce) give_all(group, team, total, total_origin);
 }
 
-void broadcast(Group& group, std::uint32_t site) {
-  check_uniform(group, site, 1, {"local id", "local id", "local id"});
-  const Size3& size = group.launch().local_size;
-  const auto id = group.operands(0).subspan<1, 3>();
+void broadcast(Group& group, const Team& team, const StopPoint& stop) {
+  check_uniform(group, team, stop.site, 1, {"local id", "local id", "local id"});
+  const Size3 size = stop.is_for_sub_group ? Size3{team.end - team.first, 1, 1} : group.launch().local_size;
+  const auto id = group.operands(team.first).subspan<1, 3>();
   if (std::ranges::equal(id, size, std::less())) {
     const auto source =
-        group.operands(static_cast<std::uint32_t>((id[2] * size[1] + id[1]) * size[0] + id[0]));
-    give_all(group, source[0], source[kOriginOperand]);
+        group.operands(team.first + static_cast<std::uint32_t>((id[2] * size[1] + id[1]) * size[0] + id[0]));
+    give_all(group, team, source[0], source[kOriginOperand]);
     return;
   }
-  report_misuse(group, site, 0,
-                fmt::format("broadcasts from local id ({}), which is outside a group of {}",
-                            fmt::join(id, ", "), format_size(size, 3)));
-  give_all(group, 0);
+  const unsigned axes = stop.is_for_sub_group ? 1 : 3;
+  report_misuse(group, stop.site, team.first,
+                fmt::format("broadcasts from local id ({}), which is outside a {} of {}",
+                            fmt::join(id.first(axes), ", "), team.name, format_size(size, axes)));
+  give_all(group, team, 0);
 }
 
 }  // namespace
+
+void exchange_values(Group& group, const StopPoint& stop, std::uint32_t first_item, std::uint32_t end_item) {
+  const Team team{first_item, end_item, stop.is_for_sub_group ? "sub-group" : "group"};
+  if (stop.collective == Collective::Broadcast) {
+    broadcast(group, team, stop);
+  } else {
+    scan(group, team, stop.collective);
+  }
+}
 
 void Collectives::check_event(Group& group, std::uint32_t site, std::uint64_t event) const {
   if (event > last_event_) report_misuse(group, site, 0, "this event did not come from an asynchronous copy");
 }
 
 void Collectives::copy(Group& group, std::uint32_t site) {
-  check_uniform(group, site, 0,
+  check_uniform(group, all_of(group), site, 0,
                 {"destination", "source", "number of elements", "stride", "stride", "type", "event"});
   const auto operands = group.operands(0);
   check_event(group, site, operands[6]);
@@ -132,11 +152,11 @@ void Collectives::copy(Group& group, std::uint32_t site) {
                             .element_size = operands[5],
                             .unpadded_size = operands[7]};
   pending_.push_back({event, GroupCopy(group, request, slot)});
-  give_all(group, event);
+  give_all(group, all_of(group), event);
 }
 
 void Collectives::wait(Group& group, std::uint32_t site) {
-  check_uniform(group, site, 0, {"event"});
+  check_uniform(group, all_of(group), site, 0, {"event"});
   const std::uint64_t event = group.operands(0)[0];
   check_event(group, site, event);
   for (const PendingCopy& pending : pending_) {
@@ -149,8 +169,7 @@ void Collectives::perform(Group& group, const StopPoint& stop) {
   switch (stop.collective) {
     case Collective::Copy: copy(group, stop.site); break;
     case Collective::Wait: wait(group, stop.site); break;
-    case Collective::Broadcast: broadcast(group, stop.site); break;
-    default: scan(group, stop.collective); break;
+    default: exchange_values(group, stop, 0, group.launch().group_size); break;
   }
 }
 

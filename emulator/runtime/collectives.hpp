@@ -7,6 +7,9 @@
 
 namespace kernscope::emulator {
 
+/// Carries out a reduction, scan or broadcast among these work-items, which all stand at `stop`.
+void exchange_values(Group& group, const StopPoint& stop, std::uint32_t first_item, std::uint32_t end_item);
+
 /// Carries out the calls that a group makes together. The operands of each:
 ///
 ///   Copy           destination, source, elements, destination stride, source stride, element size, event,

@@ -8,6 +8,7 @@
 #include "emulator/checks/sync_faults.hpp"
 #include "emulator/checks/warp_faults.hpp"
 #include "emulator/runtime/shuffle.hpp"
+#include "emulator/runtime/sub_groups.hpp"
 
 namespace kernscope::emulator {
 namespace {
@@ -195,6 +196,8 @@ Group::Turn Group::finish() {
 BlockScheduler::Progress Group::advance() {
   const bool may_meet = !is_together() || kind_of(common_stop_) == StopKind::Meeting;
   if (may_meet && launch_.layout.api == Api::Cuda) return block_.advance(*this);
+  if ((!is_together() || launch_.layout.stops[common_stop_].is_for_sub_group) && advance_sub_groups(*this))
+    return BlockScheduler::Progress::Moved;
   if (!is_together() || kind_of(common_stop_) == StopKind::Spin) return BlockScheduler::Progress::Stuck;
   if (kind_of(common_stop_) == StopKind::Barrier)
     pass_barrier(common_stop_, state_.barrier_flags, static_cast<Scope>(state_.barrier_scope));
@@ -219,7 +222,8 @@ Group::Turn Group::take_turn() {
   if (progress == BlockScheduler::Progress::Abandoned) return finish();
   if (progress == BlockScheduler::Progress::Moved) return Turn::Moved;
   if ((kinds & bit_of(StopKind::Spin)) != 0) return Turn::Spinning;
-  if (!report_unmet_masks(*this)) report_divergence(*this);
+  const auto report_calls = launch_.layout.api == Api::Cuda ? report_unmet_masks : report_split_sub_groups;
+  if (!report_calls(*this)) report_divergence(*this);
   return finish();
 }
 
@@ -237,6 +241,11 @@ Group::Status Group::run() {
 
 std::uint64_t calls::read_clock(GroupState* state, std::uint32_t /*item*/, std::uint32_t /*site*/) noexcept {
   return state->group->read_clock();
+}
+
+void calls::count_block(GroupState* state, std::uint32_t /*item*/, std::uint32_t /*site*/,
+                        std::uint64_t block) noexcept {
+  state->group->launch().block_runs[block].fetch_add(1, std::memory_order_relaxed);
 }
 
 const Object* calls::find_object(const GroupState* state, std::uint64_t address) noexcept {

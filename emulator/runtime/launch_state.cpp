@@ -18,8 +18,10 @@ Object own_object(std::uint64_t address, Space space, std::uint64_t size, std::u
 }
 
 void write_argument(const Argument& argument, const LaunchState::BufferFinder& buffer_of, std::byte* slot) {
-  if (const auto* buffer = std::get_if<BufferArgument>(&argument))
+  if (const auto* buffer = std::get_if<BufferArgument>(&argument)) {
     std::memcpy(slot, &buffer->offset, sizeof buffer->offset);
+    if (buffer->image) std::memcpy(slot + kExtentOffset, buffer->image->extent.data(), sizeof(Size3));
+  }
   const auto* value = std::get_if<ValueArgument>(&argument);
   if (value == nullptr) return;
   std::ranges::copy(value->bytes, slot);
@@ -46,7 +48,8 @@ LaunchState::LaunchState(const CompiledKernel& kernel, const Launch& launch, con
       shared_bytes(launch.shared_bytes),
       local_bytes(layout.local_bytes),
       objects(layout.objects.size()),
-      arguments(layout.argument_bytes) {
+      arguments(layout.argument_bytes),
+      block_runs(layout.block_operations.size()) {
   std::ranges::transform(geometry.global, local_size, num_groups.begin(), std::divides());
   groups = {0, volume(num_groups)};
   for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
@@ -79,6 +82,17 @@ LaunchState::LaunchState(const CompiledKernel& kernel, const Launch& launch, con
     if (!info.is_named_by_buffer || objects[i].buffer == nullptr) objects[i].declaration = &info.declaration;
     if (info.declaration.name == kReservedSharedName) reserved_shared = &objects[i];
   }
+}
+
+std::vector<OperationCount> LaunchState::operation_counts() const {
+  std::vector<OperationCount> totals;
+  for (std::size_t block = 0; block < block_runs.size(); ++block) {
+    const std::uint64_t runs = block_runs[block];
+    if (runs == 0) continue;
+    for (const OperationCount& once : layout.block_operations[block])
+      add_counts(totals, {{once.where, once.operation, once.count * runs, once.bytes * runs}});
+  }
+  return totals;
 }
 
 const Object& LaunchState::find_object(std::uint64_t address) const {

@@ -47,6 +47,8 @@ struct LaunchState {
   }
   [[nodiscard]] bool is_race_suspected() const { return race_suspected.load(std::memory_order_relaxed); }
 
+  [[nodiscard]] std::vector<OperationCount> operation_counts() const;
+
   const CompiledKernel& kernel;
   const KernelLayout& layout;
   const DeviceMemory& memory;
@@ -69,6 +71,7 @@ struct LaunchState {
   RaceSides* race_sides = nullptr;
   mutable std::atomic<bool> race_suspected = false;
   mutable std::atomic<std::uint64_t> printed_bytes = 0;
+  mutable std::vector<std::atomic<std::uint64_t>> block_runs;
 };
 
 }  // namespace kernscope::emulator

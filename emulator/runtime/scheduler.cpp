@@ -170,7 +170,9 @@ class Scheduler {
       output.merge(group.output);
       if (group.is_running()) unfinished.push_back(&group);
     }
-    Outcome outcome{.findings = faults.findings(), .completed = finished_ == total_};
+    Outcome outcome{.findings = faults.findings(),
+                    .completed = finished_ == total_,
+                    .counts = launch_.operation_counts()};
     for (const auto& [group, text] : output) outcome.output += text;
     if (!outcome.completed)
       outcome.findings.push_back(describe_hang(launch_, unfinished, finished_, deadlocked));

@@ -22,7 +22,7 @@ class TimelinePanel final : public QWidget {
   explicit TimelinePanel(Session& session) : session_(session) {
     backend_->setObjectName("profiled on");
     backend_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-    backend_->setMinimumContentsLength(32);
+    backend_->setMinimumContentsLength(20);
     notice_->setAlignment(Qt::AlignCenter);
     pages_->addWidget(notice_);
     pages_->addWidget(view_);

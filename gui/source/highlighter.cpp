@@ -28,8 +28,10 @@ constexpr const char* kTypes =
 QString pattern_for(const std::string& file) {
   const QString literals = R"("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|(?<![\w%.])\.?\d(?:[eEpP][-+]|[\w.])*)";
   const QString kinds = "(?<open>%1)|(?<comment>%2)|(?<literal>%3)|(?<keyword>%4)|(?<type>%5)";
-  if (extension_of(file) == ".toml")
+  if (extension_of(file) == ".toml" || language_of(file) == Language::Stencil)
     return kinds.arg("(?!)", "#.*", literals, R"(^\s*\[.*\])", R"([\w.]+(?=\s*=))");
+  if (language_of(file) == Language::AmdIl)
+    return kinds.arg("(?!)", ";.*", literals, R"(^\s*[A-Za-z][^\s;]*)", R"(\.[xyzwrgba01_]{1,4})");
   if (language_of(file) == Language::Ptx)
     return kinds.arg(R"(/\*)", "//.*", literals, R"(^\s*(?:@!?\S+\s+)?[a-z]\w*(?=[\s.;]))",
                      R"(\.[a-z][\w:]*)");

@@ -85,6 +85,9 @@ class Binder {
   [[noreturn]] void misfit(std::string_view advice = "") const {
     if (parameter_.kind == ParameterKind::Unsupported)
       throw ArgumentTypeError(subject() + " has a type that is not supported");
+    if (parameter_.kind == ParameterKind::Image || parameter_.kind == ParameterKind::Sampler)
+      throw ArgumentTypeError(subject() +
+                              " has a type that is not supported in the library; use a launch file");
     throw ArgumentTypeError(fmt::format("{} cannot take {}{}", subject(), argument_.describe(), advice));
   }
 

@@ -18,11 +18,19 @@ struct PassedArray {
   std::uint64_t joint_end = offset + bytes;
 };
 
+/// Host memory that is copied to a buffer just before a launch, and back just after it.
+struct HostMirror {
+  std::shared_ptr<Memory> memory;
+  std::shared_ptr<Bytes> host;
+  bool is_written = false;
+};
+
 /// A launch that has passed every check. Its arrays' arguments are still null.
 struct Call {
   Launch launch;
   std::vector<PassedArray> arrays;
   std::vector<AnyArray> given;  ///< One for each of `arrays`. They hold the back end, so no command may.
+  std::vector<HostMirror> mirrors;
 };
 
 /// Throws UnknownArgumentError.

@@ -22,6 +22,17 @@ Kernel changed(const Kernel& kernel, const Change& change) {
 
 }  // namespace
 
+Kernel detail::configured(const Kernel& kernel, const Geometry& geometry, const Submit& how) {
+  const auto list = [&](const Size3& size) {
+    return std::vector(size.begin(), size.begin() + geometry.rank);
+  };
+  return changed(kernel, [&](Settings& settings) {
+    settings.sizes = {.global = list(geometry.global), .offset = list(geometry.offset)};
+    if (geometry.local) settings.sizes.local = list(*geometry.local);
+    settings.how = how;
+  });
+}
+
 std::string Kernel::name() const { return state_of(*this)->signature->name; }
 
 Backend Kernel::backend() const { return Backend(state_of(*this)->backend); }

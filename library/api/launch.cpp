@@ -4,6 +4,7 @@
 #include "emulator/emulator.hpp"
 #include "library/api/call.hpp"
 #include "model/time_limit.hpp"
+#include "model/translation/origin.hpp"
 
 namespace kernscope::v1::detail {
 namespace {
@@ -16,6 +17,7 @@ struct Launching {
   std::string label;
   Launch launch;
   std::vector<PassedArray> arrays;
+  std::vector<HostMirror> mirrors;
 
   /// Part of a buffer gets a buffer of its own for the launch: in the emulator so that its ends are checked,
   /// and for OpenCL since a sub-buffer cannot start just anywhere.
@@ -34,6 +36,7 @@ struct Launching {
   }
 
   Outcome run(const Track& track) {
+    for (const HostMirror& mirror : mirrors) mirror.memory->write(0, *mirror.host);
     std::vector<std::pair<const PassedArray*, std::shared_ptr<Memory>>> staged;
     for (const PassedArray& array : arrays) {
       const bool is_copy = is_staged(array);
@@ -60,6 +63,11 @@ struct Launching {
       if (array->is_writable)
         array->memory->copy(array->offset, *copy, array->offset - array->joint_start, array->bytes);
     }
+    for (const HostMirror& mirror : mirrors) {
+      if (mirror.is_written) mirror.memory->read(0, *mirror.host);
+    }
+    if (const Origin* origin = program->source.origin.get())
+      outcome.findings.insert(outcome.findings.begin(), origin->warnings.begin(), origin->warnings.end());
     return outcome;
   }
 
@@ -93,7 +101,7 @@ Event submit_call(const KernelState& kernel, Call call) {
   return submit(kernel.backend, how, std::move(ids),
                 Launching{*kernel.backend->engine, kernel.program, *kernel.signature,
                           how.label.empty() ? kernel.signature->name : how.label, std::move(call.launch),
-                          std::move(call.arrays)});
+                          std::move(call.arrays), std::move(call.mirrors)});
 }
 
 }  // namespace kernscope::v1::detail

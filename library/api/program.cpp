@@ -11,6 +11,7 @@
 #include "model/launch_file.hpp"
 #include "model/plan_hash.hpp"
 #include "model/text.hpp"
+#include "model/translation/origin.hpp"
 
 namespace kernscope::v1 {
 namespace detail {
@@ -21,6 +22,7 @@ std::string key_of(const ProgramSource& source, bool is_file) {
   const auto add = [&](std::string_view part) { all += fmt::format("{}:{}", part.size(), part); };
   for (const std::string& part : {source.path.string(), source.text, source.options, source.folder.string()})
     add(part);
+  if (source.origin) add(source.origin->text);
   for (const std::string& name : source.kernels) add(name);
   for (const IncludedFile& file : included_files(source)) add(file.text);
   return hash_of(std::as_bytes(std::span(all)));
@@ -47,7 +49,7 @@ std::shared_ptr<Compiled> compile_anew(Engine& engine, ProgramSource source, boo
     throw model::CompileError(kept.path.string(), "source:\n" + numbered(kept.text) + error.log());
   }
   compiled->suppressions = engine.suppressions;
-  compiled->suppressions.add_source(kept.path.string(), kept.text);
+  compiled->suppressions.add_source(kept.path.string(), written_text(kept));
   compiled->writer = DiagnosticWriter(false, lines_of(kept));
   return compiled;
 }
@@ -56,7 +58,7 @@ std::shared_ptr<Compiled> compile_anew(Engine& engine, ProgramSource source, boo
 
 SourceLines lines_of(const ProgramSource& source) {
   SourceLines lines;
-  lines.add(source.path.string(), source.text);
+  lines.add(source.path.string(), written_text(source));
   return lines;
 }
 
@@ -96,6 +98,9 @@ std::shared_ptr<Compiled> compile(const BackendPointer& backend, ProgramSource s
 }  // namespace detail
 
 Program Backend::build_file(const std::filesystem::path& path, const BuildOptions& options) const {
+  if (is_translated(path))
+    throw InputError(
+        fmt::format("{} has no kernels to call by name; load it as a Stencil or an IlKernel", path.string()));
   ProgramSource source = detail::translating([&] { return read_source(path, "", {}); });
   return detail::program_of(
       {state_of(*this), detail::compile(state_of(*this), std::move(source), true, options)});

@@ -56,6 +56,9 @@ inline Program program_of(ProgramState state) {
   return Program(std::make_shared<const ProgramState>(std::move(state)));
 }
 
+/// With the sizes that a translation has chosen.
+Kernel configured(const Kernel& kernel, const Geometry& geometry, const Submit& how);
+
 /// So that a finding shows the text that was built.
 SourceLines lines_of(const ProgramSource& source);
 

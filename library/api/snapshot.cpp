@@ -1,35 +1,15 @@
 #include "library/api/snapshot.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "library/api/call.hpp"
 #include "model/launch_file_writer.hpp"
+#include "model/planned_argument.hpp"
 #include "model/text.hpp"
 
 namespace kernscope::v1 {
 namespace detail {
 namespace {
-
-/// Whether TOML has a number that is exactly this one.
-bool can_be_written(const model::Number& number) {
-  if (const auto* real = std::get_if<double>(&number))
-    return std::isfinite(*real) && (*real != 0 || !std::signbit(*real));
-  return std::get<Integer>(number) <= INT64_MAX;
-}
-
-PlannedArgument planned(const model::Argument& argument, const model::Parameter& parameter) {
-  if (const auto* local = std::get_if<LocalArgument>(&argument)) return {.value = *local};
-  const auto* value = std::get_if<ValueArgument>(&argument);
-  if (value == nullptr) return {.value = NullPointer{}};
-  Numbers numbers;
-  for (unsigned lane = 0; parameter.type && lane < parameter.type->width; ++lane) {
-    const Scalar scalar = parameter.type->scalar;
-    numbers.values.push_back(load_number(scalar, &value->bytes[lane * size_of(scalar)]));
-  }
-  if (parameter.type && std::ranges::all_of(numbers.values, can_be_written)) return {.value = numbers};
-  return {.value = StructBytes{value->bytes}};
-}
 
 PlannedBuffer copy_of(Memory& memory, std::string name, ArrayType type, std::uint64_t offset) {
   PlannedBuffer buffer{{std::move(name), std::move(type)}};
@@ -49,7 +29,7 @@ class Snapshot {
                          .geometry = call_.launch.geometry,
                          .shared_bytes = call_.launch.shared_bytes};
     for (std::size_t i = 0; i < signature.parameters.size(); ++i)
-      launch.arguments.push_back(planned(call_.launch.arguments[i], signature.parameters[i]));
+      launch.arguments.push_back(as_planned(call_.launch.arguments[i], signature.parameters[i]));
     for (const auto& [name, memory] : kernel_.program->variables) add_whole(*memory, name);
     for (std::size_t i = 0; i < call_.arrays.size(); ++i)
       launch.arguments[call_.arrays[i].parameter].value = add(call_.arrays[i], *state_of(call_.given[i]));

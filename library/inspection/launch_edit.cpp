@@ -23,6 +23,8 @@ std::string argument_text(const PlannedArgument& argument) {
     return fmt::format("local:{}", local->bytes);
   if (const auto* bytes = std::get_if<StructBytes>(&argument.value))
     return "a struct of " + counted(bytes->bytes.size(), "byte");
+  if (const auto* sampler = std::get_if<Sampler>(&argument.value))
+    return fmt::format("sampler:{}", fmt::join(sampler->words(), ","));
   const auto* buffer = std::get_if<BufferReference>(&argument.value);
   if (buffer == nullptr) return "null";
   return fmt::format("buffer {}{}", buffer->buffer,

@@ -236,6 +236,18 @@ class Bench {
     }
   }
 
+  void stencil() {
+    fmt::print(
+        "\nA generated five-point stencil against a hand-written one, both on the first OpenCL device\n");
+    const auto timer = [](const std::string& name) {
+      return [file = project_file("tests/bench/" + name)] {
+        return run_seconds(checked({KERNSCOPE_PROGRAM, "run", file, "--json", "--on", "opencl"}));
+      };
+    };
+    judge("generated", ratio("five-point", timer("stencil/five-point.toml"), timer("opencl/jacobi.toml"), 3),
+          1.5);
+  }
+
  private:
   static void time_steps(Conversation& prompt, std::vector<double>& times) {
     for (const char* command :
@@ -310,6 +322,7 @@ int run(int argc, char** argv) {
       {"compare", &Bench::comparison},
       {"debugger", &Bench::debugger},
       {"launch", &Bench::small_launches},
+      {"stencil", &Bench::stencil},
   };
   CLI::App app("Times Kernscope beside PoCL and Oclgrind. Exits with 1 if a target is missed.");
   int runs = 3;

@@ -71,7 +71,7 @@ TEST(Run, BadInputIsStatus2WithItsCause) {
       {{"run", "absent.toml"}, "cannot read absent.toml"},
       {{"run", scratch.write("bad.toml", "\nsource = 3")}, "bad.toml:2:10: error: 'source' needs a string"},
       {{"run", scratch.write("bad.cl", "kernel void k( {"), "--global", "1"}, "bad.cl:1:16: error: expected"},
-      {{"run", scratch.write("k.il", ""), "--global", "1"}, "AMD IL, which is not supported"},
+      {{"run", scratch.write("k.il", ""), "--global", "1"}, "takes no kernel name and no sizes"},
       {{"run", saxpy, "--checks", "memroy"}, "did you mean 'memory'"},
       {{"run", saxpy, "--on", "gpu"}, "unknown back end 'gpu'"},
       {{"run", saxpy, "--threads", "0"}, "--threads"},

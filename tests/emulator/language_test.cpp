@@ -159,8 +159,11 @@ TEST(Source, WhatIsUnsupportedIsRefusedByNameOnlyIfReached) {
               HasSubstr("llvm.nvvm"));
   EXPECT_THAT(refusal("extern constant int e; kernel void k(global int* x) { *x = e; }"),
               HasSubstr("'e' is declared but never defined"));
-  EXPECT_THAT(refusal("kernel void k(read_only image2d_t x) {}"),
-              AllOf(HasSubstr("image2d_t"), HasSubstr("not supported")));
+  EXPECT_THAT(input_error_of([] {
+                run_kernel("kernel void k(read_only image2d_depth_t x) {}", "1", "x=float[1,1]",
+                           {.options = "-cl-std=CL2.0"});
+              }),
+              AllOf(HasSubstr("image2d_depth_t"), HasSubstr("not supported")));
 }
 
 }  // namespace

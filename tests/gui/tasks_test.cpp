@@ -204,7 +204,7 @@ TEST_F(Inspector, RemembersItsLayoutAndFiles) {
 
 TEST_F(Inspector, FitsASmallScreenWithEveryPanel) {
   user.open(kTour);
-  for (const char* panel : {"Buffers", "Findings", "Lanes", "Compare", "Breakpoints", "Output"}) {
+  for (const char* panel : {"Buffers", "Findings", "Lanes", "Compare", "Breakpoints", "Output", "Timeline"}) {
     user.show_panel(panel);
     EXPECT_EQ(user.window.size(), QSize(1280, 720)) << panel;
   }

@@ -3,6 +3,7 @@ add_executable(kernscope-library-tests
   ../support/main.cpp
   arrays_test.cpp
   compose_test.cpp
+  il_test.cpp
   install_test.cpp
   launch_errors_test.cpp
   launch_test.cpp
@@ -10,9 +11,11 @@ add_executable(kernscope-library-tests
   operations_test.cpp
   profile_test.cpp
   queues_test.cpp
+  stencil_test.cpp
   threads_test.cpp
 )
 target_compile_options(kernscope-library-tests PRIVATE -O0)
+add_dependencies(kernscope-library-tests kernscope-test-host)
 set_source_files_properties(install_test.cpp PROPERTIES COMPILE_DEFINITIONS
   "KERNSCOPE_BUILD=\"${PROJECT_BINARY_DIR}\";KERNSCOPE_CMAKE=\"${CMAKE_COMMAND}\";KERNSCOPE_CTEST=\"${CMAKE_CTEST_COMMAND}\"")
 target_link_libraries(kernscope-library-tests PRIVATE

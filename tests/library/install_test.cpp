@@ -47,6 +47,12 @@ TEST_F(Installed, BuildsAndRunsTheHostProgramOutsideTheTree) {
             "sum(y) = 6000 on opencl:0\n");
 }
 
+TEST_F(Installed, ExecFindsItsPlatform) {
+  EXPECT_THAT(output_of({prefix + "/bin/kernscope", "exec", "--", KERNSCOPE_BUILD "/bin/kernscope-test-host",
+                         "linking"}),
+              HasSubstr("1 launch of 1 kernel: no findings"));
+}
+
 TEST_F(Installed, NothingRefersToTheCheckout) {
   const ProcessResult found =
       run_process({"grep", "-rlF", "-e", KERNSCOPE_ROOT "/", "-e", KERNSCOPE_BUILD "/", prefix});

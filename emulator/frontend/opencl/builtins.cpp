@@ -15,8 +15,8 @@ llvm::Value* lower_printf(BuiltinCall& builtin) {
 /// Builtins are all mangled but for these, so a user's own prototype cannot be taken for one.
 bool may_be_builtin(const llvm::Function& function) {
   const llvm::StringRef name = function.getName();
-  return function.isDeclaration() &&
-         (name.starts_with("_Z") || name.starts_with("__to_") || name == "printf");
+  return function.isDeclaration() && (name.starts_with("_Z") || name.starts_with("__to_") ||
+                                      name == "printf" || name == "__translate_sampler_initializer");
 }
 
 }  // namespace
@@ -56,7 +56,7 @@ void lower_builtins(llvm::Module& module) {
   for (llvm::CallInst* call : calls) {
     BuiltinCall builtin(*call, MangledName(call->getCalledFunction()->getName()));
     for (const auto lower : {lower_work_item_builtin, lower_atomic_builtin, lower_group_builtin,
-                             lower_memory_builtin, lower_printf}) {
+                             lower_memory_builtin, lower_image_builtin, lower_printf}) {
       if (llvm::Value* result = lower(builtin)) {
         replace_and_erase(*call, result);
         break;

@@ -31,5 +31,6 @@ llvm::Value* lower_work_item_builtin(BuiltinCall& builtin);
 llvm::Value* lower_memory_builtin(BuiltinCall& builtin);
 llvm::Value* lower_atomic_builtin(BuiltinCall& builtin);
 llvm::Value* lower_group_builtin(BuiltinCall& builtin);
+llvm::Value* lower_image_builtin(BuiltinCall& builtin);
 
 }  // namespace kernscope::emulator::opencl

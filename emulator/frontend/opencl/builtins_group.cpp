@@ -1,4 +1,4 @@
-// What a group does together: barriers, asynchronous copies and work-group functions.
+// What a group or a sub-group does together: barriers, asynchronous copies, reductions and scans.
 // runtime/collectives.hpp lists the operands of each Collective.
 
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -15,10 +15,13 @@ llvm::Value* widen(Builder& builder, llvm::Value* value) {
   return builder.CreateZExt(builder.CreateBitCast(value, bits), builder.getInt64Ty());
 }
 
-llvm::Value* meet(Builder& builder, Collective collective, llvm::ArrayRef<llvm::Value*> values) {
+llvm::Value* meet(BuiltinCall& builtin, Collective collective, llvm::ArrayRef<llvm::Value*> values) {
+  Builder& builder = builtin.builder;
   llvm::SmallVector<llvm::Value*> operands{operand(builder, collective)};
   for (llvm::Value* value : values) operands.push_back(widen(builder, value));
-  return call_primitive(builder, Primitive::Collective, operands, builder.getInt64Ty());
+  llvm::CallInst* call = call_primitive(builder, Primitive::Collective, operands, builder.getInt64Ty());
+  if (builtin.name.base.starts_with("sub_group_")) mark_for_sub_group(*call);
+  return call;
 }
 
 llvm::Value* narrow_result(BuiltinCall& builtin, llvm::Value* wide) {
@@ -36,7 +39,7 @@ llvm::Value* lower_copy(BuiltinCall& builtin) {
   llvm::Value* stride = builtin.size() == 5 ? builtin[3] : one;
   const bool gathers = builtin[0]->getType()->getPointerAddressSpace() == kLocalAddressSpace;
   llvm::Value* event =
-      meet(builder, Collective::Copy,
+      meet(builtin, Collective::Copy,
            {builtin[0], builtin[1], builtin[2], gathers ? one : stride, gathers ? stride : one,
             builder.getInt64(type.size()), builtin[builtin.size() - 1],
             builder.getInt64(type.width * size_of(type.scalar))});
@@ -51,17 +54,17 @@ llvm::Value* lower_wait(BuiltinCall& builtin) {
   builder.SetInsertPoint(body);
   builder.SetCurrentDebugLocation(builtin.call.getDebugLoc());
   llvm::Value* slot = builder.CreateGEP(builder.getPtrTy(), builtin[1], index);
-  return meet(builder, Collective::Wait, {builder.CreateLoad(builder.getPtrTy(), slot)});
+  return meet(builtin, Collective::Wait, {builder.CreateLoad(builder.getPtrTy(), slot)});
 }
 
 llvm::Value* combine(BuiltinCall& builtin, Collective collective, llvm::Value* value, Combiner combiner) {
   Builder& builder = builtin.builder;
   return narrow_result(
-      builtin, meet(builder, collective,
+      builtin, meet(builtin, collective,
                     {value, operand(builder, builtin.first_type().scalar), operand(builder, combiner)}));
 }
 
-llvm::Value* lower_work_group_function(BuiltinCall& builtin, llvm::StringRef name) {
+llvm::Value* lower_group_function(BuiltinCall& builtin, llvm::StringRef name) {
   Builder& builder = builtin.builder;
   if (name == "all" || name == "any") {
     llvm::Value* truth = builder.CreateZExt(builder.CreateIsNotNull(builtin[0]), builder.getInt32Ty());
@@ -70,7 +73,7 @@ llvm::Value* lower_work_group_function(BuiltinCall& builtin, llvm::StringRef nam
   if (name == "broadcast") {
     llvm::SmallVector<llvm::Value*> operands(builtin.call.args());
     operands.resize(4, builder.getInt64(0));
-    return narrow_result(builtin, meet(builder, Collective::Broadcast, operands));
+    return narrow_result(builtin, meet(builtin, Collective::Broadcast, operands));
   }
   const auto [form, operation] = name.rsplit('_');
   Combiner combiner = Combiner::Add;
@@ -83,6 +86,15 @@ llvm::Value* lower_work_group_function(BuiltinCall& builtin, llvm::StringRef nam
   return nullptr;
 }
 
+llvm::Value* lower_sub_group_barrier(Builder& builder) {
+  llvm::CallInst* call =
+      call_primitive(builder, Primitive::Meeting,
+                     {operand(builder, Meeting::Sync), builder.getInt32(0), builder.getInt32(kWholeWarp)},
+                     llvm::ArrayType::get(builder.getInt32Ty(), 0));
+  mark_for_sub_group(*call);
+  return call;
+}
+
 }  // namespace
 
 llvm::Value* lower_group_builtin(BuiltinCall& builtin) {
@@ -93,7 +105,9 @@ llvm::Value* lower_group_builtin(BuiltinCall& builtin) {
   }
   if (name == "async_work_group_copy" || name == "async_work_group_strided_copy") return lower_copy(builtin);
   if (name == "wait_group_events") return lower_wait(builtin);
-  return name.consume_front("work_group_") ? lower_work_group_function(builtin, name) : nullptr;
+  if (name == "sub_group_barrier") return lower_sub_group_barrier(builtin.builder);
+  if (!name.consume_front("work_group_") && !name.consume_front("sub_group_")) return nullptr;
+  return lower_group_function(builtin, name);
 }
 
 }  // namespace kernscope::emulator::opencl

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "emulator/frontend/opencl/builtins.hpp"
+#include "emulator/ir/meeting.hpp"
 #include "model/text.hpp"
 
 namespace kernscope::emulator::opencl {
@@ -40,6 +41,27 @@ llvm::Value* linear_id(Builder& builder, AxisQuery id, AxisQuery size) {
   return linear;
 }
 
+/// Null if it is not about sub-groups.
+llvm::Value* sub_group_query(Builder& builder, llvm::StringRef name) {
+  if (!name.starts_with("get_") || !name.contains("_sub_group")) return nullptr;
+  llvm::Value* width = builder.getInt64(kWarpSize);
+  llvm::Value* item = query<Primitive::LinearId>(builder, 0);
+  llvm::Value* items = builder.getInt64(1);
+  for (unsigned axis = 0; axis < 3; ++axis)
+    items = builder.CreateMul(items, query<Primitive::LocalSize>(builder, axis));
+  const auto sub_group_of = [&](llvm::Value* id) { return builder.CreateLShr(id, llvm::Log2_32(kWarpSize)); };
+  const auto at_most_width = [&](llvm::Value* size) {
+    return builder.CreateBinaryIntrinsic(llvm::Intrinsic::umin, size, width);
+  };
+  if (name == "get_sub_group_id") return sub_group_of(item);
+  if (name == "get_sub_group_local_id") return builder.CreateAnd(item, kWarpSize - 1);
+  if (name == "get_max_sub_group_size") return at_most_width(items);
+  if (name == "get_sub_group_size")
+    return at_most_width(builder.CreateSub(items, builder.CreateMul(sub_group_of(item), width)));
+  if (name != "get_num_sub_groups" && name != "get_enqueued_num_sub_groups") return nullptr;
+  return sub_group_of(builder.CreateAdd(items, builder.getInt64(kWarpSize - 1)));
+}
+
 struct AxisBuiltin {
   std::string_view name;
   AxisQuery on_axis;
@@ -67,6 +89,8 @@ llvm::Value* lower_work_item_builtin(BuiltinCall& builtin) {
   if (name == "get_global_linear_id") return linear_id(builder, id_from_offset, global_size);
   if (name == "get_local_linear_id")
     return linear_id(builder, query<Primitive::LocalId>, query<Primitive::LocalSize>);
+  if (llvm::Value* value = sub_group_query(builder, name))
+    return builder.CreateTrunc(value, builder.getInt32Ty());
   const AxisBuiltin* row = find_named(kAxisBuiltins, name);
   if (row == nullptr) return nullptr;
   llvm::Value* result = builder.getInt64(row->beyond_z);

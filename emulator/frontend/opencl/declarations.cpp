@@ -6,7 +6,9 @@
 #include <clang/Basic/SourceManager.h>
 #include <llvm/Support/Path.h>
 
+#include <fmt/format.h>
 #include "emulator/frontend/opencl/function_body.hpp"
+#include "model/image.hpp"
 
 namespace kernscope::emulator::opencl {
 namespace {
@@ -99,13 +101,39 @@ class DeclarationReader : public clang::ASTConsumer {
     return std::nullopt;
   }
 
+  [[nodiscard]] Parameter opaque_parameter(const std::string& name, clang::QualType type) const {
+    if (type->isSamplerT())
+      return {.name = name,
+              .kind = ParameterKind::Sampler,
+              .type_name = "sampler_t",
+              .size = sizeof(std::uint32_t)};
+    const std::string spelling = name_of(type);
+    const auto [access, image] = llvm::StringRef(spelling).split(' ');
+    if (!image_kind(image)) return {name, ParameterKind::Unsupported, spelling};
+    return {.name = name,
+            .kind = ParameterKind::Image,
+            .type_name = image.str(),
+            .points_to_const = access == "__read_only",
+            .is_write_only = access == "__write_only"};
+  }
+
+  template <class SizeAttribute>
+  [[nodiscard]] Size3 size_in(const SizeAttribute& attribute) const {
+    const auto value = [&](const clang::Expr* size) {
+      return size->EvaluateKnownConstInt(*context_).getZExtValue();
+    };
+    return {value(attribute.getXDim()), value(attribute.getYDim()), value(attribute.getZDim())};
+  }
+
   [[nodiscard]] Parameter parameter_of(const clang::ParmVarDecl& declaration) const {
     Parameter parameter{.name = declaration.getNameAsString()};
     clang::QualType type = declaration.getType();
-    if (type->isOpenCLSpecificType()) return {parameter.name, ParameterKind::Unsupported, name_of(type)};
+    if (type->isOpenCLSpecificType()) return opaque_parameter(parameter.name, type.getCanonicalType());
+    parameter.is_restrict = type.isRestrictQualified();
     if (type->isPointerType()) {
       type = type->getPointeeType();
       parameter.points_to_const = type.isConstQualified();
+      parameter.points_to_volatile = type.isVolatileQualified();
       parameter.kind = ParameterKind::GlobalPointer;
       if (type.getAddressSpace() == clang::LangAS::opencl_constant)
         parameter.kind = ParameterKind::ConstantPointer;
@@ -124,13 +152,16 @@ class DeclarationReader : public clang::ASTConsumer {
       if (parameter->getName().empty())
         kernel.parameters.back().name = "arg" + std::to_string(kernel.parameters.size());
     }
+    std::vector<std::string> attributes;
     if (const auto* required = function.getAttr<clang::ReqdWorkGroupSizeAttr>()) {
-      const auto value = [&](const clang::Expr* size) {
-        return size->EvaluateKnownConstInt(*context_).getZExtValue();
-      };
-      kernel.required_local_size = {value(required->getXDim()), value(required->getYDim()),
-                                    value(required->getZDim())};
+      kernel.required_local_size = size_in(*required);
+      attributes.push_back(fmt::format("reqd_work_group_size({})", fmt::join(size_in(*required), ",")));
     }
+    if (const auto* hint = function.getAttr<clang::WorkGroupSizeHintAttr>())
+      attributes.push_back(fmt::format("work_group_size_hint({})", fmt::join(size_in(*hint), ",")));
+    if (const auto* hint = function.getAttr<clang::VecTypeHintAttr>())
+      attributes.push_back(fmt::format("vec_type_hint({})", name_of(hint->getTypeHint())));
+    kernel.attributes = fmt::to_string(fmt::join(attributes, " "));
     return kernel;
   }
 

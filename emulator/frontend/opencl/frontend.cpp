@@ -1,6 +1,9 @@
 #include "emulator/frontend/opencl/frontend.hpp"
 
+#include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Linker/Linker.h>
 
 #include "emulator/frontend/opencl/builtin_library.hpp"
 #include "emulator/frontend/opencl/builtins.hpp"
@@ -11,10 +14,47 @@
 #include "emulator/ir/define_behaviour.hpp"
 
 namespace kernscope::emulator::opencl {
+namespace {
+
+/// Without a handler, LLVM would end the process at a linker's error.
+class LinkerLog : public llvm::DiagnosticHandler {
+ public:
+  explicit LinkerLog(std::string& log) : stream_(log) {}
+
+  bool handleDiagnostics(const llvm::DiagnosticInfo& diagnostic) override {
+    if (diagnostic.getSeverity() != llvm::DS_Error) return true;
+    llvm::DiagnosticPrinterRawOStream printer(stream_);
+    diagnostic.print(printer << "error: ");
+    stream_ << '\n';
+    return true;
+  }
+
+ private:
+  llvm::raw_string_ostream stream_;
+};
+
+void link_source(const ProgramSource& source, ProgramIR& program) {
+  std::unique_ptr<llvm::Module> earlier = std::move(program.module);
+  try {
+    run_clang(source, program);
+  } catch (const CompileError&) {
+    if (!program.context) std::ignore = earlier.release();  // It is leaked with its context.
+    throw;
+  }
+  std::swap(earlier, program.module);
+  auto usual = program.context->getDiagnosticHandler();
+  program.context->setDiagnosticHandler(std::make_unique<LinkerLog>(program.log));
+  const bool failed = llvm::Linker::linkModules(*program.module, std::move(earlier));
+  program.context->setDiagnosticHandler(std::move(usual));
+  if (failed) throw CompileError(source.path.string(), program.log);
+}
+
+}  // namespace
 
 std::unique_ptr<ProgramIR> translate(const ProgramSource& source, Purpose purpose) {
   auto program = std::make_unique<ProgramIR>();
   run_clang(source, *program);
+  for (const ProgramSource& other : source.linked) link_source(other, *program);
   llvm::Module& module = *program->module;
   unwrap_kernels(*program);
   for (llvm::Function& function : module) {

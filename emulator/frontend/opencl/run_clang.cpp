@@ -28,14 +28,16 @@ constexpr const char* kExtensions =
     "+cl_khr_int64_base_atomics,+cl_khr_int64_extended_atomics,+__opencl_c_fp64,+__opencl_c_int64,"
     "+__opencl_c_generic_address_space,+__opencl_c_program_scope_global_variables,"
     "+__opencl_c_atomic_order_acq_rel,+__opencl_c_atomic_order_seq_cst,+__opencl_c_atomic_scope_device,"
-    "+__opencl_c_atomic_scope_all_devices,+__opencl_c_work_group_collective_functions";
+    "+__opencl_c_atomic_scope_all_devices,+__opencl_c_work_group_collective_functions,"
+    "+__opencl_c_images,+__opencl_c_read_write_images,+__opencl_c_3d_image_writes,+cl_khr_3d_image_writes,"
+    "+__opencl_c_subgroups,+cl_khr_subgroups";
 
 std::vector<std::string> clang_arguments(const ProgramSource& source) {
   std::vector<std::string> arguments{
       // This target's calling convention is the one that libclc was built for. Kernels must not see it.
-      "-triple", "nvptx64--", "-U__NVPTX__", "-U__PTX__", "-D__OPENCL_VERSION__=300", "-cl-std=CL1.2",
-      kExtensions, "-finclude-default-header", "-fdeclare-opencl-builtins", "-internal-isystem",
-      kHeaderFolder,
+      "-triple", "nvptx64--", "-U__NVPTX__", "-U__PTX__", "-D__OPENCL_VERSION__=300", "-D__IMAGE_SUPPORT__=1",
+      "-cl-std=CL1.2", kExtensions, "-finclude-default-header", "-fdeclare-opencl-builtins",
+      "-internal-isystem", kHeaderFolder,
       // -O2 keeps the bodies of inline functions and the lifetimes of variables; nothing is optimised yet.
       "-O2", "-disable-llvm-passes", "-relaxed-aliasing", "-discard-value-names", "-debug-info-kind=limited",
       "-dwarf-version=5", "-fdebug-compilation-dir=.", "-disable-pragma-debug-crash", "-ferror-limit", "20",
@@ -47,15 +49,19 @@ std::vector<std::string> clang_arguments(const ProgramSource& source) {
     const bool unknown_to_clang = option == "-cl-denorms-are-zero" || option == "-cl-no-subgroup-ifp";
     if (!overruled && !unknown_to_clang) arguments.push_back(std::move(option));
   }
+  // A translation's lines are the user's, but its columns are not.
+  if (source.origin) arguments.emplace_back("-gno-column-info");
   const std::string path = source.path.string();
   arguments.insert(arguments.end(), {"-x", "cl", path.starts_with('-') ? "./" + path : path});
   return arguments;
 }
 
-llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files_with_builtin_header() {
+llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files_for(const ProgramSource& source) {
   auto embedded = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
   embedded->addFile(llvm::Twine(kHeaderFolder) + "/opencl-c-base.h", 0,
                     llvm::MemoryBuffer::getMemBuffer(kernscope_opencl_base_header_begin));
+  for (const auto& [path, text] : source.files)
+    embedded->addFile(path, 0, llvm::MemoryBuffer::getMemBufferCopy(text));
   auto files = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::vfs::getRealFileSystem());
   files->pushOverlay(embedded);
   return files;
@@ -110,7 +116,7 @@ void run_clang(const ProgramSource& source, ProgramIR& program) {
       arguments.back(), llvm::MemoryBuffer::getMemBufferCopy(source.text).release());
   const bool survived = survives([&] {
     clang::CompilerInstance compiler(invocation);
-    compiler.createVirtualFileSystem(files_with_builtin_header());
+    compiler.createVirtualFileSystem(files_for(source));
     compiler.createDiagnostics(&printer, false);
     compiler.setVerboseOutputStream(llvm::nulls());
     CompileAction action(program);

@@ -6,9 +6,11 @@
 #include "kernscope/v1/compare.hpp"
 #include "kernscope/v1/compose.hpp"
 #include "kernscope/v1/errors.hpp"
+#include "kernscope/v1/il.hpp"
 #include "kernscope/v1/kernel.hpp"
 #include "kernscope/v1/operations.hpp"
 #include "kernscope/v1/profile.hpp"
+#include "kernscope/v1/stencil.hpp"
 
 namespace kernscope {
 using namespace v1;

@@ -47,7 +47,7 @@ class Backend : public detail::Handle<detail::BackendState> {
  public:
   /// The default, which all callers share: by `set_default_backend`, KERNSCOPE_BACKEND, or else the emulator.
   Backend();
-  /// Opens "emulator", "opencl[:N]" or "cuda[:N]" anew.
+  /// Opens "emulator", "opencl[:N]", "cuda[:N]" or, for stencils only, "reference" anew.
   explicit Backend(const std::string& name, const Options& options = {});
   explicit Backend(std::shared_ptr<detail::BackendState> state) : Handle(std::move(state)) {}
 

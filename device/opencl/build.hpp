@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "device/opencl/api.hpp"
+#include "model/backend.hpp"
+
+namespace kernscope::device::opencl {
+
+/// Adds the compiler's messages to `log`. Throws CompileError.
+Program build_program(cl_context context, cl_device_id device, const ProgramSource& source, std::string& log);
+
+}  // namespace kernscope::device::opencl

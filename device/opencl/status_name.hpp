@@ -1,0 +1,11 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace kernscope::device::opencl {
+
+/// Such as "CL_INVALID_VALUE"; "an error" for a status that OpenCL does not define.
+std::string_view status_name(std::int32_t status);
+
+}  // namespace kernscope::device::opencl

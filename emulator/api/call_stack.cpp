@@ -1,0 +1,90 @@
+#include "emulator/api/call_stack.hpp"
+
+#include <dlfcn.h>
+#include <execinfo.h>
+#include <link.h>
+#include <llvm/DebugInfo/DWARF/DWARFContext.h>
+#include <llvm/Object/ObjectFile.h>
+
+#include <filesystem>
+#include <map>
+#include <mutex>
+
+namespace kernscope::emulator::api {
+namespace {
+
+/// A program's or a library's line tables.
+class Lines {
+ public:
+  explicit Lines(const std::string& path) {
+    auto opened = llvm::object::ObjectFile::createObjectFile(path);
+    if (!opened) {
+      llvm::consumeError(opened.takeError());
+      return;
+    }
+    file_ = std::move(*opened);
+    dwarf_ =
+        llvm::DWARFContext::create(*file_.getBinary(), llvm::DWARFContext::ProcessDebugRelocations::Ignore,
+                                   nullptr, "", llvm::consumeError, llvm::consumeError);
+  }
+
+  /// Wrappers from system headers, such as opencl.hpp, are passed over.
+  SourceLocation at(std::uint64_t address) {
+    if (!dwarf_) return {};
+    const llvm::DIInliningInfo frames = dwarf_->getInliningInfoForAddress(
+        {address}, {llvm::DILineInfoSpecifier::FileLineInfoKind::AbsoluteFilePath});
+    for (unsigned i = 0; i < frames.getNumberOfFrames(); ++i) {
+      const llvm::DILineInfo& frame = frames.getFrame(i);
+      const std::string file = std::filesystem::path(frame.FileName).lexically_normal();
+      if (frame.Line != 0 && !file.starts_with("/usr/include/")) return {file, frame.Line, frame.Column};
+    }
+    return {};
+  }
+
+ private:
+  llvm::object::OwningBinary<llvm::object::ObjectFile> file_;
+  std::unique_ptr<llvm::DWARFContext> dwarf_;
+};
+
+struct Frame {
+  std::string module;  ///< Empty if it is ours or the loader's.
+  SourceLocation line;
+};
+
+Frame look_up(void* return_address) {
+  static std::map<std::string, Lines> modules;
+  Dl_info symbol{};
+  link_map* module = nullptr;
+  if (::dladdr1(return_address, &symbol, reinterpret_cast<void**>(&module), RTLD_DL_LINKMAP) == 0) return {};
+  const std::string name = std::filesystem::path(symbol.dli_fname).filename();
+  if (name.starts_with("libkernscope") || name.starts_with("libOpenCL.")) return {};
+  const std::string path = *module->l_name != '\0' ? module->l_name : "/proc/self/exe";
+  const std::uint64_t call = reinterpret_cast<std::uintptr_t>(return_address) - 1 - module->l_addr;
+  return {name, modules.try_emplace(path, path).first->second.at(call)};
+}
+
+}  // namespace
+
+CallStack CallStack::here() {
+  CallStack stack;
+  ::backtrace(stack.frames.data(), stack.frames.size());
+  return stack;
+}
+
+SourceLocation CallStack::place() const {
+  static std::mutex mutex;
+  static std::map<void*, Frame> known;
+  const std::scoped_lock lock(mutex);
+  SourceLocation caller;
+  for (void* address : frames) {
+    const auto [entry, is_new] = known.try_emplace(address);
+    if (is_new) entry->second = look_up(address);
+    const Frame& frame = entry->second;
+    // Relative paths are a distribution's, whose sources are not here.
+    if (frame.line.file.starts_with('/')) return frame.line;
+    if (caller.file.empty()) caller.file = frame.module;
+  }
+  return caller;
+}
+
+}  // namespace kernscope::emulator::api

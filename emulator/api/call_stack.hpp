@@ -1,0 +1,20 @@
+#pragma once
+
+#include <array>
+
+#include "model/error.hpp"
+
+namespace kernscope::emulator::api {
+
+/// Where the checked program stood when it called us.
+struct CallStack {
+  static CallStack here();
+
+  /// The innermost line of the program's own code. Without debug information, the name of the program or
+  /// library that called.
+  [[nodiscard]] SourceLocation place() const;
+
+  std::array<void*, 16> frames{};
+};
+
+}  // namespace kernscope::emulator::api

@@ -1,0 +1,138 @@
+#include "emulator/api/opencl/api.hpp"
+
+#include <algorithm>
+#include <condition_variable>
+#include <cstdlib>
+#include <mutex>
+#include <utility>
+
+#include "device/opencl/status_name.hpp"
+#include "emulator/api/opencl/device.hpp"
+#include "emulator/api/opencl/object.hpp"
+#include "emulator/api/session.hpp"
+
+namespace kernscope::emulator::api::opencl {
+namespace {
+
+struct Runtime {
+  std::mutex mutex;
+  std::condition_variable_any changed;
+  std::vector<std::function<void()>> callbacks;
+  std::optional<Session> session;
+  /// A call that fails again with other numbers is the same finding, so it gets the same words.
+  std::map<std::tuple<std::string, cl_int, SourceLocation>, std::string> first_reasons;
+};
+
+/// It is never destroyed, since the program's own destructors may call us.
+Runtime& runtime() {
+  static auto* const instance = new Runtime;
+  return *instance;
+}
+
+void run_callbacks() {
+  Runtime& state = runtime();
+  while (!state.callbacks.empty()) {
+    const auto callbacks = std::exchange(state.callbacks, {});
+    state.mutex.unlock();
+    for (const auto& callback : callbacks) callback();
+    state.mutex.lock();
+  }
+}
+
+void report(const char* call, const Refusal& refusal) {
+  if (refusal.blame == Blame::None) return;
+  const SourceLocation where = CallStack::here().place();
+  const std::tuple key(call, refusal.status, where);
+  // Without a line, only the words tell two mistakes apart.
+  const std::string reason = where.line == 0
+                                 ? refusal.what()
+                                 : runtime().first_reasons.try_emplace(key, refusal.what()).first->second;
+  session().report(
+      {.kind = FindingKind::ApiMisuse,
+       .severity = refusal.blame == Blame::Error ? Severity::Error : Severity::Warning,
+       .message = fmt::format("{} returns {}: {}", call, device::opencl::status_name(refusal.status), reason),
+       .where = where,
+       .related = refusal.notes});
+}
+
+cl_int attempt(const char* call, const std::function<void()>& work) {
+  try {
+    work();
+    return CL_SUCCESS;
+  } catch (const Refusal& refusal) {
+    report(call, refusal);
+    return refusal.status;
+  }
+}
+
+void conclude(int /*status*/, void* /*argument*/) {
+  Runtime& state = runtime();
+  const std::unique_lock lock(state.mutex, std::try_to_lock);
+  if (!lock || !state.session || !state.session->is_in_own_process()) return;
+  report_leaks();
+  state.session->flush();
+}
+
+/// Other libraries' destructors may still release objects. A handler that is registered now runs after them.
+[[gnu::destructor]] void at_unloading() { ::on_exit(conclude, nullptr); }
+
+}  // namespace
+
+void refuse_query(cl_uint name) {
+  throw Refusal(CL_INVALID_VALUE, fmt::format("query {:#x} is not known here", name), Blame::Warning);
+}
+
+void require_list(const void* list, std::size_t count, std::string_view what, cl_int status) {
+  require(list != nullptr || count == 0, status, "the list of {} is null, but its length is {}", what, count);
+  require(list == nullptr || count != 0, status, "the list of {} is not null, but its length is 0", what);
+}
+
+void require_callback_for(const void* user_data, bool has_callback) {
+  require(has_callback || user_data == nullptr, CL_INVALID_VALUE, "there is user data, but no callback");
+}
+
+void Reply::deliver(std::size_t room, void* value, std::size_t* size) const {
+  if (value != nullptr) {
+    require(room >= bytes_.size(), CL_INVALID_VALUE, "the answer takes {} bytes, but there is room for {}",
+            bytes_.size(), room);
+    std::ranges::copy(bytes_, static_cast<char*>(value));
+  }
+  if (size != nullptr) *size = bytes_.size();
+}
+
+cl_int serve(const char* call, const std::function<void()>& work) {
+  Runtime& state = runtime();
+  const std::scoped_lock lock(state.mutex);
+  cl_int status = CL_OUT_OF_RESOURCES;
+  try {
+    status = attempt(call, work);
+  } catch (const std::bad_alloc&) {
+    status = CL_OUT_OF_HOST_MEMORY;
+  } catch (const std::exception& error) {
+    const std::string message = fmt::format("{} failed: {}", call, error.what());
+    if (state.session) {
+      state.session->report(Failure{{}, message, "", Verdict::BackendFailed});
+    } else {
+      fmt::print(stderr, "kernscope: error: {}\n", message);
+    }
+  }
+  run_callbacks();
+  return status;
+}
+
+Session& session() {
+  std::optional<Session>& held = runtime().session;
+  return held ? *held : held.emplace(own_limits());
+}
+
+void call_later(std::function<void()> callback) { runtime().callbacks.push_back(std::move(callback)); }
+
+void wait_until(const std::function<bool()>& is_done) {
+  if (is_done()) return;
+  run_callbacks();
+  runtime().changed.wait(runtime().mutex, is_done);
+}
+
+void wake_waiters() { runtime().changed.notify_all(); }
+
+}  // namespace kernscope::emulator::api::opencl
