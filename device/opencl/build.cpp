@@ -75,8 +75,13 @@ struct Builder {
     std::vector<cl_program> handles(parts.size());
     std::ranges::transform(parts, handles.begin(), &Program::get);
     cl_int status = CL_SUCCESS;
-    Program program(
-        clLinkProgram(context, 1, &device, "", handles.size(), handles.data(), nullptr, nullptr, &status));
+    const auto link_with = [&](const char* options) {
+      return Program(clLinkProgram(context, 1, &device, options, handles.size(), handles.data(), nullptr,
+                                   nullptr, &status));
+    };
+    // It is no linker option, but PoCL forgets the parameters without it.
+    Program program = link_with("-cl-kernel-arg-info");
+    if (status != CL_SUCCESS) program = link_with("");
     conclude(program, status, source);
     return program;
   }

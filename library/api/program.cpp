@@ -79,6 +79,8 @@ std::shared_ptr<Compiled> compile(const BackendPointer& backend, ProgramSource s
     return known != backend->programs.end() ? known->second : nullptr;
   };
   std::shared_ptr<Compiled> compiled = find();
+  // A translation is looked up for each of its runs, which the user does not see as a build.
+  if (compiled && source.origin) return compiled;
   if (!compiled) {
     const double asked = start;
     engine.call([&] {

@@ -66,7 +66,7 @@ TEST(Run, BadInputIsStatus2WithItsCause) {
   const std::string source = project_file("samples/saxpy.cl");
   const std::vector<std::pair<std::vector<std::string>, std::string>> mistakes{
       {{}, "a command is needed"},
-      {{"rnu"}, "valid names: run, debug"},
+      {{"rnu"}, "valid names: run, exec, debug"},
       {{"run"}, "file is required"},
       {{"run", "absent.toml"}, "cannot read absent.toml"},
       {{"run", scratch.write("bad.toml", "\nsource = 3")}, "bad.toml:2:10: error: 'source' needs a string"},

@@ -49,6 +49,16 @@ TEST(Images, ALinearSamplerWeighsItsNeighbours) {
   EXPECT_THAT(run.values<float>("x"), ElementsAre(2.25, 1, 2));
 }
 
+TEST(Images, ALayerIsRoundedAndClampedButNeverNormalized) {
+  const KernelRun run = run_kernel(R"(
+    kernel void k(read_only image1d_array_t in, sampler_t s, global float* x) {
+      int i = get_global_id(0);
+      x[i] = read_imagef(in, s, (float2)(0.75f, i - 1.4f)).x;
+    })",
+                                   "6", "in=float[3,2]:iota s=sampler:normalized,repeat x=float[6]");
+  EXPECT_THAT(run.values<float>("x"), ElementsAre(1, 1, 3, 5, 5, 5));
+}
+
 TEST(Images, AMistakeInALaunchFileIsNamed) {
   const auto error = [](const std::string& buffer, const std::string& arguments) {
     return input_error_of([&] {
@@ -86,8 +96,10 @@ TEST_P(RandomImage, IsSampledAndWrittenAsOnTheDevice) {
   const std::string shape = std::array{"7", "5, 7", "3, 5, 7", "3, 5, 7"}.at(form);
   const std::string place = std::array{".x", ".xy", "", ""}.at(form);
   const std::string pixel = pick({"float4", "uchar4", "short4", "ushort4"});
-  const std::string addressing = pick({"clamp", "clamp-to-edge", "repeat", "mirrored-repeat"});
-  const bool is_normalized = addressing.ends_with("repeat") || random() % 2 == 0;
+  // PoCL takes a layer for a normalized coordinate too, against the specification.
+  const bool is_normalized = form != 3 && random() % 3 != 0;
+  const std::string addressing = is_normalized ? pick({"clamp", "clamp-to-edge", "repeat", "mirrored-repeat"})
+                                               : pick({"clamp", "clamp-to-edge"});
   const std::string source = fmt::format(
       "kernel void k(read_only {} in, sampler_t s, global float4* at, global float4* out, write_only "
       "image2d_t copy) {{\n"

@@ -42,14 +42,15 @@ TEST_P(LibraryStencils, ChainStagesAndReportTheirTime) {
 TEST(LibraryStencil, IsBuiltOnceForEachShape) {
   const Backend backend("emulator", {.profile = true});
   const Stencil sums = row_sums();
-  const auto compile_seconds_after = [&](const Shape& shape) {
+  const auto builds_after = [&](const Shape& shape) {
     std::ignore = sums(zeros<float>(shape, backend)).get();
-    return backend.profile().compile;
+    return std::ranges::count_if(backend.profile().spans, [](const Profile::Span& span) {
+      return span.name.starts_with("build ") && span.name.ends_with(".stencil");
+    });
   };
-  const double first = compile_seconds_after({2, 3});
-  const double second = compile_seconds_after({3, 2});
-  EXPECT_GT(second, first);
-  EXPECT_EQ(compile_seconds_after({2, 3}), second);
+  EXPECT_EQ(builds_after({2, 3}), 1);
+  EXPECT_EQ(builds_after({3, 2}), 2);
+  EXPECT_EQ(builds_after({2, 3}), 2);
 }
 
 TEST(LibraryStencil, RefusesWrongArrays) {

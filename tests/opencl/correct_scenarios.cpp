@@ -44,7 +44,9 @@ void random_commands(Device& device) {
       "kernel void scramble(global uint* x) { size_t i = get_global_id(0); x[i] = x[i] * 3 + i; }");
   std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): both platforms are to do the same.
   for (int step = 0; step < 300; ++step) {
-    const std::size_t which = random() % 4;
+    const std::size_t command = random() % 6;
+    // PoCL crashes on rectangles in sub-buffers.
+    const std::size_t which = random() % (command == 2 || command == 3 ? 2 : 4);
     cl_mem to = buffers[which];
     cl_mem from = buffers[which ^ 1];
     const std::size_t offset = 4 * (random() % 128);
@@ -55,7 +57,7 @@ void random_commands(Device& device) {
     std::vector<int> values(kPart);
     std::iota(values.begin(), values.end(), step * 1000);
     cl_command_queue queue = device.queue;
-    switch (random() % 6) {
+    switch (command) {
       case 0: check(clEnqueueFillBuffer(queue, to, &step, 4, offset, size, 0, nullptr, nullptr)); break;
       case 1:
         check(clEnqueueCopyBuffer(queue, from, to, origin[0], offset, size, 0, nullptr, nullptr));

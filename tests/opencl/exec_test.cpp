@@ -105,7 +105,7 @@ TEST_F(Exec, SaysWhyACallFails) {
             HasSubstr("CL_INVALID_WORK_GROUP_SIZE: kernel 'ramp'"),
             ContainsRegex(
                 "faulty_scenarios.cpp:[0-9:]+ error: clEnqueueCopyBuffer returns CL_MEM_COPY_OVERLAP"),
-            HasSubstr("from offset 32 do not fit in the buffer, which has 32"),
+            HasSubstr("from offset 32 would not fit in the buffer, which has 32"),
             EndsWith("5 errors, 0 warnings\n")));
   SKIP_WITHOUT_OPENCL();
   EXPECT_EQ(result.out, run_process({KERNSCOPE_HOST, "bad_calls"}).out);

@@ -1,6 +1,7 @@
 #include "emulator/api/opencl/block.hpp"
 
 #include "emulator/api/opencl/api.hpp"
+#include "model/text.hpp"
 
 namespace kernscope::emulator::api::opencl {
 namespace {
@@ -30,8 +31,8 @@ void Block::require_within(std::uint64_t size, std::string_view what) const {
   const std::uint64_t length =
       times(extent[0], 1) + times(extent[1] - 1, row_pitch) + times(extent[2] - 1, slice_pitch);
   require(offset <= size && length <= size - offset, CL_INVALID_VALUE,
-          "{} bytes from offset {} do not fit in {}, which has {}", rows() == 1 ? extent[0] : length, offset,
-          what, size);
+          "{} from offset {} would not fit in {}, which has {}",
+          counted(rows() == 1 ? extent[0] : length, "byte"), offset, what, size);
 }
 
 bool overlap(const Block& a, const Block& b) {

@@ -86,8 +86,8 @@ void serve_platform(cl_icd_dispatch& table) {
   KERNSCOPE_SERVE(clUnloadPlatformCompiler, require_platform);
   table.clUnloadCompiler = [] { return CL_SUCCESS; };
   table.clGetExtensionFunctionAddress = function_address;
-  table.clGetExtensionFunctionAddressForPlatform = [](cl_platform_id, const char* name) {
-    return function_address(name);
+  table.clGetExtensionFunctionAddressForPlatform = [](cl_platform_id platform, const char* name) {
+    return platform == the_platform() ? function_address(name) : nullptr;
   };
 }
 
