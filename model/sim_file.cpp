@@ -268,7 +268,7 @@ std::string dump_text(const Dump& dump, const Array& array) {
     if (dump.hexadecimal && !is_float(scalar)) {
       const std::uint64_t bits =
           static_cast<std::uint64_t>(std::get<Integer>(number)) & UINT64_MAX >> (64 - 8 * size);
-      value = fmt::format("0x{:0{}X}", bits, 2 * size);
+      value = fmt::format("0x{:0{}x}", bits, 2 * size);
     }
     text += fmt::format("  {}[{}] = {}\n", dump.buffer, i, value);
   }

@@ -82,9 +82,9 @@ void KernelArguments::set(cl_uint index, const Parameter& parameter, const Argum
 }
 
 void KernelArguments::copy_images_back() const {
-  for (const auto& [image, buffer, extent] : written_) {
-    check(clEnqueueCopyImageToBuffer(queue_, image, buffer, kOrigin.data(), extent.data(), 0, 0, nullptr,
-                                     nullptr),
+  for (const WrittenImage& copy : written_) {
+    check(clEnqueueCopyImageToBuffer(queue_, copy.image, copy.buffer, kOrigin.data(), copy.extent.data(), 0,
+                                     0, nullptr, nullptr),
           "clEnqueueCopyImageToBuffer");
     check(clFinish(queue_), "clFinish");
   }

@@ -1,11 +1,24 @@
 #include "emulator/runtime/thread_pool.hpp"
 
+#include <pthread.h>
+
 #include <algorithm>
 #include <utility>
 
 #include "model/cores.hpp"
 
 namespace kernscope::emulator {
+namespace {
+
+/// A forked child has none of the threads, though the condition variables still count them as waiting.
+bool helpers_are_lost = false;
+
+void watch_for_forks() {
+  [[maybe_unused]] static const int status =
+      ::pthread_atfork(nullptr, nullptr, [] { helpers_are_lost = true; });
+}
+
+}  // namespace
 
 ThreadPool::ThreadPool(unsigned size) : size_(size != 0 ? size : available_cores()) {}
 
@@ -44,6 +57,11 @@ void ThreadPool::serve() {
 
 void ThreadPool::run(unsigned threads, const std::function<void()>& work) {
   const unsigned helpers = std::clamp(threads, 1U, size_) - 1;
+  if (helpers_are_lost) {
+    work();
+    return;
+  }
+  if (helpers > 0) watch_for_forks();
   while (helpers_.size() < helpers) helpers_.emplace_back([this] { serve(); });
   std::unique_lock lock(mutex_);
   work_ = &work;

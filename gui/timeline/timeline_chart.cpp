@@ -186,7 +186,10 @@ void TimelineChart::paintEvent(QPaintEvent* event) {
 
 void TimelineChart::wheelEvent(QWheelEvent* event) {
   // Over the titles, the wheel scrolls the rows.
-  if (event->position().x() < left()) return event->ignore();
+  if (event->position().x() < left()) {
+    event->ignore();
+    return;
+  }
   zoom(std::pow(kZoomStep, event->angleDelta().y() / 120.0), time_at(event->position().x()));
 }
 
@@ -196,8 +199,10 @@ void TimelineChart::mousePressEvent(QMouseEvent* event) {
 }
 
 void TimelineChart::mouseMoveEvent(QMouseEvent* event) {
-  if (event->buttons().testFlag(Qt::LeftButton))
-    return show_range(shown_start_ + grabbed_time_ - time_at(event->position().x()), shown_seconds_);
+  if (event->buttons().testFlag(Qt::LeftButton)) {
+    show_range(shown_start_ + grabbed_time_ - time_at(event->position().x()), shown_seconds_);
+    return;
+  }
   const auto span = span_at(event->position());
   setToolTip(span ? tooltip(shown(spans_[*span].name) + ": " + duration_text(spans_[*span].seconds)) : "");
 }
@@ -208,12 +213,12 @@ void TimelineChart::keyPressEvent(QKeyEvent* event) {
   const double middle = shown_start_ + shown_seconds_ / 2;
   switch (event->key()) {
     case Qt::Key_Plus:
-    case Qt::Key_Equal: return zoom(kZoomStep, middle);
-    case Qt::Key_Minus: return zoom(1 / kZoomStep, middle);
-    case Qt::Key_Left: return show_range(shown_start_ - shown_seconds_ / 4, shown_seconds_);
-    case Qt::Key_Right: return show_range(shown_start_ + shown_seconds_ / 4, shown_seconds_);
-    case Qt::Key_Home: return zoom_out_fully();
-    default: return QWidget::keyPressEvent(event);
+    case Qt::Key_Equal: zoom(kZoomStep, middle); break;
+    case Qt::Key_Minus: zoom(1 / kZoomStep, middle); break;
+    case Qt::Key_Left: show_range(shown_start_ - shown_seconds_ / 4, shown_seconds_); break;
+    case Qt::Key_Right: show_range(shown_start_ + shown_seconds_ / 4, shown_seconds_); break;
+    case Qt::Key_Home: zoom_out_fully(); break;
+    default: QWidget::keyPressEvent(event);
   }
 }
 

@@ -69,7 +69,8 @@ std::string detail::literal(Type type, const void* value) {
   if (const auto* real = std::get_if<double>(&number)) {
     const std::string_view suffix = type.size < sizeof(double) ? "f" : "";
     if (!std::isfinite(*real))
-      return fmt::format("({}.0{} / 0)", std::isnan(*real) ? 0 : (*real > 0) * 2 - 1, suffix);
+      return fmt::format("({}.0{} / 0)", std::isnan(*real) ? 0 : static_cast<int>(std::copysign(1, *real)),
+                         suffix);
     text = suffix.empty() ? fmt::format("{}", *real) : fmt::format("{}", static_cast<float>(*real));
     text += fmt::format("{}{}", text.find_first_of(".e") == std::string::npos ? ".0" : "", suffix);
   } else {

@@ -53,8 +53,8 @@ class Definitions {
 
   void add(const Definition& definition) {
     const Definition* earlier = find_named(all, definition.name);
-    if (earlier == nullptr) return all.push_back(definition);
-    if (earlier->text == definition.text) return;
+    if (earlier == nullptr) all.push_back(definition);
+    if (earlier == nullptr || earlier->text == definition.text) return;
     throw InputError(fmt::format("{} '{}' is given as both '{}' and '{}'", kind_, definition.name,
                                  earlier->text, definition.text));
   }

@@ -39,7 +39,8 @@ IlKernel with_binding(const IlKernel& kernel, const std::string& name, Binding b
   if (resource != nullptr && port->name == "g[]" && !resource->format().is_global)
     throw ArgumentTypeError(context_of(*state) + "g[] needs a resource whose format has is_global set");
   state->bindings[port - ports.data()] = std::move(binding);
-  return IlKernel(std::move(state));
+  IlKernel result(std::move(state));
+  return result;
 }
 
 /// What a run passes and stages.
@@ -62,8 +63,10 @@ class Run {
   void add(const il::Port& port, const Binding& binding) {
     if (std::holds_alternative<std::monostate>(binding))
       throw MissingArgumentError(fmt::format("{}register '{}' is not bound", context_of(state_), port.name));
-    if (const auto* format = std::get_if<ResourceFormat>(&binding))
-      return add(port, Resource::device_only(*format, state_.kernel.backend()));
+    if (const auto* format = std::get_if<ResourceFormat>(&binding)) {
+      add(port, Resource::device_only(*format, state_.kernel.backend()));
+      return;
+    }
     detail::ResourceMemory memory;
     if (const auto* resource = std::get_if<Resource>(&binding)) {
       memory = state_of(*resource)->memory();
@@ -124,7 +127,8 @@ IlKernel IlKernel::scratch(const std::string& name, const ResourceFormat& format
 IlKernel IlKernel::domain(std::uint64_t x, std::uint64_t y, std::uint64_t width, std::uint64_t height) const {
   auto state = std::make_shared<detail::IlKernelState>(*state_of(*this));
   state->domain = {x, y, width, height};
-  return IlKernel(std::move(state));
+  IlKernel result(std::move(state));
+  return result;
 }
 
 Event IlKernel::operator()(const Submit& how) const { return Run(*state_of(*this)).submit(how); }

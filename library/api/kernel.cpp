@@ -17,7 +17,8 @@ template <class Change>
 Kernel changed(const Kernel& kernel, const Change& change) {
   auto state = std::make_shared<detail::KernelState>(*state_of(kernel));
   change(state->settings);
-  return Kernel(std::move(state));
+  Kernel result(std::move(state));
+  return result;
 }
 
 }  // namespace

@@ -58,7 +58,8 @@ struct ArrayState {
 std::vector<std::int64_t> row_major_strides(const Shape& shape);
 
 inline AnyArray array_of(ArrayState state) {
-  return AnyArray(std::make_shared<const ArrayState>(std::move(state)));
+  AnyArray array(std::make_shared<const ArrayState>(std::move(state)));
+  return array;
 }
 
 /// All of `memory`, row-major.

@@ -128,7 +128,8 @@ Kernel Program::operator[](const std::string& name) const {
   if (const auto composed = program.composed.find(name); composed != program.composed.end())
     kernel.settings = composed->second;
   kernel.settings.defaults.resize(signature->parameters.size());
-  return Kernel(std::make_shared<const detail::KernelState>(std::move(kernel)));
+  Kernel result(std::make_shared<const detail::KernelState>(std::move(kernel)));
+  return result;
 }
 
 std::vector<std::string> Program::kernel_names() const {

@@ -53,7 +53,8 @@ std::shared_ptr<Compiled> compile(const BackendPointer& backend, ProgramSource s
                                   const BuildOptions& options);
 
 inline Program program_of(ProgramState state) {
-  return Program(std::make_shared<const ProgramState>(std::move(state)));
+  Program program(std::make_shared<const ProgramState>(std::move(state)));
+  return program;
 }
 
 /// With the sizes that a translation has chosen.

@@ -14,7 +14,8 @@ Resource allocate(const ResourceFormat& format, const Backend& backend, bool is_
   const il::Layout layout = detail::layout_of(format);
   detail::ResourceMemory memory{detail::allocate(backend, format.type, {layout.height, layout.pitch}, false)};
   if (is_host_visible) memory.host = std::make_shared<Bytes>(state_of(memory.array)->bytes());
-  return Resource(std::make_shared<detail::ResourceState>(format, layout, std::move(memory)));
+  Resource resource(std::make_shared<detail::ResourceState>(format, layout, std::move(memory)));
+  return resource;
 }
 
 }  // namespace

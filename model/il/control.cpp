@@ -105,39 +105,43 @@ class BodyWriter {
 
   void write_flow(bool is_last) {
     const std::string& opcode = statement().opcode;
-    if (opcode == "call") return write_call();
-    if (opcode == "ret") return write_return(is_last);
-    if (opcode == "discard") {
+    if (opcode == "call") {
+      write_call();
+    } else if (opcode == "ret") {
+      write_return(is_last);
+    } else if (opcode == "discard") {
       if (registers_.declarations.is_compute) statement().fail("only a pixel kernel can discard");
-      return code_.add("{}return;", guard());
-    }
-    if (opcode.starts_with("break") || opcode.starts_with("continue")) {
+      code_.add("{}return;", guard());
+    } else if (opcode.starts_with("break") || opcode.starts_with("continue")) {
       const bool is_break = opcode.starts_with("break");
       code_.add("{}{};", guard(0, " logicop"), is_break ? "break" : "continue");
       if (!is_break) registers_.unwritten.may_skip();
-      return;
-    }
-    if (opcode.starts_with("if")) {
+    } else if (opcode.starts_with("if")) {
       code_.add("{}{{", guard());
-      return registers_.unwritten.enter(false);
+      registers_.unwritten.enter(false);
+    } else {
+      write_block_part();
     }
-    write_block_part();
   }
 
   void write_block_part() {
     const std::string& opcode = statement().opcode;
     statement().allow("");
     statement().need_operands(opcode == "switch" || opcode == "case" ? 1 : 0);
-    if (opcode == "else") return code_.add("}} else {{");
-    if (opcode == "default") return code_.add("default:;");
-    if (opcode == "case") return code_.add("case {}:;", label_of(statement()));
-    if (opcode.starts_with("end")) {
+    if (opcode == "else") {
+      code_.add("}} else {{");
+    } else if (opcode == "default") {
+      code_.add("default:;");
+    } else if (opcode == "case") {
+      code_.add("case {}:;", label_of(statement()));
+    } else if (opcode.starts_with("end")) {
       code_.add("}}");
-      return registers_.unwritten.leave();
+      registers_.unwritten.leave();
+    } else {
+      if (opcode == "switch") code_.add("switch ({}) {{", registers_.read(registers_.source(0), 0, 'i'));
+      if (opcode == "whileloop") code_.add("for (;;) {{");
+      registers_.unwritten.enter(opcode == "whileloop");
     }
-    if (opcode == "switch") code_.add("switch ({}) {{", registers_.read(registers_.source(0), 0, 'i'));
-    if (opcode == "whileloop") code_.add("for (;;) {{");
-    registers_.unwritten.enter(opcode == "whileloop");
   }
 
   const Bodies& bodies_;

@@ -33,16 +33,27 @@ class Reader {
 
   void run() && {
     const std::string& opcode = statement_.opcode;
-    if (opcode == "dcl_literal") return literal();
-    if (opcode == "dcl_input" || opcode == "dclpi") return input();
-    if (opcode == "dcl_output") return output();
-    if (opcode == "dcl_resource") return resource();
-    if (opcode == "dcl_cb") return array(Bank::Constant, "cb0[4]");
-    if (opcode == "dcl_indexed_temp_array") return array(Bank::Indexed, "x0[4]");
-    if (opcode.ends_with("uav")) return uav();
-    need_kind(true);
-    if (opcode.ends_with("per_group")) return group();
-    lds();
+    if (opcode == "dcl_literal") {
+      literal();
+    } else if (opcode == "dcl_input" || opcode == "dclpi") {
+      input();
+    } else if (opcode == "dcl_output") {
+      output();
+    } else if (opcode == "dcl_resource") {
+      resource();
+    } else if (opcode == "dcl_cb") {
+      array(Bank::Constant, "cb0[4]");
+    } else if (opcode == "dcl_indexed_temp_array") {
+      array(Bank::Indexed, "x0[4]");
+    } else if (opcode.ends_with("uav")) {
+      uav();
+    } else if (opcode.ends_with("per_group")) {
+      need_kind(true);
+      group();
+    } else {
+      need_kind(true);
+      lds();
+    }
   }
 
  private:
@@ -155,7 +166,8 @@ class Reader {
     const std::string& opcode = statement_.opcode;
     if (opcode == "dcl_lds_sharing_mode") {
       statement_.allow("wavefrontrel wavefrontabs");
-      return statement_.need_operands(0);
+      statement_.need_operands(0);
+      return;
     }
     const bool is_slices = opcode == "dcl_lds_size_per_thread";
     const bool is_structured = opcode == "dcl_struct_lds";
@@ -164,7 +176,10 @@ class Reader {
     const auto count = [&]() -> std::uint64_t {
       return statement_.integer(statement_.operands.back(), 1, kMaxBytes);
     };
-    if (is_slices) return add("lds", {.stride = 4 * count()});
+    if (is_slices) {
+      add("lds", {.stride = 4 * count()});
+      return;
+    }
     add(fmt::format("lds{}", statement_.number_of("id")),
         {.count = bytes(0) * (is_structured ? count() : 1), .stride = is_structured ? bytes(0) : 0});
   }

@@ -45,7 +45,7 @@ class Splitter {
     return open_.back();
   }
 
-  void add_part(const Statement& statement, Block& block, const std::string& part) {
+  static void add_part(const Statement& statement, Block& block, const std::string& part) {
     if (!block.parts.insert(part).second) {
       statement.fail(fmt::format("the '{}' on line {} already has '{}'", block.start->opcode,
                                  block.start->where.line, part));

@@ -25,13 +25,23 @@ class ArithmeticWriter {
   }
 
   void run() && {
-    if (form_.name == "transpose") return transpose();
-    if (form_.name == "dfrexp") return split_double();
+    if (form_.name == "transpose") {
+      transpose();
+    } else if (form_.name == "dfrexp") {
+      split_double();
+    } else {
+      compute();
+    }
+  }
+
+ private:
+  void compute() {
     const Operand destination = registers_.destination();
     if (form_.reads == Arithmetic::Reads::OwnLane && !form_.name.starts_with("dp")) {
-      return registers_.write(destination, [&](unsigned lane) {
+      registers_.write(destination, [&](unsigned lane) {
         return bits_of(form_.name == "cmov" ? moved_if(destination, lane) : value_at(lane), lane);
       });
+      return;
     }
     const std::string value =
         form_.code.empty() ? dot_product() : value_at(form_.reads == Arithmetic::Reads::LaneW ? 3 : 0);
@@ -40,7 +50,6 @@ class ArithmeticWriter {
         fmt::format("const {} result = {}; ", form_.result == 'd' ? "double" : "float", value));
   }
 
- private:
   std::string read(std::size_t source, unsigned lane) {
     if (source >= sources_.size()) return "";
     // Both words of a double come from one operation.
@@ -123,9 +132,9 @@ class ArithmeticWriter {
       statement_.fail("'transpose' works on four temporary registers");
     registers_.code.add("{{");
     for (unsigned row = 0; row < kLanes; ++row) {
-      std::vector<std::string> lanes;
+      std::vector<std::string> lanes(kLanes);
       for (unsigned lane = 0; lane < kLanes; ++lane)
-        lanes.push_back(registers_.read(further(sources_.front(), row), lane, 'b'));
+        lanes[lane] = registers_.read(further(sources_.front(), row), lane, 'b');
       registers_.code.add("const uint4 row{} = (uint4)({});", row, fmt::join(lanes, ", "));
     }
     for (unsigned column = 0; column < kLanes; ++column) {

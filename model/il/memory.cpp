@@ -10,11 +10,17 @@ class AccessWriter {
 
   void run() && {
     const std::string& opcode = statement_.opcode;
-    if (opcode == "sample" || opcode == "load") return fetch();
-    if (opcode == "fence") return fence();
-    if (opcode.starts_with("uav")) return access_uav();
-    if (opcode == "lds_write_vec" || opcode == "lds_read_vec") return access_slice();
-    access_lds();
+    if (opcode == "sample" || opcode == "load") {
+      fetch();
+    } else if (opcode == "fence") {
+      fence();
+    } else if (opcode.starts_with("uav")) {
+      access_uav();
+    } else if (opcode == "lds_write_vec" || opcode == "lds_read_vec") {
+      access_slice();
+    } else {
+      access_lds();
+    }
   }
 
  private:
@@ -73,7 +79,7 @@ class AccessWriter {
 
   /// The offset in a structure is in lane `lane` of operand `second`.
   std::string byte_at(const Declared& memory, std::size_t first, std::size_t second, unsigned lane) {
-    const std::string index = read(first, 0, 'i');
+    std::string index = read(first, 0, 'i');
     if (memory.stride == 0) return index;
     return fmt::format("(long){} * {} + {}", index, memory.stride, read(second, lane, 'i'));
   }
@@ -102,8 +108,11 @@ class AccessWriter {
     if ((uav.stride == 0) != statement_.opcode.starts_with("uav_raw"))
       statement_.fail(fmt::format("{} is declared as {}", name, uav.stride == 0 ? "raw" : "structured"));
     const std::string words = words_at("global", name, byte_at(uav, 1, 1, 1));
-    if (stores) return store(words);
-    load(words, true);
+    if (stores) {
+      store(words);
+    } else {
+      load(words, true);
+    }
   }
 
   void access_lds() {
@@ -116,9 +125,13 @@ class AccessWriter {
     const std::size_t address = stores && !is_vector ? 0 : 1;
     const std::string words =
         words_at("local", name, is_vector ? byte_at(lds, 1, 2, 0) : byte_at(lds, address, address, 1));
-    if (!stores) return load(words, is_vector);
-    if (is_vector) return store(words);
-    registers_.code.add("*{} = {};", words, read(1, 0, 'b'));
+    if (!stores) {
+      load(words, is_vector);
+    } else if (is_vector) {
+      store(words);
+    } else {
+      registers_.code.add("*{} = {};", words, read(1, 0, 'b'));
+    }
   }
 
   void access_slice() {
@@ -128,7 +141,8 @@ class AccessWriter {
     const std::uint64_t words = registers_.declarations.need("lds", statement_).stride / 4;
     if (!stores) {
       const std::string thread = read(1, 0, 'i');
-      return load(fmt::format("lds + (long){} * {} + {}", thread, words, read(1, 1, 'i')), true);
+      load(fmt::format("lds + (long){} * {} + {}", thread, words, read(1, 1, 'i')), true);
+      return;
     }
     const std::uint32_t offset = statement_.has("loffset") ? statement_.number_of("loffset") : 0;
     if (offset % 4 != 0) statement_.fail("_lOffset is a multiple of 4");

@@ -161,13 +161,17 @@ void Registers::write(const Operand& operand, const Lanes& lanes, const std::str
     statement().fail(fmt::format("'{}' cannot write to {}", statement().opcode, operand.name));
   const std::string place = place_of(operand);
   if (bank == Bank::Global || bank == Bank::Output) written.insert(operand.name);
-  if (bank == Bank::Global) return store("(global uint*)&" + place, operand, lanes, before);
+  if (bank == Bank::Global) {
+    store("(global uint*)&" + place, operand, lanes, before);
+    return;
+  }
   if (bank == Bank::Output) {
-    return write_each(operand, lanes, before, [&](unsigned lane, const std::string& value) {
+    write_each(operand, lanes, before, [&](unsigned lane, const std::string& value) {
       return defers_outputs_
                  ? fmt::format("{0}_value.{1} = {2}; {0}_written.{1} = 1", place, kLaneNames[lane], value)
                  : fmt::format("PUT({0}, {0}_layout, {1}, {2})", place, lane, value);
     });
+    return;
   }
   std::string letters;
   std::vector<std::string> values;

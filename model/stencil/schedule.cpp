@@ -118,7 +118,8 @@ void Schedule::add(const Shape& shape, const DeviceLimits& limits) {
     Pass pass{.shape = shape, .first_stage = first, .end_stage = end_of_pass(stencil, first)};
     const std::string& result = stencil.grids[stencil.result_of(pass.end_stage - 1)];
     const bool is_last = pass.end_stage == stencil.stages.size();
-    pass.kernel = kernel_names.claim(stencil.name + (is_last ? "" : '_' + result) + suffix);
+    pass.kernel =
+        kernel_names.claim(fmt::format("{}{}{}", stencil.name, is_last ? "" : '_' + result, suffix));
     connect(stencil, pass);
     fit(stencil, pass, room_in(limits));
     passes.push_back(std::move(pass));

@@ -28,8 +28,8 @@ constexpr const char* kArguments =
 
 TEST(SimFile, IsDumpedAsOclgrindDoesIt) {
   const std::string dump =
-      "\nArgument 'x': 8 bytes\n  x[0] = 2.33333\n  x[1] = 2.5\n\n\nArgument 'y': 2 bytes\n  y[0] = 0x0B\n  "
-      "y[1] = 0xFF\n\n";
+      "\nArgument 'x': 8 bytes\n  x[0] = 2.33333\n  x[1] = 2.5\n\n\nArgument 'y': 2 bytes\n  y[0] = 0x0b\n  "
+      "y[1] = 0xff\n\n";
   const ProcessResult result = run_sim(kArguments);
   EXPECT_EQ(result.status, 0) << result.err;
   EXPECT_THAT(result.out, StartsWith(dump));
@@ -62,9 +62,9 @@ TEST(SimFile, AMistakeHasItsPlaceAndCause) {
 }
 
 TEST(OclgrindFlags, WorkAsFlagsAndAsVariables) {
-  EXPECT_THAT(run_sim(kArguments, {"run", "--build-options", "-D STEP=0"}).out, HasSubstr("y[0] = 0x0A"));
+  EXPECT_THAT(run_sim(kArguments, {"run", "--build-options", "-D STEP=0"}).out, HasSubstr("y[0] = 0x0a"));
   EXPECT_THAT(run_sim(kArguments, {"run"}, {"OCLGRIND_BUILD_OPTIONS=-DSTEP=2"}).out,
-              HasSubstr("y[0] = 0x0C"));
+              HasSubstr("y[0] = 0x0c"));
   EXPECT_THAT(run_sim(kArguments, {"run", "--max-wgsize", "1"}).out, HasSubstr("[limit]"));
   const std::string unwritten = "<size=8 noinit> <size=2 fill=0> <size=4> <size=8 fill=1> <null>";
   EXPECT_EQ(run_sim(unwritten, {"run", "--checks", "memory", "--data-races"}).status, 0);

@@ -44,7 +44,9 @@ class IlOnEachBackend : public testing::TestWithParam<std::string> {
 
 }  // namespace kernscope::test
 
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares the name.
 #define IL_ON_EACH_BACKEND(Suite)                                            \
   using Suite = IlOnEachBackend;                                             \
   INSTANTIATE_TEST_SUITE_P(On, Suite, testing::Values("emulator", "opencl"), \
                            [](const auto& which) { return which.param; })
+// NOLINTEND(bugprone-macro-parentheses)

@@ -70,10 +70,12 @@ inline KernelFunction add_step() {
 
 }  // namespace kernscope::test
 
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares the name.
 #define ON_EACH_BACKEND(Suite)                                                                        \
   using Suite = OnEachBackend;                                                                        \
   INSTANTIATE_TEST_SUITE_P(On, Suite, testing::Values("emulator", "emulated_cuda", "opencl", "cuda"), \
                            [](const auto& which) { return std::string(which.param); })
+// NOLINTEND(bugprone-macro-parentheses)
 
 #define EXPECT_REFUSED(Kind, statement, text) \
   EXPECT_THAT(message_of<Kind>([&] { (void)(statement); }), HasSubstr(text))

@@ -22,7 +22,7 @@ void three_launches(Device& device) {
   cl_kernel twice = device.build(kTwice);
   check(device.launch(twice, 4, {x}));
   check(
-      device.launch(device.build("kernel void show(global int* x) { printf(\"x is %d\\n\", *x); }"), 1, {x}));
+      device.launch(device.build(R"(kernel void show(global int* x) { printf("x is %d\n", *x); })"), 1, {x}));
   check(clFinish(device.queue));
   check(device.launch(twice, 4, {x}));
   device.print(x, 4);

@@ -49,6 +49,7 @@ TEST_F(Exec, MergesTheProcessesOfAProgram) {
   const ProcessResult result =
       kernscope({"exec", "--", "sh", "-c", R"("$0" overflow & "$0" overflow; wait)", KERNSCOPE_HOST});
   EXPECT_THAT(result.err, EndsWith("8 launches of 2 kernels: 1 error, 0 warnings\n"));
+  EXPECT_THAT(exec("forked").err, EndsWith("7 launches of 1 kernel: 1 error, 0 warnings\n"));
 }
 
 TEST_F(Exec, KeepsFindingsOfAProgramThatIsKilled) {

@@ -1,3 +1,6 @@
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <csignal>
 #include <cstdio>
 
@@ -19,6 +22,17 @@ void overflow(Device& device) {
 void crash(Device& device) {
   overflow(device);
   std::raise(SIGKILL);
+}
+
+/// Only the child's last launch is too large.
+void forked(Device& device) {
+  constexpr std::size_t kCount = 1 << 20;
+  cl_mem out = device.buffer(kCount);
+  cl_kernel ramp = device.build(kRamp);
+  for (int i = 0; i < 3; ++i) check(device.launch(ramp, kCount, {out}));
+  const pid_t child = ::fork();
+  for (std::size_t i = 0; child == 0 && i < 4; ++i) check(device.launch(ramp, kCount + 64 * (i / 3), {out}));
+  if (child != 0) ::waitpid(child, nullptr, 0);
 }
 
 /// Needs "scale.h" in the folder "my headers".
@@ -110,13 +124,21 @@ void pointers(Device& device) {
 }  // namespace
 
 Scenarios faulty_scenarios() {
-  return {{"overflow", overflow},         {"crash", crash},
-          {"half_written", half_written}, {"part_overflow", part_overflow},
-          {"bad_calls", bad_calls},       {"unsupported", unsupported},
-          {"recursion", recursion},       {"mapped", mapped},
-          {"released", released},         {"leak", leak},
-          {"large_group", large_group},   {"endless", endless},
-          {"differing", differing},       {"pointers", pointers}};
+  return {{"overflow", overflow},
+          {"crash", crash},
+          {"forked", forked},
+          {"half_written", half_written},
+          {"part_overflow", part_overflow},
+          {"bad_calls", bad_calls},
+          {"unsupported", unsupported},
+          {"recursion", recursion},
+          {"mapped", mapped},
+          {"released", released},
+          {"leak", leak},
+          {"large_group", large_group},
+          {"endless", endless},
+          {"differing", differing},
+          {"pointers", pointers}};
 }
 
 }  // namespace host

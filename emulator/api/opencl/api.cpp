@@ -1,5 +1,7 @@
 #include "emulator/api/opencl/api.hpp"
 
+#include <pthread.h>
+
 #include <algorithm>
 #include <condition_variable>
 #include <cstdlib>
@@ -68,13 +70,24 @@ cl_int attempt(const char* call, const std::function<void()>& work) {
 void conclude(int /*status*/, void* /*argument*/) {
   Runtime& state = runtime();
   const std::unique_lock lock(state.mutex, std::try_to_lock);
-  if (!lock || !state.session || !state.session->is_in_own_process()) return;
-  report_leaks();
+  if (!lock || !state.session) return;
+  if (state.session->is_in_own_process()) report_leaks();
   state.session->flush();
 }
 
 /// Other libraries' destructors may still release objects. A handler that is registered now runs after them.
 [[gnu::destructor]] void at_unloading() { ::on_exit(conclude, nullptr); }
+
+/// A child must inherit neither a held lock nor launches that are still to be counted.
+[[gnu::constructor]] void at_loading() {
+  const auto prepare = [] {
+    Runtime& state = runtime();
+    state.mutex.lock();
+    if (state.session) state.session->flush();
+  };
+  const auto resume = [] { runtime().mutex.unlock(); };
+  ::pthread_atfork(prepare, resume, resume);
+}
 
 }  // namespace
 

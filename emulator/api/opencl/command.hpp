@@ -18,7 +18,7 @@ class Command {
   Command(cl_command_queue queue, const EventArguments& events);
 
   template <class T>
-  [[nodiscard]] std::shared_ptr<T> find(typename T::Id id) const {
+  [[nodiscard]] std::shared_ptr<T> find(T::Id id) const {
     return find_in<T>(queue_->context, id);
   }
 

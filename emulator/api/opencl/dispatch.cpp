@@ -9,13 +9,13 @@ template <auto kSlot>
 const char* missing_feature = nullptr;
 
 template <auto kSlot, class Result, class... Arguments>
-Result unsupported(Arguments... arguments) {
+Result unsupported([[maybe_unused]] Arguments... arguments) {
   [[maybe_unused]] const cl_int status = serve(call_name<kSlot>, [] {
     throw Refusal(CL_INVALID_OPERATION, fmt::format("Kernscope does not support {}", missing_feature<kSlot>));
   });
-  [[maybe_unused]] const auto last = std::get<sizeof...(Arguments) - 1>(std::tuple(arguments...));
-  if constexpr (std::is_same_v<decltype(last), cl_int* const>) {
-    if (last != nullptr) *last = status;
+  constexpr std::size_t kLast = sizeof...(Arguments) - 1;
+  if constexpr (std::is_same_v<std::tuple_element_t<kLast, std::tuple<Arguments...>>, cl_int*>) {
+    if (cl_int* place = std::get<kLast>(std::tuple(arguments...))) *place = status;
   }
   if constexpr (std::is_same_v<Result, cl_int>) {
     return status;

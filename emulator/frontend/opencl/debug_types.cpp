@@ -1,7 +1,10 @@
 #include "emulator/frontend/opencl/debug_types.hpp"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/IR/Constants.h>
+
+#include "model/image.hpp"
 
 namespace kernscope::emulator::opencl {
 namespace {
@@ -21,6 +24,15 @@ std::string qualifier_of(const llvm::DIDerivedType& pointer) {
 
 std::string tagged_name(std::string_view keyword, const llvm::DIType& type) {
   return std::string(keyword) + ' ' + (type.getName().empty() ? "{...}" : type.getName().str());
+}
+
+/// Clang calls it a pointer, but it holds the settings themselves.
+DebugType sampler_type() {
+  DebugType type{.kind = Kind::Enum, .name = "sampler_t", .size = sizeof(std::uint64_t)};
+  constexpr std::uint32_t kSettings = 0x40;
+  for (std::uint32_t bits = 0; bits < kSettings; ++bits)
+    type.enumerators.push_back({llvm::join(Sampler::from_bits(bits).words(), "|"), bits});
+  return type;
 }
 
 }  // namespace
@@ -51,7 +63,12 @@ const DebugType& TypeReader::read_derived(const llvm::DIDerivedType& type) {
     case dwarf::DW_TAG_typedef: return types_.renamed(base, type.getName().str());
     case dwarf::DW_TAG_const_type: return types_.constant(base);
     case dwarf::DW_TAG_pointer_type: {
+      if (base.name == "struct opencl_sampler_t") return types_.add(sampler_type());
       const DebugType& pointer = types_.pointer_to(base);
+      // Such as "struct opencl_image2d_ro_t".
+      if (llvm::StringRef name = base.name;
+          name.starts_with("struct opencl_image") && name.consume_front("struct opencl_"))
+        return types_.renamed(pointer, name.drop_back(std::size("ro_t") - 1).str() + 't');
       return types_.renamed(pointer, qualifier_of(type) + pointer.name);
     }
     default: return base;
