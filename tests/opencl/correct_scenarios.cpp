@@ -2,6 +2,7 @@
 
 #include <array>
 #include <atomic>
+#include <cfenv>
 #include <cstdio>
 #include <cstring>
 #include <numeric>
@@ -26,6 +27,15 @@ void three_launches(Device& device) {
   check(clFinish(device.queue));
   check(device.launch(twice, 4, {x}));
   device.print(x, 4);
+}
+
+void rounding_up(Device& device) {
+  cl_kernel add = device.build("kernel void k(global int* x) { x[0] = (float)x[0] + x[1]; }");
+  cl_mem x = device.buffer(2, {1 << 24, 1});
+  std::fesetround(FE_UPWARD);
+  check(device.launch(add, 1, {x}));
+  device.print(x, 1);
+  std::printf("%s\n", std::fegetround() == FE_UPWARD ? "kept" : "lost");
 }
 
 /// Seeded commands on a buffer, on one in lent memory and on a part of each.
@@ -180,6 +190,7 @@ void threads(Device& device) {
 Scenarios correct_scenarios() {
   return {{"three_launches", three_launches},
           {"random_commands", random_commands},
+          {"rounding_up", rounding_up},
           {"images", images},
           {"linking", linking},
           {"events", events},

@@ -22,6 +22,7 @@ TEST_P(CorrectProgram, IsCleanAndPrintsWhatItDoesOnADevice) {
 
 INSTANTIATE_TEST_SUITE_P(Exec, CorrectProgram,
                          testing::Values(std::pair("three_launches", "x is 2\n4 8 12 16\n"),
+                                         std::pair("rounding_up", "16777216\nkept\n"),
                                          std::pair("random_commands", nullptr),
                                          std::pair("images", "16 32 48 64 80 65280\n16 16 32 48 48 48\n"),
                                          std::pair("linking", "7\n"),

@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include <algorithm>
+#include <cfenv>
 #include <condition_variable>
 #include <cstdlib>
 #include <mutex>
@@ -57,7 +58,23 @@ void report(const char* call, const Refusal& refusal) {
        .related = refusal.notes});
 }
 
+/// The program's thread may flush subnormals, round another way or trap, and a device would not.
+class UsualFloats {
+ public:
+  UsualFloats() {
+    std::fegetenv(&programs_);
+    std::fesetenv(FE_DFL_ENV);
+  }
+  UsualFloats(const UsualFloats&) = delete;
+  UsualFloats& operator=(const UsualFloats&) = delete;
+  ~UsualFloats() { std::fesetenv(&programs_); }
+
+ private:
+  std::fenv_t programs_{};
+};
+
 cl_int attempt(const char* call, const std::function<void()>& work) {
+  const UsualFloats floats;
   try {
     work();
     return CL_SUCCESS;
