@@ -1,30 +1,15 @@
 #include "library/api/executor.hpp"
 
 #include <algorithm>
-#include <cfenv>
 
 #include "library/api/boundary.hpp"
+#include "model/default_arithmetic.hpp"
 
 namespace kernscope::v1::detail {
 namespace {
 
 /// Waking a thread costs more than a small launch. So while commands keep coming, it looks for them itself.
 constexpr std::chrono::microseconds kNap(200);
-
-/// A program that flushes subnormals or rounds differently must not change what its kernels compute.
-class DefaultArithmetic {
- public:
-  DefaultArithmetic() {
-    std::fegetenv(&callers_);
-    std::fesetenv(FE_DFL_ENV);
-  }
-  DefaultArithmetic(const DefaultArithmetic&) = delete;
-  DefaultArithmetic& operator=(const DefaultArithmetic&) = delete;
-  ~DefaultArithmetic() { std::fesetenv(&callers_); }
-
- private:
-  std::fenv_t callers_{};
-};
 
 void run(Command& command) {
   for (const std::shared_ptr<Command>& earlier : command.after) {

@@ -3,7 +3,6 @@
 #include <pthread.h>
 
 #include <algorithm>
-#include <cfenv>
 #include <condition_variable>
 #include <cstdlib>
 #include <mutex>
@@ -13,6 +12,7 @@
 #include "emulator/api/opencl/device.hpp"
 #include "emulator/api/opencl/object.hpp"
 #include "emulator/api/session.hpp"
+#include "model/default_arithmetic.hpp"
 
 namespace kernscope::emulator::api::opencl {
 namespace {
@@ -58,23 +58,8 @@ void report(const char* call, const Refusal& refusal) {
        .related = refusal.notes});
 }
 
-/// The program's thread may flush subnormals, round another way or trap, and a device would not.
-class UsualFloats {
- public:
-  UsualFloats() {
-    std::fegetenv(&programs_);
-    std::fesetenv(FE_DFL_ENV);
-  }
-  UsualFloats(const UsualFloats&) = delete;
-  UsualFloats& operator=(const UsualFloats&) = delete;
-  ~UsualFloats() { std::fesetenv(&programs_); }
-
- private:
-  std::fenv_t programs_{};
-};
-
 cl_int attempt(const char* call, const std::function<void()>& work) {
-  const UsualFloats floats;
+  const DefaultArithmetic arithmetic;
   try {
     work();
     return CL_SUCCESS;
