@@ -4,6 +4,8 @@
 #include <map>
 #include <string>
 
+#include "model/folders.hpp"
+
 namespace kernscope::device {
 
 /// Copies of another machine's files, in a temporary folder that stands for its "/".
@@ -12,26 +14,12 @@ class Mirror {
   /// `files` are texts by absolute path. Throws BackendError if they cannot be written.
   explicit Mirror(const std::map<std::string, std::string>& files);
 
-  [[nodiscard]] const std::filesystem::path& root() const { return root_.path; }
+  [[nodiscard]] const std::filesystem::path& root() const { return root_.path(); }
   /// `text` with the copies' paths turned back into those of the originals.
   [[nodiscard]] std::string restore_paths(std::string text) const;
 
  private:
-  struct Folder {
-    Folder();
-    Folder(const Folder&) = delete;
-    Folder& operator=(const Folder&) = delete;
-    ~Folder();
-
-    std::filesystem::path path;
-  };
-
-  Folder root_;
+  TemporaryFolder root_;
 };
-
-/// Where an absolute path lies below `root`, which no number of ".." leaves.
-inline std::filesystem::path below(const std::filesystem::path& root, const std::filesystem::path& path) {
-  return root / ("/" / path).lexically_normal().relative_path();
-}
 
 }  // namespace kernscope::device

@@ -106,14 +106,17 @@ class CompilingEmulator final : public Emulator {
                                                 : BufferUse{used->second.read, used->second.written};
   }
 
-  ProgramFacts facts(ProgramHandle handle) override {
-    const ProgramIR& ir = programs_.at(handle).ir();
-    ProgramFacts facts{.undefined_functions = undefined_functions(ir)};
-    for (const ProgramVariable& variable : ir.variables) {
+  std::vector<BufferDescription> variables_of(ProgramHandle handle) override {
+    std::vector<BufferDescription> variables;
+    for (const ProgramVariable& variable : programs_.at(handle).ir().variables) {
       if (!variable.constant && !variable.is_compiled_in)
-        facts.variables.push_back({variable.declaration.name, {{Scalar::U8}, {variable.size}}});
+        variables.push_back({variable.declaration.name, {{Scalar::U8}, {variable.size}}});
     }
-    return facts;
+    return variables;
+  }
+
+  std::vector<std::string> undefined_functions_of(ProgramHandle handle) override {
+    return undefined_functions(programs_.at(handle).ir());
   }
 
   void check_races(bool wanted) override { launcher_.check_races(wanted); }

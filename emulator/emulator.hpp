@@ -29,11 +29,6 @@ struct BufferUse {
   bool written = false;
 };
 
-struct ProgramFacts {
-  std::vector<BufferDescription> variables;  ///< Those that kernels can change.
-  std::vector<std::string> undefined_functions;
-};
-
 /// A back end that can also say how its results came about.
 class Emulator : public ImmediateBackend {
  public:
@@ -49,7 +44,9 @@ class Emulator : public ImmediateBackend {
   /// Whether a kernel has stored an address there, which would mean nothing to another run.
   virtual bool holds_pointers(BufferHandle buffer) = 0;
   virtual BufferUse use_in_last_launch(BufferHandle buffer) = 0;
-  virtual ProgramFacts facts(ProgramHandle program) = 0;
+  /// Those that kernels can change.
+  virtual std::vector<BufferDescription> variables_of(ProgramHandle program) = 0;
+  virtual std::vector<std::string> undefined_functions_of(ProgramHandle program) = 0;
   /// For the launches from now on. Never-written values cannot be followed in only some of them.
   virtual void check_races(bool wanted) = 0;
 

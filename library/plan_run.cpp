@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "library/diff/mismatch.hpp"
+#include "model/folders.hpp"
 #include "model/language.hpp"
 #include "model/launch_needs.hpp"
 #include "model/npy.hpp"
@@ -169,9 +170,7 @@ void PlanRun::check_expectations(Report& report) {
 
 void PlanRun::save(const std::filesystem::path& folder) {
   if (!oversized_.empty()) return;
-  std::error_code error;
-  std::filesystem::create_directories(folder, error);
-  if (error) throw InputError(fmt::format("cannot make the folder {}: {}", folder.string(), error.message()));
+  make_folder(folder);
   for (const PlannedBuffer& buffer : plan_.buffers) write_npy(folder / (buffer.name + ".npy"), read(buffer));
 }
 

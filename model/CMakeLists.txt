@@ -19,6 +19,7 @@ add_library(kernscope_model OBJECT
   files.cpp
   finding.cpp
   finding_text.cpp
+  folders.cpp
   geometry.cpp
   il/control.cpp
   il/declarations.cpp

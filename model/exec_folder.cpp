@@ -49,11 +49,7 @@ void add_launches(std::vector<LaunchSummary>& totals, LaunchSummary launch) {
   add_counts(total->counts, launch.counts);
 }
 
-ExecFolder::ExecFolder(const ExecSettings& settings) : is_owner_(true), settings_(settings) {
-  std::string name = fs::absolute(fs::temp_directory_path()) / "kernscope-XXXXXX";
-  if (::mkdtemp(name.data()) == nullptr)
-    throw BackendError(fmt::format("cannot make the folder {}: {}", name, last_system_error()));
-  path_ = name;
+ExecFolder::ExecFolder(const ExecSettings& settings) : path_(owned_.emplace().path()), settings_(settings) {
   write_atomically(path_ / "settings", {packed({{"format", kExecFormat}, {"settings", settings}})});
   write_atomically(path_ / "counters", {std::string(sizeof(ExecCounters), '\0')});
   write_atomically(path_ / "log", {});
@@ -69,10 +65,7 @@ ExecFolder::ExecFolder(fs::path path) : path_(std::move(path)) {
   map_counters();
 }
 
-ExecFolder::~ExecFolder() {
-  ::munmap(counters_, sizeof(ExecCounters));
-  if (std::error_code ignored; is_owner_) fs::remove_all(path_, ignored);
-}
+ExecFolder::~ExecFolder() { ::munmap(counters_, sizeof(ExecCounters)); }
 
 Descriptor ExecFolder::open(const char* name, int flags) const {
   Descriptor file(::open((path_ / name).c_str(), flags | O_CLOEXEC));

@@ -10,6 +10,7 @@
 
 #include "model/checks.hpp"
 #include "model/files.hpp"
+#include "model/folders.hpp"
 #include "model/report.hpp"
 
 // How `kernscope exec` talks to the processes that it checks: through the files of a private folder, so that
@@ -95,8 +96,8 @@ class ExecFolder {
   void map_counters();
   [[nodiscard]] Descriptor open(const char* name, int flags) const;
 
+  std::optional<TemporaryFolder> owned_;
   std::filesystem::path path_;
-  bool is_owner_ = false;
   ExecSettings settings_;
   ExecCounters* counters_ = nullptr;
   std::uint64_t bytes_read_ = 0;

@@ -9,17 +9,13 @@
 #include "model/files.hpp"
 #include "model/language.hpp"
 #include "model/launch_file_tables.hpp"
+#include "model/text.hpp"
 #include "model/translation/translate.hpp"
 
 namespace kernscope {
 namespace {
 
 constexpr auto kExtensions = std::to_array<std::string_view>({".cl", ".cu", ".ptx", ".stencil", ".il"});
-
-std::vector<TomlValue> tables_under(const TomlValue& root, std::string_view key) {
-  const auto parent = root.find(key);
-  return parent ? parent->entries() : std::vector<TomlValue>();
-}
 
 ProgramSource source_in(const TomlValue& table, const std::filesystem::path& folder) {
   const TomlValue source = table.require("source", "source = \"kernel.cl\" above the first table");
@@ -29,8 +25,7 @@ ProgramSource source_in(const TomlValue& table, const std::filesystem::path& fol
 }
 
 void read_links(const TomlValue& links, ProgramSource& source) {
-  if (links.is_table()) links.fail("write [[link]], with double brackets: a file may have several");
-  for (const TomlValue& table : links.list()) {
+  for (const TomlValue& table : links.tables()) {
     table.allow_only({"source", "options"});
     if (!table.find("source")) table.fail("this link has no source; add source = \"other.cl\"");
     ProgramSource other = source_in(table, source.folder);
@@ -76,6 +71,11 @@ void check_buffer_name(const std::string& name) {
   }
 }
 
+std::string free_buffer_name(const LaunchPlan& plan, std::string name) {
+  while (name.empty() || find_named(plan.buffers, name) != nullptr) name += '_';
+  return name;
+}
+
 LaunchPlan read_launch_file(const std::filesystem::path& path) {
   const TomlValue root = TomlValue::read(path);
   root.check_format(kLaunchFileFormat);
@@ -87,19 +87,18 @@ LaunchPlan read_launch_file(const std::filesystem::path& path) {
   if (const auto links = root.find("link")) read_links(*links, plan.source);
 
   for (const std::string_view section : {"buffers", "variables"}) {
-    for (const TomlValue& table : tables_under(root, section)) {
+    for (const TomlValue& table : root.entries_of(section)) {
       plan.buffers.push_back(launch_file::read_buffer(table, plan));
       plan.buffers.back().is_variable = section == "variables";
     }
   }
   const TomlValue launches = root.require("launch", "a [[launch]] table with kernel, global and args");
-  if (launches.is_table()) launches.fail("write [[launch]], with double brackets: a file may have several");
-  for (const TomlValue& table : launches.list()) {
+  for (const TomlValue& table : launches.tables()) {
     plan.launches.push_back(launch_file::read_launch(table, plan));
     plan.source.kernels.push_back(plan.launches.back().kernel);
   }
   if (plan.launches.empty()) launches.fail("there is no launch; add a [[launch]] table");
-  for (const TomlValue& table : tables_under(root, "expect")) {
+  for (const TomlValue& table : root.entries_of("expect")) {
     plan.expectations.push_back(launch_file::read_expectation(table, plan));
   }
   return translated(std::move(plan));

@@ -24,5 +24,7 @@ ProgramSource read_source(const std::filesystem::path& path, std::string options
 
 /// Throws InputError unless `name` can also name a file, as it does under --out.
 void check_buffer_name(const std::string& name);
+/// `name`, with underscores added until no buffer of the plan has it.
+std::string free_buffer_name(const LaunchPlan& plan, std::string name);
 
 }  // namespace kernscope

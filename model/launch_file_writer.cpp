@@ -1,6 +1,7 @@
 #include "model/launch_file_writer.hpp"
 
 #include "model/files.hpp"
+#include "model/folders.hpp"
 #include "model/included_files.hpp"
 #include "model/launch_file.hpp"
 #include "model/npy.hpp"
@@ -12,11 +13,6 @@ namespace kernscope {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// Where the copy of a file or folder goes, if `root` stands for "/".
-fs::path copy_under(const fs::path& root, const fs::path& original) {
-  return root / fs::absolute(original).lexically_normal().relative_path();
-}
 
 /// A launch file's relative -I folders would start at the file, so they become absolute, or else lead to the
 /// copies under `root`.
@@ -32,7 +28,7 @@ std::string anchored_options(const ProgramSource& source, SourceIs place, const 
     if (has_folder) {
       const fs::path folder = fs::absolute(source.folder / word.substr(start));
       word.resize(start);
-      word += (place == SourceIs::CopiedWithIncludes ? copy_under(root, folder) : folder).string();
+      word += (place == SourceIs::CopiedWithIncludes ? below(root, folder) : folder).string();
     }
     words.push_back(shell_word(word));
   }
@@ -96,7 +92,7 @@ class DataFolder {
  public:
   explicit DataFolder(const fs::path& launch_file)
       : home_(launch_file.parent_path()), name_(launch_file.stem().string() + ".data") {
-    make_folder(name_);
+    make_folder(home_ / name_);
   }
 
   [[nodiscard]] std::string add(const ProgramSource& source, SourceIs place) const {
@@ -104,8 +100,8 @@ class DataFolder {
     fs::path code = place == SourceIs::InItsFile ? fs::absolute(source.path) : name_ / source.path.filename();
     if (place == SourceIs::CopiedWithIncludes) {
       for (const IncludedFile& file : included_files(source)) {
-        write_text(copy_under(root, file.path), file.text);
-        code = copy_under(root, source.path);
+        write_text(below(root, fs::absolute(file.path)), file.text);
+        code = below(root, fs::absolute(source.path));
       }
     }
     if (place != SourceIs::InItsFile) write_text(code, source.text);
@@ -130,15 +126,8 @@ class DataFolder {
   }
 
  private:
-  void make_folder(const fs::path& folder) const {
-    std::error_code error;
-    fs::create_directories(home_ / folder, error);
-    if (error)
-      throw InputError(fmt::format("cannot make {}: {}", (home_ / folder).string(), error.message()));
-  }
-
   void write_text(const fs::path& file, const std::string& text) const {
-    make_folder(file.parent_path());
+    make_folder(home_ / file.parent_path());
     write_atomically(home_ / file, {text});
   }
 

@@ -10,6 +10,7 @@
 
 #include "model/bind_arguments.hpp"
 #include "model/files.hpp"
+#include "model/launch_file.hpp"
 #include "model/text.hpp"
 
 namespace kernscope {
@@ -82,7 +83,7 @@ class Header {
         word.fail("this argument has a type already");
       }
     }
-    if (given || parameter.type) scalar_ = given.value_or(parameter.type.value_or(ElementType{}).scalar);
+    scalar_ = given.value_or(parameter.type.value_or(ElementType{}).scalar);
     const bool has_values = parameter.kind != ParameterKind::LocalPointer && !has("null");
     if (!given && !parameter.type && parameter.type_name != "void" && has_values)
       fail(fmt::format("'{}' needs a type for its values, such as uchar", declaration_of(parameter)));
@@ -207,8 +208,7 @@ PlannedArgument read_argument(Words& words, const Parameter& parameter, LaunchPl
     generate(header.contents(words), type.element.scalar, 0, value.bytes);
     return {"", header.where(), std::move(value)};
   }
-  PlannedBuffer buffer{{parameter.name, type}, header.where()};
-  while (buffer.name.empty() || find_named(plan.buffers, buffer.name) != nullptr) buffer.name += '_';
+  PlannedBuffer buffer{{free_buffer_name(plan, parameter.name), type}, header.where()};
   if (header.has("ro")) buffer.access = BufferAccess::ReadOnly;
   if (header.has("wo")) buffer.access = BufferAccess::WriteOnly;
   if (!header.has("noinit")) buffer.contents = header.contents(words);

@@ -46,10 +46,7 @@ void Suppressions::read(const std::filesystem::path& path) {
   const TomlValue root = TomlValue::read(path);
   root.check_format(kSuppressionsFormat);
   root.allow_only({"format", "suppress"});
-  const auto tables = root.find("suppress");
-  if (tables && tables->is_table())
-    tables->fail("write [[suppress]], with double brackets: a file may have several");
-  for (const TomlValue& table : tables ? tables->list() : std::vector<TomlValue>()) {
+  for (const TomlValue& table : root.tables_of("suppress")) {
     table.allow_only({"kind", "kernel", "file", "line", "reason"});
     Rule rule;
     if (const auto kind = table.find("kind")) {

@@ -103,6 +103,21 @@ std::vector<TomlValue> TomlValue::list() const {
   return result;
 }
 
+std::vector<TomlValue> TomlValue::tables() const {
+  if (is_table()) fail(fmt::format("write [[{}]], with double brackets: a file may have several", key_));
+  return list();
+}
+
+std::vector<TomlValue> TomlValue::tables_of(std::string_view key) const {
+  const auto found = find(key);
+  return found ? found->tables() : std::vector<TomlValue>();
+}
+
+std::vector<TomlValue> TomlValue::entries_of(std::string_view key) const {
+  const auto found = find(key);
+  return found ? found->entries() : std::vector<TomlValue>();
+}
+
 std::vector<TomlValue> TomlValue::entries() const {
   std::vector<TomlValue> result;
   for (const auto& [key, node] : Access::table(*this))

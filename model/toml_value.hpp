@@ -36,10 +36,15 @@ class TomlValue {
   /// A list of counts; a bare one is a list of one.
   [[nodiscard]] std::vector<std::uint64_t> counts() const;
   [[nodiscard]] std::vector<TomlValue> list() const;
+  /// The list that [[key]] makes.
+  [[nodiscard]] std::vector<TomlValue> tables() const;
 
   /// A table's values, in the file's order.
   [[nodiscard]] std::vector<TomlValue> entries() const;
   [[nodiscard]] std::optional<TomlValue> find(std::string_view key) const;
+  /// Both are empty if the key is missing.
+  [[nodiscard]] std::vector<TomlValue> entries_of(std::string_view key) const;
+  [[nodiscard]] std::vector<TomlValue> tables_of(std::string_view key) const;
   /// `example` shows the user what to add.
   [[nodiscard]] TomlValue require(std::string_view key, std::string_view example) const;
   /// The value of the one key from `keys` that the table has, if any.

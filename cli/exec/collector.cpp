@@ -50,7 +50,7 @@ void Collector::note(const SavedLaunch& saved) {
     if (++obstacles_[what] == 1)
       say(fmt::format("launch {} of kernel '{}' {}", saved.number, saved.kernel, what));
   } else if (saved.purpose == SavedLaunch::Purpose::Capture) {
-    captures_.push_back(saved.file);
+    captures_.insert(saved.file);
   }
 }
 
@@ -74,7 +74,7 @@ void Collector::summarise() const {
   }
   if (!captures_.empty()) {
     say(fmt::format("captured {} {}; try: kernscope debug {}", captures_.size(),
-                    captures_.size() == 1 ? "launch" : "launches", captures_.front()));
+                    captures_.size() == 1 ? "launch" : "launches", *captures_.begin()));
   }
   std::string findings = "no findings";
   if (!report_.findings.empty())

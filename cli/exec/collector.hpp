@@ -2,6 +2,7 @@
 
 #include <cstdio>
 #include <memory>
+#include <set>
 
 #include "model/exec_folder.hpp"
 #include "model/finding_text.hpp"
@@ -31,7 +32,7 @@ class Collector {
   std::uint64_t most_shown_;
   SourceLines sources_;
   Report report_;
-  std::vector<std::string> captures_;
+  std::set<std::string> captures_;
   std::map<std::string, std::uint64_t> obstacles_;  ///< How many launches each has kept from being saved.
 };
 

@@ -7,6 +7,7 @@
 #include "device/mirror.hpp"
 #include "model/build_options.hpp"
 #include "model/files.hpp"
+#include "model/folders.hpp"
 #include "model/text.hpp"
 
 namespace kernscope::device::opencl {

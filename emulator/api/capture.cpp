@@ -7,6 +7,7 @@
 #include <thread>
 #include <utility>
 
+#include "model/launch_file.hpp"
 #include "model/launch_file_writer.hpp"
 #include "model/planned_argument.hpp"
 #include "model/text.hpp"
@@ -69,7 +70,7 @@ void Capture::add_buffer(Emulator& emulator, BufferHandle handle, PlannedBuffer 
 void Capture::read_inputs(Emulator& emulator, const ProgramLaunch& launch) {
   plan_.source = launch.source;
   bytes_ = kBytesPerLaunch + launch.source.text.size();
-  for (const BufferDescription& variable : emulator.facts(launch.launch.program).variables) {
+  for (const BufferDescription& variable : emulator.variables_of(launch.launch.program)) {
     const BufferHandle handle = emulator.find_variable(launch.launch.program, variable);
     add_buffer(emulator, handle, {variable});
     plan_.buffers.back().is_variable = true;
@@ -83,10 +84,10 @@ void Capture::read_inputs(Emulator& emulator, const ProgramLaunch& launch) {
     const auto* pointer = std::get_if<BufferArgument>(&argument);
     if (pointer == nullptr || !pointer->buffer) continue;
     const BufferHandle handle = *pointer->buffer;
-    const auto [entry, is_new] = names.try_emplace(handle, parameter.name);
+    const auto [entry, is_new] = names.try_emplace(handle);
     std::string& name = entry->second;
     if (is_new) {
-      while (name.empty() || find_named(plan_.buffers, name) != nullptr) name += '_';
+      name = free_buffer_name(plan_, parameter.name);
       const ArrayType type = type_for(parameter, *pointer, emulator.contents(handle).size());
       add_buffer(emulator, handle, {{name, type, launch.buffers.at(handle)}});
     }

@@ -1,12 +1,12 @@
 #include "emulator/ir/program_ir.hpp"
 
 #include <fmt/format.h>
+#include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Module.h>
 
 #include <cstring>
 
-#include <llvm/Demangle/Demangle.h>
 #include "emulator/ir/primitives.hpp"
 #include "emulator/ir/reachable.hpp"
 #include "emulator/ir/source_info.hpp"

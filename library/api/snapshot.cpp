@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "library/api/call.hpp"
+#include "model/launch_file.hpp"
 #include "model/launch_file_writer.hpp"
 #include "model/planned_argument.hpp"
 #include "model/text.hpp"
@@ -47,8 +48,7 @@ class Snapshot {
   }
 
   BufferReference add(const PassedArray& array, const ArrayState& given) {
-    std::string name = kernel_.signature->parameters[array.parameter].name;
-    while (name.empty() || find_named(plan_.buffers, name) != nullptr) name += '_';
+    const std::string name = free_buffer_name(plan_, kernel_.signature->parameters[array.parameter].name);
     if (array.overlaps_another || whole_.contains(array.memory.get()))
       return {add_whole(*array.memory, name), array.offset};
     model::Shape shape = given.shape;

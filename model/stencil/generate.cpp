@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
-
 #include <map>
+
 #include "model/text.hpp"
 
 namespace kernscope::stencil {

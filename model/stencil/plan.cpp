@@ -3,8 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-
 #include <map>
+
+#include "model/launch_file.hpp"
 #include "model/stencil/generate.hpp"
 #include "model/text.hpp"
 #include "model/translation/origin.hpp"
@@ -65,7 +66,7 @@ class PlanTranslator {
   PlannedArgument between_stages(std::size_t grid, const Shape& shape, const SourceLocation& where) {
     std::string& name = between_[{grid, shape}];
     if (name.empty()) {
-      for (name = stencil().grids[grid]; find_named(plan_.buffers, name) != nullptr;) name += '_';
+      name = free_buffer_name(plan_, stencil().grids[grid]);
       plan_.buffers.push_back({{name, {{stencil().type}, shape}}, where});
     }
     return {"", where, BufferReference{name}};

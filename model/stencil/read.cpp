@@ -18,18 +18,6 @@ constexpr std::uint64_t kMaxPassedLength = 1 << 24;
 constexpr std::uint64_t kMaxOwnLength = 1 << 16;
 constexpr std::size_t kMaxGrids = 64;
 
-std::vector<TomlValue> entries_of(const TomlValue& table, std::string_view key) {
-  const auto found = table.find(key);
-  return found ? found->entries() : std::vector<TomlValue>();
-}
-
-std::vector<TomlValue> tables_of(const TomlValue& table, std::string_view key) {
-  const auto found = table.find(key);
-  if (found && found->is_table())
-    found->fail(fmt::format("write [[{}]], with double brackets: there may be several", key));
-  return found ? found->list() : std::vector<TomlValue>();
-}
-
 Boundary read_boundary(const TomlValue& value) {
   const std::vector<std::string> names{"clamp", "zero", "copy", "wrap", "pad"};
   const auto found = std::ranges::find(names, lower_case(value.text()));
@@ -80,7 +68,7 @@ class Reader {
                       "constants", "stride", "local_size", "tables", "neighbourhoods", "term", "stage"});
     read_header();
     read_names();
-    const std::vector<TomlValue> stages = tables_of(root_, "stage");
+    const std::vector<TomlValue> stages = root_.tables_of("stage");
     if (stages.empty()) {
       stencil_.stages.push_back(read_stage(root_));
     } else {
@@ -115,14 +103,14 @@ class Reader {
     for (const TomlValue& input : inputs.list()) add_grid(input.text(), input);
     stencil_.inputs = stencil_.grids.size();
     if (stencil_.inputs == 0) inputs.fail("a stencil needs an input, which gives the result its shape");
-    for (const TomlValue& constant : entries_of(root_, "constants")) {
+    for (const TomlValue& constant : root_.entries_of("constants")) {
       const Number number = constant.number();
       define(names_, constant.key(),
              {.number = checked_number(to_double(number), stencil_.type, constant),
               .is_whole = std::holds_alternative<Integer>(number)},
              constant);
     }
-    for (const TomlValue& table : entries_of(root_, "tables")) {
+    for (const TomlValue& table : root_.entries_of("tables")) {
       define(names_, table.key(), {.kind = Kind::Lookup, .index = stencil_.tables.size()}, table);
       stencil_.tables.push_back(read_table(table, stencil_.type));
     }
@@ -131,7 +119,7 @@ class Reader {
   void read_chain(const std::vector<TomlValue>& stages) {
     if (const auto own = root_.find("term") ? root_.find("term") : root_.find("init"))
       own->fail(fmt::format("in a file with stages, '{}' belongs in a [[stage]]", own->key()));
-    for (const TomlValue& table : entries_of(root_, "neighbourhoods"))
+    for (const TomlValue& table : root_.entries_of("neighbourhoods"))
       shared_.push_back(read_neighbourhood(table, stencil_));
     for (const TomlValue& table : stages) {
       table.allow_only({"name", "boundary", "pad_value", "stride", "init", "neighbourhoods", "term"});
@@ -160,10 +148,10 @@ class Reader {
     stage.init_where = init ? init->where() : stage.where;
 
     std::vector<Neighbourhood> known;
-    for (const TomlValue& own : entries_of(table, "neighbourhoods"))
+    for (const TomlValue& own : table.entries_of("neighbourhoods"))
       widen(stage.ghost, known.emplace_back(read_neighbourhood(own, stencil_)));
     known.insert(known.end(), shared_.begin(), shared_.end());
-    for (const TomlValue& term : tables_of(table, "term"))
+    for (const TomlValue& term : table.tables_of("term"))
       widen(stage.ghost, stage.terms.emplace_back(read_term(term, known)).over);
     if (!init && stage.terms.empty())
       table.fail("this computes nothing; add a [[term]] with over and expr, or an init");

@@ -60,7 +60,7 @@ void add_limits(Replies& replies) {
   add_count({CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS}, limits.max_rank);
   add_size({CL_DEVICE_MAX_WORK_GROUP_SIZE}, limits.max_group_size);
   add_size({CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE}, std::min(kSubGroupSize, limits.max_group_size));
-  add_count({CL_DEVICE_MAX_NUM_SUB_GROUPS}, (limits.max_group_size + kSubGroupSize - 1) / kSubGroupSize);
+  add_count({CL_DEVICE_MAX_NUM_SUB_GROUPS}, sub_groups_in(limits.max_group_size));
   add_size({CL_DEVICE_GLOBAL_MEM_SIZE},
            std::clamp(memory_bytes(), limits.buffer_bytes, 4 * limits.buffer_bytes));
   add_size({CL_DEVICE_MAX_MEM_ALLOC_SIZE, CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE,

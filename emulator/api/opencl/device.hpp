@@ -1,18 +1,23 @@
 #pragma once
 
 #include "emulator/api/opencl/api.hpp"
+#include "emulator/ir/meeting.hpp"
 #include "model/limits.hpp"
 
 // There is one platform, with one device.
 namespace kernscope::emulator::api::opencl {
 
-inline constexpr std::size_t kSubGroupSize = 32;
+inline constexpr std::size_t kSubGroupSize = kWarpSize;
 inline constexpr std::size_t kBaseAlignment = 128;
 inline constexpr std::size_t kMostPixelsOnAxis = 16384;
 inline constexpr std::size_t kMostPixelsInDepth = 2048;  ///< On each axis of a volume, and of layers.
 inline constexpr std::size_t kMostPixelsInBuffer = 1 << 27;
 inline constexpr cl_command_queue_properties kQueueProperties =
     CL_QUEUE_PROFILING_ENABLE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+
+constexpr std::size_t sub_groups_in(std::size_t work_items) {
+  return (work_items + kSubGroupSize - 1) / kSubGroupSize;
+}
 
 cl_platform_id the_platform();
 cl_device_id the_device();

@@ -180,8 +180,6 @@ Reply group_info(cl_kernel id, cl_device_id device, cl_kernel_work_group_info na
   }
 }
 
-size_t sub_groups_in(size_t work_items) { return (work_items + kSubGroupSize - 1) / kSubGroupSize; }
-
 void sub_group_info(cl_kernel id, cl_device_id device, cl_kernel_sub_group_info name, size_t input_size,
                     const void* input, size_t room, void* value, size_t* size) {
   find<KernelObject>(id);

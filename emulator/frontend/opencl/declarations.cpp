@@ -4,9 +4,9 @@
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
 #include <clang/Basic/SourceManager.h>
+#include <fmt/format.h>
 #include <llvm/Support/Path.h>
 
-#include <fmt/format.h>
 #include "emulator/frontend/opencl/function_body.hpp"
 #include "model/image.hpp"
 
