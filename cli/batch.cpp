@@ -94,14 +94,15 @@ Verdict run_batch(const BatchOptions& options, const OutputOptions& output,
     job_work(job, report);
     report.timeline = event_log().spans();
   };
-  Reporter reporter(output);
   std::vector<std::string> all;
   std::vector<std::string> files;
-  reporter.add(attempt("", [&](Report&) {
+  Report preparation = attempt("", [&](Report&) {
     all = find_launch_files(options.paths);
     files = shard_of(all, options.shard);
     prepare();
-  }));
+  });
+  Reporter reporter(output);
+  reporter.add(std::move(preparation));
   if (reporter.verdict() != Verdict::Clean) return reporter.finish();
   if (options.paths.size() == 1 && files == options.paths) {
     reporter.add(attempt(files.front(), [&](Report& report) { work({files.front()}, report); }));

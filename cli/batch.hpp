@@ -31,7 +31,7 @@ EventLog& event_log();
 using JobWork = std::function<void(const Job&, Report&)>;
 
 /// Does `job_work` for each file, and reports in their order. Several files get a process each, so that even
-/// a crash takes only its own. `prepare` runs first, and its failure ends the command.
+/// a crash takes only its own. `prepare` runs first, and may change `output`; its failure ends the command.
 Verdict run_batch(const BatchOptions& options, const OutputOptions& output,
                   const std::function<void()>& prepare, const JobWork& job_work);
 

@@ -7,6 +7,7 @@
 #include "cli/run_options.hpp"
 #include "library/backends.hpp"
 #include "library/diff/diff.hpp"
+#include "model/stencil/reference_backend.hpp"
 
 namespace kernscope::cli {
 namespace {
@@ -63,7 +64,8 @@ class DiffCommand {
     const LaunchPlan plan = read_plan_for("diff", job.file);
     const RecordedRun* recorded = recording_ ? &recording_->run_of(plan) : nullptr;
     RunSetup first = options_.setup_for(arguments_.backend, plan, job);
-    const bool other_is_here = arguments_.against == "emulator" || arguments_.against == "reference";
+    const bool other_is_here =
+        arguments_.against == "emulator" || arguments_.against == stencil::kReferenceName;
     if (recorded == nullptr && !other_is_here) first.options.route = {};
     const FinishedRun ours = run_plan(plan, first, options_, report);
     conclude(ours, options_, job, report);

@@ -8,7 +8,7 @@
 #include "cli/report_text.hpp"
 #include "cli/run_options.hpp"
 #include "library/named_devices.hpp"
-#include "model/stopwatch.hpp"
+#include "model/folders.hpp"
 
 namespace kernscope::cli {
 namespace {
@@ -62,8 +62,7 @@ ExecSettings settings_of(const Arguments& arguments) {
   for (const std::string& file : options.suppression_files)
     settings.suppression_files.push_back(fs::absolute(file));
   if (std::string& folder = settings.capture.folder; !folder.empty()) {
-    if (std::error_code error; !fs::create_directories(folder, error) && error)
-      throw InputError(fmt::format("cannot make the folder {}: {}", folder, error.message()));
+    make_folder(folder);
     folder = fs::absolute(folder).lexically_normal();
     settings.capture.most_bytes = arguments.capture_mebibytes << 20;
   }
@@ -116,7 +115,8 @@ class CheckedRun {
                                      "--ex",     "run"};
     for (const std::string& file : options.suppression_files)
       command.insert(command.end(), {"--suppressions", file});
-    run_child(command, {}, [] {});
+    // The debugger has no log, and would refuse the variable.
+    run_child(command, {{"OCLGRIND_LOG", ""}}, [] {});
   }
 
  private:

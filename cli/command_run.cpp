@@ -1,6 +1,5 @@
 #include <CLI/CLI.hpp>
 
-#include "cli/report_text.hpp"
 #include "cli/run_options.hpp"
 
 namespace kernscope::cli {
@@ -36,10 +35,11 @@ Verdict run(Arguments& arguments) {
     conclude(run_plan(plan, options.setup_for(arguments.backend, plan, job), options, report), options, job,
              report);
   };
-  const Report translation = attempt("", [&](Report&) { options.oclgrind.apply(options); });
-  print_failures(translation);
-  if (translation.verdict() != Verdict::Clean) return translation.verdict();
-  return run_batch(arguments.batch, options.output, [&] { options.check({arguments.backend}); }, run_file);
+  const auto prepare = [&] {
+    options.oclgrind.apply(options);
+    options.check({arguments.backend});
+  };
+  return run_batch(arguments.batch, options.output, prepare, run_file);
 }
 
 }  // namespace

@@ -50,6 +50,7 @@ std::string variable_for(std::string_view name) {
 }  // namespace
 
 void OclgrindOptions::add_to(CLI::App& command) {
+  reads_variables_ = true;
   for (const Flag& flag : kFlags) {
     const std::string names = fmt::format("{}--{}", flag.short_form, flag.name);
     const auto set = [this, &flag](const std::string& value) { given_[std::string(flag.name)] = value; };
@@ -61,7 +62,7 @@ void OclgrindOptions::add_to(CLI::App& command) {
 
 std::string OclgrindOptions::value_of(const std::string& name) const {
   if (const auto given = given_.find(name); given != given_.end()) return given->second;
-  const char* variable = std::getenv(variable_for(name).c_str());
+  const char* variable = reads_variables_ ? std::getenv(variable_for(name).c_str()) : nullptr;
   return variable != nullptr ? variable : "";
 }
 

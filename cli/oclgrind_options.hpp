@@ -30,6 +30,7 @@ class OclgrindOptions {
 
  private:
   std::map<std::string, std::string> given_;
+  bool reads_variables_ = false;  ///< Only a command that takes the flags does.
 };
 
 }  // namespace kernscope::cli

@@ -100,7 +100,8 @@ RunSetup RunOptions::setup_for(const std::string& backend, const LaunchPlan& pla
   if (!device.empty() && backend == "emulator")
     settings.limits = limits_for(find_profile(device, settings), api_of(plan.source.path));
   if (oclgrind.has_limits() && backend == "emulator" && api_of(plan.source.path) == Api::OpenCL)
-    settings.limits = oclgrind.limited(settings.limits.value_or(open_backend(backend)->device().limits));
+    settings.limits =
+        oclgrind.limited(settings.limits ? *settings.limits : open_backend(backend)->device().limits);
   return {backend, settings, timeout};
 }
 
@@ -137,8 +138,10 @@ LaunchPlan read_plan(const std::string& file, const InlineLaunch& launch, const 
   const std::string more_options = oclgrind.value_of("build-options");
   if (is_sim_file(file)) return read_sim_file(file, more_options, read_signatures);
   LaunchPlan plan = is_kernel_source(file) ? make_plan(file, launch) : read_launch_file(file);
-  if (!more_options.empty() && language_of(plan.source.path) == Language::OpenclC && !plan.source.origin)
+  if (!more_options.empty() && language_of(plan.source.path) == Language::OpenclC) {
     plan.source.options += ' ' + more_options;
+    for (ProgramSource& other : plan.source.linked) other.options += ' ' + more_options;
+  }
   return plan;
 }
 

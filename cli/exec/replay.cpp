@@ -9,7 +9,7 @@
 #include "library/diff/diff.hpp"
 #include "model/attempt.hpp"
 #include "model/launch_file.hpp"
-#include "model/launch_file_writer.hpp"
+#include "model/stencil/reference_backend.hpp"
 
 namespace kernscope::cli {
 namespace {
@@ -40,7 +40,7 @@ Replay::Replay(const ExecFolder& folder, const std::string& device, const Worker
             {.checks = folder.settings().checks, .threads = folder.settings().threads, .control = &control_},
             folder.settings().timeout},
       theirs_{device, {.control = &control_, .route = route}, folder.settings().timeout} {
-  if (api_of_backend(device) != Api::OpenCL || device == "reference")
+  if (api_of_backend(device) != Api::OpenCL || device == stencil::kReferenceName)
     throw InputError(fmt::format("--against needs an OpenCL device, such as opencl:0, not '{}'", device));
   open_backend(device, theirs_.options);  // A missing one is told of before the program runs.
 }
@@ -63,12 +63,10 @@ void Replay::report_difference(const SavedLaunch& saved, const LaunchPlan& plan,
   record.report.findings.push_back(std::move(finding));
   if (const fs::path kept = folder_.settings().capture.folder; !kept.empty()) {
     const fs::path file = kept / plan.file.filename();
-    if (!fs::exists(file)) {
-      fs::copy(fs::path(plan.file).replace_extension(".data"), fs::path(file).replace_extension(".data"),
-               fs::copy_options::recursive | fs::copy_options::overwrite_existing);
-      fs::copy(plan.file, file);
-      record.saved.push_back({.number = saved.number, .kernel = saved.kernel, .file = file});
-    }
+    fs::copy(fs::path(plan.file).replace_extension(".data"), fs::path(file).replace_extension(".data"),
+             fs::copy_options::recursive | fs::copy_options::overwrite_existing);
+    fs::copy(plan.file, file, fs::copy_options::overwrite_existing);
+    record.saved.push_back({.number = saved.number, .kernel = saved.kernel, .file = file});
   }
   collector_.add(record);
 }

@@ -81,6 +81,30 @@ TEST(OclgrindFlags, ThoseThatWeLackAreNamed) {
               HasSubstr("OCLGRIND_PLUGINS is not supported"));
 }
 
+TEST(OclgrindFlags, ARefusalIsReportedLikeAnyOther) {
+  EXPECT_THAT(run_sim(kArguments, {"run", "-q", "--json"}).out, HasSubstr("--quick is not supported"));
+}
+
+TEST(OclgrindFlags, VariablesLeaveOtherCommandsAlone) {
+  Scratch scratch;
+  scratch.write("k.cl", "kernel void k(void) { int STEP = 0; }");
+  scratch.write("k.toml", "source = 'k.cl'\n[[launch]]\nkernel = 'k'\nglobal = 2\nlocal = 2\nargs = []");
+  const ProcessResult result = kernscope({"diff", scratch.path("k.toml"), "--against", "emulator"},
+                                         {{"OCLGRIND_MAX_WGSIZE=1", "OCLGRIND_BUILD_OPTIONS=-DSTEP=1"}});
+  EXPECT_EQ(result.status, 0) << result.out << result.err;
+}
+
+TEST(OclgrindFlags, BuildOptionsReachLinkedSources) {
+  Scratch scratch;
+  scratch.write("k.cl", "int step_of(void);\nkernel void k(void) { printf(\"step %d\", step_of()); }");
+  scratch.write("step.cl", "int step_of(void) { return STEP; }");
+  scratch.write("k.toml",
+                "source = 'k.cl'\n[[link]]\nsource = 'step.cl'\n"
+                "[[launch]]\nkernel = 'k'\nglobal = 1\nargs = []");
+  EXPECT_THAT(kernscope({"run", scratch.path("k.toml"), "--build-options", "-D STEP=7"}).out,
+              HasSubstr("step 7"));
+}
+
 TEST(OclgrindFlags, OperationsAreCountedByLine) {
   EXPECT_THAT(
       run_sim(kArguments, {"run", "--inst-counts"}).out,

@@ -63,6 +63,12 @@ TEST_F(Capture, OpensTheDebuggerAtTheFirstError) {
   EXPECT_THAT(exec("three_launches", {"--debug"}).err, HasSubstr("no launch with an error"));
 }
 
+TEST_F(Capture, OpensTheDebuggerWhenAVariableNamesTheLog) {
+  const ProcessResult result = kernscope({"exec", "--debug", "--", KERNSCOPE_HOST, "overflow"},
+                                         {{"OCLGRIND_LOG=log.txt"}, scratch.path()});
+  EXPECT_THAT(result.out, HasSubstr("writes out[8]")) << result.err;
+}
+
 TEST_F(Capture, AReplayNamesTheFirstLaunchThatDiffers) {
   SKIP_WITHOUT_OPENCL();
   EXPECT_THAT(exec("three_launches", {"--against", "opencl"}).err, HasSubstr("3 launches agree with opencl"));
@@ -71,6 +77,16 @@ TEST_F(Capture, AReplayNamesTheFirstLaunchThatDiffers) {
   EXPECT_EQ(last.status, 1);
   EXPECT_THAT(last.err, AllOf(HasSubstr("launch 2, of kernel 'version', is the first that differs"),
                               HasSubstr("1 launch agrees"), EndsWith("1 error, 0 warnings\n")));
+}
+
+TEST_F(Capture, AReplayReplacesAnEarlierRunsCapture) {
+  SKIP_WITHOUT_OPENCL();
+  scratch.write("saved/0002-version.toml", "stale");
+  EXPECT_THAT(exec("differing", {"--against", "opencl", "--capture", "saved", "--capture-findings"}).err,
+              HasSubstr("captured 1 launch;"));
+  EXPECT_EQ(kernscope({"run", scratch.path("saved/0002-version.toml")}).status, 0);
+  EXPECT_THAT(exec("differing", {"--against", "opencl", "--capture", "saved", "--capture-launch", "2"}).err,
+              HasSubstr("captured 1 launch;"));
 }
 
 TEST_F(Capture, AReplaySkipsPointersAndWhatCouldCrashTheDevice) {
