@@ -56,6 +56,7 @@ void add_run(CLI::App& app, Verdict& status) {
       ->capture_default_str();
   arguments->options.add_to(command);
   arguments->options.add_counting_option(command);
+  arguments->options.add_lane_options(command);
   arguments->options.oclgrind.add_to(command);
   add_inline_launch(command, arguments->launch);
   command.footer(kFooter);

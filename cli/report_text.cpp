@@ -45,6 +45,7 @@ void print_launch(const LaunchSummary& launch) {
       "{}, {}{}\n", heading_of(launch), duration(launch.run_seconds),
       launch.compile_seconds == 0 ? "" : fmt::format(" (compiled in {})", duration(launch.compile_seconds)));
   if (!launch.counts.empty()) fmt::print("{}", describe_counts(launch.kernel, launch.counts));
+  fmt::print("{}", describe_lanes(launch.regions));
 }
 
 void print_comparison(const BufferComparison& comparison) {

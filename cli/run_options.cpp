@@ -54,6 +54,13 @@ void RunOptions::add_counting_option(CLI::App& command) {
                    "Count operations and memory accesses, by kernel and by line");
 }
 
+void RunOptions::add_lane_options(CLI::App& command) {
+  command.add_option("--lanes", lanes, "Work-items to run side by side: auto (default), 1, 4, 8 or 16")
+      ->type_name("N");
+  command.add_flag("--show-lanes", shows_lanes,
+                   "Say which parts of a kernel ran in lanes, and why others did not");
+}
+
 void RunOptions::add_to(CLI::App& command) {
   add_emulator_options(command);
   command.add_option("--seed", seed, "Shuffle groups and work-items, repeatably; implies one thread")
@@ -82,6 +89,9 @@ void RunOptions::check(const std::vector<std::string>& backends) const {
         "--device sets the emulator's limits, but the emulator is not used here; a device has its own");
   if (counts_operations && devices == backends.size())
     throw InputError("only the emulator counts operations, but it is not used here");
+  if ((lanes || shows_lanes) && devices == backends.size())
+    throw InputError("only the emulator has lanes to set or show, but it is not used here");
+  if (lanes) parse_lanes(*lanes, "--lanes");
   if (!device.empty() && !is_backend_name(device)) find_profile(device);
   const std::size_t references = std::ranges::count(backends, stencil::kReferenceName);
   if (!remote.route().via.empty() && devices == references && !is_backend_name(device))
@@ -94,7 +104,9 @@ RunSetup RunOptions::setup_for(const std::string& backend, const LaunchPlan& pla
                           .seed = seed,
                           .control = &interruptible_control(),
                           .route = remote.route(),
-                          .counts_operations = counts_operations};
+                          .counts_operations = counts_operations,
+                          .shows_lanes = shows_lanes};
+  if (lanes) settings.lanes = parse_lanes(*lanes, "--lanes");
   settings.checks.nan = check_nan;
   if (threads == 0 && !seed && job.peers > 1) settings.threads = std::max(available_cores() / job.peers, 1U);
   if (!device.empty() && backend == "emulator")

@@ -26,6 +26,7 @@ struct RunOptions {
   /// Only those that say how the emulator runs and checks.
   void add_emulator_options(CLI::App& command);
   void add_counting_option(CLI::App& command);
+  void add_lane_options(CLI::App& command);
   [[nodiscard]] Suppressions suppressions() const;
   /// Throws InputError for a mistake that would spoil every file's run on these back ends.
   void check(const std::vector<std::string>& backends) const;
@@ -36,6 +37,8 @@ struct RunOptions {
   std::optional<double> timeout;
   bool check_nan = false;
   bool counts_operations = false;
+  std::optional<std::string> lanes;
+  bool shows_lanes = false;
   std::optional<std::uint64_t> seed;
   std::vector<std::string> suppression_files;
   std::string device;

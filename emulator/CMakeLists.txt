@@ -78,9 +78,11 @@ add_library(kernscope_emulator OBJECT
   ir/source_info.cpp
   jit/code_cache.cpp
   jit/compile_kernel.cpp
+  jit/effort.cpp
   jit/host_compiler.cpp
   jit/host_symbols.cpp
   jit/load_object.cpp
+  jit/run_passes.cpp
   launcher.cpp
   passes/access.cpp
   passes/address_flow.cpp
@@ -97,6 +99,7 @@ add_library(kernscope_emulator OBJECT
   passes/guard_arithmetic.cpp
   passes/inline_calls.cpp
   passes/kernel.cpp
+  passes/lane_plan.cpp
   passes/local_epochs.cpp
   passes/lower_ids.cpp
   passes/lower_images.cpp
@@ -117,6 +120,8 @@ add_library(kernscope_emulator OBJECT
   passes/recover_pointers.cpp
   passes/refuse_unsupported.cpp
   passes/sample_axis.cpp
+  passes/saved_strides.cpp
+  passes/screen_cells.cpp
   passes/shadow_memory.cpp
   passes/shadow_rules.cpp
   passes/split_at_stops.cpp
@@ -154,3 +159,4 @@ add_subdirectory(debug)
 add_subdirectory(frontend/ptx/arithmetic)
 add_subdirectory(frontend/ptx/dwarf)
 add_subdirectory(frontend/ptx/matrix)
+add_subdirectory(lanes)

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "emulator/checks/race_detector.hpp"
+#include "emulator/jit/host_compiler.hpp"
 #include "emulator/runtime/group.hpp"
 #include "emulator/runtime/scheduler.hpp"
 #include "model/bind_arguments.hpp"
@@ -28,6 +29,21 @@ void check_footprint(const LaunchState& state) {
                   Group::footprint(state), kMaxGroupBytes));
 }
 
+std::string start_of(const StopPoint& stop) {
+  if (stop.kind == StopKind::Start) return "start";
+  if (stop.kind == StopKind::Spin) return "waiting loop";
+  return stop.is_barrier() ? "barrier" : "collective";
+}
+
+std::vector<RegionLanes> regions_of(const KernelLayout& layout) {
+  std::vector<RegionLanes> regions;
+  for (const StopPoint& stop : layout.stops) {
+    if (stop.resumes())
+      regions.push_back({layout.sites[stop.site].where, start_of(stop), stop.lanes, stop.why_scalar});
+  }
+  return regions;
+}
+
 }  // namespace
 
 Launcher::Launcher(const BackendOptions& options, DeviceMemory& memory)
@@ -36,6 +52,8 @@ Launcher::Launcher(const BackendOptions& options, DeviceMemory& memory)
       heap_(memory),
       pool_(options.seed && options.threads == 0 ? 1 : options.threads) {
   if (options_.control == nullptr) options_.control = &own_control_;
+  if (const char* lanes = std::getenv("KERNSCOPE_LANES"); lanes != nullptr && !options_.lanes)
+    options_.lanes = parse_lanes(lanes, "KERNSCOPE_LANES");
 }
 
 Specialisation Launcher::specialise(const Request& request, Stepping stepping) const {
@@ -68,6 +86,17 @@ Specialisation Launcher::specialise(const Request& request, Stepping stepping) c
          .defined = is_defined});
   }
   return result;
+}
+
+void Launcher::choose_effort(const Request& request, Specialisation& specialisation) const {
+  const unsigned asked = options_.lanes.value_or(0);
+  // A seed shuffles single work-items.
+  if (experiment || asked == 1 || options_.seed) return;
+  specialisation.effort =
+      asked != 0
+          ? Effort::ForcedLanes
+          : request.program.workload(request.kernel).add_launch(volume(request.launch.geometry.global));
+  specialisation.lanes = asked != 0 ? asked : host_lanes();
 }
 
 std::vector<UsedBuffer> Launcher::used_buffers(const Request& request, const KernelLayout& layout) const {
@@ -152,11 +181,13 @@ Outcome Launcher::run(Program& program, const KernelSignature& kernel, const Lau
   const Stopwatch clock;
   Request request{program, kernel, launch, buffer_of};
   Specialisation specialisation = specialise(request);
+  choose_effort(request, specialisation);
   std::optional<Outcome> outcome = attempt(request, specialisation);
   while (!outcome) {
     specialisation.races = RaceMode::Exact;
     outcome = attempt(request, specialisation);
   }
+  if (options_.shows_lanes) outcome->regions = regions_of(program.compiled(kernel, specialisation).layout);
   outcome->local_size = launch.geometry.local;
   outcome->compile_seconds = request.compile_seconds;
   outcome->run_seconds = clock.seconds() - request.compile_seconds;

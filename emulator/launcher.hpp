@@ -61,6 +61,7 @@ class Launcher {
   };
 
   [[nodiscard]] Specialisation specialise(const Request& request, Stepping stepping = Stepping::Off) const;
+  void choose_effort(const Request& request, Specialisation& specialisation) const;
   [[nodiscard]] std::vector<UsedBuffer> used_buffers(const Request& request,
                                                      const KernelLayout& layout) const;
   /// Returns nothing, having undone the launch's writes, if the screen suspects a race.

@@ -74,4 +74,8 @@ const CompiledKernel& Program::compiled(const KernelSignature& kernel, const Spe
   return compiled_[key] = on_deep_stack([&] { return compile_kernel(*ir_, kernel, specialisation); });
 }
 
+Workload& Program::workload(const KernelSignature& kernel) {
+  return workloads_.try_emplace(kernel.name, *ir_, kernel).first->second;
+}
+
 }  // namespace kernscope::emulator

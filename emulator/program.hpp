@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "emulator/jit/compile_kernel.hpp"
+#include "emulator/jit/effort.hpp"
 #include "emulator/runtime/device_memory.hpp"
 
 namespace kernscope::emulator {
@@ -23,11 +24,13 @@ class Program {
   [[nodiscard]] std::shared_ptr<Buffer> find_variable(const BufferDescription& description) const;
 
   const CompiledKernel& compiled(const KernelSignature& kernel, const Specialisation& specialisation);
+  Workload& workload(const KernelSignature& kernel);
 
  private:
   std::unique_ptr<ProgramIR> ir_;
   std::vector<std::shared_ptr<Buffer>> variables_;
   std::map<std::pair<std::string, Specialisation>, CompiledKernel> compiled_;
+  std::map<std::string, Workload> workloads_;
 };
 
 }  // namespace kernscope::emulator

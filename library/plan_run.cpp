@@ -111,6 +111,7 @@ bool PlanRun::step(std::size_t launch, Report& report, const Observer& observer)
     summary.run_seconds += outcome.run_seconds;
     summary.output += outcome.output;
     add_counts(summary.counts, outcome.counts);
+    summary.regions = std::move(outcome.regions);
     for (Finding& finding : outcome.findings) {
       if (finding.where.file.empty()) finding.where = planned.where;
       add(std::move(finding), report);

@@ -37,6 +37,7 @@ add_library(kernscope_model OBJECT
   image_codes.cpp
   included_files.cpp
   inline_launch.cpp
+  lanes.cpp
   language.cpp
   launch_file.cpp
   launch_file_buffers.cpp

@@ -16,6 +16,7 @@
 #include "model/finding.hpp"
 #include "model/geometry.hpp"
 #include "model/image.hpp"
+#include "model/lanes.hpp"
 #include "model/limits.hpp"
 #include "model/operation_counts.hpp"
 #include "model/signature.hpp"
@@ -114,6 +115,7 @@ struct Outcome {
   std::vector<Finding> findings;
   bool completed = true;  ///< False after a hang or a broken limit: later launches would be meaningless.
   std::vector<OperationCount> counts;
+  std::vector<RegionLanes> regions;
 };
 
 enum class StopReason : std::uint8_t { None, TimeLimit, Interrupt };
@@ -140,6 +142,9 @@ struct BackendOptions {
   std::optional<DeviceLimits> limits;  ///< For the emulator, in place of its own.
   WorkerRoute route;
   bool counts_operations = false;  ///< Only the emulator does.
+  /// Work-items that the emulator runs side by side. 0: it chooses. Nothing: as $KERNSCOPE_LANES says.
+  std::optional<unsigned> lanes;
+  bool shows_lanes = false;
 };
 
 /// A place where kernels run. Calls throw InputError for the caller's mistakes and BackendError for its own.

@@ -29,6 +29,10 @@ Json json_of(const LaunchSummary& launch) {
     json["operations"].push_back(placed(
         {{"operation", count.operation}, {"count", count.count}, {"bytes", count.bytes}}, count.where));
   }
+  for (const RegionLanes& region : launch.regions) {
+    json["regions"].push_back(
+        placed({{"start", region.start}, {"lanes", region.lanes}, {"reason", region.reason}}, region.where));
+  }
   return json;
 }
 

@@ -8,6 +8,7 @@
 #include "model/compare.hpp"
 #include "model/finding.hpp"
 #include "model/geometry.hpp"
+#include "model/lanes.hpp"
 #include "model/limits.hpp"
 #include "model/operation_counts.hpp"
 #include "model/signature.hpp"
@@ -30,6 +31,7 @@ struct LaunchSummary {
   std::vector<OperationCount> counts;
   /// Under exec, one summary stands for all launches of a kernel, and has the sizes of the first.
   std::optional<std::uint64_t> launches;
+  std::vector<RegionLanes> regions;  ///< Of the last repeat.
 };
 
 struct DifferingValue {

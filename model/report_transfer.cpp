@@ -4,8 +4,9 @@
 namespace kernscope {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OperationCount, where, operation, count, bytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RegionLanes, where, start, lanes, reason)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LaunchSummary, kernel, device, geometry, compile_seconds, run_seconds,
-                                   output, api, local_size_chosen, counts, launches)
+                                   output, api, local_size_chosen, counts, launches, regions)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tolerance, abs, rel, ulp, bits)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Comparison, compared, differing, largest_error, largest_relative_error,
                                    largest_ulp_error, ulp_histogram, worst, region)

@@ -44,6 +44,10 @@ add_executable(kernscope-tests
   emulator/cases_test.cpp
   emulator/code_cache_test.cpp
   emulator/images_test.cpp
+  emulator/lanes/divergent_kernel.cpp
+  emulator/lanes/random_lanes_test.cpp
+  emulator/lanes/regions_test.cpp
+  emulator/lanes/same_in_lanes.cpp
   emulator/language_test.cpp
   emulator/maths_accuracy_test.cpp
   emulator/memory_test.cpp

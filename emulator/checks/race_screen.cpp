@@ -55,6 +55,19 @@ void copy_block(const Buffer& buffer, std::uint64_t block, std::byte* to, const 
     std::memcpy(to + start, from + start, std::min(std::uint64_t{1} << shift, buffer.data.size() - start));
 }
 
+/// A kernel that works in tiles has too many rows for the processor to see where each goes on.
+void prefetch_block(const Buffer& buffer, std::uint64_t block) {
+  constexpr std::uint64_t kLine = 64;
+  if (block + 1 >= block_count(buffer)) return;
+  const unsigned shift = buffer.screen.granule_shift + kBlockShift;
+  for (std::uint64_t at = block << shift; at >> shift == block; at += kLine) {
+    __builtin_prefetch(buffer.data.data() + at, 1);
+    __builtin_prefetch(buffer.screen.old_data.data() + at, 1);
+  }
+  for (std::uint64_t cell = 0; cell >> kBlockShift == 0; cell += kLine / sizeof cell)
+    __builtin_prefetch(buffer.object.cells + (block << kBlockShift) + cell, 1);
+}
+
 void ensure(Pages& pages, std::uint64_t size) {
   if (pages.size() < size) pages = Pages(size);
 }
@@ -131,6 +144,7 @@ bool RaceScreen::claim(const Buffer& buffer, std::uint64_t block, std::uint64_t 
   const std::atomic_ref holder(buffer.object.owners[block]);
   std::uint64_t old = holder.load(std::memory_order_acquire);
   if (old < launch_stamp_ && holder.compare_exchange_strong(old, launch_stamp_, std::memory_order_acquire)) {
+    prefetch_block(buffer, block + 1);
     copy_block(buffer, block, buffer.screen.old_data.data(), buffer.data.data());
     if (buffer.defined_bits != nullptr)
       copy_block(buffer, block, buffer.screen.old_bits.data(), buffer.defined_bits);
@@ -195,6 +209,20 @@ void calls::screen_access(GroupState* state, std::uint32_t item, std::uint32_t k
     conflict = screen_local(*state, item, kind, object->host + offset, size);
   }
   if (conflict) suspect_race(state);
+}
+
+void calls::screen_lanes(GroupState* state, std::uint32_t item, std::uint32_t kind, const Object* object,
+                         std::uint64_t offset, std::uint64_t size, std::uint32_t mask) noexcept {
+  for_each_lane(mask, [&](std::uint32_t lane) {
+    screen_access(state, item + lane, kind, object, offset + lane * size, size);
+  });
+}
+
+std::uint32_t calls::claim_blocks(GroupState* state, const Object* object, std::uint64_t first,
+                                  std::uint64_t last) noexcept {
+  const RaceScreen& screen = *state->group->launch().screen;
+  return static_cast<std::uint32_t>(screen.claim(*object->buffer, first, state->owner) &&
+                                    (last == first || screen.claim(*object->buffer, last, state->owner)));
 }
 
 void calls::suspect_race(GroupState* state) noexcept { state->group->launch().suspect_race(); }

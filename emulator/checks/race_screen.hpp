@@ -39,6 +39,8 @@ class RaceScreen {
   /// Returns whether the access, by a work-item of the Group called `owner`, conflicts with an earlier one.
   bool conflicts(Buffer& buffer, std::uint64_t offset, std::uint64_t size, std::uint64_t owner,
                  std::uint64_t stamp, std::uint64_t kind) const;
+  /// Returns whether `owner` has the block.
+  bool claim(const Buffer& buffer, std::uint64_t block, std::uint64_t owner) const;
 
  private:
   struct Step {
@@ -47,8 +49,6 @@ class RaceScreen {
   };
 
   [[nodiscard]] Step step(std::uint64_t cell, std::uint64_t stamp, std::uint64_t kind) const;
-  /// Returns whether `owner` has the block.
-  bool claim(const Buffer& buffer, std::uint64_t block, std::uint64_t owner) const;
   bool visit_as_guest(ScreenState& state, std::uint64_t granule, std::uint64_t stamp,
                       std::uint64_t kind) const;
 

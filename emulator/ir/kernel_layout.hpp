@@ -162,6 +162,10 @@ struct StopPoint {
   std::uint32_t form = 0;  ///< A meeting's; for a barrier, whether it is aligned; for a trap, its TrapCause.
   std::uint32_t outputs = 0;  ///< How many words a meeting gives.
   bool is_for_sub_group = false;
+  // Of the region that resumes here.
+  unsigned lanes = 1;
+  std::string why_scalar;
+  bool has_scalar_code = true;
 
   [[nodiscard]] bool is_barrier() const {
     return kind == StopKind::Barrier || (kind == StopKind::Meeting && emulator::is_barrier(meeting));
@@ -192,6 +196,14 @@ struct ArgumentFacts {
   auto operator<=>(const ArgumentFacts&) const = default;
 };
 
+/// How much time the compiler spends on a kernel.
+enum class Effort : std::uint8_t {
+  Least,   ///< For a launch that will end in microseconds.
+  Scalar,  ///< Work-items run one after another.
+  Lanes,   ///< They run side by side where that pays.
+  ForcedLanes,
+};
+
 /// What a kernel is compiled for, beyond its source.
 struct Specialisation {
   Size3 local_size{1, 1, 1};
@@ -209,6 +221,8 @@ struct Specialisation {
   std::map<std::size_t, ImageFormat> images;
   std::map<std::size_t, Sampler> samplers;
   bool counts_operations = false;
+  Effort effort = Effort::Scalar;
+  unsigned lanes = 1;  ///< The most, if the effort goes that far.
 
   auto operator<=>(const Specialisation&) const = default;
 };
@@ -252,7 +266,6 @@ struct KernelLayout {
   bool narrow_scopes = false;  ///< Some of those are limited to a group.
   bool uninit = false;
   std::vector<ScalarRead> scalar_reads;
-  std::uint64_t largest_access = 0;  ///< Loads and stores, not copies.
   /// Even without a race, its results may depend on the order in which work-items run.
   bool depends_on_order = false;
   std::shared_ptr<SteppingLayout> stepping;

@@ -8,9 +8,15 @@
 
 namespace kernscope::emulator {
 
+/// Either may be null; the StopPoint says which.
+struct RegionCode {
+  Region scalar = nullptr;
+  Region wide = nullptr;
+};
+
 struct CompiledKernel {
   KernelLayout layout;
-  std::vector<Region> regions;       ///< By stop point; null where a work-item does not resume.
+  std::vector<RegionCode> regions;   ///< By stop point.
   std::shared_ptr<void> code;        ///< Keeps the regions loaded.
   mutable bool ran_briefly = false;  ///< The last time; the scheduler then starts it on one thread.
 };

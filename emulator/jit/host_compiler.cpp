@@ -1,10 +1,10 @@
 #include "emulator/jit/host_compiler.hpp"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Config/llvm-config.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
 #include <llvm/MC/TargetRegistry.h>
-#include <llvm/Passes/PassBuilder.h>
 #include <llvm/Plugins/PassPlugin.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
@@ -13,6 +13,7 @@
 #include <mutex>
 
 #include "emulator/ir/dump.hpp"
+#include "emulator/jit/run_passes.hpp"
 #include "model/error.hpp"
 
 // Debian's LLVM refers to Polly, which its packages leave out.
@@ -58,22 +59,6 @@ std::unique_ptr<llvm::TargetMachine> host_machine(llvm::CodeGenOptLevel level) {
                                   llvm::Reloc::PIC_, llvm::CodeModel::Small, level));
 }
 
-void optimise(llvm::Module& module, llvm::TargetMachine& machine) {
-  llvm::PipelineTuningOptions tuning;
-  tuning.SLPVectorization = true;
-  llvm::PassBuilder builder(&machine, tuning);
-  llvm::LoopAnalysisManager loops;
-  llvm::FunctionAnalysisManager functions;
-  llvm::CGSCCAnalysisManager call_graph;
-  llvm::ModuleAnalysisManager modules;
-  builder.registerModuleAnalyses(modules);
-  builder.registerCGSCCAnalyses(call_graph);
-  builder.registerFunctionAnalyses(functions);
-  builder.registerLoopAnalyses(loops);
-  builder.crossRegisterProxies(loops, functions, call_graph, modules);
-  builder.buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O2).run(module, modules);
-}
-
 }  // namespace
 
 std::string host_compiler_identity() {
@@ -81,12 +66,17 @@ std::string host_compiler_identity() {
                           llvm::sys::getProcessTriple(), llvm::sys::getHostCPUName(), host_features());
 }
 
-std::string compile_for_host(llvm::Module& module) {
-  const bool optimised = module.getInstructionCount() <= kMaxOptimisedInstructions;
+unsigned host_lanes() {
+  if (host_features().find("+avx512vl") != std::string::npos) return 16;
+  return host_features().find("+avx2") != std::string::npos ? 8 : 4;
+}
+
+std::string compile_for_host(llvm::Module& module, bool optimise) {
+  const bool optimised = optimise && module.getInstructionCount() <= kMaxOptimisedInstructions;
   const auto machine = host_machine(optimised ? llvm::CodeGenOptLevel::Default : llvm::CodeGenOptLevel::None);
   module.setTargetTriple(machine->getTargetTriple());
   module.setDataLayout(machine->createDataLayout());
-  if (optimised) optimise(module, *machine);
+  if (optimised) run_passes(module, *machine, "default<O2>");
   dump_if_asked(module, "optimised");
 
   llvm::SmallString<0> object;

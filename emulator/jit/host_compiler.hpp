@@ -12,6 +12,9 @@ namespace kernscope::emulator {
 std::string host_compiler_identity();
 
 /// Optimises the module for this CPU and returns its object file.
-std::string compile_for_host(llvm::Module& module);
+std::string compile_for_host(llvm::Module& module, bool optimise);
+
+/// How many 32-bit values the host's vectors hold.
+unsigned host_lanes();
 
 }  // namespace kernscope::emulator

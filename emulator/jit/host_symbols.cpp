@@ -53,7 +53,7 @@ const std::vector<HostSymbol>& host_symbols() {
       RUNTIME(allocate), RUNTIME(deallocate), RUNTIME(read_clock), RUNTIME(commit_copies),
       RUNTIME(await_copies), RUNTIME(round_double), RUNTIME(trace_write), RUNTIME(keep_bytes),
       RUNTIME(observe_access), RUNTIME(descend), RUNTIME(ascend), RUNTIME(bad_pixel),
-      RUNTIME(misuse_image), RUNTIME(count_block),
+      RUNTIME(misuse_image), RUNTIME(count_block), RUNTIME(screen_lanes), RUNTIME(claim_blocks),
 
       LIBRARY(memcpy), LIBRARY(memmove), LIBRARY(memset), LIBRARY(sincos), LIBRARY(sincosf),
       LIBRARY(__extendhfsf2), LIBRARY(__truncsfhf2), LIBRARY(__truncdfhf2), LIBRARY(__powisf2), LIBRARY(__powidf2),

@@ -73,6 +73,7 @@ class Kernel {
                                llvm::ArrayRef<llvm::Value*> arguments, Effect effect = Effect::Reports,
                                llvm::Type* result = nullptr) const;
 
+  [[nodiscard]] llvm::MDNode* alias_tag(Memory memory) const;
   template <class Access>
   Access* in(Memory memory, Access* access) {
     access->setMetadata(llvm::LLVMContext::MD_tbaa, alias_tag(memory));
@@ -94,7 +95,6 @@ class Kernel {
   std::vector<llvm::Value*> object_shadows;
 
  private:
-  [[nodiscard]] llvm::MDNode* alias_tag(Memory memory) const;
   llvm::Value* meeting_word(Builder& builder, std::uint32_t row);
 
   Builder setup_;

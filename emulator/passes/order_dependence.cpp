@@ -5,14 +5,6 @@
 namespace kernscope::emulator {
 namespace {
 
-bool commutes(const llvm::Instruction& atomic) {
-  const auto* update = llvm::dyn_cast<llvm::AtomicRMWInst>(&atomic);
-  return update != nullptr && update->use_empty() && update->getType()->isIntegerTy() &&
-         update->getOperation() >= llvm::AtomicRMWInst::Add &&
-         update->getOperation() <= llvm::AtomicRMWInst::UMin &&
-         update->getOperation() != llvm::AtomicRMWInst::Nand;
-}
-
 bool sees_order(const llvm::CallInst& call, Primitive primitive) {
   switch (primitive) {
     case Primitive::Spin: return true;
@@ -24,6 +16,14 @@ bool sees_order(const llvm::CallInst& call, Primitive primitive) {
 }
 
 }  // namespace
+
+bool commutes(const llvm::Instruction& atomic) {
+  const auto* update = llvm::dyn_cast<llvm::AtomicRMWInst>(&atomic);
+  return update != nullptr && update->use_empty() && update->getType()->isIntegerTy() &&
+         update->getOperation() >= llvm::AtomicRMWInst::Add &&
+         update->getOperation() <= llvm::AtomicRMWInst::UMin &&
+         update->getOperation() != llvm::AtomicRMWInst::Nand;
+}
 
 bool depends_on_order(const Kernel& kernel) {
   const llvm::Instruction* first_atomic = nullptr;

@@ -8,4 +8,7 @@ namespace kernscope::emulator {
 /// Needs the loops marked.
 bool depends_on_order(const Kernel& kernel);
 
+/// Whether an atomic gives the same result in any order with others of its operation.
+bool commutes(const llvm::Instruction& atomic);
+
 }  // namespace kernscope::emulator

@@ -116,7 +116,7 @@ void tidy(Kernel& kernel);
 /// Makes the work-item function return at each stop and resume from there, saving the values that it needs.
 void split_at_stops(Kernel& kernel);
 
-/// Replaces the work-item function with one Region for each stop point that resumes.
+/// Replaces the work-item function with Regions, scalar or in lanes, for each stop point that resumes.
 void build_regions(Kernel& kernel);
 
 }  // namespace kernscope::emulator

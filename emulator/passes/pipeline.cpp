@@ -6,6 +6,8 @@
 #include "emulator/ir/define_behaviour.hpp"
 #include "emulator/ir/dump.hpp"
 #include "emulator/ir/reachable.hpp"
+#include "emulator/lanes/outline.hpp"
+#include "emulator/passes/lane_plan.hpp"
 #include "emulator/passes/order_dependence.hpp"
 #include "emulator/passes/passes.hpp"
 
@@ -68,6 +70,8 @@ std::unique_ptr<llvm::Module> lower_kernel(const ProgramIR& program, const Kerne
   place_objects(kernel, pointers);
   const std::vector<Access> accesses = guard_accesses(kernel, pointers);
   find_usage(kernel, pointers, accesses);
+  const bool has_lanes = lanes_for(kernel) > 1;
+  if (has_lanes) isolate_atomics(accesses);
   if (variation) spoil_values(kernel, accesses, *variation);
   if (variation && variation->traces_writes) trace_writes(kernel, accesses);
   if (steps) observe_accesses(kernel, accesses);
@@ -80,6 +84,7 @@ std::unique_ptr<llvm::Module> lower_kernel(const ProgramIR& program, const Kerne
   if (steps) lower_mirrors(kernel);
 
   tidy(kernel);
+  if (has_lanes) lanes::outline_serial_code(*kernel.function);
   split_at_stops(kernel);  // After the checks, whose values must survive a barrier too.
   llvm::StripDebugInfo(*kernel.module);
   verify(kernel);

@@ -82,23 +82,37 @@ llvm::Value* ShadowMemory::address(Builder& builder, const Access& access) {
   const auto object = target.reach.only_object();
   llvm::Value* start = object ? kernel_.object_shadows[*object] : nullptr;
   if (start == nullptr) start = host_address(kernel_, builder, target, offsetof(Object, defined));
+  return builder.CreatePtrAdd(start, target.offset);
+}
+
+void ShadowMemory::skip_if_lacking_bits(Builder& builder, const Target& target) {
   llvm::Value* lacking = lacks_bits(builder, target);
-  if (lacking == builder.getFalse() || llvm::isa<llvm::CallInst>(access.instruction))
-    return builder.CreatePtrAdd(start, target.offset);
-  // Stores to global memory write only set bits, so one block of them can stand in for both loads and stores.
-  kernel_.layout.largest_access =
-      std::max(kernel_.layout.largest_access, llvm::cast<llvm::ConstantInt>(access.size)->getZExtValue());
-  start = builder.CreateSelect(lacking, kernel_.state(offsetof(GroupState, all_defined)), start);
-  return builder.CreatePtrAdd(start, builder.CreateSelect(lacking, builder.getInt64(0), target.offset));
+  if (lacking == builder.getFalse()) return;
+  builder.SetInsertPoint(
+      llvm::SplitBlockAndInsertIfThen(builder.CreateNot(lacking), builder.GetInsertPoint(), false));
+}
+
+llvm::Value* ShadowMemory::unwritten_bits(Builder& builder, const Access& access, llvm::Type* type) {
+  llvm::BasicBlock* before = builder.GetInsertBlock();
+  llvm::Instruction* next = &*builder.GetInsertPoint();
+  skip_if_lacking_bits(builder, access.target);
+  llvm::Value* bits = inverted(
+      builder,
+      kernel_.in(Memory::Definedness, builder.CreateAlignedLoad(type, address(builder, access), kUnaligned)));
+  llvm::BasicBlock* loaded = builder.GetInsertBlock();
+  if (loaded == before) return bits;
+  builder.SetInsertPoint(next);
+  llvm::PHINode* merged = builder.CreatePHI(type, 2);
+  merged->addIncoming(llvm::Constant::getNullValue(type), before);
+  merged->addIncoming(bits, loaded);
+  return merged;
 }
 
 Shadow ShadowMemory::load(Builder& builder, const Access& access, llvm::Type* type) {
   Shadow shadow = defined_shadow(type);
   if (needs_no_update(access)) return shadow;
-  llvm::Value* stored =
-      kernel_.in(Memory::Definedness,
-                 builder.CreateAlignedLoad(shadow.bits->getType(), address(builder, access), kUnaligned));
-  shadow.bits = in_used_lanes(builder, *access.instruction, inverted(builder, stored));
+  shadow.bits = unwritten_bits(builder, access, shadow.bits->getType());
+  shadow.bits = in_used_lanes(builder, *access.instruction, shadow.bits);
   if (access.only_carries_over) return shadow;
   shadow.origin = in_rare_case(builder, any_bit(builder, shadow.bits), [&] {
     llvm::Value* size = type->isVectorTy() ? builder.getInt64(type->getScalarSizeInBits() / 8) : access.size;
@@ -123,6 +137,7 @@ void ShadowMemory::store(Builder& builder, const Access& access, const Shadow& v
   report_if_undefined(kernel_, builder, {choose(bits, nothing), value.origin}, access.site, use);
   if (needs_no_update(access)) return;
 
+  skip_if_lacking_bits(builder, access.target);
   llvm::Value* stored = inverted(builder, choose(nothing, bits));
   llvm::Value* start = address(builder, access);
   if (lanes_of(*access.instruction) == 0) {

@@ -37,6 +37,9 @@ class ShadowMemory {
 
   llvm::Value* lacks_bits(Builder& builder, const Target& target);
   llvm::Value* address(Builder& builder, const Access& access);
+  /// Moves `builder` to a path that a wholly written buffer does not take.
+  void skip_if_lacking_bits(Builder& builder, const Target& target);
+  llvm::Value* unwritten_bits(Builder& builder, const Access& access, llvm::Type* type);
 
   Kernel& kernel_;
 };

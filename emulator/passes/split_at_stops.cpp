@@ -12,7 +12,11 @@
 #include "emulator/ir/debug_marks.hpp"
 #include "emulator/ir/liveness.hpp"
 #include "emulator/ir/source_info.hpp"
+#include "emulator/lanes/interleave.hpp"
+#include "emulator/passes/lane_plan.hpp"
+#include "emulator/passes/local_epochs.hpp"
 #include "emulator/passes/passes.hpp"
+#include "emulator/passes/saved_strides.hpp"
 
 namespace kernscope::emulator {
 namespace {
@@ -44,12 +48,18 @@ class Splitter {
   explicit Splitter(Kernel& kernel) : kernel_(kernel), items_(volume(kernel.specialisation.local_size)) {}
 
   void run() {
+    // Finding the loop form deletes unreachable blocks, which must not hold a cut by then.
+    llvm::EliminateUnreachableBlocks(*kernel_.function);
     llvm::SmallVector<llvm::CallInst*> stops;
     for (llvm::Instruction& instruction : llvm::instructions(*kernel_.function)) {
       if (stop_kind(instruction)) stops.push_back(llvm::cast<llvm::CallInst>(&instruction));
     }
+    const bool barriers_are_alike = barriers_divide_all_alike(kernel_);
     for (llvm::CallInst* stop : stops) cut_at(*stop);
-    if (llvm::any_of(cuts_, [&](const Cut& cut) { return resumes(cut); })) keep_live_values();
+    if (llvm::any_of(cuts_, [&](const Cut& cut) { return resumes(cut); })) {
+      keep_live_variables();
+      keep_live_values(SavedStrides(kernel_, barriers_are_alike));
+    }
     connect();
   }
 
@@ -160,9 +170,12 @@ class Splitter {
   }
 
   /// Returns the offset of a new array.
-  std::uint64_t reserve_slots(llvm::Type* type) const {
+  [[nodiscard]] std::uint64_t reserve(std::uint64_t size) const {
     std::uint64_t& bytes = kernel_.layout.saved_bytes;
-    return std::exchange(bytes, bytes + aligned_size(kernel_.data_layout().getTypeAllocSize(type) * items_));
+    return std::exchange(bytes, bytes + aligned_size(size));
+  }
+  std::uint64_t reserve_slots(llvm::Type* type) const {
+    return reserve(kernel_.data_layout().getTypeAllocSize(type) * items_);
   }
 
   llvm::Value* own_slot(Builder& builder, llvm::Type* type, std::uint64_t array) const {
@@ -184,7 +197,8 @@ class Splitter {
     variable->eraseFromParent();
   }
 
-  void save_across(llvm::Instruction& value, llvm::ArrayRef<const Cut*> crossed) {
+  void save_across(llvm::Instruction& value, llvm::ArrayRef<const Cut*> crossed,
+                   const SavedStrides& strides) {
     llvm::Type* type = value.getType();
     llvm::Value* slot = own_slot(kernel_.setup(), type, reserve_slots(type));
     llvm::AllocaInst* variable = llvm::DemoteRegToStack(value);
@@ -193,8 +207,10 @@ class Splitter {
       kernel_.in(Memory::Saved,
                  leaving.CreateAlignedStore(leaving.CreateLoad(type, variable), slot, llvm::Align(1)));
       Builder returning(&cut->resume->front());
-      returning.CreateStore(
-          kernel_.in(Memory::Saved, returning.CreateAlignedLoad(type, slot, llvm::Align(1))), variable);
+      llvm::LoadInst* saved =
+          kernel_.in(Memory::Saved, returning.CreateAlignedLoad(type, slot, llvm::Align(1)));
+      strides.note(*saved, value, *cut->resume, kernel_.layout.stops[cut->point]);
+      returning.CreateStore(saved, variable);
     }
   }
 
@@ -206,29 +222,47 @@ class Splitter {
                                                               size, variable.getAlign().value()))));
   }
 
-  void keep_live_values() {
+  /// Puts the same element of neighbouring work-items side by side, if the way it is used allows.
+  bool interleave(llvm::AllocaInst& variable) {
+    const auto plan = lanes_for(kernel_) > 1 ? lanes::Interleaving::plan(variable) : std::nullopt;
+    if (!plan) return false;
+    const std::uint64_t copies = row_length(items_);
+    const std::uint64_t size = kernel_.data_layout().getTypeAllocSize(variable.getAllocatedType());
+    const std::uint64_t array = reserve(llvm::alignTo(size, plan->word_size()) * copies);
+    Builder& setup = kernel_.setup();
+    plan->apply(own_slot(setup, setup.getIntNTy(8 * plan->word_size()), array), copies);
+    return true;
+  }
+
+  void keep_live_variables() {
     llvm::SmallVector<llvm::AllocaInst*> variables;
-    llvm::SmallVector<llvm::Instruction*> values;
     for (llvm::Instruction& instruction : llvm::instructions(*kernel_.function)) {
       if (auto* variable = llvm::dyn_cast<llvm::AllocaInst>(&instruction)) variables.push_back(variable);
+    }
+    for (llvm::AllocaInst* variable : variables) {
+      if (!cuts_within(blocks_that_need_contents(*variable)).empty() && !interleave(*variable))
+        move_to_frame(*variable);
+    }
+    kernel_.layout.frame_stride = llvm::alignTo(kernel_.layout.frame_bytes, 16);
+  }
+
+  void keep_live_values(const SavedStrides& strides) {
+    llvm::SmallVector<llvm::Instruction*> values;
+    for (llvm::Instruction& instruction : llvm::instructions(*kernel_.function)) {
       if (!instruction.getParent()->isEntryBlock() && !instruction.use_empty())
         values.push_back(&instruction);
     }
-    for (llvm::AllocaInst* variable : variables) {
-      if (!cuts_within(blocks_that_need_contents(*variable)).empty()) move_to_frame(*variable);
-    }
-    kernel_.layout.frame_stride = llvm::alignTo(kernel_.layout.frame_bytes, 16);
     if (kernel_.layout.stepping) {
       llvm::erase_if(values, [&](const llvm::Instruction* value) {
         return cuts_within(blocks_that_need(*value)).empty();
       });
       for (llvm::Instruction* value : values) move_to_slot(*value);
     } else {
-      recompute_or_save(values);
+      recompute_or_save(values, strides);
     }
   }
 
-  void recompute_or_save(llvm::ArrayRef<llvm::Instruction*> values) {
+  void recompute_or_save(llvm::ArrayRef<llvm::Instruction*> values, const SavedStrides& strides) {
     // Recomputing comes first: saving a value puts loads between it and the users that could be recomputed.
     for (llvm::Instruction* value : values) {
       unsigned budget = 4 * kMaxRecomputedDepth;
@@ -238,7 +272,7 @@ class Splitter {
     for (llvm::Instruction* value : values) {
       if (value->getParent()->isEntryBlock()) continue;
       if (const auto crossed = cuts_within(blocks_that_need(*value)); !crossed.empty())
-        save_across(*value, crossed);
+        save_across(*value, crossed, strides);
     }
   }
 

@@ -115,7 +115,6 @@ struct GroupState {
   std::uint64_t* operands = nullptr;  ///< Each work-item's collective operands; the first becomes the result.
   std::uint32_t* meeting_words = nullptr;  ///< The rows of ir/meeting.hpp.
   Group* group = nullptr;
-  std::byte* all_defined = nullptr;  ///< Set bits that stand in for those of a wholly written buffer.
   std::uint64_t* local_cells = nullptr;
   std::uint64_t local_stamp = 0;  ///< The epoch: it moves on at each barrier that fences this memory.
   std::uint64_t global_stamp = 0;
@@ -179,6 +178,12 @@ void non_finite(GroupState* state, std::uint32_t item, std::uint32_t site, doubl
 void screen_access(GroupState* state, std::uint32_t item, std::uint32_t kind, const Object* object,
                    std::uint64_t offset, std::uint64_t size) noexcept;
 void suspect_race(GroupState* state) noexcept;
+/// The same for the lanes of `mask`, whose items and accesses follow each other.
+void screen_lanes(GroupState* state, std::uint32_t item, std::uint32_t kind, const Object* object,
+                  std::uint64_t offset, std::uint64_t size, std::uint32_t mask) noexcept;
+/// Returns whether the group then owns both blocks.
+std::uint32_t claim_blocks(GroupState* state, const Object* object, std::uint64_t first,
+                           std::uint64_t last) noexcept;
 
 /// After an access, for the exact race detector.
 void record_access(GroupState* state, std::uint32_t item, std::uint32_t site, const Object* object,

@@ -47,11 +47,9 @@ Group::Group(const LaunchState& launch, std::size_t number)
       launch_(launch),
       number_(number),
       memory_(footprint(launch)),
-      all_defined_(launch.layout.largest_access),
       local_cells_(launch.screen != nullptr
                        ? (launch.local_bytes >> launch.layout.local_granule_shift) * sizeof(std::uint64_t)
                        : 0) {
-  std::ranges::fill(all_defined_.bytes(), std::byte{0xff});
   const Parts parts(launch);
   state_ = {.num_groups = launch.num_groups,
             .global_offset = launch.geometry.offset,
@@ -68,7 +66,6 @@ Group::Group(const LaunchState& launch, std::size_t number)
             .operands = reinterpret_cast<std::uint64_t*>(memory_.data() + parts.operands),
             .meeting_words = reinterpret_cast<std::uint32_t*>(memory_.data() + parts.words),
             .group = this,
-            .all_defined = all_defined_.data(),
             .local_cells = local_cells_.as<std::uint64_t>()};
   clock_ = reinterpret_cast<std::uint64_t*>(memory_.data() + parts.clock);
   std::fill(state_.stops + launch.group_size, state_.stops + row_length(launch.group_size), kReturnPoint);
@@ -134,13 +131,21 @@ void Group::pass_barrier(std::uint32_t stop, std::uint32_t flags, Scope scope) {
   copies.stay_in_flight(*this);
 }
 
+void Group::run_row(std::uint32_t stop, std::uint32_t row, std::uint32_t first_x, std::uint32_t end_x) {
+  const RegionCode& code = launch_.kernel.regions[stop];
+  const std::uint32_t lanes = launch_.layout.stops[stop].lanes;
+  const std::uint32_t first_wide = lanes == 1 ? end_x : std::min((first_x + lanes - 1) & -lanes, end_x);
+  const std::uint32_t end_wide = std::max(end_x & -lanes, first_wide);
+  if (first_x < first_wide) code.scalar(&state_, row, row + 1, first_x, first_wide);
+  if (first_wide < end_wide) code.wide(&state_, row, row + 1, first_wide, end_wide);
+  if (end_wide < end_x) code.scalar(&state_, row, row + 1, end_wide, end_x);
+}
+
 void Group::resume(std::uint32_t first_item, std::uint32_t end_item, std::uint32_t stop) {
   const auto width = static_cast<std::uint32_t>(launch_.local_size[0]);
   std::uint32_t row = first_item / width;
-  for (std::uint32_t item = first_item; item < end_item; item = ++row * width) {
-    launch_.kernel.regions[stop](&state_, row, row + 1, item - row * width,
-                                 std::min(end_item - row * width, width));
-  }
+  for (std::uint32_t item = first_item; item < end_item; item = ++row * width)
+    run_row(stop, row, item - row * width, std::min(end_item - row * width, width));
 }
 
 void Group::resume_lanes(std::uint32_t first_item, std::uint32_t lanes, std::uint32_t stop) {
@@ -167,15 +172,20 @@ void Group::find_common_stop() {
 }
 
 void Group::resume_all() {
-  if (!launch_.seed) {
-    const Size3& size = launch_.local_size;
-    common_stop_ = launch_.kernel.regions[common_stop_](&state_, 0, size[1] * size[2], 0, size[0]);
+  const Size3& size = launch_.local_size;
+  const std::uint32_t lanes = launch_.layout.stops[common_stop_].lanes;
+  if (launch_.seed) {
+    const Shuffle order(split_mix(split_mix(*launch_.seed, index_), common_stop_), launch_.group_size);
+    for (std::uint32_t turn = 0; turn < launch_.group_size; ++turn) {
+      const std::uint32_t item = order[turn];
+      resume(item, item + 1, common_stop_);
+    }
+  } else if ((size[0] & (lanes - 1)) != 0) {
+    resume(0, launch_.group_size, common_stop_);
+  } else {
+    const RegionCode& code = launch_.kernel.regions[common_stop_];
+    common_stop_ = (lanes > 1 ? code.wide : code.scalar)(&state_, 0, size[1] * size[2], 0, size[0]);
     return;
-  }
-  const Shuffle order(split_mix(split_mix(*launch_.seed, index_), common_stop_), launch_.group_size);
-  for (std::uint32_t turn = 0; turn < launch_.group_size; ++turn) {
-    const std::uint32_t item = order[turn];
-    resume(item, item + 1, common_stop_);
   }
   find_common_stop();
 }

@@ -99,13 +99,14 @@ class Group {
   [[nodiscard]] unsigned kinds_present() const;
   /// Takes a group that stands at barriers, collectives or meetings a step further.
   BlockScheduler::Progress advance();
+  /// Whole vectors go in lanes, and the work-items on either side of them one by one.
+  void run_row(std::uint32_t stop, std::uint32_t row, std::uint32_t first_x, std::uint32_t end_x);
   void resume_spinners();
   Turn finish();
 
   const LaunchState& launch_;
   std::size_t number_;
   Pages memory_;
-  Pages all_defined_;
   Pages local_cells_;
   GroupState state_;
   Collectives collectives_;

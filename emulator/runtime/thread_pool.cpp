@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "model/cores.hpp"
+#include "model/stopwatch.hpp"
 
 namespace kernscope::emulator {
 namespace {
@@ -16,6 +17,21 @@ bool helpers_are_lost = false;
 void watch_for_forks() {
   [[maybe_unused]] static const int status =
       ::pthread_atfork(nullptr, nullptr, [] { helpers_are_lost = true; });
+}
+
+/// Waking from sleep takes about this long, and launches often come in quick succession.
+constexpr double kAlertSeconds = 50e-6;
+
+/// Like `signal.wait`, but stays awake for a moment first.
+template <class Condition>
+void wait_alertly(std::condition_variable& signal, std::unique_lock<std::mutex>& lock,
+                  const Condition& is_ready) {
+  for (const Stopwatch clock; !is_ready() && clock.seconds() < kAlertSeconds;) {
+    lock.unlock();
+    std::this_thread::yield();
+    lock.lock();
+  }
+  signal.wait(lock, is_ready);
 }
 
 }  // namespace
@@ -43,7 +59,7 @@ void ThreadPool::attempt(const std::function<void()>& work) {
 void ThreadPool::serve() {
   std::unique_lock lock(mutex_);
   while (true) {
-    wake_.wait(lock, [&] { return closing_ || wanted_ > 0; });
+    wait_alertly(wake_, lock, [&] { return closing_ || wanted_ > 0; });
     if (closing_) return;
     --wanted_;
     ++busy_;
@@ -71,7 +87,7 @@ void ThreadPool::run(unsigned threads, const std::function<void()>& work) {
   attempt(work);
   lock.lock();
   wanted_ = 0;
-  finished_.wait(lock, [&] { return busy_ == 0; });
+  wait_alertly(finished_, lock, [&] { return busy_ == 0; });
   if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
 }
 

@@ -4,6 +4,7 @@
 
 #include "model/language.hpp"
 #include "model/launch_file.hpp"
+#include "tests/emulator/lanes/same_in_lanes.hpp"
 #include "tests/support/kernel_run.hpp"
 #include "tests/support/scratch.hpp"
 
@@ -54,6 +55,10 @@ TEST_P(FaultyCase, GivesItsFindingAndNoOtherOnAnyNumberOfThreads) {
   }
   EXPECT_EQ(run_plan(plan, {.backend_options = {.threads = 4}}).text(), run.text());
 }
+
+TEST_P(FaultyCase, IsTheSameInLanes) { expect_same_in_lanes(plan); }
+
+TEST_P(CleanCase, IsTheSameInLanes) { EXPECT_TRUE(as_marked(expect_same_in_lanes(plan))); }
 
 TEST_P(CleanCase, IsSilentAndMeetsItsExpectations) {
   ASSERT_THAT(plan.expectations, Not(IsEmpty()));

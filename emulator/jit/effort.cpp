@@ -1,0 +1,40 @@
+#include "emulator/jit/effort.hpp"
+
+#include <llvm/Analysis/CFG.h>
+#include <llvm/IR/Module.h>
+
+#include "emulator/ir/reachable.hpp"
+
+namespace kernscope::emulator {
+namespace {
+
+// In unoptimised instructions, each about a nanosecond.
+constexpr double kWorthOptimising = 1 << 18;
+constexpr double kWorthLanes = 1 << 20;
+/// A kernel that is launched again and again will be launched yet more.
+constexpr double kForEachLaunch = 1 << 14;
+constexpr double kTrips = 32;
+
+}  // namespace
+
+Workload::Workload(const ProgramIR& program, const KernelSignature& kernel) {
+  for (const llvm::GlobalValue* global :
+       reachable_from({program.module->getFunction(function_name(kernel))})) {
+    const auto* function = llvm::dyn_cast<llvm::Function>(global);
+    if (function == nullptr || function->isDeclaration()) continue;
+    llvm::SmallVector<std::pair<const llvm::BasicBlock*, const llvm::BasicBlock*>> back_edges;
+    llvm::FindFunctionBackedges(*function, back_edges);
+    loops_ |= !back_edges.empty();
+    for_each_item_ += function->getInstructionCount();
+  }
+  if (loops_) for_each_item_ *= kTrips;
+}
+
+Effort Workload::add_launch(std::uint64_t work_items) {
+  total_ += kForEachLaunch + for_each_item_ * static_cast<double>(work_items);
+  if (total_ >= kWorthLanes) return Effort::Lanes;
+  // One work-item can loop for minutes.
+  return loops_ || total_ >= kWorthOptimising ? Effort::Scalar : Effort::Least;
+}
+
+}  // namespace kernscope::emulator

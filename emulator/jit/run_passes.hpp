@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string_view>
+
+namespace llvm {
+class Function;
+class Module;
+class TargetMachine;
+}  // namespace llvm
+
+namespace kernscope::emulator {
+
+// `pipeline` is written as for LLVM's `opt -passes`.
+void run_passes(llvm::Function& function, std::string_view pipeline);
+void run_passes(llvm::Module& module, llvm::TargetMachine& machine, std::string_view pipeline);
+
+}  // namespace kernscope::emulator

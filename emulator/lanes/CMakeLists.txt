@@ -1,0 +1,19 @@
+target_sources(kernscope_emulator PRIVATE
+  analysis.cpp
+  block_tree.cpp
+  cost.cpp
+  interleave.cpp
+  marks.cpp
+  masks.cpp
+  outline.cpp
+  simplify.cpp
+  split_checks.cpp
+  spread.cpp
+  widen_accesses.cpp
+  widen_function.cpp
+  widen_instruction.cpp
+  widen_operations.cpp
+  widen_region.cpp
+  widen_strides.cpp
+  widening.cpp
+)
