@@ -15,6 +15,7 @@ find_package(CLI11 REQUIRED)
 find_package(OpenCL REQUIRED)
 find_package(Qt6 6.4 QUIET COMPONENTS Widgets Test)
 find_library(KERNSCOPE_XXHASH xxhash REQUIRED)
+find_library(KERNSCOPE_LZ4 lz4 REQUIRED)
 
 add_subdirectory(model)
 add_subdirectory(emulator)

@@ -3,6 +3,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include <charconv>
 #include "cli/exec/child.hpp"
 #include "cli/exec/replay.hpp"
 #include "cli/report_text.hpp"
@@ -16,7 +17,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* kFooter =
-    R"(The program finds one OpenCL platform, the emulator. Our own text goes to standard error.
+    R"(The program finds one OpenCL platform and one CUDA device, the emulator. Build CUDA programs with
+nvcc -cudart shared -lineinfo -g. Our own text goes to standard error.
 --timeout is for each launch. Without errors, the exit status is the program's.
 
 Examples:
@@ -39,6 +41,15 @@ struct Arguments {
 
 fs::path own_path() { return fs::read_symlink("/proc/self/exe"); }
 
+void adopt(const Profile& profile, ExecSettings& settings) {
+  settings.limits = profile.opencl.value_or(settings.limits);
+  settings.cuda_limits = profile.cuda.value_or(settings.cuda_limits);
+  if (!profile.opencl || !profile.cuda) settings.api_without_limits = profile.cuda ? Api::OpenCL : Api::Cuda;
+  const std::string words = profile.name + ' ' + profile.description;
+  if (const std::size_t at = words.find("sm_"); at != std::string::npos)
+    std::from_chars(&words[at + 3], words.data() + words.size(), settings.cuda_architecture);
+}
+
 ExecSettings settings_of(const Arguments& arguments) {
   const RunOptions& options = arguments.options;
   options.check({"emulator", arguments.against.empty() ? "emulator" : arguments.against});
@@ -56,8 +67,7 @@ ExecSettings settings_of(const Arguments& arguments) {
       .debugs = arguments.debug || options.oclgrind.is_set("interactive")};
   settings.checks.nan = options.check_nan;
   if (!options.device.empty())
-    settings.limits =
-        limits_for(find_profile(options.device, {.route = options.remote.route()}), Api::OpenCL);
+    adopt(find_profile(options.device, {.route = options.remote.route()}), settings);
   settings.limits = options.oclgrind.limited(settings.limits);
   for (const std::string& file : options.suppression_files)
     settings.suppression_files.push_back(fs::absolute(file));
@@ -69,15 +79,30 @@ ExecSettings settings_of(const Arguments& arguments) {
   return settings;
 }
 
-/// Makes the ICD loader find our platform, and no other.
+fs::path own_library(const std::string& name) {
+  fs::path library = own_path().parent_path().parent_path() / "lib/kernscope" / name;
+  if (!fs::exists(library))
+    throw BackendError(fmt::format("a part of Kernscope, {}, is missing", library.string()));
+  return library;
+}
+
+std::string in_front_of(const char* variable, const std::string& first, char separator) {
+  const char* rest = std::getenv(variable);
+  return rest != nullptr && *rest != '\0' ? first + separator + rest : first;
+}
+
+/// Makes the ICD loader find our platform and no other, and the dynamic loader our CUDA libraries.
 Environment environment_for(const ExecFolder& folder) {
-  const fs::path platform = own_path().parent_path().parent_path() / "lib/kernscope/libkernscope-opencl.so";
-  if (!fs::exists(platform))
-    throw BackendError(fmt::format("the OpenCL platform, {}, is missing", platform.string()));
   const fs::path vendors = folder.path() / "vendors/";
   fs::create_directory(vendors);
-  write_atomically(vendors / "kernscope.icd", {platform.string(), "\n"});
-  return {{kExecVariable, folder.path()}, {"OCL_ICD_VENDORS", vendors}, {"OCL_ICD_FILENAMES", ""}};
+  write_atomically(vendors / "kernscope.icd", {own_library("libkernscope-opencl.so").string(), "\n"});
+  return {{kExecVariable, folder.path()},
+          {"OCL_ICD_VENDORS", vendors},
+          {"OCL_ICD_FILENAMES", ""},
+          {"LD_LIBRARY_PATH",
+           in_front_of("LD_LIBRARY_PATH", own_library("cuda/libcuda.so.1").parent_path(), ':')},
+          // PyCUDA makes cubins, which keep their PTX only with this.
+          {"PYCUDA_DEFAULT_NVCC_FLAGS", in_front_of("PYCUDA_DEFAULT_NVCC_FLAGS", "-lineinfo", ' ')}};
 }
 
 class CheckedRun {
@@ -197,7 +222,7 @@ void add_capture_options(CLI::App& command, Arguments& arguments) {
 
 void add_exec(CLI::App& app, Verdict& status, const std::vector<std::string>& after_dashes) {
   const auto arguments = std::make_shared<Arguments>();
-  CLI::App& command = *app.add_subcommand("exec", "Run an unmodified OpenCL program on the emulator");
+  CLI::App& command = *app.add_subcommand("exec", "Run an unmodified OpenCL or CUDA program on the emulator");
   command.positionals_at_end();
   command.add_option("program", arguments->command, "The program and its arguments, after --")
       ->type_name("WORD");

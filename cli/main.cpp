@@ -12,7 +12,7 @@ namespace {
 constexpr const char* kFooter = R"(Examples:
   kernscope init saxpy.cl                        write a launch file, saxpy.toml
   kernscope run saxpy.toml                       run it in the emulator, with every check
-  kernscope exec -- ./app                        check an unmodified OpenCL program
+  kernscope exec -- ./app                        check an unmodified OpenCL or CUDA program
   kernscope debug saxpy.toml                     step through any work-item, forwards and backwards
   kernscope view saxpy.toml y --heat             look at a buffer
   kernscope gui saxpy.toml                       do all this in a window

@@ -90,6 +90,7 @@ add_library(kernscope_emulator OBJECT
   passes/build_regions.cpp
   passes/canonicalise_nans.cpp
   passes/check_non_finite.cpp
+  passes/copy_work_item.cpp
   passes/count_operations.cpp
   passes/emit_screen.cpp
   passes/find_copies.cpp

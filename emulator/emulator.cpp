@@ -109,10 +109,28 @@ class CompilingEmulator final : public Emulator {
   std::vector<BufferDescription> variables_of(ProgramHandle handle) override {
     std::vector<BufferDescription> variables;
     for (const ProgramVariable& variable : programs_.at(handle).ir().variables) {
-      if (!variable.constant && !variable.is_compiled_in)
-        variables.push_back({variable.declaration.name, {{Scalar::U8}, {variable.size}}});
+      const bool is_ptx = !variable.symbol.empty();
+      const bool is_fixed =
+          is_ptx ? variable.declaration.name.starts_with('(') : variable.constant || variable.is_compiled_in;
+      if (!is_fixed)
+        variables.push_back(
+            {is_ptx ? variable.symbol : variable.declaration.name, {{Scalar::U8}, {variable.size}}});
     }
     return variables;
+  }
+
+  std::map<std::string, BufferHandle> symbols_of(ProgramHandle handle) override {
+    const Program& program = programs_.at(handle);
+    std::map<std::string, BufferHandle> symbols;
+    for (std::size_t i = 0; i < program.variables().size(); ++i)
+      symbols[program.ir().variables[i].symbol] = buffers_.add(program.variables()[i]);
+    return symbols;
+  }
+
+  std::uint64_t address_of(BufferHandle buffer) override { return buffers_.at(buffer)->object.address; }
+
+  void move_to_host(BufferHandle buffer, std::byte* memory, std::uint64_t margin) override {
+    memory_.move_to_host(*buffers_.at(buffer), memory, margin);
   }
 
   std::vector<std::string> undefined_functions_of(ProgramHandle handle) override {

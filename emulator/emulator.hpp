@@ -38,14 +38,20 @@ class Emulator : public ImmediateBackend {
   /// What findings call the buffer from now on.
   virtual void rename(BufferHandle buffer, const std::string& name) = 0;
 
-  /// The buffer's own memory, which never moves. Whoever changes it calls `mark_written`.
+  /// The buffer's own memory. Whoever changes it calls `mark_written`.
   virtual std::span<std::byte> contents(BufferHandle buffer) = 0;
   virtual void mark_written(BufferHandle buffer, std::uint64_t offset, std::uint64_t size) = 0;
   /// Whether a kernel has stored an address there, which would mean nothing to another run.
   virtual bool holds_pointers(BufferHandle buffer) = 0;
   virtual BufferUse use_in_last_launch(BufferHandle buffer) = 0;
-  /// Those that kernels can change.
+  /// Those that kernels or the host can change.
   virtual std::vector<BufferDescription> variables_of(ProgramHandle program) = 0;
+  /// A new handle for each of a PTX program's variables, by its symbol.
+  virtual std::map<std::string, BufferHandle> symbols_of(ProgramHandle program) = 0;
+  virtual std::uint64_t address_of(BufferHandle buffer) = 0;
+  /// The buffer is the caller's `memory` from now on, at that very address. Pointers that stray by up to
+  /// `margin` are blamed on it.
+  virtual void move_to_host(BufferHandle buffer, std::byte* memory, std::uint64_t margin) = 0;
   virtual std::vector<std::string> undefined_functions_of(ProgramHandle program) = 0;
   /// For the launches from now on. Never-written values cannot be followed in only some of them.
   virtual void check_races(bool wanted) = 0;

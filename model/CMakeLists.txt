@@ -7,6 +7,7 @@ add_library(kernscope_model OBJECT
   checks.cpp
   compare.cpp
   contents.cpp
+  cuda/code_image.cpp
   cuda/compile.cpp
   cuda/names.cpp
   cuda/nvrtc.cpp
@@ -90,5 +91,5 @@ add_library(kernscope_model OBJECT
   translation/translate.cpp
 )
 target_link_libraries(kernscope_model PUBLIC fmt::fmt nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus
-  ${KERNSCOPE_XXHASH} ${KERNSCOPE_ZSTD} ${CMAKE_DL_LIBS})
+  ${KERNSCOPE_LZ4} ${KERNSCOPE_XXHASH} ${KERNSCOPE_ZSTD} ${CMAKE_DL_LIBS})
 add_subdirectory(view)

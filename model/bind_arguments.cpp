@@ -44,6 +44,10 @@ void check_argument(const Argument& argument, const Parameter& parameter, Api ap
   }
   const auto* value = std::get_if<ValueArgument>(&argument);
   if (value == nullptr) return;
+  // A CUDA program may pass any number for a pointer.
+  if (api == Api::Cuda && takes_buffer(parameter) && value->bytes.size() == sizeof(std::uint64_t) &&
+      value->pointers.empty())
+    return;
   if ((parameter.kind != ParameterKind::Value && parameter.kind != ParameterKind::Sampler) ||
       (parameter.size != 0 && parameter.size != value->bytes.size())) {
     misfit(parameter, api, counted(value->bytes.size(), "byte"));

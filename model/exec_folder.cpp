@@ -13,9 +13,9 @@ namespace kernscope {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Checks, races, uninit, nan)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CaptureSettings, folder, kernels, launches, findings, most_bytes)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ExecSettings, checks, threads, timeout, limits, compute_units,
-                                   counts_operations, build_options, suppression_files, kernels, capture,
-                                   replays, debugs)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ExecSettings, checks, threads, timeout, limits, cuda_limits,
+                                   cuda_architecture, api_without_limits, compute_units, counts_operations,
+                                   build_options, suppression_files, kernels, capture, replays, debugs)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SavedLaunch, purpose, number, kernel, file, bytes, obstacle)
 
 namespace {
@@ -60,7 +60,7 @@ ExecFolder::ExecFolder(const ExecSettings& settings) : path_(owned_.emplace().pa
 ExecFolder::ExecFolder(fs::path path) : path_(std::move(path)) {
   const Json json = Json::from_msgpack(read_bytes(path_ / "settings"));
   if (json.at("format") != kExecFormat)
-    throw BackendError("this platform and 'kernscope exec' are of different releases");
+    throw BackendError("this library and 'kernscope exec' are of different releases");
   settings_ = json.at("settings");
   map_counters();
 }

@@ -33,6 +33,9 @@ struct ExecSettings {
   unsigned threads = 0;
   std::optional<double> timeout;  ///< For each launch.
   DeviceLimits limits;            ///< Where there is none, the API's own applies.
+  DeviceLimits cuda_limits = kDefaultCudaLimits;
+  unsigned cuda_architecture = 90;
+  std::optional<Api> api_without_limits;  ///< The chosen device cannot stand in for it.
   unsigned compute_units = 0;
   bool counts_operations = false;
   std::string build_options;

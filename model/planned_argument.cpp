@@ -22,6 +22,7 @@ PlannedArgument as_planned(const Argument& argument, const Parameter& parameter)
   const auto* value = std::get_if<ValueArgument>(&argument);
   if (value == nullptr) return {.value = NullPointer{}};
   if (parameter.kind == ParameterKind::Sampler) return {.value = sampler_in(*value)};
+  if (parameter.kind != ParameterKind::Value) return {.value = StructBytes{value->bytes}};
   Numbers numbers;
   for (unsigned lane = 0; parameter.type && lane < parameter.type->width; ++lane) {
     const Scalar scalar = parameter.type->scalar;

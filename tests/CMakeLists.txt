@@ -91,6 +91,7 @@ target_compile_options(kernscope-tests PRIVATE -O0)
 target_link_libraries(kernscope-tests PRIVATE
   kernscope_test_support kernscope_test_kernels kernscope_drivers GTest::gmock GTest::gtest ${KERNSCOPE_RAPIDCHECK} nlohmann_json::nlohmann_json PNG::PNG)
 gtest_discover_tests(kernscope-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+add_subdirectory(cuda)
 add_subdirectory(debug)
 add_subdirectory(emulator/cuda)
 add_subdirectory(emulator/matrix)

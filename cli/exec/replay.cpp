@@ -8,6 +8,7 @@
 #include "library/backends.hpp"
 #include "library/diff/diff.hpp"
 #include "model/attempt.hpp"
+#include "model/language.hpp"
 #include "model/launch_file.hpp"
 #include "model/stencil/reference_backend.hpp"
 
@@ -40,8 +41,8 @@ Replay::Replay(const ExecFolder& folder, const std::string& device, const Worker
             {.checks = folder.settings().checks, .threads = folder.settings().threads, .control = &control_},
             folder.settings().timeout},
       theirs_{device, {.control = &control_, .route = route}, folder.settings().timeout} {
-  if (api_of_backend(device) != Api::OpenCL || device == stencil::kReferenceName)
-    throw InputError(fmt::format("--against needs an OpenCL device, such as opencl:0, not '{}'", device));
+  if (!api_of_backend(device) || device == stencil::kReferenceName)
+    throw InputError(fmt::format("--against needs a device, such as opencl:0 or cuda:0, not '{}'", device));
   open_backend(device, theirs_.options);  // A missing one is told of before the program runs.
 }
 
@@ -73,6 +74,8 @@ void Replay::report_difference(const SavedLaunch& saved, const LaunchPlan& plan,
 
 void Replay::compare_file(const SavedLaunch& saved, Report& report) {
   const LaunchPlan plan = read_launch_file(saved.file);
+  if (api_of(plan.source.path) != api_of_backend(theirs_.backend))
+    throw InputError("the device is not for the API that the program uses");
   const auto first = ours_.start(plan);
   const std::vector<Finding> findings = ours_.step(*first, 0);
   if (std::string obstacle = obstacle_after(*first, findings); !obstacle.empty()) {

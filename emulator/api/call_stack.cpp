@@ -1,4 +1,5 @@
 #include "emulator/api/call_stack.hpp"
+#include "model/cuda/ptx_program.hpp"
 
 #include <dlfcn.h>
 #include <execinfo.h>
@@ -12,6 +13,12 @@
 
 namespace kernscope::emulator::api {
 namespace {
+
+/// nvcc compiles its own launch stubs, and Thrust and the runtime's wrappers, into the program.
+bool is_system_code(const std::string& file) {
+  return file.starts_with("/usr/include/") || file.ends_with(".cudafe1.stub.c") ||
+         cuda::is_system_header(file);
+}
 
 /// A program's or a library's line tables.
 class Lines {
@@ -36,7 +43,7 @@ class Lines {
     for (unsigned i = 0; i < frames.getNumberOfFrames(); ++i) {
       const llvm::DILineInfo& frame = frames.getFrame(i);
       const std::string file = std::filesystem::path(frame.FileName).lexically_normal();
-      if (frame.Line != 0 && !file.starts_with("/usr/include/")) return {file, frame.Line, frame.Column};
+      if (frame.Line != 0 && !is_system_code(file)) return {file, frame.Line, frame.Column};
     }
     return {};
   }
@@ -51,16 +58,31 @@ struct Frame {
   SourceLocation line;
 };
 
+bool is_our_cuda(const std::filesystem::path& library) {
+  return library.filename().string().starts_with("libcuda") &&
+         library.parent_path().lexically_normal().string().ends_with("/kernscope/cuda");
+}
+
 Frame look_up(void* return_address) {
   static std::map<std::string, Lines> modules;
   Dl_info symbol{};
   link_map* module = nullptr;
   if (::dladdr1(return_address, &symbol, reinterpret_cast<void**>(&module), RTLD_DL_LINKMAP) == 0) return {};
   const std::string name = std::filesystem::path(symbol.dli_fname).filename();
-  if (name.starts_with("libkernscope") || name.starts_with("libOpenCL.")) return {};
+  if (name.starts_with("libkernscope") || name.starts_with("libOpenCL.") || is_our_cuda(symbol.dli_fname))
+    return {};
   const std::string path = *module->l_name != '\0' ? module->l_name : "/proc/self/exe";
   const std::uint64_t call = reinterpret_cast<std::uintptr_t>(return_address) - 1 - module->l_addr;
   return {name, modules.try_emplace(path, path).first->second.at(call)};
+}
+
+const Frame& frame_at(void* return_address) {
+  static std::mutex mutex;
+  static std::map<void*, Frame> known;
+  const std::scoped_lock lock(mutex);
+  const auto [entry, is_new] = known.try_emplace(return_address);
+  if (is_new) entry->second = look_up(return_address);
+  return entry->second;
 }
 
 }  // namespace
@@ -71,15 +93,16 @@ CallStack CallStack::here() {
   return stack;
 }
 
+std::string CallStack::module() const {
+  const auto* outer =
+      std::ranges::find_if(frames, [](void* address) { return !frame_at(address).module.empty(); });
+  return outer != frames.end() ? frame_at(*outer).module : "the program";
+}
+
 SourceLocation CallStack::place() const {
-  static std::mutex mutex;
-  static std::map<void*, Frame> known;
-  const std::scoped_lock lock(mutex);
   SourceLocation caller;
   for (void* address : frames) {
-    const auto [entry, is_new] = known.try_emplace(address);
-    if (is_new) entry->second = look_up(address);
-    const Frame& frame = entry->second;
+    const Frame& frame = frame_at(address);
     // Relative paths are a distribution's, whose sources are not here.
     if (frame.line.file.starts_with('/')) return frame.line;
     if (caller.file.empty()) caller.file = frame.module;

@@ -13,8 +13,10 @@ struct CallStack {
   /// The innermost line of the program's own code. Without debug information, the name of the program or
   /// library that called.
   [[nodiscard]] SourceLocation place() const;
+  /// The name of the program or library that called.
+  [[nodiscard]] std::string module() const;
 
-  std::array<void*, 16> frames{};
+  std::array<void*, 32> frames{};
 };
 
 }  // namespace kernscope::emulator::api

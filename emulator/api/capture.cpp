@@ -7,6 +7,7 @@
 #include <thread>
 #include <utility>
 
+#include "model/language.hpp"
 #include "model/launch_file.hpp"
 #include "model/launch_file_writer.hpp"
 #include "model/planned_argument.hpp"
@@ -26,11 +27,21 @@ constexpr std::uint64_t kBytesPerLaunch = 16 << 10;
 ArrayType type_for(const Parameter& parameter, const BufferArgument& argument, std::uint64_t bytes) {
   if (const auto kind = image_kind(parameter.type_name); kind && argument.image)
     return array_type_of(*argument.image, *kind);
-  const ElementType declared = parameter.type.value_or(ElementType{});
+  const ElementType declared =
+      parameter.kind == ParameterKind::Value ? ElementType{} : parameter.type.value_or(ElementType{});
   for (const ElementType element : {declared, ElementType{declared.scalar}}) {
     if (bytes % element.size() == 0) return {element, {bytes / element.size()}};
   }
   return {{}, {bytes}};
+}
+
+/// For a file: a C++ kernel's name has its scope and template arguments.
+std::string plain_name(std::string name) {
+  name.resize(std::min(name.size(), name.find_first_of("<(", 1)));
+  if (const std::size_t scope = name.rfind("::"); scope != std::string::npos) name.erase(0, scope + 2);
+  std::ranges::replace_if(
+      name, [](unsigned char letter) { return letter < 128 && std::isalnum(letter) == 0; }, '_');
+  return name;
 }
 
 }  // namespace
@@ -69,6 +80,7 @@ void Capture::add_buffer(Emulator& emulator, BufferHandle handle, PlannedBuffer 
 
 void Capture::read_inputs(Emulator& emulator, const ProgramLaunch& launch) {
   plan_.source = launch.source;
+  obstacle_ = launch.obstacle;
   bytes_ = kBytesPerLaunch + launch.source.text.size();
   for (const BufferDescription& variable : emulator.variables_of(launch.launch.program)) {
     const BufferHandle handle = emulator.find_variable(launch.launch.program, variable);
@@ -76,24 +88,32 @@ void Capture::read_inputs(Emulator& emulator, const ProgramLaunch& launch) {
     plan_.buffers.back().is_variable = true;
     emulator.release(handle);
   }
-  PlannedLaunch planned{.kernel = kernel_, .geometry = launch.launch.geometry};
+  PlannedLaunch planned{
+      .kernel = kernel_, .geometry = launch.launch.geometry, .shared_bytes = launch.launch.shared_bytes};
   std::map<BufferHandle, std::string> names;
   for (const Argument& argument : launch.launch.arguments) {
     const Parameter& parameter = launch.kernel.parameters[planned.arguments.size()];
-    planned.arguments.push_back(as_planned(argument, parameter));
-    const auto* pointer = std::get_if<BufferArgument>(&argument);
-    if (pointer == nullptr || !pointer->buffer) continue;
-    const BufferHandle handle = *pointer->buffer;
-    const auto [entry, is_new] = names.try_emplace(handle);
-    std::string& name = entry->second;
-    if (is_new) {
-      name = free_buffer_name(plan_, parameter.name);
-      const ArrayType type = type_for(parameter, *pointer, emulator.contents(handle).size());
-      add_buffer(emulator, handle, {{name, type, launch.buffers.at(handle)}});
+    const auto refer_to = [&](const BufferArgument& pointer, BufferHandle handle) {
+      const auto [entry, is_new] = names.try_emplace(handle);
+      if (is_new) {
+        entry->second = free_buffer_name(plan_, parameter.name);
+        const ArrayType type = type_for(parameter, pointer, emulator.contents(handle).size());
+        add_buffer(emulator, handle, {{entry->second, type, launch.buffers.at(handle)}});
+      }
+      BufferReference reference{entry->second, pointer.offset};
+      if (const auto& image = pointer.image)
+        reference.image = {image->format.order, image->format.normalized};
+      return reference;
+    };
+    auto& value = planned.arguments.emplace_back(as_planned(argument, parameter)).value;
+    if (const auto* pointer = std::get_if<BufferArgument>(&argument); pointer != nullptr && pointer->buffer)
+      value = refer_to(*pointer, *pointer->buffer);
+    const auto* bytes = std::get_if<ValueArgument>(&argument);
+    if (bytes == nullptr || bytes->pointers.empty()) continue;
+    auto& with_pointers = value.emplace<StructBytes>(StructBytes{bytes->bytes});
+    for (const auto& [at, target] : bytes->pointers) {
+      if (target.buffer) with_pointers.pointers.push_back({at, refer_to(target, *target.buffer)});
     }
-    BufferReference reference{name, pointer->offset};
-    if (const auto& image = pointer->image) reference.image = {image->format.order, image->format.normalized};
-    planned.arguments.back().value = std::move(reference);
   }
   plan_.launches.push_back(std::move(planned));
 }
@@ -102,7 +122,7 @@ void Capture::save(Purpose purpose, const std::filesystem::path& folder, std::st
   SavedLaunch saved{purpose, number_, kernel_,
                     "",      bytes_,  obstacle_.empty() ? std::move(obstacle) : obstacle_};
   if (saved.obstacle.empty()) {
-    const auto file = folder / fmt::format("{:04}-{:.100}.toml", number_, kernel_);
+    const auto file = folder / fmt::format("{:04}-{:.100}.toml", number_, plain_name(kernel_));
     try {
       write_launch_file(file, plan_, SourceIs::CopiedWithIncludes);
       saved.file = file;
@@ -128,7 +148,8 @@ void Capture::pass_on_for_replay() {
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
   }
   counters.bytes_to_replay += bytes_;
-  const bool has_variables = std::ranges::any_of(plan_.buffers, &PlannedBuffer::is_variable);
+  const bool has_variables = api_of(plan_.source.path) == Api::OpenCL &&
+                             std::ranges::any_of(plan_.buffers, &PlannedBuffer::is_variable);
   save(Purpose::Replay, folder_.path() / "replay",
        has_variables ? "its program has variables, which cannot be set on a device" : "");
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 
 #include "emulator/api/call_stack.hpp"
@@ -14,6 +15,8 @@ struct ProgramLaunch {
   Launch launch;
   std::map<BufferHandle, BufferAccess> buffers;
   CallStack caller;
+  std::string obstacle;                   ///< Why no launch file could stand for it, if none could.
+  std::function<void(Finding&)> explain;  ///< Sees each finding, and may add to it.
 };
 
 }  // namespace kernscope::emulator::api

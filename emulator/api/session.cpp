@@ -34,13 +34,20 @@ bool is_new_among(std::vector<Finding>& earlier, const Finding& finding) {
 
 }  // namespace
 
-Session::Session(const DeviceLimits& own_limits) : process_(::getpid()) {
+Session::Session(Api api, const DeviceLimits& own_limits) : process_(::getpid()) {
   keep_statics_at_exit();
   if (const char* path = std::getenv(kExecVariable)) {
     settings_ = folder_.emplace(std::filesystem::path(path)).settings();
   } else if (const char* checks = std::getenv("KERNSCOPE_CHECKS")) {
     settings_.checks = parse_checks(checks);
   }
+  if (settings_.api_without_limits == api) {
+    const std::string problem =
+        fmt::format("the device given to --device has no limits for {}, which the program uses",
+                    api == Api::Cuda ? "CUDA" : "OpenCL");
+    report(Failure{{}, problem});
+  }
+  if (api == Api::Cuda) settings_.limits = settings_.cuda_limits;
   for (const std::string& file : settings_.suppression_files) suppressions_.read(file);
   emulator_ = open({.checks = settings_.checks,
                     .threads = settings_.threads,
@@ -115,6 +122,7 @@ bool Session::run(const ProgramLaunch& launch) {
     const SourceLocation caller = launch.caller.place();
     if (finding.where.file.empty()) finding.where = caller;
     finding.related.push_back({caller, fmt::format("in the program's launch {}", number)});
+    if (launch.explain) launch.explain(finding);
     if (add(std::move(finding)) && capture) capture->save_for(severity);
   }
   Geometry geometry = launch.launch.geometry;

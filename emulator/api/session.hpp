@@ -17,7 +17,7 @@ namespace kernscope::emulator::api {
 class Session {
  public:
   /// `own_limits` apply where `exec` sets none.
-  explicit Session(const DeviceLimits& own_limits);
+  Session(Api api, const DeviceLimits& own_limits);
 
   [[nodiscard]] const ExecSettings& settings() const { return settings_; }
   [[nodiscard]] Emulator& emulator() const { return *emulator_; }

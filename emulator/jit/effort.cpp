@@ -14,6 +14,8 @@ constexpr double kWorthLanes = 1 << 20;
 /// A kernel that is launched again and again will be launched yet more.
 constexpr double kForEachLaunch = 1 << 14;
 constexpr double kTrips = 32;
+/// Compiling a large kernel takes longer than its size alone would say.
+constexpr double kCompileGrowth = 16;
 
 }  // namespace
 
@@ -25,14 +27,13 @@ Workload::Workload(const ProgramIR& program, const KernelSignature& kernel) {
     llvm::SmallVector<std::pair<const llvm::BasicBlock*, const llvm::BasicBlock*>> back_edges;
     llvm::FindFunctionBackedges(*function, back_edges);
     loops_ |= !back_edges.empty();
-    for_each_item_ += function->getInstructionCount();
+    instructions_ += function->getInstructionCount();
   }
-  if (loops_) for_each_item_ *= kTrips;
 }
 
 Effort Workload::add_launch(std::uint64_t work_items) {
-  total_ += kForEachLaunch + for_each_item_ * static_cast<double>(work_items);
-  if (total_ >= kWorthLanes) return Effort::Lanes;
+  total_ += kForEachLaunch + instructions_ * static_cast<double>(work_items) * (loops_ ? kTrips : 1);
+  if (total_ >= std::max(kWorthLanes, kCompileGrowth * instructions_ * instructions_)) return Effort::Lanes;
   // One work-item can loop for minutes.
   return loops_ || total_ >= kWorthOptimising ? Effort::Scalar : Effort::Least;
 }

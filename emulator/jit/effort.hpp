@@ -16,7 +16,7 @@ class Workload {
   Effort add_launch(std::uint64_t work_items);
 
  private:
-  double for_each_item_ = 0;
+  double instructions_ = 0;
   double total_ = 0;
   bool loops_ = false;
 };

@@ -1,15 +1,13 @@
 // A region is two loops, over rows and over x, around the work-item function inlined for one resume point.
-// The inliner copies only the blocks that this point can reach.
 // For lanes, x goes in steps of their number and the code is that of one lane, which is then widened.
 
-#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
-#include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 #include "emulator/lanes/marks.hpp"
 #include "emulator/lanes/widen_region.hpp"
+#include "emulator/passes/copy_work_item.hpp"
 #include "emulator/passes/lane_plan.hpp"
 #include "emulator/passes/passes.hpp"
 #include "emulator/passes/pipeline.hpp"
@@ -31,11 +29,7 @@ class RegionBuilder {
   }
 
   llvm::Function& build() {
-    llvm::CallInst* call = emit_loops();
-    llvm::BasicBlock* item_block = call->getParent();
-    llvm::InlineFunctionInfo inlined;
-    llvm::InlineFunction(*call, inlined, false, nullptr, false);
-    hoist_uniform_values(*item_block);
+    emit_loops();
     promote_slots();
     drop_unchanged_saves();
     if (lanes_ == 1) lanes::lower_marks(*region_);
@@ -85,7 +79,7 @@ class RegionBuilder {
     return builder_.CreateSelect(same, common, builder_.getInt32(kMixedStops));
   }
 
-  llvm::CallInst* emit_loops() {
+  void emit_loops() {
     const Size3& size = kernel_.specialisation.local_size;
     llvm::Type* number = builder_.getInt32Ty();
     llvm::Value* state = region_->getArg(0);
@@ -110,8 +104,8 @@ class RegionBuilder {
     llvm::PHINode* column = open_loop(first_x, size[0] / lanes_ * lanes_);
     llvm::Value* x = builder_.CreateAdd(column, lane, "", true, true);
     llvm::Value* item = builder_.CreateAdd(row_start, x, "", true, true);
-    llvm::CallInst* stop =
-        builder_.CreateCall(kernel_.function, {state, builder_.getInt32(point_), item, x, y, z});
+    llvm::Value* stop =
+        copy_work_item(kernel_, point_, builder_, {state, builder_.getInt32(point_), item, x, y, z});
     kernel_.in(
         Memory::Control,
         builder_.CreateStore(
@@ -121,24 +115,6 @@ class RegionBuilder {
     close_loop(column, end_x, lanes_);
     close_loop(row, end_row);
     builder_.CreateRet(common_stop(builder_.CreateLoad(number, any), builder_.CreateLoad(number, all)));
-    return stop;
-  }
-
-  /// Left in the loop, the setup's loads would sink into branches, from where LLVM cannot hoist them.
-  void hoist_uniform_values(llvm::BasicBlock& item_block) {
-    llvm::BasicBlock& entry = region_->getEntryBlock();
-    const auto is_uniform = [&](const llvm::Value* value) {
-      const auto* instruction = llvm::dyn_cast<llvm::Instruction>(value);
-      return instruction == nullptr || instruction->getParent() == &entry;
-    };
-    for (llvm::Instruction& instruction : llvm::make_early_inc_range(item_block)) {
-      const bool movable =
-          instruction.hasMetadata(llvm::LLVMContext::MD_invariant_load) ||
-          (!instruction.mayReadFromMemory() && llvm::isSafeToSpeculativelyExecute(&instruction));
-      if (movable && llvm::all_of(instruction.operand_values(), is_uniform)) {
-        instruction.moveBefore(entry.getTerminator()->getIterator());
-      }
-    }
   }
 
   void promote_slots() {
@@ -176,7 +152,8 @@ class RegionBuilder {
 
 /// Whether the runtime only ever resumes all of a group's work-items from there at once.
 bool resumes_whole_groups(const Kernel& kernel, const StopPoint& stop) {
-  return stop.kind == StopKind::Start || (kernel.layout.api == Api::OpenCL && !stop.is_for_sub_group);
+  if (stop.kind == StopKind::Start) return true;
+  return kernel.layout.api == Api::OpenCL && stop.kind != StopKind::Spin && !stop.is_for_sub_group;
 }
 
 void try_lanes(Kernel& kernel, std::uint32_t point) {

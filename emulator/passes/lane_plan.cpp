@@ -8,6 +8,7 @@
 #include <bit>
 
 #include "emulator/lanes/marks.hpp"
+#include "emulator/passes/copy_work_item.hpp"
 #include "emulator/passes/order_dependence.hpp"
 
 namespace kernscope::emulator {
@@ -39,12 +40,6 @@ lanes::Commutation commutation_of(const Access& access) {
   const auto operation =
       update.getOperation() == llvm::AtomicRMWInst::Sub ? llvm::AtomicRMWInst::Add : update.getOperation();
   return update.getType()->getIntegerBitWidth() << 8 | operation;
-}
-
-const llvm::BasicBlock* start_of(const Kernel& kernel, std::uint32_t point) {
-  const auto& dispatch = llvm::cast<llvm::SwitchInst>(*kernel.function->getEntryBlock().getTerminator());
-  auto* number = llvm::ConstantInt::get(llvm::Type::getInt32Ty(dispatch.getContext()), point);
-  return dispatch.findCaseValue(number)->getCaseSuccessor();
 }
 
 bool is_in_cycle(const llvm::BasicBlock* block) {
@@ -96,7 +91,7 @@ std::string obstacle_to_lanes(const Kernel& kernel, std::uint32_t point) {
   if (kernel.layout.frame_bytes * volume(kernel.specialisation.local_size) > kMaxFrameBytes)
     return "its private arrays are too large";
   llvm::SmallVector<const llvm::Instruction*> atomics;
-  for (const llvm::BasicBlock* block : llvm::depth_first(start_of(kernel, point))) {
+  for (const llvm::BasicBlock* block : llvm::depth_first(resume_block(kernel, point))) {
     for (const llvm::Instruction& instruction : *block) {
       if (const std::string_view reason = obstacle_in(kernel, instruction); !reason.empty())
         return std::string(reason);

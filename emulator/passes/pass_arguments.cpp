@@ -24,7 +24,8 @@ llvm::Value* pass(Kernel& kernel, const llvm::Argument& argument) {
   const std::uint64_t slot = kernel.layout.argument_bytes;
   const bool is_value = !kernel.specialisation.is_pointer[argument.getArgNo()];
   kernel.layout.argument_offsets.push_back(slot);
-  kernel.layout.argument_bytes += aligned_size(is_value ? parameter.size : sizeof(std::uint64_t));
+  kernel.layout.argument_bytes +=
+      aligned_size(std::max(is_value ? parameter.size : 0, sizeof(std::uint64_t)));
   llvm::Value* block = kernel.state(offsetof(GroupState, arguments));
   Builder& setup = kernel.setup();
   ObjectInfo object{.declaration = {.name = parameter.name}, .space = space_of(parameter)};

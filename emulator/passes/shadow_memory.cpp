@@ -137,6 +137,7 @@ void ShadowMemory::store(Builder& builder, const Access& access, const Shadow& v
   report_if_undefined(kernel_, builder, {choose(bits, nothing), value.origin}, access.site, use);
   if (needs_no_update(access)) return;
 
+  llvm::Instruction* next = &*builder.GetInsertPoint();
   skip_if_lacking_bits(builder, access.target);
   llvm::Value* stored = inverted(builder, choose(nothing, bits));
   llvm::Value* start = address(builder, access);
@@ -149,6 +150,7 @@ void ShadowMemory::store(Builder& builder, const Access& access, const Shadow& v
     kernel_.in(Memory::Definedness,
                builder.CreateAlignedStore(builder.CreateExtractElement(stored, lane), at, kUnaligned));
   }
+  builder.SetInsertPoint(next);
   if (escapes == builder.getTrue() || value.origin == builder.getInt32(0)) return;
   in_rare_case(builder, builder.CreateIsNotNull(value.origin), [&] {
     return kernel_.call_runtime(builder, "store_undefined",

@@ -37,6 +37,9 @@ std::shared_ptr<Buffer> DeviceMemory::allocate(Declaration declaration, std::uin
   }
   std::shared_ptr<Buffer> buffer(new Buffer{std::move(declaration), std::move(data), Definedness(size)},
                                  [this, index](Buffer* old) {
+                                   if (const auto range = on_host_.upper_bound(old->object.address);
+                                       range != on_host_.end() && range->second.buffer == old)
+                                     on_host_.erase(range);
                                    buffers_[index] = nullptr;
                                    released_.push_back(index);
                                    delete old;
@@ -51,6 +54,18 @@ std::shared_ptr<Buffer> DeviceMemory::allocate(Declaration declaration, std::uin
                     .buffer = buffer.get()};
   buffers_[index] = buffer.get();
   return buffer;
+}
+
+void DeviceMemory::move_to_host(Buffer& buffer, std::byte* memory, std::uint64_t margin) {
+  buffer.data = Pages::borrowed({memory, buffer.data.size()});
+  const std::uint64_t address = buffer.object.address = buffer.object.host =
+      reinterpret_cast<std::uintptr_t>(memory);
+  on_host_[address + buffer.data.size() + margin] = {address - margin, &buffer};
+}
+
+Buffer* DeviceMemory::find_on_host(std::uint64_t address) const {
+  const auto range = on_host_.upper_bound(address);
+  return range != on_host_.end() && range->second.start <= address ? range->second.buffer : nullptr;
 }
 
 void DeviceMemory::set_ids_used(std::size_t count) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <memory>
 #include <span>
 #include <vector>
@@ -54,10 +55,13 @@ class DeviceMemory {
   /// The buffer lives until its last owner lets go.
   std::shared_ptr<Buffer> allocate(Declaration declaration, std::uint64_t size, Space space);
 
-  /// Null if no live buffer has this address's id.
+  /// See Emulator::move_to_host.
+  void move_to_host(Buffer& buffer, std::byte* memory, std::uint64_t margin);
+
+  /// Null if no live buffer has this address's id, or lies there in the host's memory.
   [[nodiscard]] Buffer* find(std::uint64_t address) const {
     const std::uint64_t index = object_id_in(address) - kFirstBufferId;
-    return index < buffers_.size() ? buffers_[index] : nullptr;
+    return index < buffers_.size() ? buffers_[index] : find_on_host(address);
   }
   [[nodiscard]] bool was_released(std::uint64_t address) const {
     return object_id_in(address) - kFirstBufferId < buffers_.size() && find(address) == nullptr;
@@ -71,6 +75,14 @@ class DeviceMemory {
   void set_ids_used(std::size_t count);
 
  private:
+  struct HostRange {
+    std::uint64_t start;
+    Buffer* buffer;
+  };
+
+  [[nodiscard]] Buffer* find_on_host(std::uint64_t address) const;
+
+  std::map<std::uint64_t, HostRange> on_host_;  ///< By their ends, with their margins.
   std::vector<Buffer*> buffers_;
   std::deque<std::size_t>
       released_;  ///< Reused only when ids run out, so that dangling pointers are noticed.

@@ -70,12 +70,22 @@ Pages::Pages(std::uint64_t size) {
   bytes_ = {static_cast<std::byte*>(start), size};
 }
 
+Pages Pages::borrowed(std::span<std::byte> bytes) {
+  Pages pages;
+  pages.bytes_ = bytes;
+  pages.is_borrowed_ = true;
+  return pages;
+}
+
 Pages::Pages(Pages&& other) noexcept
-    : bytes_(std::exchange(other.bytes_, {})), mapping_(std::exchange(other.mapping_, {})) {}
+    : bytes_(std::exchange(other.bytes_, {})),
+      mapping_(std::exchange(other.mapping_, {})),
+      is_borrowed_(other.is_borrowed_) {}
 
 Pages& Pages::operator=(Pages&& other) noexcept {
   std::swap(bytes_, other.bytes_);
   std::swap(mapping_, other.mapping_);
+  std::swap(is_borrowed_, other.is_borrowed_);
   return *this;
 }
 
@@ -90,6 +100,7 @@ bool Pages::is_copy_of(const Pages& other) const {
 }
 
 Pages::~Pages() {
+  if (is_borrowed_) return;
   if (mapping_.empty()) {
     std::free(bytes_.data());
   } else {

@@ -13,6 +13,8 @@ class Pages {
   Pages() = default;
   /// Throws BackendError if the system refuses.
   explicit Pages(std::uint64_t size);
+  /// Stands for memory that someone else frees, however it is aligned.
+  static Pages borrowed(std::span<std::byte> bytes);
   Pages(Pages&& other) noexcept;
   Pages& operator=(Pages&& other) noexcept;
   ~Pages();
@@ -32,6 +34,7 @@ class Pages {
  private:
   std::span<std::byte> bytes_;
   std::span<std::byte> mapping_;  ///< Empty if the block came from the heap.
+  bool is_borrowed_ = false;
 };
 
 }  // namespace kernscope::emulator

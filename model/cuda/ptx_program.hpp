@@ -9,6 +9,9 @@
 
 namespace kernscope::cuda {
 
+/// The constant variable that holds %envreg0 to %envreg31, if a module reads any.
+inline constexpr std::string_view kEnvironmentSymbol = "(environment registers)";
+
 /// The one text that both the emulator and a GPU run.
 struct PtxProgram {
   std::string text;

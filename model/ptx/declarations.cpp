@@ -62,7 +62,8 @@ Variable read_specifiers(Reader& reader) {
   std::optional<StateSpace> space;
   std::optional<Type> type;
   std::optional<std::uint64_t> alignment;
-  for (skip_attributes(reader); reader.sees(Token::Kind::Directive); skip_attributes(reader)) {
+  for (variable.managed = read_attributes(reader); reader.sees(Token::Kind::Directive);
+       variable.managed |= read_attributes(reader)) {
     if (!space) {
       space = accept_space(reader);
       if (space) continue;
@@ -132,8 +133,13 @@ Variable read_declarator(Reader& reader, Variable variable) {
 
 }  // namespace
 
-void skip_attributes(Reader& reader) {
-  while (reader.accept(".attribute")) reader.skip_group("(", ")");
+bool read_attributes(Reader& reader) {
+  bool is_managed = false;
+  while (reader.accept(".attribute")) {
+    is_managed |= reader.peek_second().text == ".managed";
+    reader.skip_group("(", ")");
+  }
+  return is_managed;
 }
 
 bool sees_declaration(const Reader& reader) {

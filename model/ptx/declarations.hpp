@@ -15,7 +15,7 @@ std::vector<Variable> read_declaration(Reader& reader, bool external);
 /// A function's parameters or results, with their parentheses.
 std::vector<Variable> read_parameters(Reader& reader);
 
-/// Skips any `.attribute(...)`: managed and unified memory look like any other to a kernel.
-void skip_attributes(Reader& reader);
+/// Skips any `.attribute(...)`, and returns whether one is `.managed`.
+bool read_attributes(Reader& reader);
 
 }  // namespace kernscope::ptx

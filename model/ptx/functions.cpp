@@ -150,7 +150,7 @@ bool read_linkage(Reader& reader) {
 
 Function read_function(Reader& reader, DebugDirectives& debug, unsigned version) {
   Function function{.is_kernel = reader.take().text == ".entry"};
-  skip_attributes(reader);
+  read_attributes(reader);
   if (!function.is_kernel && reader.sees("(")) function.results = read_parameters(reader);
   function.at = reader.peek().at;
   function.name = reader.name(function.is_kernel ? "a kernel's name" : "a function's name");

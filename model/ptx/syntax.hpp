@@ -71,6 +71,7 @@ struct Variable {
   Shape shape;                         ///< `[]` takes its initialiser's length, or 0 without one.
   std::uint64_t size = 0;              ///< In bytes; at most kMaxBufferBytes.
   bool external = false;
+  bool managed = false;
   std::optional<StateSpace> points_to;  ///< A kernel parameter's `.ptr`
   Bytes initial;                        ///< At most `size`; the rest is zero.
   std::vector<Relocation> pointers;

@@ -1,97 +1,19 @@
 #include "emulator/api/opencl/api.hpp"
 
-#include <pthread.h>
-
 #include <algorithm>
-#include <condition_variable>
-#include <cstdlib>
-#include <mutex>
-#include <utility>
 
 #include "device/opencl/status_name.hpp"
 #include "emulator/api/opencl/device.hpp"
 #include "emulator/api/opencl/object.hpp"
-#include "emulator/api/session.hpp"
-#include "model/default_arithmetic.hpp"
 
-namespace kernscope::emulator::api::opencl {
-namespace {
+namespace kernscope::emulator::api {
 
-struct Runtime {
-  std::mutex mutex;
-  std::condition_variable_any changed;
-  std::vector<std::function<void()>> callbacks;
-  std::optional<Session> session;
-  /// A call that fails again with other numbers is the same finding, so it gets the same words.
-  std::map<std::tuple<std::string, cl_int, SourceLocation>, std::string> first_reasons;
-};
-
-/// It is never destroyed, since the program's own destructors may call us.
-Runtime& runtime() {
-  static auto* const instance = new Runtime;
-  return *instance;
+Dialect dialect() {
+  return {Api::OpenCL, opencl::own_limits(), CL_OUT_OF_HOST_MEMORY, CL_OUT_OF_RESOURCES,
+          opencl::report_leaks};
 }
 
-void run_callbacks() {
-  Runtime& state = runtime();
-  while (!state.callbacks.empty()) {
-    const auto callbacks = std::exchange(state.callbacks, {});
-    state.mutex.unlock();
-    for (const auto& callback : callbacks) callback();
-    state.mutex.lock();
-  }
-}
-
-void report(const char* call, const Refusal& refusal) {
-  if (refusal.blame == Blame::None) return;
-  const SourceLocation where = CallStack::here().place();
-  const std::tuple key(call, refusal.status, where);
-  // Without a line, only the words tell two mistakes apart.
-  const std::string reason = where.line == 0
-                                 ? refusal.what()
-                                 : runtime().first_reasons.try_emplace(key, refusal.what()).first->second;
-  session().report(
-      {.kind = FindingKind::ApiMisuse,
-       .severity = refusal.blame == Blame::Error ? Severity::Error : Severity::Warning,
-       .message = fmt::format("{} returns {}: {}", call, device::opencl::status_name(refusal.status), reason),
-       .where = where,
-       .related = refusal.notes});
-}
-
-cl_int attempt(const char* call, const std::function<void()>& work) {
-  const DefaultArithmetic arithmetic;
-  try {
-    work();
-    return CL_SUCCESS;
-  } catch (const Refusal& refusal) {
-    report(call, refusal);
-    return refusal.status;
-  }
-}
-
-void conclude(int /*status*/, void* /*argument*/) {
-  Runtime& state = runtime();
-  const std::unique_lock lock(state.mutex, std::try_to_lock);
-  if (!lock || !state.session) return;
-  if (state.session->is_in_own_process()) report_leaks();
-  state.session->flush();
-}
-
-/// Other libraries' destructors may still release objects. A handler that is registered now runs after them.
-[[gnu::destructor]] void at_unloading() { ::on_exit(conclude, nullptr); }
-
-/// A child must inherit neither a held lock nor launches that are still to be counted.
-[[gnu::constructor]] void at_loading() {
-  const auto prepare = [] {
-    Runtime& state = runtime();
-    state.mutex.lock();
-    if (state.session) state.session->flush();
-  };
-  const auto resume = [] { runtime().mutex.unlock(); };
-  ::pthread_atfork(prepare, resume, resume);
-}
-
-}  // namespace
+namespace opencl {
 
 void refuse_query(cl_uint name) {
   throw Refusal(CL_INVALID_VALUE, fmt::format("query {:#x} is not known here", name), Blame::Warning);
@@ -116,38 +38,8 @@ void Reply::deliver(std::size_t room, void* value, std::size_t* size) const {
 }
 
 cl_int serve(const char* call, const std::function<void()>& work) {
-  Runtime& state = runtime();
-  const std::scoped_lock lock(state.mutex);
-  cl_int status = CL_OUT_OF_RESOURCES;
-  try {
-    status = attempt(call, work);
-  } catch (const std::bad_alloc&) {
-    status = CL_OUT_OF_HOST_MEMORY;
-  } catch (const std::exception& error) {
-    const std::string message = fmt::format("{} failed: {}", call, error.what());
-    if (state.session) {
-      state.session->report(Failure{{}, message, "", Verdict::BackendFailed});
-    } else {
-      fmt::print(stderr, "kernscope: error: {}\n", message);
-    }
-  }
-  run_callbacks();
-  return status;
+  return api::serve(call, work, [](int status) { return std::string(device::opencl::status_name(status)); });
 }
 
-Session& session() {
-  std::optional<Session>& held = runtime().session;
-  return held ? *held : held.emplace(own_limits());
-}
-
-void call_later(std::function<void()> callback) { runtime().callbacks.push_back(std::move(callback)); }
-
-void wait_until(const std::function<bool()>& is_done) {
-  if (is_done()) return;
-  run_callbacks();
-  runtime().changed.wait(runtime().mutex, is_done);
-}
-
-void wake_waiters() { runtime().changed.notify_all(); }
-
-}  // namespace kernscope::emulator::api::opencl
+}  // namespace opencl
+}  // namespace kernscope::emulator::api

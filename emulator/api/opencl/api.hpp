@@ -6,40 +6,10 @@
 #define CL_USE_DEPRECATED_OPENCL_1_1_APIS
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include <CL/cl_icd.h>
-#include <fmt/core.h>
 
-#include <functional>
-#include <stdexcept>
-#include <string>
-#include <vector>
-
-#include "model/finding.hpp"
-
-// What all entry points share: refusals, replies to queries, and the one lock.
-namespace kernscope::emulator::api {
-class Session;
-}
+#include "emulator/api/gate.hpp"
 
 namespace kernscope::emulator::api::opencl {
-
-/// How a failed call is reported. A correct program may probe, or run out of something.
-enum class Blame : std::uint8_t { None, Warning, Error };
-
-/// Ends a call with an error code.
-struct Refusal : std::runtime_error {
-  Refusal(cl_int code, const std::string& reason, Blame level = Blame::Error, std::vector<Note> places = {})
-      : std::runtime_error(reason), status(code), blame(level), notes(std::move(places)) {}
-
-  cl_int status;
-  Blame blame;
-  std::vector<Note> notes;
-};
-
-template <class... Values>
-void require(bool condition, cl_int status, fmt::format_string<const Values&...> reason,
-             const Values&... values) {
-  if (!condition) throw Refusal(status, fmt::format(reason, values...));
-}
 
 [[noreturn]] void refuse_query(cl_uint name);
 /// For the pairs of a count and a pointer that must be given together.
@@ -84,15 +54,6 @@ std::vector<T> property_list(const T* properties, cl_int status_of_repeat) {
   return list;
 }
 
-/// Runs `work` under the lock, reports a refusal, and returns the call's status.
 cl_int serve(const char* call, const std::function<void()>& work);
-
-// The rest are for `work`.
-Session& session();
-/// Calls the program back once the lock is released, since it may call us in turn.
-void call_later(std::function<void()> callback);
-/// Lets other threads in until `is_done` holds.
-void wait_until(const std::function<bool()>& is_done);
-void wake_waiters();
 
 }  // namespace kernscope::emulator::api::opencl

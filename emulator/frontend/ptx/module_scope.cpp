@@ -164,14 +164,18 @@ ModuleScope::Global ModuleScope::declare_variable(const Variable& variable) {
   return by_declaration_[&variable] = {&variable, memory};
 }
 
+llvm::GlobalVariable* ModuleScope::implicit(std::string_view name, StateSpace space, std::uint64_t bytes) {
+  const auto [entry, is_new] = implicit_.try_emplace(
+      name, Variable{.name = std::string(name), .space = space, .shape = {bytes}, .size = bytes});
+  return (is_new ? declare_variable(entry->second) : global_of(entry->second)).memory;
+}
+
 llvm::GlobalVariable* ModuleScope::reserved_shared() {
-  constexpr std::uint64_t kBytes = 288;
-  if (by_declaration_.contains(&reserved_)) return global_of(reserved_).memory;
-  reserved_ = {.name = std::string(kReservedSharedName),
-               .space = StateSpace::Shared,
-               .shape = {kBytes},
-               .size = kBytes};
-  return declare_variable(reserved_).memory;
+  return implicit(kReservedSharedName, StateSpace::Shared, 288);
+}
+
+llvm::GlobalVariable* ModuleScope::environment_registers() {
+  return implicit(cuda::kEnvironmentSymbol, StateSpace::Constant, 32 * sizeof(std::uint32_t));
 }
 
 void ModuleScope::relocate(const Variable& variable, ProgramVariable& memory) const {

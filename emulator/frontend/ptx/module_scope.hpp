@@ -48,6 +48,7 @@ class ModuleScope {
 
   /// The shared memory that the driver sets aside, in which cooperative groups of several warps meet.
   llvm::GlobalVariable* reserved_shared();
+  llvm::GlobalVariable* environment_registers();
 
   const Module& module;
   const SourceDeclarations& declarations;
@@ -55,6 +56,8 @@ class ModuleScope {
   SourceLines lines;
 
  private:
+  /// A variable that the hardware has and no module declares, made on first use.
+  llvm::GlobalVariable* implicit(std::string_view name, StateSpace space, std::uint64_t bytes);
   void declare_function(const Function& function);
   void resolve_alias(const Function& alias);
   Global declare_variable(const Variable& variable);
@@ -65,7 +68,7 @@ class ModuleScope {
   std::map<std::string, Callee> functions_;
   std::vector<const Callee*> pointer_targets_;
   llvm::GlobalVariable* dynamic_shared_ = nullptr;
-  Variable reserved_;
+  std::map<std::string_view, Variable> implicit_;
 };
 
 }  // namespace kernscope::emulator::ptx

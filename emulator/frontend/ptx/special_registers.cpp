@@ -77,9 +77,16 @@ llvm::Value* read_special_register(Emitter& emitter, llvm::StringRef name) {
     return narrowed(builder,
                     builder.CreatePtrToInt(emitter.scope.module.reserved_shared(), builder.getInt64Ty()));
   if (name.consume_front("lanemask_")) return read_lane_mask(builder, name);
-  // The driver sets the environment registers only for a cooperative launch. No performance counter is on.
-  if (name.starts_with("envreg") || (name.starts_with("pm") && name.size() > 2 && llvm::isDigit(name[2])))
-    return builder.getInt32(0);
+  // The driver sets the environment registers only for a cooperative launch.
+  if (unsigned index = 0;
+      name.starts_with("envreg") && !name.drop_front(6).getAsInteger(10, index) && index < 32) {
+    return builder.CreateLoad(
+        builder.getInt32Ty(),
+        builder.Insert(llvm::GetElementPtrInst::Create(
+            builder.getInt32Ty(), emitter.scope.module.environment_registers(), {builder.getInt64(index)})));
+  }
+  // No performance counter is on.
+  if (name.starts_with("pm") && name.size() > 2 && llvm::isDigit(name[2])) return builder.getInt32(0);
   if (name.contains("cluster") || name.contains("smem") || name == "current_graph_exec") {
     emitter.unsupported(("the emulator has no special register " + whole).str());
   }
