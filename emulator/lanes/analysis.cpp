@@ -99,8 +99,12 @@ Spread Analysis::find_spread(const llvm::Instruction& instruction) const {
 }
 
 bool has_stride_asked_for(const llvm::CallInst& question, const Analysis& analysis) {
-  const Spread spread = analysis.spread_of(question.getArgOperand(0));
-  return spread.has_stride() && std::cmp_equal(spread.stride, constant_operand(question, 1));
+  for (unsigned pair = 0; pair < question.arg_size(); pair += 2) {
+    const Spread spread = analysis.spread_of(question.getArgOperand(pair));
+    if (!spread.has_stride() || !std::cmp_equal(spread.stride, constant_operand(question, pair + 1)))
+      return false;
+  }
+  return true;
 }
 
 }  // namespace kernscope::emulator::lanes

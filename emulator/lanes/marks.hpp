@@ -13,7 +13,7 @@ enum class Mark : std::uint8_t {
   AllLanes,     ///< i1 (i1): true only if the operand is in every active lane, and nearly always then
   EveryLane,    ///< i1 (i1): the same, but always then
   FirstLane,    ///< (value): lane 0's
-  HasStride,    ///< i1 (integer, constant): true only if it steps by that much; false in scalar code
+  HasStride,    ///< i1 (integer, constant, ...): true only if each steps by that much; false in scalar code
   Strided,      ///< (integer, constant stride, constant whether that is certain): the same value
   BeginSerial,  ///< (constant Commutation) Lanes take turns at the code from here to EndSerial.
   EndSerial,

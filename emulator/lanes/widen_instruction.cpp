@@ -22,6 +22,13 @@ Wide widen_saved_value(Widening& widening, const llvm::CallInst& mark) {
   return {first, widening.all_of(builder.CreateICmpEQ(found, expected)), {found}};
 }
 
+llvm::Value* all_strides_hold(Widening& widening, const llvm::CallInst& question) {
+  llvm::Value* all = widening.builder.getInt1(has_stride_asked_for(question, widening.analysis));
+  for (unsigned pair = 0; pair < question.arg_size(); pair += 2)
+    all = widening.builder.CreateAnd(all, widening.holds(question.getArgOperand(pair)));
+  return all;
+}
+
 Wide widen_mark(Widening& widening, Mark mark, const llvm::CallInst& call) {
   Builder& builder = widening.builder;
   switch (mark) {
@@ -30,9 +37,7 @@ Wide widen_mark(Widening& widening, Mark mark, const llvm::CallInst& call) {
     case Mark::FirstLane: return {widening.in_lane(call.getArgOperand(0), builder.getInt64(0))};
     case Mark::Strided: return widen_saved_value(widening, call);
     case Mark::EveryLane: return {widening.all_of(widening.vector(call.getArgOperand(0)))};
-    case Mark::HasStride:
-      return {has_stride_asked_for(call, widening.analysis) ? widening.holds(call.getArgOperand(0))
-                                                            : builder.getFalse()};
+    case Mark::HasStride: return {all_strides_hold(widening, call)};
     default: return {widen_all_lanes(widening, call.getArgOperand(0), true, widening.tested_by[&call])};
   }
 }
@@ -82,7 +87,7 @@ void widen_instruction(Widening& widening, llvm::Instruction& instruction) {
   if (llvm::isa<llvm::AssumeInst>(instruction)) {
     if (analysis.has_uniform_inputs(instruction)) copy_for_first_lane(widening, instruction);
   } else if (is_joint(instruction)) {
-    // Without strides, the HasStride that guards the call is false.
+    // Without strides, the HasStride that must guard each varying input is false.
     if (llvm::all_of(inputs_of(instruction),
                      [&](const llvm::Value* input) { return analysis.spread_of(input).has_stride(); }))
       copy_for_first_lane(widening, instruction);

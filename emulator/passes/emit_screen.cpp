@@ -58,10 +58,13 @@ class ScreenEmitter {
       builder_.CreateCall(cell_updater(kernel_, update, lanes),
                           {kernel_.group_state(), kernel_.item(), access_.target.descriptor, position, mask});
     };
-    // Lanes can share the work only if each has a cell of its own.
+    // Lanes can share the work only if each has a cell of its own. The optimiser may hide the item's stride
+    // too, as after `if (id == 9)`.
     if (lanes_for(kernel_) > 1 && access_.target.reach.only_object()) {
       const auto [together, in_turns] = branch(
-          lanes::call_mark(builder_, lanes::Mark::HasStride, {position, size_}, builder_.getInt1Ty()), false);
+          lanes::call_mark(builder_, lanes::Mark::HasStride,
+                           {position, size_, kernel_.item(), builder_.getInt32(1)}, builder_.getInt1Ty()),
+          false);
       builder_.SetInsertPoint(together);
       call(lanes_for(kernel_),
            lanes::call_mark(builder_, lanes::Mark::ActiveLanes, {}, builder_.getInt32Ty()));

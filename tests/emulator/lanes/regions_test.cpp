@@ -37,6 +37,21 @@ TEST(Lanes, TakeAtomicsThatCommuteOrComeOnce) {
   }
 }
 
+TEST(Lanes, KnowWhoAccessesAfterABranchForOneWorkItem) {
+  SKIP_WITHOUT_NVRTC();
+  const auto run = [](const std::string& last) {
+    return expect_same_in_lanes(plan_for(
+        "__global__ void k(int* out, const int* in) {\n"
+        "  unsigned own = threadIdx.y * blockDim.x + threadIdx.x;\n  int id = blockIdx.x * 40 + own;\n"
+        "  if (own == 9) out[id] += in[0];\n"
+        "  for (int i = 0; i < ((own ^ in[1]) & 3); ++i) out[id] += in[own ^ i];\n" +
+            last + "}",
+        "60,2/20,2", "out=int[128]:fill=0 in=int[128]:random", RunSettings{.file_name = "kernel.cu"}));
+  };
+  EXPECT_THAT(lanes_of_regions(run("")), ElementsAre(8));
+  EXPECT_THAT(run("out[id + 1] = 0;").findings(), Contains(testing::StartsWith("data-race")));
+}
+
 TEST(Lanes, FitTheRowsOfTheGroup) {
   for (const auto& [range, lanes] :
        std::map<std::string, unsigned>{{"126/63", 8}, {"125/5", 4}, {"126/3", 1}})
