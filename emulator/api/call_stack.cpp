@@ -14,11 +14,15 @@
 namespace kernscope::emulator::api {
 namespace {
 
-/// nvcc compiles its own launch stubs, and Thrust and the runtime's wrappers, into the program.
+/// Such as opencl.hpp, Thrust and the CUDA runtime's wrappers.
 bool is_system_code(const std::string& file) {
-  return file.starts_with("/usr/include/") || file.ends_with(".cudafe1.stub.c") ||
-         cuda::is_system_header(file);
+  return file.starts_with("/usr/include/") || cuda::is_system_header(file);
 }
+
+struct Call {
+  SourceLocation line;
+  std::string function;
+};
 
 /// A program's or a library's line tables.
 class Lines {
@@ -35,17 +39,20 @@ class Lines {
                                    nullptr, "", llvm::consumeError, llvm::consumeError);
   }
 
-  /// Wrappers from system headers, such as opencl.hpp, are passed over.
-  SourceLocation at(std::uint64_t address) {
+  /// The inlined ones first.
+  std::vector<Call> at(std::uint64_t address) {
     if (!dwarf_) return {};
     const llvm::DIInliningInfo frames = dwarf_->getInliningInfoForAddress(
-        {address}, {llvm::DILineInfoSpecifier::FileLineInfoKind::AbsoluteFilePath});
+        {address},
+        {llvm::DILineInfoSpecifier::FileLineInfoKind::AbsoluteFilePath, llvm::DINameKind::LinkageName});
+    std::vector<Call> calls;
     for (unsigned i = 0; i < frames.getNumberOfFrames(); ++i) {
       const llvm::DILineInfo& frame = frames.getFrame(i);
       const std::string file = std::filesystem::path(frame.FileName).lexically_normal();
-      if (frame.Line != 0 && !is_system_code(file)) return {file, frame.Line, frame.Column};
+      if (frame.Line != 0 && !is_system_code(file))
+        calls.push_back({{file, frame.Line, frame.Column}, frame.FunctionName});
     }
-    return {};
+    return calls;
   }
 
  private:
@@ -55,7 +62,7 @@ class Lines {
 
 struct Frame {
   std::string module;  ///< Empty if it is ours or the loader's.
-  SourceLocation line;
+  std::vector<Call> calls;
 };
 
 bool is_our_cuda(const std::filesystem::path& library) {
@@ -101,10 +108,18 @@ std::string CallStack::module() const {
 
 SourceLocation CallStack::place() const {
   SourceLocation caller;
+  // nvcc launches through a stub that is named after the kernel, and calls it from the kernel's own line.
+  std::string stubs;
   for (void* address : frames) {
     const Frame& frame = frame_at(address);
-    // Relative paths are a distribution's, whose sources are not here.
-    if (frame.line.file.starts_with('/')) return frame.line;
+    for (const auto& [line, function] : frame.calls) {
+      if (line.file.ends_with(".cudafe1.stub.c")) {
+        stubs += function;
+      } else if (line.file.starts_with('/')) {  // Relative paths are a distribution's, and not here.
+        if (stubs.empty() || stubs.find(function) == std::string::npos) return line;
+        stubs.clear();
+      }
+    }
     if (caller.file.empty()) caller.file = frame.module;
   }
   return caller;

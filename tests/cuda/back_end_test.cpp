@@ -27,7 +27,7 @@ TEST(CudaUnderExec, MeetsTheExpectationsOfEveryCleanCase) {
   ASSERT_GT(words.size(), 3U);
   const ProcessResult result = under_exec(words);
   EXPECT_EQ(result.status, 0) << result.out << result.err;
-  EXPECT_THAT(result.err, HasSubstr(" 0 errors"));
+  EXPECT_THAT(result.err, HasSubstr("kernels: no findings"));
 }
 
 TEST(CudaUnderExec, SeesTheChosenDevice) {
@@ -48,9 +48,10 @@ TEST(CudaUnderExec, HasTheCallsThatTheManualLists) {
       if (entry.path().extension() == ".cpp") sources += read_text(entry.path());
     }
   }
+  // The export table is there only to explain its refusal.
   const std::string manual = read_text(project_file("docs/cuda-programs.md"));
   EXPECT_EQ(
-      names_in(manual.substr(manual.find("## Supported calls")), R"(`(cu\w+)`)"),
+      names_in(manual.substr(manual.find("## Supported calls")) + "`cuGetExportTable`", R"(`(cu\w+)`)"),
       names_in(sources, R"((?:DRIVER\(|RUNTIME\(|before_start,|\nint|\nconst char\*)\s*(cu[a-zA-Z0-9]+))"));
 }
 

@@ -113,6 +113,8 @@ KERNSCOPE_DRIVER(cuKernelSetAttribute, [](FunctionAttribute which, int value, Ha
 })
 KERNSCOPE_DRIVER(cuFuncSetCacheConfig, [](Handle function) { find<Function>(function); })
 KERNSCOPE_DRIVER(cuKernelSetCacheConfig, [](Handle function) { find<Function>(function); })
+// PyCUDA calls this before each launch. Only cuLaunchGrid, which we lack, would use the shape.
+KERNSCOPE_DRIVER(cuFuncSetBlockShape, [](Handle function) { find<Function>(function); })
 KERNSCOPE_DRIVER(cuFuncGetName, get_function_name)
 KERNSCOPE_DRIVER(cuKernelGetName, get_function_name)
 KERNSCOPE_DRIVER(cuFuncGetModule,
