@@ -1,8 +1,10 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
+#include <csignal>
 
 #include "cli/commands.hpp"
+#include "cli/report_text.hpp"
 #include "model/report.hpp"
 #include "model/text.hpp"
 
@@ -59,9 +61,15 @@ int run(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   try {
-    return kernscope::cli::run(argc, argv);
+    // A file that grows past the user's limit is then an error like a full disk. Unlike SIG_IGN, a handler is
+    // not inherited by a checked program.
+    std::signal(SIGXFSZ, [](int) {});
+    const int status = kernscope::cli::run(argc, argv);
+    // A command that has failed has said why.
+    if (status != static_cast<int>(kernscope::Verdict::BackendFailed)) kernscope::cli::flush_output();
+    return status;
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "kernscope: error: %s\n", error.what());
+    std::fprintf(stderr, "kernscope: error: %s\n", kernscope::printable(error.what()).c_str());
     return static_cast<int>(kernscope::Verdict::BackendFailed);
   }
 }

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "model/files.hpp"
 #include "model/finding_text.hpp"
 #include "model/text.hpp"
 
@@ -96,8 +97,9 @@ unsigned terminal_width() {
 }
 
 void flush_output() {
-  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
-    throw BackendError("cannot write to standard output");
+  if (std::fflush(stdout) != 0) throw BackendError("cannot write to standard output: " + last_system_error());
+  // The cause of an earlier failure is lost by now.
+  if (std::ferror(stdout) != 0) throw BackendError("cannot write to standard output");
 }
 
 std::string table_text(const std::vector<Row>& rows, std::string_view alignments) {

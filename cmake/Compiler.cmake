@@ -21,6 +21,19 @@ include_directories(${PROJECT_SOURCE_DIR})
 add_compile_options(
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Werror;-Wno-missing-field-initializers;-ffp-contract=off>")
 
+if(KERNSCOPE_SANITIZE)
+  # The shared runtime also serves our libraries in programs that were built without it. LLVM's archives are not
+  # instrumented, so their objects cannot be checked for their type.
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize=vptr,function -fno-sanitize-recover=all)
+  execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libclang_rt.asan-${CMAKE_SYSTEM_PROCESSOR}.so
+                  OUTPUT_VARIABLE runtime OUTPUT_STRIP_TRAILING_WHITESPACE)
+  cmake_path(GET runtime PARENT_PATH runtimes)
+  set(CMAKE_CXX_FLAGS_RELEASE "-O0 -g1 -DNDEBUG")
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${sanitizers}>")
+  add_compile_definitions(KERNSCOPE_SANITIZE _GLIBCXX_ASSERTIONS)
+  add_link_options(${sanitizers} -shared-libasan LINKER:-rpath,${runtimes})
+endif()
+
 find_program(KERNSCOPE_CCACHE ccache)
 if(KERNSCOPE_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   # A base folder lets another checkout reuse this one's results.

@@ -4,12 +4,9 @@ target_link_libraries(kernscope_protocol PUBLIC fmt::fmt nlohmann_json::nlohmann
 add_library(kernscope_device OBJECT connection.cpp remote_backend.cpp worker_process.cpp)
 target_link_libraries(kernscope_device PRIVATE kernscope_protocol)
 
-add_library(kernscope_status_names STATIC opencl/status_name.cpp)
-target_include_directories(kernscope_status_names SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
-
 # Only the worker loads a driver, and the tests that hold our limits against a driver's.
 add_library(kernscope_drivers OBJECT cuda/devices.cpp cuda/driver.cpp opencl/api.cpp opencl/devices.cpp)
-target_link_libraries(kernscope_drivers PUBLIC fmt::fmt OpenCL::OpenCL kernscope_status_names)
+target_link_libraries(kernscope_drivers PUBLIC fmt::fmt OpenCL::OpenCL)
 
 add_executable(kernscope-worker
   cuda/cuda_backend.cpp

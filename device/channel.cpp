@@ -15,6 +15,20 @@ namespace {
 constexpr int kPollMilliseconds = 20;
 constexpr std::uint64_t kMaxHeaderBytes = 1 << 28;
 
+/// MessagePack is parsed by recursion.
+class DepthCheck : public nlohmann::detail::json_sax_acceptor<Json> {
+ public:
+  bool start_object(std::size_t /*size*/) { return ++depth_ <= kMaxDepth; }
+  bool start_array(std::size_t /*size*/) { return ++depth_ <= kMaxDepth; }
+  bool end_object() { return depth_-- > 0; }
+  bool end_array() { return depth_-- > 0; }
+  static bool binary(Json::binary_t& /*bytes*/) { return true; }
+
+ private:
+  static constexpr int kMaxDepth = 64;
+  int depth_ = 0;
+};
+
 std::size_t moved(ssize_t count) {
   if (count < 0 && (errno == EINTR || errno == EAGAIN)) return 0;
   if (count <= 0) throw ChannelClosed("the connection was lost");
@@ -72,6 +86,8 @@ Message Channel::receive() const {
   if (sizes[0] > kMaxHeaderBytes || sizes[1] > kMaxPayloadBytes) throw ChannelClosed("a message was garbled");
   std::vector<std::uint8_t> packed(sizes[0]);
   read_all(std::as_writable_bytes(std::span(packed)));
+  if (DepthCheck check; !Json::sax_parse(packed, &check, Json::input_format_t::msgpack))
+    throw ChannelClosed("a message was garbled");
   Message message{Json::from_msgpack(packed, true, false), Bytes(sizes[1])};
   if (!message.header.is_object()) throw ChannelClosed("a message was garbled");
   read_all(message.payload);

@@ -7,6 +7,7 @@ add_library(kernscope_model OBJECT
   checks.cpp
   compare.cpp
   contents.cpp
+  contents_file.cpp
   cuda/code_image.cpp
   cuda/compile.cpp
   cuda/names.cpp
@@ -50,9 +51,11 @@ add_library(kernscope_model OBJECT
   local_size.cpp
   npy.cpp
   number.cpp
+  opencl_status.cpp
   operation_counts.cpp
   plan_hash.cpp
   planned_argument.cpp
+  png_file.cpp
   profile.cpp
   ptx/constants.cpp
   ptx/debug_directives.cpp
@@ -90,6 +93,8 @@ add_library(kernscope_model OBJECT
   translation/code_writer.cpp
   translation/translate.cpp
 )
-target_link_libraries(kernscope_model PUBLIC fmt::fmt nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus
+target_include_directories(kernscope_model SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
+# The worker reads no buffer files, so the linker leaves libpng out of it.
+target_link_libraries(kernscope_model PUBLIC PNG::PNG fmt::fmt nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus
   ${KERNSCOPE_LZ4} ${KERNSCOPE_XXHASH} ${KERNSCOPE_ZSTD} ${CMAKE_DL_LIBS})
 add_subdirectory(view)

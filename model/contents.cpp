@@ -7,9 +7,6 @@
 #include <cstring>
 
 #include "model/error.hpp"
-#include "model/files.hpp"
-#include "model/npy.hpp"
-#include "model/text.hpp"
 
 namespace kernscope {
 namespace {
@@ -36,40 +33,6 @@ void validate_random(const Random& random, Scalar scalar) {
         fmt::format("random needs a finite range with high above low, but low is {} and high is {}",
                     to_string(random.low), to_string(high)));
   }
-}
-
-Array read_raw(const std::filesystem::path& path, const std::optional<ElementType>& element) {
-  if (!element) throw InputError(fmt::format("{} is raw bytes, so the buffer needs a type", path.string()));
-  const std::string bytes = read_bytes(path);
-  if (bytes.size() % element->size() != 0) {
-    throw InputError(fmt::format("{} has {}, which is not a whole number of {}s", path.string(),
-                                 counted(bytes.size(), "byte"), element->name()));
-  }
-  const auto view = std::as_bytes(std::span(bytes));
-  return {{*element, {bytes.size() / element->size()}}, Bytes(view.begin(), view.end())};
-}
-
-/// Gives a .npy file's scalars the type `element`, grouping them if it is a vector.
-void retype(Array& array, ElementType element, const std::filesystem::path& path) {
-  const Scalar stored = array.type.element.scalar;
-  if (stored != element.scalar && (stored != Scalar::U16 || element.scalar != Scalar::BF16)) {
-    throw InputError(fmt::format("{} holds {}, not {}; change the type, or convert the file", path.string(),
-                                 name_of(stored), name_of(element.scalar)));
-  }
-  Shape& shape = array.type.shape;
-  const unsigned width = element.stored_width();
-  if (width > 1 && !shape.empty() && shape.back() == width) {
-    shape.pop_back();
-  } else if (element.width == 3 && shape.size() > 1 && shape.back() == 3) {
-    throw InputError(fmt::format("{} has 3 values in a row, but a {} is stored as 4; pad the last axis",
-                                 path.string(), element.name()));
-  } else if (array.type.components() % width != 0) {
-    throw InputError(fmt::format("{} has {}, but each {} is stored as {}", path.string(),
-                                 counted(array.type.components(), "value"), element.name(), width));
-  } else if (width > 1) {
-    shape = {array.type.components() / width};
-  }
-  array.type.element = element;
 }
 
 }  // namespace
@@ -111,31 +74,6 @@ void generate(const Contents& contents, Scalar scalar, std::uint64_t offset, std
     const Integer width = whole(high_of(random, scalar)) - low;
     each(store_integer, [&](std::uint64_t i) { return low + split_mix(random.seed, i) % width; });
   }
-}
-
-Array read_array(const std::filesystem::path& path, const std::optional<ElementType>& element,
-                 const std::optional<Shape>& shape) {
-  const std::string extension = extension_of(path);
-  Array array;
-  if (extension == ".npy") {
-    array = read_npy(path);
-    if (element) retype(array, *element, path);
-  } else if (extension == ".bin" || extension == ".raw" || extension == ".dat") {
-    array = read_raw(path, element);
-  } else {
-    throw InputError(fmt::format(
-        "cannot take a buffer from {}; use a .npy file, or raw bytes in .bin, .raw or .dat", path.string()));
-  }
-  if (array.data.empty()) throw InputError(fmt::format("{} holds no elements", path.string()));
-  if (shape) array.type.shape = *shape;
-  if (array.type.shape.empty()) array.type.shape = {1};
-  if (array.type.bytes() != array.data.size()) {
-    const std::size_t size = array.type.element.size();
-    throw InputError(fmt::format("{} holds {}, but shape [{}] has {}", path.string(),
-                                 counted(array.data.size() / size, "element"),
-                                 fmt::join(array.type.shape, ", "), array.type.bytes() / size));
-  }
-  return array;
 }
 
 }  // namespace kernscope

@@ -43,7 +43,7 @@ void validate(const Contents& contents, Scalar scalar);
 /// Makes the bytes from `offset` on. Working piece by piece spares a second copy of a large buffer.
 void generate(const Contents& contents, Scalar scalar, std::uint64_t offset, std::span<std::byte> piece);
 
-/// Reads a .npy or raw file. A type or shape that is given must agree with the file.
+/// Reads a .npy, PNG or raw file. A type or shape that is given must agree with the file.
 Array read_array(const std::filesystem::path& path, const std::optional<ElementType>& element,
                  const std::optional<Shape>& shape);
 

@@ -24,6 +24,8 @@ namespace {
   throw InputError(fmt::format("cannot {} {}: {}", verb, path.string(), last_system_error()));
 }
 
+constexpr std::uint64_t kMaxTextBytes = 256 << 20;
+
 std::string from_utf16(std::string bytes, const std::filesystem::path& path) {
   std::string text(bytes.size() * 2, '\0');
   char* in = bytes.data();
@@ -39,6 +41,38 @@ std::string from_utf16(std::string bytes, const std::filesystem::path& path) {
     throw InputError(fmt::format("cannot read {} as UTF-16; save it as UTF-8", path.string()));
   text.resize(text.size() - out_left);
   return text;
+}
+
+/// A pipe shows its size only as it is read.
+std::string read_up_to(std::uint64_t most, const std::filesystem::path& path) {
+  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  struct stat status{};
+  if (file.get() < 0 || ::fstat(file.get(), &status) != 0) fail("read", path);
+  // /dev/zero and its like have no end.
+  if (S_ISCHR(status.st_mode)) throw InputError(fmt::format("cannot read {}: it is a device", path.string()));
+  std::string bytes;
+  const auto make_room = [&](std::uint64_t size) {
+    if (size > most) {
+      throw InputError(
+          fmt::format("cannot read {}: it has {} bytes or more, but the limit for text is {} MiB",
+                      path.string(), size, most >> 20));
+    }
+    try {
+      if (size > bytes.capacity()) bytes.reserve(size);
+    } catch (const std::bad_alloc&) {
+      throw BackendError(
+          fmt::format("cannot read {}: there is not enough memory for its {} bytes", path.string(), size));
+    }
+  };
+  if (S_ISREG(status.st_mode)) make_room(static_cast<std::uint64_t>(status.st_size));
+  std::array<char, 1 << 16> chunk;
+  while (const ssize_t count = ::read(file.get(), chunk.data(), chunk.size())) {
+    if (count < 0 && errno != EINTR) fail("read", path);
+    if (count < 0) continue;
+    make_room(bytes.size() + static_cast<std::size_t>(count));
+    bytes.append(chunk.data(), static_cast<std::size_t>(count));
+  }
+  return bytes;
 }
 
 }  // namespace
@@ -81,25 +115,15 @@ std::string describe_ending(int status) {
 
 std::string last_system_error() { return std::generic_category().message(errno); }
 
-std::string read_bytes(const std::filesystem::path& path) {
-  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  struct stat status{};
-  if (file.get() < 0 || ::fstat(file.get(), &status) != 0) fail("read", path);
-  // /dev/zero and its like have no end.
-  if (S_ISCHR(status.st_mode)) throw InputError(fmt::format("cannot read {}: it is a device", path.string()));
-  std::string bytes;
-  if (S_ISREG(status.st_mode)) bytes.reserve(static_cast<std::size_t>(status.st_size));
-  std::array<char, 1 << 16> chunk;
-  while (const ssize_t count = ::read(file.get(), chunk.data(), chunk.size())) {
-    if (count < 0 && errno != EINTR) fail("read", path);
-    if (count > 0) bytes.append(chunk.data(), static_cast<std::size_t>(count));
-  }
-  return bytes;
-}
+std::string read_bytes(const std::filesystem::path& path) { return read_up_to(UINT64_MAX, path); }
 
 std::string read_text(const std::filesystem::path& path) {
-  std::string text = read_bytes(path);
+  std::string text = read_up_to(kMaxTextBytes, path);
   if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) text = from_utf16(std::move(text), path);
+  if (text.size() >= 4 && (text[0] == '\0') != (text[1] == '\0') && (text[2] == '\0') != (text[3] == '\0')) {
+    throw InputError(fmt::format("{} is not text, or is UTF-16 without a byte-order mark; save it as UTF-8",
+                                 path.string()));
+  }
   if (text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);
   if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
   return text;

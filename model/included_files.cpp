@@ -33,6 +33,15 @@ bool may_name_a_file(std::string_view line) {
   return line.starts_with("include") || line.starts_with("define");
 }
 
+/// A macro may name a file that is no header, and no text.
+std::string contents_of(const fs::path& file) {
+  try {
+    return read_text(file);
+  } catch (const InputError&) {
+    return read_bytes(file);
+  }
+}
+
 class Search {
  public:
   explicit Search(const ProgramSource& source) : held_(source.files) {}
@@ -77,7 +86,7 @@ class Search {
     const auto held = held_.find(path.string());
     if (held == held_.end() && !fs::is_regular_file(candidate, error)) return;
     if (!cuda::is_system_header(path.string()) && seen_.insert(path).second)
-      files_.push_back({path, held != held_.end() ? held->second : read_text(candidate)});
+      files_.push_back({path, held != held_.end() ? held->second : contents_of(candidate)});
   }
 
   const std::map<std::string, std::string>& held_;

@@ -13,7 +13,8 @@ namespace kernscope {
 namespace {
 
 constexpr std::string_view kForms =
-    "a value is a number, numbers with commas, FILE.npy, TYPE[SHAPE], TYPE[SHAPE]:CONTENTS, local:BYTES, "
+    "a value is a number, numbers with commas, FILE.npy, FILE.png, TYPE[SHAPE], TYPE[SHAPE]:CONTENTS, "
+    "local:BYTES, "
     "sampler:SETTINGS or null";
 
 /// "fill=0", "iota", "iota=1", "random", "random=SEED" or "file=PATH".

@@ -1,5 +1,7 @@
 #include "model/launch_file_writer.hpp"
 
+#include <unistd.h>
+
 #include "model/files.hpp"
 #include "model/folders.hpp"
 #include "model/included_files.hpp"
@@ -87,12 +89,38 @@ std::string launch_table(const PlannedLaunch& launch) {
   return text + "]\n";
 }
 
-/// Writes the files that a launch file names, and gives the lines that name them.
+/// Writes the files that a launch file names, and gives the lines that name them. All are drafts until
+/// `finish`.
 class DataFolder {
  public:
   explicit DataFolder(const fs::path& launch_file)
-      : home_(launch_file.parent_path()), name_(launch_file.stem().string() + ".data") {
-    make_folder(home_ / name_);
+      : file_(launch_file),
+        drafts_(fmt::format("{}.{}.part", launch_file.string(), ::gettid())),
+        name_(launch_file.stem().string() + ".data") {
+    make_folder(drafts_ / name_);
+  }
+  DataFolder(const DataFolder&) = delete;
+  DataFolder& operator=(const DataFolder&) = delete;
+  ~DataFolder() {
+    std::error_code ignored;
+    fs::remove_all(drafts_, ignored);
+  }
+
+  /// An earlier launch file goes first, so that it never stands beside data that is not its own.
+  void finish(const std::string& text) const {
+    write_atomically(drafts_ / file_.filename(), {text});
+    const auto put_in_place = [&](const fs::path& draft) {
+      const fs::path place = file_.parent_path() / draft.lexically_relative(drafts_);
+      if (place.has_parent_path()) make_folder(place.parent_path());
+      if (::rename(draft.c_str(), place.c_str()) != 0)
+        throw InputError(fmt::format("cannot write {}: {}", place.string(), last_system_error()));
+    };
+    const std::vector<fs::path> data(fs::recursive_directory_iterator(drafts_ / name_), {});
+    ::unlink(file_.c_str());
+    for (const fs::path& draft : data) {
+      if (!fs::is_directory(draft)) put_in_place(draft);
+    }
+    put_in_place(drafts_ / file_.filename());
   }
 
   [[nodiscard]] std::string add(const ProgramSource& source, SourceIs place) const {
@@ -127,18 +155,19 @@ class DataFolder {
 
  private:
   void write_text(const fs::path& file, const std::string& text) const {
-    make_folder(home_ / file.parent_path());
-    write_atomically(home_ / file, {text});
+    make_folder(drafts_ / file.parent_path());
+    write_atomically(drafts_ / file, {text});
   }
 
   [[nodiscard]] std::string add_array(std::string_view key, const std::string& stem,
                                       const Array& array) const {
     const fs::path file = name_ / (stem + ".npy");
-    write_npy(home_ / file, array);
+    write_npy(drafts_ / file, array);
     return fmt::format("{} = {}\n", key, toml_string(file.string()));
   }
 
-  fs::path home_;
+  fs::path file_;
+  fs::path drafts_;
   fs::path name_;
 };
 
@@ -152,7 +181,7 @@ void write_launch_file(const fs::path& path, const LaunchPlan& plan, SourceIs so
   for (const ProgramSource& other : plan.source.linked) text += "\n[[link]]\n" + data.add(other, source);
   for (const PlannedBuffer& buffer : plan.buffers) text += data.add(buffer);
   for (const PlannedLaunch& launch : plan.launches) text += launch_table(launch);
-  write_atomically(path, {text});
+  data.finish(text);
 }
 
 }  // namespace kernscope

@@ -11,6 +11,46 @@
 
 namespace kernscope {
 
+namespace {
+
+constexpr std::size_t kMaxKeyParts = 256;
+
+/// The end of the string that starts here, in any of TOML's four kinds of quotes.
+std::size_t end_of_string(std::string_view text, std::size_t start) {
+  const std::string quote(text.substr(start).starts_with(std::string(3, text[start])) ? 3 : 1, text[start]);
+  std::size_t at = start + quote.size();
+  while (at < text.size() && !text.substr(at).starts_with(quote))
+    at += text[at] == '\\' && quote[0] == '"' ? 2 : 1;
+  while (quote.size() == 3 && at + 3 < text.size() && text[at + 3] == quote[0]) ++at;
+  return std::min(at + quote.size(), text.size());
+}
+
+/// Blanks the comments, so that they may be in any encoding, and refuses keys that would overflow the
+/// parser's stack.
+std::string screened(std::string_view original, const std::filesystem::path& path) {
+  std::string text(original);
+  std::size_t key_parts = 0;
+  for (std::size_t at = 0; at < text.size();) {
+    const char letter = text[at];
+    if (letter == '"' || letter == '\'') {
+      at = end_of_string(text, at);
+    } else if (letter == '#') {
+      for (; at < text.size() && text[at] != '\n'; ++at) text[at] = ' ';
+    } else {
+      if (letter == ',' || letter == '\n') key_parts = 0;
+      if (letter == '.' && ++key_parts > kMaxKeyParts) {
+        throw InputError(
+            {path.string(), static_cast<unsigned>(std::ranges::count(original.substr(0, at), '\n') + 1)},
+            fmt::format("this key is nested more than {} deep", kMaxKeyParts));
+      }
+      ++at;
+    }
+  }
+  return text;
+}
+
+}  // namespace
+
 struct TomlValue::Document {
   std::string file;
   toml::table root;
@@ -36,7 +76,7 @@ TomlValue TomlValue::parse(std::string_view text, const std::filesystem::path& p
   const auto document = std::make_shared<Document>();
   document->file = path.string();
   try {
-    document->root = toml::parse(text);
+    document->root = toml::parse(screened(text, path));
   } catch (const toml::parse_error& error) {
     throw InputError({document->file, error.source().begin.line, error.source().begin.column},
                      fmt::format("this is not valid TOML: {}", error.description()));

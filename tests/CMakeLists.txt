@@ -1,5 +1,4 @@
 find_package(GTest REQUIRED)
-find_package(PNG REQUIRED)
 find_library(KERNSCOPE_RAPIDCHECK rapidcheck REQUIRED)
 include(GoogleTest)
 
@@ -23,16 +22,19 @@ add_executable(kernscope-tests
   cli/causes_test.cpp
   cli/cuda_test.cpp
   cli/diff_test.cpp
+  cli/hostile_test.cpp
   cli/init_test.cpp
   cli/limits_test.cpp
   cli/oclgrind_test.cpp
   cli/record_test.cpp
   cli/run_test.cpp
+  cli/saved_files_test.cpp
   cli/suppressions_test.cpp
   cli/terminal_test.cpp
   cli/translate_test.cpp
   cli/via_test.cpp
   cli/view_test.cpp
+  compatibility/stored_files_test.cpp
   device/cuda_driver_test.cpp
   device/cuda_gpu_test.cpp
   device/limits_sweep_test.cpp
@@ -58,7 +60,6 @@ add_executable(kernscope-tests
   emulator/sub_groups_test.cpp
   emulator/sync_test.cpp
   emulator/uninit_test.cpp
-  fuzz/ptx_fuzzer.cpp
   il/errors_test.cpp
   il/instructions_test.cpp
   il/programs_test.cpp

@@ -30,7 +30,7 @@ set_target_properties(kernscope_opencl PROPERTIES OUTPUT_NAME kernscope-opencl L
                       LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/kernscope)
 target_compile_definitions(kernscope_opencl PRIVATE KERNSCOPE_VERSION="${PROJECT_VERSION}")
 target_include_directories(kernscope_opencl SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
-target_link_libraries(kernscope_opencl PRIVATE kernscope_api_common kernscope_library kernscope_status_names)
+target_link_libraries(kernscope_opencl PRIVATE kernscope_api_common kernscope_library)
 target_link_options(kernscope_opencl PRIVATE LINKER:--version-script=${exports} LINKER:--no-undefined
                     LINKER:-z,nodelete)
 

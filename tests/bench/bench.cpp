@@ -52,10 +52,12 @@ class Bench {
 
   [[nodiscard]] bool met_all() const { return met_all_; }
 
-  void kernels(const std::string& checks, bool oclgrind, double target) {
-    fmt::print("\n--checks {} against {}\n", checks, oclgrind ? "Oclgrind" : "the first OpenCL device");
+  void kernels(const std::string& checks, bool oclgrind, double target,
+               const std::string& folder = "opencl") {
+    fmt::print("\n{}: --checks {} against {}\n", folder, checks,
+               oclgrind ? "Oclgrind" : "the first OpenCL device");
     std::vector<std::filesystem::path> files(
-        std::filesystem::directory_iterator(project_file("tests/bench/opencl")), {});
+        std::filesystem::directory_iterator(project_file("tests/bench/" + folder)), {});
     std::erase_if(files, [&](const auto& file) {
       return file.extension() != ".toml" || file.stem().string().ends_with("-small") != oclgrind;
     });
@@ -64,7 +66,8 @@ class Bench {
     for (const std::filesystem::path& file : files) {
       const Command ours{KERNSCOPE_PROGRAM, "run", file, "--json", "--checks", checks};
       const Command theirs{KERNSCOPE_PROGRAM, "run", file, "--json", "--on", "opencl"};
-      if (!oclgrind)
+      // Rounding moves whole steps and levels in some of the other shapes.
+      if (!oclgrind && folder == "opencl")
         checked({KERNSCOPE_PROGRAM, "diff", file, "--against", "opencl", "--checks", checks, "--rel", "1e-3",
                  "--abs", "1e-3"});
       ProcessOptions peer;
@@ -80,6 +83,18 @@ class Bench {
           [&] { return run_seconds(checked(theirs, peer)); }));
     }
     judge("geometric mean", std::exp(log_sum / static_cast<double>(files.size())), target);
+  }
+
+  void threads() {
+    fmt::print("\nTwo threads against one, with --checks memory\n");
+    for (const std::string name : {"matmul", "nbody"}) {
+      const auto seconds = [&](const char* count) {
+        return run_seconds(
+            checked({KERNSCOPE_PROGRAM, "run", project_file("tests/bench/opencl/" + name + ".toml"), "--json",
+                     "--checks", "memory", "--threads", count}));
+      };
+      judge(name, ratio(name, [&] { return seconds("2"); }, [&] { return seconds("1"); }, 3), 0.6);
+    }
   }
 
   void start_up() {
@@ -312,10 +327,13 @@ int run(int argc, char** argv) {
   const std::vector<std::pair<std::string, std::function<void(Bench&)>>> parts{
       {"start-up", &Bench::start_up},
       {"fault", &Bench::repeated_fault},
-      {"pocl", [](Bench& bench) { bench.kernels("memory", false, 1.5); }},
+      {"pocl", [](Bench& bench) { bench.kernels("memory", false, 0.6); }},
       {"oclgrind", [](Bench& bench) { bench.kernels("memory", true, 0.01); }},
-      {"pocl-all", [](Bench& bench) { bench.kernels("all", false, 6); }},
-      {"oclgrind-all", [](Bench& bench) { bench.kernels("all", true, 0.01); }},
+      {"pocl-all", [](Bench& bench) { bench.kernels("all", false, 2); }},
+      {"oclgrind-all", [](Bench& bench) { bench.kernels("all", true, 0.002); }},
+      {"shapes", [](Bench& bench) { bench.kernels("memory", false, 0.6, "shapes"); }},
+      {"shapes-all", [](Bench& bench) { bench.kernels("all", false, 2, "shapes"); }},
+      {"threads", &Bench::threads},
       {"exact", &Bench::exact_detector},
       {"scale", &Bench::scale},
       {"cuda", &Bench::cuda_twins},

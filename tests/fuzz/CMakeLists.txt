@@ -1,16 +1,21 @@
-# Built only on request, by ./dev fuzz: it needs Clang's sanitizer runtimes.
-if(NOT CMAKE_CXX_COMPILER_ID MATCHES "Clang")
-  return()
+add_library(kernscope_fuzz_targets OBJECT ptx_target.cpp targets.cpp)
+target_compile_options(kernscope_fuzz_targets PRIVATE -O0)
+target_link_libraries(kernscope_fuzz_targets PUBLIC kernscope_test_support nlohmann_json::nlohmann_json)
+target_sources(kernscope-tests PRIVATE damaged_seeds_test.cpp)
+target_link_libraries(kernscope-tests PRIVATE kernscope_fuzz_targets)
+
+# Always compiled, so that it is linted, but linked only where the library has coverage for libFuzzer to follow.
+add_library(kernscope_fuzz_main OBJECT main.cpp)
+target_link_libraries(kernscope_fuzz_main PRIVATE fmt::fmt)
+if(KERNSCOPE_SANITIZE)
+  add_executable(kernscope-fuzz)
+  target_link_libraries(kernscope-fuzz PRIVATE kernscope_fuzz_main kernscope_fuzz_targets kernscope_test_support)
+  target_link_options(kernscope-fuzz PRIVATE -fsanitize=fuzzer)
+  foreach(target kernscope_model kernscope_protocol kernscope_fuzz_targets)
+    target_compile_options(${target} PRIVATE -fsanitize=fuzzer-no-link)
+  endforeach()
+  get_target_property(debugger_sources kernscope_emulator SOURCES)
+  list(FILTER debugger_sources INCLUDE REGEX "debug/expression/")
+  set_source_files_properties(${debugger_sources} TARGET_DIRECTORY kernscope_emulator
+                              PROPERTIES COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
 endif()
-
-get_target_property(parser_sources kernscope_model SOURCES)
-list(FILTER parser_sources INCLUDE REGEX "^(ptx/|(element_type|geometry|number|text)\\.cpp)")
-list(TRANSFORM parser_sources PREPEND ${PROJECT_SOURCE_DIR}/model/)
-
-add_executable(kernscope-fuzz-ptx EXCLUDE_FROM_ALL ptx_fuzzer.cpp ${parser_sources})
-# The linter is to see these sources as the ordinary build compiles them.
-set_target_properties(kernscope-fuzz-ptx PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
-set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
-target_compile_options(kernscope-fuzz-ptx PRIVATE ${sanitizers} -O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS)
-target_link_options(kernscope-fuzz-ptx PRIVATE ${sanitizers})
-target_link_libraries(kernscope-fuzz-ptx PRIVATE fmt::fmt)

@@ -93,7 +93,7 @@ TEST(LaunchFile, MistakesInBuffers) {
       {"type = 'int', shape = 2, random = { low = 5, high = 5 }", "high above low"},
       {"type = 'int', shape = 2, access = 'readonly'", "did you mean 'read-only'"},
       {"file = 'absent.npy'", "No such file"},
-      {"file = 'table.csv', type = 'float'", "use a .npy file"},
+      {"file = 'table.csv', type = 'float'", "is text, which is not read as numbers"},
   };
   for (const auto& [buffer, message] : mistakes)
     EXPECT_THAT(error_in(with_buffer(buffer)), HasSubstr(message));

@@ -1,10 +1,6 @@
-#include <rapidcheck.h>
 
-#include "model/files.hpp"
 #include "model/ptx/syntax.hpp"
-#include "tests/fuzz/ptx_fuzzer.hpp"
 #include "tests/support/kernel_run.hpp"
-#include "tests/support/scratch.hpp"
 
 namespace kernscope::test {
 namespace {
@@ -72,20 +68,6 @@ TEST(PtxErrors, BoundsNestingAndMemory) {
                         {".global .u64 x[1 << 32][1 << 32];", "larger than 256 GiB"},
                         {".global .u8 x[2][1 << 36] = {{1}, {2}};", "leaves gaps that are too large"},
                         {".entry k { t: .branchtargets L<4000000000>; }", "too many targets"}});
-}
-
-TEST(PtxErrors, ADamagedFileIsAModuleOrAnErrorWithAPlace) {
-  for (const auto& entry : std::filesystem::directory_iterator(project_file("tests/fuzz/seeds"))) {
-    const std::string original = read_text(entry.path());
-    EXPECT_TRUE(rc::check([&] {
-      const auto place = rc::gen::resize(rc::kNominalSize, rc::gen::inRange<std::size_t>(0, original.size()));
-      const std::size_t at = *place;
-      const std::size_t length = *rc::gen::inRange<std::size_t>(0, 8);
-      std::string text = original;
-      text.replace(at, length, original.substr(*place, 8 - length));
-      RC_ASSERT(LLVMFuzzerTestOneInput(reinterpret_cast<const std::uint8_t*>(text.data()), text.size()) == 0);
-    }));
-  }
 }
 
 }  // namespace

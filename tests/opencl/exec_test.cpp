@@ -73,7 +73,7 @@ TEST_F(Exec, RefusesBadInputBeforeTheProgramRuns) {
        std::vector<std::vector<std::string>>{{"--checks", "raecs"},
                                              {"--device", "h0"},
                                              {"--suppressions", "missing.toml"},
-                                             {"--against", "cuda"},
+                                             {"--against", "cdua"},
                                              {"--capture-findings"},
                                              {"--quick"},
                                              {"--max-wgsize", "many"}}) {

@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <stdexcept>
@@ -61,8 +62,12 @@ ProcessResult run_on_terminal(std::vector<std::string> command, const ProcessOpt
 
 int spawn(std::vector<std::string> command, const ProcessOptions& options,
           const std::array<int, 3>& streams) {
-  std::vector<std::string> environment = options.environment;  // First, because the first of a name counts.
-  for (char** entry = environ; *entry != nullptr; ++entry) environment.emplace_back(*entry);
+  std::vector<std::string> environment = options.environment;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view name(*entry, std::string_view(*entry).find('=') + 1);
+    if (std::ranges::none_of(options.environment, [&](const auto& given) { return given.starts_with(name); }))
+      environment.emplace_back(*entry);
+  }
   posix_spawn_file_actions_t actions;
   ::posix_spawn_file_actions_init(&actions);
   for (const int number : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO})

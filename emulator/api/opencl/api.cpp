@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "device/opencl/status_name.hpp"
 #include "emulator/api/opencl/device.hpp"
 #include "emulator/api/opencl/object.hpp"
+#include "model/opencl_status.hpp"
 
 namespace kernscope::emulator::api {
 
@@ -38,7 +38,7 @@ void Reply::deliver(std::size_t room, void* value, std::size_t* size) const {
 }
 
 cl_int serve(const char* call, const std::function<void()>& work) {
-  return api::serve(call, work, [](int status) { return std::string(device::opencl::status_name(status)); });
+  return api::serve(call, work, [](int status) { return std::string(opencl_status_name(status)); });
 }
 
 }  // namespace opencl

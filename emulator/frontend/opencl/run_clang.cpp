@@ -11,6 +11,8 @@
 
 #include "emulator/frontend/opencl/declarations.hpp"
 #include "model/build_options.hpp"
+#include "model/files.hpp"
+#include "model/included_files.hpp"
 
 #include <mutex>
 
@@ -62,6 +64,11 @@ llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files_for(const ProgramSource& s
                     llvm::MemoryBuffer::getMemBuffer(kernscope_opencl_base_header_begin));
   for (const auto& [path, text] : source.files)
     embedded->addFile(path, 0, llvm::MemoryBuffer::getMemBufferCopy(text));
+  // Clang would refuse a header in UTF-16.
+  for (const auto& [path, text] : included_files(source)) {
+    if (!source.files.contains(path) && text != read_bytes(path))
+      embedded->addFile(path.string(), 0, llvm::MemoryBuffer::getMemBufferCopy(text));
+  }
   auto files = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::vfs::getRealFileSystem());
   files->pushOverlay(embedded);
   return files;

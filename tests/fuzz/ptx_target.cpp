@@ -1,13 +1,14 @@
-#include "tests/fuzz/ptx_fuzzer.hpp"
-
 #include <algorithm>
 #include <bit>
 #include <stdexcept>
 
 #include "model/ptx/syntax.hpp"
+#include "tests/fuzz/targets.hpp"
 
-namespace kernscope::ptx {
+namespace kernscope::test {
 namespace {
+
+using namespace ptx;
 
 void require(bool holds, const char* promise) {
   if (!holds) throw std::logic_error(promise);
@@ -38,7 +39,9 @@ void check_function(const Function& function) {
   require(depth == 0, "scopes are balanced");
 }
 
-void check_text(std::string_view text) {
+}  // namespace
+
+void check_ptx(std::string_view text) {
   try {
     const Module module = parse(text, "fuzz.ptx");
     std::ranges::for_each(module.variables, check_variable);
@@ -51,10 +54,4 @@ void check_text(std::string_view text) {
   }
 }
 
-}  // namespace
-}  // namespace kernscope::ptx
-
-extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  kernscope::ptx::check_text({reinterpret_cast<const char*>(data), size});
-  return 0;
-}
+}  // namespace kernscope::test

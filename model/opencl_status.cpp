@@ -1,15 +1,15 @@
-#include "device/opencl/status_name.hpp"
+#include "model/opencl_status.hpp"
 
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl.h>
 
 #include <map>
 
-namespace kernscope::device::opencl {
+namespace kernscope {
 
 #define NAMED(status) {status, #status}
 
-std::string_view status_name(std::int32_t status) {
+std::string_view opencl_status_name(std::int32_t status) {
   static const std::map<cl_int, std::string_view> names{NAMED(CL_DEVICE_NOT_FOUND),
                                                         NAMED(CL_DEVICE_NOT_AVAILABLE),
                                                         NAMED(CL_COMPILER_NOT_AVAILABLE),
@@ -74,4 +74,4 @@ std::string_view status_name(std::int32_t status) {
   return name != names.end() ? name->second : "an error";
 }
 
-}  // namespace kernscope::device::opencl
+}  // namespace kernscope
