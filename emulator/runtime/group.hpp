@@ -18,7 +18,8 @@ namespace kernscope::emulator {
 class GroupObserver;
 
 /// Runs one group at a time, and holds its memory. Any thread may run it, but only one at once.
-class Group {
+/// It changes at every barrier, so it must not share a cache line with anything that other threads read.
+class alignas(kObjectAlignment) Group {
  public:
   enum class Status : std::uint8_t {
     Finished,
