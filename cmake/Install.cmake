@@ -65,10 +65,10 @@ set(bundled COMPONENT bundled EXCLUDE_FROM_ALL)
 install(CODE [[
   file(GET_RUNTIME_DEPENDENCIES EXECUTABLES "$<TARGET_FILE:kernscope>" "$<TARGET_FILE:kernscope-worker>"
        RESOLVED_DEPENDENCIES_VAR needed)
-  list(FILTER needed INCLUDE REGEX "/lib(bsd|edit|fmt|md|OpenCL|tomlplusplus|xxhash)\\.so")
+  list(FILTER needed INCLUDE REGEX "/lib(bsd|edit|fmt|lz4|md|OpenCL|png16|tomlplusplus|xxhash)\\.so")
   file(INSTALL ${needed} DESTINATION "${CMAKE_INSTALL_PREFIX}/lib/kernscope" FOLLOW_SYMLINK_CHAIN)
 ]] ${bundled})
-kernscope_install_notices(OF libbsd0 libedit2 libmd0 libxxhash0 ocl-icd-libopencl1 AS ${bundled})
+kernscope_install_notices(OF libbsd0 libedit2 liblz4-1 libmd0 libpng16-16 libxxhash0 ocl-icd-libopencl1 AS ${bundled})
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_NAME kernscope)

@@ -18,10 +18,12 @@ constexpr std::uint64_t kMaxHeaderBytes = 1 << 28;
 /// MessagePack is parsed by recursion.
 class DepthCheck : public nlohmann::detail::json_sax_acceptor<Json> {
  public:
+  // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): the parser is a template of this class.
   bool start_object(std::size_t /*size*/) { return ++depth_ <= kMaxDepth; }
   bool start_array(std::size_t /*size*/) { return ++depth_ <= kMaxDepth; }
   bool end_object() { return depth_-- > 0; }
   bool end_array() { return depth_-- > 0; }
+  // NOLINTEND(bugprone-derived-method-shadowing-base-method)
   static bool binary(Json::binary_t& /*bytes*/) { return true; }
 
  private:

@@ -7,6 +7,8 @@
 #include <zstd.h>
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cstdint>
 #include <cstring>
 #include <tuple>
@@ -65,9 +67,9 @@ std::string_view part_of(std::string_view image, std::uint64_t offset, std::uint
 
 template <class T>
 T read_at(std::string_view image, std::uint64_t offset = 0) {
-  T value;
-  std::memcpy(&value, part_of(image, offset, sizeof value).data(), sizeof value);
-  return value;
+  std::array<char, sizeof(T)> bytes{};
+  std::ranges::copy(part_of(image, offset, bytes.size()), bytes.begin());
+  return std::bit_cast<T>(bytes);
 }
 
 std::string expand(const Entry& entry) {

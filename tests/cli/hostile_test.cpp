@@ -117,7 +117,7 @@ TEST_F(Hostile, AFullDiskIsReportedAndLeavesEarlierFilesWhole) {
   for (const char* words : {"run k.toml --json", "run k.toml", "devices", "view k.toml out", "manual"}) {
     const ProcessResult result = shell(fmt::format(R"("$K" {} > /dev/full)", words));
     EXPECT_THAT(result.status, testing::AnyOf(2, 3)) << words;
-    EXPECT_THAT(result.err, HasSubstr("cannot write to standard output")) << words;
+    EXPECT_THAT(result.err, HasSubstr("error: cannot write to")) << words;
   }
 }
 

@@ -1,6 +1,8 @@
 // Files as people really save them must give what clean ones give.
 
+#include <fmt/format.h>
 #include <png.h>
+
 #include <numeric>
 
 #include "model/files.hpp"
@@ -67,14 +69,13 @@ TEST(SavedFiles, GiveTheSameResultHoweverTheyAreSavedAndWhereverTheyLie) {
   Scratch scratch;
   for (const auto& [extension, source, launch] : kLanguages) {
     if (extension == "CU" && !has_nvrtc()) continue;
-    const std::string plan =
-        "# caf?\nsource = 'K." + extension +
-        "'\nbuffers.in = { type = 'Float32', shape = 4, fill = 0 }\n"
-        "buffers.out = { type = 'FLOAT', shape = 4 }\nexpect.out.fill = 1.5\n[[launch]]\n" +
-        launch;
+    const std::string plan = fmt::format(
+        "# caf?\nsource = 'K.{}'\nbuffers.in = {{ type = 'Float32', shape = 4, fill = 0 }}\n"
+        "buffers.out = {{ type = 'FLOAT', shape = 4 }}\nexpect.out.fill = 1.5\n[[launch]]\n{}",
+        extension, launch);
     for (const auto& [habit, save] : kHabits) {
-      const std::string folder = "mes données/" + habit + ' ' + extension + '/';
-      scratch.write(folder + "K." + extension, save(source));
+      const std::string folder = fmt::format("mes données/{} {}/", habit, extension);
+      scratch.write(fmt::format("{}K.{}", folder, extension), save(source));
       scratch.write(folder + "one.h", save("// caf?\n#define ONE 1.5f\n"));
       const ProcessResult result = kernscope({"run", scratch.write(folder + "RUN.TOML", save(plan))},
                                              {.environment = {"LC_ALL=de_DE.UTF-8"}, .folder = "/"});
@@ -141,7 +142,8 @@ TEST_F(BufferFile, MayBeAnyVersionOfNpyWithBooleansOrNoAxes) {
     const std::string header = "{'descr': '|b1', 'fortran_order': False, 'shape': (), }\n";
     std::string length(version == '\1' ? 2 : 4, '\0');
     length[0] = static_cast<char>(header.size());
-    const Array array = read("a.npy", "\x93NUMPY" + std::string{version, '\0'} + length + header + '\1');
+    const Array array =
+        read("a.npy", fmt::format("{}NUMPY{}{}{}{}\1", '\x93', version, '\0', length, header));
     EXPECT_THAT(array.type.shape, ElementsAre(1));
     EXPECT_THAT(values<std::uint8_t>(array), ElementsAre(1));
   }

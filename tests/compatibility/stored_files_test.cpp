@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "model/files.hpp"
 #include "tests/support/json_run.hpp"
 
@@ -31,7 +33,8 @@ void expect_kept(const Json& then, const Json& now, const std::string& path) {
     return;
   }
   for (const auto& [key, value] : then.items())
-    expect_kept(value, then.is_array() ? now.at(std::stoul(key)) : now.at(key), path + '/' + key);
+    expect_kept(value, then.is_array() ? now.at(std::stoul(key)) : now.at(key),
+                fmt::format("{}/{}", path, key));
 }
 
 TEST(StoredFiles, ACaptureGivesTheReportThatItGave) {

@@ -108,7 +108,8 @@ void release(Allocation& allocation) {
   session().emulator().release(allocation.buffer);
   allocations().bytes -= allocation.size;
   if (allocation.kind == Kind::Registered) {
-    allocations().all.erase(Address{allocation.address});
+    const Address key = allocation.address;  // A copy, since it goes with the entry.
+    allocations().all.erase(key);
     return;
   }
   // The host then faults on a late use, as it would with a GPU.

@@ -60,7 +60,8 @@ void destroy(Resource& resource) {
   auto& history = resources().made_and_destroyed;
   if (history.size() == kRemembered) history.erase(history.begin());
   history[resource.handle] = {resource.made, CallStack::here()};
-  resources().live.erase(Handle{resource.handle});
+  void* key = resource.handle;  // A copy, since it goes with the entry.
+  resources().live.erase(key);
 }
 
 }  // namespace kernscope::emulator::api::cuda

@@ -1,4 +1,5 @@
 // The calls of CUDA 13 that are refused by name.
+// NOLINTNEXTLINE(bugprone-reserved-identifier)
 LACK(__cudaGetProcAddress) LACK(__cudaRegisterHostVar) LACK(__cudaRegisterUnifiedTable) LACK(cudaArrayGetInfo)
 LACK(cudaArrayGetMemoryRequirements) LACK(cudaArrayGetPlane) LACK(cudaArrayGetSparseProperties)
 LACK(cudaCreateChannelDesc) LACK(cudaCreateSurfaceObject) LACK(cudaCreateTextureObject)
