@@ -36,7 +36,9 @@ endif()
 
 find_program(KERNSCOPE_CCACHE ccache)
 if(KERNSCOPE_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-  # A base folder lets another checkout reuse this one's results.
+  # Without these settings, ccache passes over every file that uses a precompiled header, or preprocesses it first.
   set(CMAKE_CXX_COMPILER_LAUNCHER
-      ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} ${KERNSCOPE_CCACHE})
+      ${CMAKE_COMMAND} -E env CCACHE_SLOPPINESS=pch_defines,time_macros CCACHE_DEPEND=1 ${KERNSCOPE_CCACHE})
+  # A precompiled header that records no file times serves a later build in the same place too.
+  add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,Clang>:SHELL:-Xclang -fno-pch-timestamp>")
 endif()
