@@ -82,7 +82,8 @@ void inline_calls(Kernel& kernel) {
     llvm::InlineFunctionInfo inlined;
     if (llvm::InlineFunction(*call, inlined).isSuccess()) llvm::append_range(calls, inlined.InlinedCallSites);
   }
-  for (llvm::CallInst* exit : llvm::reverse(calls_to(Primitive::Exit, *kernel.function))) {
+  const auto exits = calls_to(Primitive::Exit, *kernel.function);
+  for (llvm::CallInst* exit : llvm::reverse(exits)) {
     llvm::BasicBlock* block = exit->getParent();
     llvm::changeToUnreachable(exit);
     block->getTerminator()->eraseFromParent();
