@@ -87,7 +87,7 @@ Json Adapter::stack_trace(const Json& arguments) {
                     {"name", frames[index].function},
                     {"source", source_of(where.file)},
                     {"line", std::max(where.line, 1U) - 1 + first_line_},
-                    {"column", std::max(where.column, 1U) - 1 + first_column_}});
+                    {"column", console_->sources.column_in(ColumnUnit::Utf16, where) - 1 + first_column_}});
   }
   return {{"stackFrames", list}, {"totalFrames", frames.size()}};
 }

@@ -201,6 +201,22 @@ TEST(DapSession, PausesAndTakesBreakpointsWhileAKernelRuns) {
   EXPECT_EQ(client.finish(), 0);
 }
 
+TEST(DapSession, CountsColumnsAsEditorsDo) {
+  const auto column_after = [](const std::string& comment) {
+    Scratch scratch;
+    DapClient client;
+    client.launch({{"program", write_launch(scratch, "k",
+                                            "kernel void k() {\n/*" + comment + "*/ volatile int x = 1;\n}",
+                                            "[[launch]]\nkernel = 'k'\nglobal = [1]")}});
+    client.ask("setBreakpoints", breakpoints_in(scratch.path("k.cl"), {{{"line", 2}}}));
+    client.move("configurationDone");
+    return client.top_frame()["column"].get<int>();
+  };
+  const int plain = column_after("abcd");
+  EXPECT_GT(plain, 8);
+  EXPECT_EQ(column_after("é€😀"), plain);
+}
+
 TEST(DapSession, RefusesWrongRequestsAndGoesOn) {
   Scratch scratch;
   DapClient client;
