@@ -138,6 +138,7 @@ add_library(kernscope_emulator OBJECT
   runtime/collectives.cpp
   runtime/device_heap.cpp
   runtime/device_memory.cpp
+  runtime/full_shuffles.cpp
   runtime/group.cpp
   runtime/group_copy.cpp
   runtime/launch_state.cpp

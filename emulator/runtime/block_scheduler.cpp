@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "emulator/runtime/full_shuffles.hpp"
 #include "emulator/runtime/group.hpp"
 #include "emulator/runtime/warp_meetings.hpp"
 
@@ -34,9 +35,20 @@ bool resume(Group& group, std::span<const std::uint32_t> released) {
   return true;
 }
 
+bool shuffle_whole_block(const Group& group) {
+  if (!group.is_together() || group.launch().group_size % kWarpSize != 0) return false;
+  const StopPoint& stop = group.launch().layout.stops[group.stops().front()];
+  return stop.kind == StopKind::Meeting && stop.meeting == Meeting::Shuffle &&
+         shuffle_full_warps(group.warp(0).words, group.warp_count());
+}
+
 }  // namespace
 
 BlockScheduler::Progress BlockScheduler::advance(Group& group) {
+  if (shuffle_whole_block(group)) {
+    group.resume_all();
+    return Progress::Moved;
+  }
   std::array<std::uint32_t, kMaxWarps> lanes{};
   const auto released = std::span(lanes).first(group.warp_count());
   for (std::uint32_t index = 0; index < released.size(); ++index)

@@ -4,6 +4,7 @@
 
 #include "emulator/checks/race_detector.hpp"
 #include "emulator/checks/warp_faults.hpp"
+#include "emulator/runtime/full_shuffles.hpp"
 #include "emulator/runtime/group.hpp"
 #include "emulator/runtime/matrix/matrix.hpp"
 
@@ -16,12 +17,6 @@ void give(WarpWords::Lanes row, std::uint32_t lanes, std::uint32_t value) {
   } else {
     for_each_lane(lanes, [&](std::uint32_t lane) { row[lane] = value; });
   }
-}
-
-std::uint32_t union_of(WarpWords::Lanes row) {
-  std::uint32_t all = 0;
-  for (const std::uint32_t word : row) all |= word;
-  return all;
 }
 
 std::uint32_t combine(Reduction reduction, std::uint32_t a, std::uint32_t b) {
@@ -72,20 +67,11 @@ class Operation {
   }
 
   void shuffle() {
+    if (lanes_ == kWholeWarp && shuffle_full_warps(words_, 1)) return;
     const auto values = words_.input(0);
     const auto sources = words_.input(1);
     const auto results = words_.output(0);
     const bool tracks = words_.tracks_definedness();
-    if (lanes_ == kWholeWarp) {
-      for (std::uint32_t lane = 0; lane < kWarpSize; ++lane)
-        results[lane] = values[sources[lane] % kWarpSize];
-      if (!tracks) return;
-      if ((union_of(words_.unwritten_input(0)) | union_of(words_.unwritten_input(1))) == 0) {
-        give(words_.unwritten_output(0), kWholeWarp, 0);
-        give(words_.row(kOutputOriginRow), kWholeWarp, 0);
-        return;
-      }
-    }
     for_each_lane(lanes_, [&](std::uint32_t lane) {
       const std::uint32_t source = sources[lane] % kWarpSize;
       results[lane] = (lanes_ >> source & 1) != 0 ? values[source] : 0;

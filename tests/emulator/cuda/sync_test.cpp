@@ -93,6 +93,23 @@ TEST_F(CudaSync, CollectivesMeetFromDifferentBranches) {
   EXPECT_EQ(out, tabulate(32, [](int i) { return i % 2 == 1 ? (i - 1) * 20 : -(i + 1); }));
 }
 
+TEST_F(CudaSync, EachLaneCanShuffleFromEachOther) {
+  // In the first block all warps shuffle at once, and in the second only one.
+  const auto out = clean_output(R"(
+    __global__ void k(int* out) {
+      const int i = blockIdx.x * 96 + threadIdx.x;
+      for (int step = 0; step < 32; ++step) {
+        const bool shuffles = blockIdx.x == 0 || threadIdx.x / 32 == 1;
+        out[i * 32 + step] = shuffles ? __shfl_sync(~0u, ~i, i * 5 + step) : 0;
+      }
+    })",
+                                "192/96", "out=int[6144]");
+  EXPECT_EQ(out, tabulate(6144, [](int at) {
+              const int i = at / 32;
+              return i < 96 || i / 32 == 4 ? ~(i / 32 * 32 + (i * 5 + at % 32) % 32) : 0;
+            }));
+}
+
 TEST_F(CudaSync, APartialLastWarpVotesWithAFullMask) {
   const auto out = clean_output(R"(
     __global__ void k(int* out) {
