@@ -75,6 +75,15 @@ std::string_view SourceLines::line_at(const SourceLocation& where) {
   return line;
 }
 
+unsigned SourceLines::column_in(ColumnUnit unit, const SourceLocation& where) {
+  unsigned column = std::max(where.column, 1U);
+  for (const unsigned char byte : line_at(where).substr(0, column - 1)) {
+    if ((byte & 0xc0) == 0x80) --column;
+    if (byte >= 0xf0 && unit == ColumnUnit::Utf16) ++column;
+  }
+  return column;
+}
+
 std::size_t SourceLines::count(const std::string& file) {
   line_at({file});
   const std::vector<std::string>& lines = files_[file];

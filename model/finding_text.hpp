@@ -17,6 +17,8 @@ std::string describe(const Writer& writer);
 /// To whom the fault happened, and how often; empty if it concerns a whole launch.
 std::string describe_culprits(const Finding& finding);
 
+enum class ColumnUnit : std::uint8_t { CodePoints, Utf16 };
+
 /// Reads each source file once.
 class SourceLines {
  public:
@@ -24,6 +26,8 @@ class SourceLines {
   void add(const std::string& file, std::string_view text);
   /// Empty if the file or the line does not exist.
   std::string_view line_at(const SourceLocation& where);
+  /// Our own columns count bytes.
+  unsigned column_in(ColumnUnit unit, const SourceLocation& where);
   /// Its lines; 0 if it cannot be read.
   std::size_t count(const std::string& file);
 

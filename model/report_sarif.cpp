@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cctype>
 #include <filesystem>
 #include <nlohmann/json.hpp>
@@ -78,13 +77,8 @@ class SarifWriter {
   Json location_of(const SourceLocation& where) {
     Json place{{"artifactLocation", {{"uri", uri_of(where.file)}}}};
     if (where.line != 0) place["region"]["startLine"] = where.line;
-    if (where.line != 0 && where.column != 0) {
-      // Our columns count bytes.
-      const std::string_view before = sources_.line_at(where).substr(0, where.column - 1);
-      place["region"]["startColumn"] = where.column - std::ranges::count_if(before, [](unsigned char byte) {
-                                         return (byte & 0xc0) == 0x80;
-                                       });
-    }
+    if (where.line != 0 && where.column != 0)
+      place["region"]["startColumn"] = sources_.column_in(ColumnUnit::CodePoints, where);
     return {{"physicalLocation", place}};
   }
 

@@ -97,6 +97,21 @@ TEST_F(Exec, ASubBufferHasItsOwnBounds) {
   EXPECT_THAT(exec("part_overflow").err, HasSubstr("writes out[4], which has 4 ints"));
 }
 
+TEST_F(Exec, WarnsOfAKernelThatWritesOneOfTwoObjectsOverTheSameBytes) {
+  const ProcessResult result = exec("aliased_parts", {"--report", "r.json"});
+  EXPECT_THAT(result.err, AllOf(HasSubstr("kernel 'tangled' writes 'to' and also uses 'from'"),
+                                EndsWith("0 errors, 1 warning\n")));
+  EXPECT_EQ(nlohmann::json::parse(read_text(scratch.path("r.json")))["findings"][0]["count"], 1);
+}
+
+TEST_F(Exec, HoldsAProgramToTheSpecificationsSmallPrint) {
+  const ProcessResult result = exec("small_print", {"--report", "r.json"});
+  EXPECT_EQ(result.out, "-30 -38\n");
+  EXPECT_THAT(result.err,
+              AllOf(HasSubstr("already mapped for writing"), HasSubstr("the row pitches or the slice")));
+  EXPECT_EQ(nlohmann::json::parse(read_text(scratch.path("r.json")))["findings"][0]["count"], 1);
+}
+
 TEST_F(Exec, SaysWhyACallFails) {
   const ProcessResult result = exec("bad_calls");
   EXPECT_EQ(result.out, "-52 -51 -54 -8 -30 -30 -30\n");

@@ -1,6 +1,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <array>
 #include <csignal>
 #include <cstdio>
 
@@ -49,6 +50,37 @@ void part_overflow(Device& device) {
   cl_mem part =
       device.own(clCreateSubBuffer(device.buffer(64), 0, CL_BUFFER_CREATE_TYPE_REGION, &region, nullptr));
   check(device.launch(device.build(kRamp), 5, {part}));
+}
+
+/// Only the first launch is given two objects over the same bytes and writes one.
+void aliased_parts(Device& device) {
+  cl_mem whole = device.buffer(64, std::vector<int>(64));
+  const auto part_at = [&](std::size_t origin) {
+    const cl_buffer_region region{origin, 128};
+    return device.own(clCreateSubBuffer(whole, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, nullptr));
+  };
+  const char* body = "(global int* to, global int* from, global int* more) { *to = from[1] + more[1]; }";
+  cl_mem first = part_at(0);
+  check(device.launch(device.build(std::string("kernel void tangled") + body), 1, {first, whole, first}));
+  check(device.launch(device.build(std::string("kernel void apart") + body), 1,
+                      {part_at(128), first, part_at(0)}));
+}
+
+void small_print(Device& device) {
+  cl_mem out = device.buffer(64);
+  const auto map = [&](std::size_t offset) {
+    return clEnqueueMapBuffer(device.queue, out, CL_TRUE, CL_MAP_WRITE, offset, 8, 0, nullptr, nullptr,
+                              nullptr);
+  };
+  for (void* pointer : {map(0), map(8), map(12)})
+    check(clEnqueueUnmapMemObject(device.queue, out, pointer, 0, nullptr, nullptr));
+  const std::array<std::size_t, 3> start{};
+  const std::array<std::size_t, 3> far{0, 8, 0};
+  const std::array<std::size_t, 3> size{4, 2, 1};
+  std::printf("%d %d\n",
+              clEnqueueCopyBufferRect(device.queue, out, out, start.data(), far.data(), size.data(), 8, 0, 16,
+                                      0, 0, nullptr, nullptr),
+              clGetPipeInfo(out, CL_PIPE_PACKET_SIZE, 0, nullptr, nullptr));
 }
 
 void bad_calls(Device& device) {
@@ -129,6 +161,8 @@ Scenarios faulty_scenarios() {
           {"forked", forked},
           {"half_written", half_written},
           {"part_overflow", part_overflow},
+          {"aliased_parts", aliased_parts},
+          {"small_print", small_print},
           {"bad_calls", bad_calls},
           {"unsupported", unsupported},
           {"recursion", recursion},

@@ -81,9 +81,14 @@ void copy_rectangle(cl_command_queue queue, cl_mem from, cl_mem to, const size_t
                     size_t source_slice_pitch, size_t target_row_pitch, size_t target_slice_pitch,
                     cl_uint count, const cl_event* waits, cl_event* event) {
   const Command command(queue, {count, waits, event});
-  enqueue_copy(command, CL_COMMAND_COPY_BUFFER_RECT,
-               {find_buffer(command, from), rectangle(source, region, source_row_pitch, source_slice_pitch)},
-               {find_buffer(command, to), rectangle(target, region, target_row_pitch, target_slice_pitch)});
+  const Region read{find_buffer(command, from),
+                    rectangle(source, region, source_row_pitch, source_slice_pitch)};
+  const Region written{find_buffer(command, to),
+                       rectangle(target, region, target_row_pitch, target_slice_pitch)};
+  require(from != to || read.block.row_pitch == written.block.row_pitch ||
+              read.block.slice_pitch == written.block.slice_pitch,
+          CL_INVALID_VALUE, "within one buffer, the row pitches or the slice pitches must be the same");
+  enqueue_copy(command, CL_COMMAND_COPY_BUFFER_RECT, read, written);
 }
 
 void fill(cl_command_queue queue, cl_mem buffer, const void* pattern, size_t pattern_size, size_t offset,

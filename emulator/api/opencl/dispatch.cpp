@@ -8,10 +8,15 @@ namespace {
 template <auto kSlot>
 const char* missing_feature = nullptr;
 
+template <auto kSlot>
+constexpr cl_int kRefusedWith = CL_INVALID_OPERATION;
+template <>
+constexpr cl_int kRefusedWith<&cl_icd_dispatch::clGetPipeInfo> = CL_INVALID_MEM_OBJECT;
+
 template <auto kSlot, class Result, class... Arguments>
 Result unsupported([[maybe_unused]] Arguments... arguments) {
   [[maybe_unused]] const cl_int status = serve(call_name<kSlot>, [] {
-    throw Refusal(CL_INVALID_OPERATION, fmt::format("Kernscope does not support {}", missing_feature<kSlot>));
+    throw Refusal(kRefusedWith<kSlot>, fmt::format("Kernscope does not support {}", missing_feature<kSlot>));
   });
   constexpr std::size_t kLast = sizeof...(Arguments) - 1;
   if constexpr (std::is_same_v<std::tuple_element_t<kLast, std::tuple<Arguments...>>, cl_int*>) {

@@ -15,6 +15,8 @@ namespace {
 
 using std::size_t;
 
+Block range_in_root(const Memory& memory) { return Block::range(memory.offset_in_root(), memory.size); }
+
 /// The arguments as they stood when the launch was enqueued.
 class EnqueuedLaunch {
  public:
@@ -77,7 +79,13 @@ class EnqueuedLaunch {
     for (const auto& [memory, loan] : lent) {
       const BufferUse use = emulator.use_in_last_launch(loan.first);
       check_mappings(*memory, *loan.second, use);
-      if (use.written) memory->take_back_changed();
+      if (!use.written) continue;
+      for (const auto& [other, other_loan] : lent) {
+        const BufferUse other_use = emulator.use_in_last_launch(other_loan.first);
+        if (other != memory && (other_use.read || other_use.written))
+          check_apart(*memory, *loan.second, *other, *other_loan.second);
+      }
+      memory->take_back_changed();
     }
     if (!completed) throw Refusal(CL_OUT_OF_RESOURCES, "the launch was stopped");
   }
@@ -98,11 +106,25 @@ class EnqueuedLaunch {
     return is_valid ? CL_OUT_OF_RESOURCES : CL_INVALID_WORK_GROUP_SIZE;
   }
 
+  /// Each object has bytes of its own while the kernel runs, so a device may well give other results.
+  void check_apart(Memory& written, const Parameter& writing, Memory& other,
+                   const Parameter& using_other) const {
+    if (&written.root() != &other.root() || !overlap(range_in_root(written), range_in_root(other))) return;
+    session().report(
+        {.kind = FindingKind::ApiMisuse,
+         .severity = Severity::Warning,
+         .message = fmt::format("kernel '{}' writes '{}' and also uses '{}', another memory object over "
+                                "the same bytes; OpenCL leaves the result undefined",
+                                request_.kernel.name, writing.name, using_other.name),
+         .where = request_.caller.place(),
+         .kernel = request_.kernel.name});
+  }
+
   /// OpenCL forbids this for the whole object, however little of it is mapped.
   void check_mappings(Memory& memory, const Parameter& parameter, BufferUse use) const {
     for (const Mapping& mapping : memory.root().mappings) {
       if (!*mapping.has_begun || !(use.written || (use.read && mapping.writes))) continue;
-      if (!overlap(mapping.block, Block::range(memory.offset_in_root(), memory.size))) continue;
+      if (!overlap(mapping.block, range_in_root(memory))) continue;
       session().report({.kind = FindingKind::ApiMisuse,
                         .message = fmt::format("kernel '{}' {} '{}' while the host has it mapped for {}",
                                                request_.kernel.name, use.written ? "writes" : "reads",

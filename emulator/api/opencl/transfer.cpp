@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "emulator/api/opencl/dispatch.hpp"
+#include "emulator/api/session.hpp"
 #include "model/image_codes.hpp"
 
 namespace kernscope::emulator::api::opencl {
@@ -20,6 +21,19 @@ Block within_root(const Region& region) {
   Block block = region.block;
   block.offset += region.memory->offset_in_root();
   return block;
+}
+
+/// OpenCL calls this an error, but drivers allow it, so the call succeeds.
+void warn_if_mapped_for_writing(const Region& region) {
+  for (const Mapping& mapping : region.memory->root().mappings) {
+    if (!mapping.writes || mapping.is_ending || !overlap(mapping.block, within_root(region))) continue;
+    session().report({.kind = FindingKind::ApiMisuse,
+                      .severity = Severity::Warning,
+                      .message = "maps bytes for writing that are already mapped for writing",
+                      .where = CallStack::here().place(),
+                      .related = {{mapping.caller.place(), "they were mapped here"}}});
+    return;
+  }
 }
 
 void enqueue_unmap(cl_command_queue queue, cl_mem id, void* pointer, cl_uint count, const cl_event* waits,
@@ -141,6 +155,7 @@ void* enqueue_map(const Command& command, cl_command_type type, cl_bool is_block
   const bool writes = flags != CL_MAP_READ;
   if ((flags & CL_MAP_READ) != 0) require_host_access(memory, false);
   if (writes) require_host_access(memory, true);
+  if (writes) warn_if_mapped_for_writing(region);
   std::byte* pointer = memory.host_address(region.block.offset);
   if (pointer == nullptr) pointer = memory.bytes(region.block.offset, 0).data();
   const auto has_begun = std::make_shared<bool>(false);
