@@ -138,6 +138,8 @@ class CompilingEmulator final : public Emulator {
   }
 
   void check_races(bool wanted) override { launcher_.check_races(wanted); }
+  void set_heap_size(std::uint64_t bytes) override { launcher_.heap().set_size(bytes); }
+  [[nodiscard]] bool last_launch_uses_heap() const override { return launcher_.uses_heap; }
 
   void set_experiment(std::optional<Experiment> experiment) override {
     launcher_.experiment = std::move(experiment);

@@ -16,6 +16,9 @@ class Debugger;
 struct DebugPlan;
 }  // namespace debug
 
+/// As in CUDA.
+inline constexpr std::uint64_t kDefaultHeapBytes = 8 << 20;
+
 /// A run with only the checks that are always on.
 struct Experiment {
   Variation variation;
@@ -44,6 +47,7 @@ class Emulator : public ImmediateBackend {
   /// Whether a kernel has stored an address there, which would mean nothing to another run.
   virtual bool holds_pointers(BufferHandle buffer) = 0;
   virtual BufferUse use_in_last_launch(BufferHandle buffer) = 0;
+  [[nodiscard]] virtual bool last_launch_uses_heap() const = 0;
   /// Those that kernels or the host can change.
   virtual std::vector<BufferDescription> variables_of(ProgramHandle program) = 0;
   /// A new handle for each of a PTX program's variables, by its symbol.
@@ -55,6 +59,8 @@ class Emulator : public ImmediateBackend {
   virtual std::vector<std::string> undefined_functions_of(ProgramHandle program) = 0;
   /// For the launches from now on. Never-written values cannot be followed in only some of them.
   virtual void check_races(bool wanted) = 0;
+  /// How much kernels may get from malloc in all.
+  virtual void set_heap_size(std::uint64_t bytes) = 0;
 
   /// Launches are experiments from now on, or with nothing, ordinary again.
   virtual void set_experiment(std::optional<Experiment> experiment) = 0;

@@ -125,6 +125,7 @@ std::optional<Outcome> Launcher::attempt(Request& request, const Specialisation&
     if (layout.uninit) buffer->expose_definedness(usage.copied_into);
   }
   depends_on_order = layout.depends_on_order;
+  uses_heap = layout.uses_heap;
   buffers_used = buffers;
   const std::uint64_t groups = volume(request.launch.geometry.global) / volume(specialisation.local_size);
   if (layout.races == RaceMode::Screen) screen_.begin(buffers, groups);

@@ -49,6 +49,7 @@ class Launcher {
   // Of the last kernel that ran.
   std::vector<Freedom> freedoms;
   bool depends_on_order = false;
+  bool uses_heap = false;
   std::vector<UsedBuffer> buffers_used;
 
  private:

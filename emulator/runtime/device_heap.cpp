@@ -8,9 +8,6 @@
 namespace kernscope::emulator {
 namespace {
 
-/// CUDA's default.
-constexpr std::uint64_t kHeapBytes = 8 << 20;
-
 std::uint64_t footprint(std::uint64_t size) { return std::max<std::uint64_t>((size + 15) / 16 * 16, 16); }
 
 Description describe_bad_free(const LaunchState& launch, std::uint64_t address) {
@@ -34,7 +31,7 @@ const Object& DeviceHeap::any_block() {
 }
 
 Buffer* DeviceHeap::allocate(std::uint64_t size) {
-  if (size > kHeapBytes || footprint(size) > kHeapBytes - used_) return nullptr;
+  if (size > size_ || used_ + footprint(size) > size_) return nullptr;
   used_ += footprint(size);
   const std::shared_ptr<Buffer> block = memory_.allocate(*any_block().declaration, size, Space::Global);
   block->is_on_heap = true;

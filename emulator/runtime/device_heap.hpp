@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <unordered_map>
 
+#include "emulator/emulator.hpp"
 #include "emulator/runtime/device_memory.hpp"
 
 namespace kernscope::emulator {
@@ -11,6 +13,8 @@ namespace kernscope::emulator {
 class DeviceHeap {
  public:
   explicit DeviceHeap(DeviceMemory& memory) : memory_(memory) {}
+
+  void set_size(std::uint64_t bytes) { size_ = std::min(bytes, kMaxBufferBytes); }
 
   /// Null if the heap is full.
   Buffer* allocate(std::uint64_t size);
@@ -29,6 +33,7 @@ class DeviceHeap {
  private:
   DeviceMemory& memory_;
   std::unordered_map<std::uint64_t, std::shared_ptr<Buffer>> blocks_;
+  std::uint64_t size_ = kDefaultHeapBytes;
   std::uint64_t used_ = 0;
 };
 

@@ -124,7 +124,8 @@ void release(Allocation& allocation) {
 void free_all_owned_by(Handle owner) {
   std::vector<Allocation*> owned;
   for (auto& [address, allocation] : allocations().all) {
-    if (allocation.owner == owner && !allocation.freed) owned.push_back(&allocation);
+    if (allocation.owner == owner && !allocation.freed && !allocation.outlives_context)
+      owned.push_back(&allocation);
   }
   for (Allocation* allocation : owned) release(*allocation);
 }

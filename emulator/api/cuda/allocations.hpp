@@ -19,6 +19,7 @@ struct Allocation {
   BufferHandle buffer{};
   Handle owner = nullptr;
   bool is_variable = false;
+  bool outlives_context = false;
   unsigned flags = 0;
   CallStack made = CallStack::here();
   std::optional<CallStack> freed;

@@ -128,9 +128,20 @@ void set_primary_flags(int device, unsigned flags) {
 
 void synchronise() { current_context(); }
 void get_limit(std::size_t* value, unsigned limit) { give(value, limit_of(limit)); }
-void set_limit(unsigned limit, std::size_t value) { limit_of(limit) = value; }
 void get_cache_preference(int* preference) { give(preference, current_context().settings.cache_preference); }
-void set_cache_preference(int preference) { current_context().settings.cache_preference = preference; }
+
+void set_limit(unsigned limit, std::size_t value) {
+  require(limit != kHeapLimit || !current_context().settings.has_used_heap, kInvalidValue,
+          "the heap's size cannot be set once a kernel that uses malloc or free has been launched");
+  if (limit == kSyncDepthLimit && architecture() >= 90)
+    throw Refusal(kUnsupportedLimit, "devices from sm_90 on have no such limit", Blame::Warning);
+  limit_of(limit) = value;
+}
+
+void set_cache_preference(int preference) {
+  require(preference >= 0 && preference <= 3, kInvalidValue, "preference {} is not known", preference);
+  current_context().settings.cache_preference = preference;
+}
 
 KERNSCOPE_DRIVER(cuCtxCreate_v2, create)
 KERNSCOPE_DRIVER(cuCtxCreate_v3,

@@ -1,8 +1,13 @@
 #pragma once
 
 #include "emulator/api/cuda/resources.hpp"
+#include "emulator/emulator.hpp"
 
 namespace kernscope::emulator::api::cuda {
+
+// Of CUlimit.
+inline constexpr unsigned kHeapLimit = 2;
+inline constexpr unsigned kSyncDepthLimit = 3;
 
 struct Context : Resource {
   static constexpr std::string_view kNoun = "context";
@@ -11,8 +16,9 @@ struct Context : Resource {
   struct Settings {
     unsigned flags = 0;
     int cache_preference = 0;
-    /// By CUlimit: the stack, printf's buffer, the heap, and so on. They change nothing in the emulator.
-    std::array<std::size_t, 7> limits{1024, 1 << 20, 8 << 20, 2, 2048, 64, 0};
+    /// By CUlimit: the stack, printf's buffer, the heap, and so on. Only the heap's applies in the emulator.
+    std::array<std::size_t, 7> limits{1024, 1 << 20, kDefaultHeapBytes, 2, 2048, 64, 0};
+    bool has_used_heap = false;
     int fault = 0;  ///< After a kernel has trapped or hung, every call returns this.
   };
   Settings settings;

@@ -9,6 +9,11 @@
 namespace kernscope::emulator::api::cuda {
 namespace {
 
+Side moved(Side side, const Extent& position) {
+  side.address += (position.depth * side.rows + position.height) * side.pitch + position.width;
+  return side;
+}
+
 /// A side whose bounds have been checked.
 class Rows {
  public:
@@ -101,8 +106,8 @@ struct PlaneSide {
   Handle array;
   std::size_t pitch;
 
-  [[nodiscard]] Side side() const {
-    return moved({home, home == Home::Host ? host : device, pitch}, {x, y, 0});
+  [[nodiscard]] Side side(const Extent& extent) const {
+    return part_of({home, home == Home::Host ? host : device, pitch}, {x, y, 0}, extent);
   }
 };
 
@@ -113,8 +118,8 @@ struct VolumeSide {
   Handle array, reserved;
   std::size_t pitch, rows;
 
-  [[nodiscard]] Side side() const {
-    return moved({home, home == Home::Host ? host : device, pitch, rows}, {x, y, z});
+  [[nodiscard]] Side side(const Extent& extent) const {
+    return part_of({home, home == Home::Host ? host : device, pitch, rows}, {x, y, z}, extent);
   }
 };
 
@@ -136,7 +141,8 @@ struct VolumeCopy {
 template <class Request, class... Stream>
 void copy_described(const Request* request, Stream... stream) {
   require(request != nullptr, kInvalidValue, "the description of the copy is null");
-  copy(request->to.side(), request->from.side(), request->extent(), stream...);
+  const Extent extent = request->extent();
+  copy(request->to.side(extent), request->from.side(extent), extent, stream...);
 }
 
 template <Home kTo, Home kFrom, class... Stream>
@@ -158,9 +164,16 @@ void fill_row(Address to, T value, std::size_t count, Stream... stream) {
 
 }  // namespace
 
-Side moved(Side side, const Extent& position) {
-  side.address += (position.depth * side.rows + position.height) * side.pitch + position.width;
-  return side;
+Side part_of(const Side& whole, const Extent& position, const Extent& extent) {
+  const auto fits = [&](std::uint64_t start, std::uint64_t count, std::uint64_t room) {
+    return is_empty(extent) || start == 0 || room == 0 || (start <= room && count <= room - start);
+  };
+  require(fits(position.width, extent.width, whole.pitch), kInvalidValue,
+          "{} bytes from byte {} of a row do not fit in a pitch of {}", extent.width, position.width,
+          whole.pitch);
+  require(fits(position.height, extent.height, whole.rows), kInvalidValue,
+          "{} rows from row {} do not fit in a slice of {}", extent.height, position.height, whole.rows);
+  return moved(whole, position);
 }
 
 void copy(const Side& to, const Side& from, const Extent& extent, Handle stream) {

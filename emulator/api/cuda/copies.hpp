@@ -22,8 +22,9 @@ struct Extent {
   std::uint64_t depth = 1;
 };
 
-/// The side that starts so far into another.
-Side moved(Side side, const Extent& position);
+/// The side that starts so far into another. Refuses the call if `extent` would then run over a row or a
+/// slice.
+Side part_of(const Side& whole, const Extent& position, const Extent& extent);
 
 void copy(const Side& to, const Side& from, const Extent& extent, Handle stream = nullptr);
 /// With the low `element` bytes of `value`.

@@ -119,6 +119,8 @@ void launch(const Function& function, const LaunchShape& shape, void** parameter
   const Module& module = *function.module;
   set_environment(module, shape.is_cooperative);
   trust_host_writes();
+  Context::Settings& settings = current_context().settings;
+  session().emulator().set_heap_size(settings.limits[kHeapLimit]);
 
   int fault = 0;
   ProgramLaunch request{module.source,
@@ -128,6 +130,8 @@ void launch(const Function& function, const LaunchShape& shape, void** parameter
                         arguments.buffers(),
                         CallStack::here()};
   if (shape.is_cooperative) request.obstacle = "a launch file cannot ask for a cooperative launch";
+  if (settings.limits[kHeapLimit] != kDefaultHeapBytes && module.calls_malloc)
+    request.obstacle = "a launch file cannot set the heap's size";
   request.explain = [&](Finding& finding) {
     if (fault == 0) fault = fault_for(finding);
     arguments.explain(finding);
@@ -138,7 +142,8 @@ void launch(const Function& function, const LaunchShape& shape, void** parameter
     session().report(Failure{error.where(), error.what()});
     throw Refusal(kNotSupported, error.what(), Blame::None);
   }
-  current_context().settings.fault = fault;
+  settings.fault = fault;
+  settings.has_used_heap |= session().emulator().last_launch_uses_heap();
 }
 
 KERNSCOPE_DRIVER(cuLaunchKernel, launch_kernel<false, void**>)

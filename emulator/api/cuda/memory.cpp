@@ -17,11 +17,13 @@ enum class PointerAttribute : int {
   MemoryType = 2,
   DevicePointer = 3,
   HostPointer = 4,
+  SyncsCopies = 6,
   BufferId = 7,
   IsManaged = 8,
   Device = 9,
   RangeStart = 11,
   RangeSize = 12,
+  IsMapped = 13,
 };
 
 Allocation& allocate_in_context(Address* address, Kind kind, std::size_t size) {
@@ -80,7 +82,9 @@ void describe_pointer(void* result, PointerAttribute which, const Allocation* al
     case PointerAttribute::HostPointer: give_number(known.kind != Kind::Device ? address : 0); break;
     case PointerAttribute::BufferId: give_number(known.buffer); break;
     case PointerAttribute::IsManaged: give_number(known.kind == Kind::Managed ? 1U : 0U); break;
+    case PointerAttribute::SyncsCopies:
     case PointerAttribute::Device: give_number(0); break;
+    case PointerAttribute::IsMapped: give_number(1); break;
     case PointerAttribute::RangeStart: give_number(known.address); break;
     case PointerAttribute::RangeSize: give_number(known.size); break;
     default: refuse_feature(fmt::format("pointer attribute {}", static_cast<int>(which)));
@@ -111,7 +115,7 @@ void allocate_pinned(Address* address, std::size_t size, unsigned flags) {
 void allocate_on_stream(Address* address, std::size_t size, Handle stream) {
   use_stream(stream);
   give(address, 0);
-  if (size != 0) allocate_device(address, size);
+  if (size != 0) allocate_in_context(address, Kind::Device, size).outlives_context = true;
 }
 
 void register_host(Address address, std::size_t size, unsigned flags) {
@@ -156,9 +160,12 @@ void advise(Address address, std::size_t size) {
   require(allocation.kind == Kind::Managed, kInvalidValue, "'{}' is not managed memory", allocation.name);
 }
 
-void attach_to_stream(Handle stream, Address address, std::size_t size) {
+void attach_to_stream(Handle stream, Address address, std::size_t size, unsigned flags) {
   use_stream(stream);
   advise(address, size);
+  require(size == 0 || size == allocation_near(address)->size, kInvalidValue,
+          "only a whole allocation can be attached");
+  require(std::has_single_bit(flags) && flags <= 4, kInvalidValue, "the flags must name one attachment");
 }
 
 KERNSCOPE_DRIVER(cuMemAlloc_v2, allocate_device)

@@ -21,6 +21,6 @@ void get_device_pointer(Address* device, Address host, unsigned flags);
 void get_pinned_flags(unsigned* flags, Address host);
 /// Advice and prefetches change nothing here, but are checked.
 void advise(Address address, std::size_t size);
-void attach_to_stream(Handle stream, Address address, std::size_t size);
+void attach_to_stream(Handle stream, Address address, std::size_t size, unsigned flags);
 
 }  // namespace kernscope::emulator::api::cuda

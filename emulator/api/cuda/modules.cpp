@@ -117,6 +117,7 @@ Module& load_module(std::string_view image, Handle context) {
   module.source = std::move(source);
   module.program = std::move(program);
   module.target = static_cast<int>(syntax.target);
+  module.calls_malloc = find_named(syntax.functions, "malloc") != nullptr;
   for (const ptx::Function& function : syntax.functions) {
     if (function.is_kernel) module.parameter_offsets[function.name] = offsets_of(function);
   }
@@ -167,8 +168,15 @@ void get_function(Handle* function, Handle module, const char* name) {
 
 void get_variable(Address* address, std::size_t* size, Handle module, const char* name) {
   const Allocation& variable = variable_in(find<Module>(module), name);
+  require(address != nullptr || size != nullptr, kInvalidValue, "both pointers for the result are null");
   give_if_asked(address, variable.address);
   give_if_asked(size, variable.size);
+}
+
+void get_managed_variable(Address* address, std::size_t* size, Handle module, const char* name) {
+  if (variable_in(find<Module>(module), name).kind != Allocation::Kind::Managed)
+    throw Refusal(kNotFound, fmt::format("variable '{}' is not managed", name), Blame::Warning);
+  get_variable(address, size, module, name);
 }
 
 KERNSCOPE_DRIVER(cuModuleLoad,
@@ -176,7 +184,11 @@ KERNSCOPE_DRIVER(cuModuleLoad,
 KERNSCOPE_DRIVER(cuModuleLoadData, load_data)
 KERNSCOPE_DRIVER(cuModuleLoadDataEx, load_with_logs)
 KERNSCOPE_DRIVER(cuModuleLoadFatBinary, load_data)
-KERNSCOPE_DRIVER(cuModuleUnload, unload)
+KERNSCOPE_DRIVER(cuModuleUnload, [](Handle module) {
+  require(find<Module>(module).owner != nullptr, kNotPermitted,
+          "the module is a library's, and goes with that");
+  unload(module);
+})
 KERNSCOPE_DRIVER(cuModuleGetFunction, get_function)
 KERNSCOPE_DRIVER(cuModuleGetGlobal_v2, get_variable)
 KERNSCOPE_DRIVER(cuModuleGetLoadingMode, [](int* mode) { give(mode, 1); })
@@ -185,7 +197,7 @@ KERNSCOPE_DRIVER(cuLibraryLoadFromFile, load_library_file)
 KERNSCOPE_DRIVER(cuLibraryUnload, unload)
 KERNSCOPE_DRIVER(cuLibraryGetKernel, get_function)
 KERNSCOPE_DRIVER(cuLibraryGetGlobal, get_variable)
-KERNSCOPE_DRIVER(cuLibraryGetManaged, get_variable)
+KERNSCOPE_DRIVER(cuLibraryGetManaged, get_managed_variable)
 KERNSCOPE_DRIVER(cuLibraryGetModule, same_handle)
 KERNSCOPE_DRIVER(cuKernelGetFunction, same_handle)
 

@@ -22,6 +22,7 @@ struct Module : Resource {
   std::map<std::string, std::vector<std::uint64_t>> parameter_offsets;  ///< By kernel.
   std::map<std::string, Allocation*> variables;
   std::map<std::string, Handle> functions;
+  bool calls_malloc = false;
 };
 
 /// Also a library's kernel.
@@ -46,5 +47,6 @@ void load_library_file(Handle* library, const char* path);
 void unload(Handle module);
 void get_function(Handle* function, Handle module, const char* name);
 void get_variable(Address* address, std::size_t* size, Handle module, const char* name);
+void get_managed_variable(Address* address, std::size_t* size, Handle module, const char* name);
 
 }  // namespace kernscope::emulator::api::cuda

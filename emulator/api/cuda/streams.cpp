@@ -13,6 +13,7 @@ constexpr int kGreatestPriority = -5;
 constexpr unsigned kNonBlocking = 1;
 constexpr unsigned kEventFlags = 7;
 constexpr unsigned kDisableTiming = 2;
+constexpr unsigned kInterprocess = 4;
 
 struct StreamSettings {
   unsigned flags = 0;
@@ -42,10 +43,16 @@ std::chrono::steady_clock::time_point time_of(Handle handle) {
   return *event.time;
 }
 
-void get_stream_context(Handle stream, Handle* context) {
+Handle context_of(Handle stream) {
   use_stream(stream);
-  give(context,
-       address_of(stream) <= kPerThreadStream ? current_context().handle : find<Stream>(stream).owner);
+  return address_of(stream) <= kPerThreadStream ? current_context().handle : find<Stream>(stream).owner;
+}
+
+void get_stream_context(Handle stream, Handle* context) { give(context, context_of(stream)); }
+
+void require_internal(unsigned flags) {
+  require_flags(flags, 1);
+  require(flags == 0, kIllegalState, "an event can be external only while its stream is captured");
 }
 
 }  // namespace
@@ -86,7 +93,7 @@ void get_capture_status(Handle stream, int* status) {
 }
 
 void wait_for_event(Handle stream, Handle event, unsigned flags) {
-  require_flags(flags, 1);
+  require_internal(flags);
   use_stream(stream);
   find<Event>(event);
 }
@@ -106,6 +113,8 @@ void add_callback(Handle stream, void (*function)(Handle, int, void*), void* dat
 
 void create_event(Handle* event, unsigned flags) {
   require_flags(flags, kEventFlags);
+  require((flags & (kInterprocess | kDisableTiming)) != kInterprocess, kInvalidValue,
+          "an interprocess event must have timing disabled");
   give(event, nullptr);
   auto& made = publish<Event>(current_context().handle);
   made.flags = flags;
@@ -115,8 +124,15 @@ void create_event(Handle* event, unsigned flags) {
 void destroy_event(Handle event) { destroy_handle<Event>(event); }
 
 void record_event(Handle event, Handle stream) {
-  use_stream(stream);
-  find<Event>(event).time = std::chrono::steady_clock::now();
+  Handle context = context_of(stream);
+  auto& recorded = find<Event>(event);
+  require(recorded.owner == context, kInvalidHandle, "the event and the stream belong to different contexts");
+  recorded.time = std::chrono::steady_clock::now();
+}
+
+void record_event_with_flags(Handle event, Handle stream, unsigned flags) {
+  require_internal(flags);
+  record_event(event, stream);
 }
 
 void await_event(Handle event) {
@@ -150,7 +166,7 @@ KERNSCOPE_DRIVER(cuLaunchHostFunc, call_host_function)
 KERNSCOPE_DRIVER(cuEventCreate, create_event)
 KERNSCOPE_DRIVER(cuEventDestroy_v2, destroy_event)
 KERNSCOPE_DRIVER(cuEventRecord, record_event)
-KERNSCOPE_DRIVER(cuEventRecordWithFlags, record_event)
+KERNSCOPE_DRIVER(cuEventRecordWithFlags, record_event_with_flags)
 KERNSCOPE_DRIVER(cuEventQuery, await_event)
 KERNSCOPE_DRIVER(cuEventSynchronize, await_event)
 KERNSCOPE_DRIVER(cuEventElapsedTime, get_elapsed_time)

@@ -24,6 +24,7 @@ void add_callback(Handle stream, void (*function)(Handle, int, void*), void* dat
 void create_event(Handle* event, unsigned flags);
 void destroy_event(Handle event);
 void record_event(Handle event, Handle stream);
+void record_event_with_flags(Handle event, Handle stream, unsigned flags);
 void await_event(Handle event);
 void get_elapsed_time(float* milliseconds, Handle start, Handle end);
 

@@ -106,6 +106,6 @@ KERNSCOPE_RUNTIME(cudaLibraryLoadFromFile, load_library_file)
 KERNSCOPE_RUNTIME(cudaLibraryUnload, unload)
 KERNSCOPE_RUNTIME(cudaLibraryGetKernel, get_function)
 KERNSCOPE_RUNTIME(cudaLibraryGetGlobal, get_variable)
-KERNSCOPE_RUNTIME(cudaLibraryGetManaged, get_variable)
+KERNSCOPE_RUNTIME(cudaLibraryGetManaged, get_managed_variable)
 
 }  // namespace kernscope::emulator::api::cuda

@@ -24,10 +24,10 @@ struct VolumeCopy {
     Extent position;
     PitchedPointer pointer;
 
-    [[nodiscard]] Side side() const {
-      return moved(
+    [[nodiscard]] Side side(const Extent& extent) const {
+      return part_of(
           {array != nullptr ? Home::Array : Home::Either, pointer.address, pointer.pitch, pointer.rows},
-          position);
+          position, extent);
     }
   };
   End from, to;
@@ -104,7 +104,8 @@ void copy_bytes(Address to, Address from, std::size_t size, Direction direction,
 template <class... Stream>
 void copy_volume(const VolumeCopy* request, Stream... stream) {
   require(request != nullptr, kInvalidValue, "the description of the copy is null");
-  copy_towards(request->direction, request->to.side(), request->from.side(), request->extent, stream...);
+  const Extent& extent = request->extent;
+  copy_towards(request->direction, request->to.side(extent), request->from.side(extent), extent, stream...);
 }
 
 Address place_in(const void* symbol, std::size_t offset, Direction direction, Direction wrong) {

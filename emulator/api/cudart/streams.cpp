@@ -23,7 +23,7 @@ KERNSCOPE_RUNTIME(cudaEventCreate, [](Handle* event) { create_event(event, 0); }
 KERNSCOPE_RUNTIME(cudaEventCreateWithFlags, create_event)
 KERNSCOPE_RUNTIME(cudaEventDestroy, destroy_event)
 KERNSCOPE_RUNTIME(cudaEventRecord, record_event)
-KERNSCOPE_RUNTIME(cudaEventRecordWithFlags, record_event)
+KERNSCOPE_RUNTIME(cudaEventRecordWithFlags, record_event_with_flags)
 KERNSCOPE_RUNTIME(cudaEventQuery, await_event)
 KERNSCOPE_RUNTIME(cudaEventSynchronize, await_event)
 KERNSCOPE_RUNTIME(cudaEventElapsedTime, get_elapsed_time)

@@ -58,7 +58,7 @@ static void start() {
   S(cuCtxSynchronize());
   S(cuCtxPopCurrent(&context));
   S(cuDevicePrimaryCtxRelease(device));
-  for (int code : {0, 1, 2, 3, 101, 200, 201, 209, 215, 218, 301, 400, 500, 600, 700, 701, 702, 709, 710, 712, 713, 719, 720, 801, 999}) {
+  for (int code : {0, 1, 2, 3, 101, 200, 201, 209, 215, 218, 301, 400, 401, 500, 600, 700, 701, 702, 709, 710, 712, 713, 719, 720, 800, 801, 999}) {
     const char* text = "";
     cuGetErrorString(CUresult(code), &text);
     printf("%d: %s | %s: %s\n", code, text, cudaGetErrorName(cudaError_t(code)), cudaGetErrorString(cudaError_t(code)));
@@ -301,6 +301,84 @@ static void streams() {
   S(cuGetProcAddress("cuMemAlloc", &address, 99000, 0, &found));
 }
 
+// The small print of cuda.h.
+static void provisos() {
+  CUdeviceptr a, b;
+  size_t size, pitch;
+  cuMemAllocPitch(&a, &pitch, 512, 8, 4);
+  cuMemsetD8(a, 1, 4096);
+  CUDA_MEMCPY2D rows{};
+  rows.srcMemoryType = CU_MEMORYTYPE_DEVICE, rows.srcDevice = a, rows.srcPitch = 16, rows.srcXInBytes = 12;
+  rows.dstMemoryType = CU_MEMORYTYPE_HOST, rows.dstHost = numbers, rows.dstPitch = 16;
+  rows.WidthInBytes = 8, rows.Height = 2;
+  S(cuMemcpy2D(&rows));
+  rows.Height = 1;
+  S(cuMemcpy2D(&rows));
+  rows.srcXInBytes = 0, rows.dstXInBytes = 12, rows.Height = 2;
+  S(cuMemcpy2D(&rows));
+  CUDA_MEMCPY3D box{};
+  box.srcMemoryType = CU_MEMORYTYPE_DEVICE, box.srcDevice = a, box.srcPitch = 16, box.srcHeight = 2;
+  box.dstMemoryType = CU_MEMORYTYPE_HOST, box.dstHost = numbers, box.dstPitch = 16, box.dstHeight = 2;
+  box.WidthInBytes = 8, box.Height = 2, box.Depth = 2;
+  S(cuMemcpy3D(&box));
+  box.srcY = 1;
+  S(cuMemcpy3D(&box));
+  box.Depth = 1;
+  S(cuMemcpy3D(&box));
+  box.srcY = 0, box.srcXInBytes = 12;
+  S(cuMemcpy3D(&box));
+  for (auto which : {CU_POINTER_ATTRIBUTE_SYNC_MEMOPS, CU_POINTER_ATTRIBUTE_MAPPED}) {
+    int flag = 0;
+    S(cuPointerGetAttribute(&flag, which, a));
+    V(flag);
+  }
+  cuMemFree(a);
+
+  CUevent event;
+  CUstream stream;
+  CUcontext other;
+  S(cuEventCreate(&event, CU_EVENT_INTERPROCESS));
+  S(cuEventCreate(&event, 0));
+  S(cuEventRecordWithFlags(event, nullptr, CU_EVENT_RECORD_EXTERNAL));
+  S(cuEventRecordWithFlags(event, nullptr, 8));
+  S(cuEventRecordWithFlags(event, nullptr, 0));
+  S(cuStreamWaitEvent(nullptr, event, CU_EVENT_WAIT_EXTERNAL));
+  cuCtxCreate(&other, nullptr, 0, 0);
+  cuStreamCreate(&stream, 0);
+  S(cuEventRecord(event, stream));
+  S(cuEventRecord(event, nullptr));
+  S(cuStreamWaitEvent(stream, event, 0));
+  S(cuMemAllocAsync(&b, 64, stream));
+  cuStreamSynchronize(stream);
+  cuCtxDestroy(other);
+  S(cuMemsetD8(b, 0, 64));
+  S(cuCtxSynchronize());
+  S(cuMemFree(b));
+  cuEventDestroy(event);
+
+  cuStreamCreate(&stream, 0);
+  cuMemAllocManaged(&a, 8192, CU_MEM_ATTACH_GLOBAL);
+  S(cuStreamAttachMemAsync(stream, a, 0, CU_MEM_ATTACH_SINGLE));
+  S(cuStreamAttachMemAsync(stream, a, 8192, CU_MEM_ATTACH_GLOBAL));
+  S(cuStreamAttachMemAsync(stream, a, 4096, CU_MEM_ATTACH_GLOBAL));
+  S(cuStreamAttachMemAsync(stream, a, 0, 3));
+  S(cuStreamAttachMemAsync(CU_STREAM_LEGACY, a, 0, CU_MEM_ATTACH_SINGLE));
+  cuStreamSynchronize(stream);
+  cuMemFree(a);
+  cuStreamDestroy(stream);
+
+  CUlibrary library;
+  CUmodule module;
+  cuLibraryLoadData(&library, kPtx, nullptr, nullptr, 0, nullptr, nullptr, 0);
+  S(cuLibraryGetManaged(&a, &size, library, "bias"));
+  S(cuLibraryGetModule(&module, library));
+  S(cuModuleGetGlobal(nullptr, nullptr, module, "bias"));
+  S(cuModuleUnload(module));
+  S(cuLibraryUnload(library));
+  S(cuCtxSetLimit(CU_LIMIT_DEV_RUNTIME_SYNC_DEPTH, 4));
+  S(cuCtxSetCacheConfig(CUfunc_cache(9)));
+}
+
 __constant__ int scale[2] = {1, 1};
 __device__ int total;
 
@@ -309,6 +387,27 @@ __global__ void __launch_bounds__(128) accumulate(const int* values) {
   own[threadIdx.x] = values[threadIdx.x] * scale[1];
   __syncthreads();
   atomicAdd(&total, own[blockDim.x - 1 - threadIdx.x]);
+}
+
+__global__ void take_from_heap(size_t bytes) {
+  void* volatile block = malloc(bytes);
+  total = block != nullptr;
+  free(block);
+}
+
+static void heap() {
+  for (size_t mebibytes : {8, 64}) {
+    int is_given = -1;
+    cudaDeviceReset();
+    S(cudaDeviceSetLimit(cudaLimitMallocHeapSize, mebibytes << 20));
+    take_from_heap<<<1, 1>>>(20 << 20);
+    cudaMemcpyFromSymbol(&is_given, total, 4);
+    V(is_given);
+  }
+  S(cudaDeviceSetLimit(cudaLimitMallocHeapSize, 128 << 20));
+  S(cudaDeviceSetLimit(cudaLimitMallocHeapSize, 64 << 20));
+  cudaDeviceReset();
+  cudaGetLastError();
 }
 
 __global__ void give_up() { __trap(); }
@@ -393,5 +492,5 @@ static void runtime() {
 
 int main() {
   setvbuf(stdout, nullptr, _IOLBF, 0);
-  for (auto part : {start, contexts, memory, launches, streams, runtime}) part();
+  for (auto part : {start, contexts, memory, launches, streams, provisos, heap, runtime}) part();
 }
