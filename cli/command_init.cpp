@@ -44,7 +44,7 @@ Draft draft_for(ProgramSource program, const std::string& relative_path, const A
   const bool takes_first = arguments.kernel.empty() && kernels.size() > 1;
   const KernelSignature& kernel =
       takes_first ? kernels.front() : find_kernel(kernels, arguments.kernel, api_of(program.path));
-  return {launch_template(kernel, relative_path, arguments.options), fmt::format("kernel '{}'", kernel.name),
+  return {launch_template(kernel, program, relative_path), fmt::format("kernel '{}'", kernel.name),
           takes_first ? fmt::format("--kernel chooses among: {}\n", fmt::join(names_of(kernels), ", ")) : ""};
 }
 

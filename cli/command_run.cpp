@@ -11,6 +11,7 @@ constexpr const char* kFooter = R"(Values for --arg:
   float[1024]             a never-written buffer; float[32,32] has two axes
   float[1024]:fill=0      one with contents; also :iota, :iota=1, :random, :random=SEED and :file=x.bin
   local:1024   null       local memory in bytes; a null pointer
+  struct:float=0.5,int=3  a struct, field by field; bytes:HEX gives its bytes
   sampler:clamp,linear    a sampler; an image is a buffer of pixels, such as float4[32,32]
 
 Examples:

@@ -20,7 +20,7 @@ constexpr int kFixedRows = 2;
 constexpr const char* kHelp =
     "A number is 2.5, and a vector 1,2,3,4. A buffer is float[1024] if never written, or has :fill=0, :iota "
     "or :random after that, or is "
-    "a .npy file. Local memory is local:BYTES. Structs need a launch file; 'kernscope init' writes one.";
+    "a .npy file. Local memory is local:BYTES. A struct is struct:float=0.5,int=3 or bytes:HEX.";
 
 }  // namespace
 
@@ -69,8 +69,9 @@ void LaunchForm::read_kernels() {
     ProgramSource source = read_source(file, options, {});
     if (is_translated(file)) return [this, sockets = sockets_of(source)] { show_sockets(sockets); };
     if (chosen.contains('<')) source.kernels = {chosen.toStdString()};
-    return [this, chosen, kernels = read_signatures(source)] {
+    return [this, chosen, kernels = read_signatures(source), text = source.text] {
       kernels_ = kernels;
+      source_text_ = text;
       names_->clear();
       for (const KernelSignature& kernel : kernels_) names_->addItem(shown(kernel.name));
       names_->setCurrentIndex(std::max(names_->findText(chosen), 0));
@@ -119,7 +120,7 @@ void LaunchForm::show_kernel() {
   if (kernels_.empty()) return;
   const KernelSignature& kernel =
       kernels_.at(std::min<std::size_t>(names_->currentIndex(), kernels_.size() - 1));
-  launch_ = suggested_launch(kernel);
+  launch_ = suggested_launch(kernel, source_text_);
   using Sizes = std::vector<std::pair<const char*, std::string*>>;
   const Sizes cuda{
       {"Grid", &launch_.grid}, {"Block", &launch_.local}, {"Dynamic shared bytes", &launch_.shared}};

@@ -31,6 +31,7 @@ class LaunchForm final : public QWidget {
   QFormLayout* form_;
   QLabel* state_;
   std::vector<KernelSignature> kernels_;
+  std::string source_text_;
   InlineLaunch launch_;
   std::vector<std::pair<std::string*, QLineEdit*>> sizes_;  ///< With their places in `launch_`.
   std::vector<std::pair<std::string, QLineEdit*>> arguments_;

@@ -45,6 +45,7 @@ add_library(kernscope_model OBJECT
   launch_file_buffers.cpp
   launch_file_launches.cpp
   launch_file_writer.cpp
+  launch_guess.cpp
   launch_needs.cpp
   launch_template.cpp
   limits.cpp
@@ -84,6 +85,7 @@ add_library(kernscope_model OBJECT
   stencil/reference_backend.cpp
   stencil/schedule.cpp
   stencil/stencil.cpp
+  struct_layout.cpp
   suppressions.cpp
   text.cpp
   time_limit.cpp

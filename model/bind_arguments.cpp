@@ -26,7 +26,8 @@ constexpr std::string_view kTemplateHint =
   if (parameter.kind == ParameterKind::Value) {
     needed = parameter.size == 0
                  ? "a value with its type, such as { float = 1.5 }, or { bytes = \"HEX\" }"
-                 : fmt::format("its {} as {{ bytes = \"HEX\" }}", counted(parameter.size, "byte"));
+                 : fmt::format("its {} as {{ fields = [{{ float = 1.5 }}, ...] }} or {{ bytes = \"HEX\" }}",
+                               counted(parameter.size, "byte"));
     if (parameter.type) needed = counted(parameter.type->width, "number");
     if (parameter.is_untyped) needed = takes_buffer(parameter) ? "a buffer's name or 1 number" : "1 number";
   }

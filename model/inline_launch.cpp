@@ -6,6 +6,7 @@
 
 #include "model/language.hpp"
 #include "model/launch_file.hpp"
+#include "model/struct_layout.hpp"
 #include "model/text.hpp"
 #include "model/translation/translate.hpp"
 
@@ -14,8 +15,7 @@ namespace {
 
 constexpr std::string_view kForms =
     "a value is a number, numbers with commas, FILE.npy, FILE.png, TYPE[SHAPE], TYPE[SHAPE]:CONTENTS, "
-    "local:BYTES, "
-    "sampler:SETTINGS or null";
+    "local:BYTES, struct:FIELDS, bytes:HEX, sampler:SETTINGS or null";
 
 /// "fill=0", "iota", "iota=1", "random", "random=SEED" or "file=PATH".
 Contents parse_contents(const std::string& text, const ArrayType& type, std::uint64_t default_seed) {
@@ -60,25 +60,47 @@ PlannedBuffer parse_buffer(const std::string& name, const std::string& value, st
   return buffer;
 }
 
+/// "float=0.5,int2=1,2": a comma ends a field only if a type follows it.
+StructBytes parse_fields(const std::string& text, Api api) {
+  std::vector<std::pair<ElementType, std::vector<Number>>> fields;
+  for (const std::string& part : split(text, ',')) {
+    const std::size_t equals = part.find('=');
+    if (equals != std::string::npos)
+      fields.push_back({parse_element_type(trimmed(part.substr(0, equals))), {}});
+    const auto number = parse_number(trimmed(std::string_view(part).substr(equals + 1)));
+    if (!number || fields.empty())
+      throw InputError(fmt::format("'{}' is not a field; write a struct as struct:float=0.5,int2=1,2", part));
+    fields.back().second.push_back(*number);
+  }
+  StructLayout layout(api);
+  for (const auto& [type, numbers] : fields) layout.add_numbers(type, numbers);
+  return layout.value();
+}
+
 void add_argument(const std::string& text, LaunchPlan& plan) {
   const std::size_t equals = text.find('=');
   if (equals == 0 || equals == std::string::npos) throw InputError("write it as NAME=VALUE");
   PlannedArgument argument{.name = text.substr(0, equals)};
   const std::string value = text.substr(equals + 1);
+  const std::string after_colon = value.substr(value.find(':') + 1);
   std::vector<PlannedArgument>& arguments = plan.launches.front().arguments;
   if (find_named(arguments, argument.name) != nullptr) throw InputError("that argument is given twice");
   if (auto numbers = parse_numbers(value)) {
     argument.value = Numbers{*std::move(numbers)};
   } else if (value == "null") {
     argument.value = NullPointer{};
+  } else if (value.starts_with("struct:")) {
+    argument.value = parse_fields(after_colon, api_of(plan.source.path));
+  } else if (value.starts_with("bytes:")) {
+    argument.value = StructBytes{.bytes = parse_hex(after_colon)};
   } else if (value.starts_with("sampler:")) {
-    argument.value = Sampler::from_words(split(value.substr(value.find(':') + 1), ','));
+    argument.value = Sampler::from_words(split(after_colon, ','));
   } else if (value.starts_with("local:")) {
     if (api_of(plan.source.path) == Api::Cuda) {
       throw InputError(
           "a CUDA kernel has no local arguments; give it dynamic shared memory with --shared BYTES");
     }
-    const auto bytes = parse_sizes("local", value.substr(value.find(':') + 1));
+    const auto bytes = parse_sizes("local", after_colon);
     if (bytes.size() != 1 || bytes.front() == 0 || bytes.front() > kMaxBufferBytes)
       throw InputError("local needs one size in bytes");
     argument.value = LocalArgument{bytes.front()};

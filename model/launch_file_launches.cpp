@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "model/language.hpp"
 #include "model/launch_file_tables.hpp"
+#include "model/struct_layout.hpp"
 #include "model/text.hpp"
 
 namespace kernscope::launch_file {
@@ -54,25 +54,9 @@ BufferReference read_reference(const TomlValue& table, const LaunchPlan& plan) {
           image_choices_in(table)};
 }
 
-Bytes read_hex(const TomlValue& value) {
-  std::string digits = value.text();
-  std::erase_if(digits, [](char letter) { return letter == ' ' || letter == '\n' || letter == '\t'; });
-  Bytes bytes;
-  for (std::size_t at = 0; at < digits.size(); at += 2) {
-    const std::string_view pair = std::string_view(digits).substr(at, 2);
-    std::uint8_t byte = 0;
-    if (pair.size() != 2 || std::from_chars(pair.begin(), pair.end(), byte, 16).ptr != pair.end()) {
-      value.fail(fmt::format("'bytes' needs two hexadecimal digits for each byte, but byte {} is '{}'",
-                             at / 2, pair));
-    }
-    bytes.push_back(std::byte{byte});
-  }
-  return bytes;
-}
-
 StructBytes read_struct(const TomlValue& table, const TomlValue& hex, const LaunchPlan& plan) {
   table.allow_only({"bytes", "pointers"});
-  StructBytes value{.bytes = read_hex(hex)};
+  StructBytes value{.bytes = blame(hex.where(), [&] { return parse_hex(hex.text()); })};
   const auto pointers = table.find("pointers");
   if (!pointers) return value;
   for (const TomlValue& pointer : pointers->list()) {
@@ -87,7 +71,36 @@ StructBytes read_struct(const TomlValue& table, const TomlValue& hex, const Laun
   return value;
 }
 
+ArgumentValue read_argument(const TomlValue& value, const LaunchPlan& plan);
+
+StructLayout read_fields(const TomlValue& table, const TomlValue& fields, const LaunchPlan& plan) {
+  table.allow_only({"fields"});
+  StructLayout layout(api_of(plan.source.path));
+  for (const TomlValue& field : fields.list()) {
+    if (const auto inner = field.is_table() ? field.find("fields") : std::nullopt) {
+      layout.add_struct(read_fields(field, *inner, plan));
+      continue;
+    }
+    const ArgumentValue value = read_argument(field, plan);
+    const auto* numbers = std::get_if<Numbers>(&value);
+    const auto* target = std::get_if<BufferReference>(&value);
+    if (numbers != nullptr && numbers->type) {
+      blame(field.where(), [&, type = *numbers->type] { layout.add_numbers(type, numbers->values); });
+    } else if (target != nullptr && target->image == ImageChoices{}) {
+      layout.add_pointer(*target);
+    } else if (std::holds_alternative<NullPointer>(value)) {
+      layout.add_pointer(std::nullopt);
+    } else {
+      field.fail(
+          "a field is a typed value such as { float = 1.5 }, a buffer, { null = true } or { fields = [...] "
+          "}");
+    }
+  }
+  return layout;
+}
+
 ArgumentValue read_argument_table(const TomlValue& table, const LaunchPlan& plan) {
+  if (const auto fields = table.find("fields")) return read_fields(table, *fields, plan).value();
   if (const auto hex = table.find("bytes")) return read_struct(table, *hex, plan);
   if (table.find("buffer")) {
     table.allow_only({"buffer", "offset", "width", "order", "normalized"});
@@ -96,7 +109,7 @@ ArgumentValue read_argument_table(const TomlValue& table, const LaunchPlan& plan
   const std::vector<TomlValue> entries = table.entries();
   constexpr std::string_view kForms =
       "an argument table is { local = BYTES }, { null = true }, { buffer = \"x\", offset = BYTES }, "
-      "{ bytes = \"HEX\" }, { sampler = [...] } or a typed value such as { float = 1.5 }";
+      "{ fields = [...] }, { bytes = \"HEX\" }, { sampler = [...] } or a typed value such as { float = 1.5 }";
   if (entries.size() != 1) table.fail(std::string(kForms));
   const TomlValue& entry = entries.front();
   if (entry.key() == "local") {

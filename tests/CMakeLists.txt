@@ -77,6 +77,7 @@ add_executable(kernscope-tests
   model/ptx_syntax_test.cpp
   model/region_test.cpp
   model/report_test.cpp
+  model/struct_layout_test.cpp
   stencil/errors_test.cpp
   stencil/random_stencils_test.cpp
   stencil/values_test.cpp

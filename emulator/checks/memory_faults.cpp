@@ -50,8 +50,10 @@ Description describe_forbidden(const FaultyAccess& access) {
 
 Description describe_outside(const FaultyAccess& access) {
   const Declaration& array = *access.object.declaration;
+  const bool lacks_shared = access.object.space == Space::Local && access.object.size == 0;
   return {.message =
-              fmt::format("{}, which has {}", what_it_does(access), extent_text(array, access.object.size)),
+              fmt::format("{}, which has {}{}", what_it_does(access), extent_text(array, access.object.size),
+                          lacks_shared ? ": the launch asks for no dynamic shared memory" : ""),
           .notes = declaration_notes(array)};
 }
 

@@ -91,8 +91,8 @@ std::string advice(const ProgramSource& source, const std::string& log) {
                              mentions(source.text, {"<<<", "int main("});
   if (has_host_code && !mentions(source.text, {"__CUDACC_RTC__"})) {
     return "note: only device code can be compiled; put host code, with the headers that it includes, "
-           "between "
-           "'#ifndef __CUDACC_RTC__' and '#endif'\n";
+           "between '#ifndef __CUDACC_RTC__' and '#endif'; or build the program with nvcc, and check it with "
+           "'kernscope exec'\n";
   }
   if (mentions(log,
                {"source file \"cuda", "source file \"crt/", "source file \"cub/", "source file \"nv/"})) {

@@ -120,7 +120,8 @@ TEST(CudaCompile, ExplainsFailures) {
   const std::vector<std::pair<std::string, std::string>> mistakes{
       {"\n__global__ void k() { nope; }", "dir/k.cu(2): error: identifier \"nope\" is undefined"},
       {"__global__ void k() {}\nint main() { k<<<1, 1>>>(); }",
-       "between '#ifndef __CUDACC_RTC__' and '#endif'"},
+       "between '#ifndef __CUDACC_RTC__' and '#endif'; or build the program with nvcc, and check it with "
+       "'kernscope exec'"},
       {"__global__ void k() {\n\nasm volatile(\"mov.u32 a b;\"); }",
        "3:0: expected ',' or ';', but found 'b'"},
       {std::string("\n\0", 2), "2:0: the source has a zero byte"}};

@@ -121,6 +121,10 @@ TEST(LaunchFile, MistakesInLaunches) {
       {more + "[{ local = 4 }, [1, 2, 3], 1]", "needs 2 numbers, but is given 3"},
       {more + "[{ local = 4 }, [1, 2], { bytes = '00' }]", "needs its 8 bytes"},
       {more + "[{ local = 4 }, [1, 2], { bytes = '0g' }]", "hexadecimal"},
+      {more + "[{ local = 4 }, [1, 2], { fields = [{ int = 1 }] }]", "needs its 8 bytes"},
+      {more + "[{ local = 4 }, [1, 2], { fields = [1, 2] }]", "a field is a typed value"},
+      {more + "[{ local = 4 }, [1, 2], { fields = [{ int2 = [1, 2, 3] }] }]", "2 numbers for each element"},
+      {more + "[{ local = 4 }, [1, 2], { fields = [{ uchar = 256 }] }]", "256 does not fit uchar"},
   };
   for (const auto& [launch, message] : mistakes)
     EXPECT_THAT(error_in(with_launch(launch)), HasSubstr(message));
