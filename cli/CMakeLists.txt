@@ -31,6 +31,7 @@ add_executable(kernscope
   debug/value_commands.cpp
   exec/child.cpp
   exec/collector.cpp
+  exec/completeness.cpp
   exec/replay.cpp
   job_process.cpp
   launch_files.cpp

@@ -100,6 +100,7 @@ Verdict run_batch(const BatchOptions& options, const OutputOptions& output,
     all = find_launch_files(options.paths);
     files = shard_of(all, options.shard);
     prepare();
+    check_outputs(output, all, options.paths.size() == 1 && files == options.paths);
   });
   Reporter reporter(output);
   reporter.add(std::move(preparation));

@@ -74,7 +74,8 @@ class Prompt {
     } else if (!arguments_.batch || script.empty()) {
       read_input();
     }
-    if (!arguments_.options.out_folder.empty()) session_.save(arguments_.options.out_folder);
+    if (!arguments_.options.output.buffer_folder.empty())
+      session_.save(arguments_.options.output.buffer_folder);
     for (const Dump& dump : session_.plan().dumps)
       write(dump_text(dump, session_.read(*find_named(session_.plan().buffers, dump.buffer))), false);
     flush_output();
@@ -115,9 +116,8 @@ class Prompt {
   }
 
   void read_input() {
-    constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
     for (std::string text; !console_.has_quit && std::getline(std::cin, text);)
-      run_scripted({text.substr(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0)});
+      run_scripted({decode(text).value_or(DecodedText{text}).text});
   }
 
   void converse() {
@@ -174,7 +174,9 @@ void add_debug(CLI::App& app, Verdict& status) {
                    "Leave after the scripts, with status 2 if a command has failed");
   arguments->options.add_emulator_options(command);
   arguments->options.oclgrind.add_to(command);
-  command.add_option("--out", arguments->options.out_folder, "On leaving, save each buffer as DIR/NAME.npy")
+  command
+      .add_option("--out", arguments->options.output.buffer_folder,
+                  "On leaving, save each buffer as DIR/NAME.npy")
       ->type_name("DIR");
   add_inline_launch(command, arguments->launch);
   command.footer(kFooter);

@@ -7,6 +7,7 @@
 #include "library/backends.hpp"
 #include "library/named_devices.hpp"
 #include "model/files.hpp"
+#include "model/output_guard.hpp"
 #include "model/text.hpp"
 
 namespace kernscope::cli {
@@ -122,7 +123,7 @@ void save(Arguments arguments) {
                                                : fs::path(arguments.file);
   if (!arguments.force && fs::is_regular_file(file, ignored))
     throw InputError(fmt::format("{} exists; add --force to replace it", file.string()));
-  write_atomically(file, {to_toml(profile)});
+  write_output(file, ".toml", to_toml(profile));
   fmt::print("wrote {}; use it as --device {}\n", printable(file.string()),
              printable((is_kept_by_name ? file.stem() : file).string()));
 }

@@ -67,7 +67,7 @@ class DiffCommand {
     const bool other_is_here =
         arguments_.against == "emulator" || arguments_.against == stencil::kReferenceName;
     if (recorded == nullptr && !other_is_here) first.options.route = {};
-    const FinishedRun ours = run_plan(plan, first, options_, report);
+    const FinishedRun ours = run_device_code(plan, first, options_, report);
     conclude(ours, options_, job, report);
     if (!ours.completed) return;
 
@@ -76,14 +76,15 @@ class DiffCommand {
       std::ranges::copy(summaries_of(*recorded, plan), std::back_inserter(report.launches));
       reference = recorded_reference(*recorded);
     } else {
-      const RunSetup second = options_.setup_for(arguments_.against, plan, job);
+      RunSetup second = options_.setup_for(arguments_.against, plan, job);
+      second.options.wants_device_code = second.backend == "emulator";
       FinishedRun theirs = run_plan(plan, second, options_, report);
       if (!theirs.completed) return;
       reference = live_reference(std::move(theirs.run), second);
     }
     Monitor monitor(*first.options.control);
     monitor.show("comparing the results");
-    compare_runs(*ours.run, *reference, {first, tolerance_, !arguments_.no_explain}, report);
+    compare_runs(*ours.run, *reference, {ours.setup, tolerance_, !arguments_.no_explain}, report);
   }
 
  private:

@@ -1,15 +1,15 @@
 #include <fmt/format.h>
-#include <sys/wait.h>
 
 #include <CLI/CLI.hpp>
 
-#include <charconv>
 #include "cli/exec/child.hpp"
+#include "cli/exec/completeness.hpp"
 #include "cli/exec/replay.hpp"
 #include "cli/report_text.hpp"
 #include "cli/run_options.hpp"
 #include "library/named_devices.hpp"
 #include "model/folders.hpp"
+#include "model/output_guard.hpp"
 
 namespace kernscope::cli {
 namespace {
@@ -45,9 +45,8 @@ void adopt(const Profile& profile, ExecSettings& settings) {
   settings.limits = profile.opencl.value_or(settings.limits);
   settings.cuda_limits = profile.cuda.value_or(settings.cuda_limits);
   if (!profile.opencl || !profile.cuda) settings.api_without_limits = profile.cuda ? Api::OpenCL : Api::Cuda;
-  const std::string words = profile.name + ' ' + profile.description;
-  if (const std::size_t at = words.find("sm_"); at != std::string::npos)
-    std::from_chars(&words[at + 3], words.data() + words.size(), settings.cuda_architecture);
+  if (settings.cuda_limits.architecture == 0)
+    settings.cuda_limits.architecture = kDefaultCudaLimits.architecture;
 }
 
 ExecSettings settings_of(const Arguments& arguments) {
@@ -55,7 +54,7 @@ ExecSettings settings_of(const Arguments& arguments) {
   options.check({"emulator", arguments.against.empty() ? "emulator" : arguments.against});
   std::ignore = options.suppressions();
   ExecSettings settings{
-      .checks = parse_checks(options.checks),
+      .checks = options.chosen_checks(),
       .threads = options.threads,
       .timeout = options.timeout,
       .compute_units = static_cast<unsigned>(options.oclgrind.number_or("compute-units", 0)),
@@ -65,7 +64,6 @@ ExecSettings settings_of(const Arguments& arguments) {
       .capture = arguments.capture,
       .replays = !arguments.against.empty(),
       .debugs = arguments.debug || options.oclgrind.is_set("interactive")};
-  settings.checks.nan = options.check_nan;
   if (!options.device.empty())
     adopt(find_profile(options.device, {.route = options.remote.route()}), settings);
   settings.limits = options.oclgrind.limited(settings.limits);
@@ -117,17 +115,20 @@ class CheckedRun {
 
   /// Returns the program's exit code.
   int run(Report& report) {
-    const int status = run_child(arguments_.command, environment_for(folder_), [this] { collect(); });
+    const Ending ending = run_child(arguments_.command, environment_for(folder_), [this] { collect(); });
     collect();
-    if (WIFSIGNALED(status))
-      collector_.say(fmt::format("the program ended with {}", describe_ending(status)));
+    verdict_before_gaps_ = collector_.report().verdict();
+    for (const Failure& gap : gaps_in(folder_, ending, collector_.report())) collector_.add(gap);
     warn_of_unused_names();
     if (replay_) replay_->summarise();
     collector_.summarise();
     report = collector_.report();
     report.file = arguments_.command.front();
-    return exit_code(status);
+    return ending.exit_code();
   }
+
+  /// Of what the program did, whether or not that was all that it should have done.
+  [[nodiscard]] Verdict verdict_before_gaps() const { return verdict_before_gaps_; }
 
   void debug() const {
     if (!folder_.settings().debugs) return;
@@ -138,6 +139,7 @@ class CheckedRun {
     const RunOptions& options = arguments_.options;
     std::vector<std::string> command{own_path(), "debug", launch_to_debug_, "--checks", options.checks,
                                      "--ex",     "run"};
+    if (options.strict) command.emplace_back("--strict");
     for (const std::string& file : options.suppression_files)
       command.insert(command.end(), {"--suppressions", file});
     // The debugger has no log, and would refuse the variable.
@@ -162,13 +164,10 @@ class CheckedRun {
     }
   }
 
-  /// A misspelt name would make the run look clean.
   void warn_of_unused_names() const {
-    for (const auto* names : {&arguments_.kernels, &arguments_.capture.kernels}) {
-      for (const std::string& name : *names) {
-        if (std::ranges::count(collector_.report().launches, name, &LaunchSummary::kernel) == 0)
-          collector_.say(fmt::format("warning: the program launched no kernel called '{}'", name));
-      }
+    for (const std::string& name : arguments_.capture.kernels) {
+      if (std::ranges::count(collector_.report().launches, name, &LaunchSummary::kernel) == 0)
+        collector_.say(fmt::format("warning: the program launched no kernel called '{}'", name));
     }
   }
 
@@ -177,6 +176,7 @@ class CheckedRun {
   Collector collector_;
   std::optional<Replay> replay_;
   std::string launch_to_debug_;
+  Verdict verdict_before_gaps_ = Verdict::Clean;
 };
 
 int exec(Arguments& arguments) {
@@ -185,15 +185,20 @@ int exec(Arguments& arguments) {
   Report report = attempt("", [&](Report& result) {
     if (arguments.command.empty()) throw InputError("exec needs a program, as in: kernscope exec -- ./app");
     arguments.options.oclgrind.apply(arguments.options, {"log", "interactive"});
-    programs_code = checked.emplace(arguments).run(result);
+    for (const std::string& word : arguments.command) note_input(word);
+    checked.emplace(arguments);
+    arguments.options.output.check_files();
+    programs_code = checked->run(result);
   });
   if (!programs_code) print_failures(report);
-  const Verdict verdict = report.verdict();
+  Verdict verdict = report.verdict();
   if (const Verdict written = write_reports(arguments.options.output, std::move(report));
       written != Verdict::Clean)
     return static_cast<int>(written);
   if (!programs_code || !checked) return static_cast<int>(verdict);
   checked->debug();
+  // A program that fails says more with its own status than we would.
+  if (*programs_code != 0) verdict = checked->verdict_before_gaps();
   if (verdict == Verdict::Clean || arguments.error_exit_code == 0) return *programs_code;
   return verdict == Verdict::Findings ? arguments.error_exit_code : static_cast<int>(verdict);
 }

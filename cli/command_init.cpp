@@ -9,6 +9,7 @@
 #include "model/language.hpp"
 #include "model/launch_file.hpp"
 #include "model/launch_template.hpp"
+#include "model/output_guard.hpp"
 #include "model/text.hpp"
 
 namespace kernscope::cli {
@@ -64,7 +65,7 @@ void init(const Arguments& arguments) {
       fs::relative(fs::absolute(source).parent_path(), fs::absolute(output).parent_path());
   const Draft draft =
       draft_for(std::move(program), (from_output / source.filename()).lexically_normal(), arguments);
-  write_atomically(output, {draft.text});
+  write_output(output, ".toml", draft.text);
   const std::string text = fmt::format("wrote {0} for {1}; check its sizes, then: kernscope run {0}\n{2}",
                                        output.string(), draft.subject, draft.advice);
   fmt::print("{}", printable(text));

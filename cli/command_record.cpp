@@ -34,8 +34,8 @@ void record_file(const Job& job, const Arguments& arguments, Recording& recordin
     return true;
   };
   const RunOptions& options = arguments.options;
-  conclude(run_plan(plan, options.setup_for(arguments.backend, plan, job), options, report, keep), options,
-           job, report);
+  conclude(run_device_code(plan, options.setup_for(arguments.backend, plan, job), options, report, keep),
+           options, job, report);
 }
 
 Verdict record_all(const Arguments& arguments) {
@@ -43,8 +43,10 @@ Verdict record_all(const Arguments& arguments) {
   std::vector<std::string> files;
   reporter.add(attempt("", [&](Report&) {
     arguments.options.check({arguments.backend});
+    const std::vector<std::string> found = find_launch_files(arguments.paths);
+    check_outputs(arguments.options.output, found, found.size() == 1);
     check_replaceable(arguments.recording);
-    files = find_launch_files(arguments.paths);
+    files = found;
   }));
   Recording recording{arguments.recording};
   for (const std::string& file : files) {

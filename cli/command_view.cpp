@@ -94,6 +94,7 @@ void view_plan(const Arguments& arguments, Report& report) {
                                         arguments.options, report, driver);
   DiagnosticWriter writer = writer_for(STDERR_FILENO);
   for (const Finding& finding : report.findings) fmt::print(stderr, "{}", writer.format(finding));
+  for (const std::string& note : report.notes) fmt::print(stderr, "kernscope: note: {}\n", printable(note));
   if (has_buffers) arguments.view.show(buffers_of(*finished.run));
 }
 

@@ -3,11 +3,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <set>
 
+#include "cli/run_options.hpp"
 #include "model/files.hpp"
+#include "model/included_files.hpp"
 #include "model/launch_file.hpp"
+#include "model/output_guard.hpp"
 #include "model/text.hpp"
 
 namespace kernscope::cli {
@@ -88,6 +92,24 @@ LaunchPlan read_plan_for(const std::string& command, const std::string& file) {
   if (is_kernel_source(file))
     throw InputError(fmt::format("{} takes launch files; write one with 'kernscope init {}'", command, file));
   return read_launch_file(file);
+}
+
+void check_outputs(const OutputOptions& output, const std::vector<std::string>& files, bool is_alone) {
+  std::ranges::for_each(files, note_input);
+  const auto exists = [](const std::string& path) {
+    std::error_code ignored;
+    return fs::is_regular_file(path, ignored) || fs::is_directory(path, ignored);
+  };
+  const bool may_replace =
+      std::ranges::any_of(std::array{output.junit_file, output.sarif_file, output.report_file,
+                                     output.trace_file, output.buffer_folder},
+                          exists);
+  // Each file is read by a process of its own, and perhaps after another has written its results.
+  for (const std::string& file : files) {
+    if (may_replace && !is_alone && exists(file))
+      attempt(file, [&](Report&) { included_files(read_plan(file, {}).source); });
+  }
+  output.check_files();
 }
 
 }  // namespace kernscope::cli

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "cli/reporter.hpp"
 #include "model/launch_plan.hpp"
 
 namespace kernscope::cli {
@@ -20,5 +21,9 @@ std::filesystem::path short_name(const std::string& file, const std::vector<std:
 
 /// For a command that takes no bare kernel source.
 LaunchPlan read_plan_for(const std::string& command, const std::string& file);
+
+/// Throws InputError, before anything runs, if an output would replace an input of one of these files. One
+/// that is alone runs in this process, which learns of its inputs as it reads them.
+void check_outputs(const OutputOptions& output, const std::vector<std::string>& files, bool is_alone);
 
 }  // namespace kernscope::cli

@@ -5,6 +5,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/report_text.hpp"
+#include "model/exhaustion.hpp"
 #include "model/report.hpp"
 #include "model/text.hpp"
 
@@ -60,6 +61,7 @@ int run(int argc, char** argv) {
 }  // namespace kernscope::cli
 
 int main(int argc, char** argv) {
+  kernscope::exit_on_uncaught_exhaustion();
   try {
     // A file that grows past the user's limit is then an error like a full disk. Unlike SIG_IGN, a handler is
     // not inherited by a checked program.
@@ -69,6 +71,7 @@ int main(int argc, char** argv) {
     if (status != static_cast<int>(kernscope::Verdict::BackendFailed)) kernscope::cli::flush_output();
     return status;
   } catch (const std::exception& error) {
+    if (kernscope::is_exhaustion(error)) std::terminate();  // Its handler needs no memory to say so.
     std::fprintf(stderr, "kernscope: error: %s\n", kernscope::printable(error.what()).c_str());
     return static_cast<int>(kernscope::Verdict::BackendFailed);
   }

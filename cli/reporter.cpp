@@ -5,7 +5,7 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/report_text.hpp"
-#include "model/files.hpp"
+#include "model/output_guard.hpp"
 #include "model/text.hpp"
 #include "model/time_summary.hpp"
 #include "model/trace_file.hpp"
@@ -16,15 +16,20 @@ namespace {
 
 /// A file that cannot be written adds a report, which the later files then hold.
 void write_files(const OutputOptions& options, std::vector<Report>& reports) {
-  const auto write = [&](const std::string& file, const std::function<std::string()>& text) {
+  const auto write = [&](const std::string& file, std::string_view kind,
+                         const std::function<std::string()>& text) {
     if (file.empty()) return;
-    Report result = attempt("", [&](Report&) { write_atomically(file, {text()}); });
+    Report result = attempt("", [&](Report&) { write_output(file, kind, text()); });
+    const auto has_said_so = [&](const Report& earlier) {
+      return std::ranges::count(earlier.failures, result.failures.front().message, &Failure::message) != 0;
+    };
+    if (result.failures.empty() || std::ranges::any_of(reports, has_said_so)) return;
     print_failures(result);
-    if (!result.failures.empty()) reports.push_back(std::move(result));
+    reports.push_back(std::move(result));
   };
-  write(options.junit_file, [&] { return to_junit(reports); });
-  write(options.sarif_file, [&] { return to_sarif(reports, KERNSCOPE_VERSION); });
-  write(options.report_file, [&] { return to_json(reports); });
+  write(options.junit_file, ".xml", [&] { return to_junit(reports); });
+  write(options.sarif_file, ".sarif", [&] { return to_sarif(reports, KERNSCOPE_VERSION); });
+  write(options.report_file, ".json", [&] { return to_json(reports); });
 }
 
 }  // namespace
@@ -49,8 +54,18 @@ void OutputOptions::add_profile_options(CLI::App& command) {
       ->type_name("FILE");
 }
 
+void OutputOptions::check_files() const {
+  check_output(junit_file, ".xml");
+  check_output(sarif_file, ".sarif");
+  check_output(report_file, ".json");
+  check_output(trace_file, ".json");
+}
+
 void Reporter::add(Report report) {
   if (!options_.json) print_results(report, options_.only_broken_limits, options_.most_findings);
+  for (const std::string& note : report.notes) {
+    if (notes_.insert(note).second) fmt::print(stderr, "kernscope: note: {}\n", printable(note));
+  }
   print_failures(report);
   if (!report.file.empty() || !report.failures.empty()) reports_.push_back(std::move(report));
 }
@@ -75,7 +90,10 @@ Verdict Reporter::finish() {
   if (options_.profile && !options_.json && !timeline.empty())
     fmt::print("\n{}", to_string(kernscope::summarise(timeline)));
   if (!options_.trace_file.empty() && !timeline.empty())
-    add(attempt("", [&](Report&) { write_trace(options_.trace_file, timeline); }));
+    add(attempt("", [&](Report&) {
+      check_output(options_.trace_file, ".json");
+      write_trace(options_.trace_file, timeline);
+    }));
   write_files(options_, reports_);
   if (options_.json) fmt::print("{}", to_json(reports_));
   flush_output();

@@ -11,6 +11,8 @@ namespace kernscope::cli {
 struct OutputOptions {
   void add_to(CLI::App& command);
   void add_profile_options(CLI::App& command);
+  /// Throws InputError if a file that is to be written may not be replaced.
+  void check_files() const;
   [[nodiscard]] bool wants_timeline() const { return profile || !trace_file.empty(); }
 
   bool json = false;
@@ -19,6 +21,7 @@ struct OutputOptions {
   std::string sarif_file;
   bool profile = false;
   std::string trace_file;
+  std::string buffer_folder;
   bool only_broken_limits = false;
   std::uint64_t most_findings = UINT64_MAX;  ///< To show as text.
 };
@@ -42,6 +45,7 @@ class Reporter {
  private:
   OutputOptions options_;
   std::vector<Report> reports_;
+  std::set<std::string> notes_;
 };
 
 /// Only writes the files that were asked for, and returns how that went.

@@ -37,6 +37,7 @@ void RunOptions::add_emulator_options(CLI::App& command) {
       ->type_name("LIST")
       ->capture_default_str();
   command.add_flag("--check-nan", check_nan, "Warn where a NaN or an infinity is made from finite values");
+  command.add_flag("--strict", strict, "Make every warning an error");
   command.add_option("--suppressions", suppression_files, "Silence the findings that this file lists")
       ->type_name("FILE")
       ->allow_extra_args(false);
@@ -69,7 +70,7 @@ void RunOptions::add_to(CLI::App& command) {
   remote.add_to(command);
   output.add_to(command);
   output.add_profile_options(command);
-  command.add_option("--out", out_folder, "Save each buffer's final contents as DIR/NAME.npy")
+  command.add_option("--out", output.buffer_folder, "Save each buffer's final contents as DIR/NAME.npy")
       ->type_name("DIR");
 }
 
@@ -77,6 +78,13 @@ Suppressions RunOptions::suppressions() const {
   Suppressions rules;
   for (const std::string& file : suppression_files) rules.read(file);
   return rules;
+}
+
+Checks RunOptions::chosen_checks() const {
+  Checks chosen = parse_checks(checks);
+  chosen.nan = check_nan;
+  chosen.strict = strict;
+  return chosen;
 }
 
 void RunOptions::check(const std::vector<std::string>& backends) const {
@@ -99,7 +107,7 @@ void RunOptions::check(const std::vector<std::string>& backends) const {
 }
 
 RunSetup RunOptions::setup_for(const std::string& backend, const LaunchPlan& plan, const Job& job) const {
-  BackendOptions settings{.checks = parse_checks(checks),
+  BackendOptions settings{.checks = chosen_checks(),
                           .threads = threads,
                           .seed = seed,
                           .control = &interruptible_control(),
@@ -107,7 +115,6 @@ RunSetup RunOptions::setup_for(const std::string& backend, const LaunchPlan& pla
                           .counts_operations = counts_operations,
                           .shows_lanes = shows_lanes};
   if (lanes) settings.lanes = parse_lanes(*lanes, "--lanes");
-  settings.checks.nan = check_nan;
   if (threads == 0 && !seed && job.peers > 1) settings.threads = std::max(available_cores() / job.peers, 1U);
   if (!device.empty() && backend == "emulator")
     settings.limits = limits_for(find_profile(device, settings), api_of(plan.source.path));
@@ -167,7 +174,9 @@ FinishedRun run_plan(const LaunchPlan& plan, const RunSetup& setup, const RunOpt
   auto run =
       std::make_unique<PlanRun>(plan, open_backend(setup.backend, setup.options), std::move(suppressions),
                                 options.output.wants_timeline() ? &event_log() : nullptr);
-  fmt::print(stderr, "{}", printable(run->build_log()));
+  run->set_strict(options.strict);
+  // A second run, of the device's code, has the same log.
+  if (!setup.options.wants_device_code) fmt::print(stderr, "{}", printable(run->build_log()));
   monitor.show("filling the buffers");
   const bool completed = driver(*run, report, [&](std::size_t launch, std::uint64_t repeat) {
     const std::string which =
@@ -175,18 +184,50 @@ FinishedRun run_plan(const LaunchPlan& plan, const RunSetup& setup, const RunOpt
     monitor.show(fmt::format("running {}{} on {}", run->kernel_name(launch), which, run->device().name),
                  repeat, plan.launches[launch].repeat);
   });
-  return {std::move(run), completed};
+  return {std::move(run), completed, setup};
 }
 
+FinishedRun run_device_code(const LaunchPlan& plan, const RunSetup& setup, const RunOptions& options,
+                            Report& report, const Driver& driver) {
+  FinishedRun finished;
+  setup.run_device_code(plan, report, [&](const RunSetup& chosen, Report& own, bool is_last) {
+    finished = {};
+    finished = run_plan(plan, chosen, options, own, is_last ? driver : &PlanRun::run);
+    return finished.completed;
+  });
+  return finished;
+}
+
+namespace {
+
+/// The code that is checked may round otherwise than a GPU's, so where it alone is blamed, the GPU's decides.
+void check_expectations(const FinishedRun& finished, const RunOptions& options, Report& report) {
+  Report first;
+  finished.run->check_expectations(first);
+  if (!first.findings.empty() && !finished.run->runs_device_code() && report.count(Severity::Error) == 0) {
+    RunSetup setup = finished.setup;
+    setup.options.wants_device_code = true;
+    Report ignored;
+    if (const FinishedRun again = run_plan(finished.run->plan(), setup, options, ignored); again.completed) {
+      again.run->check_expectations(report);
+      return;
+    }
+  }
+  std::ranges::move(first.findings, std::back_inserter(report.findings));
+  std::ranges::move(first.silenced, std::back_inserter(report.silenced));
+}
+
+}  // namespace
+
 void conclude(const FinishedRun& finished, const RunOptions& options, const Job& job, Report& report) {
-  if (finished.completed) finished.run->check_expectations(report);
+  if (finished.completed) check_expectations(finished, options, report);
   const LaunchPlan& plan = finished.run->plan();
   for (const Dump& dump : plan.dumps) {
     if (finished.completed && !options.output.json)
       fmt::print("{}", dump_text(dump, finished.run->read(*find_named(plan.buffers, dump.buffer))));
   }
   std::fflush(stdout);
-  if (!options.out_folder.empty()) finished.run->save(options.out_folder / job.subfolder);
+  if (!options.output.buffer_folder.empty()) finished.run->save(options.output.buffer_folder / job.subfolder);
 }
 
 }  // namespace kernscope::cli

@@ -28,6 +28,7 @@ struct RunOptions {
   void add_counting_option(CLI::App& command);
   void add_lane_options(CLI::App& command);
   [[nodiscard]] Suppressions suppressions() const;
+  [[nodiscard]] Checks chosen_checks() const;
   /// Throws InputError for a mistake that would spoil every file's run on these back ends.
   void check(const std::vector<std::string>& backends) const;
   [[nodiscard]] RunSetup setup_for(const std::string& backend, const LaunchPlan& plan, const Job& job) const;
@@ -36,13 +37,13 @@ struct RunOptions {
   unsigned threads = 0;
   std::optional<double> timeout;
   bool check_nan = false;
+  bool strict = false;
   bool counts_operations = false;
   std::optional<std::string> lanes;
   bool shows_lanes = false;
   std::optional<std::uint64_t> seed;
   std::vector<std::string> suppression_files;
   std::string device;
-  std::string out_folder;
   RouteOptions remote;
   OclgrindOptions oclgrind;
   OutputOptions output;
@@ -60,6 +61,7 @@ LaunchPlan read_plan(const std::string& file, const InlineLaunch& launch,
 struct FinishedRun {
   std::unique_ptr<PlanRun> run;
   bool completed = false;
+  RunSetup setup;
 };
 
 /// Does as PlanRun::run does.
@@ -68,6 +70,10 @@ using Driver = std::function<bool(PlanRun&, Report&, const PlanRun::Observer&)>;
 /// Opens the back end and runs the plan on it, within the time limit and with progress on a terminal.
 FinishedRun run_plan(const LaunchPlan& plan, const RunSetup& setup, const RunOptions& options, Report& report,
                      const Driver& driver = &PlanRun::run);
+
+/// The same, through RunSetup::run_device_code.
+FinishedRun run_device_code(const LaunchPlan& plan, const RunSetup& setup, const RunOptions& options,
+                            Report& report, const Driver& driver = &PlanRun::run);
 
 /// Checks the expectations of a run that completed, and saves the buffers if asked to.
 void conclude(const FinishedRun& finished, const RunOptions& options, const Job& job, Report& report);

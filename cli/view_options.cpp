@@ -7,6 +7,7 @@
 
 #include "cli/report_text.hpp"
 #include "model/files.hpp"
+#include "model/output_guard.hpp"
 #include "model/text.hpp"
 #include "model/view/heat_map.hpp"
 #include "model/view/slice_text.hpp"
@@ -96,6 +97,8 @@ std::string ViewOptions::render(const StoredBuffers& buffers, bool colour) const
   if (!shape.empty()) slice.reshape(shape);
   slice.select(subscripts);
 
+  check_output(png_file, ".png");
+  check_output(csv_file, ".csv");
   if (!png_file.empty()) write_atomically(png_file, {heat_map_png({slice, parse_range(range)}, scale)});
   if (csv_file == "-") return csv_text(slice);
   if (!csv_file.empty()) write_atomically(csv_file, {csv_text(slice)});

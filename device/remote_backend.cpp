@@ -124,8 +124,9 @@ class RemoteCudaBackend final : public RemoteBackend {
   BuiltProgram build(const ProgramSource& source) override {
     check_language(source);
     cuda::PtxProgram program = cuda::load_program(for_this_device(source));
-    const auto [handle, loaded, log] =
-        RemoteBackend::build({.path = source.path, .text = std::move(program.text)});
+    const BuiltProgram built = RemoteBackend::build({.path = source.path, .text = std::move(program.text)});
+    const ProgramHandle handle = built.handle;
+    const std::vector<KernelSignature>& loaded = built.kernels;
     for (KernelSignature& kernel : program.kernels) {
       const auto twin = std::ranges::find(loaded, kernel.symbol, &KernelSignature::symbol);
       if (twin == loaded.end()) continue;

@@ -52,6 +52,7 @@ add_library(kernscope_emulator OBJECT
   frontend/opencl/run_clang.cpp
   frontend/opencl/vector_accesses.cpp
   frontend/ptx/depot.cpp
+  frontend/ptx/debug_build.cpp
   frontend/ptx/emitter.cpp
   frontend/ptx/frontend.cpp
   frontend/ptx/function_body.cpp
@@ -69,8 +70,10 @@ add_library(kernscope_emulator OBJECT
   frontend/ptx/register_marker.cpp
   frontend/ptx/source_lines.cpp
   frontend/ptx/source_marker.cpp
+  frontend/ptx/source_types.cpp
   frontend/ptx/special_registers.cpp
   frontend/ptx/type_probes.cpp
+  frontend/ptx/variable_scopes.cpp
   ir/debug_marks.cpp
   ir/debug_type.cpp
   ir/liveness.cpp
@@ -122,9 +125,11 @@ add_library(kernscope_emulator OBJECT
   passes/refuse_unsupported.cpp
   passes/sample_axis.cpp
   passes/saved_strides.cpp
+  passes/scope_flags.cpp
   passes/screen_cells.cpp
   passes/shadow_memory.cpp
   passes/shadow_rules.cpp
+  passes/simplify_registers.cpp
   passes/split_at_stops.cpp
   passes/spoil_values.cpp
   passes/tidy.cpp

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstring>
 
 #include "emulator/debug/debugger.hpp"
 #include "emulator/debug/engine.hpp"
@@ -52,7 +53,7 @@ class CompilingEmulator final : public Emulator {
   BuiltProgram build(const ProgramSource& source) override {
     const ProgramHandle handle = programs_.add(Program(source, purpose_, memory_));
     const ProgramIR& ir = programs_.at(handle).ir();
-    return {handle, ir.kernels, ir.log};
+    return {handle, ir.kernels, ir.log, ir.note, !ir.stands_in_for_optimised};
   }
 
   BufferHandle create_buffer(const BufferDescription& description) override {
@@ -78,6 +79,8 @@ class CompilingEmulator final : public Emulator {
     const std::byte* bits = checks_.uninit ? buffer.definedness.bits_for_launch(false) : nullptr;
     return {bits, bits != nullptr ? buffer.data.size() : 0};
   }
+
+  std::uint64_t widest_store(BufferHandle buffer) override { return buffers_.at(buffer)->widest_store; }
 
   void rename(BufferHandle buffer, const std::string& name) override {
     buffers_.at(buffer)->declaration.name = name;
@@ -191,7 +194,10 @@ class CompilingEmulator final : public Emulator {
   void copy_now(const BufferCopy& copy) override {
     Buffer& to = *buffers_.at(copy.to);
     Buffer& from = *buffers_.at(copy.from);
-    std::ranges::copy(from.range(copy.from_offset, copy.size), to.range(copy.to_offset, copy.size).begin());
+    if (copy.size == 0) return;
+    std::memmove(to.range(copy.to_offset, copy.size).data(), from.range(copy.from_offset, copy.size).data(),
+                 copy.size);
+    to.widest_store = std::max(to.widest_store, from.widest_store);
     if (checks_.uninit)
       to.definedness.take_bits(copy.to_offset, from.definedness, copy.from_offset, copy.size);
   }
@@ -236,7 +242,8 @@ class CompilingEmulator final : public Emulator {
 }  // namespace
 
 std::unique_ptr<Emulator> open(const BackendOptions& options) {
-  return std::make_unique<CompilingEmulator>(options, Purpose::Running);
+  return std::make_unique<CompilingEmulator>(
+      options, options.wants_device_code ? Purpose::Comparing : Purpose::Checking);
 }
 
 std::unique_ptr<Emulator> open_for_debugging(const BackendOptions& options) {
@@ -244,7 +251,7 @@ std::unique_ptr<Emulator> open_for_debugging(const BackendOptions& options) {
 }
 
 std::vector<KernelSignature> read_signatures(const ProgramSource& source) {
-  return translate(source, Purpose::Running)->kernels;
+  return translate(source, Purpose::Comparing)->kernels;
 }
 
 }  // namespace kernscope::emulator

@@ -38,6 +38,8 @@ class Emulator : public ImmediateBackend {
   /// A set bit for each bit that holds a written value. Empty if all do, or if that is not followed.
   /// It is valid until the next command.
   virtual std::span<const std::byte> written_bits(BufferHandle buffer) = 0;
+  /// The most bytes that a kernel may have stored there at once, also before they were copied there.
+  virtual std::uint64_t widest_store(BufferHandle buffer) = 0;
   /// What findings call the buffer from now on.
   virtual void rename(BufferHandle buffer, const std::string& name) = 0;
 

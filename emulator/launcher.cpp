@@ -123,6 +123,7 @@ std::optional<Outcome> Launcher::attempt(Request& request, const Specialisation&
   const std::vector<UsedBuffer> buffers = used_buffers(request, layout);
   for (const auto& [buffer, usage] : buffers) {
     if (layout.uninit) buffer->expose_definedness(usage.copied_into);
+    buffer->widest_store = std::max(buffer->widest_store, usage.widest_store);
   }
   depends_on_order = layout.depends_on_order;
   uses_heap = layout.uses_heap;
@@ -133,6 +134,7 @@ std::optional<Outcome> Launcher::attempt(Request& request, const Specialisation&
                     *options_.control);
   state.seed = experiment ? experiment->seed : options_.seed;
   state.heap = &heap_;
+  state.is_strict = options_.checks.strict;
   state.groups = only_groups.value_or(state.groups);
   state.race_sides = race_sides;
   check_footprint(state);
@@ -173,6 +175,7 @@ std::unique_ptr<LaunchState> Launcher::prepare_stepping(Program& program, const 
   auto state = std::make_unique<LaunchState>(compiled, launch, buffer_of, program.variables(), memory_,
                                              never_stopped_);
   state->heap = &heap_;
+  state->is_strict = options_.checks.strict;
   check_footprint(*state);
   return state;
 }

@@ -1,7 +1,8 @@
 #include "emulator/program.hpp"
 
 #include <fmt/format.h>
-#include <llvm/Support/thread.h>
+#include <llvm/Support/ErrorHandling.h>
+#include <pthread.h>
 
 #include <algorithm>
 
@@ -16,13 +17,33 @@
 namespace kernscope::emulator {
 namespace {
 
+void run_on_thread(std::size_t stack_bytes, std::function<void()> work) {
+  pthread_attr_t attributes;
+  ::pthread_attr_init(&attributes);
+  ::pthread_attr_setstacksize(&attributes, stack_bytes);
+  const auto start = [](void* given) -> void* {
+    (*static_cast<std::function<void()>*>(given))();
+    return nullptr;
+  };
+  // llvm::thread would abort if there is no room for the stack.
+  pthread_t thread{};
+  const int error = ::pthread_create(&thread, &attributes, start, &work);
+  ::pthread_attr_destroy(&attributes);
+  if (error != 0) throw std::system_error(error, std::generic_category());
+  ::pthread_join(thread, nullptr);
+}
+
 /// Clang and LLVM recurse as deeply as the source nests, which generated kernels do a great deal.
 template <class Work>
 auto on_deep_stack(const Work& work) {
   constexpr unsigned kStackBytes = 256 << 20;
+  static std::once_flag once;
+  std::call_once(once, [] {
+    llvm::install_bad_alloc_error_handler([](void*, const char*, bool) { throw std::bad_alloc(); });
+  });
   std::packaged_task<decltype(work())()> task(work);
   auto result = task.get_future();
-  llvm::thread(std::optional(kStackBytes), [&] { task(); }).join();
+  run_on_thread(kStackBytes, [&] { task(); });
   return result.get();
 }
 

@@ -4,8 +4,10 @@
 
 #include "gui/main_window.hpp"
 #include "gui/timeline/profile_view.hpp"
+#include "model/exhaustion.hpp"
 
 int main(int argc, char** argv) {
+  kernscope::exit_on_uncaught_exhaustion();
   // Qt would abort.
   if (qEnvironmentVariableIsEmpty("DISPLAY") && qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY") &&
       qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM")) {

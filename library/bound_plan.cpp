@@ -5,6 +5,7 @@
 #include "library/backends.hpp"
 #include "model/bind_arguments.hpp"
 #include "model/build_options.hpp"
+#include "model/included_files.hpp"
 #include "model/language.hpp"
 #include "model/text.hpp"
 
@@ -48,6 +49,8 @@ BuiltProgram build_source(const ProgramSource& source, Backend& backend) {
 
 BuiltProgram build_plan(const LaunchPlan& plan, Backend& backend) {
   blame(plan.options_where, [&] { check_build_options(plan.source); });
+  // A compiler may read them out of our sight, and no output must replace them.
+  included_files(plan.source);
   return build_source(plan.source, backend);
 }
 

@@ -9,6 +9,7 @@ namespace kernscope {
 DebugSession::DebugSession(LaunchPlan plan, const BackendOptions& options, Suppressions suppressions,
                            Printer print)
     : plan_(std::move(plan)), run_(plan_, emulator::open_for_debugging(options), std::move(suppressions)) {
+  run_.set_strict(options.checks.strict);
   if (!run_.start(report_)) {
     const Finding& oversized = (report_.findings.empty() ? report_.silenced : report_.findings).front();
     throw InputError(oversized.where, oversized.message);
@@ -32,7 +33,7 @@ std::vector<Finding> DebugSession::check_expectations() {
 }
 
 bool DebugSession::has_seen_error() const {
-  return has_mismatched_ ||
+  return has_mismatched_ || report_.count(Severity::Error) != 0 ||
          std::ranges::count(debugger_->findings(), Severity::Error, &Finding::severity) != 0;
 }
 

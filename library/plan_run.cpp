@@ -5,11 +5,14 @@
 #include <algorithm>
 #include <utility>
 
+#include "emulator/emulator.hpp"
 #include "library/diff/mismatch.hpp"
+#include "library/diff/never_written.hpp"
 #include "model/folders.hpp"
 #include "model/language.hpp"
 #include "model/launch_needs.hpp"
 #include "model/npy.hpp"
+#include "model/output_guard.hpp"
 #include "model/text.hpp"
 #include "model/translation/translate.hpp"
 
@@ -90,6 +93,7 @@ void PlanRun::fill(const PlannedBuffer& buffer, const Contents& contents) {
 }
 
 void PlanRun::add(Finding finding, Report& report) {
+  if (is_strict_) finding.severity = Severity::Error;
   std::vector<Finding>& list = suppressions_.silences(finding) ? report.silenced : report.findings;
   add_finding(list, std::move(finding));
 }
@@ -125,6 +129,7 @@ bool PlanRun::step(std::size_t launch, Report& report, const Observer& observer)
 bool PlanRun::start(Report& report) {
   for (const Finding& finding : oversized_) add(finding, report);
   if (!oversized_.empty()) return false;
+  if (!program_.note.empty()) report.notes.insert(program_.note);
   if (const Origin* origin = plan_.source.origin.get()) {
     for (const Finding& warning : origin->warnings) add(warning, report);
   }
@@ -160,9 +165,16 @@ void PlanRun::write(const PlannedBuffer& buffer, const Bytes& contents) {
 void PlanRun::check_expectations(Report& report) {
   for (const Expectation& expectation : plan_.expectations) {
     const PlannedBuffer& buffer = *find_named(plan_.buffers, expectation.buffer);
-    const Array got = read(buffer);
+    Array got = read(buffer);
     Array expected{buffer.type, Bytes(got.data.size())};
     generate(expectation.contents, buffer.type.element.scalar, 0, expected.data);
+    // Never-written memory reads as zeros here, and as anything on a device.
+    if (auto* checker = dynamic_cast<emulator::Emulator*>(backend_.get())) {
+      const std::span<const std::byte> written = checker->written_bits(handle_of(buffer));
+      if (auto finding = describe_never_written(buffer, expected, written, expectation.where))
+        add(*std::move(finding), report);
+      leave_out(got, expected, written);
+    }
     const BufferComparison comparison = compare_buffer(plan_, buffer, got, expected, expectation.tolerance);
     if (comparison.result.differing != 0)
       add(describe_mismatch(comparison, plan_, {}, expectation.where), report);
@@ -171,6 +183,7 @@ void PlanRun::check_expectations(Report& report) {
 
 void PlanRun::save(const std::filesystem::path& folder) {
   if (!oversized_.empty()) return;
+  for (const PlannedBuffer& buffer : plan_.buffers) check_output(folder / (buffer.name + ".npy"), ".npy");
   make_folder(folder);
   for (const PlannedBuffer& buffer : plan_.buffers) write_npy(folder / (buffer.name + ".npy"), read(buffer));
 }

@@ -28,6 +28,8 @@ class PlanRun {
   [[nodiscard]] Backend& backend() const { return *backend_; }
   [[nodiscard]] const DeviceInfo& device() const { return device_; }
   [[nodiscard]] const std::string& build_log() const { return program_.log; }
+  /// False if CUDA C++ was built to be checked, so that a GPU may round otherwise.
+  [[nodiscard]] bool runs_device_code() const { return program_.is_device_code; }
   [[nodiscard]] const std::string& kernel_name(std::size_t launch) const {
     return launches_.at(launch).launch.kernel;
   }
@@ -35,6 +37,8 @@ class PlanRun {
   /// Empty if a buffer is too large for the device.
   [[nodiscard]] const std::vector<BoundLaunch>& launches() const { return launches_; }
   [[nodiscard]] bool silences(const Finding& finding) { return suppressions_.silences(finding); }
+  /// The plan's own warnings are errors from now on.
+  void set_strict(bool is_strict) { is_strict_ = is_strict; }
 
   // These return false if a limit was broken or a launch hung.
   /// Fills the buffers.
@@ -49,7 +53,7 @@ class PlanRun {
   void check_expectations(Report& report);
   [[nodiscard]] Array read(const PlannedBuffer& buffer);
   void write(const PlannedBuffer& buffer, const Bytes& contents);
-  /// Writes each buffer as FOLDER/NAME.npy.
+  /// Writes each buffer as FOLDER/NAME.npy, or none if one would replace an input.
   void save(const std::filesystem::path& folder);
 
  private:
@@ -61,6 +65,7 @@ class PlanRun {
   const LaunchPlan& plan_;
   std::unique_ptr<Backend> backend_;
   Suppressions suppressions_;
+  bool is_strict_ = false;
   EventLog* log_;
   DeviceInfo device_;
   QueueHandle queue_;

@@ -14,8 +14,14 @@ struct RunSetup {
   BackendOptions options;         ///< With a control.
   std::optional<double> timeout;  ///< For each step.
 
-  /// The same, but in the emulator and with every check that can explain a difference.
+  /// The same, but in the emulator, on a device's code, and with every check that can explain a difference.
   [[nodiscard]] RunSetup checked() const;
+
+  /// Runs the plan and returns whether it finished. The values of the last run are the ones that count.
+  using Runner = std::function<bool(const RunSetup& setup, Report& report, bool is_last)>;
+  /// For results that are compared with a device's. The emulator checks CUDA C++ in other code than a device
+  /// runs, so it runs both: one for the findings, and then the other for the values.
+  bool run_device_code(const LaunchPlan& plan, Report& report, const Runner& run) const;
 
   // These throw BackendError if the run cannot go on.
   /// A run that stands before its first launch.

@@ -15,9 +15,12 @@ add_library(kernscope_model OBJECT
   cuda/ptx_program.cpp
   cuda/signatures.cpp
   cuda/standard_headers.cpp
+  cuda/system_headers.cpp
   element_type.cpp
+  encoding.cpp
   event_log.cpp
   exec_folder.cpp
+  exhaustion.cpp
   files.cpp
   finding.cpp
   finding_text.cpp
@@ -54,6 +57,7 @@ add_library(kernscope_model OBJECT
   number.cpp
   opencl_status.cpp
   operation_counts.cpp
+  output_guard.cpp
   plan_hash.cpp
   planned_argument.cpp
   png_file.cpp

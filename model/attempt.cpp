@@ -1,5 +1,6 @@
 #include "model/attempt.hpp"
 
+#include "model/exhaustion.hpp"
 #include "model/stopwatch.hpp"
 
 namespace kernscope {
@@ -13,10 +14,9 @@ Report attempt(const std::string& file, const std::function<void(Report&)>& work
     report.failures.push_back({{}, error.what(), error.log()});
   } catch (const InputError& error) {
     report.failures.push_back({error.where(), error.what()});
-  } catch (const std::bad_alloc&) {
-    report.failures.push_back({{}, "there is not enough memory", "", Verdict::BackendFailed});
   } catch (const std::exception& error) {
-    report.failures.push_back({{}, error.what(), "", Verdict::BackendFailed});
+    report.failures.push_back(
+        {{}, std::string(is_exhaustion(error) ? kNoMemory : error.what()), "", Verdict::BackendFailed});
   }
   report.seconds = clock.seconds();
   return report;

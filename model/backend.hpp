@@ -55,7 +55,10 @@ struct ProgramSource {
 struct BuiltProgram {
   ProgramHandle handle{};
   std::vector<KernelSignature> kernels;
-  std::string log;  ///< The compiler's warnings.
+  std::string log;   ///< The compiler's warnings.
+  std::string note;  ///< What the checks cannot see in it, if anything.
+  bool is_device_code =
+      true;  ///< False if the emulator has built it to be checked, and a GPU would run other code.
 };
 
 /// What kernels may do with a buffer.
@@ -145,6 +148,9 @@ struct BackendOptions {
   /// Work-items that the emulator runs side by side. 0: it chooses. Nothing: as $KERNSCOPE_LANES says.
   std::optional<unsigned> lanes;
   bool shows_lanes = false;
+  /// The emulator runs CUDA C++ as it is optimised for a GPU: that shows fewer faults, but has the GPU's
+  /// arithmetic.
+  bool wants_device_code = false;
 };
 
 /// A place where kernels run. Calls throw InputError for the caller's mistakes and BackendError for its own.

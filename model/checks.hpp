@@ -10,6 +10,7 @@ struct Checks {
   bool races = true;
   bool uninit = true;
   bool nan = false;
+  bool strict = false;  ///< Every warning is an error.
 
   auto operator<=>(const Checks&) const = default;
 };

@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
+#include <set>
 
 #include "model/contents.hpp"
 #include "model/error.hpp"
@@ -20,10 +22,22 @@ namespace {
                   path.string()));
 }
 
-/// Programs write both tables of numbers and raw bytes as .dat.
-bool is_lines_of_text(std::string_view bytes) {
-  return bytes.find('\n') != std::string_view::npos && std::ranges::all_of(bytes, [](char letter) {
-           return (letter >= ' ' && letter <= '~') || letter == '\n' || letter == '\r' || letter == '\t';
+/// Programs write both tables of numbers and raw bytes as .dat. Raw numbers all but always hold a control
+/// code, whereas a table's headings may be in any encoding.
+bool is_text(const std::string& bytes) {
+  std::string text = decode(bytes).value_or(DecodedText{bytes}).text;
+  if (text.ends_with('\x1a')) text.pop_back();  // DOS's end of file.
+  const auto is_control = [](unsigned char letter) { return letter < ' ' && std::isspace(letter) == 0; };
+  if (std::ranges::any_of(text, is_control)) return false;
+  const auto is_ascii = [](unsigned char letter) { return letter < 0x7f; };
+  if (text.find('\n') == std::string::npos)
+    return !text.empty() && text.find_first_not_of("0123456789+-.eE,; \t") == std::string::npos;
+  return std::ranges::all_of(text, is_ascii) ||
+         std::ranges::any_of(split(text, '\n'), [](const std::string& line) {
+           return std::ranges::count_if(line,
+                                        [](unsigned char letter) { return std::isdigit(letter) != 0; }) *
+                      3 >
+                  std::ssize(line);
          });
 }
 
@@ -62,7 +76,7 @@ Array read_picture(const std::filesystem::path& path, const std::optional<Elemen
 Array read_raw(const std::filesystem::path& path, const std::optional<ElementType>& element) {
   if (!element) throw InputError(fmt::format("{} is raw bytes, so the buffer needs a type", path.string()));
   const std::string bytes = read_bytes(path);
-  if (element->size() > 1 && extension_of(path) == ".dat" && is_lines_of_text(bytes)) refuse_text(path);
+  if (element->size() > 1 && extension_of(path) == ".dat" && is_text(bytes)) refuse_text(path);
   if (element->size() > 1 && bytes.starts_with("\x93NUMPY"))
     throw InputError(fmt::format("{} starts with NumPy's header; name it .npy", path.string()));
   if (bytes.size() % element->size() != 0) {
@@ -73,6 +87,28 @@ Array read_raw(const std::filesystem::path& path, const std::optional<ElementTyp
   return {{*element, {bytes.size() / element->size()}}, Bytes(view.begin(), view.end())};
 }
 
+/// With a vector's components as one more axis.
+Shape scalar_axes(const ArrayType& type) {
+  Shape axes = type.shape;
+  if (type.element.width > 1) axes.push_back(type.element.stored_width());
+  return axes;
+}
+
+/// Whether one shape only joins neighbouring axes of the other, so that no row is cut or shifted.
+bool keeps_rows(const ArrayType& stored, const ArrayType& given) {
+  const auto strides = [&](const ArrayType& type) {
+    std::set<std::uint64_t> all;
+    std::uint64_t stride = 1;
+    for (Shape axes = scalar_axes(type); !axes.empty(); axes.pop_back()) {
+      stride *= axes.back();
+      if (stride > given.element.stored_width()) all.insert(stride);
+    }
+    return all;
+  };
+  return std::ranges::includes(strides(stored), strides(given)) ||
+         std::ranges::includes(strides(given), strides(stored));
+}
+
 /// Gives a .npy file's scalars the type `element`, grouping them if it is a vector.
 void retype(Array& array, ElementType element, const std::filesystem::path& path) {
   const Scalar stored = array.type.element.scalar;
@@ -80,6 +116,7 @@ void retype(Array& array, ElementType element, const std::filesystem::path& path
     throw InputError(fmt::format("{} holds {}, not {}; change the type, or convert the file", path.string(),
                                  name_of(stored), name_of(element.scalar)));
   }
+  array.type = {{stored}, scalar_axes(array.type)};
   Shape& shape = array.type.shape;
   const unsigned width = element.stored_width();
   if (width > 1 && !shape.empty() && shape.back() == width) {
@@ -102,13 +139,16 @@ Array read_array(const std::filesystem::path& path, const std::optional<ElementT
                  const std::optional<Shape>& shape) {
   const std::string extension = extension_of(path);
   Array array;
+  std::optional<ArrayType> stored;  // If the file has axes of its own.
   if (extension == ".npy") {
     array = read_npy(path);
+    stored = array.type;
     if (element) retype(array, *element, path);
   } else if (extension == ".bin" || extension == ".raw" || extension == ".dat") {
     array = read_raw(path, element);
   } else if (extension == ".png") {
     array = read_picture(path, element);
+    stored = array.type;
   } else if (extension == ".csv" || extension == ".tsv" || extension == ".txt") {
     refuse_text(path);
   } else {
@@ -124,6 +164,12 @@ Array read_array(const std::filesystem::path& path, const std::optional<ElementT
     throw InputError(fmt::format("{} holds {}, but shape [{}] has {}", path.string(),
                                  counted(array.data.size() / size, "element"),
                                  fmt::join(array.type.shape, ", "), array.type.bytes() / size));
+  }
+  if (shape && stored && !keeps_rows(*stored, array.type)) {
+    throw InputError(
+        fmt::format("{} has the shape [{}], but [{}] is given, which would scramble its rows; correct "
+                    "the shape, or leave it out",
+                    path.string(), fmt::join(stored->shape, ", "), fmt::join(*shape, ", ")));
   }
   return array;
 }

@@ -72,6 +72,8 @@ std::optional<ElementType> opencl_element_type(std::string_view name) {
 
 ElementType parse_element_type(std::string_view name) {
   const std::string lowered = lower_case(name);
+  if (lowered == "complex64") return {Scalar::F32, 2};
+  if (lowered == "complex128") return {Scalar::F64, 2};
   const auto opencl = opencl_element_type(lowered);
   const auto numpy = find_type(lowered, &ScalarRow::numpy, "x");
   if (opencl && numpy) {

@@ -11,11 +11,11 @@
 
 namespace kernscope {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Checks, races, uninit, nan)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Checks, races, uninit, nan, strict)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CaptureSettings, folder, kernels, launches, findings, most_bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ExecSettings, checks, threads, timeout, limits, cuda_limits,
-                                   cuda_architecture, api_without_limits, compute_units, counts_operations,
-                                   build_options, suppression_files, kernels, capture, replays, debugs)
+                                   api_without_limits, compute_units, counts_operations, build_options,
+                                   suppression_files, kernels, capture, replays, debugs)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SavedLaunch, purpose, number, kernel, file, bytes, obstacle)
 
 namespace {

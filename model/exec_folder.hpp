@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <filesystem>
 #include <map>
@@ -34,7 +35,6 @@ struct ExecSettings {
   std::optional<double> timeout;  ///< For each launch.
   DeviceLimits limits;            ///< Where there is none, the API's own applies.
   DeviceLimits cuda_limits = kDefaultCudaLimits;
-  unsigned cuda_architecture = 90;
   std::optional<Api> api_without_limits;  ///< The chosen device cannot stand in for it.
   unsigned compute_units = 0;
   bool counts_operations = false;
@@ -46,14 +46,22 @@ struct ExecSettings {
   bool debugs = false;
 };
 
+/// A launch that is under way. One that is still there at the end has died with its process.
+struct RunningLaunch {
+  std::atomic<std::uint64_t> number;  ///< 0 if the slot is free.
+  std::array<char, 248> kernel;
+};
+
 /// In memory that all the processes share.
 struct ExecCounters {
   std::atomic<std::uint64_t> launches;
   std::atomic<std::uint64_t> captured_bytes;
   std::atomic<std::uint64_t> bytes_to_replay;
+  std::atomic<bool> was_reached;
   std::atomic<bool> replay_is_over;
   std::atomic<bool> has_launch_to_debug;
   int owner = 0;  ///< The process id of `exec`.
+  std::array<RunningLaunch, 256> running;
 };
 
 struct SavedLaunch {

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <iconv.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -15,6 +14,7 @@
 #include <utility>
 
 #include "model/error.hpp"
+#include "model/output_guard.hpp"
 #include "model/text.hpp"
 
 namespace kernscope {
@@ -26,28 +26,12 @@ namespace {
 
 constexpr std::uint64_t kMaxTextBytes = 256 << 20;
 
-std::string from_utf16(std::string bytes, const std::filesystem::path& path) {
-  std::string text(bytes.size() * 2, '\0');
-  char* in = bytes.data();
-  char* out = text.data();
-  std::size_t in_left = bytes.size();
-  std::size_t out_left = text.size();
-  iconv_t converter = iconv_open("UTF-8", "UTF-16");
-  if (reinterpret_cast<std::intptr_t>(converter) != -1) {
-    iconv(converter, &in, &in_left, &out, &out_left);
-    iconv_close(converter);
-  }
-  if (in_left != 0)
-    throw InputError(fmt::format("cannot read {} as UTF-16; save it as UTF-8", path.string()));
-  text.resize(text.size() - out_left);
-  return text;
-}
-
 /// A pipe shows its size only as it is read.
 std::string read_up_to(std::uint64_t most, const std::filesystem::path& path) {
   const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
   struct stat status{};
   if (file.get() < 0 || ::fstat(file.get(), &status) != 0) fail("read", path);
+  if (S_ISREG(status.st_mode)) note_input(path);
   // /dev/zero and its like have no end.
   if (S_ISCHR(status.st_mode)) throw InputError(fmt::format("cannot read {}: it is a device", path.string()));
   std::string bytes;
@@ -117,16 +101,18 @@ std::string last_system_error() { return std::generic_category().message(errno);
 
 std::string read_bytes(const std::filesystem::path& path) { return read_up_to(UINT64_MAX, path); }
 
-std::string read_text(const std::filesystem::path& path) {
-  std::string text = read_up_to(kMaxTextBytes, path);
-  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) text = from_utf16(std::move(text), path);
-  if (text.size() >= 4 && (text[0] == '\0') != (text[1] == '\0') && (text[2] == '\0') != (text[3] == '\0')) {
+DecodedText text_of(std::string bytes, const std::filesystem::path& path) {
+  std::optional<DecodedText> decoded = decode(std::move(bytes));
+  if (!decoded) throw InputError(fmt::format("cannot read {} as UTF-16; save it as UTF-8", path.string()));
+  if (decoded->text.find('\0') < 2) {
     throw InputError(fmt::format("{} is not text, or is UTF-16 without a byte-order mark; save it as UTF-8",
                                  path.string()));
   }
-  if (text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);
-  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
-  return text;
+  return *std::move(decoded);
+}
+
+std::string read_text(const std::filesystem::path& path) {
+  return text_of(read_up_to(kMaxTextBytes, path), path).text;
 }
 
 void write_atomically(const std::filesystem::path& path, std::initializer_list<std::string_view> parts) {

@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "model/encoding.hpp"
+
 namespace kernscope {
 
 /// Owns a file descriptor.
@@ -36,8 +38,8 @@ std::string last_system_error();
 /// Throws InputError with the path and the cause, as do the others.
 std::string read_bytes(const std::filesystem::path& path);
 
-/// The file as UTF-8 without a byte-order mark; UTF-16 with a mark, and lines that all end in a bare CR, are
-/// converted.
+/// Decodes the bytes of the file at `path`.
+DecodedText text_of(std::string bytes, const std::filesystem::path& path);
 std::string read_text(const std::filesystem::path& path);
 
 /// Writes beside `path` and renames, so that a reader sees the old file or the whole new one.

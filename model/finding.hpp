@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -31,6 +32,13 @@ enum class FindingKind : std::uint8_t {
   Leak,
 };
 
+struct KindText {
+  std::string_view name;
+  std::string_view meaning;
+  std::string_view remedy;
+};
+
+std::span<const KindText> kind_texts();
 /// The name in reports, such as "out-of-bounds".
 std::string_view name_of(FindingKind kind);
 std::optional<FindingKind> find_kind(std::string_view name);

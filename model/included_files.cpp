@@ -1,7 +1,7 @@
 #include "model/included_files.hpp"
 
 #include <algorithm>
-#include <set>
+#include <map>
 
 #include "model/build_options.hpp"
 #include "model/cuda/ptx_program.hpp"
@@ -33,13 +33,11 @@ bool may_name_a_file(std::string_view line) {
   return line.starts_with("include") || line.starts_with("define");
 }
 
-/// A macro may name a file that is no header, and no text.
-std::string contents_of(const fs::path& file) {
-  try {
-    return read_text(file);
-  } catch (const InputError&) {
-    return read_bytes(file);
-  }
+IncludedFile read_included(const fs::path& path, const fs::path& found_as) {
+  const std::string bytes = read_bytes(found_as);
+  // A macro may name a file that is no header, and no text.
+  const std::string text = decode(bytes).value_or(DecodedText{bytes}).text;
+  return {path, text, text == bytes};
 }
 
 class Search {
@@ -76,22 +74,27 @@ class Search {
 
   /// Takes every match, since which comes first depends on the brackets.
   void look_for(const std::string& name, const fs::path& beside) {
-    take(beside / name);
-    for (const fs::path& folder : folders_) take(folder / name);
+    take(beside, name);
+    for (const fs::path& folder : folders_) take(folder, name);
   }
 
-  void take(const fs::path& candidate) {
+  void take(const fs::path& folder, const std::string& name) {
+    const fs::path candidate = folder / name;
     std::error_code error;
     const fs::path path = fs::absolute(candidate, error).lexically_normal();
     const auto held = held_.find(path.string());
     if (held == held_.end() && !fs::is_regular_file(candidate, error)) return;
-    if (!cuda::is_system_header(path.string()) && seen_.insert(path).second)
-      files_.push_back({path, held != held_.end() ? held->second : contents_of(candidate)});
+    if (cuda::is_system_header(path.string())) return;
+    const auto [index, is_new] = indices_.try_emplace(path, files_.size());
+    if (is_new)
+      files_.push_back(held != held_.end() ? IncludedFile{path, held->second, false}
+                                           : read_included(path, candidate));
+    files_[index->second].names.push_back(name);
   }
 
   const std::map<std::string, std::string>& held_;
   std::vector<fs::path> folders_;
-  std::set<fs::path> seen_;
+  std::map<fs::path, std::size_t> indices_;
   std::vector<IncludedFile> files_;
 };
 

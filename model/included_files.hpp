@@ -11,6 +11,8 @@ namespace kernscope {
 struct IncludedFile {
   std::filesystem::path path;  ///< Absolute.
   std::string text;
+  bool is_as_on_disk = true;       ///< False if the text was decoded, or is one that the source holds.
+  std::vector<std::string> names;  ///< What the directives call it.
 };
 
 /// The user's files that the source may include, in the order met. No compiler is asked, so the answer is the

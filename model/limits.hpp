@@ -23,6 +23,7 @@ struct DeviceLimits {
   std::uint64_t constant_arguments = kNoLimit;
   std::uint64_t parameter_bytes = kNoLimit;
   std::uint64_t buffer_bytes = kNoLimit;
+  unsigned architecture = 0;  ///< Of a CUDA device: 90 for sm_90, or 0 if it is not known.
 
   bool operator==(const DeviceLimits&) const = default;
 };
@@ -35,7 +36,8 @@ constexpr DeviceLimits cuda_limits(unsigned architecture, std::uint64_t shared_b
           .max_groups = {0x7fffffff, 65535, 65535},
           .variable_local_bytes = 48 << 10,
           .constant_bytes = 64 << 10,
-          .parameter_bytes = architecture >= 70 ? 32764U : 4096U};
+          .parameter_bytes = architecture >= 70 ? 32764U : 4096U,
+          .architecture = architecture};
 }
 
 /// An H100's, whatever its memory.

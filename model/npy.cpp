@@ -36,15 +36,17 @@ std::string_view description_in(std::string_view header) {
   return text.substr(1, text.find(text[0], 1) - 1);
 }
 
-Scalar scalar_for(std::string_view description) {
+ElementType element_for(std::string_view description) {
   const std::string_view code =
       description.substr(std::min(description.find_first_not_of("<>|="), description.size()));
-  if (code == "b1") return Scalar::U8;
+  if (code == "b1") return {Scalar::U8};
+  if (code == "c8") return {Scalar::F32, 2};
+  if (code == "c16") return {Scalar::F64, 2};
   for (int i = 0; i <= static_cast<int>(Scalar::F64); ++i) {
-    if (type_code(static_cast<Scalar>(i)) == code) return static_cast<Scalar>(i);
+    if (type_code(static_cast<Scalar>(i)) == code) return {static_cast<Scalar>(i)};
   }
-  throw InputError(
-      fmt::format("its type '{}' is not supported; save integers, floats or booleans", description));
+  throw InputError(fmt::format(
+      "its type '{}' is not supported; save integers, floats, complex numbers or booleans", description));
 }
 
 Shape shape_in(std::string_view header) {
@@ -95,7 +97,7 @@ Array parse_npy(std::string_view file) {
   const std::string_view header = take(length);
 
   const std::string_view description = description_in(header);
-  Array array{.type = {{scalar_for(description)}, shape_in(header)}};
+  Array array{.type = {element_for(description), shape_in(header)}};
   if (file.size() < array.type.bytes()) {
     throw InputError(
         fmt::format("it is truncated: its shape needs {} bytes of data and it has {}; save it again",
@@ -108,7 +110,7 @@ Array parse_npy(std::string_view file) {
     std::copy_n(reinterpret_cast<const std::byte*>(file.data()), array.data.size(), array.data.begin());
   }
   if (description.starts_with('>')) {
-    const auto size = static_cast<std::ptrdiff_t>(array.type.element.size());
+    const auto size = static_cast<std::ptrdiff_t>(size_of(array.type.element.scalar));
     for (auto at = array.data.begin(); at != array.data.end(); at += size) std::reverse(at, at + size);
   }
   return array;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <cstdlib>
 #include <nlohmann/json.hpp>
 
@@ -36,12 +37,36 @@ constexpr auto kAxisKeys = std::to_array<Key<Size3>>({
     {"max_groups", &DeviceLimits::max_groups},
 });
 
+/// 80 for "sm_80"; 0 for anything else.
+unsigned architecture_in(std::string_view name) {
+  constexpr std::string_view kPrefix = "sm_";
+  unsigned number = 0;
+  const bool is_whole = name.starts_with(kPrefix) &&
+                        std::from_chars(name.begin() + kPrefix.size(), name.end(), number).ptr == name.end();
+  return is_whole && number >= 10 && number < 1000 ? number : 0;
+}
+
+/// `devices --save` once kept the architecture only in a description of its own making.
+void migrate_architecture(Profile& profile) {
+  const std::string& words = profile.description;
+  const std::size_t end = words.rfind(", driver for CUDA ");
+  const std::size_t start = words.rfind('(', end);
+  if (profile.cuda && profile.cuda->architecture == 0 && end != std::string::npos &&
+      start != std::string::npos && profile.source.starts_with("reported by the device"))
+    profile.cuda->architecture = architecture_in(words.substr(start + 1, end - start - 1));
+}
+
 std::optional<DeviceLimits> read_limits(const std::optional<TomlValue>& table) {
   if (!table) return std::nullopt;
   std::vector<std::string> keys = names_of(kCountKeys);
   std::ranges::copy(names_of(kAxisKeys), std::back_inserter(keys));
+  if (table->key() == "cuda") keys.emplace_back("architecture");
   table->allow_only(keys);
   DeviceLimits limits;
+  if (const auto value = table->find("architecture")) {
+    limits.architecture = value->is_text() ? architecture_in(value->text()) : 0;
+    if (limits.architecture == 0) value->fail("'architecture' is a name such as \"sm_80\"");
+  }
   for (const auto& [name, member] : kCountKeys) {
     const auto value = table->find(name);
     if (!value) continue;
@@ -63,6 +88,7 @@ std::optional<DeviceLimits> read_limits(const std::optional<TomlValue>& table) {
 std::string table_text(std::string_view title, const std::optional<DeviceLimits>& limits) {
   if (!limits) return "";
   std::string text = fmt::format("\n[{}]\n", title);
+  if (limits->architecture != 0) text += fmt::format("architecture = \"sm_{}\"\n", limits->architecture);
   // TOML's integers end at 2^63 - 1, which is as good as no limit.
   const auto written = [](std::uint64_t limit) { return std::min<std::uint64_t>(limit, INT64_MAX); };
   for (const auto& [name, member] : kCountKeys) {
@@ -92,6 +118,7 @@ Profile read_profile(const std::filesystem::path& path) {
   if (const auto source = root.find("source")) profile.source = source->text();
   if (!profile.opencl && !profile.cuda)
     root.fail("this profile has no limits; add an [opencl] or a [cuda] table");
+  migrate_architecture(profile);
   return profile;
 }
 

@@ -4,8 +4,10 @@
 #include <zstd.h>
 
 #include <charconv>
+#include <fstream>
 
 #include "model/files.hpp"
+#include "model/output_guard.hpp"
 #include "model/serialise.hpp"
 #include "model/text.hpp"
 
@@ -192,9 +194,12 @@ Recording read_recording(const std::filesystem::path& path) {
 }
 
 void check_replaceable(const std::filesystem::path& path) {
+  check_output(path, ".ksr");
   std::error_code error;
   if (!std::filesystem::is_regular_file(path, error) || extension_of(path) == ".ksr") return;
-  const std::string old = read_bytes(path);
+  // Not through read_bytes, after which it would count as an input.
+  std::string old(kMagic.size(), '\0');
+  old.resize(std::ifstream(path).read(old.data(), std::ssize(old)).gcount());
   if (!old.empty() && !old.starts_with(kMagic))
     throw InputError(fmt::format("{} exists and is not a recording; choose another name", path.string()));
 }
@@ -205,6 +210,7 @@ void write_recording(const Recording& recording) {
   for (const RecordedRun& run : recording.runs) runs.push_back(json_of(run, data));
   const std::string header = Json{{"runs", runs}}.dump(-1, ' ', true, Json::error_handler_t::replace);
   data.insert(0, fmt::format("{}{}\n{}{}", kMagic, kRecordingFormat, header, kEndOfHeader));
+  check_output(recording.path, ".ksr");
   write_atomically(recording.path, {data, hash_of_text(data)});
 }
 

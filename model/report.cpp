@@ -205,6 +205,9 @@ std::string to_json(const std::vector<Report>& reports) {
     append(json, "comparisons", report.comparisons, "");
     append(json, "limits", report.limits, "");
     append(json, "failures", report.failures, file);
+    for (const std::string& note : report.notes) {
+      if (std::ranges::count(json["notes"], Json(note)) == 0) json["notes"].push_back(note);
+    }
     if (report.file.empty()) continue;
     json["files"].push_back({{"file", report.file},
                              {"status", static_cast<int>(report.verdict())},

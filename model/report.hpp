@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -102,6 +103,7 @@ struct Report {
   std::vector<BufferComparison> comparisons;
   std::vector<LaunchLimits> limits;
   std::vector<Failure> failures;
+  std::set<std::string> notes;     ///< On what the checks could not see. Each is shown once.
   std::vector<TimeSpan> timeline;  ///< If a profile was asked for.
 
   [[nodiscard]] std::size_t count(Severity severity) const;

@@ -46,11 +46,8 @@ std::string uri_of(const std::string& file) {
 class SarifWriter {
  public:
   void add(const Report& report) {
+    // Silenced findings are left out: services show a result even if it is marked as suppressed.
     for (const Finding& finding : report.findings) results_.push_back(result_of(finding, report));
-    for (const Finding& finding : report.silenced) {
-      results_.push_back(result_of(finding, report));
-      results_.back()["suppressions"] = Json::array({{{"kind", "external"}}});
-    }
     for (const Failure& failure : report.failures) {
       notifications_.push_back({{"level", "error"},
                                 {"message", message_of(failure.log + failure.message)},
@@ -60,8 +57,12 @@ class SarifWriter {
 
   [[nodiscard]] Json finish(std::string_view version) const {
     Json rules = Json::array();
-    for (const std::string& kind : kind_names())
-      rules.push_back({{"id", kind}, {"shortDescription", {{"text", kind}}}});
+    for (const auto& [name, meaning, remedy] : kind_texts()) {
+      rules.push_back({{"id", name},
+                       {"shortDescription", {{"text", meaning}}},
+                       {"fullDescription", {{"text", meaning}}},
+                       {"help", {{"text", remedy}}}});
+    }
     const Json invocation{{"executionSuccessful", notifications_.empty()},
                           {"toolExecutionNotifications", notifications_}};
     const Json run{{"tool", {{"driver", {{"name", "Kernscope"}, {"version", version}, {"rules", rules}}}}},

@@ -20,7 +20,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LaunchLimits, file, index, launch, checks)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Failure, where, message, log, verdict)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TimeSpan, activity, name, device, track, start, seconds)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Report, file, seconds, launches, findings, silenced, comparisons, limits,
-                                   failures, timeline)
+                                   failures, notes, timeline)
 
 // MessagePack keeps infinities, and text that is not UTF-8.
 std::string pack(const Report& report) {

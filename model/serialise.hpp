@@ -37,7 +37,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceLocation, file, line, column)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Geometry, rank, global, local, offset)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceLimits, max_group_size, max_local_size, local_bytes, max_groups,
                                    variable_local_bytes, max_rank, constant_bytes, constant_arguments,
-                                   parameter_bytes, buffer_bytes)
+                                   parameter_bytes, buffer_bytes, architecture)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Note, where, message)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, kind, severity, message, where, kernel, count, work_items,
                                    work_item, group, related, partner, thread)

@@ -94,6 +94,8 @@ class Header {
   [[nodiscard]] const SourceLocation& where() const { return open_.where; }
   [[nodiscard]] bool has(const std::string& item) const { return items_.contains(item); }
 
+  [[nodiscard]] bool is_empty() const { return has("size") && items_.at("size").text == "0"; }
+
   [[nodiscard]] ArrayType type() const {
     if (!has("size")) fail("this argument needs size=BYTES");
     const Word& size = items_.at("size");
@@ -198,7 +200,9 @@ class Header {
 
 PlannedArgument read_argument(Words& words, const Parameter& parameter, LaunchPlan& plan) {
   const Header header(words, parameter);
-  if (header.has("null")) return {"", header.where(), NullPointer{}};
+  // A buffer of no bytes is a null pointer in Oclgrind too.
+  if (header.has("null") || (takes_buffer(parameter) && header.is_empty()))
+    return {"", header.where(), NullPointer{}};
   const ArrayType type = header.type();
   if (parameter.kind == ParameterKind::LocalPointer) return {"", header.where(), LocalArgument{type.bytes()}};
   if (!takes_buffer(parameter)) {

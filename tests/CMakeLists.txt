@@ -60,6 +60,8 @@ add_executable(kernscope-tests
   emulator/sub_groups_test.cpp
   emulator/sync_test.cpp
   emulator/uninit_test.cpp
+  emulator/values/aggregate_kernel.cpp
+  emulator/values/aggregates_test.cpp
   il/errors_test.cpp
   il/instructions_test.cpp
   il/programs_test.cpp

@@ -124,6 +124,7 @@ Json Adapter::launch(const Json& arguments) {
       std::filesystem::absolute(folder / arguments.at("program").get<std::string>()).lexically_normal());
   RunOptions options{.checks = arguments.value("checks", "all"),
                      .check_nan = arguments.value("checkNan", false),
+                     .strict = arguments.value("strict", false),
                      .device = arguments.value("device", "")};
   for (const std::string& file : arguments.value("suppressions", std::vector<std::string>()))
     options.suppression_files.push_back(folder / file);

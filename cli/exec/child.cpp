@@ -20,9 +20,11 @@ namespace {
 constexpr int kPollMilliseconds = 20;
 
 std::atomic<pid_t> running_child = 0;
+std::atomic<int> last_signal = 0;
 
 /// What the terminal sends has reached the child as well.
 void pass_on(int signal, siginfo_t* info, void* /*context*/) {
+  last_signal = signal;
   if (const pid_t child = running_child; child != 0 && info->si_code <= 0) ::kill(child, signal);
 }
 
@@ -67,8 +69,8 @@ std::vector<char*> pointers_to(std::vector<std::string>& words) {
 
 }  // namespace
 
-int run_child(std::vector<std::string> command, const Environment& changes,
-              const std::function<void()>& poll) {
+Ending run_child(std::vector<std::string> command, const Environment& changes,
+                 const std::function<void()>& poll) {
   std::vector<std::string> environment = environment_with(changes);
   pid_t child = 0;
   const int error = ::posix_spawnp(&child, command.front().c_str(), nullptr, nullptr,
@@ -83,10 +85,10 @@ int run_child(std::vector<std::string> command, const Environment& changes,
     pollfd watched{ending.get(), POLLIN};
     ::poll(&watched, 1, kPollMilliseconds);
   }
-  return status;
+  return {status, last_signal.exchange(0)};
 }
 
-int exit_code(int status) {
+int Ending::exit_code() const {
   constexpr int kSignalled = 128;
   return WIFSIGNALED(status) ? kSignalled + WTERMSIG(status) : WEXITSTATUS(status);
 }

@@ -7,15 +7,17 @@
 #include <array>
 
 #include "cli/report_text.hpp"
+#include "model/output_guard.hpp"
 #include "model/text.hpp"
 
 namespace kernscope::cli {
 
 Collector::Collector(const std::string& log_file, std::uint64_t most_shown)
-    : log_(log_file.empty() ? nullptr : std::fopen(log_file.c_str(), "we"), std::fclose),
-      most_shown_(most_shown) {
-  if (!log_file.empty() && !log_)
-    throw InputError(fmt::format("cannot write {}: {}", log_file, last_system_error()));
+    : log_(nullptr, std::fclose), most_shown_(most_shown) {
+  if (log_file.empty()) return;
+  check_output(log_file, ".log");
+  log_.reset(std::fopen(log_file.c_str(), "we"));
+  if (!log_) throw InputError(fmt::format("cannot write {}: {}", log_file, last_system_error()));
 }
 
 void Collector::write(const std::string& text) const {
@@ -60,6 +62,7 @@ void Collector::add(const ExecRecord& record) {
   for (const Finding& finding : record.report.findings) add(finding);
   for (const Finding& finding : record.report.silenced) add_finding(report_.silenced, finding);
   for (const Failure& failure : record.report.failures) add(failure);
+  report_.notes.insert(record.report.notes.begin(), record.report.notes.end());
   for (const SavedLaunch& saved : record.saved) note(saved);
 }
 
@@ -76,8 +79,11 @@ void Collector::summarise() const {
     say(fmt::format("captured {} {}; try: kernscope debug {}", captures_.size(),
                     captures_.size() == 1 ? "launch" : "launches", *captures_.begin()));
   }
+  if (launches == 0 && report_.failures.empty())
+    say("note: no kernel was launched, so only the host's calls were checked");
+  for (const std::string& note : report_.notes) say("note: " + note);
   std::string findings = "no findings";
-  if (!report_.findings.empty())
+  if (!report_.findings.empty() || !report_.failures.empty())
     findings = counted(report_.count(Severity::Error), "error") + ", " +
                counted(report_.count(Severity::Warning), "warning");
   if (report_.findings.size() > most_shown_) findings += fmt::format(" ({} shown)", most_shown_);

@@ -38,7 +38,8 @@ Device device_at(int index) {
                  .variable_local_bytes = attribute(MaxSharedBytes),
                  .constant_bytes = attribute(ConstantBytes),
                  .parameter_bytes = cuda_limits(device.architecture, 0).parameter_bytes,
-                 .buffer_bytes = memory},
+                 .buffer_bytes = memory,
+                 .architecture = device.architecture},
       .driver = release};
   return device;
 }

@@ -57,6 +57,7 @@ kernscope_cuda_library(cuda 1
   cuda/launch_arguments.cpp
   cuda/memory.cpp
   cuda/modules.cpp
+  cuda/padding.cpp
   cuda/resources.cpp
   cuda/streams.cpp
 )

@@ -14,11 +14,6 @@
 namespace kernscope::emulator::api {
 namespace {
 
-/// Such as opencl.hpp, Thrust and the CUDA runtime's wrappers.
-bool is_system_code(const std::string& file) {
-  return file.starts_with("/usr/include/") || cuda::is_system_header(file);
-}
-
 struct Call {
   SourceLocation line;
   std::string function;
@@ -49,7 +44,8 @@ class Lines {
     for (unsigned i = 0; i < frames.getNumberOfFrames(); ++i) {
       const llvm::DILineInfo& frame = frames.getFrame(i);
       const std::string file = std::filesystem::path(frame.FileName).lexically_normal();
-      if (frame.Line != 0 && !is_system_code(file))
+      // Not in opencl.hpp, Thrust or the CUDA runtime's wrappers.
+      if (frame.Line != 0 && !cuda::is_system_header(file))
         calls.push_back({{file, frame.Line, frame.Column}, frame.FunctionName});
     }
     return calls;
@@ -70,13 +66,25 @@ bool is_our_cuda(const std::filesystem::path& library) {
          library.parent_path().lexically_normal().string().ends_with("/kernscope/cuda");
 }
 
+/// The ICD loader, under whatever name: a Python wheel carries its own copy.
+bool is_opencl_loader(const link_map& module) {
+  void* library = *module.l_name != '\0' ? ::dlopen(module.l_name, RTLD_LAZY | RTLD_NOLOAD) : nullptr;
+  if (library == nullptr) return false;
+  Dl_info symbol{};
+  link_map* definer = nullptr;
+  ::dladdr1(::dlsym(library, "clGetPlatformIDs"), &symbol, reinterpret_cast<void**>(&definer),
+            RTLD_DL_LINKMAP);
+  ::dlclose(library);
+  return definer == &module;
+}
+
 Frame look_up(void* return_address) {
   static std::map<std::string, Lines> modules;
   Dl_info symbol{};
   link_map* module = nullptr;
   if (::dladdr1(return_address, &symbol, reinterpret_cast<void**>(&module), RTLD_DL_LINKMAP) == 0) return {};
   const std::string name = std::filesystem::path(symbol.dli_fname).filename();
-  if (name.starts_with("libkernscope") || name.starts_with("libOpenCL.") || is_our_cuda(symbol.dli_fname))
+  if (name.starts_with("libkernscope") || is_our_cuda(symbol.dli_fname) || is_opencl_loader(*module))
     return {};
   const std::string path = *module->l_name != '\0' ? module->l_name : "/proc/self/exe";
   const std::uint64_t call = reinterpret_cast<std::uintptr_t>(return_address) - 1 - module->l_addr;

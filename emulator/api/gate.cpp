@@ -1,6 +1,7 @@
 #include "emulator/api/gate.hpp"
 
 #include <pthread.h>
+#include <unistd.h>
 
 #include <condition_variable>
 #include <cstdlib>
@@ -9,6 +10,7 @@
 
 #include "emulator/api/session.hpp"
 #include "model/default_arithmetic.hpp"
+#include "model/exhaustion.hpp"
 
 namespace kernscope::emulator::api {
 namespace {
@@ -46,9 +48,15 @@ void report(const char* call, const Refusal& refusal, const std::string& status)
   const std::string reason = where.line == 0
                                  ? refusal.what()
                                  : runtime().first_reasons.try_emplace(key, refusal.what()).first->second;
+  const std::string message = fmt::format("{} returns {}: {}", call, status, reason);
+  if (refusal.blame >= Blame::Lacking) {
+    session().report(Failure{where, message, "",
+                             refusal.blame == Blame::Lacking ? Verdict::BadInput : Verdict::BackendFailed});
+    return;
+  }
   session().report({.kind = refusal.kind,
                     .severity = refusal.blame == Blame::Error ? Severity::Error : Severity::Warning,
-                    .message = fmt::format("{} returns {}: {}", call, status, reason),
+                    .message = message,
                     .where = where,
                     .related = refusal.notes});
 }
@@ -61,6 +69,17 @@ int attempt(const char* call, const std::function<void()>& work, std::string (*s
   } catch (const Refusal& refusal) {
     report(call, refusal, status_name(refusal.status));
     return refusal.status;
+  }
+}
+
+/// Without the memory to tell `exec`, the process ends: going on would lose the failure.
+void report_failure(const char* call, std::string_view cause) {
+  try {
+    session().report(Failure{{}, fmt::format("{} failed: {}", call, cause), "", Verdict::BackendFailed});
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "kernscope: error: %s failed: %.*s\n", call, static_cast<int>(cause.size()),
+                 cause.data());
+    if (is_exhaustion(error)) ::_exit(static_cast<int>(Verdict::BackendFailed));
   }
 }
 
@@ -94,16 +113,9 @@ int serve(const char* call, const std::function<void()>& work, std::string (*sta
   int status = 0;
   try {
     status = attempt(call, work, status_name);
-  } catch (const std::bad_alloc&) {
-    status = dialect().out_of_host_memory;
   } catch (const std::exception& error) {
-    status = dialect().failure;
-    const std::string message = fmt::format("{} failed: {}", call, error.what());
-    if (state.session) {
-      state.session->report(Failure{{}, message, "", Verdict::BackendFailed});
-    } else {
-      fmt::print(stderr, "kernscope: error: {}\n", message);
-    }
+    status = is_exhaustion(error) ? dialect().out_of_host_memory : dialect().failure;
+    report_failure(call, is_exhaustion(error) ? kNoMemory : error.what());
   }
   run_callbacks();
   return status;

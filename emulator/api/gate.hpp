@@ -28,7 +28,13 @@ struct Dialect {
 Dialect dialect();
 
 /// How a failed call is reported. A correct program may probe, or run out of something.
-enum class Blame : std::uint8_t { None, Warning, Error };
+enum class Blame : std::uint8_t {
+  None,
+  Warning,
+  Error,
+  Lacking,  ///< A device would serve it, so the run is a failure even if the program goes on.
+  Machine,  ///< The same, for want of memory here.
+};
 
 /// Ends a call with an error code.
 struct Refusal : std::runtime_error {
@@ -45,6 +51,10 @@ template <class... Values>
 void require(bool condition, int status, fmt::format_string<const Values&...> reason,
              const Values&... values) {
   if (!condition) throw Refusal(status, fmt::format(reason, values...));
+}
+
+[[noreturn]] inline void refuse_lacking(int status, std::string_view what) {
+  throw Refusal(status, fmt::format("Kernscope does not support {}", what), Blame::Lacking);
 }
 
 /// Runs `work` under the lock, reports a refusal, and returns the call's status.

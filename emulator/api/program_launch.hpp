@@ -17,6 +17,7 @@ struct ProgramLaunch {
   CallStack caller;
   std::string obstacle;                   ///< Why no launch file could stand for it, if none could.
   std::function<void(Finding&)> explain;  ///< Sees each finding, and may add to it.
+  std::string_view note;                  ///< Of its program.
 };
 
 }  // namespace kernscope::emulator::api

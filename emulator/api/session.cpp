@@ -26,6 +26,27 @@ DeviceLimits completed(DeviceLimits limits, const DeviceLimits& own) {
   return limits;
 }
 
+/// Shows `exec` what is running, for as long as it lives.
+class RunningMark {
+ public:
+  RunningMark(ExecCounters& counters, std::uint64_t number, std::string_view kernel) {
+    for (RunningLaunch& slot : counters.running) {
+      if (std::uint64_t free = 0; !slot.number.compare_exchange_strong(free, number)) continue;
+      slot.kernel[kernel.copy(slot.kernel.data(), slot.kernel.size() - 1)] = '\0';
+      slot_ = &slot;
+      break;
+    }
+  }
+  RunningMark(const RunningMark&) = delete;
+  RunningMark& operator=(const RunningMark&) = delete;
+  ~RunningMark() {
+    if (slot_ != nullptr) slot_->number = 0;
+  }
+
+ private:
+  RunningLaunch* slot_ = nullptr;
+};
+
 bool is_new_among(std::vector<Finding>& earlier, const Finding& finding) {
   const std::size_t before = earlier.size();
   add_finding(earlier, finding);
@@ -38,6 +59,7 @@ Session::Session(Api api, const DeviceLimits& own_limits) : process_(::getpid())
   keep_statics_at_exit();
   if (const char* path = std::getenv(kExecVariable)) {
     settings_ = folder_.emplace(std::filesystem::path(path)).settings();
+    folder_->counters().was_reached = true;
   } else if (const char* checks = std::getenv("KERNSCOPE_CHECKS")) {
     settings_.checks = parse_checks(checks);
   }
@@ -72,6 +94,7 @@ void Session::attach_source(const std::string& name) {
 void Session::copy(const BufferCopy& copy) { emulator_->wait(emulator_->copy(queue_, copy)); }
 
 bool Session::add(Finding finding) {
+  if (settings_.checks.strict) finding.severity = Severity::Error;
   if (suppressions_.silences(finding)) {
     add_finding(unsent_.report.silenced, std::move(finding));
     return false;
@@ -98,6 +121,8 @@ bool Session::run(const ProgramLaunch& launch) {
   const std::string& kernel = launch.kernel.name;
   const bool is_checked = settings_.kernels.empty() || std::ranges::count(settings_.kernels, kernel) != 0;
   const std::uint64_t number = folder_ ? ++folder_->counters().launches : ++launches_;
+  std::optional<RunningMark> mark;
+  if (folder_) mark.emplace(folder_->counters(), number, kernel);
   std::optional<Capture> capture;
   const auto pass_on_saved = [&] {
     if (capture) unsent_.saved = capture->take_saved();
@@ -116,6 +141,7 @@ bool Session::run(const ProgramLaunch& launch) {
     std::fflush(stdout);
   }
 
+  if (is_checked && !launch.note.empty()) unsent_.report.notes.emplace(launch.note);
   if (!is_checked && outcome.completed) outcome.findings.clear();
   for (Finding& finding : outcome.findings) {
     const Severity severity = finding.severity;

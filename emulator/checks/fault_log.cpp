@@ -25,7 +25,7 @@ Finding make_finding(const LaunchState& launch, FindingKind kind, std::uint32_t 
   const Site& place = launch.layout.sites[site];
   who = description.who.value_or(who);
   Finding finding{.kind = kind,
-                  .severity = description.severity,
+                  .severity = launch.is_strict ? Severity::Error : description.severity,
                   .message = std::move(description.message),
                   .where = place.where,
                   .kernel = launch.kernel_name,

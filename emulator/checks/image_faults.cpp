@@ -8,7 +8,7 @@
 namespace kernscope::emulator {
 
 void calls::bad_pixel(GroupState* state, std::uint32_t item, std::uint32_t site, std::uint64_t object,
-                      std::int64_t x, std::int64_t y, std::int64_t z, std::uint64_t form) noexcept {
+                      std::int64_t x, std::int64_t y, std::int64_t z, std::uint64_t form) {
   state->group->report(FindingKind::OutOfBounds, site, item, [&] {
     const LaunchState& launch = state->group->launch();
     const ObjectInfo& image = launch.layout.objects[object];
@@ -28,8 +28,7 @@ void calls::bad_pixel(GroupState* state, std::uint32_t item, std::uint32_t site,
   });
 }
 
-void calls::misuse_image(GroupState* state, std::uint32_t item, std::uint32_t site,
-                         std::uint64_t message) noexcept {
+void calls::misuse_image(GroupState* state, std::uint32_t item, std::uint32_t site, std::uint64_t message) {
   Group& group = *state->group;
   group.report(FindingKind::ArgumentType, site, item,
                [&] { return Description{group.launch().layout.image_misuses[message]}; });

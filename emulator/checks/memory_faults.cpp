@@ -100,13 +100,13 @@ void report_misaligned(Group& group, const FaultyAccess& access, std::uint64_t a
 }
 
 void calls::bad_access(GroupState* state, std::uint32_t item, std::uint32_t site, const Object* object,
-                       std::int64_t offset, std::uint64_t size) noexcept {
+                       std::int64_t offset, std::uint64_t size) {
   report_bad_access(*state->group, access_at(state, item, site, object, offset, size));
 }
 
 void calls::bad_member_access(GroupState* state, std::uint32_t item, std::uint32_t site, const Object* object,
                               std::int64_t offset, std::uint64_t size, std::uint32_t member,
-                              std::int64_t start) noexcept {
+                              std::int64_t start) {
   Group& group = *state->group;
   const FaultyAccess access = access_at(state, item, site, object, offset, size);
   const Member& array = group.launch().layout.members[member];
@@ -122,20 +122,29 @@ void calls::bad_member_access(GroupState* state, std::uint32_t item, std::uint32
 }
 
 void calls::misaligned(GroupState* state, std::uint32_t item, std::uint32_t site, const Object* object,
-                       std::int64_t offset, std::uint64_t size) noexcept {
+                       std::int64_t offset, std::uint64_t size) {
   Group& group = *state->group;
   report_misaligned(group, access_at(state, item, site, object, offset, size),
                     group.launch().layout.sites[site].alignment);
 }
 
+void calls::out_of_scope(GroupState* state, std::uint32_t item, std::uint32_t site, const Object* object,
+                         std::int64_t offset, std::uint64_t size) {
+  state->group->report(FindingKind::InvalidPointer, site, item, [&] {
+    const FaultyAccess access = access_at(state, item, site, object, offset, size);
+    return Description{.message = what_it_does(access) + " after the block that declares it has ended",
+                       .notes = declaration_notes(*object->declaration)};
+  });
+}
+
 void calls::bad_lane(GroupState* state, std::uint32_t item, std::uint32_t site, std::int64_t lane,
-                     std::uint32_t lanes) noexcept {
+                     std::uint32_t lanes) {
   state->group->report(FindingKind::OutOfBounds, site, item, [&] {
     return Description{fmt::format("uses component {} of a vector, which has {}", lane, lanes)};
   });
 }
 
-void calls::division_by_zero(GroupState* state, std::uint32_t item, std::uint32_t site) noexcept {
+void calls::division_by_zero(GroupState* state, std::uint32_t item, std::uint32_t site) {
   state->group->report(FindingKind::DivisionByZero, site, item, [] {
     return Description{"divides an integer by zero; the result is unspecified, and 0 here",
                        Severity::Warning};

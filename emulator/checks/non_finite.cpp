@@ -7,7 +7,7 @@
 namespace kernscope::emulator {
 
 void calls::non_finite(GroupState* state, std::uint32_t item, std::uint32_t site, double result, double first,
-                       double second) noexcept {
+                       double second) {
   Group& group = *state->group;
   group.report(FindingKind::NonFinite, site, item, [&] {
     // NaN stands for an input that there is not, or that cannot be shown.

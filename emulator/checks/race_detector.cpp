@@ -155,7 +155,7 @@ void RaceDetector::atomic(Group& group, std::uint32_t item, std::uint32_t site, 
 }
 
 void calls::record_access(GroupState* state, std::uint32_t item, std::uint32_t site, const Object* object,
-                          std::uint64_t offset, std::uint64_t size) noexcept {
+                          std::uint64_t offset, std::uint64_t size) {
   const LaunchState& launch = state->group->launch();
   launch.detector->access(*state->group, item, site, launch.layout.sites[site].access,
                           {object, offset, size});
@@ -163,7 +163,7 @@ void calls::record_access(GroupState* state, std::uint32_t item, std::uint32_t s
 
 void calls::record_atomic(GroupState* state, std::uint32_t item, std::uint32_t site, const Object* object,
                           std::uint64_t offset, std::uint64_t size, std::uint32_t wrote, std::uint32_t order,
-                          std::uint32_t scope) noexcept {
+                          std::uint32_t scope) {
   const LaunchState& launch = state->group->launch();
   launch.detector->atomic(*state->group, item, site,
                           wrote != 0 ? launch.layout.sites[site].access : AccessKind::AtomicRead,
@@ -171,7 +171,7 @@ void calls::record_atomic(GroupState* state, std::uint32_t item, std::uint32_t s
 }
 
 void calls::record_fence(GroupState* state, std::uint32_t item, std::uint32_t flags, std::uint32_t order,
-                         std::uint32_t scope) noexcept {
+                         std::uint32_t scope) {
   state->group->launch().detector->fence(*state->group, item, flags, static_cast<Order>(order),
                                          static_cast<Scope>(scope));
 }

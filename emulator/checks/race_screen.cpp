@@ -198,7 +198,7 @@ void forget_local_accesses(const GroupState& state, std::uint32_t item, std::uin
 }
 
 void calls::screen_access(GroupState* state, std::uint32_t item, std::uint32_t kind, const Object* object,
-                          std::uint64_t offset, std::uint64_t size) noexcept {
+                          std::uint64_t offset, std::uint64_t size) {
   bool conflict = false;
   if (size == 0) return;  // It may have any offset.
   if (object->cells != nullptr) {
@@ -212,19 +212,19 @@ void calls::screen_access(GroupState* state, std::uint32_t item, std::uint32_t k
 }
 
 void calls::screen_lanes(GroupState* state, std::uint32_t item, std::uint32_t kind, const Object* object,
-                         std::uint64_t offset, std::uint64_t size, std::uint32_t mask) noexcept {
+                         std::uint64_t offset, std::uint64_t size, std::uint32_t mask) {
   for_each_lane(mask, [&](std::uint32_t lane) {
     screen_access(state, item + lane, kind, object, offset + lane * size, size);
   });
 }
 
 std::uint32_t calls::claim_blocks(GroupState* state, const Object* object, std::uint64_t first,
-                                  std::uint64_t last) noexcept {
+                                  std::uint64_t last) {
   const RaceScreen& screen = *state->group->launch().screen;
   return static_cast<std::uint32_t>(screen.claim(*object->buffer, first, state->owner) &&
                                     (last == first || screen.claim(*object->buffer, last, state->owner)));
 }
 
-void calls::suspect_race(GroupState* state) noexcept { state->group->launch().suspect_race(); }
+void calls::suspect_race(GroupState* state) { state->group->launch().suspect_race(); }
 
 }  // namespace kernscope::emulator

@@ -42,6 +42,12 @@ struct DebugType {
   [[nodiscard]] bool is_scalar() const { return kind >= Kind::Number && kind <= Kind::Pointer; }
 };
 
+/// Null unless it is a pointer or a reference.
+inline const DebugType* pointee_of(const DebugType& type) {
+  return type.kind == DebugType::Kind::Pointer || type.kind == DebugType::Kind::Reference ? type.element
+                                                                                          : nullptr;
+}
+
 /// Owns types, which keep their addresses.
 class TypeTable {
  public:

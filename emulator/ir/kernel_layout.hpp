@@ -24,6 +24,7 @@ namespace kernscope::emulator {
 enum class Space : std::uint8_t { Global, Constant, Local, Private };
 
 constexpr unsigned space_bit(Space space) { return 1U << static_cast<unsigned>(space); }
+inline constexpr unsigned kAllSpaces = 2 * space_bit(Space::Private) - 1;
 
 /// The NaN that an NVIDIA GPU's single-precision arithmetic makes.
 inline constexpr std::uint32_t kCanonicalNan = 0x7fffffff;
@@ -47,8 +48,13 @@ inline constexpr std::string_view kReservedSharedName = "(reserved shared memory
 /// A struct's member array, which has bounds of its own.
 struct Member {
   Declaration declaration;
-  std::optional<std::uint64_t> size;  ///< A trailing array has no end of its own.
+  std::optional<std::uint64_t> size;  ///< An open-ended array has no end of its own.
 };
+
+/// A flexible array, or what stands for one in older code: a last member with at most one element.
+constexpr bool is_open_ended(std::uint64_t length, bool is_last) {
+  return length == 0 || (is_last && length == 1);
+}
 
 /// A program-scope variable or string literal.
 struct ProgramVariable {
@@ -83,6 +89,7 @@ struct Usage {
   bool plain_write = false;
   bool copied_into = false;    ///< Only a copy can bring never-written bytes into global memory.
   unsigned granule_shift = 4;  ///< Accesses start and end on multiples of 2 to this power.
+  std::uint64_t widest_store = 0;
 
   [[nodiscard]] bool may_race() const { return plain_write || (written && plain_read); }
 
@@ -93,6 +100,7 @@ struct Usage {
     plain_write |= other.plain_write;
     copied_into |= other.copied_into;
     granule_shift = std::min(granule_shift, other.granule_shift);
+    widest_store = std::max(widest_store, other.widest_store);
   }
 };
 

@@ -58,6 +58,28 @@ BlockSet blocks_that_need(const llvm::Instruction& value) {
   return spread_back(std::move(needing), {value.getParent()});
 }
 
+bool may_outlive(llvm::ArrayRef<const llvm::Instruction*> uses,
+                 llvm::ArrayRef<const llvm::Instruction*> starts,
+                 llvm::ArrayRef<const llvm::Instruction*> ends) {
+  if (ends.empty()) return false;
+  llvm::SmallDenseMap<const llvm::BasicBlock*, llvm::SmallVector<const llvm::Instruction*, 2>> markers;
+  for (const llvm::Instruction* marker : llvm::concat<const llvm::Instruction* const>(starts, ends))
+    markers[marker->getParent()].push_back(marker);
+  BlockSet seen;
+  for (llvm::SmallVector<const llvm::Instruction*> places(uses); !places.empty();) {
+    const llvm::Instruction* place = places.pop_back_val();
+    const llvm::Instruction* last = nullptr;
+    for (const llvm::Instruction* marker : markers.lookup(place->getParent())) {
+      if (marker->comesBefore(place) && (last == nullptr || last->comesBefore(marker))) last = marker;
+    }
+    if (llvm::is_contained(ends, last)) return true;
+    if (last != nullptr || !seen.insert(place->getParent()).second) continue;
+    for (const llvm::BasicBlock* before : llvm::predecessors(place->getParent()))
+      places.push_back(before->getTerminator());
+  }
+  return false;
+}
+
 BlockSet blocks_that_need_contents(const llvm::AllocaInst& variable) {
   llvm::DenseMap<const llvm::BasicBlock*, const llvm::Instruction*> first_replacement;
   llvm::SmallVector<const llvm::Instruction*> uses;

@@ -13,6 +13,11 @@ BlockSet blocks_that_need(const llvm::Instruction& value);
 /// Whether it is a scalar or a vector that is only ever loaded and stored whole.
 bool can_be_ssa(const llvm::AllocaInst& variable);
 
+/// Whether one of the uses can come after one of the ends, with no start in between.
+bool may_outlive(llvm::ArrayRef<const llvm::Instruction*> uses,
+                 llvm::ArrayRef<const llvm::Instruction*> starts,
+                 llvm::ArrayRef<const llvm::Instruction*> ends);
+
 /// The blocks at whose start the variable's contents may still be read.
 BlockSet blocks_that_need_contents(const llvm::AllocaInst& variable);
 

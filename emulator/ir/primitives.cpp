@@ -15,18 +15,18 @@ constexpr llvm::StringLiteral kMixesLanes = "kernscope-mixes-lanes";
 constexpr llvm::StringLiteral kLanes = "kernscope.lanes";
 constexpr llvm::StringLiteral kVariable = "kernscope.variable";
 constexpr llvm::StringLiteral kRefusal = "kernscope.refusal";
-constexpr llvm::StringLiteral kCopy = "kernscope.copy";
+constexpr llvm::StringLiteral kRole = "kernscope.role";
 constexpr llvm::StringLiteral kAsynchronous = "kernscope.asynchronous";
 constexpr llvm::StringLiteral kSubGroup = "kernscope.sub_group";
 
 // In the order of the enumeration.
 constexpr auto kNames = std::to_array<llvm::StringLiteral>(
-    {"local_id",  "group_id", "local_size", "num_groups", "global_offset", "linear_id", "shared_bytes",
-     "rank",      "barrier",  "fence",      "ordering",   "collective",    "print",     "trap",
-     "member",    "space_of", "meeting",    "service",    "exit",          "refusal",   "canonical",
-     "image",     "address",  "narrow",     "widen",      "statement",     "assign",    "forget",
-     "edited",    "mirror",   "descend",    "ascend",     "hidden",        "object",    "declare",
-     "undefined", "read",     "poll",       "spin"});
+    {"local_id", "group_id",  "local_size", "num_groups", "global_offset", "linear_id", "shared_bytes",
+     "rank",     "barrier",   "fence",      "ordering",   "collective",    "print",     "trap",
+     "member",   "space_of",  "meeting",    "service",    "exit",          "refusal",   "canonical",
+     "in_scope", "image",     "address",    "narrow",     "widen",         "statement", "assign",
+     "forget",   "edited",    "mirror",     "descend",    "ascend",        "hidden",    "object",
+     "declare",  "undefined", "read",       "poll",       "spin"});
 static_assert(kNames.size() == static_cast<std::size_t>(Primitive::Spin) + 1);
 
 llvm::MDNode* number_node(llvm::LLVMContext& context, std::uint64_t number) {
@@ -110,13 +110,17 @@ llvm::Value* replace_nan(Builder& builder, llvm::Value* single, llvm::Value* bit
                               builder.CreateBitCast(bits, single->getType()), single);
 }
 
-void mark_copy(llvm::Instruction& store) {
-  store.setMetadata(kCopy, llvm::MDNode::get(store.getContext(), {}));
+void set_role(llvm::Instruction& store, StoreRole role) {
+  store.setMetadata(kRole, number_node(store.getContext(), static_cast<std::uint64_t>(role)));
+}
+
+StoreRole role_of(const llvm::Instruction& store) {
+  return static_cast<StoreRole>(number_in(store.getMetadata(kRole)).value_or(0));
 }
 
 bool is_copy(const llvm::Instruction& write) {
   return llvm::isa<llvm::MemIntrinsic>(write) || write.getOperand(0)->getType()->isAggregateType() ||
-         write.hasMetadata(kCopy);
+         role_of(write) == StoreRole::Copy || role_of(write) == StoreRole::SmallCopy;
 }
 
 void mark_asynchronous(llvm::Instruction& copy) {

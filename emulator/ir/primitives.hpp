@@ -41,7 +41,11 @@ enum class Primitive : std::uint8_t {
   Exit,        ///< Ends the work-item, however deep the calls.
   Refusal,     ///< See `refuse_if_reached`.
   Canonical,   ///< (float): the same, with any NaN as kCanonicalNan
-  Image,       ///< (constant ImageCall, image, the builtin's other operands...); see image_call.hpp
+  /// (private variable, constant i1): whether it is in scope from here on. Once the variable is an object,
+  /// its
+  /// constant index stands for it.
+  InScope,
+  Image,  ///< (constant ImageCall, image, the builtin's other operands...); see image_call.hpp
 
   // For languages that keep addresses in integers.
   Address,  ///< pointer (i64, constant bit for each Space that it may be in)
@@ -116,8 +120,18 @@ llvm::StringRef refusal_of(const llvm::Instruction& refusal);
 /// `single`, or the float with these bits if it is a NaN.
 llvm::Value* replace_nan(Builder& builder, llvm::Value* single, llvm::Value* bits);
 
-/// A store that may be part of a copy, and so passes never-written bits on in silence.
-void mark_copy(llvm::Instruction& store);
+/// What a store does with never-written bits on their way to global memory. PTX has no copy instruction, so
+/// its front end says what it knows, and find_copies settles the rest.
+enum class StoreRole : std::uint8_t {
+  Unknown,
+  Assignment,  ///< It reports them.
+  Copy,        ///< It passes them on in silence.
+  SmallCopy,   ///< It may copy a small struct with padding, so it reports only a value that has nothing else.
+  InToolkit,   ///< It is a copy if it stores a value unchanged.
+};
+void set_role(llvm::Instruction& store, StoreRole role);
+StoreRole role_of(const llvm::Instruction& store);
+/// Whether it can pass never-written bits on.
 bool is_copy(const llvm::Instruction& write);
 
 /// A copy or fill that stays in flight until Service::AwaitCopies.

@@ -17,9 +17,17 @@ namespace kernscope::emulator {
 struct SourceMap;
 
 /// How much of the source's meaning the IR still has, which decides what counts as a copy.
-enum class Provenance : std::uint8_t { Source, WrittenPtx, DebugPtx, OptimisedPtx };
+enum class Provenance : std::uint8_t { Source, DebugPtx, OptimisedPtx };
 
-enum class Purpose : std::uint8_t { Running, Debugging };
+/// Only CUDA C++ is built differently for the first two.
+enum class Purpose : std::uint8_t {
+  Checking,
+  Comparing,  ///< The code must be what a device would run.
+  Debugging,
+};
+
+/// A kernel with every call inlined may have no more.
+inline constexpr std::uint64_t kMaxInstructions = 1'000'000;
 
 /// What a front end produces: kernel IR (see primitives.hpp) and the facts that IR does not keep.
 struct ProgramIR {
@@ -32,9 +40,13 @@ struct ProgramIR {
   std::unique_ptr<llvm::Module> module;
   std::vector<KernelSignature> kernels;
   Provenance provenance = Provenance::Source;
+  /// It was built without optimisation, in the place of code whose products would be fused into their sums.
+  bool stands_in_for_optimised = false;
+  bool has_recursion = false;  ///< The source had; the IR keeps a stack of limited depth in its place.
   std::vector<Member> members;
   std::vector<ProgramVariable> variables;
   std::string log;
+  std::string note;                       ///< What the checks cannot see, if anything.
   std::shared_ptr<SourceMap> source_map;  ///< Only for Purpose::Debugging.
 };
 

@@ -5,6 +5,7 @@
 
 #include "emulator/runtime/abi.hpp"
 #include "emulator/runtime/arithmetic/directed.hpp"
+#include "emulator/runtime/group.hpp"
 #include "emulator/runtime/observer.hpp"
 
 // The compiler's support library. Only their addresses are taken, so their parameters do not matter.
@@ -30,6 +31,21 @@ HostSymbol symbol(std::string_view name, Function* function) {
   return {name, reinterpret_cast<const void*>(function)};
 }
 
+template <auto kCall, class Result, class... Arguments>
+Result keeping_failure(GroupState* state, Arguments... arguments) noexcept {
+  try {
+    return kCall(state, arguments...);
+  } catch (...) {
+    state->group->failure = std::current_exception();
+    return Result();
+  }
+}
+
+template <auto kCall, class Result, class... Arguments>
+auto* guarded(Result (* /*call*/)(GroupState*, Arguments...)) {
+  return keeping_failure<kCall, Result, Arguments...>;
+}
+
 using Unary = double(double);
 using Binary = double(double, double);
 using Ternary = double(double, double, double);
@@ -38,22 +54,24 @@ using Split = double(double, int*);
 
 }  // namespace
 
-#define RUNTIME(name) symbol("kernscope_" #name, calls::name)
+#define RUNTIME(name) symbol("kernscope_" #name, guarded<calls::name>(calls::name))
+#define PURE(name) symbol("kernscope_" #name, calls::name)
 #define LIBRARY(name) symbol(#name, ::name)
 #define MATHS(Type, name) symbol<Type>(#name, ::name), LIBRARY(name##f)
 
 const std::vector<HostSymbol>& host_symbols() {
   // clang-format off
   static const std::vector<HostSymbol> symbols{
-      RUNTIME(find_object), RUNTIME(bad_access), RUNTIME(bad_member_access), RUNTIME(misaligned),
+      PURE(find_object), RUNTIME(bad_access), RUNTIME(bad_member_access), RUNTIME(misaligned),
       RUNTIME(bad_lane), RUNTIME(division_by_zero), RUNTIME(print), RUNTIME(non_finite),
       RUNTIME(screen_access), RUNTIME(suspect_race), RUNTIME(record_access), RUNTIME(record_atomic),
       RUNTIME(record_fence), RUNTIME(read_undefined), RUNTIME(store_undefined), RUNTIME(copy_undefined),
       RUNTIME(use_undefined), RUNTIME(record_async_access), RUNTIME(print_list), RUNTIME(fail_assertion),
       RUNTIME(allocate), RUNTIME(deallocate), RUNTIME(read_clock), RUNTIME(commit_copies),
-      RUNTIME(await_copies), RUNTIME(round_double), RUNTIME(trace_write), RUNTIME(keep_bytes),
+      RUNTIME(await_copies), PURE(round_double), RUNTIME(trace_write), RUNTIME(keep_bytes),
       RUNTIME(observe_access), RUNTIME(descend), RUNTIME(ascend), RUNTIME(bad_pixel),
       RUNTIME(misuse_image), RUNTIME(count_block), RUNTIME(screen_lanes), RUNTIME(claim_blocks),
+      RUNTIME(out_of_scope),
 
       LIBRARY(memcpy), LIBRARY(memmove), LIBRARY(memset), LIBRARY(sincos), LIBRARY(sincosf),
       LIBRARY(__extendhfsf2), LIBRARY(__truncsfhf2), LIBRARY(__truncdfhf2), LIBRARY(__powisf2), LIBRARY(__powidf2),

@@ -35,6 +35,8 @@ Usage Access::usage() const {
               .written = writes(kind),
               .plain_write = kind == AccessKind::Write};
   usage.copied_into = usage.plain_write && is_copy(*instruction);
+  if (usage.written && !llvm::isa<llvm::MemIntrinsic>(instruction))
+    usage.widest_store = llvm::cast<llvm::ConstantInt>(size)->getZExtValue();
   std::uint64_t edges = alignment.value() | 1U << usage.granule_shift;
   for (const Piece& piece : pieces()) {
     const auto* constant = llvm::dyn_cast<llvm::ConstantInt>(piece.size);

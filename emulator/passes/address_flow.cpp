@@ -13,7 +13,8 @@ AddressFacts joined(AddressFacts a, AddressFacts b) {
   if (a.kind > b.kind) std::swap(a, b);
   if (a.kind == Kind::Unseen || !b.is_pointer()) return b;
   if (a.kind == Kind::Number || (a.is_pointer() && a.narrow != b.narrow)) return {Kind::Mixed};
-  return {Kind::Pointer, b.narrow, a.spaces | b.spaces, a.object == b.object ? a.object : nullptr};
+  return {Kind::Pointer, b.narrow, a.spaces | b.spaces, a.object == b.object ? a.object : nullptr,
+          a.in_member || b.in_member};
 }
 
 }  // namespace
@@ -45,6 +46,15 @@ AddressFacts AddressFlow::facts_of(const llvm::Value* value) const {
 }
 
 AddressFacts AddressFlow::start_of(llvm::Value* object) const {
+  if (primitive_of(*object) == Primitive::Member) {
+    // Its operand is an Address.
+    AddressFacts facts =
+        facts_of(llvm::cast<llvm::User>(llvm::cast<llvm::User>(object)->getOperand(0))->getOperand(0));
+    if (facts.kind == Kind::Unseen) return facts;
+    if (!facts.is_pointer() || facts.narrow) facts = {Kind::Pointer, false, kAllSpaces};
+    facts.in_member = true;
+    return facts;
+  }
   if (primitive_of(*object) != Primitive::Object) return {Kind::Mixed};
   const Space space = kernel_.layout.objects[constant_operand(*llvm::cast<llvm::CallInst>(object), 0)].space;
   return {Kind::Pointer, false, space_bit(space), object};
@@ -81,6 +91,7 @@ AddressFacts AddressFlow::derive_arithmetic(const llvm::Instruction& operation) 
   if (!left.is_pointer() || !is_plain(right)) return computed_from(operation);
   const auto* constant = llvm::dyn_cast<llvm::ConstantInt>(other);
   if (opcode == llvm::Instruction::Add || opcode == llvm::Instruction::Sub) return left;
+  if (left.in_member) return {Kind::Mixed};
   // Code aligns and swizzles addresses in their low bits. High bits may hold a tag.
   const bool is_small = constant != nullptr && constant->getValue().isSignedIntN(kWindowOffsetBits - 1);
   if (opcode != llvm::Instruction::And)

@@ -20,6 +20,7 @@ struct AddressFacts {
   bool narrow = false;
   unsigned spaces = 0;            ///< A bit for each Space.
   llvm::Value* object = nullptr;  ///< Its start, if it is always the same.
+  bool in_member = false;         ///< It was derived from a member array, whose start may have low bits set.
 
   [[nodiscard]] bool is_pointer() const { return kind == Kind::Pointer; }
   bool operator==(const AddressFacts&) const = default;

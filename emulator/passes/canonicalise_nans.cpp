@@ -1,6 +1,4 @@
-#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
-#include <llvm/IR/PatternMatch.h>
 
 #include "emulator/passes/passes.hpp"
 
@@ -17,22 +15,9 @@ bool ignores_payload(const llvm::User& user) {
   return llvm::isa<llvm::BinaryOperator, llvm::FCmpInst>(user);
 }
 
-/// Untyped registers put a cast on each side of every operation.
-void fold_round_trips(llvm::Function& function) {
-  namespace match = llvm::PatternMatch;
-  for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
-    llvm::Value* source = nullptr;
-    if (match::match(&instruction, match::m_BitCast(match::m_BitCast(match::m_Value(source)))) &&
-        source->getType() == instruction.getType()) {
-      replace_and_erase(instruction, source);
-    }
-  }
-}
-
 }  // namespace
 
 void canonicalise_nans(Kernel& kernel) {
-  fold_round_trips(*kernel.function);
   for (llvm::CallInst* call : calls_to(Primitive::Canonical, *kernel.function)) {
     llvm::Value* single = call->getArgOperand(0);
     call->replaceUsesWithIf(single, [](const llvm::Use& use) { return ignores_payload(*use.getUser()); });

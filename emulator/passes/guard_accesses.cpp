@@ -6,6 +6,7 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "emulator/passes/passes.hpp"
+#include "emulator/passes/scope_flags.hpp"
 
 namespace kernscope::emulator {
 namespace {
@@ -64,7 +65,8 @@ class Guard {
  public:
   Guard(Kernel& kernel, Access& access) : kernel_(kernel), access_(access), builder_(access.instruction) {}
 
-  void insert() {
+  void insert(const ScopeFlags& scopes) {
+    check_scope(scopes);
     check_alignment();
     llvm::Value* allowed = is_allowed();
     if (const auto* always = llvm::dyn_cast<llvm::Constant>(allowed);
@@ -82,6 +84,16 @@ class Guard {
 
  private:
   [[nodiscard]] const Target& target() const { return access_.target; }
+
+  /// The access is still carried out: on a device too, the variable's memory is usually still there.
+  void check_scope(const ScopeFlags& scopes) {
+    llvm::Value* has_ended = scopes.has_ended(builder_, target());
+    if (has_ended == nullptr) return;
+    begin_rare_case(builder_, has_ended);
+    kernel_.call_at_site(builder_, "out_of_scope", access_.site,
+                         {target().descriptor, target().offset, access_.size});
+    builder_.SetInsertPoint(access_.instruction);
+  }
 
   void check_alignment() {
     const llvm::KnownBits known = llvm::computeKnownBits(target().offset, kernel_.data_layout());
@@ -163,10 +175,11 @@ std::vector<Access> guard_accesses(Kernel& kernel, const Pointers& pointers) {
     kernel.layout.sites.back().access = access.kind;
     kernel.layout.sites.back().alignment = access.alignment.value();
   }
+  const ScopeFlags scopes(kernel, pointers, accesses);
   // Splitting a block moves what follows the split, so the last instruction goes first.
   for (std::size_t end = accesses.size(); end > 0;) {
     const std::size_t first = end - (llvm::isa<llvm::MemTransferInst>(accesses[end - 1].instruction) ? 2 : 1);
-    for (std::size_t i = first; i < end; ++i) Guard(kernel, accesses[i]).insert();
+    for (std::size_t i = first; i < end; ++i) Guard(kernel, accesses[i]).insert(scopes);
     end = first;
   }
   return accesses;

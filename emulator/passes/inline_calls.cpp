@@ -10,8 +10,6 @@
 namespace kernscope::emulator {
 namespace {
 
-constexpr std::uint64_t kMaxInstructions = 1'000'000;
-
 llvm::Function* inlinable_callee(const llvm::Instruction& instruction) {
   const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
   llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;

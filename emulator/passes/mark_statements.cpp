@@ -68,8 +68,10 @@ const llvm::Instruction* next_mark(const llvm::Instruction& after) {
     if (target != nullptr && entered.insert(target).second) {
       next = &target->front();
     } else {
-      next = primitive == Primitive::Forget || llvm::isa<llvm::LifetimeIntrinsic>(next) ? next->getNextNode()
-                                                                                        : nullptr;
+      next = primitive == Primitive::Forget || primitive == Primitive::InScope ||
+                     llvm::isa<llvm::LifetimeIntrinsic>(next)
+                 ? next->getNextNode()
+                 : nullptr;
     }
   }
   return nullptr;

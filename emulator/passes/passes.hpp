@@ -52,10 +52,16 @@ void lower_images(Kernel& kernel);
 /// Lists the operations of each basic block, and counts its runs.
 void count_operations(Kernel& kernel);
 
+/// Takes away the casts and aggregates that only carry a value from one register of PTX to another.
+void simplify_registers(Kernel& kernel);
+
+/// Fuses products into their sums where NVIDIA's optimiser would.
+void fuse_products(Kernel& kernel);
+
 /// Lowers Canonical, leaving it out where only arithmetic sees the value.
 void canonicalise_nans(Kernel& kernel);
 
-/// Marks the stores of PTX that may be what is left of a copy.
+/// Gives each store of PTX its StoreRole. It needs the addresses as integers still.
 void find_copies(Kernel& kernel);
 
 /// Lowers Address, Narrow and Widen. An integer that is one pointer plus plain numbers becomes a pointer

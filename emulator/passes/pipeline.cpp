@@ -49,9 +49,11 @@ std::unique_ptr<llvm::Module> lower_kernel(const ProgramIR& program, const Kerne
   lower_ids(kernel);
   promote_variables(kernel);
   if (signature.api == Api::Cuda) {
+    simplify_registers(kernel);
     canonicalise_nans(kernel);
-    recover_pointers(kernel);
+    if (program.stands_in_for_optimised) fuse_products(kernel);
     if (specialisation.uninit) find_copies(kernel);
+    recover_pointers(kernel);
     order_convergence(kernel);
     kernel.layout.uses_heap = uses_heap(kernel);
   }

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "emulator/passes/passes.hpp"
+#include "emulator/passes/scope_flags.hpp"
 
 namespace kernscope::emulator {
 namespace {
@@ -64,6 +65,7 @@ void place_objects(Kernel& kernel, const Pointers& pointers) {
     const bool on_stack = object.space == Space::Private && !pointers.escapes(index) &&
                           stack_bytes + object.size <= kStackBytes;
     if (on_stack) stack_bytes += object.size;
+    if (object.space == Space::Private && !on_stack) kernel.reserve_in_frame(kScopeFlagBytes, 1);
     const Placement data = place(kernel, object, on_stack);
     kernel.object_hosts[index] = data.address;
     object.arena_offset = data.arena_offset;

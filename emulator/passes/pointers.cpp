@@ -148,7 +148,7 @@ Target Pointers::enter_member(Builder& builder, const llvm::CallInst& call) cons
   Target target = target_of(call.getArgOperand(0));
   const Window outer = target.window;
   const Member& member = kernel_.layout.members.at(constant_operand(call, 1));
-  // A trailing array ends where the array around it does, if there is one.
+  // An open-ended array ends where the array around it does, if there is one.
   Window inner{target.offset, builder.getInt64(member.size.value_or(kOpenSize)), call.getArgOperand(1)};
   if (!target.reach.in_member) {
     target.window = inner;

@@ -17,25 +17,58 @@ llvm::SmallVector<llvm::AllocaInst*> variables_of(const Kernel& kernel) {
   return variables;
 }
 
-/// Calls `begin` with a builder at each place where the variable starts a life, and drops the lifetime
-/// markers.
-void at_each_birth(Kernel& kernel, llvm::AllocaInst& variable, llvm::function_ref<void(Builder&)> begin) {
-  llvm::SmallVector<llvm::LifetimeIntrinsic*> markers;
-  for (llvm::User* user : variable.users()) {
-    if (auto* marker = llvm::dyn_cast<llvm::LifetimeIntrinsic>(user)) markers.push_back(marker);
-  }
+/// Calls `begin` with a builder at each place where the variable starts a life, and `end`, if there is one,
+/// where it ends one. Drops the lifetime markers.
+void replace_lifetimes(Kernel& kernel, llvm::AllocaInst& variable, llvm::function_ref<void(Builder&)> begin,
+                       llvm::function_ref<void(Builder&)> end = {}) {
   bool born = false;
-  for (llvm::LifetimeIntrinsic* marker : markers) {
+  for (llvm::User* user : llvm::to_vector(variable.users())) {
+    auto* marker = llvm::dyn_cast<llvm::LifetimeIntrinsic>(user);
+    if (marker == nullptr) continue;
+    Builder builder(marker);
     if (marker->getIntrinsicID() == llvm::Intrinsic::lifetime_start) {
-      Builder builder(marker);
       begin(builder);
       born = true;
+    } else if (end) {
+      end(builder);
     }
     marker->eraseFromParent();
   }
   if (born) return;
   Builder builder(&kernel.function->getEntryBlock().getSingleSuccessor()->front());
   begin(builder);
+}
+
+/// Such a scalar stays in memory, where the access is checked.
+bool may_be_used_out_of_scope(const llvm::AllocaInst& variable) {
+  llvm::SmallVector<const llvm::Instruction*> uses;
+  llvm::SmallVector<const llvm::Instruction*> starts;
+  llvm::SmallVector<const llvm::Instruction*> ends;
+  for (const llvm::User* user : variable.users()) {
+    if (const auto* marker = llvm::dyn_cast<llvm::LifetimeIntrinsic>(user)) {
+      (marker->getIntrinsicID() == llvm::Intrinsic::lifetime_start ? starts : ends).push_back(marker);
+    } else {
+      uses.push_back(llvm::cast<llvm::Instruction>(user));
+    }
+  }
+  return may_outlive(uses, starts, ends);
+}
+
+/// A store through a pointer may stand for only some of a vector's lanes. SSA has only whole values, so it
+/// must carry the others over.
+void complete_partial_stores(llvm::AllocaInst& variable) {
+  for (llvm::User* user : llvm::to_vector(variable.users())) {
+    auto* store = llvm::dyn_cast<llvm::StoreInst>(user);
+    if (store == nullptr || lanes_of(*store) == 0) continue;
+    const unsigned width = lane_count(variable.getAllocatedType());
+    llvm::SmallVector<int> sources;
+    for (unsigned lane = 0; lane < width; ++lane)
+      sources.push_back((lanes_of(*store) >> lane & 1) != 0 ? width + lane : lane);
+    Builder builder(store);
+    llvm::Value* old = builder.CreateLoad(variable.getAllocatedType(), &variable);
+    builder.CreateStore(builder.CreateShuffleVector(old, store->getValueOperand(), sources), &variable);
+    store->eraseFromParent();
+  }
 }
 
 /// Puts a Read after each load that might see the variable unwritten. Returns whether there is one.
@@ -73,14 +106,19 @@ bool mark_doubtful_reads(Kernel& kernel, llvm::AllocaInst& variable, const llvm:
 /// Returns whether there was anything to promote.
 bool promote_scalars(Kernel& kernel, llvm::DominatorTree& dominators) {
   auto scalars = variables_of(kernel);
-  llvm::erase_if(scalars, [](const llvm::AllocaInst* variable) { return !can_be_ssa(*variable); });
+  // No pointer leads to a register of PTX.
+  const bool may_dangle = kernel.signature.api == Api::OpenCL;
+  llvm::erase_if(scalars, [&](const llvm::AllocaInst* variable) {
+    return !can_be_ssa(*variable) || (may_dangle && may_be_used_out_of_scope(*variable));
+  });
   const std::optional<Variation>& variation = kernel.specialisation.variation;
   const bool is_spoiled = variation && variation->spoiling == Spoiling::NeverWritten;
   for (llvm::AllocaInst* scalar : scalars) {
+    complete_partial_stores(*scalar);
     llvm::Type* type = scalar->getAllocatedType();
     const bool doubtful =
         is_spoiled || (kernel.specialisation.uninit && mark_doubtful_reads(kernel, *scalar, dominators));
-    at_each_birth(kernel, *scalar, [&](Builder& builder) {
+    replace_lifetimes(kernel, *scalar, [&](Builder& builder) {
       llvm::Value* zero = llvm::Constant::getNullValue(type);
       builder.CreateStore(doubtful ? call_primitive(builder, Primitive::Undefined, {}, type) : zero, scalar);
     });
@@ -96,8 +134,16 @@ void make_object(Kernel& kernel, llvm::AllocaInst& variable) {
                                    .space = Space::Private,
                                    .size = size ? size->getFixedValue() : UINT64_MAX});
   kernel.object_hosts.push_back(nullptr);
-  at_each_birth(kernel, variable,
-                [&](Builder& builder) { call_primitive(builder, Primitive::Declare, {index}); });
+  replace_lifetimes(
+      kernel, variable,
+      [&](Builder& builder) {
+        call_primitive(builder, Primitive::Declare, {index});
+        call_primitive(builder, Primitive::InScope, {index, builder.getTrue()});
+      },
+      [&](Builder& builder) { call_primitive(builder, Primitive::InScope, {index, builder.getFalse()}); });
+  for (llvm::User* user : llvm::to_vector(variable.users())) {
+    if (primitive_of(*user) == Primitive::InScope) user->setOperand(0, index);
+  }
   Builder builder(&variable);
   replace_and_erase(variable, call_primitive(builder, Primitive::Object, {index}, variable.getType()));
 }
@@ -110,6 +156,10 @@ void promote_variables(Kernel& kernel) {
   while (promote_scalars(kernel, dominators)) {
   }
   for (llvm::AllocaInst* variable : variables_of(kernel)) make_object(kernel, *variable);
+  // A recursive function's variables lie on an explicit stack, and are not objects of their own.
+  for (llvm::CallInst* marker : calls_to(Primitive::InScope, *kernel.function)) {
+    if (!llvm::isa<llvm::ConstantInt>(marker->getArgOperand(0))) marker->eraseFromParent();
+  }
 }
 
 }  // namespace kernscope::emulator

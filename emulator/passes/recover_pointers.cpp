@@ -1,25 +1,12 @@
 // Each integer that is known to be a pointer gets a twin: its object's start, and an offset that the same
 // arithmetic keeps up to date. Every other address is looked up while the kernel runs.
 
-#include <llvm/Analysis/ValueTracking.h>
-#include <llvm/IR/InstIterator.h>
-
 #include <llvm/ADT/SetVector.h>
 #include "emulator/passes/address_flow.hpp"
 #include "emulator/passes/passes.hpp"
 
 namespace kernscope::emulator {
 namespace {
-
-/// Functions return their words in an aggregate, which inlining leaves in place.
-void see_through_results(llvm::Function& function) {
-  for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
-    auto* extract = llvm::dyn_cast<llvm::ExtractValueInst>(&instruction);
-    if (extract == nullptr) continue;
-    if (llvm::Value* word = llvm::FindInsertedValue(extract->getAggregateOperand(), extract->getIndices()))
-      replace_and_erase(*extract, word);
-  }
-}
 
 llvm::Value* is_in_window(Builder& builder, llvm::Value* address, std::uint64_t start) {
   return builder.CreateICmpULE(builder.CreateSub(address, builder.getInt64(start)),
@@ -145,9 +132,6 @@ class Recovery {
 
 }  // namespace
 
-void recover_pointers(Kernel& kernel) {
-  see_through_results(*kernel.function);
-  Recovery(kernel).run();
-}
+void recover_pointers(Kernel& kernel) { Recovery(kernel).run(); }
 
 }  // namespace kernscope::emulator

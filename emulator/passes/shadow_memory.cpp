@@ -128,8 +128,12 @@ void ShadowMemory::store(Builder& builder, const Access& access, const Shadow& v
   llvm::Type* type = value.bits->getType();
   llvm::Value* nothing = llvm::Constant::getNullValue(type);
   llvm::Value* bits = in_used_lanes(builder, *access.instruction, value.bits);
-  llvm::Value* escapes = is_copy(*access.instruction) ? builder.getFalse()
-                                                      : is_in_global_memory(kernel_, builder, access.target);
+  const bool is_small_copy = role_of(*access.instruction) == StoreRole::SmallCopy;
+  llvm::Value* escapes = is_copy(*access.instruction) && !is_small_copy
+                             ? builder.getFalse()
+                             : is_in_global_memory(kernel_, builder, access.target);
+  if (is_small_copy && escapes != builder.getFalse())
+    escapes = builder.CreateAnd(builder.CreateNot(any_bit(builder, inverted(builder, bits))), escapes);
   const auto choose = [&](llvm::Value* if_escapes, llvm::Value* otherwise) {
     if (llvm::isa<llvm::Constant>(escapes)) return escapes == builder.getTrue() ? if_escapes : otherwise;
     return builder.CreateSelect(escapes, if_escapes, otherwise);

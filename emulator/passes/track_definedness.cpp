@@ -278,8 +278,9 @@ std::vector<llvm::Instruction*> user_instructions(const Kernel& kernel) {
   std::vector<llvm::Instruction*> instructions;
   for (llvm::BasicBlock* block : llvm::ReversePostOrderTraversal(kernel.function)) {
     for (llvm::Instruction& instruction : *block) {
-      // Tracing the pointers deletes SpaceOf.
-      if (!block->isEntryBlock() && primitive_of(instruction) != Primitive::SpaceOf)
+      // Tracing the pointers deletes SpaceOf, and guarding the accesses InScope.
+      const auto primitive = primitive_of(instruction);
+      if (!block->isEntryBlock() && primitive != Primitive::SpaceOf && primitive != Primitive::InScope)
         instructions.push_back(&instruction);
     }
   }

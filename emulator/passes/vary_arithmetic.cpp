@@ -1,3 +1,5 @@
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
@@ -45,18 +47,21 @@ llvm::SmallVector<Product, 2> products_in(const Instruction& sum) {
   return products;
 }
 
-void fuse(Instruction& sum, Fusion fusion) {
-  auto products = products_in(sum);
-  if (fusion == Fusion::FirstIfUsedOnce)
-    llvm::erase_if(products, [](const Product& product) { return !product.multiply->hasOneUse(); });
-  if (products.empty()) return;
-  const auto [multiply, term, negated] = fusion == Fusion::Second ? products.back() : products.front();
+void fuse(Instruction& sum, const Product& product) {
+  const auto [multiply, term, negated] = product;
   Builder builder(&sum);
   Value* factor = multiply->getOperand(0);
   Value* other = sum.getOperand(1 - term);
   if (negated) factor = builder.CreateFNeg(factor);
   if (sum.getOpcode() == Instruction::FSub && term == 0) other = builder.CreateFNeg(other);
   replace_and_erase(sum, builder.CreateFMA(factor, multiply->getOperand(1), other));
+}
+
+void fuse(Instruction& sum, Fusion fusion) {
+  auto products = products_in(sum);
+  if (fusion == Fusion::FirstIfUsedOnce)
+    llvm::erase_if(products, [](const Product& product) { return !product.multiply->hasOneUse(); });
+  if (!products.empty()) fuse(sum, fusion == Fusion::Second ? products.back() : products.front());
 }
 
 void settle_multiply_add(Instruction& call, Fusion fusion) {
@@ -151,6 +156,20 @@ void vary_fusion(Kernel& kernel, Fusion fusion) {
 }
 
 }  // namespace
+
+void fuse_products(Kernel& kernel) {
+  const llvm::LoopInfo loops((llvm::DominatorTree(*kernel.function)));
+  for (Instruction* sum : all_instructions(kernel)) {
+    auto products = products_in(*sum);
+    // An optimiser takes a product out of a loop if it can, and then no longer fuses it.
+    const llvm::Loop* loop = products.empty() ? nullptr : loops.getLoopFor(sum->getParent());
+    llvm::erase_if(products, [&](const Product& product) {
+      return loops.getLoopFor(product.multiply->getParent()) != loop ||
+             (loop != nullptr && loop->hasLoopInvariantOperands(product.multiply));
+    });
+    if (!products.empty()) fuse(*sum, products.front());
+  }
+}
 
 void vary_arithmetic(Kernel& kernel, const Variation& variation) {
   list_freedoms(kernel, variation);

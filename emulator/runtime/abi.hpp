@@ -135,81 +135,79 @@ using Region = std::uint32_t (*)(GroupState* state, std::uint32_t first_row, std
                                  std::uint32_t first_x, std::uint32_t end_x);
 
 // Calls from generated code, which names them "kernscope_NAME". `item` is the index in the group.
+// What they throw is kept for their group, since generated code cannot be unwound.
 namespace calls {
 
 const Object* find_object(const GroupState* state, std::uint64_t address) noexcept;
 
 void bad_access(GroupState* state, std::uint32_t item, std::uint32_t site, const Object* object,
-                std::int64_t offset, std::uint64_t size) noexcept;
+                std::int64_t offset, std::uint64_t size);
 /// The access is outside the member array that starts at `start`, or is bad in any other way.
 void bad_member_access(GroupState* state, std::uint32_t item, std::uint32_t site, const Object* object,
-                       std::int64_t offset, std::uint64_t size, std::uint32_t member,
-                       std::int64_t start) noexcept;
+                       std::int64_t offset, std::uint64_t size, std::uint32_t member, std::int64_t start);
 void misaligned(GroupState* state, std::uint32_t item, std::uint32_t site, const Object* object,
-                std::int64_t offset, std::uint64_t size) noexcept;
+                std::int64_t offset, std::uint64_t size);
+void out_of_scope(GroupState* state, std::uint32_t item, std::uint32_t site, const Object* object,
+                  std::int64_t offset, std::uint64_t size);
 void bad_lane(GroupState* state, std::uint32_t item, std::uint32_t site, std::int64_t lane,
-              std::uint32_t lanes) noexcept;
-void division_by_zero(GroupState* state, std::uint32_t item, std::uint32_t site) noexcept;
+              std::uint32_t lanes);
+void division_by_zero(GroupState* state, std::uint32_t item, std::uint32_t site);
 
 /// `values` holds the format's address, then the lanes of the site's print operands.
-std::int32_t print(GroupState* state, std::uint32_t item, std::uint32_t site,
-                   const std::uint64_t* values) noexcept;
+std::int32_t print(GroupState* state, std::uint32_t item, std::uint32_t site, const std::uint64_t* values);
 
 // The services of ir/primitives.hpp.
 std::uint64_t print_list(GroupState* state, std::uint32_t item, std::uint32_t site, std::uint64_t format,
-                         std::uint64_t list) noexcept;
-void fail_assertion(GroupState* state, std::uint32_t item, std::uint32_t site, std::uint64_t text) noexcept;
-std::uint64_t allocate(GroupState* state, std::uint32_t item, std::uint32_t site,
-                       std::uint64_t size) noexcept;
-void deallocate(GroupState* state, std::uint32_t item, std::uint32_t site, std::uint64_t address) noexcept;
-std::uint64_t read_clock(GroupState* state, std::uint32_t item, std::uint32_t site) noexcept;
+                         std::uint64_t list);
+void fail_assertion(GroupState* state, std::uint32_t item, std::uint32_t site, std::uint64_t text);
+std::uint64_t allocate(GroupState* state, std::uint32_t item, std::uint32_t site, std::uint64_t size);
+void deallocate(GroupState* state, std::uint32_t item, std::uint32_t site, std::uint64_t address);
+std::uint64_t read_clock(GroupState* state, std::uint32_t item, std::uint32_t site);
 void bad_pixel(GroupState* state, std::uint32_t item, std::uint32_t site, std::uint64_t object,
-               std::int64_t x, std::int64_t y, std::int64_t z, std::uint64_t form) noexcept;
-void misuse_image(GroupState* state, std::uint32_t item, std::uint32_t site, std::uint64_t message) noexcept;
-void count_block(GroupState* state, std::uint32_t item, std::uint32_t site, std::uint64_t block) noexcept;
-void commit_copies(GroupState* state, std::uint32_t item, std::uint32_t site) noexcept;
-void await_copies(GroupState* state, std::uint32_t item, std::uint32_t site,
-                  std::uint64_t batches_left) noexcept;
+               std::int64_t x, std::int64_t y, std::int64_t z, std::uint64_t form);
+void misuse_image(GroupState* state, std::uint32_t item, std::uint32_t site, std::uint64_t message);
+void count_block(GroupState* state, std::uint32_t item, std::uint32_t site, std::uint64_t block);
+void commit_copies(GroupState* state, std::uint32_t item, std::uint32_t site);
+void await_copies(GroupState* state, std::uint32_t item, std::uint32_t site, std::uint64_t batches_left);
 
 void non_finite(GroupState* state, std::uint32_t item, std::uint32_t site, double result, double first,
-                double second) noexcept;
+                double second);
 
 /// Before an access. `kind` is a screen kind.
 void screen_access(GroupState* state, std::uint32_t item, std::uint32_t kind, const Object* object,
-                   std::uint64_t offset, std::uint64_t size) noexcept;
-void suspect_race(GroupState* state) noexcept;
+                   std::uint64_t offset, std::uint64_t size);
+void suspect_race(GroupState* state);
 /// The same for the lanes of `mask`, whose items and accesses follow each other.
 void screen_lanes(GroupState* state, std::uint32_t item, std::uint32_t kind, const Object* object,
-                  std::uint64_t offset, std::uint64_t size, std::uint32_t mask) noexcept;
+                  std::uint64_t offset, std::uint64_t size, std::uint32_t mask);
 /// Returns whether the group then owns both blocks.
-std::uint32_t claim_blocks(GroupState* state, const Object* object, std::uint64_t first,
-                           std::uint64_t last) noexcept;
+std::uint32_t claim_blocks(GroupState* state, const Object* object, std::uint64_t first, std::uint64_t last);
 
 /// After an access, for the exact race detector.
 void record_access(GroupState* state, std::uint32_t item, std::uint32_t site, const Object* object,
-                   std::uint64_t offset, std::uint64_t size) noexcept;
+                   std::uint64_t offset, std::uint64_t size);
 void record_atomic(GroupState* state, std::uint32_t item, std::uint32_t site, const Object* object,
                    std::uint64_t offset, std::uint64_t size, std::uint32_t wrote, std::uint32_t order,
-                   std::uint32_t scope) noexcept;
+                   std::uint32_t scope);
 /// After one side of a thread's asynchronous copy, for the screen or the exact detector.
 void record_async_access(GroupState* state, std::uint32_t item, std::uint32_t site, const Object* object,
-                         std::uint64_t offset, std::uint64_t size) noexcept;
+                         std::uint64_t offset, std::uint64_t size);
 void record_fence(GroupState* state, std::uint32_t item, std::uint32_t flags, std::uint32_t order,
-                  std::uint32_t scope) noexcept;
+                  std::uint32_t scope);
 
 void trace_write(GroupState* state, std::uint32_t item, std::uint32_t site, const Object* object,
-                 std::uint64_t offset, std::uint64_t size) noexcept;
+                 std::uint64_t offset, std::uint64_t size);
 
 /// A load found never-written bits in these bytes.
 OriginHandle read_undefined(GroupState* state, std::uint32_t item, std::uint32_t site, const Object* object,
-                            std::uint64_t offset, std::uint64_t size) noexcept;
+                            std::uint64_t offset, std::uint64_t size);
 void store_undefined(GroupState* state, std::uint32_t item, const Object* object, std::uint64_t offset,
-                     std::uint64_t size, OriginHandle origin) noexcept;
+                     std::uint64_t size, OriginHandle origin);
 void copy_undefined(GroupState* state, std::uint32_t item, std::uint32_t site, const Object* to,
                     std::uint64_t to_offset, const Object* from, std::uint64_t from_offset,
-                    std::uint64_t size) noexcept;
+                    std::uint64_t size);
 void use_undefined(GroupState* state, std::uint32_t item, std::uint32_t site, std::uint32_t use,
-                   OriginHandle origin) noexcept;
+                   OriginHandle origin);
 
 }  // namespace calls
 }  // namespace kernscope::emulator

@@ -51,7 +51,7 @@ void DeviceHeap::deallocate(const Buffer& block) {
 }
 
 std::uint64_t calls::allocate(GroupState* state, std::uint32_t /*item*/, std::uint32_t /*site*/,
-                              std::uint64_t size) noexcept {
+                              std::uint64_t size) {
   const LaunchState& launch = state->group->launch();
   Buffer* block = launch.heap->allocate(size);
   if (block == nullptr) return 0;
@@ -62,8 +62,7 @@ std::uint64_t calls::allocate(GroupState* state, std::uint32_t /*item*/, std::ui
   return block->object.address;
 }
 
-void calls::deallocate(GroupState* state, std::uint32_t item, std::uint32_t site,
-                       std::uint64_t address) noexcept {
+void calls::deallocate(GroupState* state, std::uint32_t item, std::uint32_t site, std::uint64_t address) {
   Group& group = *state->group;
   const LaunchState& launch = group.launch();
   if (const Buffer* block = launch.heap->find(address)) {

@@ -37,6 +37,7 @@ struct Buffer {
   std::byte* defined_bits = nullptr;  ///< `object.defined`, as a pointer.
   ScreenState screen;
   bool is_on_heap = false;
+  std::uint64_t widest_store = 0;  ///< In bytes, of all that kernels may have made here.
   std::optional<WriteTrace> trace;
 
   /// Throws InputError if the range is not inside the buffer.

@@ -131,14 +131,21 @@ void Group::pass_barrier(std::uint32_t stop, std::uint32_t flags, Scope scope) {
   copies.stay_in_flight(*this);
 }
 
+std::uint32_t Group::enter(Region region, std::uint32_t first_row, std::uint32_t end_row,
+                           std::uint32_t first_x, std::uint32_t end_x) {
+  const std::uint32_t stop = region(&state_, first_row, end_row, first_x, end_x);
+  if (failure) std::rethrow_exception(std::exchange(failure, nullptr));
+  return stop;
+}
+
 void Group::run_row(std::uint32_t stop, std::uint32_t row, std::uint32_t first_x, std::uint32_t end_x) {
   const RegionCode& code = launch_.kernel.regions[stop];
   const std::uint32_t lanes = launch_.layout.stops[stop].lanes;
   const std::uint32_t first_wide = lanes == 1 ? end_x : std::min((first_x + lanes - 1) & -lanes, end_x);
   const std::uint32_t end_wide = std::max(end_x & -lanes, first_wide);
-  if (first_x < first_wide) code.scalar(&state_, row, row + 1, first_x, first_wide);
-  if (first_wide < end_wide) code.wide(&state_, row, row + 1, first_wide, end_wide);
-  if (end_wide < end_x) code.scalar(&state_, row, row + 1, end_wide, end_x);
+  if (first_x < first_wide) enter(code.scalar, row, row + 1, first_x, first_wide);
+  if (first_wide < end_wide) enter(code.wide, row, row + 1, first_wide, end_wide);
+  if (end_wide < end_x) enter(code.scalar, row, row + 1, end_wide, end_x);
 }
 
 void Group::resume(std::uint32_t first_item, std::uint32_t end_item, std::uint32_t stop) {
@@ -184,7 +191,7 @@ void Group::resume_all() {
     resume(0, launch_.group_size, common_stop_);
   } else {
     const RegionCode& code = launch_.kernel.regions[common_stop_];
-    common_stop_ = (lanes > 1 ? code.wide : code.scalar)(&state_, 0, size[1] * size[2], 0, size[0]);
+    common_stop_ = enter(lanes > 1 ? code.wide : code.scalar, 0, size[1] * size[2], 0, size[0]);
     return;
   }
   find_common_stop();
@@ -249,12 +256,12 @@ Group::Status Group::run() {
   }
 }
 
-std::uint64_t calls::read_clock(GroupState* state, std::uint32_t /*item*/, std::uint32_t /*site*/) noexcept {
+std::uint64_t calls::read_clock(GroupState* state, std::uint32_t /*item*/, std::uint32_t /*site*/) {
   return state->group->read_clock();
 }
 
 void calls::count_block(GroupState* state, std::uint32_t /*item*/, std::uint32_t /*site*/,
-                        std::uint64_t block) noexcept {
+                        std::uint64_t block) {
   state->group->launch().block_runs[block].fetch_add(1, std::memory_order_relaxed);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <exception>
 #include <map>
 #include <span>
 #include <string>
@@ -93,6 +94,7 @@ class alignas(kObjectAlignment) Group {
   ThreadCopies copies;
   std::map<std::uint64_t, std::string> output;  ///< By group.
   GroupObserver* observer = nullptr;            ///< Needed when stepping.
+  std::exception_ptr failure;  ///< Of a call from generated code. It is thrown once that code returns.
 
  private:
   [[nodiscard]] StopKind kind_of(std::uint32_t stop) const { return launch_.layout.stops[stop].kind; }
@@ -100,6 +102,8 @@ class alignas(kObjectAlignment) Group {
   [[nodiscard]] unsigned kinds_present() const;
   /// Takes a group that stands at barriers, collectives or meetings a step further.
   BlockScheduler::Progress advance();
+  std::uint32_t enter(Region region, std::uint32_t first_row, std::uint32_t end_row, std::uint32_t first_x,
+                      std::uint32_t end_x);
   /// Whole vectors go in lanes, and the work-items on either side of them one by one.
   void run_row(std::uint32_t stop, std::uint32_t row, std::uint32_t first_x, std::uint32_t end_x);
   void resume_spinners();

@@ -65,6 +65,7 @@ struct LaunchState {
   const Object* reserved_shared = nullptr;
   Bytes arguments;
   std::optional<std::uint64_t> seed;
+  bool is_strict = false;
   DeviceHeap* heap = nullptr;
   const RaceScreen* screen = nullptr;
   RaceDetector* detector = nullptr;  ///< With one, groups run on one thread.

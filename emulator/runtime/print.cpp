@@ -64,7 +64,7 @@ bool print_checked(Group& group, std::uint32_t item, std::uint32_t site, std::st
 }  // namespace
 
 std::int32_t calls::print(GroupState* state, std::uint32_t item, std::uint32_t site,
-                          const std::uint64_t* values) noexcept {
+                          const std::uint64_t* values) {
   Group& group = *state->group;
   const std::string_view format = checked_string(group, item, site, values[0]);
   return print_checked(group, item, site, format, group.launch().layout.sites[site].print_operands,
@@ -74,7 +74,7 @@ std::int32_t calls::print(GroupState* state, std::uint32_t item, std::uint32_t s
 }
 
 std::uint64_t calls::print_list(GroupState* state, std::uint32_t item, std::uint32_t site,
-                                std::uint64_t format, std::uint64_t list) noexcept {
+                                std::uint64_t format, std::uint64_t list) {
   if (format == 0) return UINT64_MAX;
   Group& group = *state->group;
   const std::string_view text = checked_string(group, item, site, format);
@@ -90,8 +90,7 @@ std::uint64_t calls::print_list(GroupState* state, std::uint32_t item, std::uint
   return operands.size();
 }
 
-void calls::fail_assertion(GroupState* state, std::uint32_t item, std::uint32_t site,
-                           std::uint64_t text) noexcept {
+void calls::fail_assertion(GroupState* state, std::uint32_t item, std::uint32_t site, std::uint64_t text) {
   Group& group = *state->group;
   const std::string_view condition = checked_string(group, item, site, text);
   group.report(FindingKind::Trap, site, item, [&] {

@@ -5,7 +5,7 @@
 namespace kernscope::emulator {
 
 void calls::trace_write(GroupState* state, std::uint32_t item, std::uint32_t site, const Object* object,
-                        std::uint64_t offset, std::uint64_t size) noexcept {
+                        std::uint64_t offset, std::uint64_t size) {
   if (object->buffer == nullptr || !object->buffer->trace) return;
   WriteTrace& trace = *object->buffer->trace;
   if (offset < trace.end && trace.start < offset + size) trace.groups.insert(state->group->index());

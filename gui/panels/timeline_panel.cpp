@@ -9,6 +9,7 @@
 #include "gui/widgets/layout.hpp"
 #include "library/inspection/timeline.hpp"
 #include "model/attempt.hpp"
+#include "model/output_guard.hpp"
 #include "model/trace_file.hpp"
 
 namespace kernscope::gui {
@@ -72,7 +73,10 @@ class TimelinePanel final : public QWidget {
     dialog->setAcceptMode(QFileDialog::AcceptSave);
     dialog->setDefaultSuffix("json");
     connect(dialog, &QFileDialog::fileSelected, this, [this](const QString& file) {
-      const Report report = attempt("", [&](Report&) { write_trace(file.toStdString(), view_->spans()); });
+      const Report report = attempt("", [&](Report&) {
+        check_output(file.toStdString(), ".json");
+        write_trace(file.toStdString(), view_->spans());
+      });
       for (const Failure& failure : report.failures) Q_EMIT session_.failed(failure_text(failure));
     });
     dialog->open();

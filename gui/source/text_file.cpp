@@ -1,9 +1,11 @@
 #include "gui/source/text_file.hpp"
 
 #include <QSaveFile>
+#include <QStringList>
 
 #include "model/error.hpp"
 #include "model/files.hpp"
+#include "model/text.hpp"
 
 namespace kernscope::gui {
 
@@ -17,27 +19,43 @@ bool TextFile::has_changed_on_disk() const {
 
 QString TextFile::read() {
   known_ = read_bytes(path_.toStdString());
-  const QByteArrayView bytes(known_.data(), static_cast<qsizetype>(known_.size()));
-  const auto marked = QStringConverter::encodingForData(bytes);
-  has_mark_ = marked.has_value();
-  encoding_ = marked.value_or(bytes.isValidUtf8() ? QStringConverter::Utf8 : QStringConverter::Latin1);
-  QString text = QStringDecoder(encoding_).decode(bytes);
-  const QString bare_end = text.contains('\r') && !text.contains('\n') ? "\r" : "\n";
-  line_end_ = text.contains("\r\n") ? "\r\n" : bare_end;
-  return text.replace(line_end_, "\n");
+  const DecodedText decoded = text_of(known_, path_.toStdString());
+  encoding_ = decoded.encoding;
+  line_end_ = decoded.had_bare_returns ? "\r" : "\n";
+  if (decoded.text.find("\r\n") != std::string::npos) line_end_ = "\r\n";
+  foreign_lines_.clear();
+  QStringList lines;
+  for (std::string& line : split(decoded.text, '\n')) {
+    if (line.ends_with('\r')) line.pop_back();
+    lines << QString::fromStdString(line);
+    if (lines.back().toStdString() != line) foreign_lines_.emplace(lines.back(), line);
+  }
+  return lines.join('\n');
 }
 
-void TextFile::write(QString text) {
-  QStringEncoder encoder(encoding_,
-                         has_mark_ ? QStringConverter::Flag::WriteBom : QStringConverter::Flag::Default);
-  const QByteArray bytes = encoder.encode(text.replace('\n', line_end_));
-  const SourceLocation where{path_.toStdString()};
-  if (encoder.hasError())
-    throw InputError(where, "the file is not UTF-8, and cannot hold a character that was typed");
+void TextFile::write(const QString& text) {
+  auto unused = foreign_lines_;
+  std::string whole;
+  SourceLocation where{path_.toStdString()};
+  for (const QString& line : text.split('\n')) {
+    if (where.line++ != 0) whole += line_end_;
+    if (const auto same = unused.lower_bound(line); same != unused.end() && same->first == line) {
+      whole += unused.extract(same).mapped();
+    } else if (!foreign_lines_.empty() && line.contains(QChar::ReplacementCharacter)) {
+      throw InputError(where,
+                       "this line was changed, and has characters that are not UTF-8; type them again");
+    } else {
+      whole += line.toStdString();
+    }
+  }
+  where.line = 0;
+  const std::optional<std::string> bytes = encode(whole, encoding_);
+  if (!bytes) throw InputError(where, "its encoding cannot hold a character that was typed");
   QSaveFile file(path_);
-  if (!file.open(QIODevice::WriteOnly) || file.write(bytes) != bytes.size() || !file.commit())
+  const auto size = static_cast<qint64>(bytes->size());
+  if (!file.open(QIODevice::WriteOnly) || file.write(bytes->data(), size) != size || !file.commit())
     throw InputError(where, "it cannot be saved: " + file.errorString().toStdString());
-  known_ = bytes.toStdString();
+  known_ = *bytes;
 }
 
 }  // namespace kernscope::gui

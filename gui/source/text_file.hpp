@@ -1,7 +1,9 @@
 #pragma once
 
 #include <QString>
-#include <QStringConverter>
+#include <map>
+
+#include "model/encoding.hpp"
 
 namespace kernscope::gui {
 
@@ -16,14 +18,15 @@ class TextFile {
 
   // These throw InputError. The text's lines end in "\n".
   QString read();
-  void write(QString text);
+  void write(const QString& text);
 
  private:
   QString path_;
   std::string known_;
-  QStringConverter::Encoding encoding_ = QStringConverter::Utf8;
-  bool has_mark_ = false;
-  QString line_end_ = "\n";
+  Encoding encoding_;
+  std::string line_end_ = "\n";
+  /// The bytes of lines that are not UTF-8, by how those are shown. They are saved as they were.
+  std::multimap<QString, std::string> foreign_lines_;
 };
 
 }  // namespace kernscope::gui

@@ -42,12 +42,17 @@ std::vector<Finding> compare(const Kernel& kernel, const std::string& device,
   suppressions.add_source(plan.source.path.string(), plan.source.text);
   RunControl control;
   const RunSetup emulated{"emulator", engine.model_options(control), engine.options.timeout};
-  const RunSetup real{device, emulated.options, emulated.timeout};
+  RunSetup real{device, emulated.options, emulated.timeout};
+  real.options.wants_device_code = true;
   const DiffOptions options{.first = emulated, .tolerance = to_model(tolerance), .tolerance_from = "caller"};
 
   Report report;
   detail::translating([&] {
-    const std::unique_ptr<PlanRun> ours = run(plan, emulated, suppressions, report);
+    std::unique_ptr<PlanRun> ours;
+    emulated.run_device_code(plan, report, [&](const RunSetup& setup, Report& own, bool /*is_last*/) {
+      ours = run(plan, setup, suppressions, own);
+      return ours != nullptr;
+    });
     std::unique_ptr<PlanRun> theirs = ours ? run(plan, real, suppressions, report) : nullptr;
     if (theirs) compare_runs(*ours, *live_reference(std::move(theirs), real), options, report);
   });

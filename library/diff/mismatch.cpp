@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <utility>
+
 #include "model/finding_text.hpp"
 #include "model/number.hpp"
 #include "model/text.hpp"
@@ -89,6 +92,30 @@ BufferComparison compare_buffer(const LaunchPlan& plan, const PlannedBuffer& buf
                                 value_at(got, component), value_at(expected, component)});
   }
   return comparison;
+}
+
+std::optional<Finding> describe_never_written(const PlannedBuffer& buffer, const Array& expected,
+                                              std::span<const std::byte> written,
+                                              const SourceLocation& where) {
+  const ElementType element = buffer.type.element;
+  const std::size_t size = size_of(element.scalar);
+  std::uint64_t count = 0;
+  std::uint64_t first = 0;
+  for (std::uint64_t component = 0; component < written.size() / size; ++component) {
+    const bool is_padding = component % element.stored_width() >= element.width;
+    if (is_padding ||
+        std::cmp_equal(std::ranges::count(written.subspan(component * size, size), std::byte{0xff}), size))
+      continue;
+    if (count++ == 0) first = component;
+  }
+  if (count == 0) return std::nullopt;
+  const std::uint64_t values = buffer.type.components() / element.stored_width() * element.width;
+  return Finding{.kind = FindingKind::Mismatch,
+                 .message = fmt::format("{}{} was never written, expected {}; {} of {} {} not been written",
+                                        buffer.name, buffer.type.subscript(first), value_at(expected, first),
+                                        count, counted(values, "value"), count == 1 ? "has" : "have"),
+                 .where = where,
+                 .count = count};
 }
 
 Finding describe_mismatch(const BufferComparison& comparison, const LaunchPlan& plan, SideNames sides,

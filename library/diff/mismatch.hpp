@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+#include <span>
 #include <string_view>
 
 #include "model/launch_plan.hpp"
@@ -20,5 +22,10 @@ struct SideNames {
 /// A finding that tells all that the comparison holds. Some of its values differ.
 Finding describe_mismatch(const BufferComparison& comparison, const LaunchPlan& plan, SideNames sides,
                           const SourceLocation& where);
+
+/// A mismatch if a value that is expected has never-written bits. `written` is as Emulator::written_bits.
+std::optional<Finding> describe_never_written(const PlannedBuffer& buffer, const Array& expected,
+                                              std::span<const std::byte> written,
+                                              const SourceLocation& where);
 
 }  // namespace kernscope

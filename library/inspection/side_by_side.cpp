@@ -90,10 +90,10 @@ std::string verdict_text(const BufferComparison& comparison) {
 
 SideBySide compare_side_by_side(const LaunchPlan& plan, const std::string& against,
                                 const std::optional<Tolerance>& tolerance, RunControl& control) {
-  const RunSetup first{"emulator", {.control = &control}};
+  const RunSetup first{"emulator", {.control = &control, .wants_device_code = true}};
   const std::optional<Recording> recording =
       is_backend_name(against) ? std::nullopt : std::optional(read_recording(against));
-  const RunSetup second{against, {.control = &control}};
+  const RunSetup second{against, first.options};
   const std::unique_ptr<Reference> reference = recording ? recorded_reference(recording->run_of(plan))
                                                          : live_reference(run_to_end(second, plan), second);
   const std::unique_ptr<PlanRun> ours = run_to_end(first, plan);

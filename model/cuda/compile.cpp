@@ -8,7 +8,7 @@
 #include "model/build_options.hpp"
 #include "model/cuda/ptx_program.hpp"
 #include "model/cuda/standard_headers.hpp"
-#include "model/files.hpp"
+#include "model/included_files.hpp"
 #include "model/text.hpp"
 
 namespace kernscope::cuda {
@@ -33,7 +33,7 @@ void prefer_users_headers(NvrtcInput& input) {
   std::vector<std::filesystem::path> folders{std::filesystem::path(input.path).parent_path()};
   for (const std::string& option : input.options) {
     // The system's headers are written for a host compiler.
-    if (option.starts_with("-I") && !is_system_header(option.substr(2) + "/any.h"))
+    if (option.starts_with("-I") && !is_system_header(option.substr(2) + "/math.h"))
       folders.emplace_back(option.substr(2));
   }
   for (const std::filesystem::path& folder : folders) {
@@ -44,32 +44,27 @@ void prefer_users_headers(NvrtcInput& input) {
   }
 }
 
-/// NVRTC stumbles over the byte-order mark that Windows editors write. Gives it those headers without one.
-bool replace_marked_headers(NvrtcInput& input, const std::string& log) {
-  bool replaced = false;
-  for (const std::string& line : split(log, '\n')) {
-    const std::size_t end = line.rfind("(1): error: unrecognized token");
-    const std::filesystem::path path = line.substr(0, end);
-    if (std::error_code ignored; end == std::string::npos ||
-                                 !std::filesystem::is_regular_file(path, ignored) || path == input.path ||
-                                 input.headers.contains(path)) {
-      continue;
+/// NVRTC takes neither a byte-order mark nor UTF-16, so such headers are handed to it decoded. It finds those
+/// by the very words of an #include. Each name leads on to the full path, which keeps #pragma once and the
+/// header's own includes working.
+void add_decoded_headers(NvrtcInput& input, const ProgramSource& source) {
+  const std::vector<IncludedFile> files = included_files(source);
+  const auto is_unique = [&](const std::string& name) {
+    return std::ranges::count_if(files, [&](const IncludedFile& file) {
+             return std::ranges::count(file.names, name) != 0;
+           }) == 1;
+  };
+  for (const IncludedFile& file : files) {
+    if (file.is_as_on_disk) continue;
+    input.headers.emplace(file.path, file.text);
+    for (const std::string& name : file.names) {
+      if (is_unique(name)) input.headers.emplace(name, fmt::format("#include \"{}\"\n", file.path.string()));
     }
-    const std::string text = fmt::format("#line 1 {:?}\n{}", path.string(), read_text(path));
-    // The #include may have named it by any tail of its path.
-    for (std::string_view tail = path.native(); !tail.empty();
-         tail.remove_prefix(std::min(tail.find('/'), tail.size() - 1) + 1)) {
-      input.headers.emplace(tail, text);
-    }
-    input.options.push_back("-I" + (path.parent_path() / ".").string());
-    replaced = true;
   }
-  return replaced;
 }
 
 /// Whether a failed compilation is worth repeating with the changes that this makes to `input`.
 bool amend(NvrtcInput& input, const std::string& log) {
-  if (replace_marked_headers(input, log)) return true;
   const std::string implicit = fmt::format("--pre-include={}", kImplicitHeader);
   // Only on demand: it takes time, and a source written for NVRTC may define the same names itself.
   if (std::ranges::count(input.options, implicit) == 0 &&
@@ -113,6 +108,7 @@ NvrtcOutput compile(const ProgramSource& source) {
   NvrtcInput input{source.path.string(), source.text, nvrtc_options(source),
                    template_instances(source.kernels), standard_headers()};
   prefer_users_headers(input);
+  add_decoded_headers(input, source);
   NvrtcOutput output = run_nvrtc(input);
   while (!output.succeeded && amend(input, output.log)) output = run_nvrtc(input);
   output.log = trimmed(output.log);

@@ -94,22 +94,6 @@ std::string without_spaces(std::string_view name) {
   return text;
 }
 
-bool contains_any(std::string_view text, std::initializer_list<std::string_view> parts) {
-  return std::ranges::any_of(parts,
-                             [&](std::string_view part) { return text.find(part) != std::string::npos; });
-}
-
-/// Toolkits lie in folders such as cuda-13.0/include and CUDA/v12.4/include.
-bool is_in_numbered_toolkit(std::string_view path) {
-  const std::size_t include = path.rfind("/include/");
-  if (include == std::string_view::npos) return false;
-  path = path.substr(0, include);
-  const std::size_t stem = path.find_last_not_of("0123456789.") + 1;
-  if (stem == path.size()) return false;
-  path = path.substr(0, stem);
-  return path.ends_with("/cuda-") || path.ends_with("/cuda/v") || path.ends_with("/nvidia/cu");
-}
-
 }  // namespace
 
 std::string source_name(std::string_view symbol) { return demangle(symbol).name; }
@@ -146,22 +130,6 @@ const ptx::Variable& find_variable(const ptx::Module& module, std::string_view n
                                  matches[0]->name, matches[1]->name));
   }
   return *matches.front();
-}
-
-bool is_system_header(std::string_view path) {
-  std::string text = lower_case(path);
-  std::ranges::replace(text, '\\', '/');
-  text = (std::filesystem::path("/") / text).lexically_normal().string();
-  const bool in_system_folder = contains_any(
-      text, {"/__kernscope__/", "/usr/include/", "/usr/lib/gcc/", "/lib/clang/", "/triton/language/",
-             "/local/cuda/include/", "/opt/cuda/include/", "/usr/lib/cuda/include/", "-linux/include/",
-             "/nvidia/cuda_", "/include/cccl/", "/include/crt/", "/include/cub/", "/include/thrust/",
-             "/include/cuda/std/", "/include/cuda/__", "/include/cooperative_groups"});
-  const bool has_toolkit_name = contains_any(
-      text, {"/__nv_", "/__clang_cuda_", "/include/sm_", "/include/cuda_fp", "/include/cuda_bf16.",
-             "/include/cuda_pipeline", "/include/cuda_awbarrier", "/include/device_atomic_functions.",
-             "/include/vector_functions.", "/include/curand_"});
-  return in_system_folder || has_toolkit_name || is_in_numbered_toolkit(text);
 }
 
 }  // namespace kernscope::cuda

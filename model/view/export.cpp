@@ -3,6 +3,7 @@
 #include "model/error.hpp"
 #include "model/files.hpp"
 #include "model/npy.hpp"
+#include "model/output_guard.hpp"
 #include "model/text.hpp"
 #include "model/view/slice_text.hpp"
 
@@ -10,6 +11,7 @@ namespace kernscope {
 
 void export_plane(const Plane& plane, const std::filesystem::path& path) {
   const std::string extension = extension_of(path);
+  check_output(path, extension);
   if (extension == ".npy") {
     write_npy(path, plane.contents().array);
   } else if (extension == ".csv") {

@@ -116,7 +116,7 @@ TEST_F(Source, ShowsValuesOnHover) {
   user.press(Qt::CTRL | Qt::Key_F10);
   QTextCursor word = user.editor().document()->find("v.xy");
   word.setPosition(word.position() - 2);
-  const QPoint point = user.editor().cursorRect(word).center();
+  const QPoint point = user.scroll_to(word);
   QHelpEvent hover(QEvent::ToolTip, point, user.editor().viewport()->mapToGlobal(point));
   QCoreApplication::sendEvent(user.editor().viewport(), &hover);
   user.settle();

@@ -80,9 +80,17 @@ void User::click_row(const QString& view, int row, int child) {
 }
 
 void User::click_margin(int line, Qt::MouseButton button) {
-  click(find("margin"),
-        {8, editor().cursorRect(QTextCursor(editor().document()->findBlockByNumber(line - 1))).center().y()},
-        button);
+  const QTextCursor start(editor().document()->findBlockByNumber(line - 1));
+  click(find("margin"), {8, scroll_to(start).y()}, button);
+}
+
+QPoint User::scroll_to(const QTextCursor& place) {
+  if (!editor().viewport()->rect().contains(editor().cursorRect(place))) {
+    editor().setTextCursor(place);
+    editor().centerCursor();
+    settle();
+  }
+  return editor().cursorRect(place).center();
 }
 
 void User::type(const QString& field, const QString& text, bool enters) {

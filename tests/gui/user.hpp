@@ -2,6 +2,7 @@
 
 #include <QAbstractItemView>
 #include <QTest>
+#include <QTextCursor>
 
 #include "gui/main_window.hpp"
 
@@ -32,6 +33,8 @@ class User {
   void click(QWidget& widget, QPoint point, Qt::MouseButton button = Qt::LeftButton);
   void click_row(const QString& view, int row, int child = -1);
   void click_margin(int line, Qt::MouseButton button = Qt::LeftButton);
+  /// Brings a place in the editor into sight, however large the font is, and returns where it is shown.
+  QPoint scroll_to(const QTextCursor& place);
   /// Replaces a field's text.
   void type(const QString& field, const QString& text, bool enters = true);
   /// The entry of a combo box, or of the open menu, that starts so.

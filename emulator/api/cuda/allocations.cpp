@@ -36,8 +36,10 @@ bool is_mapped_by_us(const Allocation& allocation) {
   return allocation.kind == Kind::Managed || allocation.kind == Kind::Pinned;
 }
 
+/// The device that is imitated would have had room.
 [[noreturn]] void run_out(std::uint64_t size) {
-  throw Refusal(kOutOfMemory, fmt::format("there is no room for {} bytes", size), Blame::Warning);
+  throw Refusal(kOutOfMemory, fmt::format("this machine has not enough memory for {} bytes", size),
+                Blame::Machine);
 }
 
 std::byte* map_with_margins(std::uint64_t size) {
@@ -88,7 +90,8 @@ std::vector<Note> Allocation::history() const {
 }
 
 Allocation& allocate(Kind kind, std::uint64_t size, Handle owner, Address host) {
-  if (size > total_memory() - std::min(allocated_bytes(), total_memory())) run_out(size);
+  if (size > total_memory() - std::min(allocated_bytes(), total_memory()))
+    throw Refusal(kOutOfMemory, fmt::format("there is no room for {} bytes", size), Blame::Warning);
   Allocation allocation{kind, fmt::format("allocation_{}", ++allocations().count), host, size};
   allocation.owner = owner;
   try {

@@ -84,9 +84,7 @@ void require_flags(unsigned flags, unsigned known) {
   require((flags & ~known) == 0, kInvalidValue, "the flags {:#x} are not known", flags & ~known);
 }
 
-void refuse_feature(std::string_view what) {
-  throw Refusal(kNotSupported, fmt::format("the emulator does not support {}", what), Blame::Warning);
-}
+void refuse_feature(std::string_view what) { refuse_lacking(kNotSupported, what); }
 
 void refuse_call() { refuse_feature("this call"); }
 
@@ -97,6 +95,7 @@ void fail(int status, const std::string& message) {
 
 void start(unsigned flags) {
   require_flags(flags, 0);
+  session();  // From here on, the program has reached us.
   is_started = true;
 }
 

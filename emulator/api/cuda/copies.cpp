@@ -1,6 +1,7 @@
 #include "emulator/api/cuda/copies.hpp"
 
 #include "emulator/api/cuda/allocations.hpp"
+#include "emulator/api/cuda/padding.hpp"
 #include "emulator/api/cuda/streams.hpp"
 #include "emulator/api/session.hpp"
 #include "model/number.hpp"
@@ -81,10 +82,12 @@ void for_each_row(const Extent& extent, const std::function<void(const Extent&)>
 void warn_of_unwritten(const Rows& source, const Extent& extent) {
   const std::span<const std::byte> bits = session().emulator().written_bits(source.allocation->buffer);
   if (bits.empty()) return;
+  const std::uint64_t widest_store = session().emulator().widest_store(source.allocation->buffer);
   std::uint64_t count = 0;
   std::uint64_t first = 0;
   for_each_row(extent, [&](const Extent& position) {
     const auto row = bits.subspan(source.offset(position), extent.width);
+    if (has_only_padding(row, widest_store)) return;
     if (count == 0) first = source.offset(position) + (std::ranges::find(row, std::byte{0}) - row.begin());
     count += std::ranges::count(row, std::byte{0});
   });
@@ -96,6 +99,31 @@ void warn_of_unwritten(const Rows& source, const Extent& extent) {
                               counted(count, "never-written byte"), source.allocation->name, first),
        .where = CallStack::here().place(),
        .related = source.allocation->history()});
+}
+
+/// The rows of each side ascend, so one pass over both finds any two that meet.
+bool overlap(const Side& to, const Side& from, const Extent& extent) {
+  const auto start = [&](const Side& side, std::uint64_t row) {
+    return moved(side, {0, row % extent.height, row / extent.height}).address;
+  };
+  const std::uint64_t rows = extent.height * extent.depth;
+  for (std::uint64_t i = 0, j = 0; i < rows && j < rows;) {
+    if (std::max(start(to, i), start(from, j)) - std::min(start(to, i), start(from, j)) < extent.width)
+      return true;
+    ++(start(to, i) < start(from, j) ? i : j);
+  }
+  return false;
+}
+
+/// A GPU returns success, and copies the bytes in any order. Onto themselves, that does no harm.
+void report_overlap(const Side& to, const Side& from, const Allocation& allocation) {
+  const bool is_in_place = to.address == from.address && to.pitch == from.pitch && to.rows == from.rows;
+  session().report({.kind = FindingKind::ApiMisuse,
+                    .severity = is_in_place ? Severity::Warning : Severity::Error,
+                    .message = fmt::format("the source and the destination of this copy {} in '{}'",
+                                           is_in_place ? "are the same bytes" : "overlap", allocation.name),
+                    .where = CallStack::here().place(),
+                    .related = allocation.history()});
 }
 
 /// One side of CUDA_MEMCPY2D.
@@ -181,6 +209,8 @@ void copy(const Side& to, const Side& from, const Extent& extent, Handle stream)
   if (is_empty(extent)) return;
   const Rows source(from, extent, "source");
   const Rows target(to, extent, "destination");
+  if (source.allocation != nullptr && source.allocation == target.allocation && overlap(to, from, extent))
+    report_overlap(to, from, *source.allocation);
   if (source.is_on_device() && !target.is_on_device()) warn_of_unwritten(source, extent);
   for_each_row(extent, [&](const Extent& row) {
     if (source.is_on_device() && target.is_on_device()) {

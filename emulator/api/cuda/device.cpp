@@ -91,7 +91,7 @@ int attribute(DeviceAttribute which) {
                                : static_cast<int>(std::min<std::uint64_t>(from_limits(which), INT_MAX));
 }
 
-int architecture() { return static_cast<int>(session().settings().cuda_architecture); }
+int architecture() { return static_cast<int>(session().settings().cuda_limits.architecture); }
 
 std::string device_name() { return fmt::format("Kernscope emulator (sm_{})", architecture()); }
 

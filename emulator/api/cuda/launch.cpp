@@ -114,9 +114,15 @@ void LaunchShape::apply(const LaunchAttribute* attributes, unsigned count) {
 
 void launch(const Function& function, const LaunchShape& shape, void** parameters, void** extra) {
   use_stream(shape.stream);
+  const Module& module = *function.module;
+  if (module.is_bound_to_context && module.owner != current_context().handle) {
+    throw Refusal(
+        kInvalidHandle,
+        fmt::format("kernel '{}' belongs to another context than the current one", function.kernel->name),
+        Blame::Error, {{module.made.place(), "its module was loaded here"}});
+  }
   const LaunchArguments arguments(function, parameters, extra);
   check_size(function, shape);
-  const Module& module = *function.module;
   set_environment(module, shape.is_cooperative);
   trust_host_writes();
   Context::Settings& settings = current_context().settings;
@@ -129,6 +135,7 @@ void launch(const Function& function, const LaunchShape& shape, void** parameter
                          shape.shared_bytes},
                         arguments.buffers(),
                         CallStack::here()};
+  request.note = module.program.note;
   if (shape.is_cooperative) request.obstacle = "a launch file cannot ask for a cooperative launch";
   if (settings.limits[kHeapLimit] != kDefaultHeapBytes && module.calls_malloc)
     request.obstacle = "a launch file cannot set the heap's size";

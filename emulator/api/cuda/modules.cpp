@@ -59,7 +59,9 @@ std::string file_of(const char* path) {
 
 void load_in_context(Handle* module, std::string_view image) {
   give(module, nullptr);
-  *module = load_module(image, current_context().handle).handle;
+  Module& loaded = load_module(image, current_context().handle);
+  loaded.is_bound_to_context = true;
+  *module = loaded.handle;
 }
 
 void load_data(Handle* module, const void* image) { load_in_context(module, image_of(image)); }

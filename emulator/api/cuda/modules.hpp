@@ -23,6 +23,7 @@ struct Module : Resource {
   std::map<std::string, Allocation*> variables;
   std::map<std::string, Handle> functions;
   bool calls_malloc = false;
+  bool is_bound_to_context = false;  ///< Libraries and the runtime's modules serve every context.
 };
 
 /// Also a library's kernel.

@@ -4,6 +4,7 @@
 
 #include "emulator/api/opencl/device.hpp"
 #include "emulator/api/opencl/dispatch.hpp"
+#include "emulator/api/session.hpp"
 
 namespace kernscope::emulator::api::opencl {
 namespace {
@@ -11,6 +12,7 @@ namespace {
 using Notify = void (*)(const char*, const void*, std::size_t, void*);
 
 cl_context make_context(const cl_context_properties* properties, Notify notify, void* user_data) {
+  session();  // From here on, the program has reached us.
   auto context = std::make_shared<Context>();
   const auto& list = context->properties = property_list(properties, CL_INVALID_PROPERTY);
   for (std::size_t i = 0; i + 1 < list.size(); i += 2) {

@@ -183,7 +183,7 @@ Reply device_info(cl_device_id device, cl_device_info name) {
 void partition(cl_device_id device, const cl_device_partition_property* /*properties*/, cl_uint /*room*/,
                cl_device_id* /*parts*/, cl_uint* /*count*/) {
   require_device(device);
-  throw Refusal(CL_INVALID_VALUE, "Kernscope does not support sub-devices");
+  refuse_lacking(CL_INVALID_VALUE, "sub-devices");
 }
 
 void host_time(cl_device_id device, cl_ulong* time) {

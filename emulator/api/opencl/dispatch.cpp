@@ -15,9 +15,8 @@ constexpr cl_int kRefusedWith<&cl_icd_dispatch::clGetPipeInfo> = CL_INVALID_MEM_
 
 template <auto kSlot, class Result, class... Arguments>
 Result unsupported([[maybe_unused]] Arguments... arguments) {
-  [[maybe_unused]] const cl_int status = serve(call_name<kSlot>, [] {
-    throw Refusal(kRefusedWith<kSlot>, fmt::format("Kernscope does not support {}", missing_feature<kSlot>));
-  });
+  [[maybe_unused]] const cl_int status =
+      serve(call_name<kSlot>, [] { refuse_lacking(kRefusedWith<kSlot>, missing_feature<kSlot>); });
   constexpr std::size_t kLast = sizeof...(Arguments) - 1;
   if constexpr (std::is_same_v<std::tuple_element_t<kLast, std::tuple<Arguments...>>, cl_int*>) {
     if (cl_int* place = std::get<kLast>(std::tuple(arguments...))) *place = status;

@@ -58,8 +58,8 @@ cl_mem create(cl_context context, cl_mem_flags flags, const cl_image_format* cod
   const ImageFormat format = format_of(codes);
   require(description != nullptr, CL_INVALID_IMAGE_DESCRIPTOR, "the description is null");
   const ImageKind kind = kind_of(description->image_type, CL_INVALID_IMAGE_DESCRIPTOR);
-  require(description->num_mip_levels == 0 && description->num_samples == 0, CL_INVALID_IMAGE_DESCRIPTOR,
-          "Kernscope does not support mipmaps or several samples");
+  if (description->num_mip_levels != 0 || description->num_samples != 0)
+    refuse_lacking(CL_INVALID_IMAGE_DESCRIPTOR, "mipmaps or several samples");
   const ImageFacts& image = memory->image.emplace(ImageFacts{kind, {format, extent_of(*description, kind)}});
   memory->flags = flags;
   memory->size = volume(image.view.extent) * format.pixel().size();

@@ -77,8 +77,7 @@ KernelArgument memory_argument(const KernelObject& kernel, const Parameter& para
 
 KernelArgument argument_for(const KernelObject& kernel, const Parameter& parameter, size_t size,
                             const void* value) {
-  require(parameter.kind != ParameterKind::Unsupported, CL_INVALID_ARG_VALUE,
-          "Kernscope does not support its type");
+  if (parameter.kind == ParameterKind::Unsupported) refuse_lacking(CL_INVALID_ARG_VALUE, "its type");
   if (parameter.kind == ParameterKind::LocalPointer) {
     require(value == nullptr, CL_INVALID_ARG_VALUE, "local memory takes a size and a null value");
     require(size != 0, CL_INVALID_ARG_SIZE, "it is given 0 bytes");

@@ -12,8 +12,7 @@ cl_command_queue create(cl_context context, cl_device_id device, cl_command_queu
   require_device(device);
   require((flags & ~(kQueueProperties | CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT)) == 0,
           CL_INVALID_VALUE, "{:#x} is no set of a queue's properties", flags);
-  require((flags & ~kQueueProperties) == 0, CL_INVALID_QUEUE_PROPERTIES,
-          "Kernscope does not support device-side queues");
+  if ((flags & ~kQueueProperties) != 0) refuse_lacking(CL_INVALID_QUEUE_PROPERTIES, "device-side queues");
   queue->flags = flags;
   return publish(queue);
 }

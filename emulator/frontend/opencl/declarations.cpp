@@ -21,11 +21,10 @@ class DeclarationReader : public clang::ASTConsumer {
 
   void HandleTagDeclDefinition(clang::TagDecl* tag) override {
     const auto* record = llvm::dyn_cast<clang::RecordDecl>(tag);
-    // A union's members overlap on purpose.
-    if (record == nullptr || record->isUnion() || record->isInvalidDecl()) return;
+    if (record == nullptr || record->isInvalidDecl()) return;
     const llvm::SmallVector<clang::FieldDecl*> fields(record->fields());
     for (clang::FieldDecl* field : fields) {
-      if (field->getType()->isArrayType()) annotate(*field, field == fields.back());
+      if (field->getType()->isArrayType()) annotate(*field, record->isUnion() || field == fields.back());
     }
   }
 
@@ -66,7 +65,7 @@ class DeclarationReader : public clang::ASTConsumer {
     return type->isIncompleteType() ? 0 : context_->getTypeSizeInChars(type).getQuantity();
   }
 
-  void annotate(clang::FieldDecl& field, bool trailing) {
+  void annotate(clang::FieldDecl& field, bool is_last) {
     Member member{.declaration = {.name = field.getNameAsString(), .where = where(field)}};
     clang::QualType element = field.getType();
     while (const clang::ArrayType* array = context_->getAsArrayType(element)) {
@@ -76,8 +75,11 @@ class DeclarationReader : public clang::ASTConsumer {
     }
     member.declaration.element_name = name_of(element);
     member.declaration.element_size = std::max<std::uint64_t>(size_of(element), 1);
-    // An array of length 0 is the older spelling of a flexible one.
-    if (!trailing && size_of(field.getType()) != 0) member.size = size_of(field.getType());
+    // A union's members overlap on purpose, so one may be indexed as far as the union reaches.
+    const clang::RecordDecl* record = field.getParent();
+    if (!is_open_ended(member.declaration.shape.front(), is_last))
+      member.size = size_of(record->isUnion() ? clang::QualType(context_->getCanonicalTagType(record))
+                                              : field.getType());
     const std::string annotation = std::string(kMemberAnnotation) + std::to_string(program_.members.size());
     field.addAttr(clang::AnnotateAttr::CreateImplicit(*context_, annotation, nullptr, 0));
     program_.members.push_back(std::move(member));
@@ -139,8 +141,10 @@ class DeclarationReader : public clang::ASTConsumer {
         parameter.kind = ParameterKind::ConstantPointer;
       if (type.getAddressSpace() == clang::LangAS::opencl_local) parameter.kind = ParameterKind::LocalPointer;
     }
-    parameter.type_name = name_of(type);
     parameter.type = element_type_of(type);
+    // OpenCL spells `unsigned int` and its like in one word.
+    const bool is_built_in = llvm::isa<clang::BuiltinType>(type.getTypePtr());
+    parameter.type_name = is_built_in && parameter.type ? parameter.type->name() : name_of(type);
     parameter.size = size_of(type);
     return parameter;
   }

@@ -5,6 +5,7 @@
 #include <clang/Frontend/MultiplexConsumer.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Lex/PreprocessorOptions.h>
+#include <fmt/format.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/CrashRecoveryContext.h>
 #include <llvm/Support/VirtualFileSystem.h>
@@ -12,7 +13,6 @@
 #include "emulator/frontend/opencl/declarations.hpp"
 #include "model/build_options.hpp"
 #include "model/files.hpp"
-#include "model/included_files.hpp"
 
 #include <mutex>
 
@@ -58,18 +58,38 @@ std::vector<std::string> clang_arguments(const ProgramSource& source) {
   return arguments;
 }
 
+/// The machine's files, decoded as every other text is.
+class DecodedFiles : public llvm::vfs::ProxyFileSystem {
+ public:
+  DecodedFiles() : ProxyFileSystem(llvm::vfs::getRealFileSystem()) {}
+
+  llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>> openFileForRead(const llvm::Twine& path) override {
+    const auto found = status(path);
+    if (!found || !found->isRegularFile()) return ProxyFileSystem::openFileForRead(path);
+    // By its identity, so that #pragma once knows it under any name.
+    const std::string key =
+        fmt::format("/{}-{}", found->getUniqueID().getDevice(), found->getUniqueID().getFile());
+    try {
+      if (!texts_.exists(key))
+        texts_.addFile(key, 0, llvm::MemoryBuffer::getMemBufferCopy(read_text(path.str())));
+    } catch (const InputError&) {
+      return ProxyFileSystem::openFileForRead(path);  // Clang says what is wrong with it, at the #include.
+    }
+    return llvm::vfs::File::getWithPath(texts_.openFileForRead(key), path);
+  }
+
+ private:
+  llvm::vfs::InMemoryFileSystem texts_;
+};
+
 llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files_for(const ProgramSource& source) {
   auto embedded = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
   embedded->addFile(llvm::Twine(kHeaderFolder) + "/opencl-c-base.h", 0,
                     llvm::MemoryBuffer::getMemBuffer(kernscope_opencl_base_header_begin));
   for (const auto& [path, text] : source.files)
     embedded->addFile(path, 0, llvm::MemoryBuffer::getMemBufferCopy(text));
-  // Clang would refuse a header in UTF-16.
-  for (const auto& [path, text] : included_files(source)) {
-    if (!source.files.contains(path) && text != read_bytes(path))
-      embedded->addFile(path.string(), 0, llvm::MemoryBuffer::getMemBufferCopy(text));
-  }
-  auto files = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::vfs::getRealFileSystem());
+  auto files =
+      llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::makeIntrusiveRefCnt<DecodedFiles>());
   files->pushOverlay(embedded);
   return files;
 }

@@ -40,6 +40,7 @@ std::uint64_t access_size(const Instruction& access) {
 
 struct Uses {
   std::set<std::uint64_t> starts{0};
+  std::set<std::uint64_t> taken;
   std::vector<std::pair<std::uint64_t, std::uint64_t>> accesses;  ///< First byte and end.
 
   [[nodiscard]] bool is_crossed(std::uint64_t boundary) const {
@@ -52,6 +53,7 @@ struct Uses {
     if (Depot::is_set_up_by(instruction)) return true;
     if (const auto start = start_taken_by(instruction)) {
       starts.insert(*start);
+      taken.insert(*start);
       return true;
     }
     return llvm::all_of(instruction.operands, [&](const Operand& operand) {
@@ -113,11 +115,11 @@ std::optional<Depot> Depot::split(const Function& function, const SourceDeclarat
   if (llvm::any_of(uses.starts, [&](std::uint64_t start) { return uses.is_crossed(start); }))
     return std::nullopt;
 
-  const auto locals = declarations.depots.find(array->name);
-  auto named = place_locals(locals != declarations.depots.end() ? locals->second : std::vector<Local>(), uses,
-                            array->size);
+  const std::span<const Local> locals = declarations.locals_of(function);
+  auto named = place_locals({locals.begin(), locals.end()}, uses, array->size);
   uses.starts.insert(array->size);
   Depot depot;
+  depot.addressed_ = std::move(uses.taken);
   for (auto start = uses.starts.begin(); *start < array->size; ++start) {
     const std::uint64_t size = *std::next(start) - *start;
     const bool may_be_scalar = size <= 8 && std::has_single_bit(size);
@@ -134,6 +136,10 @@ std::optional<Depot> Depot::split(const Function& function, const SourceDeclarat
 llvm::Value* Depot::variable_taken_by(const Instruction& instruction) const {
   const auto start = start_taken_by(instruction);
   return start ? variables_.at(*start) : nullptr;
+}
+
+llvm::Value* Depot::addressed_variable(std::uint64_t offset) const {
+  return addressed_.contains(offset) ? variables_.at(offset) : nullptr;
 }
 
 llvm::Value* Depot::pointer_to(Builder& builder, const Operand& address) const {

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "emulator/frontend/ptx/dwarf/declarations.hpp"
@@ -21,11 +22,14 @@ class Depot {
   static bool is_set_up_by(const Instruction& instruction);
   /// The variable whose address `add d, %SP, N` takes, or null.
   [[nodiscard]] llvm::Value* variable_taken_by(const Instruction& instruction) const;
+  /// The variable at that offset, if its address is ever taken; else null.
+  [[nodiscard]] llvm::Value* addressed_variable(std::uint64_t offset) const;
   /// A pointer for `[%SP+N]`; null for any other operand.
   llvm::Value* pointer_to(Builder& builder, const Operand& address) const;
 
  private:
   std::map<std::uint64_t, llvm::AllocaInst*> variables_;  ///< By offset.
+  std::set<std::uint64_t> addressed_;
 };
 
 }  // namespace kernscope::emulator::ptx

@@ -90,6 +90,15 @@ class Emitter {
   FunctionScope& scope;
   const Instruction& instruction;
 
+  /// A register whose address lies `offset` bytes into a member array, and is read as held to that.
+  struct Held {
+    std::string name;
+    std::int64_t offset = 0;
+    std::size_t member = 0;
+  };
+  std::optional<Held> held;
+  StoreRole store_role = StoreRole::Unknown;
+
  private:
   llvm::SmallVector<std::string_view, 8> modifiers_;
 };

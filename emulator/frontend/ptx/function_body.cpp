@@ -5,6 +5,8 @@
 #include "emulator/frontend/ptx/debug_marker.hpp"
 #include "emulator/frontend/ptx/function_scope.hpp"
 #include "emulator/frontend/ptx/instructions.hpp"
+#include "emulator/frontend/ptx/source_types.hpp"
+#include "emulator/frontend/ptx/variable_scopes.hpp"
 
 namespace kernscope::emulator::ptx {
 namespace {
@@ -14,7 +16,9 @@ class BodyTranslator {
   BodyTranslator(ModuleScope& module, const Function& source, const SourceBlocks& blocks)
       : lines_(module.lines),
         scope_(module, source, *module.find_function(source.name)->function),
-        builder_(scope_.builder) {
+        builder_(scope_.builder),
+        types_(module, source),
+        scope_changes_(find_scope_changes(source, module.declarations.locals_of(source))) {
     if (module.program.source_map)
       marker_ = module.module.files.empty() ? register_marker(scope_) : source_marker(scope_, blocks);
   }
@@ -41,10 +45,14 @@ class BodyTranslator {
   void operator()(const OpenScope& /*brace*/) { scope_.open_block(); }
   void operator()(const CloseScope& /*brace*/) { scope_.close_block(); }
   void operator()(const Variable& variable) { scope_.declare(variable); }
-  void operator()(const LineMark& mark) { lines_.mark(mark); }
+  void operator()(const LineMark& mark) {
+    lines_.mark(mark);
+    types_.mark(mark);
+  }
   void operator()(const Label& label) {
     lines_.pass(label);
     continue_in(scope_.find_label(label.name));
+    mark_scopes(label);
     if (marker_) marker_->pass(label);
   }
   void operator()(const TargetList& /*list*/) {}
@@ -53,6 +61,8 @@ class BodyTranslator {
     builder_.SetCurrentDebugLocation(lines_.location_of(instruction.at));
     if (marker_) marker_->begin(instruction);
     Emitter emitter(scope_, instruction);
+    if (lines_.is_in_toolkit()) emitter.store_role = StoreRole::InToolkit;
+    types_.follow(emitter);
     if (const std::optional<Depot>& depot = scope_.depot) {
       if (Depot::is_set_up_by(instruction)) return;
       if (llvm::Value* variable = depot->variable_taken_by(instruction)) {
@@ -81,6 +91,13 @@ class BodyTranslator {
     builder_.SetInsertPoint(block);
   }
 
+  void mark_scopes(const Label& label) {
+    for (const auto& [name, change] : llvm::make_range(scope_changes_.equal_range(label.name))) {
+      if (llvm::Value* variable = scope_.depot ? scope_.depot->addressed_variable(change.offset) : nullptr)
+        call_primitive(builder_, Primitive::InScope, {variable, builder_.getInt1(change.is_in_scope)});
+    }
+  }
+
   void give_results() {
     llvm::Value* results = llvm::Constant::getNullValue(scope_.function.getReturnType());
     unsigned next = 0;
@@ -94,6 +111,8 @@ class BodyTranslator {
   SourceLines& lines_;
   FunctionScope scope_;
   Builder& builder_;
+  SourceTypes types_;
+  std::multimap<std::string, ScopeChange> scope_changes_;
   std::unique_ptr<DebugMarker> marker_;
 };
 

@@ -82,8 +82,8 @@ Symbol FunctionScope::make_symbol(const Variable& variable, const std::string& n
   const bool is_parameter = variable.space == StateSpace::Parameter;
   if (variable.type == Type::Handle || (symbol.is_register() && !variable.shape.empty())) return symbol;
   if (symbol.is_register()) {
-    Declaration declaration{
-        .name = module.program.provenance == Provenance::WrittenPtx ? name : std::string(kTemporaryName)};
+    // A register's name helps only where findings show the PTX's own lines.
+    Declaration declaration{.name = module.module.files.empty() ? name : std::string(kTemporaryName)};
     if (const auto known = module.declarations.registers.find(source.name);
         known != module.declarations.registers.end() && known->second.contains(name)) {
       declaration = known->second.at(name);

@@ -107,8 +107,9 @@ class Transfer {
         value = builder_.CreateInsertElement(value, lanes[lane], lane);
       value = builder_.CreateBitCast(value, moved);
       if (order) announce_atomic(builder_, *order, scope_);
-      builder_.CreateAlignedStore(value, pointer, alignment, is_volatile)
-          ->setAtomic(order ? kOnHost : llvm::AtomicOrdering::NotAtomic);
+      llvm::StoreInst* store = builder_.CreateAlignedStore(value, pointer, alignment, is_volatile);
+      if (order) store->setAtomic(kOnHost);
+      if (emitter_.store_role != StoreRole::Unknown) set_role(*store, emitter_.store_role);
       return;
     }
     if (order) announce_atomic(builder_, *order, scope_);

@@ -10,6 +10,7 @@
 #include "emulator/frontend/ptx/emitter.hpp"
 #include "emulator/frontend/ptx/source_lines.hpp"
 #include "emulator/ir/program_ir.hpp"
+#include "model/finding_text.hpp"
 
 namespace kernscope::emulator::ptx {
 
@@ -54,6 +55,8 @@ class ModuleScope {
   const SourceDeclarations& declarations;
   ProgramIR& program;
   SourceLines lines;
+  kernscope::SourceLines texts;
+  std::map<const DebugType::Field*, std::size_t> member_indices;  ///< Among the program's.
 
  private:
   /// A variable that the hardware has and no module declares, made on first use.

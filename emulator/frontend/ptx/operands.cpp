@@ -152,6 +152,13 @@ llvm::Value* Emitter::read(const Operand& source, Type type) {
     malformed("expected a register or a constant", &source);
   if (source.negated && type != Type::Pred) malformed("only a predicate can be negated here", &source);
   llvm::Value* value = read_name(*this, source, type);
+  if (held && held->name == source.name && value->getType()->isIntegerTy(64)) {
+    const auto offset = static_cast<std::uint64_t>(held->offset);
+    llvm::Value* start = pointer(plus(builder, value, -offset), StateSpace::Generic);
+    start =
+        call_primitive(builder, Primitive::Member, {start, builder.getInt32(held->member)}, start->getType());
+    value = plus(builder, builder.CreatePtrToInt(start, builder.getInt64Ty()), offset);
+  }
   if (source.bits != 0) value = plus(builder, as_integer(builder, value), source.bits);
   value = resized(builder, value, type_of(type));
   return source.negated ? builder.CreateNot(value) : value;
@@ -203,8 +210,7 @@ llvm::Value* Emitter::address(std::size_t index, StateSpace space) {
 }
 
 llvm::Value* Emitter::pointer(llvm::Value* address, StateSpace space) {
-  unsigned allowed = space_bit(Space::Global) | space_bit(Space::Constant) | space_bit(Space::Local) |
-                     space_bit(Space::Private);
+  unsigned allowed = kAllSpaces;
   if (space == StateSpace::Global) allowed = space_bit(Space::Global) | space_bit(Space::Constant);
   if (space == StateSpace::Shared) {
     allowed = space_bit(Space::Local);

@@ -278,9 +278,10 @@ std::vector<std::vector<llvm::Function*>> find_cycles(llvm::Module& module) {
 
 }  // namespace
 
-void remove_recursion(llvm::Module& module, bool marks_calls) {
-  for (const std::vector<llvm::Function*>& cycle : find_cycles(module))
-    Unroller(*merge(cycle)).run(marks_calls);
+bool remove_recursion(llvm::Module& module, bool marks_calls) {
+  const auto cycles = find_cycles(module);
+  for (const std::vector<llvm::Function*>& cycle : cycles) Unroller(*merge(cycle)).run(marks_calls);
+  return !cycles.empty();
 }
 
 }  // namespace kernscope::emulator::ptx

@@ -21,6 +21,7 @@ void SourceLines::enter(const Function& function) {
   latest_.clear();
   open_calls_.clear();
   current_ = nullptr;
+  is_in_toolkit_ = false;
   const bool has_marks = llvm::any_of(
       function.body, [](const Statement& statement) { return std::holds_alternative<LineMark>(statement); });
   uses_ptx_lines_ = module_.files.empty() || (function.is_kernel && !has_marks);
@@ -75,6 +76,7 @@ void SourceLines::mark(const LineMark& mark) {
   }
   // Line 0 is code that the optimiser could not place.
   if (mark.point.line != 0) frames.push_back({mark.point, function});
+  is_in_toolkit_ = is_system_.contains(mark.point.file) && !is_users(mark.point.file);
   move_to(frames);
   latest_[mark.point] = std::move(frames);
 }

@@ -21,6 +21,12 @@ class SourceLines {
   void pass(const Label& label);
   /// Of an instruction of the current function, after the marks so far. May be null.
   llvm::DILocation* location_of(Position position);
+  /// Whether it is the number of a `.file` that is not the toolkit's.
+  [[nodiscard]] bool is_users(unsigned file) const {
+    return is_system_.contains(file) && !is_system_.at(file);
+  }
+  /// Whether the marks so far lead into one of the toolkit's headers.
+  [[nodiscard]] bool is_in_toolkit() const { return is_in_toolkit_; }
 
  private:
   struct Frame {
@@ -43,6 +49,7 @@ class SourceLines {
   std::map<std::string, std::vector<InlinedCall>> inlined_calls_;
   const Function* function_ = nullptr;
   bool uses_ptx_lines_ = false;
+  bool is_in_toolkit_ = false;
   std::map<SourcePoint, std::vector<Frame>> latest_;
   std::vector<InlinedCall> open_calls_;
   llvm::DILocation* current_ = nullptr;

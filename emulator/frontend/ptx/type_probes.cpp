@@ -7,6 +7,8 @@
 #include <span>
 #include <vector>
 
+#include "model/text.hpp"
+
 namespace kernscope::emulator::ptx {
 namespace {
 
@@ -87,6 +89,15 @@ bool starts_bool(Tokens tokens, std::size_t at) {
   return before == ";" || before == "{" || before == "}";
 }
 
+/// Text that makes what follows a probe on its line keep its column. The source's own #line would upset it.
+std::string way_back(std::string_view source, std::size_t at) {
+  const std::string_view rest = trimmed(source.substr(at, source.find('\n', at) - at));
+  if (rest.empty() || rest.starts_with("//") || source.find("#line") != std::string_view::npos) return "";
+  const std::string_view before = source.substr(0, at);
+  return fmt::format("\n#line {}\n{:{}}", std::ranges::count(before, '\n') + 1, "",
+                     at - (before.rfind('\n') + 1));
+}
+
 /// `read` is asked about each token inside a function. `probe` is a format for each name that it finds.
 template <class Read>
 std::string with_probes(std::string_view source, const Read& read, std::string_view probe) {
@@ -103,12 +114,14 @@ std::string with_probes(std::string_view source, const Read& read, std::string_v
   }
   // A lambda's declarations end before the one that holds it.
   std::ranges::sort(declarations, {}, [](const Declared& declared) { return declared.semicolon.data(); });
+  const std::string_view whole = source;
   std::string result;
   for (const Declared& declared : declarations) {
     const std::size_t length = declared.semicolon.data() + 1 - source.data();
     result += source.substr(0, length);
     source.remove_prefix(length);
     for (const std::string_view name : declared.names) result += fmt::format(fmt::runtime(probe), name);
+    result += way_back(whole, whole.size() - source.size());
   }
   return result.append(source);
 }

@@ -9,7 +9,7 @@ namespace kernscope::emulator::ptx {
 inline constexpr std::string_view kProbePrefix = "kernscope_probe_";
 
 /// NVRTC's DWARF leaves out the __shared__ variables that a function declares. This adds a probe after each,
-/// on the same line, whose type it does describe.  Only the debugger runs the result.
+/// on the same line, whose type it does describe.
 std::string with_type_probes(std::string_view source);
 
 /// NVRTC's DWARF loses track of a bool in a register. This takes the address of each local `bool` and `auto`

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include <llvm/ADT/StringSet.h>
+
+#include "emulator/frontend/ptx/dwarf/debug_types.hpp"
 #include "emulator/frontend/ptx/dwarf/locations.hpp"
 #include "emulator/frontend/ptx/dwarf/source_type.hpp"
 #include "emulator/frontend/ptx/type_probes.hpp"
@@ -41,6 +44,10 @@ void drop_overlaps(std::vector<Local>& locals) {
   const auto extent = [](const Local& local) { return std::pair(local.offset, local.size); };
   std::ranges::sort(
       locals, {}, [&](const Local& local) { return std::pair(extent(local), local.declaration.where.line); });
+  // Bytes that serve several blocks in turn are in scope in each.
+  for (std::size_t i = 1; i < locals.size(); ++i) {
+    if (extent(locals[i - 1]) == extent(locals[i])) locals[i - 1].scope_start.clear();
+  }
   locals.erase(std::ranges::unique(locals, {}, extent).begin(), locals.end());
   std::vector<Local> apart;
   std::uint64_t covered = 0;
@@ -56,6 +63,9 @@ void drop_overlaps(std::vector<Local>& locals) {
 class DeclarationReader {
  public:
   explicit DeclarationReader(const Module& module) : debug_info_(module) {
+    for (const auto& [number, path] : module.files) {
+      if (!cuda::is_system_header(path)) users_files_.insert(path);
+    }
     for (const Variable& variable : module.variables) add(variable, nullptr);
     for (const Function& function : module.functions) {
       functions_[function.name] = &function;
@@ -101,13 +111,28 @@ class DeclarationReader {
                                              : nullptr;
     }
     if (tag == dwarf::DW_TAG_variable || tag == dwarf::DW_TAG_formal_parameter) read_variable(entry, owner);
-    if (tag == dwarf::DW_TAG_formal_parameter && owner != nullptr && owner->is_kernel &&
-        entry.getParent().getTag() == dwarf::DW_TAG_subprogram) {
+    if (tag != dwarf::DW_TAG_formal_parameter || owner == nullptr ||
+        entry.getParent().getTag() != dwarf::DW_TAG_subprogram)
+      return owner;
+    found_.function_types[owner->name].parameters.push_back(users_type_of(entry));
+    if (owner->is_kernel) {
       std::vector<Parameter>& parameters = found_.parameters[owner->name];
       parameters.push_back(parameter_of(entry));
       if (parameters.back().name.empty()) parameters.back().name = "arg" + std::to_string(parameters.size());
     }
     return owner;
+  }
+
+  /// Null for what the toolkit declares. `this` has no place of its own.
+  const DebugType* users_type_of(llvm::DWARFDie entry) {
+    llvm::DWARFDie placed = entry;
+    while (placed && debug_info_.where(placed).file.empty()) placed = placed.getParent();
+    return placed && users_files_.contains(debug_info_.where(placed).file) ? &types_.type_of(entry) : nullptr;
+  }
+
+  [[nodiscard]] std::string label(llvm::DWARFDie entry, dwarf::Attribute which) const {
+    const auto* symbol = debug_info_.symbol_at(dwarf::toAddress(entry.find(which), 0));
+    return symbol != nullptr ? symbol->symbol : "";
   }
 
   [[nodiscard]] Declaration declare(llvm::DWARFDie entry, const SourceType& type) const {
@@ -130,8 +155,9 @@ class DeclarationReader {
       if (type.size == 0 || variable->size != type.total_size() ||
           cuda::source_name(variable->name) != declaration.name)
         continue;
-      if (function == owner || !found_.variables.contains(variable->name))
-        found_.variables[variable->name] = declaration;
+      if (function != owner && found_.variables.contains(variable->name)) continue;
+      found_.variables[variable->name] = declaration;
+      found_.variable_types[variable->name] = types_.type_of(entry).element;
     }
   }
 
@@ -142,26 +168,47 @@ class DeclarationReader {
     const SourceType type = type_of(entry);
     const Declaration declaration = declare(entry, type);
     if (declaration.name.empty() || type.size == 0) return;
+    Local local{.declaration = declaration, .size = type.total_size(), .type = users_type_of(entry)};
+    // A function's outermost block ends with the function. An inlined one's result may be made in place.
+    const llvm::DWARFDie block = entry.getParent();
+    if (local.type != nullptr && block.getTag() == dwarf::DW_TAG_lexical_block &&
+        block.getParent().getTag() != dwarf::DW_TAG_subprogram &&
+        (local.type->kind != DebugType::Kind::Record ||
+         block.getParent().getTag() == dwarf::DW_TAG_lexical_block)) {
+      local.scope_start = label(block, dwarf::DW_AT_low_pc);
+      local.scope_end = label(block, dwarf::DW_AT_high_pc);
+    }
     for (const Place& place : places) {
-      // A variable comes before the parameters of inlined calls that it is passed to, and keeps its register.
+      local.offset = place.offset.value_or(0);
       if (place.offset)
-        add_to_memory(place.symbol, *place.offset, type.total_size(), declaration);
+        add_to_memory(place.symbol, local);
       else if (owner != nullptr && !place.symbol.empty())
-        found_.registers[owner->name].try_emplace(place.symbol, declaration);
+        add_to_register(*owner, place.symbol, local);
     }
   }
 
-  void add_to_memory(const std::string& symbol, std::uint64_t offset, std::uint64_t size,
-                     Declaration declaration) {
+  void add_to_register(const Function& owner, const std::string& name, const Local& local) {
+    // A variable comes before the parameters of inlined calls that it is passed to, and keeps its register.
+    found_.registers[owner.name].try_emplace(name, local.declaration);
+    const DebugType* pointee = local.type != nullptr ? pointee_of(*local.type) : nullptr;
+    if (pointee == nullptr) return;
+    const DebugType*& known =
+        found_.function_types[owner.name].pointees.try_emplace(name, pointee).first->second;
+    if (known != nullptr && (known->fields != pointee->fields || known->size != pointee->size))
+      known = nullptr;
+  }
+
+  void add_to_memory(const std::string& symbol, Local local) {
     const Variable* storage = variables_.lookup(symbol);
     if (storage == nullptr) return;
     if (storage->space == StateSpace::Local) {
-      if (size != 0 && size <= storage->size && offset <= storage->size - size)
-        found_.depots[symbol].push_back({std::move(declaration), offset, size});
-    } else if (offset == 0) {
+      if (local.size != 0 && local.size <= storage->size && local.offset <= storage->size - local.size)
+        found_.depots[symbol].push_back(std::move(local));
+    } else if (local.offset == 0) {
       // An extern shared array has no shape, as the launch gives its size.
-      if (size == 0) declaration.shape.clear();
-      found_.variables.try_emplace(symbol, std::move(declaration));
+      if (local.size == 0) local.declaration.shape.clear();
+      found_.variables.try_emplace(symbol, std::move(local.declaration));
+      found_.variable_types.try_emplace(symbol, local.type);
     }
   }
 
@@ -169,10 +216,21 @@ class DeclarationReader {
   llvm::StringMap<const Variable*> variables_;
   llvm::StringMap<const Function*> functions_;
   std::vector<std::pair<const Variable*, const Function*>> shared_;  ///< Declared in the source by functions.
+  llvm::StringSet<> users_files_;
   SourceDeclarations found_;
+  TypeReader types_{*found_.types};
 };
 
 }  // namespace
+
+std::span<const Local> SourceDeclarations::locals_of(const Function& function) const {
+  for (const auto& statement : function.body) {
+    const auto* variable = std::get_if<Variable>(&statement);
+    const auto depot = variable != nullptr ? depots.find(variable->name) : depots.end();
+    if (depot != depots.end()) return depot->second;
+  }
+  return {};
+}
 
 SourceDeclarations read_declarations(const Module& module) {
   if (!module.sections.contains(".debug_info")) return {};
