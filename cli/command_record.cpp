@@ -65,6 +65,7 @@ Verdict record_all(const Arguments& arguments) {
            std::max(reporter.verdict(), Verdict::Findings)});
       return;
     }
+    check_replaceable(recording.path);
     write_recording(recording);
     if (arguments.options.output.json) return;
     fmt::print("wrote {}: {} on {}\n", printable(arguments.recording), counted(files.size(), "launch file"),

@@ -62,10 +62,10 @@ void OutputOptions::check_files() const {
 }
 
 void Reporter::add(Report report) {
-  if (!options_.json) print_results(report, options_.only_broken_limits, options_.most_findings);
   for (const std::string& note : report.notes) {
-    if (notes_.insert(note).second) fmt::print(stderr, "kernscope: note: {}\n", printable(note));
+    if (!options_.json && notes_.insert(note).second) fmt::print("note: {}\n", printable(note));
   }
+  if (!options_.json) print_results(report, options_.only_broken_limits, options_.most_findings);
   print_failures(report);
   if (!report.file.empty() || !report.failures.empty()) reports_.push_back(std::move(report));
 }

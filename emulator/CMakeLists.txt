@@ -131,6 +131,7 @@ add_library(kernscope_emulator OBJECT
   passes/shadow_rules.cpp
   passes/simplify_registers.cpp
   passes/split_at_stops.cpp
+  passes/split_variables.cpp
   passes/spoil_values.cpp
   passes/tidy.cpp
   passes/trace_writes.cpp

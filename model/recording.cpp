@@ -194,14 +194,14 @@ Recording read_recording(const std::filesystem::path& path) {
 }
 
 void check_replaceable(const std::filesystem::path& path) {
+  if (std::error_code error; std::filesystem::is_regular_file(path, error) && extension_of(path) != ".ksr") {
+    // Not through read_bytes, after which it would count as an input.
+    std::string start(kMagic.size(), '\0');
+    start.resize(std::ifstream(path).read(start.data(), std::ssize(start)).gcount());
+    if (!start.empty() && start != kMagic)
+      throw InputError(fmt::format("{} exists and is not a recording; choose another name", path.string()));
+  }
   check_output(path, ".ksr");
-  std::error_code error;
-  if (!std::filesystem::is_regular_file(path, error) || extension_of(path) == ".ksr") return;
-  // Not through read_bytes, after which it would count as an input.
-  std::string old(kMagic.size(), '\0');
-  old.resize(std::ifstream(path).read(old.data(), std::ssize(old)).gcount());
-  if (!old.empty() && !old.starts_with(kMagic))
-    throw InputError(fmt::format("{} exists and is not a recording; choose another name", path.string()));
 }
 
 void write_recording(const Recording& recording) {
@@ -210,7 +210,6 @@ void write_recording(const Recording& recording) {
   for (const RecordedRun& run : recording.runs) runs.push_back(json_of(run, data));
   const std::string header = Json{{"runs", runs}}.dump(-1, ' ', true, Json::error_handler_t::replace);
   data.insert(0, fmt::format("{}{}\n{}{}", kMagic, kRecordingFormat, header, kEndOfHeader));
-  check_output(recording.path, ".ksr");
   write_atomically(recording.path, {data, hash_of_text(data)});
 }
 

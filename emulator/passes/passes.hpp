@@ -46,6 +46,10 @@ void lower_ids(Kernel& kernel);
 /// Moves scalars to SSA, which shows where pointers come from. The other private variables become objects.
 void promote_variables(Kernel& kernel);
 
+/// For promote_variables: replaces a variable of PTX with scalars, if it is accessed only at constant
+/// offsets.
+bool split_variable(llvm::AllocaInst& variable);
+
 /// Turns image builtins into plain accesses, for the launch's formats and samplers.
 void lower_images(Kernel& kernel);
 

@@ -127,6 +127,15 @@ bool promote_scalars(Kernel& kernel, llvm::DominatorTree& dominators) {
   return !scalars.empty();
 }
 
+/// Returns whether there was anything to split. The debugger needs its variables where the DWARF says.
+bool split_variables(Kernel& kernel) {
+  if (kernel.program.provenance != Provenance::DebugPtx || kernel.program.source_map) return false;
+  simplify_registers(kernel);
+  bool has_split = false;
+  for (llvm::AllocaInst* variable : variables_of(kernel)) has_split |= split_variable(*variable);
+  return has_split;
+}
+
 void make_object(Kernel& kernel, llvm::AllocaInst& variable) {
   llvm::Value* index = kernel.setup().getInt32(kernel.layout.objects.size());
   const auto size = variable.getAllocationSize(kernel.data_layout());
@@ -153,7 +162,7 @@ void make_object(Kernel& kernel, llvm::AllocaInst& variable) {
 void promote_variables(Kernel& kernel) {
   llvm::DominatorTree dominators(*kernel.function);
   // Promoting a pointer can free the variable that it pointed to.
-  while (promote_scalars(kernel, dominators)) {
+  while (promote_scalars(kernel, dominators) || split_variables(kernel)) {
   }
   for (llvm::AllocaInst* variable : variables_of(kernel)) make_object(kernel, *variable);
   // A recursive function's variables lie on an explicit stack, and are not objects of their own.
