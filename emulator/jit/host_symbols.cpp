@@ -55,22 +55,23 @@ using Split = double(double, int*);
 }  // namespace
 
 #define RUNTIME(name) symbol("kernscope_" #name, guarded<calls::name>(calls::name))
-#define PURE(name) symbol("kernscope_" #name, calls::name)
+// These allocate nothing, and are called often.
+#define DIRECT(name) symbol("kernscope_" #name, calls::name)
 #define LIBRARY(name) symbol(#name, ::name)
 #define MATHS(Type, name) symbol<Type>(#name, ::name), LIBRARY(name##f)
 
 const std::vector<HostSymbol>& host_symbols() {
   // clang-format off
   static const std::vector<HostSymbol> symbols{
-      PURE(find_object), RUNTIME(bad_access), RUNTIME(bad_member_access), RUNTIME(misaligned),
+      DIRECT(find_object), RUNTIME(bad_access), RUNTIME(bad_member_access), RUNTIME(misaligned),
       RUNTIME(bad_lane), RUNTIME(division_by_zero), RUNTIME(print), RUNTIME(non_finite),
-      RUNTIME(screen_access), RUNTIME(suspect_race), RUNTIME(record_access), RUNTIME(record_atomic),
+      DIRECT(screen_access), DIRECT(suspect_race), RUNTIME(record_access), RUNTIME(record_atomic),
       RUNTIME(record_fence), RUNTIME(read_undefined), RUNTIME(store_undefined), RUNTIME(copy_undefined),
       RUNTIME(use_undefined), RUNTIME(record_async_access), RUNTIME(print_list), RUNTIME(fail_assertion),
       RUNTIME(allocate), RUNTIME(deallocate), RUNTIME(read_clock), RUNTIME(commit_copies),
-      RUNTIME(await_copies), PURE(round_double), RUNTIME(trace_write), RUNTIME(keep_bytes),
+      RUNTIME(await_copies), DIRECT(round_double), RUNTIME(trace_write), RUNTIME(keep_bytes),
       RUNTIME(observe_access), RUNTIME(descend), RUNTIME(ascend), RUNTIME(bad_pixel),
-      RUNTIME(misuse_image), RUNTIME(count_block), RUNTIME(screen_lanes), RUNTIME(claim_blocks),
+      RUNTIME(misuse_image), RUNTIME(count_block), DIRECT(screen_lanes), DIRECT(claim_blocks),
       RUNTIME(out_of_scope),
 
       LIBRARY(memcpy), LIBRARY(memmove), LIBRARY(memset), LIBRARY(sincos), LIBRARY(sincosf),

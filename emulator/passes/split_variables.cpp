@@ -17,6 +17,8 @@
 namespace kernscope::emulator {
 namespace {
 
+constexpr std::uint64_t kMaxPieceBytes = 8;
+
 using Instructions = llvm::SmallVector<const llvm::Instruction*>;
 
 class Splitter {
@@ -27,8 +29,11 @@ class Splitter {
         size_(variable.getAllocationSize(layout_).value_or(llvm::TypeSize::getZero())) {}
 
   bool run() {
-    if (!follow(variable_, 0) || pieces_.empty() || pieces_overlap() || may_dangle()) return false;
-    for (const auto& [offset, piece] : pieces_) make_scalar(offset, piece);
+    if (!follow(variable_, 0) || accesses_.empty() || may_dangle()) return false;
+    const std::vector<Piece> pieces = find_pieces();
+    if (llvm::any_of(pieces, [](const Piece& piece) { return piece.end - piece.start > kMaxPieceBytes; }))
+      return false;
+    for (const Piece& piece : pieces) make_scalar(piece);
     for (llvm::ICmpInst* test : null_tests_)
       replace_and_erase(
           *test, llvm::ConstantInt::getBool(test->getType(), test->getPredicate() == llvm::CmpInst::ICMP_NE));
@@ -38,19 +43,23 @@ class Splitter {
   }
 
  private:
+  /// Accesses that overlap, directly or through others.
   struct Piece {
-    llvm::Type* type = nullptr;
-    llvm::SmallVector<llvm::Use*, 4> accesses;
+    std::uint64_t start = 0;
+    std::uint64_t end = 0;
+    llvm::SmallVector<std::pair<std::uint64_t, llvm::Instruction*>, 4> accesses;
   };
 
-  bool add_access(llvm::Use& use, std::uint64_t offset) {
+  [[nodiscard]] std::uint64_t size_of(const llvm::Instruction* access) const {
+    return layout_.getTypeStoreSize(llvm::getLoadStoreType(access));
+  }
+
+  bool add_access(const llvm::Use& use, std::uint64_t offset) {
     auto* access = llvm::cast<llvm::Instruction>(use.getUser());
-    llvm::Type* type = llvm::getLoadStoreType(access);
-    Piece& piece = pieces_.try_emplace(offset, Piece{type}).first->second;
-    piece.accesses.push_back(&use);
+    accesses_.emplace(offset, access);
     const bool is_address = llvm::isa<llvm::LoadInst>(access) || use.getOperandNo() == 1;
-    return is_address && piece.type == type && !access->isAtomic() && !access->isVolatile() &&
-           offset < size_ && layout_.getTypeStoreSize(type) <= size_ - offset &&
+    return is_address && llvm::getLoadStoreType(access)->getScalarSizeInBits() >= 8 && !access->isAtomic() &&
+           !access->isVolatile() && offset < size_ && size_of(access) <= size_ - offset &&
            llvm::isAligned(llvm::getLoadStoreAlignment(access), offset);
   }
 
@@ -93,11 +102,14 @@ class Splitter {
     });
   }
 
-  [[nodiscard]] bool pieces_overlap() const {
-    std::uint64_t end = 0;
-    return llvm::any_of(pieces_, [&](const auto& entry) {
-      return entry.first < std::exchange(end, entry.first + layout_.getTypeStoreSize(entry.second.type));
-    });
+  [[nodiscard]] std::vector<Piece> find_pieces() const {
+    std::vector<Piece> pieces;
+    for (const auto& [offset, access] : accesses_) {
+      if (pieces.empty() || offset >= pieces.back().end) pieces.push_back({offset});
+      pieces.back().end = std::max(pieces.back().end, offset + size_of(access));
+      pieces.back().accesses.emplace_back(offset, access);
+    }
+    return pieces;
   }
 
   static bool is_birth(const llvm::Instruction* step) {
@@ -106,11 +118,7 @@ class Splitter {
   }
 
   [[nodiscard]] bool may_dangle() const {
-    Instructions uses;
-    for (const auto& [offset, piece] : pieces_) {
-      for (const llvm::Use* access : piece.accesses)
-        uses.push_back(llvm::cast<llvm::Instruction>(access->getUser()));
-    }
+    const Instructions uses(llvm::make_second_range(accesses_));
     Instructions starts;
     Instructions ends;
     for (const llvm::Instruction* step : steps_) {
@@ -121,16 +129,40 @@ class Splitter {
     return may_outlive(uses, starts, ends);
   }
 
-  void make_scalar(std::uint64_t offset, const Piece& piece) {
-    llvm::AllocaInst* scalar = Builder(&variable_).CreateAlloca(piece.type);
+  static void redirect(llvm::Instruction& access, llvm::AllocaInst& scalar, unsigned first_bit) {
+    Builder builder(&access);
+    llvm::Type* whole = scalar.getAllocatedType();
+    llvm::Type* type = llvm::getLoadStoreType(&access);
+    llvm::IntegerType* part = builder.getIntNTy(type->getPrimitiveSizeInBits());
+    if (llvm::isa<llvm::LoadInst>(access)) {
+      llvm::Value* value = builder.CreateLoad(whole, &scalar);
+      if (first_bit != 0) value = builder.CreateLShr(value, first_bit);
+      replace_and_erase(access, builder.CreateBitCast(builder.CreateTrunc(value, part), type));
+      return;
+    }
+    llvm::Value* value = builder.CreateZExt(builder.CreateBitCast(access.getOperand(0), part), whole);
+    if (part != whole) {
+      const auto mask =
+          llvm::APInt::getBitsSet(whole->getIntegerBitWidth(), first_bit, first_bit + part->getBitWidth());
+      value = builder.CreateOr(builder.CreateShl(value, first_bit),
+                               builder.CreateAnd(builder.CreateLoad(whole, &scalar), ~mask));
+    }
+    builder.CreateStore(value, &scalar);
+    access.eraseFromParent();
+  }
+
+  void make_scalar(const Piece& piece) {
+    const std::uint64_t size = piece.end - piece.start;
+    Builder entry(&variable_);
+    llvm::AllocaInst* scalar = entry.CreateAlloca(entry.getIntNTy(8 * size));
     Declaration declaration = declaration_of(variable_);
-    const std::uint64_t size = layout_.getTypeStoreSize(piece.type);
     if (size != size_)
-      declaration = {.name = element_text(declaration, static_cast<std::int64_t>(offset), size),
+      declaration = {.name = element_text(declaration, static_cast<std::int64_t>(piece.start), size),
                      .where = declaration.where,
                      .is_scalar = true};
     set_declaration(*scalar, declaration);
-    for (llvm::Use* access : piece.accesses) access->set(scalar);
+    for (const auto& [offset, access] : piece.accesses)
+      redirect(*access, *scalar, 8 * (offset - piece.start));
     for (llvm::Instruction* birth : llvm::make_filter_range(steps_, is_birth))
       Builder(birth).CreateLifetimeStart(scalar);
   }
@@ -138,7 +170,7 @@ class Splitter {
   llvm::AllocaInst& variable_;
   const llvm::DataLayout& layout_;
   std::uint64_t size_;
-  std::map<std::uint64_t, Piece> pieces_;  ///< By offset.
+  std::multimap<std::uint64_t, llvm::Instruction*> accesses_;  ///< By offset.
   llvm::SmallVector<llvm::ICmpInst*> null_tests_;
   llvm::SmallVector<llvm::Instruction*> steps_;  ///< Each comes after its users.
 };
