@@ -10,6 +10,7 @@
 
 #include "cli/monitor.hpp"
 #include "cli/reporter.hpp"
+#include "model/exhaustion.hpp"
 #include "model/text.hpp"
 
 namespace kernscope::cli {
@@ -24,6 +25,7 @@ JobProcess::JobProcess(std::string file, bool holds_errors, const std::function<
   if (pid_ != 0) return;
   ::prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (holds_errors) ::dup2(errors_.get(), STDERR_FILENO);
+  set_last_words([this] { write_all(report_, {pack({.file = file_, .failures = {exhaustion_failure()}})}); });
   ::_exit(write_all(report_, {pack(attempt(file_, work))}) ? 0 : 1);
 }
 

@@ -5,6 +5,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/report_text.hpp"
+#include "model/attempt.hpp"
 #include "model/exhaustion.hpp"
 #include "model/report.hpp"
 #include "model/text.hpp"
@@ -61,8 +62,10 @@ int run(int argc, char** argv) {
 }  // namespace kernscope::cli
 
 int main(int argc, char** argv) {
-  kernscope::exit_on_uncaught_exhaustion();
+  kernscope::exit_on_exhaustion();
   try {
+    kernscope::set_last_words(
+        [] { kernscope::cli::print_failures({.failures = {kernscope::exhaustion_failure()}}); });
     // A file that grows past the user's limit is then an error like a full disk. Unlike SIG_IGN, a handler is
     // not inherited by a checked program.
     std::signal(SIGXFSZ, [](int) {});

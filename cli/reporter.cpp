@@ -5,6 +5,7 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/report_text.hpp"
+#include "model/exhaustion.hpp"
 #include "model/output_guard.hpp"
 #include "model/text.hpp"
 #include "model/time_summary.hpp"
@@ -59,6 +60,16 @@ void OutputOptions::check_files() const {
   check_output(sarif_file, ".sarif");
   check_output(report_file, ".json");
   check_output(trace_file, ".json");
+}
+
+Reporter::Reporter(OutputOptions options) : options_(std::move(options)) {
+  set_last_words([options = options_] {
+    std::vector<Report> reports{{.failures = {exhaustion_failure()}}};
+    print_failures(reports.front());
+    write_files(options, reports);
+    if (options.json) fmt::print("{}", to_json(reports));
+    flush_output();
+  });
 }
 
 void Reporter::add(Report report) {

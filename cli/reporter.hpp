@@ -29,7 +29,8 @@ struct OutputOptions {
 /// Gathers a command's reports, shows them, and works out its exit status.
 class Reporter {
  public:
-  explicit Reporter(OutputOptions options = {}) : options_(std::move(options)) {}
+  /// Sees to it that the reports are written even if memory runs out, so that no earlier ones pass for them.
+  explicit Reporter(OutputOptions options = {});
 
   /// Shows the report as text. One that has no file and no failure is not kept.
   void add(Report report);

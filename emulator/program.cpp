@@ -11,6 +11,7 @@
 #include "emulator/frontend/opencl/frontend.hpp"
 #include "emulator/frontend/ptx/frontend.hpp"
 #include "model/cuda/ptx_program.hpp"
+#include "model/exhaustion.hpp"
 #include "model/language.hpp"
 #include "model/text.hpp"
 
@@ -39,11 +40,14 @@ auto on_deep_stack(const Work& work) {
   constexpr unsigned kStackBytes = 256 << 20;
   static std::once_flag once;
   std::call_once(once, [] {
-    llvm::install_bad_alloc_error_handler([](void*, const char*, bool) { throw std::bad_alloc(); });
+    llvm::install_bad_alloc_error_handler([](void*, const char*, bool) { fail_allocation(); });
   });
   std::packaged_task<decltype(work())()> task(work);
   auto result = task.get_future();
-  run_on_thread(kStackBytes, [&] { task(); });
+  run_on_thread(kStackBytes, [&] {
+    const InCompiler inside;
+    task();
+  });
   return result.get();
 }
 

@@ -7,7 +7,7 @@
 #include "model/exhaustion.hpp"
 
 int main(int argc, char** argv) {
-  kernscope::exit_on_uncaught_exhaustion();
+  kernscope::exit_on_exhaustion();
   // Qt would abort.
   if (qEnvironmentVariableIsEmpty("DISPLAY") && qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY") &&
       qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM")) {

@@ -5,6 +5,8 @@
 
 namespace kernscope {
 
+Failure exhaustion_failure() { return {{}, std::string(kNoMemory), "", Verdict::BackendFailed}; }
+
 Report attempt(const std::string& file, const std::function<void(Report&)>& work) {
   const Stopwatch clock;
   Report report{.file = file};
@@ -15,8 +17,8 @@ Report attempt(const std::string& file, const std::function<void(Report&)>& work
   } catch (const InputError& error) {
     report.failures.push_back({error.where(), error.what()});
   } catch (const std::exception& error) {
-    report.failures.push_back(
-        {{}, std::string(is_exhaustion(error) ? kNoMemory : error.what()), "", Verdict::BackendFailed});
+    report.failures.push_back(is_exhaustion(error) ? exhaustion_failure()
+                                                   : Failure{{}, error.what(), "", Verdict::BackendFailed});
   }
   report.seconds = clock.seconds();
   return report;

@@ -26,12 +26,14 @@ add_executable(kernscope-tests
   cli/init_test.cpp
   cli/limits_test.cpp
   cli/oclgrind_test.cpp
+  cli/outputs_test.cpp
   cli/record_test.cpp
   cli/run_test.cpp
   cli/saved_files_test.cpp
   cli/suppressions_test.cpp
   cli/terminal_test.cpp
   cli/translate_test.cpp
+  cli/verdict_test.cpp
   cli/via_test.cpp
   cli/view_test.cpp
   compatibility/stored_files_test.cpp
@@ -62,6 +64,7 @@ add_executable(kernscope-tests
   emulator/uninit_test.cpp
   emulator/values/aggregate_kernel.cpp
   emulator/values/aggregates_test.cpp
+  emulator/values/private_test.cpp
   il/errors_test.cpp
   il/instructions_test.cpp
   il/programs_test.cpp

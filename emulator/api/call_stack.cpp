@@ -91,6 +91,13 @@ Frame look_up(void* return_address) {
   return {name, modules.try_emplace(path, path).first->second.at(call)};
 }
 
+/// Relative paths are a distribution's. A line further out, whose source is not here, is an interpreter's or
+/// a framework's, and says less than the name of the library that called.
+bool is_of_use(const std::string& file, bool is_in_caller) {
+  std::error_code ignored;
+  return file.starts_with('/') && (is_in_caller || std::filesystem::exists(file, ignored));
+}
+
 const Frame& frame_at(void* return_address) {
   static std::mutex mutex;
   static std::map<void*, Frame> known;
@@ -123,7 +130,7 @@ SourceLocation CallStack::place() const {
     for (const auto& [line, function] : frame.calls) {
       if (line.file.ends_with(".cudafe1.stub.c")) {
         stubs += function;
-      } else if (line.file.starts_with('/')) {  // Relative paths are a distribution's, and not here.
+      } else if (is_of_use(line.file, caller.file.empty() || caller.file == frame.module)) {
         if (stubs.empty() || stubs.find(function) == std::string::npos) return line;
         stubs.clear();
       }

@@ -21,7 +21,7 @@ struct Runtime {
   std::vector<std::function<void()>> callbacks;
   std::optional<Session> session;
   /// A call that fails again with other numbers is the same finding, so it gets the same words.
-  std::map<std::tuple<std::string, int, SourceLocation>, std::string> first_reasons;
+  std::map<std::tuple<std::string, int, SourceLocation, std::string>, std::string> first_reasons;
 };
 
 /// It is never destroyed, since the program's own destructors may call us.
@@ -43,7 +43,9 @@ void run_callbacks() {
 void report(const char* call, const Refusal& refusal, const std::string& status) {
   if (refusal.blame == Blame::None) return;
   const SourceLocation where = CallStack::here().place();
-  const std::tuple key(call, refusal.status, where);
+  std::string words = refusal.what();
+  std::erase_if(words, [](char letter) { return letter == '-' || (letter >= '0' && letter <= '9'); });
+  const std::tuple key(call, refusal.status, where, words);
   // Without a line, only the words tell two mistakes apart.
   const std::string reason = where.line == 0
                                  ? refusal.what()

@@ -8,6 +8,8 @@
 
 #include "emulator/api/capture.hpp"
 #include "emulator/api/statics.hpp"
+#include "model/attempt.hpp"
+#include "model/exhaustion.hpp"
 #include "model/text.hpp"
 #include "model/time_limit.hpp"
 
@@ -78,6 +80,7 @@ Session::Session(Api api, const DeviceLimits& own_limits) : process_(::getpid())
                     .counts_operations = settings_.counts_operations});
   settings_.limits = emulator_->device().limits;
   queue_ = emulator_->create_queue();
+  if (folder_) set_last_words([this] { folder_->append({{.failures = {exhaustion_failure()}}}); });
 }
 
 bool Session::is_in_own_process() const { return process_ == ::getpid(); }

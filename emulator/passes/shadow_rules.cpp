@@ -192,7 +192,10 @@ class Rules : public llvm::InstVisitor<Rules, DerivedShadow> {
     };
     if (is_power(1)) return {builder_.CreateBinOp(operation.getOpcode(), shadow(0), value(1)), true};
     if (operation.isCommutative() && is_power(0)) return {builder_.CreateMul(value(0), shadow(1)), true};
-    return {by_lane(), false};
+    if (operation.getOpcode() != llvm::Instruction::Mul) return {by_lane(), false};
+    // A product's low bits owe nothing to higher ones. PTX multiplies bytes in registers of 16 bits.
+    llvm::Value* unknown = either();
+    return {builder_.CreateOr(unknown, builder_.CreateNeg(unknown)), false};
   }
 
   Builder& builder_;

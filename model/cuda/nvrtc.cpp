@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "model/error.hpp"
+#include "model/exhaustion.hpp"
 #include "model/shared_library.hpp"
 
 namespace kernscope::cuda {
@@ -38,14 +39,17 @@ SharedLibrary open_library() {
     if (const auto library = SharedLibrary::open(chosen, problem)) return *library;
     throw BackendError("cannot load NVRTC from KERNSCOPE_NVRTC, which must name a libnvrtc.so: " + problem);
   }
+  std::string obstacle;
   for (const fs::path& toolkit : toolkit_folders()) {
     for (const char* name : {"libnvrtc.so.13", "libnvrtc.so.12"}) {
       for (const char* folder : {"lib64", "lib"}) {
         const fs::path path = toolkit.empty() ? fs::path(name) : toolkit / folder / name;
         if (const auto library = SharedLibrary::open(path, problem)) return *library;
+        if (problem.find("No such file") == std::string::npos) obstacle = problem;
       }
     }
   }
+  if (!obstacle.empty()) throw BackendError("cannot load NVRTC, perhaps for want of memory: " + obstacle);
   throw BackendError(
       "a .cu file needs NVRTC 12 or 13, which was not found. Install the CUDA toolkit and set CUDA_HOME, or "
       "run "
@@ -156,6 +160,7 @@ auto create_program(const Nvrtc& nvrtc, const NvrtcInput& input) {
 
 NvrtcOutput run_nvrtc(const NvrtcInput& input) {
   const Nvrtc& nvrtc = loaded_nvrtc();
+  const InCompiler inside;
   const auto program = create_program(nvrtc, input);
   for (const std::string& instance : input.instances) {
     nvrtc.check(nvrtc.add_name(program.get(), instance.c_str()), "nvrtcAddNameExpression");
@@ -166,6 +171,8 @@ NvrtcOutput run_nvrtc(const NvrtcInput& input) {
   }
   const int status = nvrtc.compile(program.get(), static_cast<int>(options.size()), options.data());
   NvrtcOutput output{.succeeded = status == 0, .log = nvrtc.read(program.get(), nvrtc.log_size, nvrtc.log)};
+  // NVRTC reports it as a mistake in the source.
+  if (status != 0 && output.log.find("error: out of memory") != std::string::npos) throw std::bad_alloc();
   if (status == kCompilationFailed || status == kInvalidOption) return output;
   if (status != 0) {
     throw BackendError(

@@ -26,6 +26,13 @@ ProcessResult run_sim(const std::string& arguments, std::vector<std::string> wor
 constexpr const char* kArguments =
     "<size=8 range=1:0.5:1.5 dump>\n<size=2 hex dump> 0a fe\n<size=4>\n<size=8>\n0 2\n<null>\n";
 
+TEST(SimFile, MayHaveABufferOfNoBytes) {
+  const ProcessResult result =
+      run_sim("<size=8 fill=3 dump> <size=2 fill=0> <size=4> <size=8 fill=0> <size=0 fill=0>\n");
+  EXPECT_EQ(result.status, 0) << result.err;
+  EXPECT_THAT(result.out, HasSubstr("x[0] = 1"));
+}
+
 TEST(SimFile, IsDumpedAsOclgrindDoesIt) {
   const std::string dump =
       "\nArgument 'x': 8 bytes\n  x[0] = 2.33333\n  x[1] = 2.5\n\n\nArgument 'y': 2 bytes\n  y[0] = 0x0b\n  "

@@ -84,6 +84,23 @@ TEST(SavedFiles, GiveTheSameResultHoweverTheyAreSavedAndWhereverTheyLie) {
   }
 }
 
+TEST(SavedFiles, MayBeMarkedHeadersThatIncludeEachOtherOnce) {
+  Scratch scratch;
+  scratch.write("lib/two.h",
+                utf16("#pragma once\n#include \"deep/one.h\"\nenum { kTwo = 2 * kOne };\n", false));
+  scratch.write("lib/deep/one.h", "\xef\xbb\xbf#pragma once\nenum { kOne = 1 };\n");
+  for (const std::string start : {"kernel void k(global", "__global__ void k("}) {
+    if (start.starts_with('_') && !has_nvrtc()) continue;
+    const std::string source =
+        scratch.write(start.starts_with('_') ? "k.cu" : "k.cl",
+                      "#include \"lib/two.h\"\n#include \"lib/deep/one.h\"\n#include \"./lib/two.h\"\n" +
+                          start + " int* out) { *out = kTwo; }");
+    const ProcessResult result =
+        kernscope({"view", source, "--global", "1", "--arg", "out=int[1]", "--csv", "-"});
+    EXPECT_THAT(result.out, testing::StartsWith("2")) << result.err;
+  }
+}
+
 class BufferFile : public testing::Test {
  protected:
   Array read(const std::string& name, const std::string& contents, const char* type = nullptr) {
@@ -132,6 +149,12 @@ TEST_F(BufferFile, MayBeAPictureInAnyTypeThatHoldsItsValues) {
 TEST_F(BufferFile, IsNeverTextOrAnotherFormatTakenForRawBytes) {
   for (const char* name : {"a.csv", "a.TXT", "a.dat"})
     EXPECT_THAT(error_in(name, "1.5 2.5\n3.5 4.5\n", "float"), HasSubstr("numpy.loadtxt")) << name;
+  for (const std::string& text : {std::string("# Temp °C\n1.5\n2.5\n33.5\n"),
+                                  std::string("# \xb0"
+                                              "C\r1.5\r2.5\r33\r"),
+                                  std::string("1.5 2.5 3.25"), utf16("1.5\n2.5\n3", false)})
+    EXPECT_THAT(error_in("a.dat", text, "float"), HasSubstr("numpy.loadtxt")) << text;
+  EXPECT_THAT(values<float>(read("a.dat", {"\0\0\x80?\n\xd7#<", 8}, "float")), ElementsAre(1, 0.01F));
   write_npy(scratch.path("a.npy"), {{{}, {4}}, Bytes(4)});
   EXPECT_THAT(error_in("a.bin", read_bytes(scratch.path("a.npy")), "float"), HasSubstr("name it .npy"));
   EXPECT_EQ(read("a.bin", "1.5 2.5\n", "uchar").data.size(), 8U);
@@ -147,6 +170,34 @@ TEST_F(BufferFile, MayBeAnyVersionOfNpyWithBooleansOrNoAxes) {
     EXPECT_THAT(array.type.shape, ElementsAre(1));
     EXPECT_THAT(values<std::uint8_t>(array), ElementsAre(1));
   }
+}
+
+TEST_F(BufferFile, TakesOnlyAShapeThatKeepsItsRows) {
+  write_npy(scratch.path("a.npy"), {{{Scalar::I32}, {3, 2, 4}}, Bytes(96)});
+  const auto error = [&](const char* name, const char* type, const Shape& shape) {
+    return input_error_of([&] { read_array(scratch.path(name), parse_element_type(type), shape); });
+  };
+  for (const Shape& shape : {Shape{24}, {6, 4}, {3, 8}, {1, 3, 2, 4}, {3, 2, 2, 2}})
+    EXPECT_EQ(error("a.npy", "int", shape), "(no error)");
+  EXPECT_EQ(error("a.npy", "int4", {3, 2}), "(no error)");
+  EXPECT_THAT(error("a.npy", "int", {2, 3, 4}), HasSubstr("has the shape [3, 2, 4], but [2, 3, 4] is given"));
+  EXPECT_THAT(error("a.npy", "int4", {2, 3}), HasSubstr("scramble"));
+  scratch.write("a.png", png(PNG_FORMAT_RGB));
+  EXPECT_THAT(error("a.png", "uchar", {3, 2, 2}),
+              HasSubstr("has the shape [2, 2, 3], but [3, 2, 2] is given"));
+}
+
+TEST_F(BufferFile, MayHoldComplexNumbersInEitherByteOrder) {
+  const auto npy = [](const std::string& type, const std::string& data) {
+    const std::string header = "{'descr': '" + type + "', 'fortran_order': False, 'shape': (1,), }\n";
+    return fmt::format("{}NUMPY\1{}{}{}{}{}", '\x93', '\0', static_cast<char>(header.size()), '\0', header,
+                       data);
+  };
+  const Array single = read("a.npy", npy(">c8", {"?\x80\0\0@\0\0\0", 8}));
+  EXPECT_EQ(single.type.element.name(), "float2");
+  EXPECT_THAT(values<float>(single), ElementsAre(1, 2));
+  EXPECT_THAT(read("a.npy", npy("<c16", std::string(16, '\0')), "double2").type.shape, ElementsAre(1));
+  EXPECT_THAT(read("a.npy", npy("<c16", std::string(16, '\0')), "double").type.shape, ElementsAre(1, 2));
 }
 
 TEST_F(BufferFile, TextThatCannotBeToldIsNamed) {

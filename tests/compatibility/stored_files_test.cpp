@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "model/files.hpp"
+#include "model/profile.hpp"
 #include "tests/support/json_run.hpp"
 
 namespace kernscope::test {
@@ -22,6 +23,14 @@ TEST(StoredFiles, AProfileKeepsItsLimits) {
   const std::string wide = scratch.write(
       "wide.toml", "source = 'wide.cl'\n[[launch]]\nkernel = 'k'\nglobal = 8192\nlocal = 8192\nargs = []");
   EXPECT_THAT(report_of({"limits", wide, "--device", "./card.toml"}, 1, kFormat1).dump(), HasSubstr("4096"));
+}
+
+TEST(StoredFiles, ASavedGpuKeepsTheArchitectureThatOnlyItsDescriptionHad) {
+  Scratch scratch;
+  const std::string again = scratch.write(
+      "again.toml", to_toml(read_profile(project_file("tests/compatibility/format-1/gpu.toml"))));
+  EXPECT_THAT(read_text(again), HasSubstr("architecture = \"sm_80\""));
+  EXPECT_EQ(read_profile(again).cuda.value_or(DeviceLimits{}).architecture, 80U);
 }
 
 /// Wording and times may change, and fields may be added.

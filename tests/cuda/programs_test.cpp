@@ -65,7 +65,13 @@ TEST_F(CudaProgram, IsToldOfEachMistakeWithItsLines) {
             {line("unwritten"), "warning: copies 8 never-written bytes", "offset 24 [uninitialized]"}},
            {"size", 1, {line("size"), "kernel 'number' cannot be launched", "[limit]"}},
            {"leak", 0, {line("allocate"), "never frees 2 allocations made here, of 64 bytes in all [leak]"}},
-           {"graph", 0, {line("graph"), "warning: cudaGraphCreate returns cudaErrorNotSupported"}},
+           {"last-unwritten", 0, {"copies 4 never-written bytes"}},
+           {"padding", 0, {"no findings"}},
+           {"half-found", 0, {"never-written bytes"}},
+           {"byte-short", 1, {line("double"), "[uninitialized]", "build it with -G"}},
+           {"overlap", 1, {line("overlap"), "of this copy overlap in 'allocation_1' [api-misuse]"}},
+           {"interleaved", 0, {"no findings"}},
+           {"graph", 2, {line("graph"), "error: cudaGraphCreate returns cudaErrorNotSupported"}},
            {"kernel-bounds", 1, {line("number"), "[out-of-bounds]", line("allocate")}},
            {"kernel-race", 1, {line("move"), "[data-race]"}},
            {"kernel-host", 1, {line("number"), "[invalid-pointer]", "is given a host pointer"}},
@@ -90,6 +96,22 @@ TEST_F(CudaProgram, HasALaunchCapturedWithItsStructsConstantsAndSharedMemory) {
   // The inner run's device is the outer one's emulator.
   EXPECT_THAT(exec({KERNSCOPE_PROGRAM, "exec", "--against", "cuda", "--", program, "none"}).err,
               HasSubstr("1 launch agrees with cuda"));
+}
+
+TEST_F(CudaProgram, CannotLaunchAFunctionOfAnotherContext) {
+  const ProcessResult result = exec({build("contexts", {"-cudart", "shared", "-g", "-lcuda"})});
+  EXPECT_EQ(result.out, "0 400\n");
+  EXPECT_THAT(result.err, AllOf(HasSubstr("belongs to another context"), HasSubstr("contexts.cu:13:")));
+}
+
+TEST_F(CudaProgram, SeesTheArchitectureThatAProfilesKeyGives) {
+  const std::string program = build("faults");
+  const auto capability = [&](const std::string& profile) {
+    return exec({program, "capability"}, {"--device", scratch.write("sm_60.toml", profile)}).out;
+  };
+  EXPECT_EQ(capability("description = 'Replaces the sm_52 board'\n[cuda]\n"), "9.0");
+  EXPECT_EQ(capability("description = 'Replaces the sm_52 board'\n[cuda]\narchitecture = 'sm_86'\n"), "8.6");
+  EXPECT_EQ(exec({program, "capability"}, {"--device", "sm_80"}).out, "8.0");
 }
 
 TEST_F(CudaProgram, IsToldWhichFlagsItNeeds) {

@@ -42,6 +42,7 @@ class Case : public testing::TestWithParam<std::string> {
 };
 
 class FaultyCase : public Case {};
+class FaultyCudaCase : public Case {};
 class CleanCase : public Case {};
 class CleanCudaCase : public Case {};
 
@@ -54,6 +55,11 @@ TEST_P(FaultyCase, GivesItsFindingAndNoOtherOnAnyNumberOfThreads) {
     EXPECT_THAT(marks, Contains(testing::StartsWith(std::string(name_of(finding.kind))))) << run.text();
   }
   EXPECT_EQ(run_plan(plan, {.backend_options = {.threads = 4}}).text(), run.text());
+}
+
+TEST_P(FaultyCudaCase, IsFoundInTheDevicesCodeToo) {
+  const KernelRun run = run_plan(plan, {.backend_options = {.wants_device_code = true}});
+  EXPECT_THAT(run.findings(), Contains(testing::AnyOfArray(marks_in(run.source)))) << run.text();
 }
 
 TEST_P(FaultyCase, IsTheSameInLanes) { expect_same_in_lanes(plan); }
@@ -72,8 +78,9 @@ TEST_P(CleanCase, MeetsItsExpectationsOnTheDevice) {
   EXPECT_TRUE(as_marked(run_plan(plan, {.backend = is_opencl ? "opencl" : "cuda"})));
 }
 
-TEST_P(CleanCudaCase, IsSilentInADebugBuild) {
+TEST_P(CleanCudaCase, IsSilentInADebugBuildAndInTheDevicesCode) {
   if (language() != Language::CudaCpp) GTEST_SKIP() << "PTX is not compiled";
+  EXPECT_TRUE(as_marked(run_plan(plan, {.backend_options = {.wants_device_code = true}})));
   plan.source.options += " -G";
   EXPECT_TRUE(as_marked(run_plan(plan)));
 }
@@ -81,6 +88,7 @@ TEST_P(CleanCudaCase, IsSilentInADebugBuild) {
 INSTANTIATE_TEST_SUITE_P(OpenCL, FaultyCase, testing::ValuesIn(case_names("opencl", false)), test_name);
 INSTANTIATE_TEST_SUITE_P(OpenCL, CleanCase, testing::ValuesIn(case_names("opencl", true)), test_name);
 INSTANTIATE_TEST_SUITE_P(Cuda, FaultyCase, testing::ValuesIn(case_names("cuda", false)), test_name);
+INSTANTIATE_TEST_SUITE_P(Cuda, FaultyCudaCase, testing::ValuesIn(case_names("cuda", false)), test_name);
 INSTANTIATE_TEST_SUITE_P(Cuda, CleanCase, testing::ValuesIn(case_names("cuda", true)), test_name);
 INSTANTIATE_TEST_SUITE_P(Cuda, CleanCudaCase, testing::ValuesIn(case_names("cuda", true)), test_name);
 

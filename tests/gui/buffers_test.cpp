@@ -5,6 +5,7 @@
 #include "gui/panels/range_grid.hpp"
 #include "gui/widgets/map_view.hpp"
 #include "model/files.hpp"
+#include "model/npy.hpp"
 #include "tests/gui/inspector_test.hpp"
 
 namespace kernscope::test {
@@ -60,6 +61,22 @@ TEST_F(Buffers, HaveSlicesAnIndexAndAnExport) {
   dialog.accept();
   user.settle();
   EXPECT_EQ(read_text(scratch.path("x.csv")), "20,21,22,23,24\n25,26,27,28,29\n");
+}
+
+TEST_F(Buffers, AreNeverExportedOverTheirOwnInput) {
+  const std::string input = scratch.path("x.npy");
+  write_npy(input, {{{Scalar::I32}, {1}}, Bytes(4)});
+  const std::string before = read_bytes(input);
+  open_kernel("kernel void k(global int* x) { *x = 7; }", "file = 'x.npy'", "global = [1]");
+  user.press(Qt::Key_F5);
+  user.click("Export\u2026");
+  auto& dialog = *user.window.findChild<QFileDialog*>();
+  dialog.setOption(QFileDialog::DontConfirmOverwrite);
+  user.type("fileNameEdit", QString::fromStdString(input), false);
+  static_cast<QDialog&>(dialog).accept();
+  user.settle();
+  EXPECT_THAT(user.text("errors"), HasSubstr("is an input"));
+  EXPECT_EQ(read_bytes(input), before);
 }
 
 TEST_F(Buffers, OneNaNInAMillionShowsOnTheMap) {

@@ -63,6 +63,16 @@ TEST_F(Source, KeepsItsEncodingAndLineEnds) {
   }
 }
 
+TEST_F(Source, IsNotSavedWithCharactersThatItCouldNotShow) {
+  const std::string before = "// caf\xe9\nkernel void k(global int* x) {}\n";
+  open_text(before);
+  user.editor().moveCursor(QTextCursor::Start);
+  user.editor().insertPlainText(" ");
+  user.press(Qt::CTRL | Qt::Key_S);
+  EXPECT_EQ(on_disk(), before);
+  EXPECT_THAT(user.text("errors"), HasSubstr("not UTF-8"));
+}
+
 TEST_F(Source, FollowsEditsMadeElsewhere) {
   open_text();
   for (const std::string value : {"8", "9"}) {

@@ -32,11 +32,13 @@ TEST(CudaNames, KnowSystemHeadersFromOtherMachines) {
        {"/usr/local/cuda/bin/../targets/x86_64-linux/include/mma.h", "/apps/cuda-12.4/include/cuComplex.h",
         R"(C:\Program Files\NVIDIA GPU Computing Toolkit\CUDA\v12.4\include\mma.h)",
         "/venv/site-packages/nvidia/cu13/include/mma.h", "/src/__nv_nvrtc_builtin_header.h",
-        "/conda/include/sm_30_intrinsics.hpp", "/usr/lib/llvm-22/lib/clang/22/include/__clang_cuda_math.h"}) {
+        "/conda/targets/x86_64-linux/include/sm_30_intrinsics.hpp",
+        "/usr/lib/llvm-22/lib/clang/22/include/__clang_cuda_math.h"}) {
     EXPECT_TRUE(cuda::is_system_header(path)) << path;
   }
-  for (const char* path :
-       {"kernel.cu", "/home/me/cuda/include/tiles.cuh", "/home/me/cuda-samples/include/a.h"}) {
+  for (const char* path : {"kernel.cu", "/home/me/cuda/include/tiles.cuh",
+                           "/home/me/cuda-samples/include/a.h", "/home/me/include/sm_utils.cuh",
+                           "/home/me/include/cuda_fp8_helpers.h", "/home/me/include/cub/mine.cuh"}) {
     EXPECT_FALSE(cuda::is_system_header(path)) << path;
   }
 }

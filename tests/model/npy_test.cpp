@@ -40,8 +40,8 @@ TEST(Npy, NamesWhatItCannotRead) {
     return input_error_of([&] { read_npy(scratch.write("a.npy", bytes)); });
   };
   EXPECT_THAT(reading("1,2,3\n"), HasSubstr("not a .npy file"));
-  EXPECT_THAT(reading(npy("{'descr': '<c8', 'fortran_order': False, 'shape': (1,)}", "12345678")),
-              HasSubstr("'<c8' is not supported"));
+  EXPECT_THAT(reading(npy("{'descr': '<U2', 'fortran_order': False, 'shape': (1,)}", "12345678")),
+              HasSubstr("'<U2' is not supported"));
   EXPECT_THAT(reading(npy("{'descr': [('a', '<i4')], 'fortran_order': False, 'shape': (1,)}", "1234")),
               HasSubstr("structured"));
   EXPECT_THAT(

@@ -2,7 +2,7 @@ add_executable(kernscope-test-host correct_scenarios.cpp faulty_scenarios.cpp ho
 target_compile_options(kernscope-test-host PRIVATE -O0 -g1)
 target_link_libraries(kernscope-test-host PRIVATE OpenCL::OpenCL Threads::Threads)
 
-add_executable(kernscope-exec-tests ../support/main.cpp capture_test.cpp exec_test.cpp)
+add_executable(kernscope-exec-tests ../support/main.cpp capture_test.cpp completeness_test.cpp exec_test.cpp)
 target_compile_options(kernscope-exec-tests PRIVATE -O0)
 target_compile_definitions(kernscope-exec-tests PRIVATE KERNSCOPE_HOST="$<TARGET_FILE:kernscope-test-host>"
                            KERNSCOPE_PLATFORM="$<TARGET_FILE:kernscope_opencl>")

@@ -129,8 +129,9 @@ void linking(Device& device) {
   const char* name = "add.h";
   check(clCompileProgram(parts[0], 0, nullptr, "", 1, &header, &name, nullptr, nullptr));
   check(clCompileProgram(parts[1], 0, nullptr, "-D STEP=5", 0, nullptr, nullptr, nullptr, nullptr));
+  const std::array header_last{parts[1], parts[0]};
   cl_program linked =
-      clLinkProgram(device.context, 0, nullptr, "", 2, parts.data(), nullptr, nullptr, nullptr);
+      clLinkProgram(device.context, 0, nullptr, "", 2, header_last.data(), nullptr, nullptr, nullptr);
   std::size_t size = 0;
   check(clGetProgramInfo(linked, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, nullptr));
   std::vector<unsigned char> binary(size);
@@ -144,6 +145,20 @@ void linking(Device& device) {
   check(device.launch(device.kernel(loaded), 1, {x}));
   device.print(x, 1);
   check(clReleaseProgram(loaded));
+}
+
+void type_names(Device& device) {
+  cl_kernel kernel = device.build(
+      "typedef unsigned count;\n"
+      "kernel void k(global unsigned char* a, unsigned short b, unsigned c, global long unsigned* d, count "
+      "e) {}",
+      "-cl-kernel-arg-info");
+  for (cl_uint i = 0; i < 5; ++i) {
+    std::array<char, 64> name{};
+    check(clGetKernelArgInfo(kernel, i, CL_KERNEL_ARG_TYPE_NAME, name.size(), name.data(), nullptr));
+    std::printf("%s ", name.data());
+  }
+  check(device.launch(device.build(kTwice), 1, {device.buffer(1, {1})}));
 }
 
 void events(Device& device) {
@@ -193,6 +208,7 @@ Scenarios correct_scenarios() {
           {"rounding_up", rounding_up},
           {"images", images},
           {"linking", linking},
+          {"type_names", type_names},
           {"events", events},
           {"threads", threads}};
 }

@@ -20,15 +20,14 @@ TEST_P(CorrectProgram, IsCleanAndPrintsWhatItDoesOnADevice) {
   EXPECT_EQ(checked.out, run_process({KERNSCOPE_HOST, scenario}).out);
 }
 
-INSTANTIATE_TEST_SUITE_P(Exec, CorrectProgram,
-                         testing::Values(std::pair("three_launches", "x is 2\n4 8 12 16\n"),
-                                         std::pair("rounding_up", "16777216\nkept\n"),
-                                         std::pair("random_commands", nullptr),
-                                         std::pair("images", "16 32 48 64 80 65280\n16 16 32 48 48 48\n"),
-                                         std::pair("linking", "7\n"),
-                                         std::pair("events", "held\n42\ntimed\n"),
-                                         std::pair("threads", "100\n101\n102\n103\n")),
-                         [](const auto& row) { return row.param.first; });
+INSTANTIATE_TEST_SUITE_P(
+    Exec, CorrectProgram,
+    testing::Values(std::pair("three_launches", "x is 2\n4 8 12 16\n"),
+                    std::pair("rounding_up", "16777216\nkept\n"), std::pair("random_commands", nullptr),
+                    std::pair("images", "16 32 48 64 80 65280\n16 16 32 48 48 48\n"),
+                    std::pair("linking", "7\n"), std::pair("type_names", "uchar* ushort uint ulong* count "),
+                    std::pair("events", "held\n42\ntimed\n"), std::pair("threads", "100\n101\n102\n103\n")),
+    [](const auto& row) { return row.param.first; });
 
 TEST_F(Exec, ShowsAFindingOnceWithItsLineAndLaunch) {
   const ProcessResult result =

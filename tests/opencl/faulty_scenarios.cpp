@@ -4,6 +4,7 @@
 #include <array>
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 
 #include "tests/opencl/host.hpp"
 
@@ -153,6 +154,19 @@ void pointers(Device& device) {
   for (int i = 0; i < 2; ++i) check(device.launch(keep, 1, buffers));
 }
 
+void wrong_names(Device& device) {
+  cl_program program = device.program(kRamp);
+  check(clBuildProgram(program, 0, nullptr, "", nullptr, nullptr));
+  for (const char* name : {"first_mistake", "second_mistake"}) clCreateKernel(program, name, nullptr);
+}
+
+void lacking(Device& device) { clSVMAlloc(device.context, CL_MEM_READ_WRITE, 4, 0); }
+
+void aborted(Device& device) {
+  check(device.launch(device.build(kRamp), 8, {device.buffer(8)}));
+  std::abort();
+}
+
 }  // namespace
 
 Scenarios faulty_scenarios() {
@@ -172,7 +186,10 @@ Scenarios faulty_scenarios() {
           {"large_group", large_group},
           {"endless", endless},
           {"differing", differing},
-          {"pointers", pointers}};
+          {"pointers", pointers},
+          {"wrong_names", wrong_names},
+          {"lacking", lacking},
+          {"aborted", aborted}};
 }
 
 }  // namespace host

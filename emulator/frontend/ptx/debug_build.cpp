@@ -7,6 +7,8 @@
 #include "emulator/ir/primitives.hpp"
 #include "model/build_options.hpp"
 #include "model/included_files.hpp"
+#include "model/shell_word.hpp"
+#include "model/text.hpp"
 
 namespace kernscope::emulator::ptx {
 namespace {
@@ -30,6 +32,18 @@ bool has_option(const ProgramSource& source, std::string_view option) {
   return llvm::is_contained(nvrtc_options(source), option);
 }
 
+/// Each word has a space before it.
+std::string without_optimisation(const std::string& options) {
+  std::string rest;
+  bool is_value = false;
+  for (const std::string& word : split_words(options)) {
+    const bool is_dopt = word.starts_with("-dopt") || word.starts_with("--dopt");
+    if (!std::exchange(is_value, is_dopt && word.ends_with("dopt")) && !is_dopt)
+      rest += ' ' + shell_word(word);
+  }
+  return rest;
+}
+
 using Sizes = llvm::DenseMap<const llvm::Function*, std::uint64_t>;
 
 /// With every call inlined. It saturates just above the limit, which also stands for a refusal.
@@ -49,7 +63,8 @@ std::uint64_t inlined_size(const llvm::Function& function, Sizes& sizes) {
 
 cuda::PtxProgram load_debug_build(ProgramSource source, Purpose purpose) {
   // The source must take the ways that it takes for a GPU.
-  if (!has_option(source, "--device-debug")) source.options.insert(0, "-G -U__CUDACC_DEBUG__ ");
+  if (!has_option(source, "--device-debug"))
+    source.options = "-G -U__CUDACC_DEBUG__" + without_optimisation(source.options);
   // A probe is placed by a rough reading of the source and may not compile, so there are fewer at each try.
   std::vector<ProgramSource> tries{source};
   const auto add_try = [&](ProgramSource probed, Probe probe, bool in_headers) {

@@ -12,6 +12,7 @@
 #include "emulator/frontend/ptx/recursion.hpp"
 #include "emulator/ir/debug_marks.hpp"
 #include "model/cuda/ptx_program.hpp"
+#include "model/exhaustion.hpp"
 #include "model/language.hpp"
 #include "model/text.hpp"
 
@@ -100,6 +101,7 @@ struct DebugBuild {
 };
 
 DebugBuild build_for_checking(const ProgramSource& source, Purpose purpose) {
+  const InCompiler inside;
   DebugBuild build;
   try {
     const cuda::PtxProgram ptx = load_debug_build(source, purpose);

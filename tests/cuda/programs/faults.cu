@@ -24,6 +24,15 @@ __global__ void move(Pair pair) {
 
 __global__ void insist(int value) { assert(value == 0); }
 
+struct Found {
+  int value;
+  long index;
+};
+
+__global__ void find(Found* found) { found[threadIdx.x].value = 1, found[threadIdx.x].index = 2; }
+
+__global__ void twice(const int* from, int* to) { *to = 2 * *from; }  // double
+
 int host[16];
 
 int* allocate() {
@@ -45,6 +54,13 @@ int main(int, char** arguments) {
       {"twice", [](int* memory) { release(memory); }},
       {"late", [](int*) { int* other = allocate(); release(other), cudaMemset(other, 0, 4); }},  // late
       {"unwritten", [](int* memory) { number<<<1, 6>>>(memory), cudaMemcpy(host, memory, 32, cudaMemcpyDefault); }},  // unwritten
+      {"last-unwritten", [](int* memory) { number<<<1, 3>>>(memory), cudaMemcpy(host, memory, 16, cudaMemcpyDefault); }},
+      {"padding", [](int* memory) { find<<<1, 2>>>((Found*)memory), cudaMemcpy(host, memory, 32, cudaMemcpyDefault); }},
+      {"half-found", [](int* memory) { find<<<1, 1>>>((Found*)memory), cudaMemcpy(host, memory, 32, cudaMemcpyDefault); }},
+      {"byte-short", [](int* memory) { cudaMemset(memory, 1, 3), twice<<<1, 1>>>(memory, memory + 1); }},
+      {"overlap", [](int* memory) { cudaMemcpy(memory + 1, memory, 8, cudaMemcpyDeviceToDevice); }},  // overlap
+      {"interleaved", [](int* memory) { cudaMemcpy2D(memory + 1, 8, memory, 8, 4, 4, cudaMemcpyDeviceToDevice); }},
+      {"capability", [](int*) { cudaDeviceProp p; cudaGetDeviceProperties(&p, 0), printf("%d.%d", p.major, p.minor); }},
       {"size", [](int* memory) { number<<<1, 2000>>>(memory); }},  // size
       {"leak", [](int*) { allocate(), allocate(); }},
       {"graph", [](int*) { cudaGraph_t graph; printf("%d", cudaGraphCreate(&graph, 0)); }},  // graph

@@ -4,6 +4,7 @@ target_sources(kernscope-tests PRIVATE
   libraries_test.cpp
   memory_test.cpp
   ptx_test.cpp
+  source_test.cpp
   sync_test.cpp
   uninit_test.cpp
 )

@@ -6,12 +6,14 @@ namespace kernscope::test {
 
 std::vector<int> clean_output(const std::string& source, const std::string& range,
                               const std::string& arguments) {
-  const KernelRun optimised = run_kernel(source, range, arguments, kCuda);
-  EXPECT_EQ(optimised.text(), "");
-  const auto output = optimised.values<int>("out");
-  const KernelRun debug = run_kernel(source, range, arguments, kCudaDebug);
-  EXPECT_EQ(debug.text(), "") << "with -G";
-  EXPECT_EQ(debug.values<int>("out"), output) << "with -G";
+  const KernelRun usual = run_kernel(source, range, arguments, kCuda);
+  EXPECT_EQ(usual.text(), "");
+  const auto output = usual.values<int>("out");
+  for (const RunSettings& settings : {kCudaOptimised, kCudaDebug}) {
+    const KernelRun other = run_kernel(source, range, arguments, settings);
+    EXPECT_EQ(other.text(), "") << "with " << settings.options;
+    EXPECT_EQ(other.values<int>("out"), output) << "with " << settings.options;
+  }
   if (has_cuda_device()) {
     const KernelRun gpu = run_kernel(source, range, arguments, {.backend = "cuda", .file_name = "kernel.cu"});
     EXPECT_EQ(gpu.values<int>("out"), output) << "on the GPU";
@@ -21,9 +23,9 @@ std::vector<int> clean_output(const std::string& source, const std::string& rang
 
 KernelRun expect_cuda_twins(const std::string& source, const std::string& range,
                             const std::string& arguments) {
-  {
-    SCOPED_TRACE("with -G");
-    expect_twins(source, range, arguments, kCudaDebug);
+  for (const RunSettings& settings : {kCudaOptimised, kCudaDebug}) {
+    SCOPED_TRACE("with " + settings.options);
+    expect_twins(source, range, arguments, settings);
   }
   return expect_twins(source, range, arguments, kCuda);
 }

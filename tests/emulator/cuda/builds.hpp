@@ -5,6 +5,7 @@
 namespace kernscope::test {
 
 inline const RunSettings kCuda{.file_name = "kernel.cu"};
+inline const RunSettings kCudaOptimised{.options = "-dopt=on", .file_name = "kernel.cu"};
 inline const RunSettings kCudaDebug{.options = "-G", .file_name = "kernel.cu"};
 
 class NeedsNvrtc : public testing::Test {
@@ -12,12 +13,12 @@ class NeedsNvrtc : public testing::Test {
   void SetUp() override { SKIP_WITHOUT_NVRTC(); }
 };
 
-/// Runs a correct kernel optimised, with -G, and on a GPU if there is one. All must be silent and agree.
-/// Returns the ints of the buffer `out`.
+/// Runs a correct kernel as by default, optimised, with -G, and on a GPU if there is one. All must be silent
+/// and agree. Returns the ints of the buffer `out`.
 std::vector<int> clean_output(const std::string& source, const std::string& range,
                               const std::string& arguments);
 
-/// expect_twins, optimised and with -G. Returns the faulty optimised run.
+/// expect_twins in the same three builds. Returns the faulty run of the default one.
 KernelRun expect_cuda_twins(const std::string& source, const std::string& range,
                             const std::string& arguments);
 

@@ -18,14 +18,75 @@ TEST_F(CudaUninit, SharedMemoryStartsNeverWritten) {
   EXPECT_THAT(run.text(), HasSubstr("parts[63]"));
 }
 
-TEST_F(CudaUninit, APrivateVariableIsCheckedInADebugBuild) {
+TEST_F(CudaUninit, APrivateVariableIsCheckedWithoutAFlag) {
   expect_twins(R"(
     __global__ void k(int* out, int n) {
       int total MEND(= 0);
       for (int i = 0; i < n; ++i) total += i;
       *out = total;  // finding: uninitialized
     })",
-               "1", "out=int[1] n=3", kCudaDebug);
+               "1", "out=int[1] n=3", kCuda);
+}
+
+TEST_F(CudaUninit, ATileThatIsCopiedToTheResultIsAUse) {
+  expect_cuda_twins(R"(
+    __global__ void k(float* out) {
+      __shared__ float tile[32];
+      if (threadIdx.x < EITHER(31, 32)) tile[threadIdx.x] = 1;
+      __syncthreads();
+      out[threadIdx.x] = tile[31 - threadIdx.x];  // finding: uninitialized
+    })",
+                    "32/32", "out=float[32]");
+}
+
+TEST_F(CudaUninit, NumbersThatAreAssignedAreNoCopyEvenInCompany) {
+  expect_twins(R"(
+    __global__ void k(int* out, int* in) {
+      in[0] = 1; MEND(in[1] = 2;)
+      out[0] = in[0]; out[1] = in[1];  // finding: uninitialized
+    })",
+               "1", "out=int[2] in=int[2]", kCuda);
+}
+
+TEST_F(CudaUninit, ShiftsAndMasksAreArithmetic) {
+  for (const std::string value :
+       {"2 * x", "x >> 4", "x >> 8", "x << 8", "x & 0xffff", "x | in[1]", "2 * x + 1"}) {
+    SCOPED_TRACE(value);
+    expect_cuda_twins(R"(
+      __global__ void k(unsigned* out, unsigned* in) {
+        if (threadIdx.x >= EITHER(1, 0)) in[threadIdx.x] = 0;
+        __syncthreads();
+        const unsigned x = in[threadIdx.x];
+        out[threadIdx.x] = )" +
+                          value + R"(;  // finding: uninitialized
+      })",
+                      "2/2", "out=uint[2] in=uint[2]");
+  }
+}
+
+TEST_F(CudaUninit, AWordWithPaddingOrUnsetBitFieldsIsCopiedSilently) {
+  EXPECT_THAT(clean_output(R"(
+    struct alignas(4) Small { char tag; short value; };
+    struct Flags { unsigned ready : 1, count : 9; };
+    __global__ void k(int* out, char* bytes, int n) {
+      __shared__ Small small[2];
+      Small* copies = (Small*)bytes;
+      Flags* flags = (Flags*)(bytes + 8);
+      const int i = threadIdx.x;
+      small[i].tag = 1;
+      small[i].value = n + i;
+      flags[i].ready = 1;
+      flags[i].count = n;
+      Flags own;
+      own.count = 2 * n;
+      flags[2 + i] = own;
+      __syncthreads();
+      copies[i] = small[1 - i];
+      __syncthreads();
+      out[i] = copies[1 - i].value + flags[1 - i].count + flags[3 - i].count;
+    })",
+                           "2/2", "out=int[2] bytes=char[24] n=7"),
+              ElementsAre(28, 29));
 }
 
 TEST_F(CudaUninit, GarbageFollowsAShuffleToItsLane) {

@@ -299,6 +299,8 @@ class Generator {
     Place place = roots_[index];
     Place twin = roots_[index ^ 1];
     while (place.type->kind > Kind::Vector && (place.type->kind == Kind::Array || below(2) == 0)) {
+      // C++ lets a union's members alias only where they are reached through the union.
+      if (is_cuda_ && place.type->kind == Kind::Union) break;
       const auto state = random_;
       twin = any_part_of(twin);
       random_ = state;
