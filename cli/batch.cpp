@@ -99,8 +99,9 @@ Verdict run_batch(const BatchOptions& options, const OutputOptions& output,
   Report preparation = attempt("", [&](Report&) {
     all = find_launch_files(options.paths);
     files = shard_of(all, options.shard);
-    prepare();
     check_outputs(output, all, options.paths.size() == 1 && files == options.paths);
+    prepare();
+    output.check_files();
   });
   Reporter reporter(output);
   reporter.add(std::move(preparation));

@@ -7,6 +7,7 @@
 #include "cli/run_options.hpp"
 #include "library/backends.hpp"
 #include "library/diff/diff.hpp"
+#include "model/output_guard.hpp"
 #include "model/stencil/reference_backend.hpp"
 
 namespace kernscope::cli {
@@ -112,6 +113,7 @@ void add_diff(CLI::App& app, Verdict& status) {
       .add_option("--against", arguments->against,
                   "opencl[:N], cuda[:N], emulator, reference (stencils), or a recording")
       ->required()
+      ->each(note_input)
       ->type_name("DEVICE");
   command
       .add_option("--on", arguments->backend,

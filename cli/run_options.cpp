@@ -10,6 +10,7 @@
 #include "model/cores.hpp"
 #include "model/language.hpp"
 #include "model/launch_file.hpp"
+#include "model/output_guard.hpp"
 #include "model/sim_file.hpp"
 #include "model/stencil/reference_backend.hpp"
 #include "model/text.hpp"
@@ -40,6 +41,7 @@ void RunOptions::add_emulator_options(CLI::App& command) {
   command.add_flag("--strict", strict, "Make every warning an error");
   command.add_option("--suppressions", suppression_files, "Silence the findings that this file lists")
       ->type_name("FILE")
+      ->each(note_input)
       ->allow_extra_args(false);
   command.add_option("--threads", threads, "Emulator threads (default: one for each core)")
       ->type_name("N")

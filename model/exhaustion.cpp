@@ -1,7 +1,9 @@
 #include "model/exhaustion.hpp"
 
+#include <malloc.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
@@ -16,11 +18,12 @@
 namespace kernscope {
 namespace {
 
-constexpr std::size_t kReserveBytes = 1 << 20;
+/// Pieces this small stay with malloc when they are freed. The system might not give a larger one back.
+constexpr std::size_t kPieceBytes = 64 << 10;
 
 struct LastWords {
   std::function<void()> speak;
-  std::vector<char> reserve;
+  std::array<std::vector<char>, 16> reserve;
 };
 
 LastWords* last_words = nullptr;  // Never destroyed: a checked program's destructors may still compile.
@@ -33,7 +36,8 @@ thread_local bool is_in_compiler = false;
   bool has_spoken = false;
   try {
     if (last_words != nullptr) {
-      last_words->reserve = std::vector<char>();
+      last_words->reserve = {};
+      ::mallopt(M_ARENA_MAX, 1);  // A thread that has no arena yet must share one.
       last_words->speak();
       has_spoken = true;
     }
@@ -82,7 +86,7 @@ void exit_on_exhaustion() {
 void set_last_words(std::function<void()> speak) {
   if (last_words == nullptr) last_words = new LastWords;
   last_words->speak = std::move(speak);
-  last_words->reserve.reserve(kReserveBytes);
+  for (std::vector<char>& piece : last_words->reserve) piece.reserve(kPieceBytes);
   if (std::get_new_handler() == nullptr) std::set_new_handler(fail_allocation);
 }
 

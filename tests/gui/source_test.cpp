@@ -70,7 +70,7 @@ TEST_F(Source, IsNotSavedWithCharactersThatItCouldNotShow) {
   user.editor().insertPlainText(" ");
   user.press(Qt::CTRL | Qt::Key_S);
   EXPECT_EQ(on_disk(), before);
-  EXPECT_THAT(user.text("errors"), HasSubstr("not UTF-8"));
+  EXPECT_THAT(user.text("source notice"), HasSubstr("not UTF-8"));
 }
 
 TEST_F(Source, FollowsEditsMadeElsewhere) {

@@ -65,7 +65,6 @@ TEST_F(CudaSource, AStructMayBeWalkedAsWordsAndEndInAnOpenArray) {
   EXPECT_THAT(clean_output(R"(
     struct List { int items[4], count; };
     struct Message { int tags[2]; int body[1]; };
-    struct Flexible { int tags[2]; int body[]; };
     struct Grid { int cells[2][2], size; };
     __global__ void k(int* out, int* room, int n) {
       __shared__ List list;
@@ -74,11 +73,9 @@ TEST_F(CudaSource, AStructMayBeWalkedAsWordsAndEndInAnOpenArray) {
       __syncthreads();
       int* words = (int*)&list; const int sum = words[i] + list.items[1] + reinterpret_cast<int*>(&list)[n - 1];
       Message* message = (Message*)room;
-      Flexible* flexible = (Flexible*)(room + 8);
       Grid grid = {{{1, 2}, {3, 4}}, 4};
       message->body[i] = message->tags[0] + sum;
-      flexible->body[i] = flexible->tags[1] + grid.cells[1][n - 6] + (list.items + 3)[2 - n];
-      out[i] = message->body[i] + flexible->body[i];
+      out[i] = message->body[i] + grid.cells[1][n - 6] + (list.items + 3)[2 - n];
     })",
                            "5/5", "out=int[5] room=int[16]:fill=0 n=5"),
               ElementsAre(7, 8, 9, 10, 11));

@@ -1,5 +1,7 @@
 // Private variables: what pointers may do to them, and for how long.
 
+#include <regex>
+
 #include "tests/support/twins.hpp"
 
 namespace kernscope::test {
@@ -65,10 +67,11 @@ class Scope : public testing::TestWithParam<std::string> {
     if (GetParam() == "cu") SKIP_WITHOUT_NVRTC();
   }
 
-  static KernelRun check(const std::string& source, unsigned lanes = 1) {
+  static KernelRun check(std::string source, unsigned lanes = 1) {
+    if (GetParam() == "cu")
+      source = std::regex_replace(source, std::regex("kernel void k\\(global"), "__global__ void k(");
     return expect_twins(source, "16/16", "out=int[16] n=1",
-                        {.options = GetParam() == "cu" ? "-Dkernel=__global__ -Dglobal= -DID=threadIdx.x"
-                                                       : "-DID=get_global_id(0)",
+                        {.options = GetParam() == "cu" ? "-DID=threadIdx.x" : "-DID=get_global_id(0)",
                          .backend_options = {.lanes = lanes},
                          .file_name = "kernel." + GetParam()});
   }
