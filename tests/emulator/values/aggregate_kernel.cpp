@@ -49,7 +49,8 @@ std::uint64_t combine_reals(std::uint64_t old, char operation, std::uint64_t val
 
 class Generator {
  public:
-  Generator(std::uint64_t seed, Api api) : random_(seed), is_cuda_(api == Api::Cuda) {
+  Generator(std::uint64_t seed, Api api, bool has_unions)
+      : random_(seed), is_cuda_(api == Api::Cuda), has_unions_(has_unions) {
     for (const auto& [name, size] :
          {std::pair("uchar", 1U), {"uint", 4}, {"ulong", 8}, {"float", 4}, {"double", 8}})
       numbers_.push_back(&add({Kind::Number, name, size, name[0] != 'u'}));
@@ -111,7 +112,7 @@ class Generator {
     const std::size_t choice = below(depth == 0 ? 2 : 6);
     if (choice == 0) return *numbers_[below(numbers_.size())];
     if (choice == 1) return vector();
-    if (choice == 2) {
+    if (choice == 2 && has_unions_) {
       return record(Kind::Union,
                     {&repeated(Kind::Array, *numbers_[1], 4), &repeated(Kind::Vector, *numbers_[3], 4),
                      &repeated(Kind::Array, *numbers_[0], 16), &repeated(Kind::Vector, *numbers_[2], 2)});
@@ -360,6 +361,7 @@ class Generator {
 
   std::mt19937_64 random_;
   bool is_cuda_;
+  bool has_unions_;
   std::deque<Type> types_;
   std::vector<const Type*> numbers_;
   std::vector<Place> roots_;
@@ -372,6 +374,8 @@ class Generator {
 
 }  // namespace
 
-AggregateKernel aggregate_kernel(std::uint64_t seed, Api api) { return Generator(seed, api).run(); }
+AggregateKernel aggregate_kernel(std::uint64_t seed, Api api, bool has_unions) {
+  return Generator(seed, api, has_unions).run();
+}
 
 }  // namespace kernscope::test

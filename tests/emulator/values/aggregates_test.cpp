@@ -11,7 +11,9 @@ class RandomAggregates : public testing::TestWithParam<int> {
   static void compare(Api api) {
     const char* first = std::getenv("KERNSCOPE_FIRST_SEED");
     const std::uint64_t seed = GetParam() + (first != nullptr ? std::stoull(first) : 0);
-    const AggregateKernel kernel = aggregate_kernel(seed, api);
+    // C++ does not define reading one member of a union through another, and NVRTC's optimiser relies on
+    // that.
+    const AggregateKernel kernel = aggregate_kernel(seed, api, api != Api::Cuda || seed % 4 != 3);
     RunSettings settings{.file_name = api == Api::Cuda ? "kernel.cu" : "kernel.cl"};
     if (seed % 4 == 1) settings.backend_options.lanes = 8;
     if (seed % 4 == 2) settings.backend_options.checks = {.races = false, .uninit = false};
