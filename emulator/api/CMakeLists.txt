@@ -16,6 +16,7 @@ add_library(kernscope_opencl MODULE
   opencl/image_commands.cpp
   opencl/kernel.cpp
   opencl/launch.cpp
+  opencl/mapped_writes.cpp
   opencl/memory.cpp
   opencl/object.cpp
   opencl/platform.cpp

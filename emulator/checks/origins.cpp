@@ -21,6 +21,7 @@ std::string_view action_of(BadUse use) {
     case BadUse::Store: return "stores a never-written value to a global buffer";
     case BadUse::Update: return "atomically updates a global buffer with a never-written value";
     case BadUse::Mask: return "a never-written value says which threads take part";
+    case BadUse::Print: return "prints a never-written value";
     default: return "uses a never-written event";
   }
 }

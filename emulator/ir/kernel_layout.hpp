@@ -249,7 +249,7 @@ inline constexpr OriginHandle kUnknownOrigin = 1;
 inline constexpr OriginHandle kFirstScalarOrigin = 2;
 
 /// What a never-written value must not do.
-enum class BadUse : std::uint8_t { Branch, Address, Store, Update, Event, Mask };
+enum class BadUse : std::uint8_t { Branch, Address, Store, Update, Event, Mask, Print };
 
 struct KernelLayout {
   Api api = Api::OpenCL;

@@ -105,6 +105,9 @@ class Tracker {
     } else if (primitive_of(instruction) == Primitive::Service) {
       for (const llvm::Value* operand : instruction.operand_values())
         check(instruction, operand, BadUse::Address);
+    } else if (primitive_of(instruction) == Primitive::Print) {
+      for (const llvm::Value* operand : instruction.operand_values())
+        check(instruction, operand, BadUse::Print);
     } else if (doubtful_.contains(&instruction)) {
       builder_.SetInsertPoint(&instruction);
       const Shadow shadow = derive(instruction);

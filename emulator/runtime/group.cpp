@@ -102,8 +102,9 @@ std::byte* Group::host_address(const Object& object, std::uint32_t item) const {
   return reinterpret_cast<std::byte*>(object.host);  // NOLINT(performance-no-int-to-ptr)
 }
 
-std::byte* Group::defined_bits(const Object& object) const {
+std::byte* Group::defined_bits(const Object& object, std::uint32_t item) const {
   if (!launch_.layout.uninit) return nullptr;
+  if (object.space == Space::Private) return state_.frames + item * state_.frame_stride + object.defined;
   if (object.space == Space::Local) return state_.local + object.defined;
   return object.buffer != nullptr ? object.buffer->defined_bits : nullptr;
 }

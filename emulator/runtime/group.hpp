@@ -65,8 +65,8 @@ class alignas(kObjectAlignment) Group {
   }
   /// Where the object's first byte is for this work-item. The object is not on the stack.
   [[nodiscard]] std::byte* host_address(const Object& object, std::uint32_t item) const;
-  /// The definedness bits of a local or global object; null if it is wholly written.
-  [[nodiscard]] std::byte* defined_bits(const Object& object) const;
+  /// The same for its definedness bits; null if it is wholly written.
+  [[nodiscard]] std::byte* defined_bits(const Object& object, std::uint32_t item = 0) const;
   /// Everything that decides what the group does next, apart from global memory.
   [[nodiscard]] std::span<const std::byte> own_memory() const { return memory_.bytes(); }
 

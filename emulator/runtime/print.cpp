@@ -1,6 +1,9 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstring>
+#include <utility>
+
 #include "emulator/checks/memory_faults.hpp"
 #include "emulator/runtime/group.hpp"
 #include "emulator/runtime/print_format.hpp"
@@ -33,6 +36,12 @@ std::uint64_t checked_argument(Group& group, std::uint32_t item, std::uint32_t s
   std::uint64_t value = 0;
   if (offset < object.readable && size <= object.readable - offset) {
     std::memcpy(&value, group.host_address(object, item) + offset, size);
+    const std::byte* bits = group.defined_bits(object, item);
+    if (bits != nullptr &&
+        std::cmp_not_equal(std::count(bits + offset, bits + offset + size, std::byte{0xff}), size)) {
+      group.origins.report(group, item, site, BadUse::Print,
+                           group.origins.read(item, site, {&object, offset, size}));
+    }
   } else {
     group.report(FindingKind::OutOfBounds, site, item,
                  [] { return Description{"the format asks for more arguments than printf is given"}; });

@@ -2,6 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
+#include "emulator/emulator.hpp"
+
 namespace kernscope::v1::detail {
 namespace {
 
@@ -50,6 +54,13 @@ void Memory::write(std::uint64_t offset, std::span<const std::byte> data) {
 
 void Memory::read(std::uint64_t offset, std::span<std::byte> data) {
   if (!data.empty()) engine_->device->wait(engine_->device->read(engine_->queue, handle(), offset, data));
+}
+
+Bytes Memory::written(std::uint64_t offset, std::uint64_t size) {
+  auto* checker = dynamic_cast<emulator::Emulator*>(engine_->device.get());
+  auto bits = checker != nullptr ? checker->written_bits(handle()) : std::span<const std::byte>();
+  if (!bits.empty()) bits = bits.subspan(offset, size);
+  return std::ranges::count(bits, std::byte{0}) != 0 ? Bytes(bits.begin(), bits.end()) : Bytes();
 }
 
 void Memory::copy(std::uint64_t offset, Memory& from, std::uint64_t from_offset, std::uint64_t size) {

@@ -15,8 +15,9 @@ namespace {
 PlannedBuffer copy_of(Memory& memory, std::string name, ArrayType type, std::uint64_t offset) {
   PlannedBuffer buffer{{std::move(name), std::move(type)}};
   buffer.is_variable = memory.is_variable();
-  if (memory.was_used())
-    memory.read(offset, std::get<Bytes>(buffer.contents.emplace(Bytes(buffer.type.bytes()))));
+  if (!memory.was_used()) return buffer;
+  memory.read(offset, std::get<Bytes>(buffer.contents.emplace(Bytes(buffer.type.bytes()))));
+  buffer.written = memory.written(offset, buffer.type.bytes());
   return buffer;
 }
 

@@ -220,6 +220,19 @@ kernel void k(global float* out, global const float2* in, float a, float b, ulon
                  "ends in .toml");
 }
 
+TEST(SavedLaunch, KeepsWhatWasNeverWritten) {
+  const Scratch scratch;
+  const Backend emulator("emulator");
+  const Kernel twice =
+      emulator.build_text("kernel void k(global int* x) { x[get_global_id(0)] *= 2; }", "k.cl")["k"];
+  const auto x = empty<int>(4, emulator);
+  x.slice({{0, 3}}).set(std::vector<int>{1, 2, 3});
+  twice.global(2).with(x.slice({{1}})).save_launch(scratch.path("within.toml"));
+  twice.global(3).with(x.slice({{1}})).save_launch(scratch.path("beyond.toml"));
+  EXPECT_EQ(kernscope({"run", scratch.path("within.toml")}).status, 0);
+  EXPECT_THAT(kernscope({"run", scratch.path("beyond.toml")}).out, HasSubstr("it comes from x[2]"));
+}
+
 TEST(DefaultBackend, ComesFromTheEnvironmentOrACall) {
   ::setenv("KERNSCOPE_BACKEND", "nonesuch", 1);
   EXPECT_REFUSED(InputError, Backend(), "KERNSCOPE_BACKEND: unknown back end 'nonesuch'");

@@ -143,6 +143,12 @@ TEST_F(Exec, FindsAKernelThatTouchesAMappedBuffer) {
   EXPECT_EQ(nlohmann::json::parse(read_text(scratch.path("r.json")))["findings"][0]["count"], 1);
 }
 
+TEST_F(Exec, KnowsWhatTheHostLeftOutOfAMapping) {
+  const ProcessResult result = exec("half-mapped");
+  EXPECT_THAT(result.out, testing::StartsWith("1 1 1 1 1 1 1 1"));
+  EXPECT_THAT(result.err, AllOf(HasSubstr("it comes from x[3]"), HasSubstr("3 work-items in all")));
+}
+
 TEST_F(Exec, FindsUsesOfAReleasedObject) {
   const ProcessResult result = exec("released");
   EXPECT_EQ(result.out, "-52 -38\n");

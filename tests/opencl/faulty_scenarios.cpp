@@ -116,6 +116,17 @@ void mapped(Device& device) {
   check(device.launch(ramp, 8, {out}));
 }
 
+/// The host leaves out elements 3, 4 and 7, and stores zeros in the others.
+void half_mapped(Device& device) {
+  cl_mem data = device.buffer(8);
+  auto* mapped = static_cast<int*>(
+      clEnqueueMapBuffer(device.queue, data, CL_TRUE, CL_MAP_WRITE, 0, 32, 0, nullptr, nullptr, nullptr));
+  for (const int i : {0, 1, 2, 5, 6}) mapped[i] = 0;
+  check(clEnqueueUnmapMemObject(device.queue, data, mapped, 0, nullptr, nullptr));
+  check(device.launch(device.build("kernel void k(global int* x) { x[get_global_id(0)] += 1; }"), 8, {data}));
+  device.print(data, 8);
+}
+
 void released(Device& device) {
   cl_kernel ramp = device.build(kRamp);
   cl_mem out = clCreateBuffer(device.context, 0, 32, nullptr, nullptr);
@@ -181,6 +192,7 @@ Scenarios faulty_scenarios() {
           {"unsupported", unsupported},
           {"recursion", recursion},
           {"mapped", mapped},
+          {"half-mapped", half_mapped},
           {"released", released},
           {"leak", leak},
           {"large_group", large_group},

@@ -54,6 +54,7 @@ struct Memory : Member {
   /// After a change through `bytes`.
   void mark_written(std::uint64_t at, std::uint64_t count);
 
+  BufferHandle own_storage();
   /// What a kernel is given. A part gets a copy of its own, so that the checks know its bounds.
   BufferHandle lend_to_kernel();
   void take_back_changed();
@@ -69,7 +70,6 @@ struct Memory : Member {
   std::optional<BufferHandle> storage;
 
  private:
-  BufferHandle own_storage();
   void exchange_with_host(std::uint64_t at, std::uint64_t count, bool is_inward);
 
   std::byte* host_ = nullptr;

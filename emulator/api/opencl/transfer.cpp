@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "emulator/api/opencl/dispatch.hpp"
+#include "emulator/api/opencl/mapped_writes.hpp"
 #include "emulator/api/session.hpp"
 #include "model/image_codes.hpp"
 
@@ -49,11 +50,7 @@ void enqueue_unmap(cl_command_queue queue, cl_mem id, void* pointer, cl_uint cou
   mapping->is_ending = true;
   command.submit(CL_COMMAND_UNMAP_MEM_OBJECT, CL_FALSE, [memory, mapping] {
     Memory& root = memory->root();
-    // Which bytes the program wrote cannot be seen, so all count.
-    const Block& block = mapping->block;
-    for (std::uint64_t row = 0; mapping->writes && root.host_address(0) == nullptr && row < block.rows();
-         ++row)
-      root.mark_written(block.start_of(row), block.extent[0]);
+    if (mapping->writes && root.host_address(0) == nullptr) mark_what_host_wrote(root, mapping->block);
     root.mappings.erase(mapping);
   });
 }
@@ -158,10 +155,18 @@ void* enqueue_map(const Command& command, cl_command_type type, cl_bool is_block
   if (writes) warn_if_mapped_for_writing(region);
   std::byte* pointer = memory.host_address(region.block.offset);
   if (pointer == nullptr) pointer = memory.bytes(region.block.offset, 0).data();
+  // The pattern must not be read, nor replace what the host has stored through another mapping.
+  const bool takes_pattern =
+      (flags & CL_MAP_READ) == 0 && std::ranges::none_of(memory.root().mappings, [&](const Mapping& other) {
+        return overlap(other.block, within_root(region));
+      });
   const auto has_begun = std::make_shared<bool>(false);
   memory.root().mappings.push_back(
       {&memory, pointer, within_root(region), writes, CallStack::here(), has_begun});
-  command.submit(type, is_blocking, [region, has_begun] { *has_begun = true; });
+  command.submit(type, is_blocking, [region, has_begun, takes_pattern] {
+    *has_begun = true;
+    if (takes_pattern) fill_with_pattern(region.memory->root(), within_root(region));
+  });
   return pointer;
 }
 

@@ -28,6 +28,18 @@ TEST_F(CudaUninit, APrivateVariableIsCheckedWithoutAFlag) {
                "1", "out=int[1] n=3", kCuda);
 }
 
+TEST_F(CudaUninit, PrintingIsAUse) {
+  const KernelRun run = expect_cuda_twins(R"(
+    __global__ void k(int* out) {
+      __shared__ float parts[2];
+      if (threadIdx.x < EITHER(1, 2)) parts[threadIdx.x] = 1;
+      __syncthreads();
+      printf("%c %d %f\n", 'a', threadIdx.x, parts[threadIdx.x]);  // finding: uninitialized
+    })",
+                                          "2/2", "out=int[1]");
+  EXPECT_THAT(run.text(), HasSubstr("prints a never-written value; it comes from parts[1]"));
+}
+
 TEST_F(CudaUninit, ATileThatIsCopiedToTheResultIsAUse) {
   expect_cuda_twins(R"(
     __global__ void k(float* out) {

@@ -60,6 +60,18 @@ TEST(MemberArray, IsOpenEndedIfItIsTheLastAndHasAtMostOneElement) {
   }
 }
 
+TEST(PrivateVector, IsUsedByPrintingIt) {
+  const KernelRun run = expect_twins(R"(
+    kernel void k(global int* out) {
+      int3 v;
+      v.xy = 1;
+      MEND(v.z = 2;)
+      printf("%d %v3hld\n", v.x, v);  // finding: uninitialized
+    })",
+                                     "1", "out=int[1]");
+  EXPECT_THAT(run.text(), HasSubstr("prints a never-written value"));
+}
+
 /// OpenCL C, and CUDA C++ under its default settings.
 class Scope : public testing::TestWithParam<std::string> {
  protected:
