@@ -21,7 +21,7 @@ install(TARGETS kernscope_cuda kernscope_cudart LIBRARY DESTINATION lib/kernscop
 install(DIRECTORY library/include/ DESTINATION include)
 install(DIRECTORY samples DESTINATION share/kernscope PATTERN build EXCLUDE)
 install(DIRECTORY docs DESTINATION share/doc/kernscope)
-install(FILES README.md DESTINATION share/doc/kernscope)
+install(FILES README.md CHANGELOG.md DESTINATION share/doc/kernscope)
 install(FILES docs/LICENSE DESTINATION share/doc/kernscope RENAME copyright)
 
 set(made ${PROJECT_BINARY_DIR}/share)
