@@ -13,21 +13,28 @@ struct Life {
 
 bool opens_scope(const llvm::CallInst& marker) { return constant_operand(marker, 1) != 0; }
 
+/// By object.
+std::vector<Life> lives_of(const Kernel& kernel, const std::vector<Access>& accesses) {
+  std::vector<Life> lives(kernel.layout.objects.size());
+  for (const llvm::CallInst* marker : calls_to(Primitive::InScope, *kernel.function)) {
+    Life& life = lives[constant_operand(*marker, 0)];
+    (opens_scope(*marker) ? life.starts : life.ends).push_back(marker);
+  }
+  for (const Access& access : accesses) {
+    for (const std::uint32_t object : access.target.reach.objects)
+      lives[object].uses.push_back(access.instruction);
+  }
+  return lives;
+}
+
 }  // namespace
 
 ScopeFlags::ScopeFlags(Kernel& kernel, const Pointers& pointers, const std::vector<Access>& accesses)
     : kernel_(kernel), flags_(kernel.layout.objects.size()) {
-  const auto markers = calls_to(Primitive::InScope, *kernel.function);
-  std::vector<Life> lives(flags_.size());
-  for (const llvm::CallInst* marker : markers) {
-    Life& life = lives[constant_operand(*marker, 0)];
-    (opens_scope(*marker) ? life.starts : life.ends).push_back(marker);
-  }
+  const std::vector<Life> lives = lives_of(kernel, accesses);
   llvm::SmallVector<const llvm::Instruction*> wild_uses;
   for (const Access& access : accesses) {
     if (access.target.reach.anything) wild_uses.push_back(access.instruction);
-    for (const std::uint32_t object : access.target.reach.objects)
-      lives[object].uses.push_back(access.instruction);
   }
 
   std::vector<bool> may_dangle;
@@ -46,7 +53,7 @@ ScopeFlags::ScopeFlags(Kernel& kernel, const Pointers& pointers, const std::vect
       flags_[index] = setup.CreateAlloca(setup.getInt8Ty());
     }
   }
-  for (llvm::CallInst* marker : markers) {
+  for (llvm::CallInst* marker : calls_to(Primitive::InScope, *kernel.function)) {
     Builder builder(marker);
     if (llvm::Value* flag = flags_[constant_operand(*marker, 0)])
       kernel.in(Memory::Private, builder.CreateStore(builder.getInt8(opens_scope(*marker) ? 0 : 1), flag));

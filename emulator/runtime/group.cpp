@@ -142,11 +142,11 @@ std::uint32_t Group::enter(Region region, std::uint32_t first_row, std::uint32_t
 void Group::run_row(std::uint32_t stop, std::uint32_t row, std::uint32_t first_x, std::uint32_t end_x) {
   const RegionCode& code = launch_.kernel.regions[stop];
   const std::uint32_t lanes = launch_.layout.stops[stop].lanes;
-  const std::uint32_t first_wide = lanes == 1 ? end_x : std::min((first_x + lanes - 1) & -lanes, end_x);
-  const std::uint32_t end_wide = std::max(end_x & -lanes, first_wide);
-  if (first_x < first_wide) enter(code.scalar, row, row + 1, first_x, first_wide);
-  if (first_wide < end_wide) enter(code.wide, row, row + 1, first_wide, end_wide);
-  if (end_wide < end_x) enter(code.scalar, row, row + 1, end_wide, end_x);
+  const std::uint32_t wide_from = lanes == 1 ? end_x : std::min((first_x + lanes - 1) & -lanes, end_x);
+  const std::uint32_t wide_until = std::max(end_x & -lanes, wide_from);
+  if (first_x < wide_from) enter(code.scalar, row, row + 1, first_x, wide_from);
+  if (wide_from < wide_until) enter(code.wide, row, row + 1, wide_from, wide_until);
+  if (wide_until < end_x) enter(code.scalar, row, row + 1, wide_until, end_x);
 }
 
 void Group::resume(std::uint32_t first_item, std::uint32_t end_item, std::uint32_t stop) {

@@ -154,9 +154,9 @@ llvm::Value* Emitter::read(const Operand& source, Type type) {
   llvm::Value* value = read_name(*this, source, type);
   if (held && held->name == source.name && value->getType()->isIntegerTy(64)) {
     const auto offset = static_cast<std::uint64_t>(held->offset);
+    llvm::Value* member = builder.getInt32(held->member);
     llvm::Value* start = pointer(plus(builder, value, -offset), StateSpace::Generic);
-    start =
-        call_primitive(builder, Primitive::Member, {start, builder.getInt32(held->member)}, start->getType());
+    start = call_primitive(builder, Primitive::Member, {start, member}, start->getType());
     value = plus(builder, builder.CreatePtrToInt(start, builder.getInt64Ty()), offset);
   }
   if (source.bits != 0) value = plus(builder, as_integer(builder, value), source.bits);

@@ -19,7 +19,9 @@ constexpr unsigned kMaxNesting = 64;
 constexpr unsigned kMaxStatementLines = 16;
 
 const DebugType& innermost(const DebugType& type) {
-  return type.kind == Kind::Array ? innermost(*type.element) : type;
+  const DebugType* inner = &type;
+  while (inner->kind == Kind::Array) inner = inner->element;
+  return *inner;
 }
 
 bool is_word_letter(char letter) { return letter == '_' || llvm::isAlnum(letter); }
