@@ -12,8 +12,26 @@
 #include "tests/support/process.hpp"
 
 namespace kernscope::test {
+namespace {
+
+/// Layouts follow the fonts, so the window sees only those that `dev` installs.
+constexpr const char* kFonts = R"(<fontconfig>
+  <include>/etc/fonts/fonts.conf</include>
+  <selectfont>
+    <rejectfont><glob>*.*</glob></rejectfont>
+    <acceptfont>
+      <glob>*/DejaVuSans.ttf</glob><glob>*/DejaVuSans-Bold.ttf</glob>
+      <glob>*/DejaVuSansMono.ttf</glob><glob>*/DejaVuSansMono-Bold.ttf</glob>
+    </acceptfont>
+  </selectfont>
+</fontconfig>)";
+
+}  // namespace
 
 Display::Display() {
+  ::setenv("FONTCONFIG_FILE", home_.write("fonts.conf", kFonts).c_str(), 1);
+  for (const char* name : {"QT_FONT_DPI", "QT_SCALE_FACTOR", "QT_QPA_PLATFORMTHEME", "XDG_CURRENT_DESKTOP"})
+    ::unsetenv(name);
   for (const char* name : {"XDG_CONFIG_HOME", "XDG_RUNTIME_DIR", "KERNSCOPE_CACHE_DIR", "POCL_CACHE_DIR"})
     ::setenv(name, home_.path().c_str(), 1);
   std::array<int, 2> ends{};
