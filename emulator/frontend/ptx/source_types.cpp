@@ -54,6 +54,25 @@ bool has_64_bits(const Instruction& instruction) {
 
 bool is_constant(const Operand& operand) { return operand.kind == Operand::Kind::Integer; }
 
+/// A large struct is copied or cleared by a loop of one block. The source's own loops have more.
+std::set<const Instruction*> in_copy_loops(const Function& function) {
+  std::set<const Instruction*> found;
+  std::vector<const Instruction*> block;
+  std::string_view start;
+  for (const Statement& statement : function.body) {
+    if (const auto* label = std::get_if<Label>(&statement)) {
+      start = label->name;
+      block.clear();
+    } else if (const auto* instruction = std::get_if<Instruction>(&statement)) {
+      block.push_back(instruction);
+      if (instruction->opcode == "bra" && !instruction->operands.empty() &&
+          instruction->operands[0].name == start)
+        found.insert(block.begin(), block.end());
+    }
+  }
+  return found;
+}
+
 }  // namespace
 
 SourceTypes::SourceTypes(ModuleScope& module, const Function& function) : module_(module) {
@@ -68,6 +87,7 @@ SourceTypes::SourceTypes(ModuleScope& module, const Function& function) : module
   for (const SourceDeclarations::Local& local : module.declarations.locals_of(function))
     locals_[static_cast<std::int64_t>(local.offset)] = &local;
   find_arguments(function);
+  copying_ = in_copy_loops(function);
 }
 
 void SourceTypes::find_arguments(const Function& function) {
@@ -241,7 +261,7 @@ void SourceTypes::follow_store(Emitter& emitter) {
 void SourceTypes::follow(Emitter& emitter) {
   const Instruction& instruction = emitter.instruction;
   const std::vector<Operand>& operands = instruction.operands;
-  if (types_ == nullptr || operands.size() < 2) return;
+  if (types_ == nullptr || operands.size() < 2 || copying_.contains(&instruction)) return;
   if (instruction.opcode == "st") {
     if (!statement_.empty()) follow_store(emitter);
     return;

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -51,6 +52,7 @@ class SourceTypes {
   std::map<const Instruction*, const DebugType*> arguments_;  ///< What the callee's parameter points to.
   std::map<std::string, Place> places_;                       ///< By register or parameter.
   std::map<std::string, std::uint64_t> strides_;              ///< Of registers that hold a scaled index.
+  std::set<const Instruction*> copying_;                      ///< These have no types.
   std::string statement_;
 };
 

@@ -81,6 +81,22 @@ TEST_F(CudaSource, AStructMayBeWalkedAsWordsAndEndInAnOpenArray) {
               ElementsAre(7, 8, 9, 10, 11));
 }
 
+TEST_F(CudaSource, CopyingALargeStructIsNoWalkAlongItsFirstMember) {
+  EXPECT_THAT(clean_output(R"(
+    struct Words { int first[4]; int rest[60]; };
+    struct Letters { char first[4]; char rest[250]; };
+    __global__ void k(int* out, Words* kept, int n) {
+      Words words, more = {}; more.first[n] = 2;
+      Letters letters = {}, other; letters.first[n] = 3;
+      words.first[n] = 1;
+      if (words.first[n] == 1) *kept = words;
+      if (letters.first[n] == 3) other = letters;
+      *out = kept->first[n] + more.first[n] + other.first[n];
+    })",
+                           "1", "out=int[1] kept=int[64] n=1"),
+              ElementsAre(6));
+}
+
 TEST_F(CudaSource, ObjectsLiveUntilTheirDestructorsHaveRun) {
   EXPECT_THAT(clean_output(R"(
     struct Tally {
