@@ -49,8 +49,7 @@ std::uint64_t combine_reals(std::uint64_t old, char operation, std::uint64_t val
 
 class Generator {
  public:
-  Generator(std::uint64_t seed, Api api, bool has_unions)
-      : random_(seed), is_cuda_(api == Api::Cuda), has_unions_(has_unions) {
+  Generator(std::uint64_t seed, Api api) : random_(seed), is_cuda_(api == Api::Cuda) {
     for (const auto& [name, size] :
          {std::pair("uchar", 1U), {"uint", 4}, {"ulong", 8}, {"float", 4}, {"double", 8}})
       numbers_.push_back(&add({Kind::Number, name, size, name[0] != 'u'}));
@@ -112,7 +111,7 @@ class Generator {
     const std::size_t choice = below(depth == 0 ? 2 : 6);
     if (choice == 0) return *numbers_[below(numbers_.size())];
     if (choice == 1) return vector();
-    if (choice == 2 && has_unions_) {
+    if (choice == 2) {
       return record(Kind::Union,
                     {&repeated(Kind::Array, *numbers_[1], 4), &repeated(Kind::Vector, *numbers_[3], 4),
                      &repeated(Kind::Array, *numbers_[0], 16), &repeated(Kind::Vector, *numbers_[2], 2)});
@@ -361,7 +360,6 @@ class Generator {
 
   std::mt19937_64 random_;
   bool is_cuda_;
-  bool has_unions_;
   std::deque<Type> types_;
   std::vector<const Type*> numbers_;
   std::vector<Place> roots_;
@@ -374,8 +372,6 @@ class Generator {
 
 }  // namespace
 
-AggregateKernel aggregate_kernel(std::uint64_t seed, Api api, bool has_unions) {
-  return Generator(seed, api, has_unions).run();
-}
+AggregateKernel aggregate_kernel(std::uint64_t seed, Api api) { return Generator(seed, api).run(); }
 
 }  // namespace kernscope::test

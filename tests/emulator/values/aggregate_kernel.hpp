@@ -17,6 +17,6 @@ struct AggregateKernel {
 
 /// A correct kernel that changes vectors, structs and unions in the ways that real ones do: through pointers,
 /// in helpers, by swizzles and by value. Plain C++ works out its results.
-AggregateKernel aggregate_kernel(std::uint64_t seed, Api api, bool has_unions);
+AggregateKernel aggregate_kernel(std::uint64_t seed, Api api);
 
 }  // namespace kernscope::test

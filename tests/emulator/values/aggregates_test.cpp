@@ -1,4 +1,7 @@
 // Plain C++ says what each random kernel must compute. KERNSCOPE_FIRST_SEED picks others.
+//
+// NVRTC 13.0's optimiser gets about one in fifty of them wrong, such as `s.triples[i].x += 1` followed by a
+// copy of `s`. If only the device's code fails, ask a GPU with `diff`.
 
 #include "tests/emulator/values/aggregate_kernel.hpp"
 #include "tests/support/kernel_run.hpp"
@@ -11,9 +14,7 @@ class RandomAggregates : public testing::TestWithParam<int> {
   static void compare(Api api) {
     const char* first = std::getenv("KERNSCOPE_FIRST_SEED");
     const std::uint64_t seed = GetParam() + (first != nullptr ? std::stoull(first) : 0);
-    // C++ does not define reading one member of a union through another, and NVRTC's optimiser relies on
-    // that.
-    const AggregateKernel kernel = aggregate_kernel(seed, api, api != Api::Cuda || seed % 4 != 3);
+    const AggregateKernel kernel = aggregate_kernel(seed, api);
     RunSettings settings{.file_name = api == Api::Cuda ? "kernel.cu" : "kernel.cl"};
     if (seed % 4 == 1) settings.backend_options.lanes = 8;
     if (seed % 4 == 2) settings.backend_options.checks = {.races = false, .uninit = false};
