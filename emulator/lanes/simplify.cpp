@@ -4,6 +4,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
+#include "emulator/ir/evolution.hpp"
 #include "emulator/jit/run_passes.hpp"
 #include "emulator/lanes/interleave.hpp"
 #include "emulator/lanes/marks.hpp"
@@ -12,11 +13,11 @@ namespace kernscope::emulator::lanes {
 namespace {
 
 // Jump threading and unswitching would mix the checks' branches with the user's.
-constexpr std::string_view kPasses =
+constexpr std::string_view kFirstPasses =
     "sroa<modify-cfg>,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,"
-    "loop-mssa(loop-rotate,licm),loop(indvars),correlated-propagation,constraint-elimination,instcombine<no-"
-    "verify-fixpoint>,"
-    "simplifycfg<no-keep-loops>,lower-switch,adce";
+    "loop-mssa(loop-rotate,licm),loop(indvars)";
+constexpr std::string_view kLastPasses =
+    "constraint-elimination,instcombine<no-verify-fixpoint>,simplifycfg<no-keep-loops>,lower-switch,adce";
 
 void inline_builtins(llvm::Function& function) {
   llvm::SmallVector<llvm::CallBase*> calls;
@@ -37,6 +38,29 @@ void inline_builtins(llvm::Function& function) {
 void drop_lifetimes(llvm::Function& function) {
   for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
     if (llvm::isa<llvm::LifetimeIntrinsic>(instruction)) instruction.eraseFromParent();
+  }
+}
+
+/// In `tile[y][k]`, only an assumption bounds the row and only scalar evolution the counter, and no pass of
+/// LLVM's asks both.
+void propagate_ranges(llvm::Function& function) {
+  llvm::SmallVector<llvm::WeakVH> assumptions;
+  {
+    Evolution known(function);
+    for (const llvm::Loop* loop : known.loops.getLoopsInPreorder()) {
+      Builder builder(&*loop->getHeader()->getFirstInsertionPt());
+      for (llvm::PHINode& counter : loop->getHeader()->phis()) {
+        if (!counter.getType()->isIntegerTy() || known.scalars.getSmallConstantTripCount(loop) == 0) continue;
+        const llvm::APInt most = known.scalars.getUnsignedRangeMax(known.scalars.getSCEV(&counter));
+        if (!most.isMaxValue())
+          assumptions.emplace_back(
+              builder.CreateAssumption(builder.CreateICmpULE(&counter, builder.getInt(most))));
+      }
+    }
+  }
+  run_passes(function, "correlated-propagation");
+  for (llvm::Value* assumption : assumptions) {
+    if (assumption != nullptr) llvm::cast<llvm::Instruction>(assumption)->eraseFromParent();
   }
 }
 
@@ -63,7 +87,9 @@ void simplify(llvm::Function& function) {
   mark_noted_strides(function);
   inline_builtins(function);
   drop_lifetimes(function);
-  run_passes(function, kPasses);
+  run_passes(function, kFirstPasses);
+  propagate_ranges(function);
+  run_passes(function, kLastPasses);
   expand_copies(function);
   save_conditions_as_bytes(function);
 }

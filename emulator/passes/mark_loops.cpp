@@ -1,14 +1,10 @@
 // Work-items take turns on one thread, so one that waits for another in a loop must step aside, and any loop
 // that may not end must look at the stop flag. Short counted loops get neither, and so can be unrolled.
 
-#include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/CFG.h>
-#include <llvm/Analysis/LoopInfo.h>
-#include <llvm/Analysis/ScalarEvolution.h>
-#include <llvm/Analysis/TargetLibraryInfo.h>
-#include <llvm/IR/Dominators.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
+#include "emulator/ir/evolution.hpp"
 #include "emulator/ir/source_info.hpp"
 #include "emulator/passes/passes.hpp"
 
@@ -31,19 +27,12 @@ bool stores(const llvm::BasicBlock& block) {
 
 class LoopClassifier {
  public:
-  explicit LoopClassifier(llvm::Function& function)
-      : function_(function),
-        dominators_(function),
-        loops_(dominators_),
-        library_impl_(function.getParent()->getTargetTriple()),
-        library_(library_impl_),
-        assumptions_(function),
-        evolution_(function, library_, assumptions_, dominators_, loops_) {}
+  explicit LoopClassifier(llvm::Function& function) : function_(function), known_(function) {}
 
   /// The loop of a back edge; null if `goto` gave the cycle more than one entry.
   [[nodiscard]] const llvm::Loop* loop_of(const llvm::BasicBlock* latch,
                                           const llvm::BasicBlock* header) const {
-    return dominators_.dominates(header, latch) ? loops_.getLoopFor(header) : nullptr;
+    return known_.dominators.dominates(header, latch) ? known_.loops.getLoopFor(header) : nullptr;
   }
 
   std::optional<Primitive> marker_for(const llvm::Loop* loop) {
@@ -62,7 +51,8 @@ class LoopClassifier {
   std::uint64_t trips(const llvm::Loop& loop) {
     std::uint64_t inner = 1;
     for (const llvm::Loop* child : loop) inner += trips(*child);
-    const std::uint64_t own = inner > kMaxUnpolledTrips ? 0 : evolution_.getSmallConstantMaxTripCount(&loop);
+    const std::uint64_t own =
+        inner > kMaxUnpolledTrips ? 0 : known_.scalars.getSmallConstantMaxTripCount(&loop);
     return own == 0 ? kMaxUnpolledTrips + 1 : std::min(own * inner, kMaxUnpolledTrips + 1);
   }
 
@@ -80,7 +70,7 @@ class LoopClassifier {
     Ending ending{.depends_on_path = exits.empty()};
     llvm::SetVector<const llvm::Instruction*> slice;
     for (const llvm::BasicBlock* exit : exits) {
-      ending.depends_on_path |= latch == nullptr || !dominators_.dominates(exit, latch);
+      ending.depends_on_path |= latch == nullptr || !known_.dominators.dominates(exit, latch);
       slice.insert(exit->getTerminator());
     }
     for (std::size_t next = 0; next < slice.size();) {
@@ -99,12 +89,7 @@ class LoopClassifier {
   }
 
   llvm::Function& function_;
-  llvm::DominatorTree dominators_;
-  llvm::LoopInfo loops_;
-  llvm::TargetLibraryInfoImpl library_impl_;
-  llvm::TargetLibraryInfo library_;
-  llvm::AssumptionCache assumptions_;
-  llvm::ScalarEvolution evolution_;
+  Evolution known_;
 };
 
 struct Mark {
