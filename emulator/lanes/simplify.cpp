@@ -1,5 +1,6 @@
 #include "emulator/lanes/simplify.hpp"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -15,7 +16,7 @@ namespace {
 // Jump threading and unswitching would mix the checks' branches with the user's.
 constexpr std::string_view kFirstPasses =
     "sroa<modify-cfg>,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,"
-    "loop-mssa(loop-rotate,licm),loop(indvars)";
+    "loop-mssa(loop-rotate,licm),loop(indvars),correlated-propagation";
 constexpr std::string_view kLastPasses =
     "constraint-elimination,instcombine<no-verify-fixpoint>,simplifycfg<no-keep-loops>,lower-switch,adce";
 
@@ -41,26 +42,30 @@ void drop_lifetimes(llvm::Function& function) {
   }
 }
 
-/// In `tile[y][k]`, only an assumption bounds the row and only scalar evolution the counter, and no pass of
-/// LLVM's asks both.
-void propagate_ranges(llvm::Function& function) {
-  llvm::SmallVector<llvm::WeakVH> assumptions;
-  {
-    Evolution known(function);
-    for (const llvm::Loop* loop : known.loops.getLoopsInPreorder()) {
-      Builder builder(&*loop->getHeader()->getFirstInsertionPt());
-      for (llvm::PHINode& counter : loop->getHeader()->phis()) {
-        if (!counter.getType()->isIntegerTy() || known.scalars.getSmallConstantTripCount(loop) == 0) continue;
-        const llvm::APInt most = known.scalars.getUnsignedRangeMax(known.scalars.getSCEV(&counter));
-        if (!most.isMaxValue())
-          assumptions.emplace_back(
-              builder.CreateAssumption(builder.CreateICmpULE(&counter, builder.getInt(most))));
-      }
-    }
+llvm::ConstantRange range_of(llvm::Value* value, const llvm::Instruction& at, Evolution& known,
+                             unsigned depth = 0) {
+  constexpr unsigned kMostSteps = 5;
+  if (const auto* step = llvm::dyn_cast<llvm::BinaryOperator>(value); step != nullptr && depth < kMostSteps) {
+    return range_of(step->getOperand(0), at, known, depth + 1)
+        .binaryOp(step->getOpcode(), range_of(step->getOperand(1), at, known, depth + 1));
   }
-  run_passes(function, "correlated-propagation");
-  for (llvm::Value* assumption : assumptions) {
-    if (assumption != nullptr) llvm::cast<llvm::Instruction>(assumption)->eraseFromParent();
+  return llvm::computeConstantRange(value, false, true, &known.assumptions, &at, &known.dominators)
+      .intersectWith(known.scalars.getUnsignedRange(known.scalars.getSCEV(value)));
+}
+
+/// In `tile[y][k]`, only an assumption bounds the row and only scalar evolution the counter. None of LLVM's
+/// passes asks both.
+void decide_branches(llvm::Function& function) {
+  Evolution known(function);
+  for (llvm::BasicBlock& block : function) {
+    auto* branch = llvm::dyn_cast<llvm::BranchInst>(block.getTerminator());
+    if (branch == nullptr || branch->isUnconditional() || known.loops.getLoopFor(&block) == nullptr) continue;
+    const auto* test = llvm::dyn_cast<llvm::ICmpInst>(branch->getCondition());
+    const auto* bound = test != nullptr ? llvm::dyn_cast<llvm::ConstantInt>(test->getOperand(1)) : nullptr;
+    if (bound == nullptr || test->getPredicate() != llvm::CmpInst::ICMP_ULT) continue;
+    const llvm::ConstantRange range = range_of(test->getOperand(0), *branch, known);
+    if (!range.isEmptySet() && range.getUnsignedMax().ult(bound->getValue()))
+      branch->setCondition(llvm::ConstantInt::getTrue(function.getContext()));
   }
 }
 
@@ -88,7 +93,7 @@ void simplify(llvm::Function& function) {
   inline_builtins(function);
   drop_lifetimes(function);
   run_passes(function, kFirstPasses);
-  propagate_ranges(function);
+  decide_branches(function);
   run_passes(function, kLastPasses);
   expand_copies(function);
   save_conditions_as_bytes(function);

@@ -52,6 +52,21 @@ TEST(Lanes, KnowWhoAccessesAfterABranchForOneWorkItem) {
   EXPECT_THAT(run("out[id + 1] = 0;").findings(), Contains(testing::StartsWith("data-race")));
 }
 
+TEST(Lanes, KeepACheckThatFailsOnlyInTheLastRowAndIteration) {
+  for (const int trips : {8, 9}) {
+    const std::string body =
+        "local int tile[6][8]; int x = get_local_id(0), y = get_local_id(1), sum = 0;"
+        "tile[y][x] = x; barrier(CLK_LOCAL_MEM_FENCE);"
+        "for (int k = 0; k < " +
+        std::to_string(trips) +
+        "; ++k) sum += tile[y][k];"
+        "out[8 * y + x] = sum;";
+    const KernelRun run = expect_same_in_lanes(plan_with(body, "8,6/8,6"), kMemoryChecks);
+    EXPECT_THAT(lanes_of_regions(run), Each(8));
+    EXPECT_EQ(run.text().find("reads tile[6][0]") != std::string::npos, trips == 9) << run.text();
+  }
+}
+
 TEST(Lanes, FitTheRowsOfTheGroup) {
   for (const auto& [range, lanes] :
        std::map<std::string, unsigned>{{"126/63", 8}, {"125/5", 4}, {"126/3", 1}})
