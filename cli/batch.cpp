@@ -96,17 +96,18 @@ Verdict run_batch(const BatchOptions& options, const OutputOptions& output,
   };
   std::vector<std::string> all;
   std::vector<std::string> files;
+  const auto is_alone = [&] { return options.paths.size() == 1 && files == options.paths; };
   Report preparation = attempt("", [&](Report&) {
     all = find_launch_files(options.paths);
     files = shard_of(all, options.shard);
-    check_outputs(output, all, options.paths.size() == 1 && files == options.paths);
+    check_outputs(output, all, is_alone());
     prepare();
     output.check_files();
   });
   Reporter reporter(output);
   reporter.add(std::move(preparation));
   if (reporter.verdict() != Verdict::Clean) return reporter.finish();
-  if (options.paths.size() == 1 && files == options.paths) {
+  if (is_alone()) {
     reporter.add(attempt(files.front(), [&](Report& report) { work({files.front()}, report); }));
     return reporter.finish();
   }

@@ -125,16 +125,14 @@ class RemoteCudaBackend final : public RemoteBackend {
     check_language(source);
     cuda::PtxProgram program = cuda::load_program(for_this_device(source));
     const BuiltProgram built = RemoteBackend::build({.path = source.path, .text = std::move(program.text)});
-    const ProgramHandle handle = built.handle;
-    const std::vector<KernelSignature>& loaded = built.kernels;
     for (KernelSignature& kernel : program.kernels) {
-      const auto twin = std::ranges::find(loaded, kernel.symbol, &KernelSignature::symbol);
-      if (twin == loaded.end()) continue;
+      const auto twin = std::ranges::find(built.kernels, kernel.symbol, &KernelSignature::symbol);
+      if (twin == built.kernels.end()) continue;
       kernel.device_group_size = twin->device_group_size;
       kernel.registers = twin->registers;
     }
-    kernels_[handle] = program.kernels;
-    return {handle, std::move(program.kernels), std::move(program.log)};
+    kernels_[built.handle] = program.kernels;
+    return {built.handle, std::move(program.kernels), std::move(program.log)};
   }
 
   using RemoteBackend::release;

@@ -29,22 +29,24 @@ struct LastWords {
 LastWords* last_words = nullptr;  // Never destroyed: a checked program's destructors may still compile.
 thread_local bool is_in_compiler = false;
 
+/// Returns whether they were said.
+bool say_last_words() {
+  if (last_words == nullptr) return false;
+  last_words->reserve = {};
+  ::mallopt(M_ARENA_MAX, 1);  // A thread that has no arena yet must share one.
+  try {
+    last_words->speak();
+    return true;
+  } catch (const std::exception&) {
+    return false;
+  }
+}
+
 [[noreturn]] void end_process() {
   static std::mutex speaker;
   speaker.lock();
   is_in_compiler = false;
-  bool has_spoken = false;
-  try {
-    if (last_words != nullptr) {
-      last_words->reserve = {};
-      ::mallopt(M_ARENA_MAX, 1);  // A thread that has no arena yet must share one.
-      last_words->speak();
-      has_spoken = true;
-    }
-  } catch (const std::exception&) {
-    has_spoken = false;
-  }
-  if (!has_spoken)
+  if (!say_last_words())
     std::fprintf(stderr, "kernscope: error: %.*s\n", static_cast<int>(kNoMemory.size()), kNoMemory.data());
   ::_exit(static_cast<int>(Verdict::BackendFailed));
 }

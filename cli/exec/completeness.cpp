@@ -35,10 +35,10 @@ std::vector<Failure> gaps_in(const ExecFolder& folder, const Ending& ending, con
   if (const std::string cut = describe_cut(folder.counters(), ending); !cut.empty())
     return {{{}, cut + "; the check is incomplete", "", Verdict::BackendFailed}};
   if (!folder.counters().was_reached) {
-    return {{{},
-             "nothing was checked, because the program never reached Kernscope; it must use OpenCL through "
-             "an ICD "
-             "loader, or CUDA through the shared libraries, and keep the environment that it is given"}};
+    return {
+        {{},
+         "nothing was checked, because the program never reached Kernscope; it must use OpenCL through "
+         "an ICD loader, or CUDA through the shared libraries, and keep the environment that it is given"}};
   }
   std::vector<std::string> launched(report.launches.size());
   std::ranges::transform(report.launches, launched.begin(), &LaunchSummary::kernel);

@@ -100,13 +100,17 @@ struct DebugBuild {
   std::unique_ptr<ProgramIR> program;  ///< Only if it is to be run, and can be.
 };
 
+bool wants_debug_build(const ProgramSource& source, Purpose purpose) {
+  return purpose == Purpose::Checking && !insists_on_optimising(source);
+}
+
 DebugBuild build_for_checking(const ProgramSource& source, Purpose purpose) {
   const InCompiler inside;
   DebugBuild build;
   try {
     const cuda::PtxProgram ptx = load_debug_build(source, purpose);
     build.declarations = read_declarations(ptx.module);
-    if (purpose == Purpose::Checking && !insists_on_optimising(source))
+    if (wants_debug_build(source, purpose))
       build.program = translate_ptx(ptx, build.declarations, source, purpose);
     return build;
   } catch (const InputError&) {
@@ -142,7 +146,7 @@ std::unique_ptr<ProgramIR> translate_cpp(const ProgramSource& source, Purpose pu
   if (!debug.program || debug.program->has_recursion || llvm::any_of(debug.program->kernels, is_refused)) {
     std::unique_ptr<ProgramIR> device = translate_for_device();
     if (!debug.program || runs_more(*device, *debug.program)) {
-      if (!ptx.module.debug && purpose == Purpose::Checking && !insists_on_optimising(source)) {
+      if (!ptx.module.debug && wants_debug_build(source, purpose)) {
         device->note =
             fmt::format("{} can be run only as optimised code; {}", source.path.string(), kHiddenByOptimiser);
       }

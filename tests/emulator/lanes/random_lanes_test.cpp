@@ -2,6 +2,7 @@
 
 #include "tests/emulator/lanes/divergent_kernel.hpp"
 #include "tests/emulator/lanes/same_in_lanes.hpp"
+#include "tests/support/first_seed.hpp"
 
 namespace kernscope::test {
 namespace {
@@ -9,8 +10,7 @@ namespace {
 class RandomLanes : public testing::TestWithParam<int> {
  protected:
   static void compare(Api api) {
-    const char* first = std::getenv("KERNSCOPE_FIRST_SEED");
-    const std::uint64_t seed = GetParam() + (first != nullptr ? std::stoull(first) : 0);
+    const std::uint64_t seed = GetParam() + first_seed();
     const DivergentKernel kernel = divergent_kernel(seed, api);
     const LaunchPlan plan = plan_for(kernel.source, kernel.range, kernel.arguments,
                                      RunSettings{.file_name = api == Api::Cuda ? "kernel.cu" : "kernel.cl"});

@@ -4,6 +4,7 @@
 // copy of `s`. If only the device's code fails, ask a GPU with `diff`.
 
 #include "tests/emulator/values/aggregate_kernel.hpp"
+#include "tests/support/first_seed.hpp"
 #include "tests/support/kernel_run.hpp"
 
 namespace kernscope::test {
@@ -12,8 +13,7 @@ namespace {
 class RandomAggregates : public testing::TestWithParam<int> {
  protected:
   static void compare(Api api) {
-    const char* first = std::getenv("KERNSCOPE_FIRST_SEED");
-    const std::uint64_t seed = GetParam() + (first != nullptr ? std::stoull(first) : 0);
+    const std::uint64_t seed = GetParam() + first_seed();
     const AggregateKernel kernel = aggregate_kernel(seed, api);
     RunSettings settings{.file_name = api == Api::Cuda ? "kernel.cu" : "kernel.cl"};
     if (seed % 4 == 1) settings.backend_options.lanes = 8;
