@@ -3,12 +3,12 @@
 #include <CLI/CLI.hpp>
 #include <csignal>
 
-#include "cli/commands.hpp"
-#include "cli/report_text.hpp"
-#include "model/attempt.hpp"
-#include "model/exhaustion.hpp"
-#include "model/report.hpp"
-#include "model/text.hpp"
+#include "cli/commands/commands.hpp"
+#include "cli/output/report_text.hpp"
+#include "model/report/attempt.hpp"
+#include "model/report/report.hpp"
+#include "model/support/exhaustion.hpp"
+#include "model/support/text.hpp"
 
 namespace kernscope::cli {
 namespace {

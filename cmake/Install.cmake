@@ -22,7 +22,7 @@ install(DIRECTORY library/include/ DESTINATION include)
 install(DIRECTORY samples DESTINATION share/kernscope PATTERN build EXCLUDE)
 install(DIRECTORY docs DESTINATION share/doc/kernscope)
 install(FILES README.md CHANGELOG.md DESTINATION share/doc/kernscope)
-install(FILES docs/LICENSE DESTINATION share/doc/kernscope RENAME copyright)
+install(FILES LICENSE DESTINATION share/doc/kernscope RENAME copyright)
 
 set(made ${PROJECT_BINARY_DIR}/share)
 get_target_property(KERNSCOPE_ABI kernscope_library SOVERSION)

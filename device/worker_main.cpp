@@ -8,13 +8,13 @@
 #include <cstdio>
 #include <thread>
 
-#include "device/channel.hpp"
+#include "device/common/channel.hpp"
+#include "device/common/mirror.hpp"
+#include "device/common/protocol.hpp"
 #include "device/cuda/cuda_backend.hpp"
 #include "device/cuda/devices.hpp"
-#include "device/mirror.hpp"
 #include "device/opencl/devices.hpp"
 #include "device/opencl/opencl_backend.hpp"
-#include "device/protocol.hpp"
 
 namespace kernscope::device {
 namespace {

@@ -5,13 +5,13 @@
 #include <algorithm>
 #include <cstring>
 
-#include "emulator/debug/debugger.hpp"
-#include "emulator/debug/engine.hpp"
-#include "emulator/launcher.hpp"
-#include "model/bind_arguments.hpp"
-#include "model/launch_needs.hpp"
-#include "model/local_size.hpp"
-#include "model/text.hpp"
+#include "emulator/debugger/debugger.hpp"
+#include "emulator/debugger/replay/engine.hpp"
+#include "emulator/launch/launcher.hpp"
+#include "model/backend/launch_needs.hpp"
+#include "model/limits/local_size.hpp"
+#include "model/plan/bind_arguments.hpp"
+#include "model/support/text.hpp"
 
 namespace kernscope::emulator {
 namespace {

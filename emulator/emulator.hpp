@@ -5,9 +5,9 @@
 #include <span>
 #include <vector>
 
-#include "emulator/ir/variation.hpp"
-#include "emulator/runtime/write_trace.hpp"
-#include "model/immediate_backend.hpp"
+#include "emulator/abi/variation.hpp"
+#include "emulator/runtime/memory/write_trace.hpp"
+#include "model/backend/immediate_backend.hpp"
 
 namespace kernscope::emulator {
 

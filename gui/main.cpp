@@ -2,9 +2,9 @@
 #include <QCommandLineParser>
 #include <cstdio>
 
-#include "gui/main_window.hpp"
 #include "gui/timeline/profile_view.hpp"
-#include "model/exhaustion.hpp"
+#include "gui/window/main_window.hpp"
+#include "model/support/exhaustion.hpp"
 
 int main(int argc, char** argv) {
   kernscope::exit_on_exhaustion();

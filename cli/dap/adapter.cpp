@@ -1,8 +1,8 @@
 #include "cli/dap/adapter.hpp"
 
-#include "cli/launch_files.hpp"
-#include "cli/run_options.hpp"
-#include "model/text.hpp"
+#include "cli/run/launch_files.hpp"
+#include "cli/run/run_options.hpp"
+#include "model/support/text.hpp"
 
 namespace kernscope::cli::dap {
 namespace {

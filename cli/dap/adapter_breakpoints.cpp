@@ -2,7 +2,7 @@
 
 #include "cli/dap/adapter.hpp"
 #include "cli/debug/commands.hpp"
-#include "model/text.hpp"
+#include "model/support/text.hpp"
 
 namespace kernscope::cli::dap {
 

@@ -7,8 +7,8 @@
 #include <charconv>
 #include <csignal>
 
-#include "model/error.hpp"
-#include "model/text.hpp"
+#include "model/support/error.hpp"
+#include "model/support/text.hpp"
 
 namespace kernscope::cli::dap {
 namespace {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "model/files.hpp"
+#include "model/support/files.hpp"
 
 namespace kernscope::cli::dap {
 

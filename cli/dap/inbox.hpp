@@ -4,7 +4,7 @@
 #include <deque>
 
 #include "cli/dap/channel.hpp"
-#include "model/backend.hpp"
+#include "model/backend/backend.hpp"
 
 namespace kernscope::cli::dap {
 

@@ -4,8 +4,8 @@
 #include <charconv>
 #include <filesystem>
 
-#include "cli/report_text.hpp"
-#include "model/text.hpp"
+#include "cli/output/report_text.hpp"
+#include "model/support/text.hpp"
 
 namespace kernscope::cli {
 namespace {

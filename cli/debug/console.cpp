@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "cli/debug/commands.hpp"
-#include "model/text.hpp"
+#include "model/support/text.hpp"
 
 namespace kernscope::cli {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <map>
 
-#include "library/debug_text.hpp"
-#include "model/finding_text.hpp"
+#include "library/session/debug/debug_text.hpp"
+#include "model/findings/finding_text.hpp"
 
 namespace kernscope::cli {
 

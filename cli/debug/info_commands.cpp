@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "cli/debug/commands.hpp"
-#include "cli/report_text.hpp"
-#include "model/text.hpp"
+#include "cli/output/report_text.hpp"
+#include "model/support/text.hpp"
 #include "model/view/slice_text.hpp"
 
 namespace kernscope::cli {

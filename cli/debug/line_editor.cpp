@@ -8,7 +8,7 @@
 #include <clocale>
 
 #include <utility>
-#include "model/text.hpp"
+#include "model/support/text.hpp"
 
 namespace kernscope::cli {
 namespace {

@@ -1,5 +1,5 @@
 #include "cli/debug/commands.hpp"
-#include "model/text.hpp"
+#include "model/support/text.hpp"
 
 namespace kernscope::cli {
 namespace {

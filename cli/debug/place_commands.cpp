@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "cli/debug/commands.hpp"
-#include "model/text.hpp"
+#include "model/support/text.hpp"
 
 namespace kernscope::cli {
 namespace {

@@ -2,9 +2,9 @@
 #include <algorithm>
 
 #include "cli/debug/commands.hpp"
-#include "cli/report_text.hpp"
-#include "cli/view_options.hpp"
-#include "model/text.hpp"
+#include "cli/output/report_text.hpp"
+#include "cli/run/view_options.hpp"
+#include "model/support/text.hpp"
 
 namespace kernscope::cli {
 namespace {

@@ -11,8 +11,8 @@
 #include <csignal>
 #include <cstring>
 
-#include "model/error.hpp"
-#include "model/files.hpp"
+#include "model/support/error.hpp"
+#include "model/support/files.hpp"
 
 namespace kernscope::cli {
 namespace {

@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <array>
 
-#include "cli/report_text.hpp"
-#include "model/output_guard.hpp"
-#include "model/text.hpp"
+#include "cli/output/report_text.hpp"
+#include "model/support/output_guard.hpp"
+#include "model/support/text.hpp"
 
 namespace kernscope::cli {
 

@@ -4,8 +4,8 @@
 #include <memory>
 #include <set>
 
-#include "model/exec_folder.hpp"
-#include "model/finding_text.hpp"
+#include "model/findings/finding_text.hpp"
+#include "model/report/exec_folder.hpp"
 
 namespace kernscope::cli {
 

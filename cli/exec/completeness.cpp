@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "model/text.hpp"
+#include "model/support/text.hpp"
 
 namespace kernscope::cli {
 namespace {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "cli/exec/child.hpp"
-#include "model/exec_folder.hpp"
+#include "model/report/exec_folder.hpp"
 
 namespace kernscope::cli {
 

@@ -5,12 +5,12 @@
 #include <algorithm>
 
 #include "emulator/emulator.hpp"
-#include "library/backends.hpp"
-#include "library/diff/diff.hpp"
-#include "model/attempt.hpp"
-#include "model/language.hpp"
-#include "model/launch_file.hpp"
-#include "model/stencil/reference_backend.hpp"
+#include "library/session/diff/diff.hpp"
+#include "library/session/run/backends.hpp"
+#include "model/languages/stencil/reference_backend.hpp"
+#include "model/launch_file/launch_file.hpp"
+#include "model/report/attempt.hpp"
+#include "model/support/language.hpp"
 
 namespace kernscope::cli {
 namespace {

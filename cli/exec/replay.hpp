@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/exec/collector.hpp"
-#include "library/run_setup.hpp"
+#include "library/session/run/run_setup.hpp"
 
 namespace kernscope::cli {
 

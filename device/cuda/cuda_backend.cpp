@@ -6,17 +6,17 @@
 #include <bit>
 #include <cstring>
 
-#include "device/choose_device.hpp"
+#include "device/common/choose_device.hpp"
 #include "device/cuda/devices.hpp"
 #include "device/cuda/driver.hpp"
-#include "model/bind_arguments.hpp"
-#include "model/cuda/names.hpp"
-#include "model/cuda/signatures.hpp"
-#include "model/immediate_backend.hpp"
-#include "model/launch_needs.hpp"
-#include "model/local_size.hpp"
-#include "model/stopwatch.hpp"
-#include "model/text.hpp"
+#include "model/backend/immediate_backend.hpp"
+#include "model/backend/launch_needs.hpp"
+#include "model/languages/cuda/signatures.hpp"
+#include "model/limits/local_size.hpp"
+#include "model/plan/bind_arguments.hpp"
+#include "model/source/names.hpp"
+#include "model/support/stopwatch.hpp"
+#include "model/support/text.hpp"
 
 namespace kernscope::device::cuda {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "model/backend.hpp"
+#include "model/backend/backend.hpp"
 
 namespace kernscope::device::cuda {
 

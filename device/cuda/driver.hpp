@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "model/shared_library.hpp"
+#include "model/support/shared_library.hpp"
 
 // The part of the CUDA Driver API that is used, declared here so that no toolkit is needed to build.
 namespace kernscope::device::cuda {

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "model/error.hpp"
-#include "model/opencl_status.hpp"
+#include "model/support/error.hpp"
+#include "model/types/opencl_status.hpp"
 
 namespace kernscope::device::opencl {
 

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "model/bind_arguments.hpp"
-#include "model/image_codes.hpp"
+#include "model/plan/bind_arguments.hpp"
+#include "model/types/image_codes.hpp"
 
 namespace kernscope::device::opencl {
 namespace {

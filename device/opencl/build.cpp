@@ -4,11 +4,11 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include "device/mirror.hpp"
-#include "model/build_options.hpp"
-#include "model/files.hpp"
-#include "model/folders.hpp"
-#include "model/text.hpp"
+#include "device/common/mirror.hpp"
+#include "model/source/build_options.hpp"
+#include "model/support/files.hpp"
+#include "model/support/folders.hpp"
+#include "model/support/text.hpp"
 
 namespace kernscope::device::opencl {
 namespace {

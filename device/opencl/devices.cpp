@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "model/text.hpp"
+#include "model/support/text.hpp"
 
 namespace kernscope::device::opencl {
 namespace {

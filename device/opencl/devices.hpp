@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "device/opencl/api.hpp"
-#include "model/backend.hpp"
+#include "model/backend/backend.hpp"
 
 namespace kernscope::device::opencl {
 

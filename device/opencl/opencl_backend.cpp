@@ -2,16 +2,16 @@
 
 #include <fmt/format.h>
 
-#include "device/choose_device.hpp"
+#include "device/common/choose_device.hpp"
 #include "device/opencl/arguments.hpp"
 #include "device/opencl/build.hpp"
 #include "device/opencl/devices.hpp"
 #include "device/opencl/signatures.hpp"
-#include "model/bind_arguments.hpp"
-#include "model/immediate_backend.hpp"
-#include "model/launch_needs.hpp"
-#include "model/local_size.hpp"
-#include "model/stopwatch.hpp"
+#include "model/backend/immediate_backend.hpp"
+#include "model/backend/launch_needs.hpp"
+#include "model/limits/local_size.hpp"
+#include "model/plan/bind_arguments.hpp"
+#include "model/support/stopwatch.hpp"
 
 namespace kernscope::device::opencl {
 namespace {

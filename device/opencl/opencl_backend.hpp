@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "model/backend.hpp"
+#include "model/backend/backend.hpp"
 
 namespace kernscope::device::opencl {
 

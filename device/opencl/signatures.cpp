@@ -1,7 +1,7 @@
 #include "device/opencl/signatures.hpp"
 
-#include "model/image.hpp"
-#include "model/text.hpp"
+#include "model/support/text.hpp"
+#include "model/types/image.hpp"
 
 namespace kernscope::device::opencl {
 namespace {

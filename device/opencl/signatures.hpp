@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "device/opencl/api.hpp"
-#include "model/signature.hpp"
+#include "model/types/signature.hpp"
 
 namespace kernscope::device::opencl {
 

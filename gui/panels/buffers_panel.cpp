@@ -9,11 +9,11 @@
 
 #include "gui/panels/element_menu.hpp"
 #include "gui/panels/panels.hpp"
-#include "gui/text.hpp"
-#include "gui/theme.hpp"
 #include "gui/widgets/layout.hpp"
 #include "gui/widgets/map_view.hpp"
 #include "gui/widgets/plane_model.hpp"
+#include "gui/widgets/text.hpp"
+#include "gui/widgets/theme.hpp"
 #include "model/view/export.hpp"
 #include "model/view/slice_text.hpp"
 

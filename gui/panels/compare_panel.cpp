@@ -9,12 +9,12 @@
 #include "gui/panels/device_choice.hpp"
 #include "gui/panels/panels.hpp"
 #include "gui/panels/ulp_histogram.hpp"
-#include "gui/text.hpp"
 #include "gui/widgets/item_view.hpp"
 #include "gui/widgets/layout.hpp"
 #include "gui/widgets/map_view.hpp"
-#include "library/inspection/side_by_side.hpp"
-#include "model/language.hpp"
+#include "gui/widgets/text.hpp"
+#include "library/session/inspection/side_by_side.hpp"
+#include "model/support/language.hpp"
 
 namespace kernscope::gui {
 namespace {

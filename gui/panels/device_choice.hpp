@@ -2,9 +2,9 @@
 
 #include <QComboBox>
 
-#include "gui/session.hpp"
-#include "gui/text.hpp"
-#include "library/backends.hpp"
+#include "gui/session/session.hpp"
+#include "gui/widgets/text.hpp"
+#include "library/session/run/backends.hpp"
 
 namespace kernscope::gui {
 

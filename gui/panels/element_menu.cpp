@@ -4,8 +4,8 @@
 #include <QPointer>
 
 #include <QWidgetAction>
-#include "gui/text.hpp"
 #include "gui/widgets/layout.hpp"
+#include "gui/widgets/text.hpp"
 
 namespace kernscope::gui {
 namespace {

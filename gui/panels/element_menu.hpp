@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gui/session.hpp"
+#include "gui/session/session.hpp"
 
 class QMenu;
 class QWidget;

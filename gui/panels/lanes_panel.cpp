@@ -1,9 +1,9 @@
 #include "gui/panels/panels.hpp"
-#include "gui/text.hpp"
 #include "gui/widgets/item_view.hpp"
 #include "gui/widgets/layout.hpp"
-#include "library/debug_text.hpp"
-#include "model/finding_text.hpp"
+#include "gui/widgets/text.hpp"
+#include "library/session/debug/debug_text.hpp"
+#include "model/findings/finding_text.hpp"
 
 namespace kernscope::gui {
 namespace {

@@ -3,10 +3,10 @@
 #include <QScrollArea>
 
 #include "gui/panels/panels.hpp"
-#include "gui/text.hpp"
 #include "gui/widgets/item_view.hpp"
 #include "gui/widgets/layout.hpp"
-#include "library/debug_text.hpp"
+#include "gui/widgets/text.hpp"
+#include "library/session/debug/debug_text.hpp"
 
 namespace kernscope::gui {
 namespace {

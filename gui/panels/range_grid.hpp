@@ -3,7 +3,7 @@
 #include <QRectF>
 #include <optional>
 
-#include "model/geometry.hpp"
+#include "model/types/geometry.hpp"
 
 namespace kernscope::gui {
 

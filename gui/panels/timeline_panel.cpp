@@ -4,13 +4,13 @@
 
 #include "gui/panels/device_choice.hpp"
 #include "gui/panels/panels.hpp"
-#include "gui/text.hpp"
 #include "gui/timeline/profile_view.hpp"
 #include "gui/widgets/layout.hpp"
-#include "library/inspection/timeline.hpp"
-#include "model/attempt.hpp"
-#include "model/output_guard.hpp"
-#include "model/trace_file.hpp"
+#include "gui/widgets/text.hpp"
+#include "library/session/inspection/timeline.hpp"
+#include "model/report/attempt.hpp"
+#include "model/report/trace_file.hpp"
+#include "model/support/output_guard.hpp"
 
 namespace kernscope::gui {
 namespace {

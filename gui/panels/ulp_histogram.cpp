@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "gui/theme.hpp"
+#include "gui/widgets/theme.hpp"
 
 namespace kernscope::gui {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <QWidget>
 
-#include "model/compare.hpp"
+#include "model/data/compare.hpp"
 
 namespace kernscope::gui {
 

@@ -1,9 +1,9 @@
 #include <QMenu>
 
 #include "gui/panels/panels.hpp"
-#include "gui/text.hpp"
 #include "gui/widgets/item_view.hpp"
 #include "gui/widgets/layout.hpp"
+#include "gui/widgets/text.hpp"
 
 namespace kernscope::gui {
 namespace {

@@ -1,7 +1,7 @@
 #include "gui/source/highlighter.hpp"
 
-#include "model/files.hpp"
-#include "model/language.hpp"
+#include "model/support/files.hpp"
+#include "model/support/language.hpp"
 
 namespace kernscope::gui {
 namespace {

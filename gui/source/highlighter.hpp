@@ -3,7 +3,7 @@
 #include <QRegularExpression>
 #include <QSyntaxHighlighter>
 
-#include "gui/theme.hpp"
+#include "gui/widgets/theme.hpp"
 
 namespace kernscope::gui {
 

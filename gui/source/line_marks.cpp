@@ -2,8 +2,8 @@
 
 #include <QDir>
 
-#include "gui/text.hpp"
-#include "library/debug_text.hpp"
+#include "gui/widgets/text.hpp"
+#include "library/session/debug/debug_text.hpp"
 
 namespace kernscope::gui {
 

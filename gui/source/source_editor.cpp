@@ -6,7 +6,7 @@
 
 #include <QRegularExpression>
 #include "gui/source/highlighter.hpp"
-#include "gui/text.hpp"
+#include "gui/widgets/text.hpp"
 
 namespace kernscope::gui {
 namespace {

@@ -5,7 +5,7 @@
 #include <map>
 
 #include "gui/source/text_file.hpp"
-#include "gui/theme.hpp"
+#include "gui/widgets/theme.hpp"
 
 class QSyntaxHighlighter;
 

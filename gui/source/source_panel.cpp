@@ -6,10 +6,10 @@
 #include <QShortcut>
 #include <QTextBlock>
 #include "gui/source/line_marks.hpp"
-#include "gui/text.hpp"
 #include "gui/widgets/layout.hpp"
 #include "gui/widgets/message_bar.hpp"
-#include "library/debug_text.hpp"
+#include "gui/widgets/text.hpp"
+#include "library/session/debug/debug_text.hpp"
 
 namespace kernscope::gui {
 namespace {

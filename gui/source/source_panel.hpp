@@ -3,7 +3,7 @@
 #include <QFileSystemWatcher>
 #include <QWidget>
 
-#include "gui/session.hpp"
+#include "gui/session/session.hpp"
 
 class QLineEdit;
 class QTabWidget;

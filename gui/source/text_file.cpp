@@ -3,9 +3,9 @@
 #include <QSaveFile>
 #include <QStringList>
 
-#include "model/error.hpp"
-#include "model/files.hpp"
-#include "model/text.hpp"
+#include "model/support/error.hpp"
+#include "model/support/files.hpp"
+#include "model/support/text.hpp"
 
 namespace kernscope::gui {
 

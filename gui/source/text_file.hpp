@@ -3,7 +3,7 @@
 #include <QString>
 #include <map>
 
-#include "model/encoding.hpp"
+#include "model/support/encoding.hpp"
 
 namespace kernscope::gui {
 

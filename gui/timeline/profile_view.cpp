@@ -3,13 +3,13 @@
 #include <QScrollArea>
 #include <QSplitter>
 
-#include "gui/session.hpp"
-#include "gui/text.hpp"
+#include "gui/session/session.hpp"
 #include "gui/timeline/timeline_chart.hpp"
 #include "gui/widgets/item_view.hpp"
 #include "gui/widgets/layout.hpp"
-#include "model/attempt.hpp"
-#include "model/trace_file.hpp"
+#include "gui/widgets/text.hpp"
+#include "model/report/attempt.hpp"
+#include "model/report/trace_file.hpp"
 
 namespace kernscope::gui {
 

@@ -2,7 +2,7 @@
 
 #include <QWidget>
 
-#include "model/time_summary.hpp"
+#include "model/report/time_summary.hpp"
 
 class QLabel;
 

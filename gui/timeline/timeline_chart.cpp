@@ -6,8 +6,8 @@
 #include <cmath>
 #include <map>
 
-#include "gui/text.hpp"
-#include "gui/theme.hpp"
+#include "gui/widgets/text.hpp"
+#include "gui/widgets/theme.hpp"
 
 namespace kernscope::gui {
 namespace {

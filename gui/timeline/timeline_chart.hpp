@@ -3,7 +3,7 @@
 #include <QWidget>
 #include <functional>
 
-#include "model/time_span.hpp"
+#include "model/backend/time_span.hpp"
 
 namespace kernscope::gui {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "gui/text.hpp"
+#include "gui/widgets/text.hpp"
 
 namespace kernscope::gui {
 namespace {

@@ -5,7 +5,7 @@
 #include <map>
 #include <optional>
 
-#include "gui/theme.hpp"
+#include "gui/widgets/theme.hpp"
 
 namespace kernscope::gui {
 

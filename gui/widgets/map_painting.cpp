@@ -2,9 +2,9 @@
 #include <cmath>
 #include <cstring>
 
-#include "gui/text.hpp"
 #include "gui/widgets/item_view.hpp"
 #include "gui/widgets/map_view.hpp"
+#include "gui/widgets/text.hpp"
 
 namespace kernscope::gui {
 namespace {

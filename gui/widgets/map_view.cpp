@@ -4,7 +4,7 @@
 #include <QToolTip>
 #include <cmath>
 
-#include "gui/text.hpp"
+#include "gui/widgets/text.hpp"
 
 namespace kernscope::gui {
 namespace {

@@ -4,8 +4,8 @@
 #include <QPainter>
 #include <QPushButton>
 
-#include "gui/text.hpp"
 #include "gui/widgets/layout.hpp"
+#include "gui/widgets/text.hpp"
 
 namespace kernscope::gui {
 namespace {

@@ -3,7 +3,7 @@
 #include <QFrame>
 #include <functional>
 
-#include "gui/theme.hpp"
+#include "gui/widgets/theme.hpp"
 
 class QHBoxLayout;
 class QLabel;

@@ -1,7 +1,7 @@
 #include "gui/widgets/plane_model.hpp"
 
-#include "gui/text.hpp"
-#include "gui/theme.hpp"
+#include "gui/widgets/text.hpp"
+#include "gui/widgets/theme.hpp"
 
 namespace kernscope::gui {
 namespace {

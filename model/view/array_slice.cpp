@@ -9,9 +9,9 @@
 #include <array>
 #include <cstring>
 #include <span>
-#include "model/error.hpp"
-#include "model/number.hpp"
-#include "model/text.hpp"
+#include "model/support/error.hpp"
+#include "model/support/text.hpp"
+#include "model/types/number.hpp"
 
 namespace kernscope {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/array.hpp"
+#include "model/types/array.hpp"
 
 namespace kernscope {
 

@@ -1,10 +1,10 @@
 #include "model/view/export.hpp"
 
-#include "model/error.hpp"
-#include "model/files.hpp"
-#include "model/npy.hpp"
-#include "model/output_guard.hpp"
-#include "model/text.hpp"
+#include "model/data/npy.hpp"
+#include "model/support/error.hpp"
+#include "model/support/files.hpp"
+#include "model/support/output_guard.hpp"
+#include "model/support/text.hpp"
 #include "model/view/slice_text.hpp"
 
 namespace kernscope {

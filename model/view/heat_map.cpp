@@ -8,8 +8,8 @@
 #include <cmath>
 
 #include <span>
-#include "model/error.hpp"
-#include "model/text.hpp"
+#include "model/support/error.hpp"
+#include "model/support/text.hpp"
 #include "model/view/statistics.hpp"
 
 namespace kernscope {

@@ -6,9 +6,9 @@
 #include <cmath>
 #include <cstring>
 
-#include "model/error.hpp"
-#include "model/number.hpp"
-#include "model/text.hpp"
+#include "model/support/error.hpp"
+#include "model/support/text.hpp"
+#include "model/types/number.hpp"
 
 namespace kernscope {
 namespace {

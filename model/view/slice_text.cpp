@@ -6,7 +6,7 @@
 #include <optional>
 
 #include <span>
-#include "model/text.hpp"
+#include "model/support/text.hpp"
 #include "model/view/statistics.hpp"
 
 namespace kernscope {

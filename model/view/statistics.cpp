@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "model/number.hpp"
+#include "model/types/number.hpp"
 
 namespace kernscope {
 namespace {

@@ -7,10 +7,10 @@
 #include <cstring>
 #include <nlohmann/json.hpp>
 
-#include "model/compare.hpp"
-#include "model/contents.hpp"
-#include "model/cuda/nvrtc.hpp"
-#include "model/stopwatch.hpp"
+#include "model/data/compare.hpp"
+#include "model/data/contents.hpp"
+#include "model/languages/cuda/nvrtc.hpp"
+#include "model/support/stopwatch.hpp"
 #include "tests/bench/small_launch.hpp"
 #include "tests/support/conversation.hpp"
 #include "tests/support/process.hpp"

@@ -5,7 +5,7 @@
 
 #include "device/opencl/api.hpp"
 #include "kernscope/v1/kernel.hpp"
-#include "model/stopwatch.hpp"
+#include "model/support/stopwatch.hpp"
 
 namespace kernscope::test {
 namespace {

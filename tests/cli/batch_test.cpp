@@ -2,7 +2,7 @@
 
 #include <rapidcheck.h>
 
-#include "model/files.hpp"
+#include "model/support/files.hpp"
 #include "tests/support/json_run.hpp"
 
 namespace kernscope::test {

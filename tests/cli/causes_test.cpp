@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "model/launch_file.hpp"
+#include "model/launch_file/launch_file.hpp"
 #include "tests/support/json_run.hpp"
 
 namespace kernscope::test {

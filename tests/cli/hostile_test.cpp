@@ -4,9 +4,9 @@
 
 #include <csignal>
 
-#include "model/files.hpp"
-#include "model/launch_file.hpp"
-#include "model/launch_file_writer.hpp"
+#include "model/launch_file/launch_file.hpp"
+#include "model/launch_file/writer.hpp"
+#include "model/support/files.hpp"
 #include "tests/support/json_run.hpp"
 
 namespace kernscope::test {

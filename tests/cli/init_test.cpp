@@ -1,5 +1,5 @@
-#include "model/files.hpp"
-#include "tests/support/kernel_run.hpp"
+#include "model/support/files.hpp"
+#include "tests/support/gtest/kernel_run.hpp"
 #include "tests/support/process.hpp"
 #include "tests/support/scratch.hpp"
 

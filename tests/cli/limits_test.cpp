@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include "model/profile.hpp"
-#include "model/text.hpp"
+#include "model/limits/profile.hpp"
+#include "model/support/text.hpp"
 #include "tests/support/json_run.hpp"
 
 namespace kernscope::test {

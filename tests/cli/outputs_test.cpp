@@ -1,7 +1,7 @@
 // No output replaces an input.
 
-#include "model/files.hpp"
-#include "model/npy.hpp"
+#include "model/data/npy.hpp"
+#include "model/support/files.hpp"
 #include "tests/support/json_run.hpp"
 
 namespace kernscope::test {

@@ -1,7 +1,7 @@
 #include <random>
 
-#include "model/files.hpp"
-#include "model/recording.hpp"
+#include "model/recording/recording.hpp"
+#include "model/support/files.hpp"
 #include "tests/support/json_run.hpp"
 
 namespace kernscope::test {

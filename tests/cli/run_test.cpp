@@ -1,8 +1,8 @@
 #include <nlohmann/json.hpp>
 
-#include "model/files.hpp"
-#include "model/npy.hpp"
-#include "tests/support/kernel_run.hpp"
+#include "model/data/npy.hpp"
+#include "model/support/files.hpp"
+#include "tests/support/gtest/kernel_run.hpp"
 #include "tests/support/process.hpp"
 #include "tests/support/scratch.hpp"
 

@@ -5,9 +5,9 @@
 
 #include <numeric>
 
-#include "model/files.hpp"
-#include "model/launch_file.hpp"
-#include "model/npy.hpp"
+#include "model/data/npy.hpp"
+#include "model/launch_file/launch_file.hpp"
+#include "model/support/files.hpp"
 #include "tests/support/json_run.hpp"
 
 namespace kernscope::test {

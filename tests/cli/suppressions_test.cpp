@@ -1,6 +1,6 @@
 #include <nlohmann/json.hpp>
 
-#include "tests/support/kernel_run.hpp"
+#include "tests/support/gtest/kernel_run.hpp"
 #include "tests/support/process.hpp"
 #include "tests/support/scratch.hpp"
 

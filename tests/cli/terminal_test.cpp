@@ -1,4 +1,4 @@
-#include "tests/support/kernel_run.hpp"
+#include "tests/support/gtest/kernel_run.hpp"
 #include "tests/support/process.hpp"
 #include "tests/support/scratch.hpp"
 

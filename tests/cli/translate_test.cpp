@@ -1,6 +1,6 @@
 // Stencils and AMD IL in each command.
 
-#include "model/files.hpp"
+#include "model/support/files.hpp"
 #include "tests/support/json_run.hpp"
 
 namespace kernscope::test {

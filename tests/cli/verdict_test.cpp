@@ -1,6 +1,6 @@
 // Status 0 promises that the work was checked to its end.
 
-#include "model/files.hpp"
+#include "model/support/files.hpp"
 #include "tests/support/json_run.hpp"
 
 namespace kernscope::test {

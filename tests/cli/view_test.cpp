@@ -1,7 +1,7 @@
 #include <png.h>
 
-#include "model/files.hpp"
-#include "model/recording.hpp"
+#include "model/recording/recording.hpp"
+#include "model/support/files.hpp"
 #include "model/view/heat_map.hpp"
 #include "tests/support/json_run.hpp"
 

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include "model/files.hpp"
-#include "model/profile.hpp"
+#include "model/limits/profile.hpp"
+#include "model/support/files.hpp"
 #include "tests/support/json_run.hpp"
 
 namespace kernscope::test {

@@ -1,6 +1,6 @@
 // The CUDA back end on a real GPU.
 
-#include "tests/support/kernel_run.hpp"
+#include "tests/support/gtest/kernel_run.hpp"
 #include "tests/support/process.hpp"
 #include "tests/support/scratch.hpp"
 

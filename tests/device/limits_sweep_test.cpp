@@ -7,10 +7,10 @@
 #include "device/cuda/devices.hpp"
 #include "device/cuda/driver.hpp"
 #include "device/opencl/devices.hpp"
-#include "library/plan_limits.hpp"
-#include "model/cuda/ptx_program.hpp"
-#include "model/launch_file.hpp"
-#include "tests/support/kernel_run.hpp"
+#include "library/session/run/plan_limits.hpp"
+#include "model/languages/cuda/ptx_program.hpp"
+#include "model/launch_file/launch_file.hpp"
+#include "tests/support/gtest/kernel_run.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace kernscope::test {

@@ -2,8 +2,8 @@
 
 #include <array>
 
-#include "library/backends.hpp"
-#include "tests/support/kernel_run.hpp"
+#include "library/session/run/backends.hpp"
+#include "tests/support/gtest/kernel_run.hpp"
 
 namespace kernscope::test {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "model/language.hpp"
-#include "model/launch_file.hpp"
-#include "tests/emulator/lanes/same_in_lanes.hpp"
-#include "tests/support/kernel_run.hpp"
+#include "model/launch_file/launch_file.hpp"
+#include "model/support/language.hpp"
+#include "tests/emulator/compiler/simd/same_in_lanes.hpp"
+#include "tests/support/gtest/kernel_run.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace kernscope::test {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "tests/support/kernel_run.hpp"
+#include "tests/support/gtest/kernel_run.hpp"
 
 namespace kernscope::test {
 namespace {

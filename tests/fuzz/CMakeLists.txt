@@ -15,7 +15,7 @@ if(KERNSCOPE_SANITIZE)
     target_compile_options(${target} PRIVATE -fsanitize=fuzzer-no-link)
   endforeach()
   get_target_property(debugger_sources kernscope_emulator SOURCES)
-  list(FILTER debugger_sources INCLUDE REGEX "debug/expression/")
+  list(FILTER debugger_sources INCLUDE REGEX "debugger.expression")
   set_source_files_properties(${debugger_sources} TARGET_DIRECTORY kernscope_emulator
                               PROPERTIES COMPILE_OPTIONS -fsanitize=fuzzer-no-link SKIP_PRECOMPILE_HEADERS ON)
 endif()

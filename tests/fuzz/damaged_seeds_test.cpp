@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "model/contents.hpp"
+#include "model/data/contents.hpp"
 #include "tests/fuzz/targets.hpp"
 
 namespace kernscope::test {

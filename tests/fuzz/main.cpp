@@ -4,9 +4,9 @@
 
 #include <cstdint>
 
-#include "model/files.hpp"
-#include "model/folders.hpp"
-#include "model/text.hpp"
+#include "model/support/files.hpp"
+#include "model/support/folders.hpp"
+#include "model/support/text.hpp"
 #include "tests/fuzz/targets.hpp"
 
 namespace {

@@ -2,7 +2,7 @@
 #include <bit>
 #include <stdexcept>
 
-#include "model/ptx/syntax.hpp"
+#include "model/languages/ptx/syntax.hpp"
 #include "tests/fuzz/targets.hpp"
 
 namespace kernscope::test {

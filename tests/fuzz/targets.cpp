@@ -3,18 +3,18 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "device/channel.hpp"
-#include "device/protocol.hpp"
-#include "library/debug_session.hpp"
-#include "model/cuda/code_image.hpp"
-#include "model/files.hpp"
-#include "model/inline_launch.hpp"
-#include "model/launch_file.hpp"
-#include "model/npy.hpp"
-#include "model/png_file.hpp"
-#include "model/recording.hpp"
-#include "model/sim_file.hpp"
-#include "model/translation/translate.hpp"
+#include "device/common/channel.hpp"
+#include "device/common/protocol.hpp"
+#include "library/session/debug/debug_session.hpp"
+#include "model/data/npy.hpp"
+#include "model/data/png_file.hpp"
+#include "model/languages/cuda/code_image.hpp"
+#include "model/languages/translation/translate.hpp"
+#include "model/launch_file/inline_launch.hpp"
+#include "model/launch_file/launch_file.hpp"
+#include "model/launch_file/sim_file.hpp"
+#include "model/recording/recording.hpp"
+#include "model/support/files.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace kernscope::test {

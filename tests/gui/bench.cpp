@@ -8,7 +8,7 @@
 
 #include <array>
 #include "gui/widgets/map_view.hpp"
-#include "model/stopwatch.hpp"
+#include "model/support/stopwatch.hpp"
 #include "tests/gui/display.hpp"
 #include "tests/gui/user.hpp"
 

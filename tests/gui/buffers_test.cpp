@@ -4,8 +4,8 @@
 
 #include "gui/panels/range_grid.hpp"
 #include "gui/widgets/map_view.hpp"
-#include "model/files.hpp"
-#include "model/npy.hpp"
+#include "model/data/npy.hpp"
+#include "model/support/files.hpp"
 #include "tests/gui/inspector_test.hpp"
 
 namespace kernscope::test {

@@ -8,7 +8,7 @@
 #include <csignal>
 #include <cstdio>
 
-#include "model/files.hpp"
+#include "model/support/files.hpp"
 #include "tests/support/process.hpp"
 
 namespace kernscope::test {

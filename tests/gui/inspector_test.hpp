@@ -36,6 +36,6 @@ class Inspector : public testing::Test {
   User user;
 };
 
-inline const std::string kTour = project_file("tests/debug/kernels/tour.toml");
+inline const std::string kTour = project_file("tests/emulator/debugger/kernels/tour.toml");
 
 }  // namespace kernscope::test

@@ -2,7 +2,7 @@
 
 #include <QApplication>
 
-#include "gui/main_window.hpp"
+#include "gui/window/main_window.hpp"
 #include "tests/gui/display.hpp"
 
 int main(int argc, char** argv) {

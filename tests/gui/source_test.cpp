@@ -5,7 +5,7 @@
 
 #include <QHelpEvent>
 #include "gui/source/source_editor.hpp"
-#include "model/files.hpp"
+#include "model/support/files.hpp"
 #include "tests/gui/inspector_test.hpp"
 
 namespace kernscope::test {
@@ -164,7 +164,7 @@ TEST_F(Source, IsHighlightedInEachLanguage) {
   user.open(scratch.write("a.cu", "__global__ void k(int kernel) {}"));
   EXPECT_EQ(ink_of("__global__"), gui::ink(gui::Ink::Keyword));
   EXPECT_EQ(ink_of("kernel"), QColor());
-  user.open(project_file("tests/debug/kernels/steps.ptx"));
+  user.open(project_file("tests/emulator/debugger/kernels/steps.ptx"));
   EXPECT_EQ(ink_of("setp"), gui::ink(gui::Ink::Keyword));
   EXPECT_EQ(ink_of(".pred"), gui::ink(gui::Ink::Type));
 }

@@ -36,7 +36,7 @@ class InspectorOnSource : public Inspector, public testing::WithParamInterface<s
 
 TEST_P(InspectorOnSource, BreaksStepsStepsBackAndSwitchesWorkItem) {
   if (GetParam() == "tour_cuda") SKIP_WITHOUT_NVRTC();
-  user.open(project_file("tests/debug/kernels/" + GetParam() + ".toml"));
+  user.open(project_file("tests/emulator/debugger/kernels/" + GetParam() + ".toml"));
   user.click_margin(21, Qt::RightButton);
   user.type("condition", "i == 11");
   user.press(Qt::Key_F5);
@@ -120,7 +120,7 @@ TEST_F(Inspector, DiffsAgainstARecordingAndSaysIfThatIsStale) {
 }
 
 TEST_F(Inspector, ShowsEitherSideOfARaceAndWhatKernelsPrint) {
-  user.open(project_file("tests/debug/kernels/faults.toml"));
+  user.open(project_file("tests/emulator/debugger/kernels/faults.toml"));
   user.press(Qt::Key_F5);
   EXPECT_EQ(user.current_line(), 7U);
   user.click_row("findings", 0, 0);

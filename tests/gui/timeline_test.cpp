@@ -2,7 +2,7 @@
 #include <QLabel>
 
 #include "gui/timeline/timeline_chart.hpp"
-#include "model/trace_file.hpp"
+#include "model/report/trace_file.hpp"
 #include "tests/gui/inspector_test.hpp"
 
 namespace kernscope::test {

@@ -4,7 +4,7 @@
 #include <QTest>
 #include <QTextCursor>
 
-#include "gui/main_window.hpp"
+#include "gui/window/main_window.hpp"
 
 namespace kernscope::gui {
 class SourceEditor;

@@ -1,26 +1,9 @@
 # These see only the public headers, as a user's program does.
-add_executable(kernscope-library-tests
-  ../support/main.cpp
-  arrays_test.cpp
-  compose_test.cpp
-  il_test.cpp
-  install_test.cpp
-  launch_errors_test.cpp
-  launch_test.cpp
-  matchers_test.cpp
-  operations_test.cpp
-  profile_test.cpp
-  queues_test.cpp
-  stencil_test.cpp
-  threads_test.cpp
-)
-target_compile_options(kernscope-library-tests PRIVATE -O0)
-add_dependencies(kernscope-library-tests kernscope-test-host)
-set_source_files_properties(install_test.cpp PROPERTIES COMPILE_DEFINITIONS
-  "KERNSCOPE_BUILD=\"${PROJECT_BINARY_DIR}\";KERNSCOPE_CMAKE=\"${CMAKE_COMMAND}\";KERNSCOPE_CTEST=\"${CMAKE_CTEST_COMMAND}\"")
-target_link_libraries(kernscope-library-tests PRIVATE
-  kernscope_test_support GTest::gmock GTest::gtest ${KERNSCOPE_RAPIDCHECK} nlohmann_json::nlohmann_json)
-gtest_discover_tests(kernscope-library-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+kernscope_test_program(kernscope-library-tests)
+kernscope_sources(kernscope-library-tests .)
+target_sources(kernscope-library-tests PRIVATE ../support/gtest/main.cpp)
+target_compile_definitions(kernscope-library-tests PRIVATE
+  KERNSCOPE_CMAKE="${CMAKE_COMMAND}" KERNSCOPE_CTEST="${CMAKE_CTEST_COMMAND}")
 
 add_executable(kernscope-sample ${PROJECT_SOURCE_DIR}/samples/host/saxpy.cpp)
 target_link_libraries(kernscope-sample PRIVATE kernscope_library)
@@ -34,11 +17,11 @@ if(KERNSCOPE_SANITIZE OR NOT KERNSCOPE_HAS_TSAN)
   set_tests_properties(tsan.Threads PROPERTIES SKIP_REGULAR_EXPRESSION skipped)
   return()
 endif()
-add_executable(kernscope-tsan-tests ../support/main.cpp threads_test.cpp ${KERNSCOPE_API_SOURCES}
-  ${PROJECT_SOURCE_DIR}/model/event_log.cpp)
+kernscope_test_program(kernscope-tsan-tests TEST_PREFIX tsan.)
+kernscope_sources(kernscope-tsan-tests ${PROJECT_SOURCE_DIR}/library/src)
+target_sources(kernscope-tsan-tests PRIVATE
+  ../support/gtest/main.cpp threads_test.cpp ${PROJECT_SOURCE_DIR}/model/backend/event_log.cpp)
 # The linter is to see these sources as the ordinary build compiles them.
 set_target_properties(kernscope-tsan-tests PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
-target_compile_options(kernscope-tsan-tests PRIVATE -fsanitize=thread -O0 -g1)
+target_compile_options(kernscope-tsan-tests PRIVATE -fsanitize=thread -g1)
 target_link_options(kernscope-tsan-tests PRIVATE -fsanitize=thread)
-target_link_libraries(kernscope-tsan-tests PRIVATE kernscope_test_support GTest::gmock GTest::gtest)
-gtest_discover_tests(kernscope-tsan-tests TEST_PREFIX tsan. DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)

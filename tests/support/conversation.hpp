@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "model/files.hpp"
+#include "model/support/files.hpp"
 #include "tests/support/process.hpp"
 
 namespace kernscope::test {

@@ -12,8 +12,8 @@
 #include <csignal>
 #include <stdexcept>
 
-#include "model/files.hpp"
-#include "model/stopwatch.hpp"
+#include "model/support/files.hpp"
+#include "model/support/stopwatch.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace kernscope::test {

@@ -3,7 +3,7 @@
 #include <cstdlib>
 #include <stdexcept>
 
-#include "model/files.hpp"
+#include "model/support/files.hpp"
 
 namespace kernscope::test {
 

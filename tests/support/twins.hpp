@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tests/support/kernel_run.hpp"
+#include "tests/support/gtest/kernel_run.hpp"
 
 namespace kernscope::test {
 

@@ -3,7 +3,7 @@
 #include <array>
 #include <cstdint>
 
-#include "emulator/runtime/matrix/forms.hpp"
+#include "emulator/abi/matrix_forms.hpp"
 
 namespace kernscope::emulator::matrix {
 

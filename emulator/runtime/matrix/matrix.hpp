@@ -1,6 +1,6 @@
 #pragma once
 
-#include "emulator/runtime/warp_words.hpp"
+#include "emulator/runtime/state/warp_words.hpp"
 
 namespace kernscope::emulator {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "emulator/runtime/matrix/fragment.hpp"
+#include "emulator/abi/matrix_fragment.hpp"
 #include "emulator/runtime/matrix/multiply.hpp"
 
 namespace kernscope::emulator::matrix {

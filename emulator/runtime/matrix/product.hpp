@@ -1,7 +1,7 @@
 #pragma once
 
-#include "emulator/runtime/matrix/forms.hpp"
-#include "emulator/runtime/warp_words.hpp"
+#include "emulator/abi/matrix_forms.hpp"
+#include "emulator/runtime/state/warp_words.hpp"
 
 namespace kernscope::emulator::matrix {
 

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <limits>
 
-#include "emulator/runtime/matrix/forms.hpp"
+#include "emulator/abi/matrix_forms.hpp"
 
 // The floating-point formats of up to 32 bits, held exactly in doubles.
 namespace kernscope::emulator::matrix {

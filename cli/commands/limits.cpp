@@ -1,0 +1,60 @@
+#include <CLI/CLI.hpp>
+
+#include "cli/run/launch_files.hpp"
+#include "cli/run/monitor.hpp"
+#include "cli/run/run_options.hpp"
+#include "library/session/run/backends.hpp"
+#include "library/session/run/named_devices.hpp"
+#include "library/session/run/plan_limits.hpp"
+
+namespace kernscope::cli {
+namespace {
+
+constexpr const char* kFooter =
+    R"(A device is opencl[:N] or cuda[:N], a profile that 'kernscope devices' lists, a profile's .toml file, or all.
+
+Examples:
+  kernscope limits matmul.toml --device h100
+  kernscope limits kernels/ --device sm_75 --device cuda
+  kernscope limits matmul.toml --device all)";
+
+struct Arguments {
+  BatchOptions batch;
+  std::vector<std::string> devices;
+  RouteOptions route;
+  OutputOptions output;
+};
+
+Verdict check(const Arguments& arguments) {
+  OutputOptions output = arguments.output;
+  output.only_broken_limits = std::ranges::count(arguments.devices, "all") != 0;
+  BackendOptions options{.control = &interruptible_control()};
+  const auto prepare = [&] {
+    options.route = arguments.route.route();
+    for (const std::string& device : arguments.devices) {
+      if (device != "all" && !is_backend_name(device)) find_profile(device);
+    }
+  };
+  return run_batch(arguments.batch, output, prepare, [&](const Job& job, Report& report) {
+    check_plan_limits(read_plan_for("limits", job.file), arguments.devices, options, report);
+  });
+}
+
+}  // namespace
+
+void add_limits(CLI::App& app, Verdict& status) {
+  const auto arguments = std::make_shared<Arguments>();
+  CLI::App& command =
+      *app.add_subcommand("limits", "Check launches against a device's limits, without running them");
+  arguments->batch.add_to(command, "Launch files, or folders of them");
+  command.add_option("--device", arguments->devices, "A live device, a profile, or all; may be repeated")
+      ->required()
+      ->type_name("NAME")
+      ->allow_extra_args(false);
+  arguments->route.add_to(command);
+  arguments->output.add_to(command);
+  command.footer(kFooter);
+  command.callback([arguments, &status] { status = check(*arguments); });
+}
+
+}  // namespace kernscope::cli

@@ -1,0 +1,80 @@
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+
+#include "cli/output/reporter.hpp"
+#include "library/session/run/named_devices.hpp"
+#include "model/languages/translation/translate.hpp"
+#include "model/launch_file/inline_launch.hpp"
+#include "model/launch_file/launch_file.hpp"
+#include "model/support/language.hpp"
+
+namespace kernscope::cli {
+namespace {
+
+constexpr const char* kFooter =
+    R"(A stencil's code depends on the shape of its grids, which a launch file gives.
+
+Examples:
+  kernscope translate md5.il
+  kernscope translate heat.toml --device h100
+  kernscope translate heat.stencil --shape 64,512,512)";
+
+struct Arguments {
+  std::string file;
+  std::string shape;
+  std::string device;
+};
+
+/// With buffers that only stand for a launch's.
+LaunchPlan example_plan(const std::string& file, const Shape& shape) {
+  LaunchPlan plan{.file = file, .source = read_source(file, "", {})};
+  if (language_of(file) == Language::AmdIl) return translated(std::move(plan));
+  plan.launches.emplace_back();
+  for (const Socket& socket : sockets_of(plan.source)) {
+    const Shape& own = shape.empty() || socket.has_own_shape ? socket.example.shape : shape;
+    plan.buffers.push_back({{socket.name, {socket.example.element, own}}});
+    plan.launches.front().arguments.push_back({socket.name, {}, BufferReference{socket.name}});
+  }
+  return translated(std::move(plan));
+}
+
+void translate(const Arguments& arguments) {
+  const std::string& file = arguments.file;
+  const Shape shape = parse_sizes("--shape", arguments.shape);
+  if (language_of(file) != Language::Stencil && !shape.empty())
+    throw InputError("--shape is only for a .stencil file");
+  LaunchPlan plan{.source = {file}};
+  if (is_translated(file)) plan = example_plan(file, shape);
+  if (!is_kernel_source(file)) plan = read_launch_file(file);
+  if (!plan.source.origin)
+    throw InputError(fmt::format("{} is neither a stencil nor AMD IL, so it has no translation",
+                                 plan.source.path.string()));
+  if (!arguments.device.empty())
+    plan = fitted_to(plan, limits_for(find_profile(arguments.device), Api::OpenCL)).value_or(plan);
+  fmt::print("{}", plan.source.text);
+}
+
+}  // namespace
+
+void add_translate(CLI::App& app, Verdict& status) {
+  const auto arguments = std::make_shared<Arguments>();
+  CLI::App& command =
+      *app.add_subcommand("translate", "Print the OpenCL C that a stencil or an AMD IL kernel runs as");
+  command.add_option("file", arguments->file, "A .stencil or .il file, or a launch file for one")
+      ->required()
+      ->type_name("FILE");
+  command
+      .add_option("--shape", arguments->shape, "Of a bare stencil's grids (default: 1024, 64,64 or 16,16,16)")
+      ->type_name("N[,N[,N]]");
+  command.add_option("--device", arguments->device, "Fit a stencil to this device's or profile's limits")
+      ->type_name("NAME");
+  command.footer(kFooter);
+  command.callback([arguments, &status] {
+    Reporter reporter;
+    reporter.add(attempt("", [&](Report&) { translate(*arguments); }));
+    status = reporter.finish();
+  });
+}
+
+}  // namespace kernscope::cli

@@ -1,0 +1,235 @@
+#include "cli/run/run_options.hpp"
+
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+
+#include "cli/run/monitor.hpp"
+#include "library/session/run/backends.hpp"
+#include "library/session/run/named_devices.hpp"
+#include "model/backend/time_limit.hpp"
+#include "model/languages/stencil/reference_backend.hpp"
+#include "model/launch_file/launch_file.hpp"
+#include "model/launch_file/sim_file.hpp"
+#include "model/support/cores.hpp"
+#include "model/support/language.hpp"
+#include "model/support/output_guard.hpp"
+#include "model/support/text.hpp"
+
+namespace kernscope::cli {
+
+void RouteOptions::add_to(CLI::App& command) {
+  command.add_option("--via", via, "Start the device's worker through this, as in --via 'ssh gpu-box'")
+      ->type_name("COMMAND");
+  command.add_option("--worker", worker, "The path of kernscope-worker there (default: the same as here)")
+      ->type_name("PATH");
+}
+
+WorkerRoute RouteOptions::route() const {
+  WorkerRoute result{split_words(via.value_or("")), worker};
+  if (via && result.via.empty()) throw InputError("--via needs a command, such as 'ssh gpu-box'");
+  return result;
+}
+
+void RunOptions::add_emulator_options(CLI::App& command) {
+  command
+      .add_option("--checks", checks,
+                  "From memory, sync, races and uninit, or all; memory and sync are always on")
+      ->type_name("LIST")
+      ->capture_default_str();
+  command.add_flag("--check-nan", check_nan, "Warn where a NaN or an infinity is made from finite values");
+  command.add_flag("--strict", strict, "Make every warning an error");
+  command.add_option("--suppressions", suppression_files, "Silence the findings that this file lists")
+      ->type_name("FILE")
+      ->each(note_input)
+      ->allow_extra_args(false);
+  command.add_option("--threads", threads, "Emulator threads (default: one for each core)")
+      ->type_name("N")
+      ->check(CLI::Range(1, 1024).description(""));
+  command.add_option("--timeout", timeout, "Stop a run after this long, and say where it stands")
+      ->type_name("SECONDS");
+  command.add_option("--device", device, "Hold the emulator to this device's or profile's limits")
+      ->type_name("NAME");
+}
+
+void RunOptions::add_counting_option(CLI::App& command) {
+  command.add_flag("--inst-counts", counts_operations,
+                   "Count operations and memory accesses, by kernel and by line");
+}
+
+void RunOptions::add_lane_options(CLI::App& command) {
+  command.add_option("--lanes", lanes, "Work-items to run side by side: auto (default), 1, 4, 8 or 16")
+      ->type_name("N");
+  command.add_flag("--show-lanes", shows_lanes,
+                   "Say which parts of a kernel ran in lanes, and why others did not");
+}
+
+void RunOptions::add_to(CLI::App& command) {
+  add_emulator_options(command);
+  command.add_option("--seed", seed, "Shuffle groups and work-items, repeatably; implies one thread")
+      ->type_name("N")
+      ->check(CLI::Range(std::int64_t{0}, INT64_MAX).description(""));
+  remote.add_to(command);
+  output.add_to(command);
+  output.add_profile_options(command);
+  command.add_option("--out", output.buffer_folder, "Save each buffer's final contents as DIR/NAME.npy")
+      ->type_name("DIR");
+}
+
+Suppressions RunOptions::suppressions() const {
+  Suppressions rules;
+  for (const std::string& file : suppression_files) rules.read(file);
+  return rules;
+}
+
+Checks RunOptions::chosen_checks() const {
+  Checks chosen = parse_checks(checks);
+  chosen.nan = check_nan;
+  chosen.strict = strict;
+  return chosen;
+}
+
+void RunOptions::check(const std::vector<std::string>& backends) const {
+  if (timeout && !(*timeout > 0)) throw InputError("--timeout needs a number of seconds above 0");
+  parse_checks(checks);
+  const std::size_t devices = std::ranges::count_if(
+      backends, [](const std::string& name) { return api_of_backend(name).has_value(); });
+  if (!device.empty() && devices == backends.size())
+    throw InputError(
+        "--device sets the emulator's limits, but the emulator is not used here; a device has its own");
+  if (counts_operations && devices == backends.size())
+    throw InputError("only the emulator counts operations, but it is not used here");
+  if ((lanes || shows_lanes) && devices == backends.size())
+    throw InputError("only the emulator has lanes to set or show, but it is not used here");
+  if (lanes) parse_lanes(*lanes, "--lanes");
+  if (!device.empty() && !is_backend_name(device)) find_profile(device);
+  const std::size_t references = std::ranges::count(backends, stencil::kReferenceName);
+  if (!remote.route().via.empty() && devices == references && !is_backend_name(device))
+    throw InputError("--via leads to a device, but the emulator always runs here; name the device with --on");
+}
+
+RunSetup RunOptions::setup_for(const std::string& backend, const LaunchPlan& plan, const Job& job) const {
+  BackendOptions settings{.checks = chosen_checks(),
+                          .threads = threads,
+                          .seed = seed,
+                          .control = &interruptible_control(),
+                          .route = remote.route(),
+                          .counts_operations = counts_operations,
+                          .shows_lanes = shows_lanes};
+  if (lanes) settings.lanes = parse_lanes(*lanes, "--lanes");
+  if (threads == 0 && !seed && job.peers > 1) settings.threads = std::max(available_cores() / job.peers, 1U);
+  if (!device.empty() && backend == "emulator")
+    settings.limits = limits_for(find_profile(device, settings), api_of(plan.source.path));
+  if (oclgrind.has_limits() && backend == "emulator" && api_of(plan.source.path) == Api::OpenCL)
+    settings.limits =
+        oclgrind.limited(settings.limits ? *settings.limits : open_backend(backend)->device().limits);
+  return {backend, settings, timeout};
+}
+
+bool names_recording(const std::string& name) {
+  std::error_code ignored;
+  return !is_backend_name(name) &&
+         (name.find_first_of("./") != std::string::npos || std::filesystem::exists(name, ignored));
+}
+
+void add_inline_launch(CLI::App& command, InlineLaunch& launch) {
+  const auto add = [&](const std::string& flag, auto& value, const std::string& type,
+                       const std::string& help) {
+    return command.add_option(flag, value, help)->type_name(type)->group("Without a launch file");
+  };
+  add("--kernel", launch.kernel, "NAME", "The kernel, if the source has several");
+  add("--global", launch.global, "X[,Y[,Z]]", "Work-items in all");
+  add("--grid", launch.grid, "X[,Y[,Z]]", "Groups or blocks, in place of --global");
+  add("--local,--block", launch.local, "X[,Y[,Z]]",
+      "Work-items in a group, or threads in a block (default: the back end chooses)");
+  add("--offset", launch.offset, "X[,Y[,Z]]", "The first global id (OpenCL)");
+  add("--shared", launch.shared, "BYTES", "Dynamic shared memory (CUDA)");
+  add("--domain", launch.domain, "X,Y,W,H", "Where an IL kernel runs (default: all of o0)");
+  add("--options", launch.options, "TEXT", "Compiler options, as in --options='-D TILE=16'");
+  add("--arg", launch.arguments, "NAME=VALUE", "One for each parameter")->allow_extra_args(false);
+}
+
+LaunchPlan read_plan(const std::string& file, const InlineLaunch& launch, const OclgrindOptions& oclgrind) {
+  if (!is_kernel_source(file) && launch != InlineLaunch{}) {
+    throw InputError(fmt::format(
+        "--kernel, --global, --grid, --local, --block, --offset, --shared, --domain, --options and "
+        "--arg go with a kernel source; {} is read as a launch file, which has its own",
+        file));
+  }
+  const std::string more_options = oclgrind.value_of("build-options");
+  if (is_sim_file(file)) return read_sim_file(file, more_options, read_signatures);
+  LaunchPlan plan = is_kernel_source(file) ? make_plan(file, launch) : read_launch_file(file);
+  if (!more_options.empty() && language_of(plan.source.path) == Language::OpenclC) {
+    plan.source.options += ' ' + more_options;
+    for (ProgramSource& other : plan.source.linked) other.options += ' ' + more_options;
+  }
+  return plan;
+}
+
+FinishedRun run_plan(const LaunchPlan& plan, const RunSetup& setup, const RunOptions& options, Report& report,
+                     const Driver& driver) {
+  RunControl& control = *setup.options.control;
+  Suppressions suppressions = options.suppressions();
+  const TimeLimit limit(control, setup.timeout);
+  Monitor monitor(control);
+  monitor.show("compiling " + plan.source.path.filename().string());
+  auto run =
+      std::make_unique<PlanRun>(plan, open_backend(setup.backend, setup.options), std::move(suppressions),
+                                options.output.wants_timeline() ? &event_log() : nullptr);
+  run->set_strict(options.strict);
+  // A second run, of the device's code, has the same log.
+  if (!setup.options.wants_device_code) fmt::print(stderr, "{}", printable(run->build_log()));
+  monitor.show("filling the buffers");
+  const bool completed = driver(*run, report, [&](std::size_t launch, std::uint64_t repeat) {
+    const std::string which =
+        plan.launches.size() > 1 ? fmt::format(" ({} of {})", launch + 1, plan.launches.size()) : "";
+    monitor.show(fmt::format("running {}{} on {}", run->kernel_name(launch), which, run->device().name),
+                 repeat, plan.launches[launch].repeat);
+  });
+  return {std::move(run), completed, setup};
+}
+
+FinishedRun run_device_code(const LaunchPlan& plan, const RunSetup& setup, const RunOptions& options,
+                            Report& report, const Driver& driver) {
+  FinishedRun finished;
+  setup.run_device_code(plan, report, [&](const RunSetup& chosen, Report& own, bool is_last) {
+    finished = {};
+    finished = run_plan(plan, chosen, options, own, is_last ? driver : &PlanRun::run);
+    return finished.completed;
+  });
+  return finished;
+}
+
+namespace {
+
+/// The code that is checked may round otherwise than a GPU's, so where it alone is blamed, the GPU's decides.
+void check_expectations(const FinishedRun& finished, const RunOptions& options, Report& report) {
+  Report first;
+  finished.run->check_expectations(first);
+  if (!first.findings.empty() && !finished.run->runs_device_code() && report.count(Severity::Error) == 0) {
+    RunSetup setup = finished.setup;
+    setup.options.wants_device_code = true;
+    Report ignored;
+    if (const FinishedRun again = run_plan(finished.run->plan(), setup, options, ignored); again.completed) {
+      again.run->check_expectations(report);
+      return;
+    }
+  }
+  std::ranges::move(first.findings, std::back_inserter(report.findings));
+  std::ranges::move(first.silenced, std::back_inserter(report.silenced));
+}
+
+}  // namespace
+
+void conclude(const FinishedRun& finished, const RunOptions& options, const Job& job, Report& report) {
+  if (finished.completed) check_expectations(finished, options, report);
+  const LaunchPlan& plan = finished.run->plan();
+  for (const Dump& dump : plan.dumps) {
+    if (finished.completed && !options.output.json)
+      fmt::print("{}", dump_text(dump, finished.run->read(*find_named(plan.buffers, dump.buffer))));
+  }
+  std::fflush(stdout);
+  if (!options.output.buffer_folder.empty()) finished.run->save(options.output.buffer_folder / job.subfolder);
+}
+
+}  // namespace kernscope::cli

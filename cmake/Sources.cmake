@@ -1,0 +1,10 @@
+# Adds the .cpp files in and below some folders to a target: kernscope_sources(TARGET FOLDER... [EXCEPT REGEX]).
+function(kernscope_sources target)
+  cmake_parse_arguments(PARSE_ARGV 1 sources "" EXCEPT "")
+  list(TRANSFORM sources_UNPARSED_ARGUMENTS APPEND /*.cpp OUTPUT_VARIABLE patterns)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${patterns})
+  if(sources_EXCEPT)
+    list(FILTER files EXCLUDE REGEX ${sources_EXCEPT})
+  endif()
+  target_sources(${target} PRIVATE ${files})
+endfunction()

@@ -1,0 +1,24 @@
+#include "device/common/mirror.hpp"
+
+#include "model/support/files.hpp"
+
+namespace kernscope::device {
+
+namespace fs = std::filesystem;
+
+Mirror::Mirror(const std::map<std::string, std::string>& files) {
+  for (const auto& [name, text] : files) {
+    const fs::path copy = below(root(), name);
+    fs::create_directories(copy.parent_path());
+    write_atomically(copy, {text});
+  }
+}
+
+std::string Mirror::restore_paths(std::string text) const {
+  const std::string prefix = root().string();
+  for (std::size_t at = text.find(prefix); at != std::string::npos; at = text.find(prefix, at))
+    text.erase(at, prefix.size());
+  return text;
+}
+
+}  // namespace kernscope::device

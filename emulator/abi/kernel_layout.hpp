@@ -1,0 +1,295 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "emulator/abi/meeting.hpp"
+#include "emulator/abi/variation.hpp"
+#include "model/backend/operation_counts.hpp"
+#include "model/findings/finding.hpp"
+#include "model/support/error.hpp"
+#include "model/types/array.hpp"
+#include "model/types/geometry.hpp"
+#include "model/types/image.hpp"
+#include "model/types/signature.hpp"
+
+// What the compiler tells the runtime about a kernel. Generated code refers to all of it by index.
+namespace kernscope::emulator {
+
+enum class Space : std::uint8_t { Global, Constant, Local, Private };
+
+constexpr unsigned space_bit(Space space) { return 1U << static_cast<unsigned>(space); }
+inline constexpr unsigned kAllSpaces = 2 * space_bit(Space::Private) - 1;
+
+/// The NaN that an NVIDIA GPU's single-precision arithmetic makes.
+inline constexpr std::uint32_t kCanonicalNan = 0x7fffffff;
+
+/// An array or variable as the source names it.
+struct Declaration {
+  std::string name;
+  std::string element_name = "byte";
+  std::uint64_t element_size = 1;
+  Shape shape;             ///< Empty for a scalar, and for what a pointer parameter points to.
+  SourceLocation where;    ///< Left out for parameters and temporaries.
+  bool is_scalar = false;  ///< A variable that is not an array.
+};
+
+/// The name of a variable that the compiler made.
+inline constexpr std::string_view kTemporaryName = "(temporary)";
+
+/// The scratch space of cooperative groups. They count on neither its first contents nor a single writer.
+inline constexpr std::string_view kReservedSharedName = "(reserved shared memory)";
+
+/// A struct's member array, which has bounds of its own.
+struct Member {
+  Declaration declaration;
+  std::optional<std::uint64_t> size;  ///< An open-ended array has no end of its own.
+};
+
+/// A flexible array, or what stands for one in older code: a last member with at most one element.
+constexpr bool is_open_ended(std::uint64_t length, bool is_last) {
+  return length == 0 || (is_last && length == 1);
+}
+
+/// A program-scope variable or string literal.
+struct ProgramVariable {
+  struct Relocation {
+    std::uint64_t at = 0;
+    std::size_t variable = 0;
+    std::int64_t offset = 0;
+    // PTX writes an unaligned pointer byte by byte.
+    unsigned first_byte = 0;
+    unsigned size = 8;
+  };
+  Declaration declaration;
+  bool constant = false;
+  bool is_compiled_in = false;  ///< Its values are part of the code, so the host cannot set it.
+  std::string symbol;           ///< Its name in PTX.
+  std::uint64_t size = 0;
+  Bytes initial;  ///< Empty if all zero.
+  std::vector<Relocation> pointers;
+};
+
+enum class AccessKind : std::uint8_t { Read, Write, AtomicRead, AtomicWrite, AtomicUpdate };
+
+constexpr bool reads(AccessKind kind) { return kind != AccessKind::Write && kind != AccessKind::AtomicWrite; }
+constexpr bool writes(AccessKind kind) { return kind != AccessKind::Read && kind != AccessKind::AtomicRead; }
+constexpr bool is_atomic(AccessKind kind) { return kind >= AccessKind::AtomicRead; }
+
+/// What some code may do to some memory.
+struct Usage {
+  bool read = false;
+  bool plain_read = false;
+  bool written = false;
+  bool plain_write = false;
+  bool copied_into = false;    ///< Only a copy can bring never-written bytes into global memory.
+  unsigned granule_shift = 4;  ///< Accesses start and end on multiples of 2 to this power.
+  std::uint64_t widest_store = 0;
+
+  [[nodiscard]] bool may_race() const { return plain_write || (written && plain_read); }
+
+  void add(const Usage& other) {
+    read |= other.read;
+    plain_read |= other.plain_read;
+    written |= other.written;
+    plain_write |= other.plain_write;
+    copied_into |= other.copied_into;
+    granule_shift = std::min(granule_shift, other.granule_shift);
+    widest_store = std::max(widest_store, other.widest_store);
+  }
+};
+
+/// Something that a pointer can point into. Object 0 is nothing: null and wild pointers refer to it.
+struct ObjectInfo {
+  Declaration declaration;
+  Space space = Space::Global;
+  std::optional<std::size_t> parameter;  ///< The launch then decides its size and place.
+  std::optional<std::size_t> variable;   ///< Among the program's variables.
+  std::uint64_t size = 0;
+  /// In the group's local memory or the work-item's frame. A private object without one is on the stack.
+  std::optional<std::uint64_t> arena_offset;
+  std::uint64_t defined_offset = 0;              ///< Of its definedness bits, in the same arena.
+  Usage usage;                                   ///< Through this object or any other name for its memory.
+  bool is_dynamic_shared = false;                ///< The launch gives its size.
+  bool is_named_by_buffer = false;               ///< A parameter whose own name and type say nothing.
+  std::optional<std::uint64_t> argument_offset;  ///< For a struct that is passed by value.
+};
+
+/// An argument of a print call. Each lane is passed as 64 bits.
+struct PrintOperand {
+  bool is_float = false;
+  unsigned bits = 0;
+  unsigned lanes = 1;
+};
+
+/// One instruction that can be reported.
+struct Site {
+  SourceLocation where;
+  std::vector<Note> calls;  ///< The calls that lead there, innermost first.
+  std::uint32_t place = 0;  ///< Shared by all sites with the same `where`.
+  AccessKind access = AccessKind::Read;
+  std::uint64_t alignment = 1;
+  std::vector<PrintOperand> print_operands;
+  std::string operation;  ///< For a floating-point check: an operator or a function's name.
+};
+
+/// A call that all work-items of a group, or of a sub-group, make together.
+enum class Collective : std::uint8_t { Copy, Wait, Reduce, InclusiveScan, ExclusiveScan, Broadcast };
+enum class Combiner : std::uint8_t { Add, Min, Max };
+
+enum class StopKind : std::uint8_t {
+  Start,
+  Return,
+  Barrier,
+  Collective,
+  Meeting,
+  Spin,
+  Trap,
+  Cancelled,
+  Statement,  ///< Only when stepping. Its form is an Arrival.
+};
+
+enum class TrapCause : std::uint8_t {
+  Instruction,
+  Reported,  ///< A failed assertion, which has made its own finding.
+  BadCall,
+  DeepRecursion,
+};
+
+/// A place where a work-item hands control back to the runtime.
+struct StopPoint {
+  StopKind kind = StopKind::Start;
+  std::uint32_t site = 0;
+  Collective collective = Collective::Copy;
+  Meeting meeting = Meeting::Sync;
+  std::uint32_t form = 0;  ///< A meeting's; for a barrier, whether it is aligned; for a trap, its TrapCause.
+  std::uint32_t outputs = 0;  ///< How many words a meeting gives.
+  bool is_for_sub_group = false;
+  // Of the region that resumes here.
+  unsigned lanes = 1;
+  std::string why_scalar;
+  bool has_scalar_code = true;
+
+  [[nodiscard]] bool is_barrier() const {
+    return kind == StopKind::Barrier || (kind == StopKind::Meeting && emulator::is_barrier(meeting));
+  }
+  [[nodiscard]] bool resumes() const {
+    return kind != StopKind::Return && kind != StopKind::Trap && kind != StopKind::Cancelled;
+  }
+};
+
+// Every kernel has these two; the others follow in source order.
+inline constexpr std::uint32_t kStartPoint = 0;
+inline constexpr std::uint32_t kReturnPoint = 1;
+
+/// How races are looked for; docs/architecture.md explains the two steps.
+enum class RaceMode : std::uint8_t { Off, Screen, Exact };
+
+/// Whether a kernel is compiled for the debugger. Variables that can be set hide where pointers come from, so
+/// that build is made only when needed.
+enum class Stepping : std::uint8_t { Off, On, Editable };
+
+struct SteppingLayout;
+
+/// What a launch knows about a pointer argument.
+struct ArgumentFacts {
+  std::size_t memory = 0;  ///< Equal for arguments that share a buffer. A program variable's is its index.
+  bool defined = true;     ///< Every byte has been written.
+
+  auto operator<=>(const ArgumentFacts&) const = default;
+};
+
+/// How much time the compiler spends on a kernel.
+enum class Effort : std::uint8_t {
+  Least,   ///< For a launch that will end in microseconds.
+  Scalar,  ///< Work-items run one after another.
+  Lanes,   ///< They run side by side where that pays.
+  ForcedLanes,
+};
+
+/// What a kernel is compiled for, beyond its source.
+struct Specialisation {
+  Size3 local_size{1, 1, 1};
+  bool buffer_offsets = false;  ///< Whether any pointer argument starts inside its buffer.
+  RaceMode races = RaceMode::Off;
+  bool uninit = false;
+  bool nan = false;
+  std::vector<ArgumentFacts> arguments;
+  std::vector<bool> is_pointer;  ///< By argument. In PTX a pointer parameter is just an integer.
+
+  std::optional<Variation> variation;
+  Stepping stepping = Stepping::Off;
+
+  // By parameter.
+  std::map<std::size_t, ImageFormat> images;
+  std::map<std::size_t, Sampler> samplers;
+  bool counts_operations = false;
+  Effort effort = Effort::Scalar;
+  unsigned lanes = 1;  ///< The most, if the effort goes that far.
+
+  auto operator<=>(const Specialisation&) const = default;
+};
+
+/// A read of a scalar variable that may not have been written.
+struct ScalarRead {
+  Declaration variable;
+  std::uint32_t site = 0;
+};
+
+/// Says where a never-written value came from. 0 goes with defined values, the next number is unknown, then
+/// come the kernel's scalar reads. Reads of memory count down from the top, so that `max` prefers the
+/// earliest.
+using OriginHandle = std::uint32_t;
+inline constexpr OriginHandle kUnknownOrigin = 1;
+inline constexpr OriginHandle kFirstScalarOrigin = 2;
+
+/// What a never-written value must not do.
+enum class BadUse : std::uint8_t { Branch, Address, Store, Update, Event, Mask, Print };
+
+struct KernelLayout {
+  Api api = Api::OpenCL;
+  std::vector<ObjectInfo> objects;
+  std::vector<Member> members;
+  std::vector<Site> sites;
+  std::vector<StopPoint> stops;
+  std::vector<std::uint64_t> argument_offsets;
+  std::uint64_t argument_bytes = 0;
+  std::uint64_t local_bytes = 0;   ///< Of the kernel's own variables.
+  std::uint64_t frame_bytes = 0;   ///< Private memory that is not on the stack, for one work-item.
+  std::uint64_t frame_stride = 0;  ///< 0 if work-items never overlap in time, and so can share one frame.
+  std::uint64_t saved_bytes = 0;   ///< Values that live across stops, for the whole group.
+  std::uint32_t meeting_rows = 0;
+  bool meetings_track_definedness = false;
+  bool uses_heap = false;  ///< Buffers come and go while it runs, so it runs on one thread.
+
+  Usage wild_usage;                ///< Through pointers that could point anywhere.
+  RaceMode races = RaceMode::Off;  ///< Off, whatever was asked for, if nothing in the kernel can race.
+  unsigned local_granule_shift = 0;
+  bool synchronises = false;   ///< It has a fence, a releasing atomic, or orders only part of a group.
+  bool narrow_scopes = false;  ///< Some of those are limited to a group.
+  bool uninit = false;
+  std::vector<ScalarRead> scalar_reads;
+  /// Even without a race, its results may depend on the order in which work-items run.
+  bool depends_on_order = false;
+  std::shared_ptr<SteppingLayout> stepping;
+  /// If operations are counted: those of one run of each basic block.
+  std::vector<std::vector<OperationCount>> block_operations;
+  std::vector<std::string> image_misuses;  ///< The messages.
+
+  // Only with a variation.
+  std::vector<Freedom> freedoms;
+  std::uint8_t never_written_byte = 0;
+};
+
+/// The kernel exceeds one of the emulator's limits; a launch reports this as a finding.
+class LimitExceeded : public InputError {
+ public:
+  using InputError::InputError;
+};
+
+}  // namespace kernscope::emulator

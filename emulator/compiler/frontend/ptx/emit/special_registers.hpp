@@ -1,0 +1,13 @@
+#pragma once
+
+#include "emulator/compiler/frontend/ptx/emit/emitter.hpp"
+
+namespace kernscope::emulator::ptx {
+
+/// An integer of the register's width; null if there is no special register of this name.
+llvm::Value* read_special_register(Emitter& emitter, llvm::StringRef name);
+
+/// An i32.
+llvm::Value* lane_id(Builder& builder);
+
+}  // namespace kernscope::emulator::ptx

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <vector>
+
+#include "emulator/compiler/frontend/ptx/emit/emitter.hpp"
+
+namespace kernscope::emulator::ptx {
+
+/// ldmatrix, stmatrix, movmatrix, mma and wmma.
+std::vector<Opcode> matrix_opcodes();
+
+}  // namespace kernscope::emulator::ptx

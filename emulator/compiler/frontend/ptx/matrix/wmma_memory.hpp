@@ -1,0 +1,10 @@
+#pragma once
+
+#include "emulator/compiler/frontend/ptx/emit/emitter.hpp"
+
+namespace kernscope::emulator::ptx {
+
+void emit_wmma_load(Emitter& emitter);
+void emit_wmma_store(Emitter& emitter);
+
+}  // namespace kernscope::emulator::ptx

@@ -1,0 +1,178 @@
+#include "emulator/compiler/ir/primitives.hpp"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
+
+#include <llvm/IR/IntrinsicInst.h>
+#include <array>
+
+namespace kernscope::emulator {
+namespace {
+
+constexpr llvm::StringLiteral kPrefix = "kernscope.";
+constexpr llvm::StringLiteral kOpaque = "kernscope-opaque";
+constexpr llvm::StringLiteral kMixesLanes = "kernscope-mixes-lanes";
+constexpr llvm::StringLiteral kLanes = "kernscope.lanes";
+constexpr llvm::StringLiteral kVariable = "kernscope.variable";
+constexpr llvm::StringLiteral kRefusal = "kernscope.refusal";
+constexpr llvm::StringLiteral kRole = "kernscope.role";
+constexpr llvm::StringLiteral kAsynchronous = "kernscope.asynchronous";
+constexpr llvm::StringLiteral kSubGroup = "kernscope.sub_group";
+
+// In the order of the enumeration.
+constexpr auto kNames = std::to_array<llvm::StringLiteral>(
+    {"local_id", "group_id",  "local_size", "num_groups", "global_offset", "linear_id", "shared_bytes",
+     "rank",     "barrier",   "fence",      "ordering",   "collective",    "print",     "trap",
+     "member",   "space_of",  "meeting",    "service",    "exit",          "refusal",   "canonical",
+     "in_scope", "image",     "address",    "narrow",     "widen",         "statement", "assign",
+     "forget",   "edited",    "mirror",     "descend",    "ascend",        "hidden",    "object",
+     "declare",  "undefined", "read",       "poll",       "spin"});
+static_assert(kNames.size() == static_cast<std::size_t>(Primitive::Spin) + 1);
+
+llvm::MDNode* number_node(llvm::LLVMContext& context, std::uint64_t number) {
+  return llvm::MDNode::get(context, llvm::ConstantAsMetadata::get(
+                                        llvm::ConstantInt::get(llvm::Type::getInt64Ty(context), number)));
+}
+
+std::optional<std::uint64_t> number_in(const llvm::MDNode* node) {
+  if (node == nullptr) return std::nullopt;
+  return llvm::mdconst::extract<llvm::ConstantInt>(node->getOperand(0))->getZExtValue();
+}
+
+}  // namespace
+
+llvm::CallInst* call_primitive(Builder& builder, Primitive primitive, llvm::ArrayRef<llvm::Value*> operands,
+                               llvm::Type* result) {
+  if (result == nullptr) result = builder.getVoidTy();
+  // Variadic, so only the result's type needs to be part of the name.
+  std::string name;
+  llvm::raw_string_ostream(name) << kPrefix << kNames.at(static_cast<std::size_t>(primitive)) << '.'
+                                 << *result;
+  llvm::Module& module = *builder.GetInsertBlock()->getModule();
+  return builder.CreateCall(module.getOrInsertFunction(name, llvm::FunctionType::get(result, true)),
+                            operands);
+}
+
+std::optional<Primitive> primitive_of(const llvm::Value& value) {
+  const auto* call = llvm::dyn_cast<llvm::CallInst>(&value);
+  const llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
+  llvm::StringRef name = callee != nullptr ? callee->getName() : "";
+  if (!name.consume_front(kPrefix)) return std::nullopt;
+  const auto* found = llvm::find(kNames, name.split('.').first);
+  if (found == kNames.end()) return std::nullopt;
+  return static_cast<Primitive>(found - kNames.begin());
+}
+
+llvm::SmallVector<llvm::CallInst*> calls_to(Primitive primitive, llvm::Function& function) {
+  llvm::SmallVector<llvm::CallInst*> calls;
+  for (llvm::Instruction& instruction : llvm::instructions(function)) {
+    if (primitive_of(instruction) == primitive) calls.push_back(llvm::cast<llvm::CallInst>(&instruction));
+  }
+  return calls;
+}
+
+std::uint64_t constant_operand(const llvm::CallInst& call, unsigned index) {
+  return llvm::cast<llvm::ConstantInt>(call.getArgOperand(index))->getZExtValue();
+}
+
+void mark_own_rounding(llvm::Instruction& operation) {
+  operation.setMetadata("kernscope.rounded", llvm::MDNode::get(operation.getContext(), {}));
+}
+
+bool has_own_rounding(const llvm::Instruction& operation) {
+  return operation.hasMetadata("kernscope.rounded");
+}
+
+void change_result(llvm::Instruction& instruction, llvm::function_ref<llvm::Value*(Builder&)> change) {
+  const llvm::SmallVector<llvm::Use*> uses(llvm::make_pointer_range(instruction.uses()));
+  Builder builder(instruction.getNextNode());
+  llvm::Value* changed = change(builder);
+  for (llvm::Use* use : uses) use->set(changed);
+}
+
+void replace_and_erase(llvm::Instruction& instruction, llvm::Value* replacement) {
+  if (!instruction.getType()->isVoidTy()) instruction.replaceAllUsesWith(replacement);
+  instruction.eraseFromParent();
+}
+
+void refuse_if_reached(Builder& builder, llvm::StringRef message) {
+  llvm::LLVMContext& context = builder.getContext();
+  call_primitive(builder, Primitive::Refusal)
+      ->setMetadata(kRefusal, llvm::MDNode::get(context, llvm::MDString::get(context, message)));
+}
+
+llvm::StringRef refusal_of(const llvm::Instruction& refusal) {
+  return llvm::cast<llvm::MDString>(refusal.getMetadata(kRefusal)->getOperand(0))->getString();
+}
+
+llvm::Value* replace_nan(Builder& builder, llvm::Value* single, llvm::Value* bits) {
+  return builder.CreateSelect(builder.CreateFCmpUNO(single, single),
+                              builder.CreateBitCast(bits, single->getType()), single);
+}
+
+void set_role(llvm::Instruction& store, StoreRole role) {
+  store.setMetadata(kRole, number_node(store.getContext(), static_cast<std::uint64_t>(role)));
+}
+
+StoreRole role_of(const llvm::Instruction& store) {
+  return static_cast<StoreRole>(number_in(store.getMetadata(kRole)).value_or(0));
+}
+
+bool is_copy(const llvm::Instruction& write) {
+  return llvm::isa<llvm::MemIntrinsic>(write) || write.getOperand(0)->getType()->isAggregateType() ||
+         role_of(write) == StoreRole::Copy || role_of(write) == StoreRole::SmallCopy;
+}
+
+void mark_asynchronous(llvm::Instruction& copy) {
+  copy.setMetadata(kAsynchronous, llvm::MDNode::get(copy.getContext(), {}));
+}
+bool is_asynchronous(const llvm::Instruction& access) { return access.hasMetadata(kAsynchronous); }
+
+void mark_for_sub_group(llvm::Instruction& call) {
+  call.setMetadata(kSubGroup, llvm::MDNode::get(call.getContext(), {}));
+}
+bool is_for_sub_group(const llvm::Instruction& call) { return call.hasMetadata(kSubGroup); }
+
+void mark_opaque(llvm::Function& function) { function.addFnAttr(kOpaque); }
+bool is_opaque(const llvm::Function& function) { return function.hasFnAttribute(kOpaque); }
+
+void mark_mixing_lanes(llvm::Function& function) { function.addFnAttr(kMixesLanes); }
+bool mixes_lanes(const llvm::Function& function) { return function.hasFnAttribute(kMixesLanes); }
+
+void set_lanes(llvm::Instruction& access, std::uint64_t mask) {
+  access.setMetadata(kLanes, number_node(access.getContext(), mask));
+}
+
+std::uint64_t lanes_of(const llvm::Instruction& access) {
+  return number_in(access.getMetadata(kLanes)).value_or(0);
+}
+
+void set_variable_index(llvm::GlobalVariable& global, std::size_t index) {
+  global.setMetadata(kVariable, number_node(global.getContext(), index));
+}
+
+std::optional<std::size_t> variable_index(const llvm::GlobalVariable& global) {
+  return number_in(global.getMetadata(kVariable));
+}
+
+bool only_carries_over(const llvm::LoadInst& load) {
+  if (!load.hasOneUse() || load.use_begin()->getOperandNo() != 0) return false;
+  const llvm::User* merge = load.user_back();
+  if (!llvm::isa<llvm::InsertElementInst, llvm::ShuffleVectorInst>(merge)) return false;
+  return llvm::any_of(merge->users(), [&](const llvm::User* user) {
+    return llvm::isa<llvm::StoreInst>(user) && user->getOperand(1) == load.getPointerOperand();
+  });
+}
+
+llvm::Value* any_lane(Builder& builder, llvm::Value* condition) {
+  if (!condition->getType()->isVectorTy()) return condition;
+  return builder.CreateIsNotNull(
+      builder.CreateBitCast(condition, builder.getIntNTy(lane_count(condition->getType()))));
+}
+
+unsigned lane_count(const llvm::Type* type) {
+  const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(type);
+  return vector != nullptr ? vector->getNumElements() : 1;
+}
+
+}  // namespace kernscope::emulator

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "emulator/compiler/passes/common/kernel.hpp"
+
+namespace kernscope::emulator {
+
+/// An access to exactly one granule.
+struct CellUpdate {
+  Space space;
+  std::uint64_t kind;  ///< A screen kind.
+  unsigned granule_shift;
+};
+
+/// The function (state, item, object, position, mask) that updates the race screen's cell, or with several
+/// lanes, those of the mask from there on. A local position counts from the start of local memory.
+llvm::Function* cell_updater(Kernel& kernel, const CellUpdate& update, unsigned lanes);
+
+}  // namespace kernscope::emulator

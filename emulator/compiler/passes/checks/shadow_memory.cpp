@@ -1,0 +1,206 @@
+#include "emulator/compiler/passes/checks/shadow_memory.hpp"
+
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+
+#include <bit>
+
+#include "emulator/compiler/passes/checks/shadow_rules.hpp"
+
+namespace kernscope::emulator {
+namespace {
+
+constexpr llvm::Align kUnaligned;
+constexpr std::uint64_t kLargestInspectedCopy = 64;
+
+/// `bits`, with the lanes that the instruction does not stand for cleared.
+llvm::Value* in_used_lanes(Builder& builder, const llvm::Instruction& access, llvm::Value* bits) {
+  const std::uint64_t lanes = lanes_of(access);
+  if (lanes == 0) return bits;
+  llvm::SmallVector<llvm::Constant*> used;
+  for (unsigned lane = 0; lane < lane_count(bits->getType()); ++lane)
+    used.push_back(builder.getInt1((lanes >> lane & 1) != 0));
+  return builder.CreateAnd(bits, shadow_if(builder, llvm::ConstantVector::get(used), bits->getType()));
+}
+
+llvm::Value* first_set_byte(Builder& builder, llvm::Value* bits) {
+  if (!bits->getType()->isVectorTy()) return builder.getInt64(0);
+  llvm::Value* lanes =
+      builder.CreateBitCast(builder.CreateIsNotNull(bits), builder.getIntNTy(lane_count(bits->getType())));
+  llvm::Value* lane = builder.CreateBinaryIntrinsic(llvm::Intrinsic::cttz, lanes, builder.getFalse());
+  return builder.CreateMul(builder.CreateZExtOrTrunc(lane, builder.getInt64Ty()),
+                           builder.getInt64(bits->getType()->getScalarSizeInBits() / 8));
+}
+
+}  // namespace
+
+Shadow defined_shadow(llvm::Type* type) {
+  return {llvm::Constant::getNullValue(shadow_type(type)),
+          llvm::ConstantInt::get(llvm::Type::getInt32Ty(type->getContext()), 0)};
+}
+
+void report_if_undefined(const Kernel& kernel, Builder& builder, const Shadow& shadow, std::uint32_t site,
+                         BadUse use) {
+  llvm::Value* undefined = any_bit(builder, shadow.bits);
+  if (undefined == builder.getFalse()) return;
+  in_rare_case(builder, undefined, [&] {
+    return kernel.call_at_site(builder, "use_undefined", site, {operand(builder, use), shadow.origin});
+  });
+}
+
+bool ShadowMemory::is_always_defined(const ObjectInfo& object) const {
+  if (object.space == Space::Local || object.space == Space::Private || object.usage.copied_into)
+    return false;
+  // An output is compiled the same whether or not it is written yet, so a repeated launch can use the same
+  // code.
+  if (object.parameter)
+    return object.usage.read && kernel_.specialisation.arguments[*object.parameter].defined;
+  // An earlier launch may have copied never-written bytes into a program's variable.
+  return !object.variable || object.space == Space::Constant;
+}
+
+bool ShadowMemory::needs_no_update(const Access& access) const {
+  if (!kernel_.specialisation.uninit) return true;
+  const Reach& reach = access.target.reach;
+  return !reach.anything && llvm::all_of(reach.objects, [&](std::uint32_t object) {
+    return object == 0 || is_always_defined(kernel_.layout.objects[object]);
+  });
+}
+
+bool ShadowMemory::may_find_undefined(const Access& access) const {
+  return reads(access.kind) && !needs_no_update(access);
+}
+
+llvm::Value* ShadowMemory::lacks_bits(Builder& builder, const Target& target) {
+  llvm::Value* global = is_in_global_memory(kernel_, builder, target);
+  if (global == builder.getFalse()) return global;
+  return builder.CreateAnd(
+      builder.CreateIsNull(object_field(kernel_, builder, target, offsetof(Object, defined))), global);
+}
+
+llvm::Value* ShadowMemory::address(Builder& builder, const Access& access) {
+  const Target& target = access.target;
+  const auto object = target.reach.only_object();
+  llvm::Value* start = object ? kernel_.object_shadows[*object] : nullptr;
+  if (start == nullptr) start = host_address(kernel_, builder, target, offsetof(Object, defined));
+  return builder.CreatePtrAdd(start, target.offset);
+}
+
+void ShadowMemory::skip_if_lacking_bits(Builder& builder, const Target& target) {
+  llvm::Value* lacking = lacks_bits(builder, target);
+  if (lacking == builder.getFalse()) return;
+  builder.SetInsertPoint(
+      llvm::SplitBlockAndInsertIfThen(builder.CreateNot(lacking), builder.GetInsertPoint(), false));
+}
+
+llvm::Value* ShadowMemory::unwritten_bits(Builder& builder, const Access& access, llvm::Type* type) {
+  llvm::BasicBlock* before = builder.GetInsertBlock();
+  llvm::Instruction* next = &*builder.GetInsertPoint();
+  skip_if_lacking_bits(builder, access.target);
+  llvm::Value* bits = inverted(
+      builder,
+      kernel_.in(Memory::Definedness, builder.CreateAlignedLoad(type, address(builder, access), kUnaligned)));
+  llvm::BasicBlock* loaded = builder.GetInsertBlock();
+  if (loaded == before) return bits;
+  builder.SetInsertPoint(next);
+  llvm::PHINode* merged = builder.CreatePHI(type, 2);
+  merged->addIncoming(llvm::Constant::getNullValue(type), before);
+  merged->addIncoming(bits, loaded);
+  return merged;
+}
+
+Shadow ShadowMemory::load(Builder& builder, const Access& access, llvm::Type* type) {
+  Shadow shadow = defined_shadow(type);
+  if (needs_no_update(access)) return shadow;
+  shadow.bits = unwritten_bits(builder, access, shadow.bits->getType());
+  shadow.bits = in_used_lanes(builder, *access.instruction, shadow.bits);
+  if (access.only_carries_over) return shadow;
+  shadow.origin = in_rare_case(builder, any_bit(builder, shadow.bits), [&] {
+    llvm::Value* size = type->isVectorTy() ? builder.getInt64(type->getScalarSizeInBits() / 8) : access.size;
+    llvm::Value* offset = builder.CreateAdd(access.target.offset, first_set_byte(builder, shadow.bits));
+    return kernel_.call_at_site(builder, "read_undefined", access.site,
+                                {access.target.descriptor, offset, size}, Effect::Reports,
+                                builder.getInt32Ty());
+  });
+  return shadow;
+}
+
+void ShadowMemory::store(Builder& builder, const Access& access, const Shadow& value, BadUse use) {
+  llvm::Type* type = value.bits->getType();
+  llvm::Value* nothing = llvm::Constant::getNullValue(type);
+  llvm::Value* bits = in_used_lanes(builder, *access.instruction, value.bits);
+  const bool is_small_copy = role_of(*access.instruction) == StoreRole::SmallCopy;
+  llvm::Value* escapes = is_copy(*access.instruction) && !is_small_copy
+                             ? builder.getFalse()
+                             : is_in_global_memory(kernel_, builder, access.target);
+  if (is_small_copy && escapes != builder.getFalse())
+    escapes = builder.CreateAnd(builder.CreateNot(any_bit(builder, inverted(builder, bits))), escapes);
+  const auto choose = [&](llvm::Value* if_escapes, llvm::Value* otherwise) {
+    if (llvm::isa<llvm::Constant>(escapes)) return escapes == builder.getTrue() ? if_escapes : otherwise;
+    return builder.CreateSelect(escapes, if_escapes, otherwise);
+  };
+  report_if_undefined(kernel_, builder, {choose(bits, nothing), value.origin}, access.site, use);
+  if (needs_no_update(access)) return;
+
+  llvm::Instruction* next = &*builder.GetInsertPoint();
+  skip_if_lacking_bits(builder, access.target);
+  llvm::Value* stored = inverted(builder, choose(nothing, bits));
+  llvm::Value* start = address(builder, access);
+  if (lanes_of(*access.instruction) == 0) {
+    kernel_.in(Memory::Definedness, builder.CreateAlignedStore(stored, start, kUnaligned));
+  }
+  for (std::uint64_t lanes = lanes_of(*access.instruction); lanes != 0; lanes &= lanes - 1) {
+    const unsigned lane = std::countr_zero(lanes);
+    llvm::Value* at = builder.CreateConstGEP1_32(type->getScalarType(), start, lane);
+    kernel_.in(Memory::Definedness,
+               builder.CreateAlignedStore(builder.CreateExtractElement(stored, lane), at, kUnaligned));
+  }
+  builder.SetInsertPoint(next);
+  if (escapes == builder.getTrue() || value.origin == builder.getInt32(0)) return;
+  in_rare_case(builder, builder.CreateIsNotNull(value.origin), [&] {
+    return kernel_.call_runtime(builder, "store_undefined",
+                                {kernel_.group_state(), kernel_.item(), access.target.descriptor,
+                                 access.target.offset, access.size, value.origin},
+                                Effect::Reports);
+  });
+}
+
+// The runtime gives bits to every buffer that a fill or a copy can write.
+void ShadowMemory::fill(Builder& builder, const Access& access) {
+  if (needs_no_update(access)) return;
+  kernel_.in(Memory::Definedness,
+             builder.CreateMemSet(address(builder, access), builder.getInt8(0xff), access.size, kUnaligned));
+}
+
+void ShadowMemory::copy(Builder& builder, const Access& destination, const Access& source) {
+  if (needs_no_update(destination)) return;
+  if (needs_no_update(source)) {
+    fill(builder, destination);
+    return;
+  }
+  if (llvm::Value* lacking = lacks_bits(builder, source.target); lacking != builder.getFalse()) {
+    llvm::Instruction* without_bits = nullptr;
+    llvm::Instruction* with_bits = nullptr;
+    llvm::SplitBlockAndInsertIfThenElse(lacking, builder.GetInsertPoint(), &without_bits, &with_bits);
+    builder.SetInsertPoint(without_bits);
+    fill(builder, destination);
+    builder.SetInsertPoint(with_bits);
+  }
+  llvm::Value* from = address(builder, source);
+  llvm::Value* has_undefined = builder.getTrue();
+  if (const auto* size = llvm::dyn_cast<llvm::ConstantInt>(source.size);
+      size != nullptr && size->getZExtValue() - 1 < kLargestInspectedCopy) {
+    llvm::Type* bytes = llvm::FixedVectorType::get(builder.getInt8Ty(), size->getZExtValue());
+    has_undefined =
+        any_bit(builder, builder.CreateNot(kernel_.in(Memory::Definedness,
+                                                      builder.CreateAlignedLoad(bytes, from, kUnaligned))));
+  }
+  kernel_.in(Memory::Definedness,
+             builder.CreateMemMove(address(builder, destination), kUnaligned, from, kUnaligned, source.size));
+  if (is_in_global_memory(kernel_, builder, destination.target) == builder.getTrue()) return;
+  begin_rare_case(builder, has_undefined);
+  kernel_.call_at_site(builder, "copy_undefined", source.site,
+                       {destination.target.descriptor, destination.target.offset, source.target.descriptor,
+                        source.target.offset, source.size});
+}
+
+}  // namespace kernscope::emulator

@@ -1,0 +1,151 @@
+#include "emulator/compiler/passes/checks/emit_screen.hpp"
+#include "emulator/compiler/passes/common/local_epochs.hpp"
+#include "emulator/compiler/passes/common/passes.hpp"
+
+namespace kernscope::emulator {
+namespace {
+
+/// Whether the operand may be, at run time, a value that satisfies `test`.
+template <class Enum, class Test>
+bool may_be(const llvm::Value* operand, const Test& test) {
+  const auto* constant = llvm::dyn_cast<llvm::ConstantInt>(operand);
+  return constant == nullptr || test(static_cast<Enum>(constant->getZExtValue()));
+}
+
+class RaceWatcher {
+ public:
+  RaceWatcher(Kernel& kernel, const std::vector<Access>& accesses)
+      : kernel_(kernel), layout_(kernel.layout), accesses_(accesses) {}
+
+  void run() {
+    const bool thread_copies =
+        llvm::any_of(accesses_, [](const Access& access) { return is_asynchronous(*access.instruction); });
+    const bool copies =
+        thread_copies || !calls_to(Primitive::Collective, Collective::Copy, *kernel_.function).empty();
+    // A copy stays in flight across barriers, so with one there are no safe epochs.
+    const bool has_epochs = !copies && barriers_divide_all_alike(kernel_);
+    std::vector<bool> racy =
+        has_epochs ? may_race_in_local_memory(kernel_, accesses_) : std::vector(accesses_.size(), false);
+    for (const auto [index, access] : llvm::enumerate(accesses_)) {
+      if (usage_of(access, Space::Global).may_race() ||
+          (!has_epochs && usage_of(access, Space::Local).may_race()))
+        racy[index] = true;
+    }
+    if (!copies && !llvm::is_contained(racy, true)) return;
+    // The screen could not undo what a launch does to the heap.
+    layout_.races = layout_.uses_heap ? RaceMode::Exact : kernel_.specialisation.races;
+    layout_.synchronises = thread_copies;
+    if (layout_.races == RaceMode::Exact) {
+      record(racy);
+    } else {
+      screen(racy);
+    }
+  }
+
+ private:
+  /// What the whole kernel does to the memory of one space that the access may reach.
+  [[nodiscard]] Usage usage_of(const Access& access, Space space) const {
+    Usage usage;
+    const auto add = [&](const ObjectInfo& object) {
+      if ((object.space == Space::Constant ? Space::Global : object.space) == space) usage.add(object.usage);
+    };
+    for (const std::uint32_t object : access.target.reach.objects) {
+      if (object != 0) add(layout_.objects[object]);
+    }
+    if (!access.target.reach.anything) return usage;
+    llvm::for_each(layout_.objects, add);
+    usage.add(layout_.wild_usage);
+    return usage;
+  }
+
+  void screen(const std::vector<bool>& racy) {
+    Usage local;
+    for (const ObjectInfo& object : layout_.objects) {
+      if (object.space == Space::Local) local.add(object.usage);
+    }
+    layout_.local_granule_shift = local.granule_shift;
+    for (std::size_t index = accesses_.size(); index-- > 0;) {
+      const Access& access = accesses_[index];
+      // The screen also keeps what a write replaces, so it sees even those that cannot race.
+      const bool must_back_up = writes(access.kind) && usage_of(access, Space::Global).written;
+      if (is_asynchronous(*access.instruction)) {
+        record_asynchronous(access);
+      } else if (racy[index] || must_back_up) {
+        emit_screen(kernel_, access);
+      }
+    }
+  }
+
+  void record_asynchronous(const Access& access) {
+    Builder builder(access.instruction->getNextNode());
+    kernel_.call_at_site(builder, "record_async_access", access.site,
+                         {access.target.descriptor, access.target.offset, access.size}, Effect::Any);
+  }
+
+  void note_synchronisation(const llvm::Value* order, const llvm::Value* scope) {
+    layout_.synchronises |= may_be<Order>(order, releases);
+    layout_.narrow_scopes |= may_be<Scope>(scope, [](Scope value) { return !reaches_device(value); });
+  }
+
+  void record_atomic(Builder& builder, const Access& access) {
+    // Without an Ordering it is one of Clang's own builtins, and counts as the strongest.
+    llvm::Value* order =
+        access.ordering != nullptr ? access.ordering->getArgOperand(0) : operand(builder, Order::Sequential);
+    llvm::Value* scope =
+        access.ordering != nullptr ? access.ordering->getArgOperand(2) : operand(builder, Scope::Device);
+    note_synchronisation(order, scope);
+    llvm::Value* wrote = builder.getInt1(writes(access.kind));
+    if (llvm::isa<llvm::AtomicCmpXchgInst>(access.instruction)) {
+      wrote = builder.CreateExtractValue(access.instruction, 1);
+      if (access.ordering != nullptr)
+        order = builder.CreateSelect(wrote, order, access.ordering->getArgOperand(1));
+    }
+    kernel_.call_at_site(builder, "record_atomic", access.site,
+                         {access.target.descriptor, access.target.offset, access.size,
+                          builder.CreateZExt(wrote, builder.getInt32Ty()), order, scope},
+                         Effect::Reads);
+  }
+
+  void record(const std::vector<bool>& racy) {
+    for (const auto [index, access] : llvm::enumerate(accesses_)) {
+      // Each call goes straight after the instruction, so a copy's source, which comes later here, is seen
+      // first.
+      Builder builder(access.instruction->getNextNode());
+      if (is_atomic(access.kind)) {
+        record_atomic(builder, access);
+      } else if (is_asynchronous(*access.instruction)) {
+        record_asynchronous(access);
+      } else if (racy[index]) {
+        for (const Access::Piece& piece : access.pieces()) {
+          llvm::Value* offset = builder.CreateAdd(access.target.offset, builder.getInt64(piece.start));
+          kernel_.call_at_site(builder, "record_access", access.site,
+                               {access.target.descriptor, offset, piece.size}, Effect::Reads);
+        }
+      }
+    }
+    for (llvm::CallInst* fence : calls_to(Primitive::Fence, *kernel_.function)) {
+      Builder builder(fence);
+      note_synchronisation(fence->getArgOperand(1), fence->getArgOperand(2));
+      llvm::SmallVector<llvm::Value*> arguments{kernel_.group_state(), kernel_.item()};
+      llvm::append_range(arguments, fence->args());
+      kernel_.call_runtime(builder, "record_fence", arguments, Effect::Reads);
+    }
+    for (const llvm::CallInst* call : calls_to(Primitive::Meeting, *kernel_.function)) {
+      const auto meeting = enum_operand<Meeting>(*call, 0);
+      layout_.synchronises |= meeting == Meeting::Sync || is_barrier(meeting);
+    }
+    for (const llvm::CallInst* barrier : calls_to(Primitive::Barrier, *kernel_.function)) {
+      layout_.synchronises |= may_be<Scope>(barrier->getArgOperand(1), reaches_device);
+    }
+  }
+
+  Kernel& kernel_;
+  KernelLayout& layout_;
+  const std::vector<Access>& accesses_;
+};
+
+}  // namespace
+
+void watch_races(Kernel& kernel, const std::vector<Access>& accesses) { RaceWatcher(kernel, accesses).run(); }
+
+}  // namespace kernscope::emulator

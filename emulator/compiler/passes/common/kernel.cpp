@@ -1,0 +1,177 @@
+#include "emulator/compiler/passes/common/kernel.hpp"
+
+#include <llvm/IR/MDBuilder.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+
+#include "emulator/compiler/ir/reachable.hpp"
+#include "emulator/compiler/ir/source_info.hpp"
+
+namespace kernscope::emulator {
+
+Kernel::Kernel(const ProgramIR& program, const KernelSignature& signature, Specialisation specialisation)
+    : program(program),
+      signature(signature),
+      specialisation(std::move(specialisation)),
+      module(extract(*program.module, {program.module->getFunction(function_name(signature))})),
+      layout{.api = signature.api, .objects = {ObjectInfo{}}, .members = program.members},
+      setup_(*program.context) {
+  llvm::SmallVector<llvm::Type*> parameters(6, setup_.getInt32Ty());
+  parameters[0] = setup_.getPtrTy();
+  function = llvm::Function::Create(llvm::FunctionType::get(setup_.getInt32Ty(), parameters, false),
+                                    llvm::Function::ExternalLinkage, "work.item", *module);
+  auto* setup_block = llvm::BasicBlock::Create(*program.context, "", function);
+  auto* body = llvm::BasicBlock::Create(*program.context, "", function);
+  Builder(setup_block).CreateBr(body);
+  Builder(body).CreateRet(setup_.getInt32(kReturnPoint));
+  layout.sites.push_back({.where = signature.where});
+  places_.emplace(signature.where, 0);
+  layout.stops = {{StopKind::Start}, {StopKind::Return}};
+}
+
+Builder& Kernel::setup() {
+  setup_.SetInsertPoint(function->getEntryBlock().getTerminator());
+  return setup_;
+}
+
+llvm::Value* Kernel::state(std::size_t offset, llvm::Type* type) {
+  llvm::WeakVH& field = state_fields_[offset];
+  if (field == nullptr) {
+    Builder top(&function->getEntryBlock().front());
+    field = load_invariant(top, type != nullptr ? type : top.getPtrTy(), group_state(), offset);
+  }
+  return field;
+}
+
+llvm::Value* Kernel::descriptor(std::size_t object) {
+  llvm::WeakVH& address = descriptors_[object];
+  if (address == nullptr) {
+    llvm::Value* table = state(offsetof(GroupState, objects));
+    address = setup().CreatePtrAdd(table, setup_.getInt64(object * sizeof(Object)));
+  }
+  return address;
+}
+
+llvm::Value* Kernel::frame() {
+  if (frame_ == nullptr) {
+    llvm::Value* frames = state(offsetof(GroupState, frames));
+    llvm::Value* stride = state(offsetof(GroupState, frame_stride), setup_.getInt64Ty());
+    Builder& builder = setup();
+    frame_ = builder.CreatePtrAdd(frames,
+                                  builder.CreateMul(builder.CreateZExt(item(), stride->getType()), stride));
+  }
+  return frame_;
+}
+
+llvm::Value* Kernel::operand_slot(Builder& builder, std::size_t index) {
+  llvm::Value* first = builder.CreateMul(item(), builder.getInt32(kCollectiveOperands));
+  return builder.CreateGEP(builder.getInt64Ty(), state(offsetof(GroupState, operands)),
+                           builder.CreateAdd(first, builder.getInt32(index)));
+}
+
+llvm::Value* Kernel::meeting_word(Builder& builder, std::uint32_t row) {
+  layout.meeting_rows = std::max(layout.meeting_rows, unwritten_row(row) + 1);
+  llvm::Value* start =
+      builder.CreateConstGEP1_64(builder.getInt32Ty(), state(offsetof(GroupState, meeting_words)),
+                                 row * row_length(volume(specialisation.local_size)));
+  return builder.CreateGEP(builder.getInt32Ty(), start, builder.CreateZExt(item(), builder.getInt64Ty()));
+}
+
+void Kernel::give_word(Builder& builder, std::uint32_t row, llvm::Value* word) {
+  in(Memory::MeetingWords, builder.CreateStore(word, meeting_word(builder, row)));
+}
+
+llvm::Value* Kernel::take_word(Builder& builder, std::uint32_t row) {
+  return in(Memory::MeetingWords, builder.CreateLoad(builder.getInt32Ty(), meeting_word(builder, row)));
+}
+
+std::uint64_t Kernel::reserve_in_frame(std::uint64_t size, std::uint64_t alignment) {
+  const std::uint64_t offset = llvm::alignTo(layout.frame_bytes, std::min(alignment, kObjectAlignment));
+  layout.frame_bytes = offset + size;
+  return offset;
+}
+
+std::uint32_t Kernel::add_site(const llvm::DILocation* location) {
+  Site site{.where = location != nullptr ? source_location(location) : signature.where,
+            .calls = inlined_calls(location)};
+  site.place = places_.emplace(site.where, places_.size()).first->second;
+  layout.sites.push_back(std::move(site));
+  return layout.sites.size() - 1;
+}
+
+std::uint32_t Kernel::add_site(const llvm::Instruction& instruction) {
+  return add_site(nearest_location(instruction));
+}
+
+llvm::CallInst* Kernel::call_runtime(Builder& builder, llvm::StringRef name,
+                                     llvm::ArrayRef<llvm::Value*> arguments, Effect effect,
+                                     llvm::Type* result) const {
+  llvm::SmallVector<llvm::Type*> types;
+  for (const llvm::Value* argument : arguments) types.push_back(argument->getType());
+  auto* type = llvm::FunctionType::get(result != nullptr ? result : builder.getVoidTy(), types, false);
+  auto* callee =
+      llvm::cast<llvm::Function>(module->getOrInsertFunction(("kernscope_" + name).str(), type).getCallee());
+  callee->setDoesNotThrow();
+  callee->setWillReturn();
+  switch (effect) {
+    case Effect::None:
+      callee->setDoesNotAccessMemory();
+      callee->setSpeculatable();
+      break;
+    case Effect::Reports:
+      callee->setOnlyAccessesInaccessibleMemory();
+      callee->addFnAttr(llvm::Attribute::Cold);
+      break;
+    case Effect::Any: break;
+    case Effect::Reads:
+      callee->setMemoryEffects(llvm::MemoryEffects::readOnly() | llvm::MemoryEffects::inaccessibleMemOnly());
+      break;
+  }
+  return builder.CreateCall(callee, arguments);
+}
+
+llvm::CallInst* Kernel::call_at_site(Builder& builder, llvm::StringRef name, std::uint32_t site,
+                                     llvm::ArrayRef<llvm::Value*> arguments, Effect effect,
+                                     llvm::Type* result) const {
+  llvm::SmallVector<llvm::Value*> all{group_state(), item(), builder.getInt32(site)};
+  llvm::append_range(all, arguments);
+  return call_runtime(builder, name, all, effect, result);
+}
+
+llvm::MDNode* Kernel::alias_tag(Memory memory) const {
+  llvm::MDBuilder metadata(module->getContext());
+  llvm::MDNode* type = metadata.createTBAAScalarTypeNode(std::to_string(static_cast<int>(memory)),
+                                                         metadata.createTBAARoot("kernscope"));
+  return metadata.createTBAAStructTagNode(type, type, 0);
+}
+
+llvm::Value* load_invariant(Builder& builder, llvm::Type* type, llvm::Value* base, std::uint64_t offset) {
+  llvm::LoadInst* load =
+      builder.CreateAlignedLoad(type, builder.CreatePtrAdd(base, builder.getInt64(offset)), llvm::Align(1));
+  load->setMetadata(llvm::LLVMContext::MD_invariant_load, llvm::MDNode::get(builder.getContext(), {}));
+  return load;
+}
+
+void begin_rare_case(Builder& builder, llvm::Value* condition) {
+  llvm::MDNode* weights = llvm::MDBuilder(builder.getContext()).createUnlikelyBranchWeights();
+  builder.SetInsertPoint(
+      llvm::SplitBlockAndInsertIfThen(condition, builder.GetInsertPoint(), false, weights));
+}
+
+llvm::Value* in_rare_case(Builder& builder, llvm::Value* condition, llvm::function_ref<llvm::Value*()> make) {
+  llvm::BasicBlock* usual = builder.GetInsertBlock();
+  llvm::Instruction* next = &*builder.GetInsertPoint();
+  begin_rare_case(builder, condition);
+  llvm::Value* rare = make();
+  llvm::BasicBlock* rare_end = builder.GetInsertBlock();
+  builder.SetInsertPoint(next);
+  if (rare->getType()->isVoidTy()) return nullptr;
+  llvm::PHINode* result = builder.CreatePHI(rare->getType(), 2);
+  result->addIncoming(llvm::Constant::getNullValue(rare->getType()), usual);
+  result->addIncoming(rare, rare_end);
+  return result;
+}
+
+// define_behaviour has removed the weights of the user's branches.
+bool is_check(const llvm::Instruction& branch) { return branch.hasMetadata(llvm::LLVMContext::MD_prof); }
+
+}  // namespace kernscope::emulator

@@ -1,0 +1,120 @@
+#pragma once
+
+#include <llvm/IR/Module.h>
+#include <llvm/IR/ValueHandle.h>
+
+#include <map>
+#include <memory>
+
+#include "emulator/abi/abi.hpp"
+#include "emulator/compiler/ir/primitives.hpp"
+#include "emulator/compiler/ir/program_ir.hpp"
+
+namespace kernscope::emulator {
+
+/// Kinds of host memory that never overlap. Telling LLVM so keeps values in registers.
+enum class Memory : std::uint8_t {
+  Global,
+  Local,
+  Private,
+  Saved,
+  Control,
+  MeetingWords,
+  Definedness,
+  RaceCells
+};
+
+/// What a call into the runtime may do, as LLVM sees it.
+enum class Effect : std::uint8_t {
+  None,     ///< A pure lookup.
+  Reports,  ///< Rare; changes only the runtime's own state.
+  Reads,    ///< Changes only the runtime's own state, but looks at the kernel's memory.
+  Any,
+};
+
+/// One kernel on its way through the passes.
+///
+/// `function` is the code of one work-item. Its first block, the setup, holds values that are cheap to make
+/// again after a stop; it dominates everything, whichever point the work-item resumes from.
+class Kernel {
+ public:
+  Kernel(const ProgramIR& program, const KernelSignature& signature, Specialisation specialisation);
+
+  [[nodiscard]] llvm::Value* group_state() const { return function->getArg(0); }
+  [[nodiscard]] llvm::Value* resume_point() const { return function->getArg(1); }
+  /// The work-item's index in its group.
+  [[nodiscard]] llvm::Value* item() const { return function->getArg(2); }
+  [[nodiscard]] llvm::Value* local_id(unsigned axis) const { return function->getArg(3 + axis); }
+  [[nodiscard]] const llvm::DataLayout& data_layout() const { return module->getDataLayout(); }
+
+  /// Adds to the end of the setup block.
+  Builder& setup();
+  /// A field of GroupState that does not change while a region runs; `type` is a pointer if left out.
+  llvm::Value* state(std::size_t offset, llvm::Type* type = nullptr);
+  /// The address of an object's Object.
+  llvm::Value* descriptor(std::size_t object);
+  /// The work-item's private memory that is not on the stack.
+  llvm::Value* frame();
+  /// Where the work-item passes an operand to a collective.
+  llvm::Value* operand_slot(Builder& builder, std::size_t index);
+  /// The work-item's element in a row of ir/meeting.hpp.
+  void give_word(Builder& builder, std::uint32_t row, llvm::Value* word);
+  llvm::Value* take_word(Builder& builder, std::uint32_t row);
+  /// Makes room in every frame, and returns its offset.
+  std::uint64_t reserve_in_frame(std::uint64_t size, std::uint64_t alignment);
+
+  std::uint32_t add_site(const llvm::DILocation* location);
+  std::uint32_t add_site(const llvm::Instruction& instruction);
+
+  llvm::CallInst* call_runtime(Builder& builder, llvm::StringRef name, llvm::ArrayRef<llvm::Value*> arguments,
+                               Effect effect, llvm::Type* result = nullptr) const;
+  /// Calls `name(state, item, site, arguments...)`.
+  llvm::CallInst* call_at_site(Builder& builder, llvm::StringRef name, std::uint32_t site,
+                               llvm::ArrayRef<llvm::Value*> arguments, Effect effect = Effect::Reports,
+                               llvm::Type* result = nullptr) const;
+
+  [[nodiscard]] llvm::MDNode* alias_tag(Memory memory) const;
+  template <class Access>
+  Access* in(Memory memory, Access* access) {
+    access->setMetadata(llvm::LLVMContext::MD_tbaa, alias_tag(memory));
+    return access;
+  }
+  [[nodiscard]] bool is_in(Memory memory, const llvm::Instruction& access) const {
+    return access.getMetadata(llvm::LLVMContext::MD_tbaa) == alias_tag(memory);
+  }
+
+  const ProgramIR& program;
+  const KernelSignature& signature;
+  const Specialisation specialisation;
+  std::unique_ptr<llvm::Module> module;
+  llvm::Function* function = nullptr;
+  KernelLayout layout;
+  /// Each object's host address where that needs no descriptor, else null.
+  std::vector<llvm::Value*> object_hosts;
+  /// The same for its definedness bits.
+  std::vector<llvm::Value*> object_shadows;
+
+ private:
+  llvm::Value* meeting_word(Builder& builder, std::uint32_t row);
+
+  Builder setup_;
+  // Weak, because unused values may be deleted.
+  std::map<std::size_t, llvm::WeakVH> state_fields_;
+  std::map<std::size_t, llvm::WeakVH> descriptors_;
+  llvm::WeakVH frame_;
+  std::map<SourceLocation, std::uint32_t> places_;
+};
+
+/// Loads a value that does not change while a region runs. The checks leave such loads alone.
+llvm::Value* load_invariant(Builder& builder, llvm::Type* type, llvm::Value* base, std::uint64_t offset);
+
+/// Moves `builder` into a new block that runs, rarely, if `condition` holds, just before where it stood.
+void begin_rare_case(Builder& builder, llvm::Value* condition);
+
+/// The result of `make`, which runs only in the rare case that `condition` holds; otherwise zero.
+llvm::Value* in_rare_case(Builder& builder, llvm::Value* condition, llvm::function_ref<llvm::Value*()> make);
+
+/// Whether a branch is one of ours, and not the user's.
+bool is_check(const llvm::Instruction& branch);
+
+}  // namespace kernscope::emulator

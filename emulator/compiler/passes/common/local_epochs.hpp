@@ -1,0 +1,17 @@
+#pragma once
+
+#include <vector>
+
+#include "emulator/compiler/passes/common/access.hpp"
+
+namespace kernscope::emulator {
+
+/// False if work-items can pass a barrier together from different places, or only some of them take part.
+bool barriers_divide_all_alike(const Kernel& kernel);
+
+/// For each access, whether it can share an epoch, the stretch between two barriers that fence local memory,
+/// with a conflicting access to the same local object. In a tiled kernel most reads cannot, and so need no
+/// check.
+std::vector<bool> may_race_in_local_memory(const Kernel& kernel, const std::vector<Access>& accesses);
+
+}  // namespace kernscope::emulator

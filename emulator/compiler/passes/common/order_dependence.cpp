@@ -1,0 +1,41 @@
+#include "emulator/compiler/passes/common/order_dependence.hpp"
+
+#include <llvm/IR/InstIterator.h>
+
+namespace kernscope::emulator {
+namespace {
+
+bool sees_order(const llvm::CallInst& call, Primitive primitive) {
+  switch (primitive) {
+    case Primitive::Spin: return true;
+    case Primitive::Ordering: return call.arg_size() > 3;
+    case Primitive::Meeting: return enum_operand<Meeting>(call, 0) == Meeting::ActiveMask;
+    case Primitive::Service: return enum_operand<Service>(call, 0) == Service::ReadClock;
+    default: return false;
+  }
+}
+
+}  // namespace
+
+bool commutes(const llvm::Instruction& atomic) {
+  const auto* update = llvm::dyn_cast<llvm::AtomicRMWInst>(&atomic);
+  return update != nullptr && update->use_empty() && update->getType()->isIntegerTy() &&
+         update->getOperation() >= llvm::AtomicRMWInst::Add &&
+         update->getOperation() <= llvm::AtomicRMWInst::UMin &&
+         update->getOperation() != llvm::AtomicRMWInst::Nand;
+}
+
+bool depends_on_order(const Kernel& kernel) {
+  const llvm::Instruction* first_atomic = nullptr;
+  for (const llvm::Instruction& instruction : llvm::instructions(*kernel.function)) {
+    const auto primitive = primitive_of(instruction);
+    if (primitive && sees_order(llvm::cast<llvm::CallInst>(instruction), *primitive)) return true;
+    if (!instruction.isAtomic()) continue;
+    if (first_atomic == nullptr) first_atomic = &instruction;
+    // Sums commute, and so do maxima, but not with each other.
+    if (!commutes(instruction) || !instruction.isSameOperationAs(first_atomic)) return true;
+  }
+  return kernel.layout.uses_heap;
+}
+
+}  // namespace kernscope::emulator

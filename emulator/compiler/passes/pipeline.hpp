@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "emulator/compiler/ir/program_ir.hpp"
+
+namespace kernscope::emulator {
+
+/// The symbol of the Region that resumes from `stop_point`.
+inline std::string region_name(std::uint32_t stop_point) { return "region." + std::to_string(stop_point); }
+/// The same in lanes. Its range of x starts and ends on multiples of their number.
+inline std::string wide_region_name(std::uint32_t stop_point) { return "wide." + region_name(stop_point); }
+
+/// Turns one kernel into checked, unoptimised host IR. Throws InputError or LimitExceeded.
+std::unique_ptr<llvm::Module> lower_kernel(const ProgramIR& program, const KernelSignature& signature,
+                                           const Specialisation& specialisation, KernelLayout& layout);
+
+}  // namespace kernscope::emulator

@@ -1,0 +1,94 @@
+#include <fmt/format.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+#include <llvm/Transforms/Utils/Local.h>
+#include "emulator/compiler/ir/source_info.hpp"
+#include "emulator/compiler/passes/common/passes.hpp"
+
+namespace kernscope::emulator {
+namespace {
+
+llvm::Function* inlinable_callee(const llvm::Instruction& instruction) {
+  const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+  llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
+  return callee != nullptr && !callee->isDeclaration() && !is_opaque(*callee) ? callee : nullptr;
+}
+
+bool has_zero_lane(const llvm::Constant& constant) {
+  for (unsigned lane = 0; constant.getType()->isVectorTy() && lane < lane_count(constant.getType()); ++lane) {
+    const llvm::Constant* element = constant.getAggregateElement(lane);
+    if (element == nullptr || element->isNullValue()) return true;
+  }
+  return constant.isNullValue();
+}
+
+/// The inliner would fold `x / 0` and `garbage * 0` away, and their findings with them.
+void hide_zeros(llvm::Instruction& instruction) {
+  if (!instruction.isIntDivRem() && instruction.getOpcode() != llvm::Instruction::Mul) return;
+  for (llvm::Use& operand : instruction.operands()) {
+    auto* constant = llvm::dyn_cast<llvm::Constant>(operand);
+    if (constant == nullptr || !has_zero_lane(*constant)) continue;
+    Builder builder(&instruction);
+    operand.set(call_primitive(builder, Primitive::Hidden, {constant}, constant->getType()));
+  }
+}
+
+/// Visits each function once, callees first.
+class CallTree {
+ public:
+  /// The function's size once everything is inlined, saturating just above the limit.
+  std::uint64_t prepare(llvm::Function& function) {
+    if (const auto known = sizes_.find(&function); known != sizes_.end()) return known->second;
+    active_.insert(&function);
+    std::uint64_t size = 0;
+    for (llvm::Instruction& instruction : llvm::instructions(function)) {
+      hide_zeros(instruction);
+      llvm::Function* callee = inlinable_callee(instruction);
+      if (active_.contains(callee)) {
+        throw InputError(
+            source_location(nearest_location(instruction)),
+            fmt::format("this call of '{}' is recursive, which OpenCL C does not allow; use a loop",
+                        callee->getName().str()));
+      }
+      size = std::min(size + 1 + (callee != nullptr ? prepare(*callee) : 0), kMaxInstructions + 1);
+    }
+    active_.erase(&function);
+    return sizes_[&function] = size;
+  }
+
+ private:
+  llvm::DenseMap<const llvm::Function*, std::uint64_t> sizes_;
+  llvm::SmallPtrSet<const llvm::Function*, 16> active_;
+};
+
+}  // namespace
+
+void inline_calls(Kernel& kernel) {
+  if (CallTree().prepare(*kernel.function) > kMaxInstructions) {
+    throw LimitExceeded(
+        kernel.signature.where,
+        fmt::format("with its calls inlined, kernel '{}' has more than the limit of {} instructions",
+                    kernel.signature.name, kMaxInstructions));
+  }
+  llvm::SmallVector<llvm::CallBase*> calls{llvm::cast<llvm::CallBase>(&kernel.function->back().front())};
+  // Last call first: inlining moves what follows the call in its block, which is then little.
+  while (!calls.empty()) {
+    llvm::CallBase* call = calls.pop_back_val();
+    if (inlinable_callee(*call) == nullptr) continue;
+    llvm::InlineFunctionInfo inlined;
+    if (llvm::InlineFunction(*call, inlined).isSuccess()) llvm::append_range(calls, inlined.InlinedCallSites);
+  }
+  const auto exits = calls_to(Primitive::Exit, *kernel.function);
+  for (llvm::CallInst* exit : llvm::reverse(exits)) {
+    llvm::BasicBlock* block = exit->getParent();
+    llvm::changeToUnreachable(exit);
+    block->getTerminator()->eraseFromParent();
+    Builder builder(block);
+    builder.CreateRet(builder.getInt32(kReturnPoint));
+  }
+  llvm::EliminateUnreachableBlocks(*kernel.function);
+}
+
+}  // namespace kernscope::emulator

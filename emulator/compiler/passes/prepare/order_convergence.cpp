@@ -1,0 +1,75 @@
+// Any lanes may be active together, but programs are written for a GPU's habits: lanes that diverge join
+// again as soon as they can, and do not run ahead into a loop's next iteration.
+
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/DomTreeUpdater.h>
+#include "emulator/compiler/passes/common/passes.hpp"
+
+namespace kernscope::emulator {
+namespace {
+
+void wait_at_back_edges(llvm::ArrayRef<llvm::CallInst*> meetings, llvm::DominatorTree& dominators,
+                        llvm::LoopInfo& loops) {
+  llvm::SetVector<llvm::Loop*> around;
+  for (const llvm::CallInst* meeting : meetings) {
+    for (llvm::Loop* loop = loops.getLoopFor(meeting->getParent()); loop != nullptr;
+         loop = loop->getParentLoop())
+      around.insert(loop);
+  }
+  for (const llvm::Loop* loop : around) {
+    llvm::SmallVector<llvm::BasicBlock*> latches;
+    loop->getLoopLatches(latches);
+    llvm::DomTreeUpdater updater(dominators, llvm::DomTreeUpdater::UpdateStrategy::Eager);
+    llvm::BasicBlock* edge = llvm::SplitBlockPredecessors(loop->getHeader(), latches, "", &updater, &loops);
+    llvm::Instruction* wait = meetings.front()->clone();
+    wait->insertBefore(edge->getTerminator()->getIterator());
+    wait->setDebugLoc(latches.front()->getTerminator()->getDebugLoc());
+  }
+}
+
+/// A post-order in which what follows a loop comes before all of the loop.
+std::vector<llvm::BasicBlock*> last_to_first(llvm::Function& function, const llvm::LoopInfo& loops) {
+  std::vector<llvm::BasicBlock*> order;
+  llvm::SmallPtrSet<const llvm::BasicBlock*, 32> seen{&function.getEntryBlock()};
+  for (llvm::SmallVector<llvm::BasicBlock*> path{&function.getEntryBlock()}; !path.empty();) {
+    llvm::BasicBlock* next = nullptr;
+    for (llvm::BasicBlock* successor : llvm::successors(path.back())) {
+      if (!seen.contains(successor) &&
+          (next == nullptr || loops.getLoopDepth(successor) < loops.getLoopDepth(next)))
+        next = successor;
+    }
+    if (next == nullptr) {
+      order.push_back(path.pop_back_val());
+    } else {
+      seen.insert(next);
+      path.push_back(next);
+    }
+  }
+  return order;
+}
+
+}  // namespace
+
+void order_convergence(Kernel& kernel) {
+  const auto meetings = calls_to(Primitive::Meeting, Meeting::ActiveMask, *kernel.function);
+  if (meetings.empty()) return;
+  llvm::DominatorTree dominators(*kernel.function);
+  llvm::LoopInfo loops(dominators);
+  wait_at_back_edges(meetings, dominators, loops);
+  std::uint32_t rank = 0;
+  const std::vector<llvm::BasicBlock*> order = last_to_first(*kernel.function, loops);
+  for (llvm::BasicBlock* block : llvm::reverse(order)) {
+    for (llvm::Instruction& instruction : *block) {
+      if (primitive_of(instruction) == Primitive::Meeting &&
+          enum_operand<Meeting>(llvm::cast<llvm::CallInst>(instruction), 0) == Meeting::ActiveMask) {
+        instruction.setOperand(1, kernel.setup().getInt32(rank++));
+      }
+    }
+  }
+}
+
+}  // namespace kernscope::emulator

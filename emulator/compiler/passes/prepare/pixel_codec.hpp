@@ -1,0 +1,16 @@
+#pragma once
+
+#include "emulator/compiler/ir/primitives.hpp"
+#include "model/types/image.hpp"
+
+// A colour is four floats if its format gives floats, and otherwise four 32-bit integers.
+namespace kernscope::emulator {
+
+llvm::Type* pixel_type(Builder& builder, const ImageFormat& format);
+llvm::Type* colour_type(Builder& builder, const ImageFormat& format);
+
+llvm::Value* decode_pixel(Builder& builder, const ImageFormat& format, llvm::Value* pixel);
+/// Rounds to the nearest, and saturates.
+llvm::Value* encode_pixel(Builder& builder, const ImageFormat& format, llvm::Value* colour);
+
+}  // namespace kernscope::emulator

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "emulator/compiler/passes/common/kernel.hpp"
+
+namespace kernscope::emulator {
+
+/// Where the work-item function goes on from a stop point. Needs the stops split.
+llvm::BasicBlock* resume_block(const Kernel& kernel, std::uint32_t point);
+
+/// Inlines, at the end of the builder's block, what the work-item function does from one stop point. Returns
+/// the next point, and leaves the builder after it.
+///
+/// LLVM's inliner would take time for the whole function, and a kernel can have thousands of regions.
+llvm::Value* copy_work_item(const Kernel& kernel, std::uint32_t point, Builder& builder,
+                            llvm::ArrayRef<llvm::Value*> arguments);
+
+}  // namespace kernscope::emulator

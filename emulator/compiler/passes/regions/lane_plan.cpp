@@ -1,0 +1,105 @@
+// In lanes, work-items interleave where scalar code runs them one after another. Without a race, only atomics
+// and some calls into the runtime can tell, so those decide which regions stay scalar.
+
+#include "emulator/compiler/passes/regions/lane_plan.hpp"
+
+#include <llvm/ADT/DepthFirstIterator.h>
+
+#include <bit>
+
+#include "emulator/compiler/passes/common/order_dependence.hpp"
+#include "emulator/compiler/passes/regions/copy_work_item.hpp"
+#include "emulator/compiler/simd/marks.hpp"
+
+namespace kernscope::emulator {
+namespace {
+
+constexpr unsigned kFewestLanes = 4;
+/// Scalar work-items share one frame unless it must outlive a stop, but lanes cannot.
+constexpr std::uint64_t kMaxFrameBytes = 16 << 20;
+
+constexpr auto kOrderedCalls = std::to_array<std::pair<llvm::StringLiteral, llvm::StringLiteral>>({
+    {"kernscope_print", "it prints"},
+    {"kernscope_read_clock", "it reads the clock"},
+    {"kernscope_record_async_access", "it starts asynchronous copies"},
+});
+
+std::string_view obstacle_to_all(const Kernel& kernel) {
+  const Specialisation& wanted = kernel.specialisation;
+  if (wanted.races == RaceMode::Exact) return "the exact race detector takes one work-item at a time";
+  if (wanted.effort < Effort::Lanes)
+    return "lanes are off, or the launch is too small to repay compiling them";
+  if (wanted.local_size[0] < kFewestLanes) return "the group has fewer than 4 work-items along x";
+  return kernel.layout.uses_heap ? "the kernel uses the heap" : "";
+}
+
+lanes::Commutation commutation_of(const Access& access) {
+  const bool has_own_operation = access.ordering != nullptr && access.ordering->arg_size() > 3;
+  if (has_own_operation || !commutes(*access.instruction)) return lanes::kCommutesWithNothing;
+  const auto& update = llvm::cast<llvm::AtomicRMWInst>(*access.instruction);
+  const auto operation =
+      update.getOperation() == llvm::AtomicRMWInst::Sub ? llvm::AtomicRMWInst::Add : update.getOperation();
+  return update.getType()->getIntegerBitWidth() << 8 | operation;
+}
+
+bool is_in_cycle(const llvm::BasicBlock* block) {
+  return llvm::any_of(llvm::successors(block), [&](const llvm::BasicBlock* next) {
+    return llvm::is_contained(llvm::depth_first(next), block);
+  });
+}
+
+std::string_view obstacle_in(const Kernel& kernel, const llvm::Instruction& instruction) {
+  if (llvm::isa<llvm::ReturnInst>(instruction)) {
+    const auto point = llvm::cast<llvm::ConstantInt>(instruction.getOperand(0))->getZExtValue();
+    return kernel.layout.stops[point].kind == StopKind::Spin ? "a loop may wait for another work-item" : "";
+  }
+  const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+  for (const auto& [name, reason] : kOrderedCalls) {
+    if (call != nullptr && call->getCalledOperand()->getName().starts_with(name)) return reason;
+  }
+  return {};
+}
+
+/// A single atomic outside loops is also fine, since the lanes take it in the scalar order.
+bool order_is_hidden(llvm::ArrayRef<const llvm::Instruction*> atomics) {
+  if (atomics.size() == 1 && !is_in_cycle(atomics.front()->getParent())) return true;
+  return llvm::all_of(atomics, [&](const llvm::Instruction* atomic) {
+    return lanes::commutation_of(*atomic) != lanes::kCommutesWithNothing &&
+           lanes::commutation_of(*atomic) == lanes::commutation_of(*atomics.front());
+  });
+}
+
+}  // namespace
+
+unsigned lanes_for(const Kernel& kernel) {
+  if (!obstacle_to_all(kernel).empty()) return 1;
+  return std::min<unsigned>(kernel.specialisation.lanes, std::bit_floor(kernel.specialisation.local_size[0]));
+}
+
+void isolate_atomics(const std::vector<Access>& accesses) {
+  for (const Access& access : accesses) {
+    if (!is_atomic(access.kind)) continue;
+    Builder builder(access.instruction);
+    lanes::call_mark(builder, lanes::Mark::BeginSerial, {builder.getInt32(commutation_of(access))});
+    builder.SetInsertPoint(access.instruction->getNextNode());
+    lanes::call_mark(builder, lanes::Mark::EndSerial);
+  }
+}
+
+std::string obstacle_to_lanes(const Kernel& kernel, std::uint32_t point) {
+  if (const std::string_view reason = obstacle_to_all(kernel); !reason.empty()) return std::string(reason);
+  if (kernel.layout.frame_bytes * volume(kernel.specialisation.local_size) > kMaxFrameBytes)
+    return "its private arrays are too large";
+  llvm::SmallVector<const llvm::Instruction*> atomics;
+  for (const llvm::BasicBlock* block : llvm::depth_first(resume_block(kernel, point))) {
+    for (const llvm::Instruction& instruction : *block) {
+      if (const std::string_view reason = obstacle_in(kernel, instruction); !reason.empty())
+        return std::string(reason);
+      if (lanes::commutation_of(instruction).value_or(lanes::kCommutesWithAll) != lanes::kCommutesWithAll)
+        atomics.push_back(&instruction);
+    }
+  }
+  return order_is_hidden(atomics) ? "" : "the order of its atomics could show in the results";
+}
+
+}  // namespace kernscope::emulator

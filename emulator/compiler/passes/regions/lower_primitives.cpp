@@ -1,0 +1,113 @@
+#include <llvm/IR/InstIterator.h>
+
+#include <array>
+#include "emulator/compiler/passes/common/passes.hpp"
+
+namespace kernscope::emulator {
+namespace {
+
+/// Clearing more than this takes long enough that the time limit must get a look in.
+constexpr std::uint64_t kSlowToClear = 1 << 16;
+
+llvm::Value* lower_object(Kernel& kernel, llvm::CallInst& call) {
+  const std::uint64_t index = constant_operand(call, 0);
+  const ObjectInfo& object = kernel.layout.objects[index];
+  Builder builder(&call);
+  llvm::Value* address = builder.getInt64(own_address(kernel.layout, index));
+  if (object.variable || (object.parameter && object.space != Space::Local)) {
+    llvm::Value* table = kernel.state(offsetof(GroupState, objects));
+    address = load_invariant(builder, builder.getInt64Ty(), table,
+                             index * sizeof(Object) + offsetof(Object, address));
+  }
+  return builder.CreateIntToPtr(address, call.getType());
+}
+
+/// A new variable reads as zeros: runs repeat exactly, and LLVM never sees an undefined value.
+llvm::Value* lower_declare(Kernel& kernel, llvm::CallInst& call) {
+  const std::uint64_t index = constant_operand(call, 0);
+  const std::uint64_t size = kernel.layout.objects[index].size;
+  Builder builder(&call);
+  if (size > kSlowToClear) call_primitive(builder, Primitive::Poll);
+  if (llvm::Value* shadow = kernel.object_shadows[index]) {
+    kernel.in(Memory::Definedness, builder.CreateMemSet(shadow, builder.getInt8(0), size, llvm::Align(1)));
+  }
+  llvm::Value* byte = builder.getInt8(kernel.layout.never_written_byte);
+  return kernel.in(Memory::Private,
+                   builder.CreateMemSet(kernel.object_hosts[index], byte, size, llvm::Align(1)));
+}
+
+llvm::Value* as_print_value(Builder& builder, llvm::Value* lane) {
+  llvm::Type* wide = builder.getInt64Ty();
+  if (lane->getType()->isPointerTy()) return builder.CreatePtrToInt(lane, wide);
+  if (lane->getType()->isIntegerTy()) return builder.CreateSExtOrTrunc(lane, wide);
+  if (!lane->getType()->isFloatingPointTy()) return builder.getInt64(0);
+  return builder.CreateBitCast(builder.CreateFPCast(lane, builder.getDoubleTy()), wide);
+}
+
+llvm::Value* lower_print(Kernel& kernel, llvm::CallInst& call) {
+  Builder builder(&call);
+  const std::uint32_t site = kernel.add_site(call);
+  llvm::SmallVector<llvm::Value*> values{as_print_value(builder, call.getArgOperand(0))};
+  for (llvm::Value* argument : llvm::drop_begin(call.args())) {
+    llvm::Type* type = argument->getType();
+    const auto bits = static_cast<unsigned>(kernel.data_layout().getTypeSizeInBits(type->getScalarType()));
+    kernel.layout.sites[site].print_operands.push_back({type->isFPOrFPVectorTy(), bits, lane_count(type)});
+    for (unsigned lane = 0; lane < lane_count(type); ++lane) {
+      values.push_back(as_print_value(
+          builder, type->isVectorTy() ? builder.CreateExtractElement(argument, lane) : argument));
+    }
+  }
+  llvm::Type* array = llvm::ArrayType::get(builder.getInt64Ty(), values.size());
+  llvm::Value* block = kernel.setup().CreateAlloca(array);
+  builder.CreateLifetimeStart(block);
+  for (const auto [index, value] : llvm::enumerate(values)) {
+    builder.CreateStore(value, builder.CreateConstGEP2_32(array, block, 0, index));
+  }
+  llvm::Value* result = kernel.call_at_site(builder, "print", site, {block}, Effect::Reads, call.getType());
+  builder.CreateLifetimeEnd(block);
+  return result;
+}
+
+llvm::Value* lower_service(Kernel& kernel, llvm::CallInst& call) {
+  constexpr auto kNames = std::to_array<llvm::StringLiteral>(
+      {"print_list", "fail_assertion", "allocate", "deallocate", "read_clock", "bad_pixel", "misuse_image",
+       "count_block", "commit_copies", "await_copies"});
+  const auto service = enum_operand<Service>(call, 0);
+  // Copies are made at once, so only the race checks care when they end.
+  if (service >= Service::CommitCopies && kernel.layout.races == RaceMode::Off) return &call;
+  Builder builder(&call);
+  return kernel.call_at_site(builder, kNames.at(static_cast<std::size_t>(service)), kernel.add_site(call),
+                             llvm::to_vector_of<llvm::Value*>(llvm::drop_begin(call.args())), Effect::Any,
+                             call.getType());
+}
+
+/// Null if the primitive stays.
+llvm::Value* lower(Kernel& kernel, Primitive primitive, llvm::CallInst& call) {
+  switch (primitive) {
+    case Primitive::Object: return lower_object(kernel, call);
+    case Primitive::Declare: return lower_declare(kernel, call);
+    case Primitive::Print: return lower_print(kernel, call);
+    case Primitive::Service: return lower_service(kernel, call);
+    case Primitive::Fence: return Builder(&call).CreateFence(llvm::AtomicOrdering::AcquireRelease);
+    case Primitive::Undefined: return llvm::Constant::getNullValue(call.getType());
+    case Primitive::Read:
+    case Primitive::Hidden:
+    case Primitive::Member:
+    case Primitive::Ordering: return call.getArgOperand(0);
+    default: return nullptr;
+  }
+}
+
+}  // namespace
+
+void lower_primitives(Kernel& kernel) {
+  for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(*kernel.function))) {
+    const auto primitive = primitive_of(instruction);
+    if (!primitive) continue;
+    if (llvm::Value* lowered = lower(kernel, *primitive, llvm::cast<llvm::CallInst>(instruction))) {
+      replace_and_erase(instruction, lowered);
+    }
+  }
+}
+
+}  // namespace kernscope::emulator

@@ -1,0 +1,301 @@
+// Each stop becomes a return, and the setup block gains a switch that resumes after it. A value that is
+// needed after a stop is computed again in the setup block if that is cheap, and otherwise saved in an array
+// with an element for each work-item. When stepping, nearly every value crosses many stops, and so simply
+// lives in its array.
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Local.h>
+
+#include "emulator/compiler/ir/debug_marks.hpp"
+#include "emulator/compiler/ir/liveness.hpp"
+#include "emulator/compiler/ir/source_info.hpp"
+#include "emulator/compiler/passes/common/local_epochs.hpp"
+#include "emulator/compiler/passes/common/passes.hpp"
+#include "emulator/compiler/passes/regions/lane_plan.hpp"
+#include "emulator/compiler/passes/regions/saved_strides.hpp"
+#include "emulator/compiler/simd/interleave.hpp"
+
+namespace kernscope::emulator {
+namespace {
+
+constexpr unsigned kMaxRecomputedDepth = 12;
+
+/// The work-item returns at the end of `suspend`, which until then branches to `resume`.
+struct Cut {
+  std::uint32_t point;
+  llvm::BasicBlock* suspend;
+  llvm::BasicBlock* resume;
+};
+
+std::optional<StopKind> stop_kind(const llvm::Instruction& instruction) {
+  switch (primitive_of(instruction).value_or(Primitive::Object)) {
+    case Primitive::Barrier: return StopKind::Barrier;
+    case Primitive::Collective: return StopKind::Collective;
+    case Primitive::Meeting: return StopKind::Meeting;
+    case Primitive::Spin: return StopKind::Spin;
+    case Primitive::Trap: return StopKind::Trap;
+    case Primitive::Statement: return StopKind::Statement;
+    case Primitive::Poll: return StopKind::Cancelled;
+    default: return std::nullopt;
+  }
+}
+
+class Splitter {
+ public:
+  explicit Splitter(Kernel& kernel) : kernel_(kernel), items_(volume(kernel.specialisation.local_size)) {}
+
+  void run() {
+    // Finding the loop form deletes unreachable blocks, which must not hold a cut by then.
+    llvm::EliminateUnreachableBlocks(*kernel_.function);
+    llvm::SmallVector<llvm::CallInst*> stops;
+    for (llvm::Instruction& instruction : llvm::instructions(*kernel_.function)) {
+      if (stop_kind(instruction)) stops.push_back(llvm::cast<llvm::CallInst>(&instruction));
+    }
+    const bool barriers_are_alike = barriers_divide_all_alike(kernel_);
+    for (llvm::CallInst* stop : stops) cut_at(*stop);
+    if (llvm::any_of(cuts_, [&](const Cut& cut) { return resumes(cut); })) {
+      keep_live_variables();
+      keep_live_values(SavedStrides(kernel_, barriers_are_alike));
+    }
+    connect();
+  }
+
+ private:
+  [[nodiscard]] bool resumes(const Cut& cut) const { return kernel_.layout.stops[cut.point].resumes(); }
+
+  llvm::Value* control_field(Builder& builder, std::size_t offset) const {
+    return builder.CreatePtrAdd(kernel_.group_state(), builder.getInt64(offset));
+  }
+
+  /// Emits what comes before the return. For a conditional stop, leaves `builder` on the path that stops.
+  void prepare_stop(Builder& builder, llvm::CallInst& call, StopKind kind) {
+    const auto put = [&](llvm::Value* value, llvm::Value* address) {
+      kernel_.in(Memory::Control, builder.CreateStore(value, address));
+    };
+    if (kind == StopKind::Barrier) {
+      put(call.getArgOperand(0), control_field(builder, offsetof(GroupState, barrier_flags)));
+      put(call.getArgOperand(1), control_field(builder, offsetof(GroupState, barrier_scope)));
+    } else if (kind == StopKind::Collective) {
+      for (unsigned i = 1; i < call.arg_size(); ++i)
+        put(call.getArgOperand(i), kernel_.operand_slot(builder, i - 1));
+    } else if (kind == StopKind::Meeting) {
+      kernel_.give_word(builder, kMaskRow, call.getArgOperand(kFirstMeetingWord - 1));
+      for (unsigned i = kFirstMeetingWord; i < call.arg_size(); ++i)
+        kernel_.give_word(builder, input_row(i - kFirstMeetingWord), call.getArgOperand(i));
+    } else if (kind == StopKind::Cancelled) {
+      llvm::Value* flag = kernel_.state(offsetof(GroupState, stop));
+      begin_rare_case(builder, builder.CreateIsNotNull(kernel_.in(
+                                   Memory::Control, builder.CreateLoad(builder.getInt8Ty(), flag, true))));
+    } else if (kind == StopKind::Spin) {
+      llvm::Value* budget = control_field(builder, offsetof(GroupState, spin_budget));
+      llvm::Value* left = builder.CreateSub(
+          kernel_.in(Memory::Control, builder.CreateLoad(builder.getInt32Ty(), budget)), builder.getInt32(1));
+      put(left, budget);
+      begin_rare_case(builder, builder.CreateIsNull(left));
+      put(builder.getInt32(kSpinBudget), budget);
+    }
+  }
+
+  StopPoint describe(const llvm::CallInst& call) {
+    StopPoint stop{stop_kind(call).value_or(StopKind::Trap), kernel_.add_site(call)};
+    if (stop.kind == StopKind::Collective) stop.collective = enum_operand<Collective>(call, 0);
+    stop.is_for_sub_group = is_for_sub_group(call);
+    if (stop.kind == StopKind::Barrier) stop.form = call.arg_size() > 2 ? constant_operand(call, 2) : 1;
+    if ((stop.kind == StopKind::Trap || stop.kind == StopKind::Statement) && call.arg_size() > 0)
+      stop.form = constant_operand(call, 0);
+    if (stop.kind != StopKind::Meeting) return stop;
+    stop.meeting = enum_operand<Meeting>(call, 0);
+    stop.form = constant_operand(call, 1);
+    stop.outputs = call.getType()->getArrayNumElements();
+    return stop;
+  }
+
+  llvm::Value* result_of(Builder& builder, const StopPoint& stop, llvm::Type* type) {
+    if (stop.kind == StopKind::Collective)
+      return kernel_.in(Memory::Control, builder.CreateLoad(type, kernel_.operand_slot(builder, 0)));
+    if (stop.kind != StopKind::Meeting) return nullptr;
+    llvm::Value* words = llvm::Constant::getNullValue(type);
+    for (std::uint32_t word = 0; word < stop.outputs; ++word)
+      words = builder.CreateInsertValue(words, kernel_.take_word(builder, output_row(word)), word);
+    return words;
+  }
+
+  void cut_at(llvm::CallInst& call) {
+    const StopPoint stop = describe(call);
+    if (SteppingLayout* stepping = kernel_.layout.stepping.get()) {
+      stepping->frames.resize(kernel_.layout.stops.size());
+      stepping->frames.push_back(frames_at(nearest_location(call)));
+    }
+    Builder builder(&call);
+    prepare_stop(builder, call, stop.kind);
+    llvm::BasicBlock* suspend = builder.GetInsertBlock();
+    llvm::BasicBlock* resume = suspend->splitBasicBlock(builder.GetInsertPoint());
+    builder.SetInsertPoint(&resume->front());
+    replace_and_erase(call, result_of(builder, stop, call.getType()));
+    cuts_.push_back({static_cast<std::uint32_t>(kernel_.layout.stops.size()), suspend, resume});
+    kernel_.layout.stops.push_back(stop);
+  }
+
+  static bool can_recompute(const llvm::Value* value, unsigned depth, unsigned& budget) {
+    const auto* instruction = llvm::dyn_cast<llvm::Instruction>(value);
+    if (instruction == nullptr || instruction->getParent()->isEntryBlock()) return true;
+    if (depth > kMaxRecomputedDepth || budget == 0) return false;
+    --budget;
+    const bool cheap = llvm::isa<llvm::BinaryOperator, llvm::CastInst, llvm::CmpInst, llvm::SelectInst,
+                                 llvm::GetElementPtrInst>(instruction) &&
+                       !instruction->getType()->isFPOrFPVectorTy() &&
+                       llvm::isSafeToSpeculativelyExecute(instruction);
+    return cheap && llvm::all_of(instruction->operand_values(), [&](const llvm::Value* operand) {
+             return can_recompute(operand, depth + 1, budget);
+           });
+  }
+
+  void move_to_setup(llvm::Value* value) {
+    auto* instruction = llvm::dyn_cast<llvm::Instruction>(value);
+    if (instruction == nullptr || instruction->getParent()->isEntryBlock()) return;
+    for (llvm::Value* operand : instruction->operand_values()) move_to_setup(operand);
+    instruction->moveBefore(kernel_.setup().GetInsertPoint());
+  }
+
+  [[nodiscard]] llvm::SmallVector<const Cut*> cuts_within(const BlockSet& live) const {
+    llvm::SmallVector<const Cut*> crossed;
+    if (live.empty()) return crossed;
+    for (const Cut& cut : cuts_) {
+      if (resumes(cut) && live.contains(cut.resume)) crossed.push_back(&cut);
+    }
+    return crossed;
+  }
+
+  /// Returns the offset of a new array.
+  [[nodiscard]] std::uint64_t reserve(std::uint64_t size) const {
+    std::uint64_t& bytes = kernel_.layout.saved_bytes;
+    return std::exchange(bytes, bytes + aligned_size(size));
+  }
+  std::uint64_t reserve_slots(llvm::Type* type) const {
+    return reserve(kernel_.data_layout().getTypeAllocSize(type) * items_);
+  }
+
+  llvm::Value* own_slot(Builder& builder, llvm::Type* type, std::uint64_t array) const {
+    llvm::Value* saved = kernel_.state(offsetof(GroupState, saved));
+    return builder.CreateGEP(type, builder.CreatePtrAdd(saved, builder.getInt64(array)),
+                             builder.CreateZExt(kernel_.item(), builder.getInt64Ty()));
+  }
+
+  void move_to_slot(llvm::Instruction& value) {
+    llvm::Type* type = value.getType();
+    const std::uint64_t array = reserve_slots(type);
+    llvm::AllocaInst* variable = llvm::DemoteRegToStack(value);
+    for (llvm::Use& use : llvm::make_early_inc_range(variable->uses())) {
+      auto* access = llvm::cast<llvm::Instruction>(use.getUser());
+      Builder builder(access);
+      use.set(own_slot(builder, type, array));
+      llvm::setLoadStoreAlignment(access, llvm::Align(1));
+    }
+    variable->eraseFromParent();
+  }
+
+  void save_across(llvm::Instruction& value, llvm::ArrayRef<const Cut*> crossed,
+                   const SavedStrides& strides) {
+    llvm::Type* type = value.getType();
+    llvm::Value* slot = own_slot(kernel_.setup(), type, reserve_slots(type));
+    llvm::AllocaInst* variable = llvm::DemoteRegToStack(value);
+    for (const Cut* cut : crossed) {
+      Builder leaving(cut->suspend->getTerminator());
+      kernel_.in(Memory::Saved,
+                 leaving.CreateAlignedStore(leaving.CreateLoad(type, variable), slot, llvm::Align(1)));
+      Builder returning(&cut->resume->front());
+      llvm::LoadInst* saved =
+          kernel_.in(Memory::Saved, returning.CreateAlignedLoad(type, slot, llvm::Align(1)));
+      strides.note(*saved, value, *cut->resume, kernel_.layout.stops[cut->point]);
+      returning.CreateStore(saved, variable);
+    }
+  }
+
+  void move_to_frame(llvm::AllocaInst& variable) {
+    const std::uint64_t size = kernel_.data_layout().getTypeAllocSize(variable.getAllocatedType());
+    llvm::Value* frame = kernel_.frame();
+    Builder& setup = kernel_.setup();
+    replace_and_erase(variable, setup.CreatePtrAdd(frame, setup.getInt64(kernel_.reserve_in_frame(
+                                                              size, variable.getAlign().value()))));
+  }
+
+  /// Puts the same element of neighbouring work-items side by side, if the way it is used allows.
+  bool interleave(llvm::AllocaInst& variable) {
+    const auto plan = lanes_for(kernel_) > 1 ? lanes::Interleaving::plan(variable) : std::nullopt;
+    if (!plan) return false;
+    const std::uint64_t copies = row_length(items_);
+    const std::uint64_t size = kernel_.data_layout().getTypeAllocSize(variable.getAllocatedType());
+    const std::uint64_t array = reserve(llvm::alignTo(size, plan->word_size()) * copies);
+    Builder& setup = kernel_.setup();
+    plan->apply(own_slot(setup, setup.getIntNTy(8 * plan->word_size()), array), copies);
+    return true;
+  }
+
+  void keep_live_variables() {
+    llvm::SmallVector<llvm::AllocaInst*> variables;
+    for (llvm::Instruction& instruction : llvm::instructions(*kernel_.function)) {
+      if (auto* variable = llvm::dyn_cast<llvm::AllocaInst>(&instruction)) variables.push_back(variable);
+    }
+    for (llvm::AllocaInst* variable : variables) {
+      if (!cuts_within(blocks_that_need_contents(*variable)).empty() && !interleave(*variable))
+        move_to_frame(*variable);
+    }
+    kernel_.layout.frame_stride = llvm::alignTo(kernel_.layout.frame_bytes, 16);
+  }
+
+  void keep_live_values(const SavedStrides& strides) {
+    llvm::SmallVector<llvm::Instruction*> values;
+    for (llvm::Instruction& instruction : llvm::instructions(*kernel_.function)) {
+      if (!instruction.getParent()->isEntryBlock() && !instruction.use_empty())
+        values.push_back(&instruction);
+    }
+    if (kernel_.layout.stepping) {
+      llvm::erase_if(values, [&](const llvm::Instruction* value) {
+        return cuts_within(blocks_that_need(*value)).empty();
+      });
+      for (llvm::Instruction* value : values) move_to_slot(*value);
+    } else {
+      recompute_or_save(values, strides);
+    }
+  }
+
+  void recompute_or_save(llvm::ArrayRef<llvm::Instruction*> values, const SavedStrides& strides) {
+    // Recomputing comes first: saving a value puts loads between it and the users that could be recomputed.
+    for (llvm::Instruction* value : values) {
+      unsigned budget = 4 * kMaxRecomputedDepth;
+      if (!cuts_within(blocks_that_need(*value)).empty() && can_recompute(value, 0, budget))
+        move_to_setup(value);
+    }
+    for (llvm::Instruction* value : values) {
+      if (value->getParent()->isEntryBlock()) continue;
+      if (const auto crossed = cuts_within(blocks_that_need(*value)); !crossed.empty())
+        save_across(*value, crossed, strides);
+    }
+  }
+
+  void connect() {
+    llvm::Instruction* start = kernel_.function->getEntryBlock().getTerminator();
+    Builder builder(start);
+    llvm::SwitchInst* dispatch = builder.CreateSwitch(kernel_.resume_point(), start->getSuccessor(0));
+    start->eraseFromParent();
+    for (const Cut& cut : cuts_) {
+      cut.suspend->getTerminator()->eraseFromParent();
+      Builder(cut.suspend).CreateRet(builder.getInt32(cut.point));
+      if (resumes(cut)) dispatch->addCase(builder.getInt32(cut.point), cut.resume);
+    }
+    llvm::EliminateUnreachableBlocks(*kernel_.function);
+  }
+
+  Kernel& kernel_;
+  std::uint64_t items_;
+  std::vector<Cut> cuts_;
+};
+
+}  // namespace
+
+void split_at_stops(Kernel& kernel) { Splitter(kernel).run(); }
+
+}  // namespace kernscope::emulator

@@ -1,0 +1,154 @@
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/Analysis/VectorUtils.h>
+
+#include <bit>
+
+#include "emulator/compiler/simd/marks.hpp"
+#include "emulator/compiler/simd/widening.hpp"
+
+namespace kernscope::emulator::lanes {
+namespace {
+
+constexpr llvm::Align kUnaligned;
+constexpr unsigned kMaxElements = 16;
+
+/// Whether a vector of this type's elements lies in memory as an array of them does.
+bool packs_plainly(const llvm::Instruction& access) {
+  llvm::Type* type = llvm::getLoadStoreType(&access);
+  if (type->isAggregateType() || lane_count(type) > kMaxElements) return false;
+  const std::uint64_t bits = access.getDataLayout().getTypeSizeInBits(type->getScalarType());
+  return bits >= 8 && bits <= 64 && std::has_single_bit(bits);
+}
+
+class AccessWidener {
+ public:
+  AccessWidener(Widening& widening, llvm::Instruction& access)
+      : widening_(widening),
+        builder_(widening.builder),
+        access_(access),
+        pointer_(llvm::getLoadStorePointerOperand(&access)),
+        type_(llvm::getLoadStoreType(&access)),
+        alias_tag_(access.getMetadata(llvm::LLVMContext::MD_tbaa)),
+        elements_(lane_count(type_)) {}
+
+  Leaves run() {
+    const Spread spread = widening_.analysis.spread_of(pointer_);
+    const auto in_turns = [&] { return widening_.in_turns(access_); };
+    if (spread.has_stride() && spread.stride == 0)
+      return branch_on(builder_, widening_.holds(pointer_), [&] { return at_one_address(); }, in_turns);
+    if (!packs_plainly(access_)) return in_turns();
+    if (is_consecutive(access_, widening_.analysis))
+      return branch_on(builder_, widening_.holds(pointer_), [&] { return consecutive(); }, in_turns);
+    const bool is_strided = widening_.holds(pointer_) == builder_.getTrue();
+    return is_strided || type_->isVectorTy() ? lane_by_lane(is_strided) : scattered();
+  }
+
+ private:
+  [[nodiscard]] bool loads() const { return llvm::isa<llvm::LoadInst>(access_); }
+  [[nodiscard]] llvm::Value* stored() const { return access_.getOperand(0); }
+
+  /// Of several stores to one place the last work-item's remains, as it would in scalar code.
+  Leaves at_one_address() {
+    llvm::Instruction* made = widening_.copy(access_, [&](llvm::Value* input) {
+      if (input == pointer_) return widening_.first(pointer_);
+      return widening_.in_lane(input, highest_lane(builder_, widening_.mask));
+    });
+    Leaves leaves = widening_.take_apart(made);
+    for (llvm::Value*& leaf : leaves) leaf = builder_.CreateVectorSplat(widening_.width, leaf);
+    return leaves;
+  }
+
+  /// From the order in memory, which is lane by lane.
+  Leaves deinterleave(llvm::Value* all) {
+    if (elements_ == 1) return {all};
+    Leaves leaves;
+    for (unsigned element = 0; element < elements_; ++element)
+      leaves.push_back(
+          builder_.CreateShuffleVector(all, llvm::createStrideMask(element, elements_, widening_.width)));
+    return leaves;
+  }
+
+  llvm::Value* interleave(const Leaves& leaves) {
+    if (elements_ == 1) return leaves.front();
+    return builder_.CreateShuffleVector(llvm::concatenateVectors(builder_, leaves),
+                                        llvm::createInterleaveMask(widening_.width, elements_));
+  }
+
+  /// Then idle lanes' words exist too, and no other thread can see them.
+  [[nodiscard]] bool is_in_interleaved_array() const {
+    const auto* variable = llvm::dyn_cast<llvm::AllocaInst>(llvm::getUnderlyingObject(pointer_));
+    return variable != nullptr && is_shared(*variable);
+  }
+
+  Leaves consecutive() {
+    llvm::Value* start = widening_.first(pointer_);
+    llvm::Type* all = llvm::FixedVectorType::get(type_->getScalarType(), elements_ * widening_.width);
+    llvm::Value* mask = is_in_interleaved_array() ? llvm::Constant::getAllOnesValue(widening_.mask->getType())
+                                                  : widening_.mask;
+    if (loads()) return deinterleave(load_lanes(builder_, all, start, mask, alias_tag_));
+    llvm::Value* value = interleave(widening_.leaves(stored()));
+    if (mask != widening_.mask)
+      value = blend(builder_, widening_.mask, value, load_lanes(builder_, all, start, mask, alias_tag_));
+    store_lanes(builder_, value, start, mask, alias_tag_);
+    return {};
+  }
+
+  llvm::Value* scratch() { return builder_.CreateAddrSpaceCast(widening_.scratch(), pointer_->getType()); }
+
+  /// Idle lanes get a harmless address, since most processors could skip them only with a branch each.
+  llvm::Value* safe_addresses() {
+    if (is_full(widening_.mask)) return widening_.vector(pointer_);
+    return blend(builder_, widening_.mask, widening_.vector(pointer_),
+                 builder_.CreateVectorSplat(widening_.width, scratch()));
+  }
+
+  Leaves scattered() {
+    llvm::Value* addresses = safe_addresses();
+    llvm::Instruction* made =
+        loads() ? builder_.CreateMaskedGather(widening_.vector_of(type_), addresses, kUnaligned)
+                : builder_.CreateMaskedScatter(widening_.vector(stored()), addresses, kUnaligned);
+    made->setMetadata(llvm::LLVMContext::MD_tbaa, alias_tag_);
+    return loads() ? Leaves{made} : Leaves{};
+  }
+
+  Leaves lane_by_lane(bool is_strided) {
+    llvm::Value* addresses = is_strided && is_full(widening_.mask) ? nullptr : safe_addresses();
+    Leaves made;
+    for (unsigned lane = 0; lane < widening_.width; ++lane) {
+      made.push_back(widening_.copy(access_, [&](llvm::Value* input) {
+        if (input == pointer_ && addresses != nullptr) return builder_.CreateExtractElement(addresses, lane);
+        return widening_.in_lane(input, builder_.getInt64(lane));
+      }));
+      // The scratch memory does change.
+      llvm::cast<llvm::Instruction>(made.back())->dropUnknownNonDebugMetadata({llvm::LLVMContext::MD_tbaa});
+    }
+    if (!loads()) return {};
+    if (type_->isVectorTy()) return deinterleave(llvm::concatenateVectors(builder_, made));
+    llvm::Value* all = widening_.zeros(type_).front();
+    for (const auto [lane, value] : llvm::enumerate(made))
+      all = builder_.CreateInsertElement(all, value, lane);
+    return {all};
+  }
+
+  Widening& widening_;
+  Builder& builder_;
+  llvm::Instruction& access_;
+  llvm::Value* pointer_;
+  llvm::Type* type_;
+  llvm::MDNode* alias_tag_;
+  unsigned elements_;
+};
+
+}  // namespace
+
+bool is_consecutive(const llvm::Instruction& access, const Analysis& analysis) {
+  const Spread spread = analysis.spread_of(llvm::getLoadStorePointerOperand(&access));
+  const std::uint64_t size = access.getDataLayout().getTypeStoreSize(llvm::getLoadStoreType(&access));
+  return packs_plainly(access) && spread.has_stride() && std::cmp_equal(spread.stride, size);
+}
+
+Leaves widen_access(Widening& widening, llvm::Instruction& access) {
+  return AccessWidener(widening, access).run();
+}
+
+}  // namespace kernscope::emulator::lanes

@@ -1,0 +1,101 @@
+#include <llvm/IR/IntrinsicInst.h>
+
+#include "emulator/compiler/simd/marks.hpp"
+#include "emulator/compiler/simd/widening.hpp"
+
+namespace kernscope::emulator::lanes {
+namespace {
+
+llvm::Instruction* copy_for_first_lane(Widening& widening, const llvm::Instruction& instruction) {
+  return widening.copy(instruction, [&](llvm::Value* input) { return widening.first(input); });
+}
+
+Wide widen_saved_value(Widening& widening, const llvm::CallInst& mark) {
+  Builder& builder = widening.builder;
+  const Spread spread = widening.analysis.spread_of(&mark);
+  llvm::Value* saved = mark.getArgOperand(0);
+  llvm::Value* first = widening.in_lane(saved, builder.getInt64(0));
+  if (spread.kind == Spread::Kind::Certain) return {first};
+  llvm::Value* found = widening.vector(saved);
+  llvm::Value* expected =
+      widening.step_from(first, steps(builder.getInt64Ty(), widening.width, spread.stride));
+  return {first, widening.all_of(builder.CreateICmpEQ(found, expected)), {found}};
+}
+
+llvm::Value* all_strides_hold(Widening& widening, const llvm::CallInst& question) {
+  llvm::Value* all = widening.builder.getInt1(has_stride_asked_for(question, widening.analysis));
+  for (unsigned pair = 0; pair < question.arg_size(); pair += 2)
+    all = widening.builder.CreateAnd(all, widening.holds(question.getArgOperand(pair)));
+  return all;
+}
+
+Wide widen_mark(Widening& widening, Mark mark, const llvm::CallInst& call) {
+  Builder& builder = widening.builder;
+  switch (mark) {
+    case Mark::Lane: return {builder.getInt32(0)};
+    case Mark::ActiveLanes: return {builder.CreateZExt(widening.mask, call.getType())};
+    case Mark::FirstLane: return {widening.in_lane(call.getArgOperand(0), builder.getInt64(0))};
+    case Mark::Strided: return widen_saved_value(widening, call);
+    case Mark::EveryLane: return {widening.all_of(widening.vector(call.getArgOperand(0)))};
+    case Mark::HasStride: return {all_strides_hold(widening, call)};
+    default: return {widen_all_lanes(widening, call.getArgOperand(0), true, widening.tested_by[&call])};
+  }
+}
+
+llvm::Value* widen_variable(Widening& widening, const llvm::AllocaInst& variable) {
+  const std::uint64_t size = bytes_for_each_lane(variable) * (is_shared(variable) ? 1 : widening.width);
+  llvm::AllocaInst* made = widening.new_variable(llvm::ArrayType::get(widening.builder.getInt8Ty(), size));
+  made->setAlignment(variable.getAlign());
+  return widening.builder.CreateAddrSpaceCast(made, variable.getType());
+}
+
+/// Lanes that stand for a row of work-items can often share one division, which has no vector instruction.
+Leaves widen_division(Widening& widening, const llvm::Instruction& division, const Wide& stride) {
+  const auto from_stride = [&] {
+    return Leaves{widening.step_from(stride.first, steps(widening.builder.getInt64Ty(), widening.width,
+                                                         widening.analysis.spread_of(&division).stride))};
+  };
+  return branch_on(widening.builder, stride.holds, from_stride,
+                   [&] { return widen_operation(widening, division); });
+}
+
+Wide widen_value(Widening& widening, llvm::Instruction& instruction) {
+  const Analysis& analysis = widening.analysis;
+  const Spread spread = analysis.spread_of(&instruction);
+  if (const auto mark = mark_of(instruction))
+    return widen_mark(widening, *mark, llvm::cast<llvm::CallInst>(instruction));
+  if (const auto* variable = llvm::dyn_cast<llvm::AllocaInst>(&instruction))
+    return {widen_variable(widening, *variable)};
+  if (spread.is_uniform() && analysis.has_uniform_inputs(instruction))
+    return {copy_for_first_lane(widening, instruction)};
+  if (llvm::isa<llvm::LoadInst, llvm::StoreInst>(instruction))
+    return {.leaves = widen_access(widening, instruction)};
+  if (instruction.getType()->isVoidTy() || !spread.has_stride())
+    return {.leaves = widen_operation(widening, instruction)};
+  Wide wide = widen_stride(widening, instruction);
+  if (spread.kind == Spread::Kind::Certain) return wide;
+  wide.leaves = instruction.isIntDivRem() && !llvm::isa<llvm::Constant>(instruction.getOperand(1))
+                    ? widen_division(widening, instruction, wide)
+                    : widen_operation(widening, instruction);
+  return wide;
+}
+
+}  // namespace
+
+void widen_instruction(Widening& widening, llvm::Instruction& instruction) {
+  const Analysis& analysis = widening.analysis;
+  if (llvm::isa<llvm::AssumeInst>(instruction)) {
+    if (analysis.has_uniform_inputs(instruction)) copy_for_first_lane(widening, instruction);
+  } else if (is_joint(instruction)) {
+    // Without strides, the HasStride that must guard each varying input is false.
+    if (llvm::all_of(inputs_of(instruction),
+                     [&](const llvm::Value* input) { return analysis.spread_of(input).has_stride(); }))
+      copy_for_first_lane(widening, instruction);
+  } else if (llvm::isa<llvm::FenceInst>(instruction)) {
+    copy_for_first_lane(widening, instruction);
+  } else {
+    widening.define(instruction, widen_value(widening, instruction));
+  }
+}
+
+}  // namespace kernscope::emulator::lanes

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "emulator/abi/source_map.hpp"
+#include "emulator/debugger/replay/state.hpp"
+#include "emulator/launch/launcher.hpp"
+
+namespace kernscope::emulator::debug {
+
+/// The parts of an emulator that the debugger works with. The launcher has every check on.
+struct Engine {
+  DeviceMemory& memory;
+  Launcher& launcher;
+  Program& program;
+  RunControl& control;
+  LaunchState::BufferFinder buffer_of;
+  Checks reported;
+  std::vector<ReadyLaunch> launches;
+
+  [[nodiscard]] const SourceMap& source() const { return *program.ir().source_map; }
+};
+
+}  // namespace kernscope::emulator::debug

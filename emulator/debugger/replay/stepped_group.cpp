@@ -1,0 +1,213 @@
+#include "emulator/debugger/replay/stepped_group.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "emulator/runtime/sync/warp_meetings.hpp"
+
+namespace kernscope::emulator::debug {
+namespace {
+
+/// Turns in which no spinner leaves its loop, before other groups get theirs.
+constexpr unsigned kIdleTurns = 8;
+/// Times that a stepped work-item goes round a waiting loop before the others move.
+constexpr unsigned kLoneSpins = 64;
+
+}  // namespace
+
+Arrival arrival_at(const KernelLayout& layout, std::uint32_t stop) {
+  const StopPoint& point = layout.stops[stop];
+  return point.kind == StopKind::Statement ? static_cast<Arrival>(point.form) : Arrival::WithinLine;
+}
+
+SteppedGroup::SteppedGroup(const LaunchState& launch, Records& records)
+    : layout_(launch.layout), records_(records), group_(launch, 0), items_(launch.group_size) {
+  group_.observer = this;
+}
+
+void SteppedGroup::start(std::uint64_t index) {
+  group_.faults.clear();
+  group_.output.clear();
+  group_.start(index);
+  for (std::uint32_t item = 0; item < size(); ++item) {
+    items_[item].steps = 0;
+    items_[item].last_stop = kStartPoint;
+    items_[item].levels.clear();
+    // Arrays too, which can be seen before their declarations clear them.
+    std::memset(mirrors_of(item, 0), 0, layout_.frame_bytes);
+  }
+  round_.clear();
+  done_in_round_ = spinners_ = 0;
+  stuck_warps_ = idle_turns_ = lone_spins_ = 0;
+  is_parked = false;
+  group_.state().spin_budget = 1;
+  group_.resume_all();
+}
+
+bool SteppedGroup::waits_in_warp(std::uint32_t item) const {
+  const StopPoint& stop = layout_.stops[stop_of(item)];
+  return stop.is_for_sub_group || (stop.kind == StopKind::Meeting && !stop.is_barrier());
+}
+
+ItemState SteppedGroup::state_of(std::uint32_t item) const {
+  switch (kind_of(item)) {
+    case StopKind::Return: return ItemState::Finished;
+    case StopKind::Trap: return ItemState::Trapped;
+    case StopKind::Spin: return ItemState::Spinning;
+    case StopKind::Statement: return ItemState::Ready;
+    default:
+      return layout_.stops[stop_of(item)].is_barrier() ? ItemState::AtBarrier : ItemState::AtCollective;
+  }
+}
+
+std::optional<std::uint32_t> SteppedGroup::hindmost(std::uint32_t first, std::uint32_t end) const {
+  std::optional<std::uint32_t> found;
+  std::uint32_t lowest = UINT32_MAX;
+  for (std::uint32_t item = first; item < std::min(end, size()); ++item) {
+    if (stop_of(item) >= lowest || kind_of(item) != StopKind::Statement) continue;
+    lowest = stop_of(item);
+    found = item;
+  }
+  return found;
+}
+
+bool SteppedGroup::may_meet(std::uint32_t warp) const {
+  const std::uint32_t first = warp * kWarpSize;
+  if ((stuck_warps_ >> warp & 1) != 0 || hindmost(first, first + kWarpSize)) return false;
+  for (std::uint32_t item = first; item < std::min(first + kWarpSize, size()); ++item) {
+    if (waits_in_warp(item)) return true;
+  }
+  return false;
+}
+
+Action SteppedGroup::next() {
+  if (done_in_round_ == round_.size()) {
+    std::uint32_t warps = 0;
+    for (std::uint32_t warp = 0; layout_.meeting_rows != 0 && warp < group_.warp_count(); ++warp)
+      warps |= (may_meet(warp) ? 1U : 0U) << warp;
+    if (warps != 0)
+      return {.kind = Action::Kind::Meet, .index = group_.index(), .group = this, .warps = warps};
+    const auto first = hindmost(0, size());
+    if (!first) return {Action::Kind::Turn, group_.index(), this};
+    round_.clear();
+    done_in_round_ = 0;
+    for (std::uint32_t item = *first; item < size(); ++item) {
+      if (stop_of(item) == stop_of(*first)) round_.push_back(item);
+    }
+  }
+  return {Action::Kind::Run, group_.index(), this, std::span(round_).subspan(done_in_round_),
+          done_in_round_ == 0};
+}
+
+Action SteppedGroup::alone(std::uint32_t item) {
+  chosen_ = item;
+  return {Action::Kind::Run, group_.index(), this, {&chosen_, 1}, true, true};
+}
+
+Action SteppedGroup::next_for(std::uint32_t item) {
+  // Those that are being let out of a waiting loop may hold what it waits for.
+  if (done_in_round_ < round_.size() && kind_of(round_[done_in_round_]) == StopKind::Spin) return next();
+  const StopKind kind = kind_of(item);
+  if (kind == StopKind::Statement || (kind == StopKind::Spin && lone_spins_ < kLoneSpins)) return alone(item);
+  if (!waits_in_warp(item)) return next();
+  const std::uint32_t warp = item / kWarpSize;
+  if (const auto lane = hindmost(warp * kWarpSize, (warp + 1) * kWarpSize)) return alone(*lane);
+  if (!may_meet(warp)) return next();
+  return {.kind = Action::Kind::Meet, .index = group_.index(), .group = this, .warps = 1U << warp};
+}
+
+void SteppedGroup::run(const Action& action) {
+  const std::uint32_t item = action.items.front();
+  const std::uint32_t stop = stop_of(item);
+  if (action.is_alone && kind_of(item) == StopKind::Spin) ++lone_spins_;
+  done_in_round_ = action.is_alone ? round_.size() : done_in_round_ + action.count;
+  const std::span<const std::uint32_t> items = action.items.first(action.count);
+  for (const std::uint32_t each : items) {
+    stuck_warps_ &= ~(1U << (each / kWarpSize % 32));
+    ++items_[each].steps;
+    items_[each].last_stop = stop;
+  }
+  group_.state().spin_budget = 1;  // Each time round a waiting loop is a stop.
+  for (std::size_t first = 0, last = 0; first < items.size(); first = ++last) {
+    while (last + 1 < items.size() && items[last + 1] == items[last] + 1) ++last;
+    group_.resume(items[first], items[last] + 1, stop);
+  }
+}
+
+SteppedGroup::Result SteppedGroup::meet(std::uint32_t warps) {
+  done_in_round_ = round_.size();
+  for_each_lane(warps, [&](std::uint32_t index) {
+    const Warp warp = group_.warp(index);
+    const std::uint32_t released = meet_in_warp(group_, warp);
+    if (released == 0) stuck_warps_ |= 1U << index;
+    warp.for_each_crowd(released, [&](std::uint32_t stop, std::uint32_t crowd) {
+      group_.resume_lanes(warp.first_item, crowd, stop);
+    });
+  });
+  return Result::Idled;
+}
+
+SteppedGroup::Result SteppedGroup::take_turn() {
+  lone_spins_ = stuck_warps_ = 0;
+  group_.find_common_stop();
+  const Group::Turn turn = group_.take_turn();
+  if (turn != Group::Turn::Moved && turn != Group::Turn::Spinning) return Result::Finished;
+  round_.clear();
+  done_in_round_ = 0;
+  // A waiting loop may have barriers in it.
+  if (turn == Group::Turn::Moved) return idle_turns_ == 0 ? Result::Moved : Result::Idled;
+  for (std::uint32_t item = 0; item < size(); ++item) {
+    if (kind_of(item) == StopKind::Spin) round_.push_back(item);
+  }
+  if (std::exchange(spinners_, round_.size()) != round_.size()) {
+    idle_turns_ = 0;
+    return Result::Moved;
+  }
+  return ++idle_turns_ % kIdleTurns == 0 ? Result::Parks : Result::Idled;
+}
+
+SteppedGroup::Result SteppedGroup::perform(const Action& action) {
+  if (action.kind == Action::Kind::Turn) return take_turn();
+  if (action.kind == Action::Kind::Meet) return meet(action.warps);
+  run(action);
+  return Result::Idled;
+}
+
+std::vector<StackFrame> SteppedGroup::frames_of(std::uint32_t item) const {
+  const SteppingLayout& stepping = *layout_.stepping;
+  const std::uint32_t stop = stop_of(item) == kReturnPoint ? last_stop_of(item) : stop_of(item);
+  std::vector<StackFrame> frames;
+  const auto add = [&](const SourceFrames& more, std::uint32_t level) {
+    for (const SourceFrame& frame : more) frames.push_back({&frame, level});
+  };
+  if (stop < stepping.frames.size()) add(stepping.frames[stop], 0);
+  const std::vector<SavedLevel>& levels = items_[item].levels;
+  for (std::uint32_t level = levels.size(); level > 0; --level) {
+    const SteppingLayout::RecursiveCall& call = stepping.recursive_calls[levels[level - 1].call];
+    frames.resize(frames.size() - std::min(call.outer_frames, frames.size()));
+    add(call.frames, level);
+  }
+  return frames;
+}
+
+std::byte* SteppedGroup::mirrors_of(std::uint32_t item, std::uint32_t level) {
+  if (level != 0) return items_[item].levels.at(level - 1).mirrors.data();
+  return group_.state().frames + item * layout_.frame_stride;
+}
+
+void SteppedGroup::observe(std::uint32_t item, std::uint32_t site, const Bytespan& bytes, bool wrote) {
+  if (records_.wants_touches)
+    records_.touches.push_back({item, site, bytes.object->address + bytes.offset, bytes.size, wrote});
+}
+
+void SteppedGroup::descend(std::uint32_t item, std::uint32_t call) {
+  const std::byte* mirrors = mirrors_of(item, 0);
+  items_[item].levels.push_back({call, Bytes(mirrors, mirrors + layout_.stepping->mirror_bytes)});
+}
+
+void SteppedGroup::ascend(std::uint32_t item) {
+  std::ranges::copy(items_[item].levels.back().mirrors, mirrors_of(item, 0));
+  items_[item].levels.pop_back();
+}
+
+}  // namespace kernscope::emulator::debug

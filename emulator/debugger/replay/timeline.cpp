@@ -1,0 +1,327 @@
+#include "emulator/debugger/replay/timeline.hpp"
+
+#include <algorithm>
+
+namespace kernscope::emulator::debug {
+namespace {
+
+/// A launch that takes longer, or never ends, is stepped without a survey. It gets another, with more time,
+/// whenever stepping has taken as long as the last.
+constexpr double kFirstPatience = 2;
+constexpr double kPatienceGrowth = 4;
+// A smaller launch is stepped sooner than a build that traces it is compiled.
+constexpr double kLeastTracedSeconds = 0.005;
+constexpr std::uint64_t kLeastTracedItems = 1 << 16;
+
+std::optional<Time> earlier(std::optional<Time> a, std::optional<Time> b) {
+  if (a && b) return std::min(*a, *b);
+  return a ? a : b;
+}
+
+}  // namespace
+
+Timeline::Timeline(const Engine& engine, std::vector<LaunchInfo> launches)
+    : engine_(engine), launches_(std::move(launches)), checkpoints_(engine) {
+  checkpoints_.keep({});
+}
+
+RunId Timeline::run_after(RunId run) const {
+  return run.repeat + 1 < launches_[run.launch].repeat ? RunId{run.launch, run.repeat + 1}
+                                                       : RunId{run.launch + 1};
+}
+
+RunId Timeline::run_before(RunId run) const {
+  if (run.repeat != 0) return {run.launch, run.repeat - 1};
+  return run.launch == 0 ? run : RunId{run.launch - 1, launches_[run.launch - 1].repeat - 1};
+}
+
+const KernelLayout& Timeline::layout() {
+  const KernelLayout*& known = layouts_[now_.run.launch];
+  const ReadyLaunch& ready = engine_.launches[now_.run.launch];
+  if (known == nullptr) {
+    known =
+        &engine_.launcher
+             .compile_for_stepping(engine_.program, *ready.kernel, ready.launch, engine_.buffer_of, stepping_)
+             .layout;
+  }
+  return *known;
+}
+
+Policy Timeline::policy_now() const {
+  const auto next = policies_.upper_bound(now_);
+  if (next == policies_.begin() || std::prev(next)->first.run != now_.run) return {};
+  const Policy& policy = std::prev(next)->second;
+  return progress_.has_started(policy.who.group) && find(policy.who.group) == nullptr ? Policy{} : policy;
+}
+
+std::optional<Time> Timeline::next_entry() const {
+  const auto after_now = [&](const auto& log) {
+    const auto next = log.upper_bound(now_);
+    return next != log.end() ? std::optional(next->first) : std::nullopt;
+  };
+  return earlier(after_now(policies_), after_now(edits_));
+}
+
+void Timeline::drop_future() {
+  policies_.erase(policies_.lower_bound(now_), policies_.end());
+  edits_.erase(edits_.lower_bound(now_), edits_.end());
+  checkpoints_.drop_after(now_.run);
+  surveys_.erase(surveys_.upper_bound(now_.run), surveys_.end());
+}
+
+void Timeline::choose(const Policy& policy) {
+  const bool drops_edit = edits_.lower_bound(now_) != edits_.end();
+  if (!drops_edit && !next_entry() && policy_now() == policy) return;
+  if (drops_edit && !progress_.has_begun()) surveys_.erase(now_.run);
+  if (drops_edit) horizon_ = now_;
+  drop_future();
+  policies_[now_] = policy;
+}
+
+void Timeline::edit(Edit edit) {
+  if (!progress_.has_begun()) surveys_.erase(now_.run);
+  drop_future();
+  horizon_ = now_;
+  const Time time = now_;
+  apply(edits_[time] = std::move(edit));
+}
+
+void Timeline::apply(const Edit& edit) {
+  const WorkItem who = edit.who.value_or(WorkItem{});
+  const Viewpoint view{engine_, find(who.group), who.item, edit.level};
+  for (const auto& [place, data] : edit.pieces) {
+    view.write(place, data);
+    if (place.is_in_memory() && engine_.memory.find(place.address) != nullptr) anchor_.reset();
+  }
+  progress_.is_edited = progress_.has_begun();
+  ++now_.tick;
+}
+
+void Timeline::allow_edits() {
+  if (std::exchange(stepping_, Stepping::Editable) == Stepping::Editable) return;
+  layouts_.clear();
+  const Time present = now_;
+  restore(present.run);
+  travel(present);
+}
+
+void Timeline::leave_stepping() {
+  stepped_.reset();
+  anchor_.reset();
+}
+
+void Timeline::restore(RunId run) {
+  horizon_ = horizon();
+  leave_stepping();
+  const auto& [start, snapshot] = checkpoints_.nearest(run);
+  checkpoints_.restore(snapshot);
+  now_ = {start};
+  progress_ = {};
+}
+
+Time Timeline::restart_before(Time end) const {
+  if (anchor_ && anchor_->time < end) return anchor_->time;
+  return {checkpoints_.nearest(end == Time{end.run} ? run_before(end.run) : end.run).first};
+}
+
+void Timeline::travel(Time target) {
+  horizon_ = horizon();
+  if (target < now_ && anchor_ && anchor_->time <= target) {
+    stepped_->abandon_groups();
+    records_.journal.undo();
+    now_ = anchor_->time;
+    progress_ = anchor_->progress;
+  } else if (target < now_ || checkpoints_.nearest(target.run).first > now_.run) {
+    restore(target.run);
+  }
+  Watcher nobody;
+  bool was_interrupted = false;
+  for (Ending ending = Ending::Interrupted; ending == Ending::Interrupted || ending == Ending::Deadlocked;) {
+    ending = run(nobody, target);
+    was_interrupted |= ending == Ending::Interrupted;
+  }
+  if (was_interrupted) engine_.control.stop = StopReason::Interrupt;
+}
+
+Timeline::Ending Timeline::run(Watcher& watcher, std::optional<Time> limit) {
+  for (;;) {
+    if (limit && now_ >= *limit) return Ending::Reached;
+    if (const auto edit = edits_.find(now_); edit != edits_.end()) {
+      apply(edit->second);
+      continue;
+    }
+    if (is_over()) return Ending::Over;
+    const std::optional<Time> pause = earlier(limit, next_entry());
+    if (const auto ending = is_idle() ? between_groups(watcher, pause) : step_groups(watcher, pause))
+      return *ending;
+  }
+}
+
+void Timeline::survey_if_due(bool must_conclude) {
+  Survey& survey = surveys_[now_.run];
+  const bool is_first = survey.patience == 0;
+  if (survey.is_conclusive || progress_.is_edited || (!must_conclude && stepped_seconds_ < survey.patience))
+    return;
+  leave_stepping();
+  const bool has_checkpoint = now_ == Time{checkpoints_.nearest(now_.run).first};
+  const Checkpoints::Snapshot present =
+      has_checkpoint ? checkpoints_.nearest(now_.run).second : checkpoints_.capture();
+  const Checkpoints::Snapshot start = progress_.has_begun() ? survey.start : present;
+  const double patience = is_first ? kFirstPatience : kPatienceGrowth * survey.patience;
+  for (bool is_at_start = !progress_.has_begun();; is_at_start = false) {
+    if (!is_at_start) checkpoints_.restore(start);
+    try {
+      survey = take_survey(engine_, engine_.launches[now_.run.launch],
+                           must_conclude ? std::nullopt : std::optional(patience));
+    } catch (...) {
+      checkpoints_.restore(present);
+      throw;
+    }
+    if (survey.is_conclusive || survey.patience > patience / 2 || engine_.control.stop != StopReason::None)
+      break;
+  }
+  if (!survey.is_conclusive) survey = {.patience = patience, .start = start};
+  stepped_seconds_ = 0;
+  before_results_ = present;
+  if (survey.is_conclusive) seconds_[now_.run.launch] = survey.seconds;
+  if (!survey.is_order_free || progress_.has_begun()) drop_results();
+}
+
+void Timeline::drop_results() {
+  if (const auto present = std::exchange(before_results_, std::nullopt)) checkpoints_.restore(*present);
+}
+
+std::uint64_t Timeline::first_writer(GroupRange groups, std::uint64_t address, std::uint64_t size) {
+  Survey& survey = surveys_[now_.run];
+  if (survey.seconds < kLeastTracedSeconds && volume(launch().geometry.global) < kLeastTracedItems)
+    return groups.first;
+  auto known = survey.writers.find({address, size});
+  if (known == survey.writers.end() || known->second.first_tried > groups.first) {
+    leave_stepping();
+    if (before_results_) checkpoints_.restore(*before_results_);
+    if (!before_results_) before_results_ = checkpoints_.capture();
+    std::optional<WritingGroups> found = trace_groups(engine_, engine_.launches[now_.run.launch],
+                                                      {groups.first, volume(launch().groups)}, address, size);
+    drop_results();
+    if (!found) return groups.first;
+    known = survey.writers.insert_or_assign({address, size}, *std::move(found)).first;
+  }
+  const auto next = known->second.groups.lower_bound(groups.first);
+  return next != known->second.groups.end() ? groups.first_of(*next) : groups.end;
+}
+
+GroupRange Timeline::groups_to_skip(Watcher& watcher, std::optional<Time> limit) {
+  GroupRange groups{progress_.next, volume(launch().groups)};
+  if (!survey().is_order_free || progress_.is_edited || policy_now() != Policy{}) return {};
+  if (!progress_.started_ahead.empty()) groups.end = *progress_.started_ahead.begin();
+  if (limit && limit->run == now_.run)
+    groups.end = std::min(groups.end, groups.first + limit->epoch - now_.epoch);
+  if (groups.first < groups.end) groups.end = watcher.first_of_interest(groups);
+  return groups;
+}
+
+std::optional<Timeline::Ending> Timeline::between_groups(Watcher& watcher, std::optional<Time> limit) {
+  if (is_interrupted()) return Ending::Interrupted;
+  survey_if_due(false);
+  Survey& survey = surveys_[now_.run];
+  if (survey.is_refused) return Ending::Refused;
+
+  GroupRange groups;
+  try {
+    groups = groups_to_skip(watcher, limit);
+  } catch (...) {
+    drop_results();
+    throw;
+  }
+  const bool skips_all = before_results_ && groups.end == volume(launch().groups);
+  if (skips_all) before_results_.reset();
+  drop_results();
+  std::string output = std::exchange(survey.output, {});
+  if (groups.first == groups.end) return step_groups(watcher, limit);
+
+  if (!skips_all) {
+    leave_stepping();
+    Outcome outcome = run_quickly(engine_, engine_.launches[now_.run.launch], groups);
+    if (!outcome.completed) {
+      const Time present = now_;
+      is_interrupted();
+      restore(present.run);
+      travel(present);
+      return Ending::Interrupted;
+    }
+    output = std::move(outcome.output);
+  }
+  watcher.skipped(output);
+  progress_.note_started(groups);
+  progress_.finished += groups.end - groups.first;
+  return end_epoch(watcher);
+}
+
+void Timeline::enter_stepping() {
+  if (!stepped_) {
+    const ReadyLaunch& ready = engine_.launches[now_.run.launch];
+    stepped_ = std::make_unique<SteppedLaunch>(
+        engine_.launcher.prepare_stepping(engine_.program, *ready.kernel, ready.launch, engine_.buffer_of,
+                                          stepping_),
+        progress_, records_);
+  }
+  if (!is_idle()) return;
+  records_.journal.clear();
+  // The journal cannot bring back a block that was freed.
+  if (!layout().uses_heap) anchor_ = {now_, progress_};
+}
+
+std::optional<Timeline::Ending> Timeline::perform(Action& action, Watcher& watcher) {
+  records_.touches.clear();
+  const std::size_t known_faults = action.group != nullptr ? action.group->group().faults.size() : 0;
+  stepped_->perform(action);
+  Effects effects{now_, records_.touches};
+  now_.tick += action.count;
+  if (action.group == nullptr)
+    return stepped_->has_stalled() && survey().deadlocks ? std::optional(Ending::Deadlocked) : std::nullopt;
+  Group& group = action.group->group();
+  if (group.faults.size() != known_faults) effects.findings = group.faults.findings();
+  for (const auto& [index, text] : group.output) effects.output += text;
+  group.output.clear();
+  return watcher.after(action, effects) ? std::optional(Ending::Stopped) : std::nullopt;
+}
+
+std::optional<Timeline::Ending> Timeline::step_groups(Watcher& watcher, std::optional<Time> limit) {
+  enter_stepping();
+  records_.wants_touches = watcher.wants_touches();
+  const Policy policy = policy_now();
+  const std::uint64_t last_tick =
+      limit && Time{now_.run, now_.epoch, limit->tick} == *limit ? limit->tick : UINT64_MAX;
+  const bool is_plain = survey().is_order_free && survey().findings.empty() && !progress_.is_edited &&
+                        std::ranges::count(layout().stops, StopKind::Spin, &StopPoint::kind) == 0;
+  const Stopwatch clock;
+  std::optional<Ending> ending;
+  do {
+    if (engine_.control.stop.load(std::memory_order_relaxed) != StopReason::None && is_interrupted())
+      return Ending::Interrupted;
+    Action action = stepped_->next(policy);
+    if (watcher.before(action)) return Ending::Stopped;
+    if (is_plain && action.items.size() > 1 && watcher.allows_whole_round())
+      action.count = std::min(action.items.size(), last_tick - now_.tick);
+    ending = perform(action, watcher);
+  } while (!ending && !stepped_->is_idle() && now_.tick < last_tick);
+  stepped_seconds_ += clock.seconds();
+  if (!is_idle()) return ending;
+  const std::optional<Ending> at_epoch_end = end_epoch(watcher);
+  return ending ? ending : at_epoch_end;
+}
+
+std::optional<Timeline::Ending> Timeline::end_epoch(Watcher& watcher) {
+  now_ = {now_.run, progress_.finished};
+  if (progress_.finished < volume(launch().groups)) return std::nullopt;
+  survey_if_due(true);
+  const bool stops = watcher.run_ended();
+  leave_stepping();
+  now_ = {run_after(now_.run)};
+  progress_ = {};
+  stepped_seconds_ = 0;
+  if (!is_over()) checkpoints_.keep(now_.run);
+  return stops ? std::optional(Ending::Stopped) : std::nullopt;
+}
+
+}  // namespace kernscope::emulator::debug

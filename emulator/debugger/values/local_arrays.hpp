@@ -1,0 +1,10 @@
+#pragma once
+
+#include "emulator/debugger/values/scene.hpp"
+
+namespace kernscope::emulator::debug {
+
+/// Those that the work-item's frames have names for.
+std::vector<LocalArray> find_local_arrays(const Stage& stage, WorkItem who);
+
+}  // namespace kernscope::emulator::debug

@@ -1,0 +1,143 @@
+#include "emulator/host/call_stack.hpp"
+#include "model/languages/cuda/ptx_program.hpp"
+
+#include <dlfcn.h>
+#include <execinfo.h>
+#include <link.h>
+#include <llvm/DebugInfo/DWARF/DWARFContext.h>
+#include <llvm/Object/ObjectFile.h>
+
+#include <filesystem>
+#include <map>
+#include <mutex>
+
+namespace kernscope::emulator::api {
+namespace {
+
+struct Call {
+  SourceLocation line;
+  std::string function;
+};
+
+/// A program's or a library's line tables.
+class Lines {
+ public:
+  explicit Lines(const std::string& path) {
+    auto opened = llvm::object::ObjectFile::createObjectFile(path);
+    if (!opened) {
+      llvm::consumeError(opened.takeError());
+      return;
+    }
+    file_ = std::move(*opened);
+    dwarf_ =
+        llvm::DWARFContext::create(*file_.getBinary(), llvm::DWARFContext::ProcessDebugRelocations::Ignore,
+                                   nullptr, "", llvm::consumeError, llvm::consumeError);
+  }
+
+  /// The inlined ones first.
+  std::vector<Call> at(std::uint64_t address) {
+    if (!dwarf_) return {};
+    const llvm::DIInliningInfo frames = dwarf_->getInliningInfoForAddress(
+        {address},
+        {llvm::DILineInfoSpecifier::FileLineInfoKind::AbsoluteFilePath, llvm::DINameKind::LinkageName});
+    std::vector<Call> calls;
+    for (unsigned i = 0; i < frames.getNumberOfFrames(); ++i) {
+      const llvm::DILineInfo& frame = frames.getFrame(i);
+      const std::string file = std::filesystem::path(frame.FileName).lexically_normal();
+      // Not in opencl.hpp, Thrust or the CUDA runtime's wrappers.
+      if (frame.Line != 0 && !cuda::is_system_header(file))
+        calls.push_back({{file, frame.Line, frame.Column}, frame.FunctionName});
+    }
+    return calls;
+  }
+
+ private:
+  llvm::object::OwningBinary<llvm::object::ObjectFile> file_;
+  std::unique_ptr<llvm::DWARFContext> dwarf_;
+};
+
+struct Frame {
+  std::string module;  ///< Empty if it is ours or the loader's.
+  std::vector<Call> calls;
+};
+
+bool is_our_cuda(const std::filesystem::path& library) {
+  return library.filename().string().starts_with("libcuda") &&
+         library.parent_path().lexically_normal().string().ends_with("/kernscope/cuda");
+}
+
+/// The ICD loader, under whatever name: a Python wheel carries its own copy.
+bool is_opencl_loader(const link_map& module) {
+  void* library = *module.l_name != '\0' ? ::dlopen(module.l_name, RTLD_LAZY | RTLD_NOLOAD) : nullptr;
+  if (library == nullptr) return false;
+  Dl_info symbol{};
+  link_map* definer = nullptr;
+  ::dladdr1(::dlsym(library, "clGetPlatformIDs"), &symbol, reinterpret_cast<void**>(&definer),
+            RTLD_DL_LINKMAP);
+  ::dlclose(library);
+  return definer == &module;
+}
+
+Frame look_up(void* return_address) {
+  static std::map<std::string, Lines> modules;
+  Dl_info symbol{};
+  link_map* module = nullptr;
+  if (::dladdr1(return_address, &symbol, reinterpret_cast<void**>(&module), RTLD_DL_LINKMAP) == 0) return {};
+  const std::string name = std::filesystem::path(symbol.dli_fname).filename();
+  if (name.starts_with("libkernscope") || is_our_cuda(symbol.dli_fname) || is_opencl_loader(*module))
+    return {};
+  const std::string path = *module->l_name != '\0' ? module->l_name : "/proc/self/exe";
+  const std::uint64_t call = reinterpret_cast<std::uintptr_t>(return_address) - 1 - module->l_addr;
+  return {name, modules.try_emplace(path, path).first->second.at(call)};
+}
+
+/// Relative paths are a distribution's. A line further out, whose source is not here, is an interpreter's or
+/// a framework's, and says less than the name of the library that called.
+bool is_of_use(const std::string& file, bool is_in_caller) {
+  std::error_code ignored;
+  return file.starts_with('/') && (is_in_caller || std::filesystem::exists(file, ignored));
+}
+
+const Frame& frame_at(void* return_address) {
+  static std::mutex mutex;
+  static std::map<void*, Frame> known;
+  const std::scoped_lock lock(mutex);
+  const auto [entry, is_new] = known.try_emplace(return_address);
+  if (is_new) entry->second = look_up(return_address);
+  return entry->second;
+}
+
+}  // namespace
+
+CallStack CallStack::here() {
+  CallStack stack;
+  ::backtrace(stack.frames.data(), stack.frames.size());
+  return stack;
+}
+
+std::string CallStack::module() const {
+  const auto* outer =
+      std::ranges::find_if(frames, [](void* address) { return !frame_at(address).module.empty(); });
+  return outer != frames.end() ? frame_at(*outer).module : "the program";
+}
+
+SourceLocation CallStack::place() const {
+  SourceLocation caller;
+  // nvcc launches through a stub that is named after the kernel, and calls it from the kernel's own line.
+  std::string stubs;
+  for (void* address : frames) {
+    const Frame& frame = frame_at(address);
+    for (const auto& [line, function] : frame.calls) {
+      if (line.file.ends_with(".cudafe1.stub.c")) {
+        stubs += function;
+      } else if (is_of_use(line.file, caller.file.empty() || caller.file == frame.module)) {
+        if (stubs.empty() || stubs.find(function) == std::string::npos) return line;
+        stubs.clear();
+      }
+    }
+    if (caller.file.empty()) caller.file = frame.module;
+  }
+  return caller;
+}
+
+}  // namespace kernscope::emulator::api

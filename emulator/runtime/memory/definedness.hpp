@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "emulator/runtime/memory/pages.hpp"
+
+namespace kernscope::emulator {
+
+/// Which bits of a buffer have been written. One that is written from its start, as the host usually does it,
+/// or that is found to be wholly written, takes no memory.
+class Definedness {
+ public:
+  explicit Definedness(std::uint64_t size) : size_(size) {}
+
+  void mark_written(std::uint64_t offset, std::uint64_t size);
+  /// For a copy from `source`, which may be this one.
+  void take_bits(std::uint64_t offset, Definedness& source, std::uint64_t source_offset, std::uint64_t size);
+  bool is_whole();
+
+  /// A set bit for each written one, for a kernel to update; null if all are set and `may_lose` is false.
+  std::byte* bits_for_launch(bool may_lose);
+  /// The written bits of one byte.
+  [[nodiscard]] std::byte bits_at(std::uint64_t offset) const;
+  /// Those of every byte; empty if all are set. Unlike `is_whole`, these two leave a running launch's bits
+  /// alone.
+  [[nodiscard]] std::vector<std::byte> all_bits() const;
+  [[nodiscard]] bool has_bits(std::span<const std::byte> all) const;
+
+  [[nodiscard]] Definedness copy() const;
+  [[nodiscard]] bool is_copy_of(const Definedness& other) const;
+
+ private:
+  void make_bits();
+  [[nodiscard]] bool has_all_set() const;
+
+  std::uint64_t size_;
+  std::uint64_t written_prefix_ = 0;  ///< Without `bits_`, nothing after it is written.
+  Pages bits_;
+};
+
+}  // namespace kernscope::emulator

@@ -1,0 +1,210 @@
+// Threads take groups in order. A group that spins is parked, so that the group it waits for can start, and
+// parked groups take turns with new ones. If no group ends for a while, the threads pause and one of them
+// looks for proof of a deadlock: the whole machine coming back to a state that it has been in.
+
+#include "emulator/runtime/scheduler/scheduler.hpp"
+
+#include <llvm/Support/xxhash.h>
+
+#include <algorithm>
+#include <deque>
+#include <set>
+
+#include "emulator/runtime/faults/sync_faults.hpp"
+#include "emulator/runtime/state/group.hpp"
+#include "emulator/runtime/state/permutation.hpp"
+#include "model/support/stopwatch.hpp"
+
+namespace kernscope::emulator {
+namespace {
+
+// Groups alive at once: more than the largest GPUs hold, within a bound on memory.
+constexpr std::uint64_t kMaxLiveGroups = 8192;
+constexpr std::uint64_t kMaxLiveItems = 1 << 19;
+constexpr std::uint64_t kMaxLiveBytes = std::uint64_t{2} << 30;
+
+/// Threads claim about this many work-items at a time.
+constexpr std::uint64_t kItemsInAClaim = 1 << 14;
+constexpr unsigned kProofRounds = 4;
+/// Work that ends within these seconds gains nothing from the threads that it would have to wake.
+constexpr double kBrief = 100e-6;
+
+std::uint64_t hash_of(std::span<const std::byte> bytes) {
+  return llvm::xxh3_64bits({reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size()});
+}
+
+class Scheduler {
+ public:
+  Scheduler(const LaunchState& launch, ThreadPool& pool)
+      : launch_(launch),
+        pool_(pool),
+        total_(launch.groups.end - launch.groups.first),
+        max_live_(max_live_groups(launch)),
+        threads_(static_cast<unsigned>(std::min<std::uint64_t>(
+            {launch.detector != nullptr || launch.layout.uses_heap ? 1 : pool.size(), total_, max_live_}))) {
+    const bool may_spin = std::ranges::count(launch.layout.stops, StopKind::Spin, &StopPoint::kind) != 0;
+    // A group that is claimed but not started could be the one that another waits for.
+    if (!may_spin)
+      claim_size_ =
+          std::max<std::uint64_t>(std::min(kItemsInAClaim / launch.group_size, total_ / threads_ / 16), 1);
+  }
+
+  Outcome run() {
+    launch_.control.groups_done = 0;
+    launch_.control.groups_total = total_;
+    bool deadlocked = false;
+    if (launch_.kernel.ran_briefly) work([this] { return clock_.seconds() < kBrief; });
+    while (finished_ < total_ && !is_stopped() && !deadlocked) {
+      pausing_ = false;
+      pool_.run(threads_, [this] { work([] { return true; }); });
+      deadlocked = pausing_ && !is_stopped() && proves_deadlock();
+      patience_ *= 2;
+    }
+    launch_.kernel.ran_briefly = clock_.seconds() < kBrief;
+    return collect(deadlocked);
+  }
+
+ private:
+  [[nodiscard]] bool is_stopped() const {
+    return launch_.control.stop.load(std::memory_order_relaxed) != StopReason::None ||
+           launch_.is_race_suspected();
+  }
+
+  Group* idle_group() {
+    const std::scoped_lock lock(mutex_);
+    if (idle_.empty())
+      return groups_.size() < max_live_ ? &groups_.emplace_back(launch_, groups_.size()) : nullptr;
+    Group* group = idle_.back();
+    idle_.pop_back();
+    return group;
+  }
+
+  /// Puts a group in the list that suits it. A cancelled one stays as it stands, for the report.
+  void put_down(Group* group, Group::Status status) {
+    const std::scoped_lock lock(mutex_);
+    if (status == Group::Status::Finished) idle_.push_back(group);
+    if (status == Group::Status::Waiting) parked_.push_back(group);
+  }
+
+  void count_finished(std::uint64_t groups) {
+    launch_.control.groups_done.store(finished_ += groups, std::memory_order_relaxed);
+  }
+
+  /// Returns whether any group could be started.
+  bool start_new_groups(Group*& own) {
+    if (next_.load(std::memory_order_relaxed) >= total_) return false;
+    if (own == nullptr) own = idle_group();
+    if (own == nullptr) return false;
+    const std::uint64_t first = next_.fetch_add(claim_size_);
+    std::uint64_t finished = 0;
+    for (std::uint64_t index = first;
+         index < std::min(first + claim_size_, total_) && own != nullptr && !is_stopped(); ++index) {
+      own->start(launch_.groups.first + (launch_.seed ? Shuffle(*launch_.seed, total_)[index] : index));
+      const Group::Status status = own->run();
+      if (status == Group::Status::Finished) {
+        ++finished;
+      } else {
+        put_down(std::exchange(own, nullptr), status);
+      }
+    }
+    count_finished(finished);
+    return true;
+  }
+
+  /// Returns whether any group was parked.
+  bool resume_parked_group() {
+    std::unique_lock lock(mutex_);
+    if (parked_.empty()) return false;
+    Group* group = parked_.front();
+    parked_.pop_front();
+    lock.unlock();
+    const Group::Status status = group->run();
+    put_down(group, status);
+    if (status == Group::Status::Finished) count_finished(1);
+    return true;
+  }
+
+  template <class Condition>
+  void work(const Condition& may_go_on) {
+    Group* own = nullptr;
+    Stopwatch stalled;
+    for (std::uint64_t seen = finished_; !is_stopped() && !pausing_ && may_go_on();) {
+      const bool started = start_new_groups(own);
+      if (!resume_parked_group()) {
+        if (!started) break;
+      } else if (started || std::exchange(seen, finished_) != finished_) {
+        stalled = {};
+      } else if (stalled.seconds() > patience_) {
+        pausing_ = true;
+      }
+    }
+    if (own != nullptr) put_down(own, Group::Status::Finished);
+  }
+
+  [[nodiscard]] std::uint64_t fingerprint() const {
+    std::vector<std::uint64_t> parts;
+    for (const Buffer* buffer : launch_.memory.live_buffers()) parts.push_back(hash_of(buffer->data.bytes()));
+    for (const Group* group : parked_) parts.push_back(hash_of(group->own_memory()));
+    return hash_of(std::as_bytes(std::span(parts)));
+  }
+
+  /// On one thread a round is a function of the state, so a state that repeats will repeat for ever.
+  bool proves_deadlock() {
+    if (parked_.empty() || (next_ < total_ && (!idle_.empty() || groups_.size() < max_live_))) return false;
+    const std::size_t waiting = parked_.size();
+    std::set<std::uint64_t> states{fingerprint()};
+    for (unsigned round = 0; round < kProofRounds; ++round) {
+      for (std::size_t i = 0; i < waiting && !is_stopped(); ++i) resume_parked_group();
+      if (parked_.size() != waiting || is_stopped()) return false;
+      if (!states.insert(fingerprint()).second) return true;
+    }
+    return false;
+  }
+
+  Outcome collect(bool deadlocked) {
+    FaultLog faults(launch_);
+    std::map<std::uint64_t, std::string> output;
+    std::vector<const Group*> unfinished;
+    for (Group& group : groups_) {
+      faults.merge(std::move(group.faults));
+      output.merge(group.output);
+      if (group.is_running()) unfinished.push_back(&group);
+    }
+    Outcome outcome{.findings = faults.findings(),
+                    .completed = finished_ == total_,
+                    .counts = launch_.operation_counts()};
+    for (const auto& [group, text] : output) outcome.output += text;
+    if (!outcome.completed)
+      outcome.findings.push_back(describe_hang(launch_, unfinished, finished_, deadlocked));
+    return outcome;
+  }
+
+  const LaunchState& launch_;
+  ThreadPool& pool_;
+  const std::uint64_t total_;
+  const std::uint64_t max_live_;
+  const unsigned threads_;
+  const Stopwatch clock_;
+  std::uint64_t claim_size_ = 1;
+  double patience_ = 0.05;  ///< Seconds without an ended group before a pause.
+
+  std::atomic<std::uint64_t> next_ = 0;
+  std::atomic<std::uint64_t> finished_ = 0;
+  std::atomic<bool> pausing_ = false;
+  std::mutex mutex_;
+  std::deque<Group> groups_;
+  std::vector<Group*> idle_;
+  std::deque<Group*> parked_;
+};
+
+}  // namespace
+
+std::uint64_t max_live_groups(const LaunchState& launch) {
+  return std::max<std::uint64_t>(
+      std::min({kMaxLiveGroups, kMaxLiveItems / launch.group_size, kMaxLiveBytes / Group::footprint(launch)}),
+      2);
+}
+
+Outcome run_groups(const LaunchState& launch, ThreadPool& pool) { return Scheduler(launch, pool).run(); }
+
+}  // namespace kernscope::emulator

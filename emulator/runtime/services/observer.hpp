@@ -1,0 +1,33 @@
+#pragma once
+
+#include "emulator/runtime/definedness/origins.hpp"
+
+namespace kernscope::emulator {
+
+/// Is told what a group does while it runs a kernel that was compiled for stepping.
+class GroupObserver {
+ public:
+  GroupObserver() = default;
+  GroupObserver(const GroupObserver&) = delete;
+  GroupObserver& operator=(const GroupObserver&) = delete;
+  virtual ~GroupObserver() = default;
+
+  /// Before a write that may go to a buffer.
+  virtual void keep(const Bytespan& bytes) = 0;
+  /// After an access.
+  virtual void observe(std::uint32_t item, std::uint32_t site, const Bytespan& bytes, bool wrote) = 0;
+  /// Around a recursive call, which is given by its index in the SteppingLayout.
+  virtual void descend(std::uint32_t item, std::uint32_t call) = 0;
+  virtual void ascend(std::uint32_t item) = 0;
+};
+
+namespace calls {
+
+void keep_bytes(GroupState* state, const Object* object, std::uint64_t offset, std::uint64_t size);
+void observe_access(GroupState* state, std::uint32_t item, std::uint32_t site, const Object* object,
+                    std::uint64_t offset, std::uint64_t size, std::uint32_t wrote);
+void descend(GroupState* state, std::uint32_t item, std::uint32_t call);
+void ascend(GroupState* state, std::uint32_t item);
+
+}  // namespace calls
+}  // namespace kernscope::emulator

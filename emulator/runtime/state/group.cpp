@@ -1,0 +1,273 @@
+#include "emulator/runtime/state/group.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "emulator/runtime/faults/sync_faults.hpp"
+#include "emulator/runtime/faults/warp_faults.hpp"
+#include "emulator/runtime/races/race_detector.hpp"
+#include "emulator/runtime/races/race_screen.hpp"
+#include "emulator/runtime/state/permutation.hpp"
+#include "emulator/runtime/sync/sub_groups.hpp"
+
+namespace kernscope::emulator {
+namespace {
+
+/// How often a group's spinning work-items are resumed before the group gives up its thread.
+constexpr unsigned kSpinRounds = 2;
+
+constexpr std::uint64_t kTicksPerReading = 64;
+
+constexpr unsigned bit_of(StopKind kind) { return 1U << static_cast<unsigned>(kind); }
+
+/// The offsets of the parts of a group's memory, which starts with local memory.
+struct Parts {
+  explicit Parts(const LaunchState& launch) {
+    const KernelLayout& layout = launch.layout;
+    const std::uint64_t items = launch.group_size;
+    const bool meets = std::ranges::count(layout.stops, StopKind::Collective, &StopPoint::kind) != 0;
+    stops = aligned_size(launch.local_bytes);
+    const std::uint64_t row_bytes = row_length(items) * sizeof(std::uint32_t);
+    clock = stops + aligned_size(row_bytes);
+    words = clock + kObjectAlignment;
+    operands = words + aligned_size(layout.meeting_rows * row_bytes);
+    saved = operands + (meets ? aligned_size(items * kCollectiveOperands * sizeof(std::uint64_t)) : 0);
+    frames = saved + layout.saved_bytes;
+    end = frames + std::max(layout.frame_bytes, layout.frame_stride * items);
+  }
+
+  std::uint64_t stops, clock, words, operands, saved, frames, end;
+};
+
+}  // namespace
+
+Group::Group(const LaunchState& launch, std::size_t number)
+    : faults(launch),
+      origins(launch),
+      launch_(launch),
+      number_(number),
+      memory_(footprint(launch)),
+      local_cells_(launch.screen != nullptr
+                       ? (launch.local_bytes >> launch.layout.local_granule_shift) * sizeof(std::uint64_t)
+                       : 0) {
+  const Parts parts(launch);
+  state_ = {.num_groups = launch.num_groups,
+            .global_offset = launch.geometry.offset,
+            .rank = launch.geometry.rank,
+            .shared_bytes = launch.shared_bytes,
+            .objects = launch.objects.data(),
+            .arguments = launch.arguments.data(),
+            .stop = &launch.control.stop,
+            .local = memory_.data(),
+            .frames = memory_.data() + parts.frames,
+            .frame_stride = launch.layout.frame_stride,
+            .saved = memory_.data() + parts.saved,
+            .stops = reinterpret_cast<std::uint32_t*>(memory_.data() + parts.stops),
+            .operands = reinterpret_cast<std::uint64_t*>(memory_.data() + parts.operands),
+            .meeting_words = reinterpret_cast<std::uint32_t*>(memory_.data() + parts.words),
+            .group = this,
+            .local_cells = local_cells_.as<std::uint64_t>()};
+  clock_ = reinterpret_cast<std::uint64_t*>(memory_.data() + parts.clock);
+  std::fill(state_.stops + launch.group_size, state_.stops + row_length(launch.group_size), kReturnPoint);
+  if (launch.screen != nullptr) state_.launch_stamp = launch.screen->launch_stamp();
+  state_.owner = state_.launch_stamp + 1 + number;
+}
+
+std::uint64_t Group::footprint(const LaunchState& launch) { return Parts(launch).end; }
+
+void Group::start(std::uint64_t index) {
+  index_ = index;
+  state_.group_id = unflatten(index, launch_.num_groups);
+  common_stop_ = kStartPoint;
+  running_ = true;
+  barriers_passed_ = 0;
+  collectives_.reset();
+  copies.reset();
+  block_.reset();
+  *clock_ = 0;
+  origins.reset();
+  state_.local_stamp += 1 << kEpochShift;
+  if (launch_.screen != nullptr) state_.global_stamp = launch_.screen->first_stamp(index);
+  if (launch_.detector != nullptr) launch_.detector->start_group(*this);
+  // Local memory starts as never-written zeros, whichever group had it before.
+  if (launch_.local_bytes != 0)
+    std::memset(state_.local, launch_.layout.never_written_byte, launch_.local_bytes);
+  if (const Object* reserved = launch_.reserved_shared; reserved != nullptr && launch_.layout.uninit)
+    std::memset(defined_bits(*reserved), 0xff, reserved->size);
+}
+
+std::byte* Group::host_address(const Object& object, std::uint32_t item) const {
+  if (object.space == Space::Local) return state_.local + object.host;
+  if (object.space == Space::Private) return state_.frames + item * state_.frame_stride + object.host;
+  return reinterpret_cast<std::byte*>(object.host);  // NOLINT(performance-no-int-to-ptr)
+}
+
+std::byte* Group::defined_bits(const Object& object, std::uint32_t item) const {
+  if (!launch_.layout.uninit) return nullptr;
+  if (object.space == Space::Private) return state_.frames + item * state_.frame_stride + object.defined;
+  if (object.space == Space::Local) return state_.local + object.defined;
+  return object.buffer != nullptr ? object.buffer->defined_bits : nullptr;
+}
+
+std::uint64_t Group::read_clock() { return *clock_ += kTicksPerReading; }
+
+unsigned Group::kinds_present() const {
+  if (is_together()) return bit_of(kind_of(common_stop_));
+  unsigned kinds = 0;
+  for (std::uint32_t index = 0; index < warp_count(); ++index) {
+    warp(index).for_each_crowd(kWholeWarp,
+                               [&](std::uint32_t stop, std::uint32_t) { kinds |= bit_of(kind_of(stop)); });
+  }
+  return kinds;
+}
+
+void Group::pass_barrier(std::uint32_t stop, std::uint32_t flags, Scope scope) {
+  ++barriers_passed_;
+  if ((flags & kFenceLocal) != 0) state_.local_stamp += 1 << kEpochShift;
+  if ((flags & kFenceGlobal) != 0 && launch_.screen != nullptr)
+    state_.global_stamp = launch_.screen->next_stamp(state_.global_stamp);
+  if (launch_.detector != nullptr)
+    launch_.detector->barrier(*this, launch_.layout.stops[stop].site, flags, scope);
+  collectives_.pass_barrier(*this);
+  copies.stay_in_flight(*this);
+}
+
+std::uint32_t Group::enter(Region region, std::uint32_t first_row, std::uint32_t end_row,
+                           std::uint32_t first_x, std::uint32_t end_x) {
+  const std::uint32_t stop = region(&state_, first_row, end_row, first_x, end_x);
+  if (failure) std::rethrow_exception(std::exchange(failure, nullptr));
+  return stop;
+}
+
+void Group::run_row(std::uint32_t stop, std::uint32_t row, std::uint32_t first_x, std::uint32_t end_x) {
+  const RegionCode& code = launch_.kernel.regions[stop];
+  const std::uint32_t lanes = launch_.layout.stops[stop].lanes;
+  const std::uint32_t wide_from = lanes == 1 ? end_x : std::min((first_x + lanes - 1) & -lanes, end_x);
+  const std::uint32_t wide_until = std::max(end_x & -lanes, wide_from);
+  if (first_x < wide_from) enter(code.scalar, row, row + 1, first_x, wide_from);
+  if (wide_from < wide_until) enter(code.wide, row, row + 1, wide_from, wide_until);
+  if (wide_until < end_x) enter(code.scalar, row, row + 1, wide_until, end_x);
+}
+
+void Group::resume(std::uint32_t first_item, std::uint32_t end_item, std::uint32_t stop) {
+  const auto width = static_cast<std::uint32_t>(launch_.local_size[0]);
+  std::uint32_t row = first_item / width;
+  for (std::uint32_t item = first_item; item < end_item; item = ++row * width)
+    run_row(stop, row, item - row * width, std::min(end_item - row * width, width));
+}
+
+void Group::resume_lanes(std::uint32_t first_item, std::uint32_t lanes, std::uint32_t stop) {
+  if (launch_.seed) {
+    const Shuffle order(split_mix(split_mix(*launch_.seed, index_), stop), kWarpSize);
+    for (std::uint32_t turn = 0; turn < kWarpSize; ++turn) {
+      const std::uint32_t lane = order[turn];
+      if ((lanes >> lane & 1) != 0) resume(first_item + lane, first_item + lane + 1, stop);
+    }
+    return;
+  }
+  for (std::uint64_t rest = lanes; rest != 0;) {
+    const int first = std::countr_zero(rest);
+    const int end = first + std::countr_one(rest >> first);
+    resume(first_item + first, first_item + end, stop);
+    rest = rest >> end << end;
+  }
+}
+
+void Group::find_common_stop() {
+  const bool together =
+      std::memcmp(state_.stops, state_.stops + 1, stops().size_bytes() - sizeof(std::uint32_t)) == 0;
+  common_stop_ = together ? stops().front() : kMixedStops;
+}
+
+void Group::resume_all() {
+  const Size3& size = launch_.local_size;
+  const std::uint32_t lanes = launch_.layout.stops[common_stop_].lanes;
+  if (launch_.seed) {
+    const Shuffle order(split_mix(split_mix(*launch_.seed, index_), common_stop_), launch_.group_size);
+    for (std::uint32_t turn = 0; turn < launch_.group_size; ++turn) {
+      const std::uint32_t item = order[turn];
+      resume(item, item + 1, common_stop_);
+    }
+  } else if ((size[0] & (lanes - 1)) != 0) {
+    resume(0, launch_.group_size, common_stop_);
+  } else {
+    const RegionCode& code = launch_.kernel.regions[common_stop_];
+    common_stop_ = enter(lanes > 1 ? code.wide : code.scalar, 0, size[1] * size[2], 0, size[0]);
+    return;
+  }
+  find_common_stop();
+}
+
+void Group::resume_spinners() {
+  for (std::uint32_t item = 0; item < launch_.group_size; ++item) {
+    if (kind_of(state_.stops[item]) == StopKind::Spin) resume(item, item + 1, state_.stops[item]);
+  }
+  find_common_stop();
+}
+
+Group::Turn Group::finish() {
+  if (launch_.detector != nullptr) launch_.detector->end_group(*this);
+  running_ = false;
+  return Turn::Finished;
+}
+
+BlockScheduler::Progress Group::advance() {
+  const bool may_meet = !is_together() || kind_of(common_stop_) == StopKind::Meeting;
+  if (may_meet && launch_.layout.api == Api::Cuda) return block_.advance(*this);
+  if ((!is_together() || launch_.layout.stops[common_stop_].is_for_sub_group) && advance_sub_groups(*this))
+    return BlockScheduler::Progress::Moved;
+  if (!is_together() || kind_of(common_stop_) == StopKind::Spin) return BlockScheduler::Progress::Stuck;
+  if (kind_of(common_stop_) == StopKind::Barrier)
+    pass_barrier(common_stop_, state_.barrier_flags, static_cast<Scope>(state_.barrier_scope));
+  if (kind_of(common_stop_) == StopKind::Collective)
+    collectives_.perform(*this, launch_.layout.stops[common_stop_]);
+  resume_all();
+  return BlockScheduler::Progress::Moved;
+}
+
+Group::Turn Group::take_turn() {
+  if (common_stop_ == kReturnPoint) {
+    collectives_.check_all_awaited(*this);
+    return finish();
+  }
+  const unsigned kinds = kinds_present();
+  if ((kinds & bit_of(StopKind::Cancelled)) != 0 || launch_.is_race_suspected()) return Turn::Cancelled;
+  if ((kinds & bit_of(StopKind::Trap)) != 0) {
+    report_traps(*this);
+    return finish();
+  }
+  const BlockScheduler::Progress progress = advance();
+  if (progress == BlockScheduler::Progress::Abandoned) return finish();
+  if (progress == BlockScheduler::Progress::Moved) return Turn::Moved;
+  if ((kinds & bit_of(StopKind::Spin)) != 0) return Turn::Spinning;
+  const auto report_calls = launch_.layout.api == Api::Cuda ? report_unmet_masks : report_split_sub_groups;
+  if (!report_calls(*this)) report_divergence(*this);
+  return finish();
+}
+
+Group::Status Group::run() {
+  state_.spin_budget = kSpinBudget;
+  for (unsigned spin_rounds = 0;;) {
+    const Turn turn = take_turn();
+    if (turn == Turn::Finished) return Status::Finished;
+    if (turn == Turn::Cancelled) return Status::Cancelled;
+    if (turn == Turn::Moved) continue;
+    if (++spin_rounds > kSpinRounds) return Status::Waiting;
+    resume_spinners();
+  }
+}
+
+std::uint64_t calls::read_clock(GroupState* state, std::uint32_t /*item*/, std::uint32_t /*site*/) {
+  return state->group->read_clock();
+}
+
+void calls::count_block(GroupState* state, std::uint32_t /*item*/, std::uint32_t /*site*/,
+                        std::uint64_t block) {
+  state->group->launch().block_runs[block].fetch_add(1, std::memory_order_relaxed);
+}
+
+const Object* calls::find_object(const GroupState* state, std::uint64_t address) noexcept {
+  return &state->group->launch().find_object(address);
+}
+
+}  // namespace kernscope::emulator

@@ -1,0 +1,126 @@
+#pragma once
+
+#include <exception>
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "emulator/abi/memory_order.hpp"
+#include "emulator/runtime/definedness/origins.hpp"
+#include "emulator/runtime/state/fault_log.hpp"
+#include "emulator/runtime/state/launch_state.hpp"
+#include "emulator/runtime/sync/block_scheduler.hpp"
+#include "emulator/runtime/sync/collectives.hpp"
+#include "emulator/runtime/sync/thread_copies.hpp"
+
+namespace kernscope::emulator {
+
+class GroupObserver;
+
+/// Runs one group at a time, and holds its memory. Any thread may run it, but only one at once.
+/// It changes at every barrier, so it must not share a cache line with anything that other threads read.
+class alignas(kObjectAlignment) Group {
+ public:
+  enum class Status : std::uint8_t {
+    Finished,
+    Waiting,  ///< It is spinning, perhaps for another group, which should get a turn.
+    Cancelled,
+  };
+
+  enum class Turn : std::uint8_t { Moved, Spinning, Finished, Cancelled };
+
+  /// `number` counts the launch's Group objects, from 0.
+  Group(const LaunchState& launch, std::size_t number);
+  Group(const Group&) = delete;
+  Group& operator=(const Group&) = delete;
+
+  /// The host memory that one group of this launch takes.
+  static std::uint64_t footprint(const LaunchState& launch);
+
+  void start(std::uint64_t index);
+  Status run();
+  /// One round of `run`: ends the group, or takes it past its barrier or meetings. Spinners are left alone.
+  Turn take_turn();
+
+  [[nodiscard]] const LaunchState& launch() const { return launch_; }
+  [[nodiscard]] GroupState& state() { return state_; }
+  [[nodiscard]] std::size_t number() const { return number_; }
+  /// Which of the launch's groups it is running.
+  [[nodiscard]] std::uint64_t index() const { return index_; }
+  [[nodiscard]] bool is_running() const { return running_; }
+  [[nodiscard]] std::uint64_t barriers_passed() const { return barriers_passed_; }
+  [[nodiscard]] std::span<const std::uint32_t> stops() const { return {state_.stops, launch_.group_size}; }
+  [[nodiscard]] std::span<std::uint64_t, kCollectiveOperands> operands(std::uint32_t item) const {
+    return std::span<std::uint64_t, kCollectiveOperands>(state_.operands + item * kCollectiveOperands,
+                                                         kCollectiveOperands);
+  }
+  [[nodiscard]] std::uint32_t warp_count() const { return (launch_.group_size + kWarpSize - 1) / kWarpSize; }
+  [[nodiscard]] Warp warp(std::uint32_t index) const {
+    const std::uint32_t first = index * kWarpSize;
+    return {first,
+            std::span<const std::uint32_t, kWarpSize>(state_.stops + first, kWarpSize),
+            {state_.meeting_words + first, row_length(launch_.group_size),
+             launch_.layout.meetings_track_definedness}};
+  }
+  /// Where the object's first byte is for this work-item. The object is not on the stack.
+  [[nodiscard]] std::byte* host_address(const Object& object, std::uint32_t item) const;
+  /// The same for its definedness bits; null if it is wholly written.
+  [[nodiscard]] std::byte* defined_bits(const Object& object, std::uint32_t item = 0) const;
+  /// Everything that decides what the group does next, apart from global memory.
+  [[nodiscard]] std::span<const std::byte> own_memory() const { return memory_.bytes(); }
+
+  /// Whether all work-items stand at the same stop.
+  [[nodiscard]] bool is_together() const { return common_stop_ != kMixedStops; }
+  /// They do.
+  void resume_all();
+  void resume(std::uint32_t first_item, std::uint32_t end_item, std::uint32_t stop);
+  /// `lanes` count from `first_item`, and stand at `stop`. `find_common_stop` must follow.
+  void resume_lanes(std::uint32_t first_item, std::uint32_t lanes, std::uint32_t stop);
+  void find_common_stop();
+  /// Tells the race checks of a barrier of the whole group.
+  void pass_barrier(std::uint32_t stop, std::uint32_t flags, Scope scope);
+  /// Ticks at each reading, so that runs repeat exactly.
+  std::uint64_t read_clock();
+
+  /// Counts a fault. `describe` returns a Description, and is called only for the first work-item.
+  template <class Describe>
+  void report(FindingKind kind, std::uint32_t site, std::uint32_t item, const Describe& describe) {
+    faults.record(kind, site, {index_, item}, describe);
+  }
+
+  FaultLog faults;
+  Origins origins;
+  ThreadCopies copies;
+  std::map<std::uint64_t, std::string> output;  ///< By group.
+  GroupObserver* observer = nullptr;            ///< Needed when stepping.
+  std::exception_ptr failure;  ///< Of a call from generated code. It is thrown once that code returns.
+
+ private:
+  [[nodiscard]] StopKind kind_of(std::uint32_t stop) const { return launch_.layout.stops[stop].kind; }
+  /// A bit for each StopKind at which some work-item stands.
+  [[nodiscard]] unsigned kinds_present() const;
+  /// Takes a group that stands at barriers, collectives or meetings a step further.
+  BlockScheduler::Progress advance();
+  std::uint32_t enter(Region region, std::uint32_t first_row, std::uint32_t end_row, std::uint32_t first_x,
+                      std::uint32_t end_x);
+  /// Whole vectors go in lanes, and the work-items on either side of them one by one.
+  void run_row(std::uint32_t stop, std::uint32_t row, std::uint32_t first_x, std::uint32_t end_x);
+  void resume_spinners();
+  Turn finish();
+
+  const LaunchState& launch_;
+  std::size_t number_;
+  Pages memory_;
+  Pages local_cells_;
+  GroupState state_;
+  Collectives collectives_;
+  BlockScheduler block_;
+  std::uint64_t* clock_ = nullptr;  ///< In `memory_`, since it decides what the group does.
+  std::uint64_t index_ = 0;
+  std::uint64_t barriers_passed_ = 0;
+  std::uint32_t common_stop_ = kStartPoint;
+  bool running_ = false;
+};
+
+}  // namespace kernscope::emulator

@@ -1,0 +1,61 @@
+#include "emulator/runtime/sync/block_scheduler.hpp"
+
+#include <algorithm>
+
+#include "emulator/runtime/state/group.hpp"
+#include "emulator/runtime/sync/full_shuffles.hpp"
+#include "emulator/runtime/sync/warp_meetings.hpp"
+
+namespace kernscope::emulator {
+namespace {
+
+/// A CUDA block has at most 1,024 threads.
+constexpr std::uint32_t kMaxWarps = 32;
+
+/// Returns whether any thread moved.
+bool resume(Group& group, std::span<const std::uint32_t> released) {
+  std::uint32_t threads = 0;
+  for (const std::uint32_t lanes : released)
+    threads += lanes == kWholeWarp ? kWarpSize : std::popcount(lanes);
+  if (threads == 0) return false;
+  if (threads == group.launch().group_size && group.is_together()) {
+    group.resume_all();
+    return true;
+  }
+  for (std::uint32_t index = 0; index < released.size(); ++index) {
+    const Warp warp = group.warp(index);
+    for (std::uint32_t lanes = released[index]; lanes != 0 && !group.launch().is_race_suspected();
+         lanes = meet_in_warp(group, warp)) {
+      warp.for_each_crowd(lanes, [&](std::uint32_t point, std::uint32_t crowd) {
+        group.resume_lanes(warp.first_item, crowd, point);
+      });
+    }
+  }
+  group.find_common_stop();
+  return true;
+}
+
+bool shuffle_whole_block(const Group& group) {
+  if (!group.is_together() || group.launch().group_size % kWarpSize != 0) return false;
+  const StopPoint& stop = group.launch().layout.stops[group.stops().front()];
+  return stop.kind == StopKind::Meeting && stop.meeting == Meeting::Shuffle &&
+         shuffle_full_warps(group.warp(0).words, group.warp_count());
+}
+
+}  // namespace
+
+BlockScheduler::Progress BlockScheduler::advance(Group& group) {
+  if (shuffle_whole_block(group)) {
+    group.resume_all();
+    return Progress::Moved;
+  }
+  std::array<std::uint32_t, kMaxWarps> lanes{};
+  const auto released = std::span(lanes).first(group.warp_count());
+  for (std::uint32_t index = 0; index < released.size(); ++index)
+    released[index] = meet_in_warp(group, group.warp(index));
+  if (resume(group, released)) return Progress::Moved;
+  if (!barriers_.pass(group, released)) return Progress::Abandoned;
+  return resume(group, released) ? Progress::Moved : Progress::Stuck;
+}
+
+}  // namespace kernscope::emulator

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "emulator/runtime/sync/block_barriers.hpp"
+
+namespace kernscope::emulator {
+
+/// Moves on a CUDA block whose threads stand at meetings, or at different places.
+class BlockScheduler {
+ public:
+  enum class Progress : std::uint8_t { Moved, Stuck, Abandoned };
+
+  void reset() { barriers_.reset(); }
+  Progress advance(Group& group);
+
+ private:
+  BlockBarriers barriers_;
+};
+
+}  // namespace kernscope::emulator

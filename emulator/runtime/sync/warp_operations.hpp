@@ -1,0 +1,15 @@
+#pragma once
+
+#include "emulator/runtime/state/warp.hpp"
+
+namespace kernscope::emulator {
+
+class Group;
+
+/// Gives each of `lanes`, which have all arrived, its results of a warp meeting.
+void perform_warp_operation(Group& group, const Warp& warp, const StopPoint& stop, std::uint32_t lanes);
+
+/// Gives the lanes zeros, after a misuse has been reported.
+void give_zeros(const Warp& warp, const StopPoint& stop, std::uint32_t lanes);
+
+}  // namespace kernscope::emulator

@@ -1,0 +1,141 @@
+#include "exec/common/gate.hpp"
+
+#include <pthread.h>
+#include <unistd.h>
+
+#include <condition_variable>
+#include <cstdlib>
+#include <mutex>
+#include <utility>
+
+#include "exec/common/session.hpp"
+#include "model/backend/default_arithmetic.hpp"
+#include "model/support/exhaustion.hpp"
+
+namespace kernscope::emulator::api {
+namespace {
+
+struct Runtime {
+  std::mutex mutex;
+  std::condition_variable_any changed;
+  std::vector<std::function<void()>> callbacks;
+  std::optional<Session> session;
+  /// A call that fails again with other numbers is the same finding, so it gets the same words.
+  std::map<std::tuple<std::string, int, SourceLocation, std::string>, std::string> first_reasons;
+};
+
+/// It is never destroyed, since the program's own destructors may call us.
+Runtime& runtime() {
+  static auto* const instance = new Runtime;
+  return *instance;
+}
+
+void run_callbacks() {
+  Runtime& state = runtime();
+  while (!state.callbacks.empty()) {
+    const auto callbacks = std::exchange(state.callbacks, {});
+    state.mutex.unlock();
+    for (const auto& callback : callbacks) callback();
+    state.mutex.lock();
+  }
+}
+
+void report(const char* call, const Refusal& refusal, const std::string& status) {
+  if (refusal.blame == Blame::None) return;
+  const SourceLocation where = CallStack::here().place();
+  std::string words = refusal.what();
+  std::erase_if(words, [](char letter) { return letter == '-' || (letter >= '0' && letter <= '9'); });
+  const std::tuple key(call, refusal.status, where, words);
+  // Without a line, only the words tell two mistakes apart.
+  const std::string reason = where.line == 0
+                                 ? refusal.what()
+                                 : runtime().first_reasons.try_emplace(key, refusal.what()).first->second;
+  const std::string message = fmt::format("{} returns {}: {}", call, status, reason);
+  if (refusal.blame >= Blame::Lacking) {
+    session().report(Failure{where, message, "",
+                             refusal.blame == Blame::Lacking ? Verdict::BadInput : Verdict::BackendFailed});
+    return;
+  }
+  session().report({.kind = refusal.kind,
+                    .severity = refusal.blame == Blame::Error ? Severity::Error : Severity::Warning,
+                    .message = message,
+                    .where = where,
+                    .related = refusal.notes});
+}
+
+int attempt(const char* call, const std::function<void()>& work, std::string (*status_name)(int)) {
+  const DefaultArithmetic arithmetic;
+  try {
+    work();
+    return 0;
+  } catch (const Refusal& refusal) {
+    report(call, refusal, status_name(refusal.status));
+    return refusal.status;
+  }
+}
+
+/// Without the memory to tell `exec`, the process ends: going on would lose the failure.
+void report_failure(const char* call, std::string_view cause) {
+  try {
+    session().report(Failure{{}, fmt::format("{} failed: {}", call, cause), "", Verdict::BackendFailed});
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "kernscope: error: %s failed: %.*s\n", call, static_cast<int>(cause.size()),
+                 cause.data());
+    if (is_exhaustion(error)) ::_exit(static_cast<int>(Verdict::BackendFailed));
+  }
+}
+
+void conclude(int /*status*/, void* /*argument*/) {
+  Runtime& state = runtime();
+  const std::unique_lock lock(state.mutex, std::try_to_lock);
+  if (!lock || !state.session) return;
+  if (state.session->is_in_own_process()) dialect().report_leaks();
+  state.session->flush();
+}
+
+/// Other libraries' destructors may still release objects. A handler that is registered now runs after them.
+[[gnu::destructor]] void at_unloading() { ::on_exit(conclude, nullptr); }
+
+/// A child must inherit neither a held lock nor launches that are still to be counted.
+[[gnu::constructor]] void at_loading() {
+  const auto prepare = [] {
+    Runtime& state = runtime();
+    state.mutex.lock();
+    if (state.session) state.session->flush();
+  };
+  const auto resume = [] { runtime().mutex.unlock(); };
+  ::pthread_atfork(prepare, resume, resume);
+}
+
+}  // namespace
+
+int serve(const char* call, const std::function<void()>& work, std::string (*status_name)(int)) {
+  Runtime& state = runtime();
+  const std::scoped_lock lock(state.mutex);
+  int status = 0;
+  try {
+    status = attempt(call, work, status_name);
+  } catch (const std::exception& error) {
+    status = is_exhaustion(error) ? dialect().out_of_host_memory : dialect().failure;
+    report_failure(call, is_exhaustion(error) ? kNoMemory : error.what());
+  }
+  run_callbacks();
+  return status;
+}
+
+Session& session() {
+  std::optional<Session>& held = runtime().session;
+  return held ? *held : held.emplace(dialect().api, dialect().own_limits);
+}
+
+void call_later(std::function<void()> callback) { runtime().callbacks.push_back(std::move(callback)); }
+
+void wait_until(const std::function<bool()>& is_done) {
+  if (is_done()) return;
+  run_callbacks();
+  runtime().changed.wait(runtime().mutex, is_done);
+}
+
+void wake_waiters() { runtime().changed.notify_all(); }
+
+}  // namespace kernscope::emulator::api

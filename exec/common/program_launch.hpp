@@ -1,0 +1,23 @@
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include "emulator/host/call_stack.hpp"
+#include "model/backend/backend.hpp"
+
+namespace kernscope::emulator::api {
+
+/// A launch that a checked program asks for.
+struct ProgramLaunch {
+  const ProgramSource& source;
+  const KernelSignature& kernel;
+  Launch launch;
+  std::map<BufferHandle, BufferAccess> buffers;
+  CallStack caller;
+  std::string obstacle;                   ///< Why no launch file could stand for it, if none could.
+  std::function<void(Finding&)> explain;  ///< Sees each finding, and may add to it.
+  std::string_view note;                  ///< Of its program.
+};
+
+}  // namespace kernscope::emulator::api

@@ -1,0 +1,195 @@
+#include "exec/common/session.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "emulator/host/statics.hpp"
+#include "exec/common/capture.hpp"
+#include "model/backend/time_limit.hpp"
+#include "model/report/attempt.hpp"
+#include "model/support/exhaustion.hpp"
+#include "model/support/text.hpp"
+
+namespace kernscope::emulator::api {
+namespace {
+
+constexpr double kFlushSeconds = 0.2;
+
+DeviceLimits completed(DeviceLimits limits, const DeviceLimits& own) {
+  for (const auto field :
+       {&DeviceLimits::max_group_size, &DeviceLimits::local_bytes, &DeviceLimits::constant_bytes,
+        &DeviceLimits::constant_arguments, &DeviceLimits::parameter_bytes, &DeviceLimits::buffer_bytes}) {
+    if (limits.*field == kNoLimit) limits.*field = own.*field;
+  }
+  for (std::uint64_t& size : limits.max_local_size) size = std::min(size, limits.max_group_size);
+  return limits;
+}
+
+/// Shows `exec` what is running, for as long as it lives.
+class RunningMark {
+ public:
+  RunningMark(ExecCounters& counters, std::uint64_t number, std::string_view kernel) {
+    for (RunningLaunch& slot : counters.running) {
+      if (std::uint64_t free = 0; !slot.number.compare_exchange_strong(free, number)) continue;
+      slot.kernel[kernel.copy(slot.kernel.data(), slot.kernel.size() - 1)] = '\0';
+      slot_ = &slot;
+      break;
+    }
+  }
+  RunningMark(const RunningMark&) = delete;
+  RunningMark& operator=(const RunningMark&) = delete;
+  ~RunningMark() {
+    if (slot_ != nullptr) slot_->number = 0;
+  }
+
+ private:
+  RunningLaunch* slot_ = nullptr;
+};
+
+bool is_new_among(std::vector<Finding>& earlier, const Finding& finding) {
+  const std::size_t before = earlier.size();
+  add_finding(earlier, finding);
+  return earlier.size() != before;
+}
+
+}  // namespace
+
+Session::Session(Api api, const DeviceLimits& own_limits) : process_(::getpid()) {
+  keep_statics_at_exit();
+  if (const char* path = std::getenv(kExecVariable)) {
+    settings_ = folder_.emplace(std::filesystem::path(path)).settings();
+    folder_->counters().was_reached = true;
+  } else if (const char* checks = std::getenv("KERNSCOPE_CHECKS")) {
+    settings_.checks = parse_checks(checks);
+  }
+  if (settings_.api_without_limits == api) {
+    const std::string problem =
+        fmt::format("the device given to --device has no limits for {}, which the program uses",
+                    api == Api::Cuda ? "CUDA" : "OpenCL");
+    report(Failure{{}, problem});
+  }
+  if (api == Api::Cuda) settings_.limits = settings_.cuda_limits;
+  for (const std::string& file : settings_.suppression_files) suppressions_.read(file);
+  emulator_ = open({.checks = settings_.checks,
+                    .threads = settings_.threads,
+                    .control = &control_,
+                    .limits = completed(settings_.limits, own_limits),
+                    .counts_operations = settings_.counts_operations});
+  settings_.limits = emulator_->device().limits;
+  queue_ = emulator_->create_queue();
+  if (folder_) set_last_words([this] { folder_->append({{.failures = {exhaustion_failure()}}}); });
+}
+
+bool Session::is_in_own_process() const { return process_ == ::getpid(); }
+
+void Session::add_source(const std::string& name, const std::string& text) {
+  suppressions_.add_source(name, text);
+  sources_.try_emplace(name, text);
+}
+
+void Session::attach_source(const std::string& name) {
+  if (auto source = sources_.extract(name)) unsent_.sources.insert(std::move(source));
+}
+
+void Session::copy(const BufferCopy& copy) { emulator_->wait(emulator_->copy(queue_, copy)); }
+
+bool Session::add(Finding finding) {
+  if (settings_.checks.strict) finding.severity = Severity::Error;
+  if (suppressions_.silences(finding)) {
+    add_finding(unsent_.report.silenced, std::move(finding));
+    return false;
+  }
+  attach_source(finding.where.file);
+  for (const Note& note : finding.related) attach_source(note.where.file);
+  const bool is_new = is_new_among(seen_, finding);
+  add_finding(unsent_.report.findings, std::move(finding));
+  return is_new;
+}
+
+void Session::report(Finding finding) {
+  add(std::move(finding));
+  flush();
+}
+
+void Session::report(Failure failure) {
+  attach_source(failure.where.file);
+  unsent_.report.failures.push_back(std::move(failure));
+  flush();
+}
+
+bool Session::run(const ProgramLaunch& launch) {
+  const std::string& kernel = launch.kernel.name;
+  const bool is_checked = settings_.kernels.empty() || std::ranges::count(settings_.kernels, kernel) != 0;
+  const std::uint64_t number = folder_ ? ++folder_->counters().launches : ++launches_;
+  std::optional<RunningMark> mark;
+  if (folder_) mark.emplace(folder_->counters(), number, kernel);
+  std::optional<Capture> capture;
+  const auto pass_on_saved = [&] {
+    if (capture) unsent_.saved = capture->take_saved();
+    if (!unsent_.saved.empty()) flush();
+  };
+  if (folder_) capture.emplace(*folder_, *emulator_, launch, number, is_checked);
+  pass_on_saved();
+
+  emulator_->check_races(is_checked && settings_.checks.races);
+  Outcome outcome = [&] {
+    const TimeLimit limit(control_, settings_.timeout);
+    return emulator_->wait(emulator_->launch(queue_, launch.launch));
+  }();
+  if (!outcome.output.empty()) {
+    std::fwrite(outcome.output.data(), 1, outcome.output.size(), stdout);
+    std::fflush(stdout);
+  }
+
+  if (is_checked && !launch.note.empty()) unsent_.report.notes.emplace(launch.note);
+  if (!is_checked && outcome.completed) outcome.findings.clear();
+  for (Finding& finding : outcome.findings) {
+    const Severity severity = finding.severity;
+    const SourceLocation caller = launch.caller.place();
+    if (finding.where.file.empty()) finding.where = caller;
+    finding.related.push_back({caller, fmt::format("in the program's launch {}", number)});
+    if (launch.explain) launch.explain(finding);
+    if (add(std::move(finding)) && capture) capture->save_for(severity);
+  }
+  Geometry geometry = launch.launch.geometry;
+  if (outcome.local_size) geometry.local = outcome.local_size;
+  add_launches(unsent_.report.launches, {.kernel = kernel,
+                                         .device = "emulator",
+                                         .geometry = geometry,
+                                         .compile_seconds = outcome.compile_seconds,
+                                         .run_seconds = outcome.run_seconds,
+                                         .api = launch.kernel.api,
+                                         .local_size_chosen = !launch.launch.geometry.local,
+                                         .counts = std::move(outcome.counts),
+                                         .launches = 1});
+  pass_on_saved();
+  const bool is_first = launched_.insert(kernel).second;
+  if (is_first || !unsent_.report.findings.empty() || since_flush_.seconds() > kFlushSeconds) flush();
+  return outcome.completed;
+}
+
+void Session::print_unsent() {
+  for (const auto& [name, text] : unsent_.sources) lines_.add(name, text);
+  for (const Finding& finding : unsent_.report.findings) {
+    if (is_new_among(printed_, finding))
+      fmt::print(stderr, "{}", DiagnosticWriter(false, lines_).format(finding));
+  }
+  for (const Failure& failure : unsent_.report.failures)
+    fmt::print(stderr, "{}", DiagnosticWriter(false, lines_).format_error(failure.where, failure.message));
+}
+
+void Session::flush() {
+  try {
+    if (folder_) folder_->append(unsent_);
+  } catch (const BackendError&) {
+    print_unsent();  // This process may have outlived exec.
+  }
+  if (!folder_) print_unsent();
+  unsent_ = {};
+  since_flush_ = {};
+}
+
+}  // namespace kernscope::emulator::api

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <set>
+
+#include "emulator/emulator.hpp"
+#include "exec/common/program_launch.hpp"
+#include "model/findings/suppressions.hpp"
+#include "model/report/exec_folder.hpp"
+#include "model/support/stopwatch.hpp"
+
+namespace kernscope::emulator::api {
+
+/// A checked process's emulator, and where its findings go: to `exec`, or without one to standard error.
+/// One thread calls at a time.
+class Session {
+ public:
+  /// `own_limits` apply where `exec` sets none.
+  Session(Api api, const DeviceLimits& own_limits);
+
+  [[nodiscard]] const ExecSettings& settings() const { return settings_; }
+  [[nodiscard]] Emulator& emulator() const { return *emulator_; }
+  /// False in a forked child, which has only a copy of its parent's objects.
+  [[nodiscard]] bool is_in_own_process() const;
+
+  /// For a text that no file holds.
+  void add_source(const std::string& name, const std::string& text);
+  /// Keeps what was never written so.
+  void copy(const BufferCopy& copy);
+  /// Returns false if the launch was stopped.
+  bool run(const ProgramLaunch& launch);
+
+  // These are passed on at once, so that a crash loses none.
+  void report(Finding finding);
+  void report(Failure failure);
+  /// Passes on the launches that had nothing to report.
+  void flush();
+
+ private:
+  /// Returns whether it is the first of its kind at its place.
+  bool add(Finding finding);
+  void attach_source(const std::string& name);
+  void print_unsent();
+
+  std::optional<ExecFolder> folder_;
+  ExecSettings settings_;
+  int process_;
+  RunControl control_;
+  std::unique_ptr<Emulator> emulator_;
+  QueueHandle queue_{};
+  Suppressions suppressions_;
+  std::map<std::string, std::string> sources_;  ///< Those that `exec` has not been sent.
+  std::vector<Finding> seen_;
+  std::set<std::string> launched_;
+  std::uint64_t launches_ = 0;
+  ExecRecord unsent_;
+  Stopwatch since_flush_;
+  SourceLines lines_;
+  std::vector<Finding> printed_;
+};
+
+}  // namespace kernscope::emulator::api

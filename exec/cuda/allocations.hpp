@@ -1,0 +1,55 @@
+#pragma once
+
+#include <optional>
+
+#include "emulator/host/call_stack.hpp"
+#include "exec/cuda/api.hpp"
+#include "model/backend/backend.hpp"
+
+namespace kernscope::emulator::api::cuda {
+
+/// Memory that kernels may use. All but a device's own has its real address, since the host uses it too.
+struct Allocation {
+  enum class Kind : std::uint8_t { Device, Managed, Pinned, Registered };
+
+  Kind kind = Kind::Device;
+  std::string name;
+  Address address = 0;
+  std::uint64_t size = 0;
+  BufferHandle buffer{};
+  Handle owner = nullptr;
+  bool is_variable = false;
+  bool outlives_context = false;
+  unsigned flags = 0;
+  CallStack made = CallStack::here();
+  std::optional<CallStack> freed;
+
+  [[nodiscard]] bool is_pinned() const { return kind == Kind::Pinned || kind == Kind::Registered; }
+  /// Where it was freed, if it was, and where it was made.
+  [[nodiscard]] std::vector<Note> history() const;
+};
+
+/// `host` is for registered memory.
+Allocation& allocate(Allocation::Kind kind, std::uint64_t size, Handle owner, Address host = 0);
+/// Takes over a module's variable.
+Allocation& add_variable(const std::string& name, BufferHandle buffer, bool is_managed, Handle module);
+
+void release(Allocation& allocation);
+void free_all_owned_by(Handle owner);
+
+/// The allocation, live or freed, that an address lies in or has strayed from; null if there is none.
+Allocation* allocation_near(Address address);
+/// Null unless the address lies inside a live one.
+Allocation* allocation_at(Address address);
+bool overlaps_allocation(Address address, std::uint64_t size);
+/// Refuses the call, saying what the address is, unless `size` bytes from there lie in a live allocation.
+Allocation& require_allocation(Address address, std::uint64_t size, std::string_view role);
+/// Whether the process itself could read there.
+bool is_host_address(Address address);
+
+/// The host's own writes cannot be seen, so all that it can reach counts as written.
+void trust_host_writes();
+std::uint64_t allocated_bytes();
+void report_leaks();
+
+}  // namespace kernscope::emulator::api::cuda

@@ -1,0 +1,166 @@
+#include "exec/cuda/launch.hpp"
+
+#include "exec/common/session.hpp"
+#include "exec/cuda/context.hpp"
+#include "exec/cuda/device.hpp"
+#include "exec/cuda/functions.hpp"
+#include "exec/cuda/launch_arguments.hpp"
+#include "exec/cuda/streams.hpp"
+#include "model/backend/launch_needs.hpp"
+#include "model/languages/cuda/ptx_program.hpp"
+
+namespace kernscope::emulator::api::cuda {
+namespace {
+
+// Of CUlaunchAttributeID. The others are hints.
+constexpr int kCooperative = 2;
+constexpr int kClusterSize = 4;
+constexpr int kProgrammaticEvent = 7;
+constexpr int kCompletionEvent = 12;
+
+Size3 sizes_of(const Dim3& dim) { return {dim.x, dim.y, dim.z}; }
+
+Geometry geometry_of(const LaunchShape& shape) {
+  Geometry geometry{.local = sizes_of(shape.block)};
+  std::ranges::transform(sizes_of(shape.grid), sizes_of(shape.block), geometry.global.begin(),
+                         std::multiplies());
+  geometry.rank = geometry.global[1] > 1 ? 2 : 1;
+  if (geometry.global[2] > 1) geometry.rank = 3;
+  return geometry;
+}
+
+[[noreturn]] void refuse_size(int status, const KernelSignature& kernel, const std::string& fault) {
+  Refusal refusal(status, fmt::format("kernel '{}' cannot be launched: {}", kernel.name, fault));
+  refusal.kind = FindingKind::Limit;
+  throw Refusal(refusal);
+}
+
+void check_size(const Function& function, const LaunchShape& shape) {
+  const KernelSignature& kernel = *function.kernel;
+  if (std::ranges::count(sizes_of(shape.grid), 0) + std::ranges::count(sizes_of(shape.block), 0) != 0)
+    refuse_size(kInvalidValue, kernel, "a size of its grid or block is 0");
+  const LaunchNeeds needs{geometry_of(shape), shape.shared_bytes, kernel.parameter_bytes};
+  if (const auto broken = broken_limits(needs, kernel, session().settings().limits); !broken.empty())
+    refuse_size(kInvalidValue, kernel, broken.front());
+  if (std::cmp_greater(shape.shared_bytes, function.most_dynamic_bytes)) {
+    refuse_size(kInvalidValue, kernel,
+                fmt::format("it asks for {} bytes of dynamic shared memory, but has {} until its attribute "
+                            "MaxDynamicSharedMemorySize is raised",
+                            shape.shared_bytes, function.most_dynamic_bytes));
+  }
+  if (!shape.is_cooperative) return;
+  const int most =
+      attribute(DeviceAttribute::Multiprocessors) *
+      resident_blocks(function, static_cast<std::int64_t>(volume(sizes_of(shape.block))), shape.shared_bytes);
+  if (std::cmp_greater(volume(sizes_of(shape.grid)), most)) {
+    refuse_size(kCooperativeLaunchTooLarge, kernel,
+                fmt::format("a cooperative launch has {} blocks, but only {} can be resident",
+                            volume(sizes_of(shape.grid)), most));
+  }
+}
+
+/// Cooperative groups find their grid's barrier through two environment registers, high word first.
+void set_environment(const Module& module, bool is_cooperative) {
+  const auto registers = module.variables.find(std::string(kernscope::cuda::kEnvironmentSymbol));
+  if (registers == module.variables.end()) return;
+  Emulator& emulator = session().emulator();
+  Address workspace = 0;
+  if (is_cooperative) {
+    static const Allocation& barrier = allocate(Allocation::Kind::Device, 16, nullptr);
+    emulator.rename(barrier.buffer, "(grid barrier)");
+    std::ranges::fill(emulator.contents(barrier.buffer), std::byte{0});
+    emulator.mark_written(barrier.buffer, 0, barrier.size);
+    workspace = barrier.address;
+  }
+  const std::array<std::uint32_t, 3> words{0, static_cast<std::uint32_t>(workspace >> 32),
+                                           static_cast<std::uint32_t>(workspace)};
+  std::memcpy(emulator.contents(registers->second->buffer).data(), words.data(), sizeof words);
+}
+
+/// The status with which a GPU would end the context; the emulator goes on after the other faults.
+int fault_for(const Finding& finding) {
+  if (finding.kind == FindingKind::Hang) return kLaunchTimeout;
+  if (finding.kind != FindingKind::Trap) return 0;
+  return finding.message.find("assert") != std::string::npos ? kAssert : kLaunchFailed;
+}
+
+/// CUlaunchConfig.
+struct LaunchConfig {
+  Dim3 grid;
+  Dim3 block;
+  unsigned shared_bytes;
+  Handle stream;
+  const LaunchAttribute* attributes;
+  unsigned attribute_count;
+};
+
+template <bool kIsCooperative, class... Extra>
+void launch_kernel(Handle function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned x, unsigned y,
+                   unsigned z, unsigned shared_bytes, Handle stream, void** parameters, Extra... extra) {
+  launch(find<Function>(function),
+         {{grid_x, grid_y, grid_z}, {x, y, z}, shared_bytes, stream, kIsCooperative}, parameters, extra...);
+}
+
+}  // namespace
+
+void LaunchShape::apply(const LaunchAttribute* attributes, unsigned count) {
+  require(count == 0 || attributes != nullptr, kInvalidValue, "the list of attributes is null");
+  for (const auto& [id, value] : std::span(attributes, count)) {
+    if (id == kCooperative) is_cooperative = value[0] != 0;
+    if (id == kClusterSize && value[0] * value[1] * value[2] > 1) refuse_feature("clusters");
+    if (id == kProgrammaticEvent || id == kCompletionEvent) refuse_feature("events as launch attributes");
+  }
+}
+
+void launch(const Function& function, const LaunchShape& shape, void** parameters, void** extra) {
+  use_stream(shape.stream);
+  const Module& module = *function.module;
+  if (module.is_bound_to_context && module.owner != current_context().handle) {
+    throw Refusal(
+        kInvalidHandle,
+        fmt::format("kernel '{}' belongs to another context than the current one", function.kernel->name),
+        Blame::Error, {{module.made.place(), "its module was loaded here"}});
+  }
+  const LaunchArguments arguments(function, parameters, extra);
+  check_size(function, shape);
+  set_environment(module, shape.is_cooperative);
+  trust_host_writes();
+  Context::Settings& settings = current_context().settings;
+  session().emulator().set_heap_size(settings.limits[kHeapLimit]);
+
+  int fault = 0;
+  ProgramLaunch request{module.source,
+                        *function.kernel,
+                        {module.program.handle, function.kernel->name, geometry_of(shape), arguments.values(),
+                         shape.shared_bytes},
+                        arguments.buffers(),
+                        CallStack::here()};
+  request.note = module.program.note;
+  if (shape.is_cooperative) request.obstacle = "a launch file cannot ask for a cooperative launch";
+  if (settings.limits[kHeapLimit] != kDefaultHeapBytes && module.calls_malloc)
+    request.obstacle = "a launch file cannot set the heap's size";
+  request.explain = [&](Finding& finding) {
+    if (fault == 0) fault = fault_for(finding);
+    arguments.explain(finding);
+  };
+  try {
+    if (!session().run(request) && fault == 0) fault = kLaunchFailed;
+  } catch (const InputError& error) {
+    session().report(Failure{error.where(), error.what()});
+    throw Refusal(kNotSupported, error.what(), Blame::None);
+  }
+  settings.fault = fault;
+  settings.has_used_heap |= session().emulator().last_launch_uses_heap();
+}
+
+KERNSCOPE_DRIVER(cuLaunchKernel, launch_kernel<false, void**>)
+KERNSCOPE_DRIVER(cuLaunchCooperativeKernel, launch_kernel<true>)
+KERNSCOPE_DRIVER(cuLaunchKernelEx,
+                 [](const LaunchConfig* config, Handle function, void** parameters, void** extra) {
+                   require(config != nullptr, kInvalidValue, "the configuration is null");
+                   LaunchShape shape{config->grid, config->block, config->shared_bytes, config->stream};
+                   shape.apply(config->attributes, config->attribute_count);
+                   launch(find<Function>(function), shape, parameters, extra);
+                 })
+
+}  // namespace kernscope::emulator::api::cuda

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "exec/opencl/event.hpp"
+
+namespace kernscope::emulator::api::opencl {
+
+/// The last three parameters of each clEnqueue call.
+struct EventArguments {
+  cl_uint count;
+  const cl_event* waits;
+  cl_event* made;
+};
+
+/// A command runs within the call that enqueues it, unless a user event holds it back. Then it runs within
+/// the call that sets that event's status.
+class Command {
+ public:
+  Command(cl_command_queue queue, const EventArguments& events);
+
+  template <class T>
+  [[nodiscard]] std::shared_ptr<T> find(T::Id id) const {
+    return find_in<T>(queue_->context, id);
+  }
+
+  /// `work` owns all that it needs.
+  void submit(cl_command_type type, cl_bool is_blocking, std::function<void()> work) const;
+
+ private:
+  std::shared_ptr<Queue> queue_;
+  Events waits_;
+  cl_event* made_;
+};
+
+void run_ready_commands();
+
+}  // namespace kernscope::emulator::api::opencl

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "exec/opencl/context.hpp"
+#include "exec/opencl/program_binary.hpp"
+
+namespace kernscope::emulator::api::opencl {
+
+struct ProgramObject : Member {
+  using Id = cl_program;
+  static constexpr Kind kKind{"program", CL_INVALID_PROGRAM};
+
+  ~ProgramObject() override { unload(); }
+
+  void unload();
+  /// Refuses if it has not been built.
+  [[nodiscard]] const BuiltProgram& executable() const;
+
+  std::optional<std::string> text;  ///< If it was made from source.
+  ProgramBinary binary;
+  cl_build_status status = CL_BUILD_NONE;
+  std::string options;
+  std::string log;
+  ProgramSource whole;  ///< What `built` comes from.
+  std::optional<BuiltProgram> built;
+  std::size_t kernel_objects = 0;
+};
+
+}  // namespace kernscope::emulator::api::opencl

@@ -1,0 +1,182 @@
+#include "exec/opencl/transfer.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "exec/common/session.hpp"
+#include "exec/opencl/dispatch.hpp"
+#include "exec/opencl/mapped_writes.hpp"
+#include "model/types/image_codes.hpp"
+
+namespace kernscope::emulator::api::opencl {
+namespace {
+
+void require_host_access(const Memory& memory, bool writes) {
+  const cl_mem_flags forbidding =
+      CL_MEM_HOST_NO_ACCESS | (writes ? CL_MEM_HOST_READ_ONLY : CL_MEM_HOST_WRITE_ONLY);
+  require((memory.flags & forbidding) == 0, CL_INVALID_OPERATION,
+          "the object was made with a flag that forbids the host to {} it", writes ? "write" : "read");
+}
+
+Block within_root(const Region& region) {
+  Block block = region.block;
+  block.offset += region.memory->offset_in_root();
+  return block;
+}
+
+/// OpenCL calls this an error, but drivers allow it, so the call succeeds.
+void warn_if_mapped_for_writing(const Region& region) {
+  for (const Mapping& mapping : region.memory->root().mappings) {
+    if (!mapping.writes || mapping.is_ending || !overlap(mapping.block, within_root(region))) continue;
+    session().report({.kind = FindingKind::ApiMisuse,
+                      .severity = Severity::Warning,
+                      .message = "maps bytes for writing that are already mapped for writing",
+                      .where = CallStack::here().place(),
+                      .related = {{mapping.caller.place(), "they were mapped here"}}});
+    return;
+  }
+}
+
+void enqueue_unmap(cl_command_queue queue, cl_mem id, void* pointer, cl_uint count, const cl_event* waits,
+                   cl_event* event) {
+  const Command command(queue, {count, waits, event});
+  const auto memory = command.find<Memory>(id);
+  std::list<Mapping>& mappings = memory->root().mappings;
+  const auto mapping = std::ranges::find_if(mappings, [&](const Mapping& one) {
+    return one.through == memory.get() && one.pointer == pointer && !one.is_ending;
+  });
+  require(mapping != mappings.end(), CL_INVALID_VALUE,
+          "the pointer is not one at which this object is mapped");
+  mapping->is_ending = true;
+  command.submit(CL_COMMAND_UNMAP_MEM_OBJECT, CL_FALSE, [memory, mapping] {
+    Memory& root = memory->root();
+    if (mapping->writes && root.host_address(0) == nullptr) mark_what_host_wrote(root, mapping->block);
+    root.mappings.erase(mapping);
+  });
+}
+
+void enqueue_migration(cl_command_queue queue, cl_uint objects, const cl_mem* ids,
+                       cl_mem_migration_flags flags, cl_uint count, const cl_event* waits, cl_event* event) {
+  const Command command(queue, {count, waits, event});
+  require(objects != 0 && ids != nullptr, CL_INVALID_VALUE, "no memory object is given");
+  for (cl_uint i = 0; i < objects; ++i) std::ignore = command.find<Memory>(ids[i]);
+  constexpr cl_mem_migration_flags kKnown =
+      CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED;
+  require((flags & ~kKnown) == 0, CL_INVALID_VALUE, "{:#x} is no set of migration flags", flags);
+  command.submit(CL_COMMAND_MIGRATE_MEM_OBJECTS, CL_FALSE, [] {});
+}
+
+Reply memory_info(cl_mem id, cl_mem_info name) {
+  const auto memory = find<Memory>(id);
+  const std::optional<ImageFacts>& image = memory->image;
+  switch (name) {
+    case CL_MEM_TYPE: return Reply::of<cl_uint>(image ? object_code(image->kind) : CL_MEM_OBJECT_BUFFER);
+    case CL_MEM_FLAGS: return Reply::of<cl_mem_flags>(memory->flags);
+    case CL_MEM_SIZE: return Reply::of<std::size_t>(memory->size);
+    case CL_MEM_HOST_PTR: return Reply::pointer(memory->host_address(0));
+    case CL_MEM_MAP_COUNT:
+      return Reply::of<cl_uint>(std::ranges::count(memory->root().mappings, memory.get(), &Mapping::through));
+    case CL_MEM_ASSOCIATED_MEMOBJECT: return Reply::pointer(id_of(memory->parent));
+    case CL_MEM_OFFSET: return Reply::of<std::size_t>(memory->offset);
+    case CL_MEM_USES_SVM_POINTER: return Reply::of<cl_bool>(CL_FALSE);
+    case CL_MEM_PROPERTIES: return Reply::list(memory->properties);
+    default: return memory->common_info(name, CL_MEM_CONTEXT, CL_MEM_REFERENCE_COUNT);
+  }
+}
+
+}  // namespace
+
+Region::Region(std::shared_ptr<Memory> object, const Block& bytes) : memory(std::move(object)), block(bytes) {
+  block.require_within(memory->size, "the buffer");
+}
+
+std::shared_ptr<Memory> find_buffer(const Command& command, cl_mem id) {
+  auto memory = command.find<Memory>(id);
+  require(!memory->image, CL_INVALID_MEM_OBJECT, "an image is given where a buffer is needed");
+  return memory;
+}
+
+void transfer(const Command& command, cl_command_type type, cl_bool is_blocking, const Region& from, void* to,
+              const Block& layout) {
+  require(to != nullptr, CL_INVALID_VALUE, "the host pointer is null");
+  require_host_access(*from.memory, false);
+  command.submit(type, is_blocking, [from, to, layout] {
+    for (std::uint64_t row = 0; row < layout.rows(); ++row) {
+      const auto bytes = from.memory->fresh_bytes(from.block.start_of(row), layout.extent[0]);
+      std::memmove(static_cast<std::byte*>(to) + layout.start_of(row), bytes.data(), bytes.size());
+    }
+  });
+}
+
+void transfer(const Command& command, cl_command_type type, cl_bool is_blocking, const Region& to,
+              const void* from, const Block& layout) {
+  require(from != nullptr, CL_INVALID_VALUE, "the host pointer is null");
+  require_host_access(*to.memory, true);
+  command.submit(type, is_blocking, [from, to, layout] {
+    for (std::uint64_t row = 0; row < layout.rows(); ++row) {
+      const auto bytes = to.memory->bytes(to.block.start_of(row), layout.extent[0]);
+      std::memmove(bytes.data(), static_cast<const std::byte*>(from) + layout.start_of(row), bytes.size());
+      to.memory->mark_written(to.block.start_of(row), bytes.size());
+    }
+  });
+}
+
+void enqueue_copy(const Command& command, cl_command_type type, const Region& from, const Region& to) {
+  require(&from.memory->root() != &to.memory->root() || !overlap(within_root(from), within_root(to)),
+          CL_MEM_COPY_OVERLAP, "the source and the destination overlap");
+  command.submit(type, CL_FALSE, [from, to] {
+    for (std::uint64_t row = 0; row < from.block.rows(); ++row)
+      copy_bytes(*from.memory, from.block.start_of(row), *to.memory, to.block.start_of(row),
+                 to.block.extent[0]);
+  });
+}
+
+void enqueue_fill(const Command& command, cl_command_type type, const Region& region, Bytes pattern) {
+  command.submit(type, CL_FALSE, [region, pattern = std::move(pattern)] {
+    const Block& block = region.block;
+    for (std::uint64_t row = 0; row < block.rows() && block.extent[0] != 0; ++row) {
+      const auto bytes = region.memory->bytes(block.start_of(row), block.extent[0]);
+      std::ranges::copy(pattern, bytes.begin());
+      for (std::size_t done = pattern.size(); done < bytes.size(); done *= 2)
+        std::memcpy(&bytes[done], bytes.data(), std::min(done, bytes.size() - done));
+      region.memory->mark_written(block.start_of(row), bytes.size());
+    }
+  });
+}
+
+void* enqueue_map(const Command& command, cl_command_type type, cl_bool is_blocking, const Region& region,
+                  cl_map_flags flags) {
+  require(flags <= (CL_MAP_READ | CL_MAP_WRITE) || flags == CL_MAP_WRITE_INVALIDATE_REGION, CL_INVALID_VALUE,
+          "{:#x} is no valid set of map flags", flags);
+  Memory& memory = *region.memory;
+  const bool writes = flags != CL_MAP_READ;
+  if ((flags & CL_MAP_READ) != 0) require_host_access(memory, false);
+  if (writes) require_host_access(memory, true);
+  if (writes) warn_if_mapped_for_writing(region);
+  std::byte* pointer = memory.host_address(region.block.offset);
+  if (pointer == nullptr) pointer = memory.bytes(region.block.offset, 0).data();
+  // The pattern must not be read, nor replace what the host has stored through another mapping.
+  const bool takes_pattern =
+      (flags & CL_MAP_READ) == 0 && std::ranges::none_of(memory.root().mappings, [&](const Mapping& other) {
+        return overlap(other.block, within_root(region));
+      });
+  const auto has_begun = std::make_shared<bool>(false);
+  memory.root().mappings.push_back(
+      {&memory, pointer, within_root(region), writes, CallStack::here(), has_begun});
+  command.submit(type, is_blocking, [region, has_begun, takes_pattern] {
+    *has_begun = true;
+    if (takes_pattern) fill_with_pattern(region.memory->root(), within_root(region));
+  });
+  return pointer;
+}
+
+void serve_memory(cl_icd_dispatch& table) {
+  KERNSCOPE_SERVE(clRetainMemObject, retain<Memory>);
+  KERNSCOPE_SERVE(clReleaseMemObject, release<Memory>);
+  KERNSCOPE_SERVE(clSetMemObjectDestructorCallback, add_destructor_callback<Memory>);
+  KERNSCOPE_SERVE(clGetMemObjectInfo, memory_info);
+  KERNSCOPE_SERVE(clEnqueueUnmapMemObject, enqueue_unmap);
+  KERNSCOPE_SERVE(clEnqueueMigrateMemObjects, enqueue_migration);
+}
+
+}  // namespace kernscope::emulator::api::opencl

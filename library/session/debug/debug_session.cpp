@@ -1,0 +1,40 @@
+#include "library/session/debug/debug_session.hpp"
+
+#include <algorithm>
+
+#include "emulator/emulator.hpp"
+
+namespace kernscope {
+
+DebugSession::DebugSession(LaunchPlan plan, const BackendOptions& options, Suppressions suppressions,
+                           Printer print)
+    : plan_(std::move(plan)), run_(plan_, emulator::open_for_debugging(options), std::move(suppressions)) {
+  run_.set_strict(options.checks.strict);
+  if (!run_.start(report_)) {
+    const Finding& oversized = (report_.findings.empty() ? report_.silenced : report_.findings).front();
+    throw InputError(oversized.where, oversized.message);
+  }
+  debug::DebugPlan debugged{.is_silenced = [this](const Finding& finding) { return run_.silences(finding); },
+                            .print = std::move(print)};
+  for (const BoundLaunch& bound : run_.launches()) {
+    const PlannedLaunch& planned = plan_.launches[debugged.launches.size()];
+    debugged.launches.push_back({bound.launch, planned.repeat, planned.where});
+  }
+  for (const PlannedBuffer& buffer : plan_.buffers)
+    debugged.buffers.push_back({buffer, run_.handle_of(buffer)});
+  debugger_ = dynamic_cast<emulator::Emulator&>(run_.backend()).debug(std::move(debugged));
+}
+
+std::vector<Finding> DebugSession::check_expectations() {
+  Report report;
+  run_.check_expectations(report);
+  has_mismatched_ |= !report.findings.empty();
+  return std::move(report.findings);
+}
+
+bool DebugSession::has_seen_error() const {
+  return has_mismatched_ || report_.count(Severity::Error) != 0 ||
+         std::ranges::count(debugger_->findings(), Severity::Error, &Finding::severity) != 0;
+}
+
+}  // namespace kernscope

@@ -1,0 +1,107 @@
+#include <algorithm>
+#include <cstdio>
+
+#include "emulator/emulator.hpp"
+#include "library/src/call.hpp"
+#include "model/backend/time_limit.hpp"
+#include "model/languages/translation/origin.hpp"
+
+namespace kernscope::v1::detail {
+namespace {
+
+/// A launch, from when its turn comes.
+struct Launching {
+  Engine& engine;
+  std::shared_ptr<Compiled> program;
+  const KernelSignature& signature;
+  std::string label;
+  Launch launch;
+  std::vector<PassedArray> arrays;
+  std::vector<HostMirror> mirrors;
+
+  /// Part of a buffer gets a buffer of its own for the launch: in the emulator so that its ends are checked,
+  /// and for OpenCL since a sub-buffer cannot start just anywhere.
+  [[nodiscard]] bool is_staged(const PassedArray& array) const {
+    if (array.joint_end - array.joint_start == array.memory->bytes()) return false;
+    return engine.is_emulator() || (engine.api == Api::OpenCL && array.joint_start != 0);
+  }
+
+  static std::shared_ptr<Memory> stage(const PassedArray& array) {
+    const std::uint64_t bytes = array.joint_end - array.joint_start;
+    const ElementType element = array.memory->type().element;
+    const ElementType unit = bytes % element.size() == 0 ? element : ElementType{};
+    auto copy = std::make_shared<Memory>(array.memory->engine(), ArrayType{unit, {bytes / unit.size()}});
+    copy->copy(0, *array.memory, array.joint_start, bytes);
+    return copy;
+  }
+
+  Outcome run(const Track& track) {
+    for (const HostMirror& mirror : mirrors) mirror.memory->write(0, *mirror.host);
+    std::vector<std::pair<const PassedArray*, std::shared_ptr<Memory>>> staged;
+    for (const PassedArray& array : arrays) {
+      const bool is_copy = is_staged(array);
+      if (is_copy) {
+        const auto twin = std::ranges::find_if(staged, [&](const auto& earlier) {
+          return array.overlaps_another && earlier.first->memory == array.memory &&
+                 earlier.first->joint_start == array.joint_start;
+        });
+        staged.emplace_back(&array, twin != staged.end() ? std::shared_ptr(twin->second) : stage(array));
+      }
+      Memory& memory = is_copy ? *staged.back().second : *array.memory;
+      launch.arguments[array.parameter] =
+          BufferArgument{memory.handle(), array.offset - (is_copy ? array.joint_start : 0)};
+      if (engine.is_emulator() && !memory.is_variable()) {
+        static_cast<emulator::Emulator&>(*engine.device)
+            .rename(memory.handle(), signature.parameters[array.parameter].name);
+      }
+    }
+    const TimeLimit limit(engine.control, engine.options.timeout);
+    const double start = seconds_now();
+    Outcome outcome = engine.device->wait(engine.device->launch(engine.queue, launch));
+    if (engine.options.profile) engine.log.add_launch(label, track, start, outcome);
+    for (const auto& [array, copy] : staged) {
+      if (array->is_writable)
+        array->memory->copy(array->offset, *copy, array->offset - array->joint_start, array->bytes);
+    }
+    for (const HostMirror& mirror : mirrors) {
+      if (mirror.is_written) mirror.memory->read(0, *mirror.host);
+    }
+    if (const Origin* origin = program->source.origin.get())
+      outcome.findings.insert(outcome.findings.begin(), origin->warnings.begin(), origin->warnings.end());
+    return outcome;
+  }
+
+  void operator()(Command& command, const Track& track) {
+    Outcome outcome = run(track);
+    command.seconds = outcome.run_seconds;
+    command.output = std::move(outcome.output);
+    if (!engine.options.quiet) std::fwrite(command.output.data(), 1, command.output.size(), stdout);
+    for (const model::Finding& finding : outcome.findings) {
+      if (finding.kind == FindingKind::Limit)
+        throw LimitError("kernel '" + signature.name + "': " + finding.message);
+      // A launch that did not finish is never silenced.
+      if (!outcome.completed || !program->suppressions.silences(finding))
+        command.findings.push_back(to_public(finding, program->writer));
+    }
+    if (std::ranges::any_of(command.findings, &Finding::is_error)) throw FindingsError(command.findings);
+    for (const Finding& warning : command.findings) {
+      if (!engine.options.quiet && program->warned.insert(warning.text).second)
+        std::fputs(warning.text.c_str(), stderr);
+    }
+  }
+};
+
+}  // namespace
+
+Event submit_call(const KernelState& kernel, Call call) {
+  const Submit& how = kernel.settings.how;
+  std::vector<std::uint64_t> ids;
+  ids.reserve(call.arrays.size());
+  for (const PassedArray& array : call.arrays) ids.push_back(array.memory->id());
+  return submit(kernel.backend, how, std::move(ids),
+                Launching{*kernel.backend->engine, kernel.program, *kernel.signature,
+                          how.label.empty() ? kernel.signature->name : how.label, std::move(call.launch),
+                          std::move(call.arrays), std::move(call.mirrors)});
+}
+
+}  // namespace kernscope::v1::detail

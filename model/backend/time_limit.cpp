@@ -1,0 +1,38 @@
+#include "model/backend/time_limit.hpp"
+
+#include <algorithm>
+#include <condition_variable>
+#include <mutex>
+
+namespace kernscope {
+namespace {
+
+/// Longer would overflow the clock.
+constexpr double kMaxSeconds = 1e9;
+
+/// Leaves any other reason, such as an interrupt, standing.
+void change_stop(RunControl& control, StopReason from, StopReason to) {
+  control.stop.compare_exchange_strong(from, to);
+}
+
+}  // namespace
+
+TimeLimit::TimeLimit(RunControl& control, std::optional<double> seconds, StopReason reason)
+    : control_(control), reason_(reason) {
+  if (!seconds) return;
+  timer_ =
+      std::jthread([&control, reason, limit = std::chrono::duration<double>(std::min(*seconds, kMaxSeconds))](
+                       const std::stop_token& over) {
+        std::mutex mutex;
+        std::unique_lock lock(mutex);
+        std::condition_variable_any().wait_for(lock, over, limit, [] { return false; });
+        if (!over.stop_requested()) change_stop(control, StopReason::None, reason);
+      });
+}
+
+TimeLimit::~TimeLimit() {
+  timer_ = {};
+  change_stop(control_, reason_, StopReason::None);
+}
+
+}  // namespace kernscope

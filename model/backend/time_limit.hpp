@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+#include <thread>
+
+#include "model/backend/backend.hpp"
+
+namespace kernscope {
+
+/// Stops a back end's work after some seconds, if any are given. When it goes, the control can be used again.
+class TimeLimit {
+ public:
+  TimeLimit(RunControl& control, std::optional<double> seconds, StopReason reason = StopReason::TimeLimit);
+  TimeLimit(const TimeLimit&) = delete;
+  TimeLimit& operator=(const TimeLimit&) = delete;
+  ~TimeLimit();
+
+ private:
+  RunControl& control_;
+  StopReason reason_;
+  std::jthread timer_;
+};
+
+}  // namespace kernscope

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/backend/backend.hpp"
+#include "model/languages/ptx/syntax.hpp"
+
+namespace kernscope::cuda {
+
+/// The constant variable that holds %envreg0 to %envreg31, if a module reads any.
+inline constexpr std::string_view kEnvironmentSymbol = "(environment registers)";
+
+/// The one text that both the emulator and a GPU run.
+struct PtxProgram {
+  std::string text;
+  ptx::Module module;
+  std::vector<KernelSignature> kernels;  ///< Named as in the source, with the parameters that PTX shows.
+  std::string log;                       ///< NVRTC's warnings.
+};
+
+/// Parses a .ptx source, or compiles a .cu one with line information. Threads may call it at the same time.
+/// Throws InputError or CompileError, and BackendError if NVRTC is needed but missing.
+PtxProgram load_program(const ProgramSource& source);
+
+/// "ns::table" for a mangled variable or function, with template arguments but no parameter list; "tile" for
+/// a variable declared inside a function. Any other name is returned as it is.
+std::string source_name(std::string_view symbol);
+
+/// Whether a `.file` is one of the toolkit's or the system's, on whichever machine the PTX was made.
+bool is_system_header(std::string_view path);
+
+}  // namespace kernscope::cuda

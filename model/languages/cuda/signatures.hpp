@@ -1,0 +1,13 @@
+#pragma once
+
+#include <vector>
+
+#include "model/languages/ptx/syntax.hpp"
+#include "model/types/signature.hpp"
+
+namespace kernscope::cuda {
+
+/// The module's kernels, each under the shortest name that no other shares.
+std::vector<KernelSignature> signatures_of(const ptx::Module& module);
+
+}  // namespace kernscope::cuda

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <array>
+#include <string>
+
+#include "model/languages/il/statement.hpp"
+
+namespace kernscope::il {
+
+inline constexpr unsigned kLanes = 4;
+inline constexpr std::string_view kLaneNames = "xyzw";
+
+enum class Bank : std::uint8_t {
+  Temporary,
+  Literal,
+  Constant,
+  Indexed,
+  Global,
+  Position,
+  Output,
+  Id,
+  Memory
+};
+
+struct Operand {
+  Bank bank = Bank::Temporary;
+  std::string name;  ///< As the generated code spells it.
+  unsigned number = 0;
+  // An index is the sum of these two.
+  std::vector<Operand> index_lanes;
+  std::int64_t index_offset = 0;
+  /// For a source, what each lane takes, of "xyzw01". For a destination, its own letter, '_', '0' or '1'.
+  std::array<char, kLanes> lanes{'x', 'y', 'z', 'w'};
+  bool names_a_pair = false;  ///< Its swizzle has two letters, which is how a double is written.
+  std::vector<Option> modifiers;
+};
+
+// These throw InputError at the statement.
+Operand parse_source(const Statement& statement, std::string_view text);
+Operand parse_destination(const Statement& statement, std::string_view text);
+
+}  // namespace kernscope::il

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "model/plan/launch_plan.hpp"
+
+namespace kernscope {
+
+namespace stencil {
+struct Schedule;
+}
+
+/// What the user wrote, for a source that was translated to OpenCL C.
+struct Origin {
+  std::string text;
+  std::vector<Finding> warnings;
+  std::shared_ptr<const stencil::Schedule> stencil;
+  // Of a plan.
+  std::vector<PlannedLaunch> launches;
+  std::size_t buffers = 0;  ///< Those after these hold results between a stencil's stages.
+};
+
+/// The text whose lines the findings speak of.
+inline const std::string& written_text(const ProgramSource& source) {
+  return source.origin ? source.origin->text : source.text;
+}
+
+}  // namespace kernscope

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "tests/support/gtest/kernel_run.hpp"
+
+namespace kernscope::test {
+
+inline constexpr Checks kMemoryChecks{.races = false, .uninit = false};
+
+/// On one thread, so that the order of groups is the same.
+KernelRun run_in_lanes(const LaunchPlan& plan, unsigned lanes, const Checks& checks = {});
+
+/// Expects the findings, output and bits of the scalar run at 4, 8 and 16 lanes. Returns the run at 8.
+KernelRun expect_same_in_lanes(const LaunchPlan& plan, const Checks& checks = {});
+
+/// Of the last launch.
+std::vector<unsigned> lanes_of_regions(const KernelRun& run);
+
+}  // namespace kernscope::test
