@@ -10,7 +10,7 @@
 #include "model/support/exhaustion.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope::cli {
+namespace kernscope::core::cli {
 namespace {
 
 constexpr const char* kFooter = R"(Examples:
@@ -59,23 +59,24 @@ int run(int argc, char** argv) {
 }
 
 }  // namespace
-}  // namespace kernscope::cli
+}  // namespace kernscope::core::cli
 
 int main(int argc, char** argv) {
-  kernscope::exit_on_exhaustion();
+  kernscope::core::exit_on_exhaustion();
   try {
-    kernscope::set_last_words(
-        [] { kernscope::cli::print_failures({.failures = {kernscope::exhaustion_failure()}}); });
+    kernscope::core::set_last_words(
+        [] { kernscope::core::cli::print_failures({.failures = {kernscope::core::exhaustion_failure()}}); });
     // A file that grows past the user's limit is then an error like a full disk. Unlike SIG_IGN, a handler is
     // not inherited by a checked program.
     std::signal(SIGXFSZ, [](int) {});
-    const int status = kernscope::cli::run(argc, argv);
+    const int status = kernscope::core::cli::run(argc, argv);
     // A command that has failed has said why.
-    if (status != static_cast<int>(kernscope::Verdict::BackendFailed)) kernscope::cli::flush_output();
+    if (status != static_cast<int>(kernscope::core::Verdict::BackendFailed))
+      kernscope::core::cli::flush_output();
     return status;
   } catch (const std::exception& error) {
-    if (kernscope::is_exhaustion(error)) std::terminate();  // Its handler needs no memory to say so.
-    std::fprintf(stderr, "kernscope: error: %s\n", kernscope::printable(error.what()).c_str());
-    return static_cast<int>(kernscope::Verdict::BackendFailed);
+    if (kernscope::core::is_exhaustion(error)) std::terminate();  // Its handler needs no memory to say so.
+    std::fprintf(stderr, "kernscope: error: %s\n", kernscope::core::printable(error.what()).c_str());
+    return static_cast<int>(kernscope::core::Verdict::BackendFailed);
   }
 }

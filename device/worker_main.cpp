@@ -16,7 +16,7 @@
 #include "device/opencl/devices.hpp"
 #include "device/opencl/opencl_backend.hpp"
 
-namespace kernscope::device {
+namespace kernscope::core::device {
 namespace {
 
 constexpr off_t kMaxPrintedBytes = 16 << 20;
@@ -153,7 +153,7 @@ class Server {
 }
 
 }  // namespace
-}  // namespace kernscope::device
+}  // namespace kernscope::core::device
 
 int main() {
   if (::isatty(STDIN_FILENO) != 0) {
@@ -161,7 +161,7 @@ int main() {
     return 2;
   }
   try {
-    kernscope::device::serve();
+    kernscope::core::device::serve();
   } catch (const std::exception& error) {
     std::fprintf(stderr, "kernscope-worker: %s\n", error.what());
     ::_exit(1);

@@ -13,7 +13,7 @@
 #include "model/plan/bind_arguments.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 constexpr DeviceLimits kLimits{.max_group_size = kMaxGroupSize,
@@ -254,4 +254,4 @@ std::vector<KernelSignature> read_signatures(const ProgramSource& source) {
   return translate(source, Purpose::Comparing)->kernels;
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -9,7 +9,7 @@
 #include "emulator/runtime/memory/write_trace.hpp"
 #include "model/backend/immediate_backend.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 namespace debug {
 class Debugger;
@@ -86,4 +86,4 @@ std::unique_ptr<Emulator> open_for_debugging(const BackendOptions& options);
 /// Compiles only as far as is needed to list the kernels.
 std::vector<KernelSignature> read_signatures(const ProgramSource& source);
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

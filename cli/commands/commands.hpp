@@ -8,11 +8,11 @@ namespace CLI {
 class App;
 }
 
-namespace kernscope {
+namespace kernscope::core {
 enum class Verdict : std::uint8_t;
 }
 
-namespace kernscope::cli {
+namespace kernscope::core::cli {
 
 // Each adds its subcommand, which sets `status` when it runs.
 void add_run(CLI::App& app, Verdict& status);
@@ -31,4 +31,4 @@ void add_devices(CLI::App& app, Verdict& status);
 /// `after_dashes` are the words from "--" on, which the parser is not to touch.
 void add_exec(CLI::App& app, Verdict& status, const std::vector<std::string>& after_dashes);
 
-}  // namespace kernscope::cli
+}  // namespace kernscope::core::cli

@@ -5,7 +5,7 @@
 #include "cli/commands/commands.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope::cli {
+namespace kernscope::core::cli {
 namespace {
 
 struct Flag {
@@ -129,4 +129,4 @@ void add_completion(CLI::App& app, Verdict& /*status*/) {
   command.callback([&app, shell, writers] { fmt::print("{}", writers.at(*shell)(app)); });
 }
 
-}  // namespace kernscope::cli
+}  // namespace kernscope::core::cli

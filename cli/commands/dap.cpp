@@ -6,7 +6,7 @@
 #include "cli/output/report_text.hpp"
 #include "model/report/report.hpp"
 
-namespace kernscope::cli {
+namespace kernscope::core::cli {
 namespace {
 
 Verdict serve() {
@@ -30,4 +30,4 @@ void add_dap(CLI::App& app, Verdict& status) {
   command.callback([&status] { status = serve(); });
 }
 
-}  // namespace kernscope::cli
+}  // namespace kernscope::core::cli

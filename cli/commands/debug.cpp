@@ -13,7 +13,7 @@
 #include "model/support/files.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope::cli {
+namespace kernscope::core::cli {
 namespace {
 
 constexpr const char* kPrompt = "(kernscope) ";
@@ -183,4 +183,4 @@ void add_debug(CLI::App& app, Verdict& status) {
   command.callback([arguments, &status] { status = debug_file(*arguments); });
 }
 
-}  // namespace kernscope::cli
+}  // namespace kernscope::core::cli

@@ -10,7 +10,7 @@
 #include "model/support/output_guard.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope::cli {
+namespace kernscope::core::cli {
 namespace {
 
 namespace fs = std::filesystem;
@@ -161,4 +161,4 @@ void add_devices(CLI::App& app, Verdict& status) {
   });
 }
 
-}  // namespace kernscope::cli
+}  // namespace kernscope::core::cli

@@ -10,7 +10,7 @@
 #include "model/languages/stencil/reference_backend.hpp"
 #include "model/support/output_guard.hpp"
 
-namespace kernscope::cli {
+namespace kernscope::core::cli {
 namespace {
 
 constexpr const char* kFooter =
@@ -135,4 +135,4 @@ void add_diff(CLI::App& app, Verdict& status) {
   command.callback([arguments, &status] { status = diff(*arguments); });
 }
 
-}  // namespace kernscope::cli
+}  // namespace kernscope::core::cli

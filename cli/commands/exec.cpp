@@ -11,7 +11,7 @@
 #include "model/support/folders.hpp"
 #include "model/support/output_guard.hpp"
 
-namespace kernscope::cli {
+namespace kernscope::core::cli {
 namespace {
 
 namespace fs = std::filesystem;
@@ -264,4 +264,4 @@ void add_exec(CLI::App& app, Verdict& status, const std::vector<std::string>& af
   });
 }
 
-}  // namespace kernscope::cli
+}  // namespace kernscope::core::cli

@@ -7,7 +7,7 @@
 #include "cli/output/report_text.hpp"
 #include "model/support/files.hpp"
 
-namespace kernscope::cli {
+namespace kernscope::core::cli {
 namespace {
 
 /// The inspector is a program of its own, so that this one needs neither Qt nor a display.
@@ -40,4 +40,4 @@ void add_gui(CLI::App& app, Verdict& status) {
   command.callback([file, &status] { status = start_inspector(*file); });
 }
 
-}  // namespace kernscope::cli
+}  // namespace kernscope::core::cli

@@ -12,7 +12,7 @@
 #include "model/support/output_guard.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope::cli {
+namespace kernscope::core::cli {
 namespace {
 
 constexpr const char* kFooter = R"(Examples:
@@ -93,4 +93,4 @@ void add_init(CLI::App& app, Verdict& status) {
   });
 }
 
-}  // namespace kernscope::cli
+}  // namespace kernscope::core::cli

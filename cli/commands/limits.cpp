@@ -7,7 +7,7 @@
 #include "library/session/run/named_devices.hpp"
 #include "library/session/run/plan_limits.hpp"
 
-namespace kernscope::cli {
+namespace kernscope::core::cli {
 namespace {
 
 constexpr const char* kFooter =
@@ -57,4 +57,4 @@ void add_limits(CLI::App& app, Verdict& status) {
   command.callback([arguments, &status] { status = check(*arguments); });
 }
 
-}  // namespace kernscope::cli
+}  // namespace kernscope::core::cli

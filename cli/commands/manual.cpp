@@ -5,7 +5,7 @@
 #include "cli/commands/commands.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope::cli {
+namespace kernscope::core::cli {
 namespace {
 
 constexpr const char* kEnding = R"(.SH ENVIRONMENT
@@ -83,4 +83,4 @@ void add_manual(CLI::App& app, Verdict& /*status*/) {
   command.callback([&app] { fmt::print("{}", manual_of(std::as_const(app))); });
 }
 
-}  // namespace kernscope::cli
+}  // namespace kernscope::core::cli

@@ -8,7 +8,7 @@
 #include "library/session/run/record.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope::cli {
+namespace kernscope::core::cli {
 namespace {
 
 constexpr const char* kFooter = R"(The recording is written only if every file ran to its end.
@@ -94,4 +94,4 @@ void add_record(CLI::App& app, Verdict& status) {
   command.callback([arguments, &status] { status = record_all(*arguments); });
 }
 
-}  // namespace kernscope::cli
+}  // namespace kernscope::core::cli

@@ -2,7 +2,7 @@
 
 #include "cli/run/run_options.hpp"
 
-namespace kernscope::cli {
+namespace kernscope::core::cli {
 namespace {
 
 constexpr const char* kFooter = R"(Values for --arg:
@@ -64,4 +64,4 @@ void add_run(CLI::App& app, Verdict& status) {
   command.callback([arguments, &status] { status = run(*arguments); });
 }
 
-}  // namespace kernscope::cli
+}  // namespace kernscope::core::cli

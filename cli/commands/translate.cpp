@@ -9,7 +9,7 @@
 #include "model/launch_file/launch_file.hpp"
 #include "model/support/language.hpp"
 
-namespace kernscope::cli {
+namespace kernscope::core::cli {
 namespace {
 
 constexpr const char* kFooter =
@@ -77,4 +77,4 @@ void add_translate(CLI::App& app, Verdict& status) {
   });
 }
 
-}  // namespace kernscope::cli
+}  // namespace kernscope::core::cli

@@ -11,7 +11,7 @@
 #include "model/support/files.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope::cli {
+namespace kernscope::core::cli {
 namespace {
 
 constexpr const char* kFooter = R"(Examples:
@@ -147,4 +147,4 @@ void add_view(CLI::App& app, Verdict& status) {
   command.callback([arguments, &status] { status = view(*arguments); });
 }
 
-}  // namespace kernscope::cli
+}  // namespace kernscope::core::cli

@@ -4,7 +4,7 @@
 #include "cli/run/run_options.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope::cli::dap {
+namespace kernscope::core::cli::dap {
 namespace {
 
 using debug::Motion;
@@ -233,4 +233,4 @@ Json Adapter::exception_info(const Json& /*arguments*/) {
       {"exceptionId", name_of(finding_->kind)}, {"description", finding_->message}, {"breakMode", "always"}};
 }
 
-}  // namespace kernscope::cli::dap
+}  // namespace kernscope::core::cli::dap

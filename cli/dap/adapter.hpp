@@ -5,7 +5,7 @@
 #include "cli/dap/inbox.hpp"
 #include "cli/debug/console.hpp"
 
-namespace kernscope::cli::dap {
+namespace kernscope::core::cli::dap {
 
 /// Answers an editor's requests with the debugger. The work-items of the focus's group are its threads.
 class Adapter {
@@ -111,4 +111,4 @@ class Adapter {
   int last_breakpoint_ = 0;
 };
 
-}  // namespace kernscope::cli::dap
+}  // namespace kernscope::core::cli::dap

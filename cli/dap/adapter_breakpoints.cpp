@@ -4,7 +4,7 @@
 #include "cli/debug/commands.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope::cli::dap {
+namespace kernscope::core::cli::dap {
 
 Json Adapter::replace_breakpoints(
     const std::string& set, const Json& wanted,
@@ -124,4 +124,4 @@ Json Adapter::set_data_breakpoints(const Json& arguments) {
       });
 }
 
-}  // namespace kernscope::cli::dap
+}  // namespace kernscope::core::cli::dap

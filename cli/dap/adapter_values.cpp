@@ -5,7 +5,7 @@
 #include "cli/debug/commands.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope::cli::dap {
+namespace kernscope::core::cli::dap {
 namespace {
 
 /// The protocol's numbers have 31 bits, and its ids start at 1.
@@ -204,4 +204,4 @@ Json Adapter::set_expression(const Json& arguments) {
   return assign(arguments.at("expression"), arguments.at("value"), frame_in(arguments));
 }
 
-}  // namespace kernscope::cli::dap
+}  // namespace kernscope::core::cli::dap

@@ -10,7 +10,7 @@
 #include "model/support/error.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope::cli::dap {
+namespace kernscope::core::cli::dap {
 namespace {
 
 constexpr std::size_t kLongestHeader = 1024;
@@ -102,4 +102,4 @@ void Channel::announce(const std::string& event, Json body) {
   send({{"type", "event"}, {"event", event}, {"body", std::move(body)}});
 }
 
-}  // namespace kernscope::cli::dap
+}  // namespace kernscope::core::cli::dap

@@ -7,7 +7,7 @@
 
 #include "model/support/files.hpp"
 
-namespace kernscope::cli::dap {
+namespace kernscope::core::cli::dap {
 
 using Json = nlohmann::json;
 
@@ -32,4 +32,4 @@ class Channel {
   std::int64_t sent_ = 0;
 };
 
-}  // namespace kernscope::cli::dap
+}  // namespace kernscope::core::cli::dap

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace kernscope::cli::dap {
+namespace kernscope::core::cli::dap {
 namespace {
 
 /// A script may send all its requests at once, and leave.
@@ -97,4 +97,4 @@ void Inbox::end_motion() {
   threads_.reset();
 }
 
-}  // namespace kernscope::cli::dap
+}  // namespace kernscope::core::cli::dap

@@ -6,7 +6,7 @@
 #include "cli/dap/channel.hpp"
 #include "model/backend/backend.hpp"
 
-namespace kernscope::cli::dap {
+namespace kernscope::core::cli::dap {
 
 /// Takes in requests on a thread of its own, and stops the debugger for those that cannot wait.
 class Inbox {
@@ -46,4 +46,4 @@ class Inbox {
   std::string fault_;
 };
 
-}  // namespace kernscope::cli::dap
+}  // namespace kernscope::core::cli::dap

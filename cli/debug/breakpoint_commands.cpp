@@ -2,7 +2,7 @@
 
 #include "cli/debug/commands.hpp"
 
-namespace kernscope::cli {
+namespace kernscope::core::cli {
 namespace {
 
 using debug::Trigger;
@@ -94,4 +94,4 @@ constexpr auto kCommands = std::to_array<Command>({
 
 Commands breakpoint_commands() { return kCommands; }
 
-}  // namespace kernscope::cli
+}  // namespace kernscope::core::cli

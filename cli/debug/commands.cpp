@@ -7,7 +7,7 @@
 #include "cli/output/report_text.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope::cli {
+namespace kernscope::core::cli {
 namespace {
 
 void help(Console& console, std::string_view words);
@@ -160,4 +160,4 @@ std::vector<std::string> completions(const Console& console, std::string_view li
   return words;
 }
 
-}  // namespace kernscope::cli
+}  // namespace kernscope::core::cli

@@ -4,7 +4,7 @@
 
 #include "cli/debug/console.hpp"
 
-namespace kernscope::cli {
+namespace kernscope::core::cli {
 
 struct Command {
   std::string_view name;
@@ -39,4 +39,4 @@ void expect_nothing(std::string_view words);
 /// The first word, and the rest without the spaces around it.
 std::pair<std::string_view, std::string_view> first_word(std::string_view text);
 
-}  // namespace kernscope::cli
+}  // namespace kernscope::core::cli

@@ -5,7 +5,7 @@
 #include "cli/debug/commands.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope::cli {
+namespace kernscope::core::cli {
 namespace {
 
 using Reason = debug::Stop::Reason;
@@ -124,4 +124,4 @@ void Console::parse_location(std::string_view text, debug::BreakpointRequest& re
   }
 }
 
-}  // namespace kernscope::cli
+}  // namespace kernscope::core::cli

@@ -7,7 +7,7 @@
 #include "library/session/debug/debug_text.hpp"
 #include "model/findings/finding_text.hpp"
 
-namespace kernscope::cli {
+namespace kernscope::core::cli {
 
 /// What the debugger's commands share: where their text goes, and what the user has chosen and been shown.
 class Console {
@@ -73,4 +73,4 @@ class Console {
   std::pair<std::string, std::size_t> shown_call_;  ///< The function and its depth.
 };
 
-}  // namespace kernscope::cli
+}  // namespace kernscope::core::cli

@@ -5,7 +5,7 @@
 #include "model/support/text.hpp"
 #include "model/view/slice_text.hpp"
 
-namespace kernscope::cli {
+namespace kernscope::core::cli {
 namespace {
 
 void show_values(const Console& console, const std::vector<debug::Value>& values, std::string_view kind) {
@@ -125,4 +125,4 @@ constexpr auto kCommands = std::to_array<Command>({
 
 Commands info_commands() { return kCommands; }
 
-}  // namespace kernscope::cli
+}  // namespace kernscope::core::cli

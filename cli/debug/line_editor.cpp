@@ -10,7 +10,7 @@
 #include <utility>
 #include "model/support/text.hpp"
 
-namespace kernscope::cli {
+namespace kernscope::core::cli {
 namespace {
 
 constexpr int kLinesKept = 1000;
@@ -110,4 +110,4 @@ std::optional<std::string> LineEditor::read() {
   return line;
 }
 
-}  // namespace kernscope::cli
+}  // namespace kernscope::core::cli

@@ -10,7 +10,7 @@
 struct editline;
 struct history;
 
-namespace kernscope::cli {
+namespace kernscope::core::cli {
 
 /// Reads lines from the terminal, with editing, completion and a history that outlasts the process.
 class LineEditor {
@@ -38,4 +38,4 @@ class LineEditor {
   bool is_dropped_ = false;
 };
 
-}  // namespace kernscope::cli
+}  // namespace kernscope::core::cli

@@ -1,7 +1,7 @@
 #include "cli/debug/commands.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope::cli {
+namespace kernscope::core::cli {
 namespace {
 
 using debug::Motion;
@@ -116,4 +116,4 @@ constexpr auto kCommands = std::to_array<Command>({
 
 Commands motion_commands() { return kCommands; }
 
-}  // namespace kernscope::cli
+}  // namespace kernscope::core::cli

@@ -3,7 +3,7 @@
 #include "cli/debug/commands.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope::cli {
+namespace kernscope::core::cli {
 namespace {
 
 constexpr unsigned kLinesListed = 10;
@@ -137,4 +137,4 @@ constexpr auto kCommands = std::to_array<Command>({
 
 Commands place_commands() { return kCommands; }
 
-}  // namespace kernscope::cli
+}  // namespace kernscope::core::cli

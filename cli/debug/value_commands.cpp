@@ -6,7 +6,7 @@
 #include "cli/run/view_options.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope::cli {
+namespace kernscope::core::cli {
 namespace {
 
 using debug::Format;
@@ -166,4 +166,4 @@ constexpr auto kCommands = std::to_array<Command>({
 
 Commands value_commands() { return kCommands; }
 
-}  // namespace kernscope::cli
+}  // namespace kernscope::core::cli

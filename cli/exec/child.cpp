@@ -14,7 +14,7 @@
 #include "model/support/error.hpp"
 #include "model/support/files.hpp"
 
-namespace kernscope::cli {
+namespace kernscope::core::cli {
 namespace {
 
 constexpr int kPollMilliseconds = 20;
@@ -93,4 +93,4 @@ int Ending::exit_code() const {
   return WIFSIGNALED(status) ? kSignalled + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
-}  // namespace kernscope::cli
+}  // namespace kernscope::core::cli

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace kernscope::cli {
+namespace kernscope::core::cli {
 
 /// Changes to the environment; an empty value removes the variable.
 using Environment = std::map<std::string, std::string>;
@@ -23,4 +23,4 @@ struct Ending {
 Ending run_child(std::vector<std::string> command, const Environment& changes,
                  const std::function<void()>& poll);
 
-}  // namespace kernscope::cli
+}  // namespace kernscope::core::cli

@@ -10,7 +10,7 @@
 #include "model/support/output_guard.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope::cli {
+namespace kernscope::core::cli {
 
 Collector::Collector(const std::string& log_file, std::uint64_t most_shown)
     : log_(nullptr, std::fclose), most_shown_(most_shown) {
@@ -93,4 +93,4 @@ void Collector::summarise() const {
                   counted(report_.launches.size(), "kernel"), findings));
 }
 
-}  // namespace kernscope::cli
+}  // namespace kernscope::core::cli

@@ -7,7 +7,7 @@
 #include "model/findings/finding_text.hpp"
 #include "model/report/exec_folder.hpp"
 
-namespace kernscope::cli {
+namespace kernscope::core::cli {
 
 /// Merges what a program's processes report, and shows each finding when it first comes.
 class Collector {
@@ -36,4 +36,4 @@ class Collector {
   std::map<std::string, std::uint64_t> obstacles_;  ///< How many launches each has kept from being saved.
 };
 
-}  // namespace kernscope::cli
+}  // namespace kernscope::core::cli

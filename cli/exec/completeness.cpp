@@ -7,7 +7,7 @@
 
 #include "model/support/text.hpp"
 
-namespace kernscope::cli {
+namespace kernscope::core::cli {
 namespace {
 
 /// Empty if the program, and every process of it that was seen, ran to its end.
@@ -53,4 +53,4 @@ std::vector<Failure> gaps_in(const ExecFolder& folder, const Ending& ending, con
   return gaps;
 }
 
-}  // namespace kernscope::cli
+}  // namespace kernscope::core::cli

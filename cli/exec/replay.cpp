@@ -12,7 +12,7 @@
 #include "model/report/attempt.hpp"
 #include "model/support/language.hpp"
 
-namespace kernscope::cli {
+namespace kernscope::core::cli {
 namespace {
 
 namespace fs = std::filesystem;
@@ -120,4 +120,4 @@ void Replay::summarise() const {
                              theirs_.backend));
 }
 
-}  // namespace kernscope::cli
+}  // namespace kernscope::core::cli

@@ -3,7 +3,7 @@
 #include "cli/exec/collector.hpp"
 #include "library/session/run/run_setup.hpp"
 
-namespace kernscope::cli {
+namespace kernscope::core::cli {
 
 /// Runs a program's launches again, on the emulator and on a device, until one differs.
 class Replay {
@@ -26,4 +26,4 @@ class Replay {
   std::uint64_t agreeing_ = 0;
 };
 
-}  // namespace kernscope::cli
+}  // namespace kernscope::core::cli

@@ -11,7 +11,7 @@
 #include "model/support/files.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope::cli {
+namespace kernscope::core::cli {
 namespace {
 
 std::string duration(double seconds) {
@@ -166,4 +166,4 @@ void print_summary(const std::vector<Report>& reports) {
   fmt::print("{}{}\n", counted(reports.size(), "file"), totals);
 }
 
-}  // namespace kernscope::cli
+}  // namespace kernscope::core::cli

@@ -5,7 +5,7 @@
 #include "model/findings/finding_text.hpp"
 #include "model/report/report.hpp"
 
-namespace kernscope::cli {
+namespace kernscope::core::cli {
 
 /// Whether the stream is a terminal that understands escape sequences.
 bool is_terminal(int descriptor);
@@ -26,4 +26,4 @@ void print_results(const Report& report, bool only_broken_limits, std::uint64_t 
 void print_failures(const Report& report);
 void print_summary(const std::vector<Report>& reports);
 
-}  // namespace kernscope::cli
+}  // namespace kernscope::core::cli

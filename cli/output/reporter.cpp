@@ -11,7 +11,7 @@
 #include "model/support/output_guard.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope::cli {
+namespace kernscope::core::cli {
 
 namespace {
 
@@ -99,7 +99,7 @@ Verdict Reporter::verdict() const {
 Verdict Reporter::finish() {
   const std::vector<TimeSpan> timeline = timeline_of(reports_);
   if (options_.profile && !options_.json && !timeline.empty())
-    fmt::print("\n{}", to_string(kernscope::summarise(timeline)));
+    fmt::print("\n{}", to_string(core::summarise(timeline)));
   if (!options_.trace_file.empty() && !timeline.empty())
     add(attempt("", [&](Report&) {
       check_output(options_.trace_file, ".json");
@@ -111,4 +111,4 @@ Verdict Reporter::finish() {
   return verdict();
 }
 
-}  // namespace kernscope::cli
+}  // namespace kernscope::core::cli

@@ -6,7 +6,7 @@
 #include "cli/commands/commands.hpp"
 #include "model/report/attempt.hpp"
 
-namespace kernscope::cli {
+namespace kernscope::core::cli {
 
 struct OutputOptions {
   void add_to(CLI::App& command);
@@ -52,4 +52,4 @@ class Reporter {
 /// Only writes the files that were asked for, and returns how that went.
 Verdict write_reports(const OutputOptions& options, Report report);
 
-}  // namespace kernscope::cli
+}  // namespace kernscope::core::cli

@@ -10,7 +10,7 @@
 #include "cli/run/launch_files.hpp"
 #include "cli/run/monitor.hpp"
 
-namespace kernscope::cli {
+namespace kernscope::core::cli {
 namespace {
 
 constexpr auto kPollInterval = std::chrono::milliseconds(2);
@@ -120,4 +120,4 @@ Verdict run_batch(const BatchOptions& options, const OutputOptions& output,
   return reporter.finish();
 }
 
-}  // namespace kernscope::cli
+}  // namespace kernscope::core::cli

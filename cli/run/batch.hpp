@@ -8,7 +8,7 @@
 #include "cli/output/reporter.hpp"
 #include "model/backend/event_log.hpp"
 
-namespace kernscope::cli {
+namespace kernscope::core::cli {
 
 /// The options of a command that takes many files.
 struct BatchOptions {
@@ -35,4 +35,4 @@ using JobWork = std::function<void(const Job&, Report&)>;
 Verdict run_batch(const BatchOptions& options, const OutputOptions& output,
                   const std::function<void()>& prepare, const JobWork& job_work);
 
-}  // namespace kernscope::cli
+}  // namespace kernscope::core::cli

@@ -13,7 +13,7 @@
 #include "model/support/exhaustion.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope::cli {
+namespace kernscope::core::cli {
 
 JobProcess::JobProcess(std::string file, bool holds_errors, const std::function<void(Report&)>& work)
     : file_(std::move(file)),
@@ -49,4 +49,4 @@ Report JobProcess::take_report() {
   return {.file = file_, .seconds = seconds_, .failures = {failure}};
 }
 
-}  // namespace kernscope::cli
+}  // namespace kernscope::core::cli

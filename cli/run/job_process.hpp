@@ -9,7 +9,7 @@
 #include "model/support/files.hpp"
 #include "model/support/stopwatch.hpp"
 
-namespace kernscope::cli {
+namespace kernscope::core::cli {
 
 /// A fork of this process that makes one report. The caller has no other threads.
 class JobProcess {
@@ -34,4 +34,4 @@ class JobProcess {
   double seconds_ = 0;
 };
 
-}  // namespace kernscope::cli
+}  // namespace kernscope::core::cli

@@ -14,7 +14,7 @@
 #include "model/support/output_guard.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope::cli {
+namespace kernscope::core::cli {
 namespace {
 
 namespace fs = std::filesystem;
@@ -112,4 +112,4 @@ void check_outputs(const OutputOptions& output, const std::vector<std::string>& 
   output.check_files();
 }
 
-}  // namespace kernscope::cli
+}  // namespace kernscope::core::cli

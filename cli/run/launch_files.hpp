@@ -7,7 +7,7 @@
 #include "cli/output/reporter.hpp"
 #include "model/plan/launch_plan.hpp"
 
-namespace kernscope::cli {
+namespace kernscope::core::cli {
 
 /// Each path, with a folder replaced by the launch files below it in sorted order. No file comes twice.
 /// Throws InputError for a folder that has none.
@@ -26,4 +26,4 @@ LaunchPlan read_plan_for(const std::string& command, const std::string& file);
 /// that is alone runs in this process, which learns of its inputs as it reads them.
 void check_outputs(const OutputOptions& output, const std::vector<std::string>& files, bool is_alone);
 
-}  // namespace kernscope::cli
+}  // namespace kernscope::core::cli

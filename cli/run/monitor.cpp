@@ -10,7 +10,7 @@
 #include "model/support/stopwatch.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope::cli {
+namespace kernscope::core::cli {
 namespace {
 
 constexpr auto kTick = std::chrono::milliseconds(100);
@@ -85,4 +85,4 @@ void Monitor::watch(const std::stop_token& over) {
   if (shown) std::fwrite(kClearLine.data(), 1, kClearLine.size(), stderr);
 }
 
-}  // namespace kernscope::cli
+}  // namespace kernscope::core::cli

@@ -7,7 +7,7 @@
 
 #include "model/backend/backend.hpp"
 
-namespace kernscope::cli {
+namespace kernscope::core::cli {
 
 /// How a batch interrupts its jobs. They may have had the terminal's SIGINT too, and a second would end them.
 inline constexpr int kPassedOnInterrupt = SIGUSR1;
@@ -47,4 +47,4 @@ class Monitor {
   std::jthread thread_;
 };
 
-}  // namespace kernscope::cli
+}  // namespace kernscope::core::cli

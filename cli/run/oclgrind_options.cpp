@@ -8,7 +8,7 @@
 
 #include "cli/run/run_options.hpp"
 
-namespace kernscope::cli {
+namespace kernscope::core::cli {
 namespace {
 
 struct Flag {
@@ -105,4 +105,4 @@ DeviceLimits OclgrindOptions::limited(DeviceLimits limits) const {
   return limits;
 }
 
-}  // namespace kernscope::cli
+}  // namespace kernscope::core::cli

@@ -7,7 +7,7 @@
 #include "cli/commands/commands.hpp"
 #include "model/limits/limits.hpp"
 
-namespace kernscope::cli {
+namespace kernscope::core::cli {
 
 struct RunOptions;
 
@@ -33,4 +33,4 @@ class OclgrindOptions {
   bool reads_variables_ = false;  ///< Only a command that takes the flags does.
 };
 
-}  // namespace kernscope::cli
+}  // namespace kernscope::core::cli

@@ -16,7 +16,7 @@
 #include "model/support/output_guard.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope::cli {
+namespace kernscope::core::cli {
 
 void RouteOptions::add_to(CLI::App& command) {
   command.add_option("--via", via, "Start the device's worker through this, as in --via 'ssh gpu-box'")
@@ -232,4 +232,4 @@ void conclude(const FinishedRun& finished, const RunOptions& options, const Job&
   if (!options.output.buffer_folder.empty()) finished.run->save(options.output.buffer_folder / job.subfolder);
 }
 
-}  // namespace kernscope::cli
+}  // namespace kernscope::core::cli

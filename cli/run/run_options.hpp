@@ -9,7 +9,7 @@
 #include "library/session/run/run_setup.hpp"
 #include "model/launch_file/inline_launch.hpp"
 
-namespace kernscope::cli {
+namespace kernscope::core::cli {
 
 /// The options of every command that may reach a device.
 struct RouteOptions {
@@ -78,4 +78,4 @@ FinishedRun run_device_code(const LaunchPlan& plan, const RunSetup& setup, const
 /// Checks the expectations of a run that completed, and saves the buffers if asked to.
 void conclude(const FinishedRun& finished, const RunOptions& options, const Job& job, Report& report);
 
-}  // namespace kernscope::cli
+}  // namespace kernscope::core::cli

@@ -12,7 +12,7 @@
 #include "model/view/heat_map.hpp"
 #include "model/view/slice_text.hpp"
 
-namespace kernscope::cli {
+namespace kernscope::core::cli {
 namespace {
 
 std::optional<ValueRange> parse_range(const std::string& text) {
@@ -112,4 +112,4 @@ void ViewOptions::show(const StoredBuffers& buffers) const {
   fmt::print("{}", render(buffers, has_colour(STDOUT_FILENO)));
 }
 
-}  // namespace kernscope::cli
+}  // namespace kernscope::core::cli

@@ -3,7 +3,7 @@
 #include "cli/commands/commands.hpp"
 #include "library/session/run/stored_buffers.hpp"
 
-namespace kernscope::cli {
+namespace kernscope::core::cli {
 
 /// What `view` shows of a buffer, on the command line and at the debugger's prompt.
 struct ViewOptions {
@@ -29,4 +29,4 @@ struct ViewOptions {
   std::string csv_file;
 };
 
-}  // namespace kernscope::cli
+}  // namespace kernscope::core::cli

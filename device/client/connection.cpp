@@ -4,7 +4,7 @@
 
 #include "device/common/protocol.hpp"
 
-namespace kernscope::device {
+namespace kernscope::core::device {
 
 Connection::Connection(std::string name, WorkerRoute route, const RunControl* control)
     : name_(std::move(name)),
@@ -65,4 +65,4 @@ void Connection::fail(std::string_view advice) {
   throw BackendError(fmt::format("{}{}{}", what, advice, words.empty() ? "" : "\n" + words));
 }
 
-}  // namespace kernscope::device
+}  // namespace kernscope::core::device

@@ -5,7 +5,7 @@
 #include "device/client/worker_process.hpp"
 #include "device/common/channel.hpp"
 
-namespace kernscope::device {
+namespace kernscope::core::device {
 
 /// Requests to one worker. Its death, a lost connection, or a stop while it is busy becomes a BackendError.
 class Connection {
@@ -33,4 +33,4 @@ class Connection {
   Channel channel_;
 };
 
-}  // namespace kernscope::device
+}  // namespace kernscope::core::device

@@ -12,7 +12,7 @@
 #include "model/source/included_files.hpp"
 #include "model/support/language.hpp"
 
-namespace kernscope::device {
+namespace kernscope::core::device {
 namespace {
 
 ProgramSource with_absolute_paths(ProgramSource source) {
@@ -186,4 +186,4 @@ std::vector<DeviceInfo> list(Api api, const WorkerRoute& route) {
       .header["devices"];
 }
 
-}  // namespace kernscope::device
+}  // namespace kernscope::core::device

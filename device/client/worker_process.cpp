@@ -18,7 +18,7 @@
 #include "model/support/error.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope::device {
+namespace kernscope::core::device {
 namespace {
 
 std::string worker_path() {
@@ -105,4 +105,4 @@ std::string WorkerProcess::last_words() const {
   return std::string(trimmed(read_tail(errors_, kMostBytes)));
 }
 
-}  // namespace kernscope::device
+}  // namespace kernscope::core::device

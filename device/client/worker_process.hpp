@@ -7,7 +7,7 @@
 #include "model/backend/backend.hpp"
 #include "model/support/files.hpp"
 
-namespace kernscope::device {
+namespace kernscope::core::device {
 
 /// A running kernscope-worker, or the command that leads to one. Its standard input and output are one
 /// socket. It is stopped with this object.
@@ -35,4 +35,4 @@ class WorkerProcess {
   pid_t pid_ = 0;
 };
 
-}  // namespace kernscope::device
+}  // namespace kernscope::core::device

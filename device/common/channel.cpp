@@ -9,7 +9,7 @@
 
 #include "device/common/protocol.hpp"
 
-namespace kernscope::device {
+namespace kernscope::core::device {
 namespace {
 
 constexpr int kPollMilliseconds = 20;
@@ -96,4 +96,4 @@ Message Channel::receive() const {
   return message;
 }
 
-}  // namespace kernscope::device
+}  // namespace kernscope::core::device

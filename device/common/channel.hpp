@@ -8,7 +8,7 @@
 
 #include "model/types/array.hpp"
 
-namespace kernscope::device {
+namespace kernscope::core::device {
 
 using Json = nlohmann::json;
 
@@ -47,4 +47,4 @@ class Channel {
   std::function<void()> while_waiting_;
 };
 
-}  // namespace kernscope::device
+}  // namespace kernscope::core::device

@@ -7,7 +7,7 @@
 #include "device/common/device.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope::device {
+namespace kernscope::core::device {
 
 /// Throws BackendError if the API has no device of that index.
 template <class Device>
@@ -18,4 +18,4 @@ Device choose_device(const std::vector<Device>& devices, Api api, unsigned index
       counted(devices.size(), api == Api::Cuda ? "CUDA device" : "OpenCL device")));
 }
 
-}  // namespace kernscope::device
+}  // namespace kernscope::core::device

@@ -2,7 +2,7 @@
 
 #include "model/support/files.hpp"
 
-namespace kernscope::device {
+namespace kernscope::core::device {
 
 namespace fs = std::filesystem;
 
@@ -21,4 +21,4 @@ std::string Mirror::restore_paths(std::string text) const {
   return text;
 }
 
-}  // namespace kernscope::device
+}  // namespace kernscope::core::device

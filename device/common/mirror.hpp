@@ -6,7 +6,7 @@
 
 #include "model/support/folders.hpp"
 
-namespace kernscope::device {
+namespace kernscope::core::device {
 
 /// Copies of another machine's files, in a temporary folder that stands for its "/".
 class Mirror {
@@ -22,4 +22,4 @@ class Mirror {
   TemporaryFolder root_;
 };
 
-}  // namespace kernscope::device
+}  // namespace kernscope::core::device

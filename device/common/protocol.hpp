@@ -20,16 +20,16 @@
 // Only a worker on another machine is sent "files": the text of each included file, by its absolute path.
 // A CUDA device is sent PTX as the source's text, and a kernel's symbol as its name.
 // A failure is answered with "error" ("input", "compile" or "backend") and "message".
-namespace kernscope::device {
+namespace kernscope::core::device {
 
 inline constexpr int kProtocolVersion = 5;
 
 /// Larger copies are sent in pieces.
 inline constexpr std::uint64_t kMaxPayloadBytes = 4 << 20;
 
-}  // namespace kernscope::device
+}  // namespace kernscope::core::device
 
-namespace kernscope {
+namespace kernscope::core {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ElementType, scalar, width)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ArrayType, element, shape)
@@ -52,4 +52,4 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Launch, program, kernel, geometry, arguments,
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Outcome, compile_seconds, run_seconds, local_size, output, findings,
                                    completed)
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -18,7 +18,7 @@
 #include "model/support/stopwatch.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope::device::cuda {
+namespace kernscope::core::device::cuda {
 namespace {
 
 constexpr std::size_t kLogBytes = 64 << 10;
@@ -63,7 +63,7 @@ class CudaBackend final : public ImmediateBackend {
 
   BuiltProgram build(const ProgramSource& source) override {
     ptx::Module syntax = ptx::parse(source.text, source.path.string());
-    std::vector<KernelSignature> kernels = kernscope::cuda::signatures_of(syntax);
+    std::vector<KernelSignature> kernels = core::cuda::signatures_of(syntax);
     syntax.functions.clear();
     Handle module = load_module(source);
     for (KernelSignature& kernel : kernels) {
@@ -84,7 +84,7 @@ class CudaBackend final : public ImmediateBackend {
 
   BufferHandle find_variable(ProgramHandle program, const BufferDescription& description) override {
     const Program& built = programs_.at(program);
-    const ptx::Variable& variable = kernscope::cuda::find_variable(built.syntax, description.name);
+    const ptx::Variable& variable = core::cuda::find_variable(built.syntax, description.name);
     if (variable.size != description.type.bytes()) {
       throw InputError(fmt::format("variable '{}' has {}, but its type and shape here give {}",
                                    description.name, counted(variable.size, "byte"),
@@ -212,4 +212,4 @@ std::unique_ptr<Backend> open(unsigned index) {
   return std::make_unique<CudaBackend>(choose_device(find_devices(), Api::Cuda, index));
 }
 
-}  // namespace kernscope::device::cuda
+}  // namespace kernscope::core::device::cuda

@@ -4,10 +4,10 @@
 
 #include "model/backend/backend.hpp"
 
-namespace kernscope::device::cuda {
+namespace kernscope::core::device::cuda {
 
 /// The device in this very process, which only the worker opens. A source's text must be PTX, whatever its
 /// path.
 std::unique_ptr<Backend> open(unsigned index);
 
-}  // namespace kernscope::device::cuda
+}  // namespace kernscope::core::device::cuda

@@ -7,7 +7,7 @@
 
 #include "device/cuda/driver.hpp"
 
-namespace kernscope::device::cuda {
+namespace kernscope::core::device::cuda {
 namespace {
 
 Device device_at(int index) {
@@ -59,4 +59,4 @@ std::vector<Device> find_devices() {
   return devices;
 }
 
-}  // namespace kernscope::device::cuda
+}  // namespace kernscope::core::device::cuda

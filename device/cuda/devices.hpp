@@ -4,7 +4,7 @@
 
 #include "model/backend/backend.hpp"
 
-namespace kernscope::device::cuda {
+namespace kernscope::core::device::cuda {
 
 struct Device {
   int id = 0;
@@ -15,4 +15,4 @@ struct Device {
 /// In the driver's order. Throws BackendError if there is none.
 std::vector<Device> find_devices();
 
-}  // namespace kernscope::device::cuda
+}  // namespace kernscope::core::device::cuda

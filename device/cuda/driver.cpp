@@ -4,7 +4,7 @@
 
 #include "model/support/error.hpp"
 
-namespace kernscope::device::cuda {
+namespace kernscope::core::device::cuda {
 namespace {
 
 SharedLibrary open_library() {
@@ -35,4 +35,4 @@ void check(Status status, std::string_view call) {
   if (status != 0) throw BackendError(fmt::format("{} failed with {}", call, describe(status)));
 }
 
-}  // namespace kernscope::device::cuda
+}  // namespace kernscope::core::device::cuda

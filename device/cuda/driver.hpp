@@ -8,7 +8,7 @@
 #include "model/support/shared_library.hpp"
 
 // The part of the CUDA Driver API that is used, declared here so that no toolkit is needed to build.
-namespace kernscope::device::cuda {
+namespace kernscope::core::device::cuda {
 
 using Status = int;
 using Address = std::uint64_t;
@@ -103,4 +103,4 @@ struct Driver {
 /// Loads libcuda.so.1 on first use. Throws BackendError if there is none.
 const Driver& driver();
 
-}  // namespace kernscope::device::cuda
+}  // namespace kernscope::core::device::cuda

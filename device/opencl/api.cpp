@@ -5,11 +5,11 @@
 #include "model/support/error.hpp"
 #include "model/types/opencl_status.hpp"
 
-namespace kernscope::device::opencl {
+namespace kernscope::core::device::opencl {
 
 void check(cl_int status, const char* call) {
   if (status != CL_SUCCESS)
     throw BackendError(fmt::format("{} failed with {} ({})", call, opencl_status_name(status), status));
 }
 
-}  // namespace kernscope::device::opencl
+}  // namespace kernscope::core::device::opencl

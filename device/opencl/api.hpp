@@ -10,7 +10,7 @@
 #include <vector>
 
 // A thin, throwing layer over the OpenCL C API.
-namespace kernscope::device::opencl {
+namespace kernscope::core::device::opencl {
 
 /// Throws BackendError with the call and the error's name.
 void check(cl_int status, const char* call);
@@ -62,4 +62,4 @@ std::string query_text(Function function, Arguments... arguments) {
   return {text.begin(), std::ranges::find(text, '\0')};
 }
 
-}  // namespace kernscope::device::opencl
+}  // namespace kernscope::core::device::opencl

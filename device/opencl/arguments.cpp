@@ -5,7 +5,7 @@
 #include "model/plan/bind_arguments.hpp"
 #include "model/types/image_codes.hpp"
 
-namespace kernscope::device::opencl {
+namespace kernscope::core::device::opencl {
 namespace {
 
 constexpr Size3 kOrigin{};
@@ -90,4 +90,4 @@ void KernelArguments::copy_images_back() const {
   }
 }
 
-}  // namespace kernscope::device::opencl
+}  // namespace kernscope::core::device::opencl

@@ -5,7 +5,7 @@
 
 #include "device/opencl/devices.hpp"
 
-namespace kernscope::device::opencl {
+namespace kernscope::core::device::opencl {
 
 /// Sets a kernel's arguments, and owns the sub-buffers, images and samplers that one launch needs.
 class KernelArguments {
@@ -46,4 +46,4 @@ class KernelArguments {
   std::vector<WrittenImage> written_;
 };
 
-}  // namespace kernscope::device::opencl
+}  // namespace kernscope::core::device::opencl

@@ -10,7 +10,7 @@
 #include "model/support/folders.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope::device::opencl {
+namespace kernscope::core::device::opencl {
 namespace {
 
 /// The options as a driver takes them. Drivers disagree about quotes, so macros are defined in the source,
@@ -111,4 +111,4 @@ Program build_program(cl_context context, cl_device_id device, const ProgramSour
   return source.linked.empty() ? builder.compile(source, false) : builder.link(source);
 }
 
-}  // namespace kernscope::device::opencl
+}  // namespace kernscope::core::device::opencl

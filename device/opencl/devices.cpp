@@ -4,7 +4,7 @@
 
 #include "model/support/text.hpp"
 
-namespace kernscope::device::opencl {
+namespace kernscope::core::device::opencl {
 namespace {
 
 /// Calls clGetPlatformIDs or clGetDeviceIDs, for which finding nothing is an error.
@@ -53,4 +53,4 @@ std::vector<Device> find_devices() {
   return devices;
 }
 
-}  // namespace kernscope::device::opencl
+}  // namespace kernscope::core::device::opencl

@@ -5,7 +5,7 @@
 #include "device/opencl/api.hpp"
 #include "model/backend/backend.hpp"
 
-namespace kernscope::device::opencl {
+namespace kernscope::core::device::opencl {
 
 struct Device {
   cl_device_id id;
@@ -15,4 +15,4 @@ struct Device {
 /// The devices of all platforms, in the ICD loader's order. Throws BackendError if there is none.
 std::vector<Device> find_devices();
 
-}  // namespace kernscope::device::opencl
+}  // namespace kernscope::core::device::opencl

@@ -13,7 +13,7 @@
 #include "model/plan/bind_arguments.hpp"
 #include "model/support/stopwatch.hpp"
 
-namespace kernscope::device::opencl {
+namespace kernscope::core::device::opencl {
 namespace {
 
 cl_mem_flags flags_for(BufferAccess access) {
@@ -148,4 +148,4 @@ std::unique_ptr<Backend> open(unsigned index) {
   return std::make_unique<OpenclBackend>(choose_device(find_devices(), Api::OpenCL, index));
 }
 
-}  // namespace kernscope::device::opencl
+}  // namespace kernscope::core::device::opencl

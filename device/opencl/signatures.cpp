@@ -3,7 +3,7 @@
 #include "model/support/text.hpp"
 #include "model/types/image.hpp"
 
-namespace kernscope::device::opencl {
+namespace kernscope::core::device::opencl {
 namespace {
 
 ParameterKind kind_of(cl_kernel kernel, cl_uint index, const std::string& type_name) {
@@ -73,4 +73,4 @@ std::vector<KernelSignature> read_signatures(cl_program program, cl_device_id de
   return kernels;
 }
 
-}  // namespace kernscope::device::opencl
+}  // namespace kernscope::core::device::opencl

@@ -6,12 +6,12 @@
 
 #include "emulator/abi/kernel_layout.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 enum class StopReason : std::uint8_t;
 }
 
 // What generated code and the runtime share. The passes take field offsets from these structs.
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 class Group;
 struct Buffer;
@@ -210,4 +210,4 @@ void use_undefined(GroupState* state, std::uint32_t item, std::uint32_t site, st
                    OriginHandle origin);
 
 }  // namespace calls
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

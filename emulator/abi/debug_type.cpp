@@ -6,7 +6,7 @@
 
 #include <bit>
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 using Kind = DebugType::Kind;
 
@@ -79,4 +79,4 @@ const DebugType& base_type(TypeTable& types, std::string name, unsigned encoding
       std::move(name));
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

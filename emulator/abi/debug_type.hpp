@@ -8,7 +8,7 @@
 
 #include "model/types/element_type.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 /// A type of the source language, whichever that is. A typedef is a copy with another name.
 struct DebugType {
@@ -75,4 +75,4 @@ const DebugType& base_type(TypeTable& types, std::string name, unsigned encoding
 /// The integer of that many bytes; a byte if there is none.
 Scalar integer_of_size(std::uint64_t size, bool is_signed);
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

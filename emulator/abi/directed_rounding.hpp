@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 enum class Rounding : std::uint8_t { Nearest, Zero, Down, Up };
 enum class FloatOperation : std::uint8_t { Add, Subtract, Multiply, MultiplyAdd, Divide, SquareRoot };
@@ -14,4 +14,4 @@ namespace calls {
 double round_double(std::uint32_t operation, std::uint32_t rounding, double a, double b, double c);
 
 }  // namespace calls
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

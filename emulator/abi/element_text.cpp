@@ -6,7 +6,7 @@
 #include "model/support/text.hpp"
 #include "model/types/number.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 Integer floor_divide(Integer value, std::uint64_t divisor) {
@@ -66,4 +66,4 @@ std::vector<Note> declaration_notes(const Declaration& declaration) {
   return {{declaration.where, fmt::format("'{}' is declared here", declaration.name)}};
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

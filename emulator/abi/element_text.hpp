@@ -6,7 +6,7 @@
 #include "emulator/abi/abi.hpp"
 
 // Names bytes of an object in the user's terms.
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 /// "sums[1024]", "tile[4][1]", "data[12..15]" or "nodes[3] (4 bytes at offset 16)".
 std::string element_text(const Declaration& array, std::int64_t offset, std::uint64_t size);
@@ -23,4 +23,4 @@ std::string_view verb_of(AccessKind kind);
 /// Where it is declared, if that is known.
 std::vector<Note> declaration_notes(const Declaration& declaration);
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

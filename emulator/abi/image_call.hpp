@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 /// What an Image primitive stands for. After the image, a read has a sampler, if any, and a coordinate; a
 /// write has a coordinate and a colour.
@@ -30,4 +30,4 @@ constexpr bool writes_pixel(ImageCall call) {
   return call >= ImageCall::WriteFloats && call <= ImageCall::WriteUnsigned;
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

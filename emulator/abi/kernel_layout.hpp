@@ -19,7 +19,7 @@
 #include "model/types/signature.hpp"
 
 // What the compiler tells the runtime about a kernel. Generated code refers to all of it by index.
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 enum class Space : std::uint8_t { Global, Constant, Local, Private };
 
@@ -292,4 +292,4 @@ class LimitExceeded : public InputError {
   using InputError::InputError;
 };
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

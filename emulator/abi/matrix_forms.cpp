@@ -2,7 +2,7 @@
 
 #include <initializer_list>
 
-namespace kernscope::emulator::matrix {
+namespace kernscope::core::emulator::matrix {
 namespace {
 
 constexpr std::uint32_t kProductBit = 1U << 31;
@@ -80,4 +80,4 @@ bool is_product(std::uint32_t form) { return (form & kProductBit) != 0; }
 Product product_of(std::uint32_t form) { return unpack<Product>(form); }
 TileMove tile_move_of(std::uint32_t form) { return unpack<TileMove>(form); }
 
-}  // namespace kernscope::emulator::matrix
+}  // namespace kernscope::core::emulator::matrix

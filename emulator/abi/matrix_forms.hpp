@@ -4,7 +4,7 @@
 #include <cstdint>
 
 // What the front end asks of a Meeting::Matrix, packed into the meeting's 32-bit form.
-namespace kernscope::emulator::matrix {
+namespace kernscope::core::emulator::matrix {
 
 enum class Element : std::uint8_t { F16, BF16, TF32, F32, F64, E4M3, E5M2, S32, S8, U8, S4, U4, B1 };
 
@@ -74,4 +74,4 @@ bool is_product(std::uint32_t form);
 Product product_of(std::uint32_t form);
 TileMove tile_move_of(std::uint32_t form);
 
-}  // namespace kernscope::emulator::matrix
+}  // namespace kernscope::core::emulator::matrix

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <span>
 
-namespace kernscope::emulator::matrix {
+namespace kernscope::core::emulator::matrix {
 namespace {
 
 constexpr Cell down(unsigned rows) { return {rows, 0}; }
@@ -78,4 +78,4 @@ ProductFragments fragments_of(const Product& product) {
           tiled(Role::Accumulator, product.d)};
 }
 
-}  // namespace kernscope::emulator::matrix
+}  // namespace kernscope::core::emulator::matrix

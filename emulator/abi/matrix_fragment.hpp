@@ -4,7 +4,7 @@
 
 #include "emulator/abi/matrix_forms.hpp"
 
-namespace kernscope::emulator::matrix {
+namespace kernscope::core::emulator::matrix {
 
 enum class Role : std::uint8_t { A, B, Accumulator };
 
@@ -43,4 +43,4 @@ struct ProductFragments {
 /// The matrices of a fourfold product are stacked, and so have 32 rows.
 ProductFragments fragments_of(const Product& product);
 
-}  // namespace kernscope::emulator::matrix
+}  // namespace kernscope::core::emulator::matrix

@@ -3,7 +3,7 @@
 #include <cstdint>
 
 // What threads of a warp, or of a block, do together. Each gives and gets some 32-bit words.
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 inline constexpr std::uint32_t kWarpSize = 32;
 inline constexpr std::uint32_t kWholeWarp = UINT32_MAX;
@@ -42,4 +42,4 @@ constexpr std::uint64_t row_length(std::uint64_t threads) {
   return (threads + kWarpSize - 1) / kWarpSize * kWarpSize + 16;
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

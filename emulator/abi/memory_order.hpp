@@ -3,7 +3,7 @@
 #include <cstdint>
 
 // Operands of barriers, fences and atomics. The numbers are OpenCL C's, so its front end passes them through.
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 inline constexpr std::uint32_t kFenceLocal = 1;
 inline constexpr std::uint32_t kFenceGlobal = 2;
@@ -15,4 +15,4 @@ constexpr bool acquires(Order order) { return order != Order::Relaxed && order !
 constexpr bool releases(Order order) { return order >= Order::Release; }
 constexpr bool reaches_device(Scope scope) { return scope == Scope::Device || scope == Scope::System; }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

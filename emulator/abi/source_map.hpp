@@ -15,7 +15,7 @@
 // Variables stay in SSA form, so the checks see the same code as in any other run. Beside that, each has a
 // mirror in the work-item's frame, to which every assignment is copied with its definedness. A debug
 // location's discriminator is the index of its scope.
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 struct SourceVariable {
   std::string name;
@@ -95,4 +95,4 @@ struct SteppingLayout {
   std::uint64_t mirror_bytes = 0;                     ///< They come first in the frame.
 };
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -6,7 +6,7 @@
 
 #include "model/support/error.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 /// Which products are fused with the sum that uses them. Of `a * b + c * d`, only one can be.
 enum class Fusion : std::uint8_t { AsWritten, Never, First, Second, FirstIfUsedOnce };
@@ -42,4 +42,4 @@ struct Freedom {
   SourceLocation where;
 };
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

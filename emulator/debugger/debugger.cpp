@@ -12,7 +12,7 @@
 #include "emulator/debugger/values/values.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope::emulator::debug {
+namespace kernscope::core::emulator::debug {
 namespace {
 
 std::vector<LaunchInfo> describe_launches(const Engine& engine, const DebugPlan& plan) {
@@ -267,4 +267,4 @@ SourceLocation Debugger::current_place() const {
   return find_function(parts_->engine.source(), launches()[run().launch].kernel);
 }
 
-}  // namespace kernscope::emulator::debug
+}  // namespace kernscope::core::emulator::debug

@@ -4,7 +4,7 @@
 
 #include "emulator/debugger/replay/state.hpp"
 
-namespace kernscope::emulator::debug {
+namespace kernscope::core::emulator::debug {
 
 struct Engine;
 
@@ -99,4 +99,4 @@ class Debugger {
   std::unique_ptr<Parts> parts_;
 };
 
-}  // namespace kernscope::emulator::debug
+}  // namespace kernscope::core::emulator::debug

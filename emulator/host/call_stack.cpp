@@ -11,7 +11,7 @@
 #include <map>
 #include <mutex>
 
-namespace kernscope::emulator::api {
+namespace kernscope::core::emulator {
 namespace {
 
 struct Call {
@@ -140,4 +140,4 @@ SourceLocation CallStack::place() const {
   return caller;
 }
 
-}  // namespace kernscope::emulator::api
+}  // namespace kernscope::core::emulator

@@ -4,7 +4,7 @@
 
 #include "model/support/error.hpp"
 
-namespace kernscope::emulator::api {
+namespace kernscope::core::emulator {
 
 /// Where the checked program stood when it called us.
 struct CallStack {
@@ -19,4 +19,4 @@ struct CallStack {
   std::array<void*, 32> frames{};
 };
 
-}  // namespace kernscope::emulator::api
+}  // namespace kernscope::core::emulator

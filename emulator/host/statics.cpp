@@ -3,7 +3,7 @@
 #include <atomic>
 #include <memory>
 
-namespace kernscope::emulator::api {
+namespace kernscope::core::emulator {
 namespace {
 
 std::atomic<bool> statics_are_kept = false;
@@ -30,4 +30,4 @@ int register_destructor(void (*function)(void*), void* object, void* library) {
   return register_for_exit(destroy_unless_kept, new Destructor{function, object}, library);
 }
 
-}  // namespace kernscope::emulator::api
+}  // namespace kernscope::core::emulator

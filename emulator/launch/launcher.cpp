@@ -11,7 +11,7 @@
 #include "model/plan/bind_arguments.hpp"
 #include "model/support/stopwatch.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 constexpr std::uint64_t kMaxGroupBytes = std::uint64_t{2} << 30;
@@ -198,4 +198,4 @@ Outcome Launcher::run(Program& program, const KernelSignature& kernel, const Lau
   return *std::move(outcome);
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -8,7 +8,7 @@
 #include "emulator/runtime/races/race_screen.hpp"
 #include "emulator/runtime/scheduler/thread_pool.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 /// A launch that has been checked against the limits.
 struct ReadyLaunch {
@@ -78,4 +78,4 @@ class Launcher {
   RaceScreen screen_;
 };
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -15,7 +15,7 @@
 #include "model/support/language.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 void run_on_thread(std::size_t stack_bytes, std::function<void()> work) {
@@ -103,4 +103,4 @@ Workload& Program::workload(const KernelSignature& kernel) {
   return workloads_.try_emplace(kernel.name, *ir_, kernel).first->second;
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

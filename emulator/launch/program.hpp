@@ -8,7 +8,7 @@
 #include "emulator/compiler/jit/effort.hpp"
 #include "emulator/runtime/memory/device_memory.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 std::unique_ptr<ProgramIR> translate(const ProgramSource& source, Purpose purpose);
 
@@ -33,4 +33,4 @@ class Program {
   std::map<std::string, Workload> workloads_;
 };
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -17,7 +17,7 @@
 #include "emulator/compiler/ir/primitives.hpp"
 #include "emulator/compiler/ir/reachable.hpp"
 
-namespace kernscope::emulator::opencl {
+namespace kernscope::core::emulator::opencl {
 namespace {
 
 using ModulePointer = std::unique_ptr<llvm::Module>;
@@ -135,11 +135,11 @@ void pack(const std::vector<std::string>& paths) {
 }
 
 }  // namespace
-}  // namespace kernscope::emulator::opencl
+}  // namespace kernscope::core::emulator::opencl
 
 int main(int argc, char** argv) {
   try {
-    kernscope::emulator::opencl::pack({argv + 1, argv + argc});
+    kernscope::core::emulator::opencl::pack({argv + 1, argv + argc});
     return 0;
   } catch (const std::exception& error) {
     llvm::errs() << "pack_builtins: " << error.what() << '\n';

@@ -13,7 +13,7 @@
 #include "model/support/language.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope::emulator::api {
+namespace kernscope::core::exec {
 namespace {
 
 using Purpose = SavedLaunch::Purpose;
@@ -162,4 +162,4 @@ void Capture::save_for(Severity severity) {
   }
 }
 
-}  // namespace kernscope::emulator::api
+}  // namespace kernscope::core::exec

@@ -5,7 +5,7 @@
 #include "model/plan/launch_plan.hpp"
 #include "model/report/exec_folder.hpp"
 
-namespace kernscope::emulator::api {
+namespace kernscope::core::exec {
 
 /// Saves one launch with its inputs, for each purpose that `exec` has. It is made before the launch runs.
 class Capture {
@@ -37,4 +37,4 @@ class Capture {
   std::vector<SavedLaunch> saved_;
 };
 
-}  // namespace kernscope::emulator::api
+}  // namespace kernscope::core::exec

@@ -12,7 +12,7 @@
 #include "model/backend/default_arithmetic.hpp"
 #include "model/support/exhaustion.hpp"
 
-namespace kernscope::emulator::api {
+namespace kernscope::core::exec {
 namespace {
 
 struct Runtime {
@@ -138,4 +138,4 @@ void wait_until(const std::function<bool()>& is_done) {
 
 void wake_waiters() { runtime().changed.notify_all(); }
 
-}  // namespace kernscope::emulator::api
+}  // namespace kernscope::core::exec

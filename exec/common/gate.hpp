@@ -12,7 +12,7 @@
 
 // What the entry points of every API share: refusals, the session, and the one lock. Each API's library has
 // its own copy.
-namespace kernscope::emulator::api {
+namespace kernscope::core::exec {
 
 class Session;
 
@@ -68,4 +68,4 @@ void call_later(std::function<void()> callback);
 void wait_until(const std::function<bool()>& is_done);
 void wake_waiters();
 
-}  // namespace kernscope::emulator::api
+}  // namespace kernscope::core::exec

@@ -3,10 +3,14 @@
 #include <functional>
 #include <map>
 
+#include "emulator/emulator.hpp"
 #include "emulator/host/call_stack.hpp"
 #include "model/backend/backend.hpp"
 
-namespace kernscope::emulator::api {
+namespace kernscope::core::exec {
+
+using emulator::CallStack;
+using emulator::Emulator;
 
 /// A launch that a checked program asks for.
 struct ProgramLaunch {
@@ -20,4 +24,4 @@ struct ProgramLaunch {
   std::string_view note;                  ///< Of its program.
 };
 
-}  // namespace kernscope::emulator::api
+}  // namespace kernscope::core::exec

@@ -13,7 +13,7 @@
 #include "model/support/exhaustion.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope::emulator::api {
+namespace kernscope::core::exec {
 namespace {
 
 constexpr double kFlushSeconds = 0.2;
@@ -58,7 +58,7 @@ bool is_new_among(std::vector<Finding>& earlier, const Finding& finding) {
 }  // namespace
 
 Session::Session(Api api, const DeviceLimits& own_limits) : process_(::getpid()) {
-  keep_statics_at_exit();
+  emulator::keep_statics_at_exit();
   if (const char* path = std::getenv(kExecVariable)) {
     settings_ = folder_.emplace(std::filesystem::path(path)).settings();
     folder_->counters().was_reached = true;
@@ -73,11 +73,11 @@ Session::Session(Api api, const DeviceLimits& own_limits) : process_(::getpid())
   }
   if (api == Api::Cuda) settings_.limits = settings_.cuda_limits;
   for (const std::string& file : settings_.suppression_files) suppressions_.read(file);
-  emulator_ = open({.checks = settings_.checks,
-                    .threads = settings_.threads,
-                    .control = &control_,
-                    .limits = completed(settings_.limits, own_limits),
-                    .counts_operations = settings_.counts_operations});
+  emulator_ = emulator::open({.checks = settings_.checks,
+                              .threads = settings_.threads,
+                              .control = &control_,
+                              .limits = completed(settings_.limits, own_limits),
+                              .counts_operations = settings_.counts_operations});
   settings_.limits = emulator_->device().limits;
   queue_ = emulator_->create_queue();
   if (folder_) set_last_words([this] { folder_->append({{.failures = {exhaustion_failure()}}}); });
@@ -192,4 +192,4 @@ void Session::flush() {
   since_flush_ = {};
 }
 
-}  // namespace kernscope::emulator::api
+}  // namespace kernscope::core::exec

@@ -10,7 +10,7 @@
 #include "model/report/exec_folder.hpp"
 #include "model/support/stopwatch.hpp"
 
-namespace kernscope::emulator::api {
+namespace kernscope::core::exec {
 
 /// A checked process's emulator, and where its findings go: to `exec`, or without one to standard error.
 /// One thread calls at a time.
@@ -60,4 +60,4 @@ class Session {
   std::vector<Finding> printed_;
 };
 
-}  // namespace kernscope::emulator::api
+}  // namespace kernscope::core::exec

@@ -10,7 +10,7 @@
 #include "exec/cuda/device.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope::emulator::api::cuda {
+namespace kernscope::core::exec::cuda {
 namespace {
 
 using Kind = Allocation::Kind;
@@ -203,4 +203,4 @@ void report_leaks() {
   }
 }
 
-}  // namespace kernscope::emulator::api::cuda
+}  // namespace kernscope::core::exec::cuda

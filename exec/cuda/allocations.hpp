@@ -6,7 +6,7 @@
 #include "exec/cuda/api.hpp"
 #include "model/backend/backend.hpp"
 
-namespace kernscope::emulator::api::cuda {
+namespace kernscope::core::exec::cuda {
 
 /// Memory that kernels may use. All but a device's own has its real address, since the host uses it too.
 struct Allocation {
@@ -52,4 +52,4 @@ void trust_host_writes();
 std::uint64_t allocated_bytes();
 void report_leaks();
 
-}  // namespace kernscope::emulator::api::cuda
+}  // namespace kernscope::core::exec::cuda

@@ -3,7 +3,7 @@
 #include "exec/common/session.hpp"
 #include "exec/cuda/allocations.hpp"
 
-namespace kernscope::emulator::api {
+namespace kernscope::core::exec {
 
 Dialect dialect() {
   return {Api::Cuda, kDefaultCudaLimits, cuda::kOutOfMemory, cuda::kUnknown, cuda::report_leaks};
@@ -126,4 +126,4 @@ KERNSCOPE_DRIVER(cuProfilerStart, [] {})
 KERNSCOPE_DRIVER(cuProfilerStop, [] {})
 
 }  // namespace cuda
-}  // namespace kernscope::emulator::api
+}  // namespace kernscope::core::exec

@@ -10,7 +10,7 @@
 
 // The types and numbers of NVIDIA's headers are declared here as far as they are used, so that no toolkit is
 // needed to build.
-namespace kernscope::emulator::api::cuda {
+namespace kernscope::core::exec::cuda {
 
 using Handle = void*;
 /// Any pointer into memory that a copy or a kernel may use, the host's included.
@@ -110,19 +110,18 @@ int serve_driver(const char* call, const std::function<void()>& work);
 /// For a call that we lack, whatever its parameters.
 void refuse_call();
 
-}  // namespace kernscope::emulator::api::cuda
+}  // namespace kernscope::core::exec::cuda
 
 // The loader asks a resolver for the symbol's address, which spares spelling out each signature twice. All
 // streams behave alike here, so the per-thread variants are the same function.
-#define KERNSCOPE_EXPORT(server, name, ...)                                          \
-  extern "C" {                                                                       \
-  [[gnu::no_sanitize("address", "undefined")]] void* kernscope_resolve_##name() {    \
-    return reinterpret_cast<void*>(                                                  \
-        &::kernscope::emulator::api::cuda::Entry<server, #name, __VA_ARGS__>::call); \
-  }                                                                                  \
-  [[gnu::ifunc("kernscope_resolve_" #name)]] void name();                            \
-  [[gnu::ifunc("kernscope_resolve_" #name)]] void name##_ptsz();                     \
-  [[gnu::ifunc("kernscope_resolve_" #name)]] void name##_ptds();                     \
+#define KERNSCOPE_EXPORT(server, name, ...)                                                                  \
+  extern "C" {                                                                                               \
+  [[gnu::no_sanitize("address", "undefined")]] void* kernscope_resolve_##name() {                            \
+    return reinterpret_cast<void*>(&::kernscope::core::exec::cuda::Entry<server, #name, __VA_ARGS__>::call); \
+  }                                                                                                          \
+  [[gnu::ifunc("kernscope_resolve_" #name)]] void name();                                                    \
+  [[gnu::ifunc("kernscope_resolve_" #name)]] void name##_ptsz();                                             \
+  [[gnu::ifunc("kernscope_resolve_" #name)]] void name##_ptds();                                             \
   }
 
 #define KERNSCOPE_DRIVER(name, ...) KERNSCOPE_EXPORT(serve_driver, name, __VA_ARGS__)

@@ -2,7 +2,7 @@
 
 #include "exec/cuda/device.hpp"
 
-namespace kernscope::emulator::api::cuda {
+namespace kernscope::core::exec::cuda {
 namespace {
 
 constexpr unsigned kContextFlags = 0xff;
@@ -191,4 +191,4 @@ KERNSCOPE_DRIVER(cuDevicePrimaryCtxGetState, [](int device, unsigned* flags, int
   give(is_active, primary().references != 0 ? 1 : 0);
 })
 
-}  // namespace kernscope::emulator::api::cuda
+}  // namespace kernscope::core::exec::cuda

@@ -3,7 +3,7 @@
 #include "emulator/emulator.hpp"
 #include "exec/cuda/resources.hpp"
 
-namespace kernscope::emulator::api::cuda {
+namespace kernscope::core::exec::cuda {
 
 // Of CUlimit.
 inline constexpr unsigned kHeapLimit = 2;
@@ -17,7 +17,7 @@ struct Context : Resource {
     unsigned flags = 0;
     int cache_preference = 0;
     /// By CUlimit: the stack, printf's buffer, the heap, and so on. Only the heap's applies in the emulator.
-    std::array<std::size_t, 7> limits{1024, 1 << 20, kDefaultHeapBytes, 2, 2048, 64, 0};
+    std::array<std::size_t, 7> limits{1024, 1 << 20, emulator::kDefaultHeapBytes, 2, 2048, 64, 0};
     bool has_used_heap = false;
     int fault = 0;  ///< After a kernel has trapped or hung, every call returns this.
   };
@@ -39,4 +39,4 @@ void set_limit(unsigned limit, std::size_t value);
 void get_cache_preference(int* preference);
 void set_cache_preference(int preference);
 
-}  // namespace kernscope::emulator::api::cuda
+}  // namespace kernscope::core::exec::cuda

@@ -7,7 +7,7 @@
 #include "model/support/text.hpp"
 #include "model/types/number.hpp"
 
-namespace kernscope::emulator::api::cuda {
+namespace kernscope::core::exec::cuda {
 namespace {
 
 Side moved(Side side, const Extent& position) {
@@ -264,4 +264,4 @@ KERNSCOPE_DRIVER(cuMemsetD2D8Async, fill_plane<std::uint8_t, Handle>)
 KERNSCOPE_DRIVER(cuMemsetD2D16Async, fill_plane<std::uint16_t, Handle>)
 KERNSCOPE_DRIVER(cuMemsetD2D32Async, fill_plane<std::uint32_t, Handle>)
 
-}  // namespace kernscope::emulator::api::cuda
+}  // namespace kernscope::core::exec::cuda

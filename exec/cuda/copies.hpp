@@ -2,7 +2,7 @@
 
 #include "exec/cuda/api.hpp"
 
-namespace kernscope::emulator::api::cuda {
+namespace kernscope::core::exec::cuda {
 
 /// Where the program says that an address is. The numbers are CUmemorytype's.
 // NOLINTNEXTLINE(performance-enum-size): programs pass it as an int.
@@ -31,4 +31,4 @@ void copy(const Side& to, const Side& from, const Extent& extent, Handle stream 
 void fill(const Side& to, std::uint32_t value, unsigned element, const Extent& extent,
           Handle stream = nullptr);
 
-}  // namespace kernscope::emulator::api::cuda
+}  // namespace kernscope::core::exec::cuda

@@ -4,7 +4,7 @@
 
 #include "exec/common/session.hpp"
 
-namespace kernscope::emulator::api::cuda {
+namespace kernscope::core::exec::cuda {
 namespace {
 
 using enum DeviceAttribute;
@@ -132,4 +132,4 @@ KERNSCOPE_DRIVER(cuDeviceComputeCapability, [](int* major, int* minor, int devic
 })
 KERNSCOPE_DRIVER(cuDeviceCanAccessPeer, can_access_peer)
 
-}  // namespace kernscope::emulator::api::cuda
+}  // namespace kernscope::core::exec::cuda

@@ -2,7 +2,7 @@
 
 #include "exec/cuda/api.hpp"
 
-namespace kernscope::emulator::api::cuda {
+namespace kernscope::core::exec::cuda {
 
 // NOLINTNEXTLINE(performance-enum-size): programs pass it as an int.
 enum class DeviceAttribute : int {
@@ -63,4 +63,4 @@ void get_device_attribute(int* value, DeviceAttribute which, int device);
 void get_bus_id(char* text, int room, int device);
 void can_access_peer(int* can, int device, int peer);
 
-}  // namespace kernscope::emulator::api::cuda
+}  // namespace kernscope::core::exec::cuda

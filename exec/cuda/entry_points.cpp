@@ -6,7 +6,7 @@
 
 #include "emulator/host/call_stack.hpp"
 
-namespace kernscope::emulator::api::cuda {
+namespace kernscope::core::exec::cuda {
 namespace {
 
 constexpr int kNameNotFound = 1;
@@ -90,4 +90,4 @@ KERNSCOPE_EXPORT(serve_before_start, cuGetExportTable, get_export_table)
 #define LACK(name) KERNSCOPE_LACK(serve_before_start, name)
 #include "exec/cuda/lacking.inc"
 
-}  // namespace kernscope::emulator::api::cuda
+}  // namespace kernscope::core::exec::cuda

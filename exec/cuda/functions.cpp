@@ -2,7 +2,7 @@
 
 #include "exec/cuda/device.hpp"
 
-namespace kernscope::emulator::api::cuda {
+namespace kernscope::core::exec::cuda {
 namespace {
 
 /// The most with which a multiprocessor can be full.
@@ -126,4 +126,4 @@ KERNSCOPE_DRIVER(cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags, get_resid
 KERNSCOPE_DRIVER(cuOccupancyMaxPotentialBlockSize, suggest_block)
 KERNSCOPE_DRIVER(cuOccupancyMaxPotentialBlockSizeWithFlags, suggest_block)
 
-}  // namespace kernscope::emulator::api::cuda
+}  // namespace kernscope::core::exec::cuda

@@ -2,7 +2,7 @@
 
 #include "exec/cuda/modules.hpp"
 
-namespace kernscope::emulator::api::cuda {
+namespace kernscope::core::exec::cuda {
 
 // NOLINTNEXTLINE(performance-enum-size): programs pass it as an int.
 enum class FunctionAttribute : int {
@@ -27,4 +27,4 @@ int resident_blocks(const Function& function, std::int64_t threads, std::uint64_
 void get_function_name(const char** name, Handle function);
 void get_parameter_place(Handle handle, std::size_t index, std::size_t* offset, std::size_t* size);
 
-}  // namespace kernscope::emulator::api::cuda
+}  // namespace kernscope::core::exec::cuda

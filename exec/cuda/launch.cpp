@@ -9,7 +9,7 @@
 #include "model/backend/launch_needs.hpp"
 #include "model/languages/cuda/ptx_program.hpp"
 
-namespace kernscope::emulator::api::cuda {
+namespace kernscope::core::exec::cuda {
 namespace {
 
 // Of CUlaunchAttributeID. The others are hints.
@@ -61,7 +61,7 @@ void check_size(const Function& function, const LaunchShape& shape) {
 
 /// Cooperative groups find their grid's barrier through two environment registers, high word first.
 void set_environment(const Module& module, bool is_cooperative) {
-  const auto registers = module.variables.find(std::string(kernscope::cuda::kEnvironmentSymbol));
+  const auto registers = module.variables.find(std::string(core::cuda::kEnvironmentSymbol));
   if (registers == module.variables.end()) return;
   Emulator& emulator = session().emulator();
   Address workspace = 0;
@@ -137,7 +137,7 @@ void launch(const Function& function, const LaunchShape& shape, void** parameter
                         CallStack::here()};
   request.note = module.program.note;
   if (shape.is_cooperative) request.obstacle = "a launch file cannot ask for a cooperative launch";
-  if (settings.limits[kHeapLimit] != kDefaultHeapBytes && module.calls_malloc)
+  if (settings.limits[kHeapLimit] != emulator::kDefaultHeapBytes && module.calls_malloc)
     request.obstacle = "a launch file cannot set the heap's size";
   request.explain = [&](Finding& finding) {
     if (fault == 0) fault = fault_for(finding);
@@ -163,4 +163,4 @@ KERNSCOPE_DRIVER(cuLaunchKernelEx,
                    launch(find<Function>(function), shape, parameters, extra);
                  })
 
-}  // namespace kernscope::emulator::api::cuda
+}  // namespace kernscope::core::exec::cuda

@@ -2,7 +2,7 @@
 
 #include "exec/cuda/modules.hpp"
 
-namespace kernscope::emulator::api::cuda {
+namespace kernscope::core::exec::cuda {
 
 struct Dim3 {
   unsigned x, y, z;
@@ -27,4 +27,4 @@ struct LaunchShape {
 /// `parameters` points to each argument; `extra` may give them as one block instead.
 void launch(const Function& function, const LaunchShape& shape, void** parameters, void** extra = nullptr);
 
-}  // namespace kernscope::emulator::api::cuda
+}  // namespace kernscope::core::exec::cuda

@@ -2,7 +2,7 @@
 
 #include "model/plan/bind_arguments.hpp"
 
-namespace kernscope::emulator::api::cuda {
+namespace kernscope::core::exec::cuda {
 namespace {
 
 // The keys of `extra`.
@@ -98,4 +98,4 @@ void LaunchArguments::explain(Finding& finding) const {
   }
 }
 
-}  // namespace kernscope::emulator::api::cuda
+}  // namespace kernscope::core::exec::cuda

@@ -2,7 +2,7 @@
 
 #include "exec/cuda/modules.hpp"
 
-namespace kernscope::emulator::api::cuda {
+namespace kernscope::core::exec::cuda {
 
 /// A launch's bytes as the emulator's arguments. PTX does not say which are pointers, so their values do.
 class LaunchArguments {
@@ -24,4 +24,4 @@ class LaunchArguments {
   std::vector<std::pair<std::string, Address>> other_words_;  ///< With their parameters' names.
 };
 
-}  // namespace kernscope::emulator::api::cuda
+}  // namespace kernscope::core::exec::cuda

@@ -4,7 +4,7 @@
 #include "exec/cuda/device.hpp"
 #include "exec/cuda/streams.hpp"
 
-namespace kernscope::emulator::api::cuda {
+namespace kernscope::core::exec::cuda {
 namespace {
 
 using Kind = Allocation::Kind;
@@ -208,4 +208,4 @@ KERNSCOPE_DRIVER(cuPointerGetAttributes, [](unsigned count, const PointerAttribu
     describe_pointer(results[i], which[i], allocation_at(address), address);
 })
 
-}  // namespace kernscope::emulator::api::cuda
+}  // namespace kernscope::core::exec::cuda

@@ -2,7 +2,7 @@
 
 #include "exec/cuda/allocations.hpp"
 
-namespace kernscope::emulator::api::cuda {
+namespace kernscope::core::exec::cuda {
 
 void allocate_device(Address* address, std::size_t size);
 void allocate_pitched(Address* address, std::size_t* pitch, std::size_t width, std::size_t height);
@@ -23,4 +23,4 @@ void get_pinned_flags(unsigned* flags, Address host);
 void advise(Address address, std::size_t size);
 void attach_to_stream(Handle stream, Address address, std::size_t size, unsigned flags);
 
-}  // namespace kernscope::emulator::api::cuda
+}  // namespace kernscope::core::exec::cuda

@@ -7,7 +7,7 @@
 #include "model/languages/cuda/ptx_program.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope::emulator::api::cuda {
+namespace kernscope::core::exec::cuda {
 namespace {
 
 // Of CUjit_option. Each log's size is the option after it.
@@ -16,7 +16,7 @@ constexpr int kErrorLog = 5;
 
 std::string ptx_of(std::string_view image) {
   try {
-    if (auto ptx = kernscope::cuda::ptx_in(image, architecture())) return *std::move(ptx);
+    if (auto ptx = core::cuda::ptx_in(image, architecture())) return *std::move(ptx);
   } catch (const InputError& error) {
     throw Refusal(kInvalidImage, error.what());
   }
@@ -38,14 +38,14 @@ std::vector<std::uint64_t> offsets_of(const ptx::Function& kernel) {
 void add_variables(Module& module, const ptx::Module& syntax) {
   for (const auto& [symbol, buffer] : session().emulator().symbols_of(module.program.handle)) {
     const ptx::Variable* declared = find_named(syntax.variables, symbol);
-    module.variables[symbol] = &add_variable(kernscope::cuda::source_name(symbol), buffer,
+    module.variables[symbol] = &add_variable(core::cuda::source_name(symbol), buffer,
                                              declared != nullptr && declared->managed, module.handle);
   }
 }
 
 std::string_view image_of(const void* image) {
   require(image != nullptr, kInvalidValue, "the image is null");
-  return kernscope::cuda::image_at(image);
+  return core::cuda::image_at(image);
 }
 
 std::string file_of(const char* path) {
@@ -203,4 +203,4 @@ KERNSCOPE_DRIVER(cuLibraryGetManaged, get_managed_variable)
 KERNSCOPE_DRIVER(cuLibraryGetModule, same_handle)
 KERNSCOPE_DRIVER(cuKernelGetFunction, same_handle)
 
-}  // namespace kernscope::emulator::api::cuda
+}  // namespace kernscope::core::exec::cuda

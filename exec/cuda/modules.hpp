@@ -5,7 +5,7 @@
 #include "exec/cuda/allocations.hpp"
 #include "exec/cuda/resources.hpp"
 
-namespace kernscope::emulator::api::cuda {
+namespace kernscope::core::exec::cuda {
 
 /// Also a library, which belongs to no context.
 struct Module : Resource {
@@ -50,4 +50,4 @@ void get_function(Handle* function, Handle module, const char* name);
 void get_variable(Address* address, std::size_t* size, Handle module, const char* name);
 void get_managed_variable(Address* address, std::size_t* size, Handle module, const char* name);
 
-}  // namespace kernscope::emulator::api::cuda
+}  // namespace kernscope::core::exec::cuda

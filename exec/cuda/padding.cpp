@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <bit>
 
-namespace kernscope::emulator::api::cuda {
+namespace kernscope::core::exec::cuda {
 namespace {
 
 constexpr std::size_t kLargestStruct = 1024;
@@ -41,4 +41,4 @@ bool has_only_padding(std::span<const std::byte> bits, std::uint64_t widest_stor
   return false;
 }
 
-}  // namespace kernscope::emulator::api::cuda
+}  // namespace kernscope::core::exec::cuda

@@ -4,7 +4,7 @@
 
 #include "exec/cuda/allocations.hpp"
 
-namespace kernscope::emulator::api::cuda {
+namespace kernscope::core::exec::cuda {
 namespace {
 
 constexpr std::size_t kRemembered = 1 << 14;
@@ -64,4 +64,4 @@ void destroy(Resource& resource) {
   resources().live.erase(key);
 }
 
-}  // namespace kernscope::emulator::api::cuda
+}  // namespace kernscope::core::exec::cuda

@@ -5,7 +5,7 @@
 #include "emulator/host/call_stack.hpp"
 #include "exec/cuda/api.hpp"
 
-namespace kernscope::emulator::api::cuda {
+namespace kernscope::core::exec::cuda {
 
 /// Something that the program has a handle for. No handle is used twice, so a late use is told from a wild
 /// one.
@@ -48,4 +48,4 @@ void destroy_handle(Handle handle) {
   destroy(find<T>(handle));
 }
 
-}  // namespace kernscope::emulator::api::cuda
+}  // namespace kernscope::core::exec::cuda

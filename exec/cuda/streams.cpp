@@ -5,7 +5,7 @@
 
 #include "exec/cuda/context.hpp"
 
-namespace kernscope::emulator::api::cuda {
+namespace kernscope::core::exec::cuda {
 namespace {
 
 constexpr Address kPerThreadStream = 2;
@@ -172,4 +172,4 @@ KERNSCOPE_DRIVER(cuEventSynchronize, await_event)
 KERNSCOPE_DRIVER(cuEventElapsedTime, get_elapsed_time)
 KERNSCOPE_DRIVER(cuEventElapsedTime_v2, get_elapsed_time)
 
-}  // namespace kernscope::emulator::api::cuda
+}  // namespace kernscope::core::exec::cuda

@@ -3,7 +3,7 @@
 #include "exec/cuda/resources.hpp"
 
 // Work is done within the call that submits it, so a stream is always idle and a recorded event complete.
-namespace kernscope::emulator::api::cuda {
+namespace kernscope::core::exec::cuda {
 
 /// Refuses the call unless the stream is alive or one of the default ones, and the context is well.
 void use_stream(Handle stream);
@@ -28,4 +28,4 @@ void record_event_with_flags(Handle event, Handle stream, unsigned flags);
 void await_event(Handle event);
 void get_elapsed_time(float* milliseconds, Handle start, Handle end);
 
-}  // namespace kernscope::emulator::api::cuda
+}  // namespace kernscope::core::exec::cuda

@@ -5,7 +5,7 @@
 #include "exec/cuda/context.hpp"
 #include "exec/cuda/entry_points.hpp"
 
-namespace kernscope::emulator::api::cuda {
+namespace kernscope::core::exec::cuda {
 namespace {
 
 thread_local int last_error = 0;
@@ -54,4 +54,4 @@ KERNSCOPE_RUNTIME(cudaProfilerStop, [] {})
 #define LACK(name) KERNSCOPE_LACK(serve_runtime, name)
 #include "exec/cudart/lacking.inc"
 
-}  // namespace kernscope::emulator::api::cuda
+}  // namespace kernscope::core::exec::cuda

@@ -4,7 +4,7 @@
 #include "exec/cuda/streams.hpp"
 #include "exec/cudart/api.hpp"
 
-namespace kernscope::emulator::api::cuda {
+namespace kernscope::core::exec::cuda {
 namespace {
 
 using enum DeviceAttribute;
@@ -103,4 +103,4 @@ KERNSCOPE_RUNTIME(cudaDeviceSetLimit, set_limit)
 KERNSCOPE_RUNTIME(cudaDeviceGetCacheConfig, get_cache_preference)
 KERNSCOPE_RUNTIME(cudaDeviceSetCacheConfig, set_cache_preference)
 
-}  // namespace kernscope::emulator::api::cuda
+}  // namespace kernscope::core::exec::cuda

@@ -3,7 +3,7 @@
 #include "exec/cudart/api.hpp"
 #include "exec/cudart/registry.hpp"
 
-namespace kernscope::emulator::api::cuda {
+namespace kernscope::core::exec::cuda {
 namespace {
 
 /// An argument of a launch may itself launch a kernel, so what <<<>>> says is kept on a stack.
@@ -108,4 +108,4 @@ KERNSCOPE_RUNTIME(cudaLibraryGetKernel, get_function)
 KERNSCOPE_RUNTIME(cudaLibraryGetGlobal, get_variable)
 KERNSCOPE_RUNTIME(cudaLibraryGetManaged, get_managed_variable)
 
-}  // namespace kernscope::emulator::api::cuda
+}  // namespace kernscope::core::exec::cuda

@@ -5,7 +5,7 @@
 #include "exec/cudart/api.hpp"
 #include "exec/cudart/registry.hpp"
 
-namespace kernscope::emulator::api::cuda {
+namespace kernscope::core::exec::cuda {
 namespace {
 
 /// cudaMemcpyKind.
@@ -189,4 +189,4 @@ KERNSCOPE_RUNTIME(cudaMemsetAsync, set_bytes<Handle>)
 KERNSCOPE_RUNTIME(cudaMemset2DAsync, set_plane<Handle>)
 KERNSCOPE_RUNTIME(cudaMemset3DAsync, set_volume<Handle>)
 
-}  // namespace kernscope::emulator::api::cuda
+}  // namespace kernscope::core::exec::cuda

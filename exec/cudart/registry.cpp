@@ -6,7 +6,7 @@
 #include "exec/cudart/api.hpp"
 #include "model/languages/cuda/code_image.hpp"
 
-namespace kernscope::emulator::api::cuda {
+namespace kernscope::core::exec::cuda {
 namespace {
 
 struct Fatbin {
@@ -36,7 +36,7 @@ Registry& registry() {
 
 Module& module_of(Fatbin& fatbin) {
   if (live_resource(fatbin.module) != nullptr) return find<Module>(fatbin.module);
-  Module& module = load_module(kernscope::cuda::image_at(fatbin.image), current_context().handle);
+  Module& module = load_module(core::cuda::image_at(fatbin.image), current_context().handle);
   fatbin.module = module.handle;
   for (const auto& [pointer, name] : fatbin.managed) *pointer = variable_in(module, name).address;
   return module;
@@ -105,4 +105,4 @@ KERNSCOPE_EXPORT(serve_locked, __cudaRegisterVar, register_variable)
 KERNSCOPE_EXPORT(serve_locked, __cudaRegisterManagedVar, register_managed)
 // NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
 
-}  // namespace kernscope::emulator::api::cuda
+}  // namespace kernscope::core::exec::cuda

@@ -2,7 +2,7 @@
 
 #include "exec/cudart/api.hpp"
 
-namespace kernscope::emulator::api::cuda {
+namespace kernscope::core::exec::cuda {
 
 KERNSCOPE_RUNTIME(cudaDeviceGetStreamPriorityRange, get_priority_range)
 KERNSCOPE_RUNTIME(cudaStreamCreate, [](Handle* stream) { create_stream(stream, 0); })
@@ -28,4 +28,4 @@ KERNSCOPE_RUNTIME(cudaEventQuery, await_event)
 KERNSCOPE_RUNTIME(cudaEventSynchronize, await_event)
 KERNSCOPE_RUNTIME(cudaEventElapsedTime, get_elapsed_time)
 
-}  // namespace kernscope::emulator::api::cuda
+}  // namespace kernscope::core::exec::cuda

@@ -6,7 +6,7 @@
 #include "exec/opencl/object.hpp"
 #include "model/types/opencl_status.hpp"
 
-namespace kernscope::emulator::api {
+namespace kernscope::core::exec {
 
 Dialect dialect() {
   return {Api::OpenCL, opencl::own_limits(), CL_OUT_OF_HOST_MEMORY, CL_OUT_OF_RESOURCES,
@@ -38,8 +38,8 @@ void Reply::deliver(std::size_t room, void* value, std::size_t* size) const {
 }
 
 cl_int serve(const char* call, const std::function<void()>& work) {
-  return api::serve(call, work, [](int status) { return std::string(opencl_status_name(status)); });
+  return exec::serve(call, work, [](int status) { return std::string(opencl_status_name(status)); });
 }
 
 }  // namespace opencl
-}  // namespace kernscope::emulator::api
+}  // namespace kernscope::core::exec

@@ -9,7 +9,7 @@
 
 #include "exec/common/gate.hpp"
 
-namespace kernscope::emulator::api::opencl {
+namespace kernscope::core::exec::opencl {
 
 [[noreturn]] void refuse_query(cl_uint name);
 /// For the pairs of a count and a pointer that must be given together.
@@ -56,4 +56,4 @@ std::vector<T> property_list(const T* properties, cl_int status_of_repeat) {
 
 cl_int serve(const char* call, const std::function<void()>& work);
 
-}  // namespace kernscope::emulator::api::opencl
+}  // namespace kernscope::core::exec::opencl

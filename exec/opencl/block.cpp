@@ -3,7 +3,7 @@
 #include "exec/opencl/api.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope::emulator::api::opencl {
+namespace kernscope::core::exec::opencl {
 namespace {
 
 /// Sums and products stop here, far beyond any memory, so that none wraps around.
@@ -53,4 +53,4 @@ Size3 triple(const std::size_t* values, std::string_view what) {
   return {values[0], values[1], values[2]};
 }
 
-}  // namespace kernscope::emulator::api::opencl
+}  // namespace kernscope::core::exec::opencl

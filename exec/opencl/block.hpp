@@ -5,7 +5,7 @@
 
 #include "model/types/geometry.hpp"
 
-namespace kernscope::emulator::api::opencl {
+namespace kernscope::core::exec::opencl {
 
 /// Rows of bytes in slices, within some memory. A plain range is one row.
 struct Block {
@@ -32,4 +32,4 @@ bool overlap(const Block& a, const Block& b);
 /// Refuses a null pointer.
 Size3 triple(const std::size_t* values, std::string_view what);
 
-}  // namespace kernscope::emulator::api::opencl
+}  // namespace kernscope::core::exec::opencl

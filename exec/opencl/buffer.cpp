@@ -4,7 +4,7 @@
 #include "exec/opencl/dispatch.hpp"
 #include "exec/opencl/transfer.hpp"
 
-namespace kernscope::emulator::api::opencl {
+namespace kernscope::core::exec::opencl {
 namespace {
 
 using std::size_t;
@@ -129,4 +129,4 @@ void serve_buffers(cl_icd_dispatch& table) {
   KERNSCOPE_SERVE(clEnqueueMapBuffer, map);
 }
 
-}  // namespace kernscope::emulator::api::opencl
+}  // namespace kernscope::core::exec::opencl

@@ -10,7 +10,7 @@
 #include "model/support/shell_word.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope::emulator::api::opencl {
+namespace kernscope::core::exec::opencl {
 namespace {
 
 using Notify = void (*)(cl_program, void*);
@@ -189,4 +189,4 @@ void serve_builds(cl_icd_dispatch& table) {
   table.clLinkProgram = link;
 }
 
-}  // namespace kernscope::emulator::api::opencl
+}  // namespace kernscope::core::exec::opencl

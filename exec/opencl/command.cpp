@@ -6,7 +6,7 @@
 #include "exec/common/session.hpp"
 #include "model/report/attempt.hpp"
 
-namespace kernscope::emulator::api::opencl {
+namespace kernscope::core::exec::opencl {
 namespace {
 
 struct Waiting {
@@ -93,4 +93,4 @@ void run_ready_commands() {
   }
 }
 
-}  // namespace kernscope::emulator::api::opencl
+}  // namespace kernscope::core::exec::opencl

@@ -2,7 +2,7 @@
 
 #include "exec/opencl/event.hpp"
 
-namespace kernscope::emulator::api::opencl {
+namespace kernscope::core::exec::opencl {
 
 /// The last three parameters of each clEnqueue call.
 struct EventArguments {
@@ -33,4 +33,4 @@ class Command {
 
 void run_ready_commands();
 
-}  // namespace kernscope::emulator::api::opencl
+}  // namespace kernscope::core::exec::opencl

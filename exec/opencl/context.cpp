@@ -6,7 +6,7 @@
 #include "exec/opencl/device.hpp"
 #include "exec/opencl/dispatch.hpp"
 
-namespace kernscope::emulator::api::opencl {
+namespace kernscope::core::exec::opencl {
 namespace {
 
 using Notify = void (*)(const char*, const void*, std::size_t, void*);
@@ -68,4 +68,4 @@ void serve_contexts(cl_icd_dispatch& table) {
   KERNSCOPE_SERVE(clSetContextDestructorCallback, add_destructor_callback<Context>);
 }
 
-}  // namespace kernscope::emulator::api::opencl
+}  // namespace kernscope::core::exec::opencl

@@ -2,7 +2,7 @@
 
 #include "exec/opencl/object.hpp"
 
-namespace kernscope::emulator::api::opencl {
+namespace kernscope::core::exec::opencl {
 
 struct Context : Object {
   using Id = cl_context;
@@ -34,4 +34,4 @@ std::shared_ptr<T> find_in(const std::shared_ptr<Context>& context, typename T::
   return object;
 }
 
-}  // namespace kernscope::emulator::api::opencl
+}  // namespace kernscope::core::exec::opencl

@@ -8,7 +8,7 @@
 #include "exec/opencl/dispatch.hpp"
 #include "model/support/cores.hpp"
 
-namespace kernscope::emulator::api::opencl {
+namespace kernscope::core::exec::opencl {
 namespace {
 
 using Replies = std::map<cl_device_info, Reply>;
@@ -242,4 +242,4 @@ void serve_device(cl_icd_dispatch& table) {
   KERNSCOPE_SERVE(clGetDeviceAndHostTimer, both_times);
 }
 
-}  // namespace kernscope::emulator::api::opencl
+}  // namespace kernscope::core::exec::opencl

@@ -5,9 +5,9 @@
 #include "model/limits/limits.hpp"
 
 // There is one platform, with one device.
-namespace kernscope::emulator::api::opencl {
+namespace kernscope::core::exec::opencl {
 
-inline constexpr std::size_t kSubGroupSize = kWarpSize;
+inline constexpr std::size_t kSubGroupSize = emulator::kWarpSize;
 inline constexpr std::size_t kBaseAlignment = 128;
 inline constexpr std::size_t kMostPixelsOnAxis = 16384;
 inline constexpr std::size_t kMostPixelsInDepth = 2048;  ///< On each axis of a volume, and of layers.
@@ -40,4 +40,4 @@ cl_ulong time_now();
 Reply names_reply(const std::vector<std::string>& names);
 Reply versions_reply(const std::vector<std::string>& names, cl_version version);
 
-}  // namespace kernscope::emulator::api::opencl
+}  // namespace kernscope::core::exec::opencl

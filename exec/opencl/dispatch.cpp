@@ -2,7 +2,7 @@
 
 #include <tuple>
 
-namespace kernscope::emulator::api::opencl {
+namespace kernscope::core::exec::opencl {
 namespace {
 
 template <auto kSlot>
@@ -95,19 +95,19 @@ const cl_icd_dispatch& dispatch_table() {
   return table;
 }
 
-}  // namespace kernscope::emulator::api::opencl
+}  // namespace kernscope::core::exec::opencl
 
 // The loader looks these up by name.
 // NOLINTBEGIN(readability-identifier-naming)
 extern "C" {
 
 void* clGetExtensionFunctionAddress(const char* func_name) {
-  return kernscope::emulator::api::opencl::dispatch_table().clGetExtensionFunctionAddress(func_name);
+  return kernscope::core::exec::opencl::dispatch_table().clGetExtensionFunctionAddress(func_name);
 }
 
 cl_int clIcdGetPlatformIDsKHR(cl_uint num_entries, cl_platform_id* platforms, cl_uint* num_platforms) {
-  return kernscope::emulator::api::opencl::dispatch_table().clGetPlatformIDs(num_entries, platforms,
-                                                                             num_platforms);
+  return kernscope::core::exec::opencl::dispatch_table().clGetPlatformIDs(num_entries, platforms,
+                                                                          num_platforms);
 }
 }
 // NOLINTEND(readability-identifier-naming)

@@ -4,7 +4,7 @@
 
 // The loader calls us through a table. Its entries wrap functions that throw Refusal, and that leave out the
 // parameters for a status or a reply.
-namespace kernscope::emulator::api::opencl {
+namespace kernscope::core::exec::opencl {
 
 template <auto kSlot>
 inline const char* call_name = nullptr;
@@ -65,4 +65,4 @@ void serve_builds(cl_icd_dispatch& table);
 void serve_kernels(cl_icd_dispatch& table);
 void serve_launches(cl_icd_dispatch& table);
 
-}  // namespace kernscope::emulator::api::opencl
+}  // namespace kernscope::core::exec::opencl

@@ -6,7 +6,7 @@
 #include "exec/opencl/device.hpp"
 #include "exec/opencl/dispatch.hpp"
 
-namespace kernscope::emulator::api::opencl {
+namespace kernscope::core::exec::opencl {
 namespace {
 
 cl_event create_user_event(cl_context context) { return publish(make_in<Event>(find<Context>(context))); }
@@ -104,4 +104,4 @@ void serve_events(cl_icd_dispatch& table) {
   KERNSCOPE_SERVE(clGetEventProfilingInfo, profiling_info);
 }
 
-}  // namespace kernscope::emulator::api::opencl
+}  // namespace kernscope::core::exec::opencl

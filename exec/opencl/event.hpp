@@ -4,7 +4,7 @@
 
 #include "exec/opencl/queue.hpp"
 
-namespace kernscope::emulator::api::opencl {
+namespace kernscope::core::exec::opencl {
 
 struct Event : Member, std::enable_shared_from_this<Event> {
   using Id = cl_event;
@@ -36,4 +36,4 @@ Events find_events(cl_uint count, const cl_event* ids);
 /// Refuses if one of them has failed.
 void wait_for(const Events& events);
 
-}  // namespace kernscope::emulator::api::opencl
+}  // namespace kernscope::core::exec::opencl

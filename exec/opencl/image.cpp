@@ -6,7 +6,7 @@
 #include "exec/opencl/dispatch.hpp"
 #include "model/types/image_codes.hpp"
 
-namespace kernscope::emulator::api::opencl {
+namespace kernscope::core::exec::opencl {
 namespace {
 
 using std::size_t;
@@ -166,4 +166,4 @@ void serve_images(cl_icd_dispatch& table) {
   KERNSCOPE_SERVE(clGetImageInfo, image_info);
 }
 
-}  // namespace kernscope::emulator::api::opencl
+}  // namespace kernscope::core::exec::opencl

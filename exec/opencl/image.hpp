@@ -2,7 +2,7 @@
 
 #include "exec/opencl/memory.hpp"
 
-namespace kernscope::emulator::api::opencl {
+namespace kernscope::core::exec::opencl {
 
 /// Refuses a buffer.
 const ImageFacts& image_in(const Memory& memory);
@@ -17,4 +17,4 @@ Block host_block(const ImageFacts& image, const Size3& pixels, Pitches pitches);
 /// Those that a map of the image has.
 Pitches pitches_of(const Memory& memory);
 
-}  // namespace kernscope::emulator::api::opencl
+}  // namespace kernscope::core::exec::opencl

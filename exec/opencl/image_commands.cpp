@@ -6,7 +6,7 @@
 #include "exec/opencl/transfer.hpp"
 #include "model/types/number.hpp"
 
-namespace kernscope::emulator::api::opencl {
+namespace kernscope::core::exec::opencl {
 namespace {
 
 using std::size_t;
@@ -127,4 +127,4 @@ void serve_image_commands(cl_icd_dispatch& table) {
   KERNSCOPE_SERVE(clEnqueueMapImage, map);
 }
 
-}  // namespace kernscope::emulator::api::opencl
+}  // namespace kernscope::core::exec::opencl

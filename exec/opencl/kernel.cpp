@@ -9,7 +9,7 @@
 #include "model/plan/bind_arguments.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope::emulator::api::opencl {
+namespace kernscope::core::exec::opencl {
 namespace {
 
 using std::size_t;
@@ -233,4 +233,4 @@ void serve_kernels(cl_icd_dispatch& table) {
   KERNSCOPE_SERVE(clGetKernelSubGroupInfoKHR, sub_group_info);
 }
 
-}  // namespace kernscope::emulator::api::opencl
+}  // namespace kernscope::core::exec::opencl

@@ -3,7 +3,7 @@
 #include "exec/opencl/memory.hpp"
 #include "exec/opencl/program.hpp"
 
-namespace kernscope::emulator::api::opencl {
+namespace kernscope::core::exec::opencl {
 
 struct KernelArgument {
   Argument value;
@@ -24,4 +24,4 @@ struct KernelObject : Member {
   std::vector<std::optional<KernelArgument>> arguments;
 };
 
-}  // namespace kernscope::emulator::api::opencl
+}  // namespace kernscope::core::exec::opencl

@@ -10,7 +10,7 @@
 #include "model/backend/launch_needs.hpp"
 #include "model/plan/bind_arguments.hpp"
 
-namespace kernscope::emulator::api::opencl {
+namespace kernscope::core::exec::opencl {
 namespace {
 
 using std::size_t;
@@ -77,11 +77,11 @@ class EnqueuedLaunch {
     }
     const bool completed = session().run(request_);
     for (const auto& [memory, loan] : lent) {
-      const BufferUse use = emulator.use_in_last_launch(loan.first);
+      const emulator::BufferUse use = emulator.use_in_last_launch(loan.first);
       check_mappings(*memory, *loan.second, use);
       if (!use.written) continue;
       for (const auto& [other, other_loan] : lent) {
-        const BufferUse other_use = emulator.use_in_last_launch(other_loan.first);
+        const emulator::BufferUse other_use = emulator.use_in_last_launch(other_loan.first);
         if (other != memory && (other_use.read || other_use.written))
           check_apart(*memory, *loan.second, *other, *other_loan.second);
       }
@@ -121,7 +121,7 @@ class EnqueuedLaunch {
   }
 
   /// OpenCL forbids this for the whole object, however little of it is mapped.
-  void check_mappings(Memory& memory, const Parameter& parameter, BufferUse use) const {
+  void check_mappings(Memory& memory, const Parameter& parameter, emulator::BufferUse use) const {
     for (const Mapping& mapping : memory.root().mappings) {
       if (!*mapping.has_begun || !(use.written || (use.read && mapping.writes))) continue;
       if (!overlap(mapping.block, range_in_root(memory))) continue;
@@ -183,4 +183,4 @@ void serve_launches(cl_icd_dispatch& table) {
   KERNSCOPE_SERVE(clEnqueueTask, enqueue_task);
 }
 
-}  // namespace kernscope::emulator::api::opencl
+}  // namespace kernscope::core::exec::opencl

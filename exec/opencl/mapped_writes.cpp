@@ -4,7 +4,7 @@
 
 #include "exec/common/session.hpp"
 
-namespace kernscope::emulator::api::opencl {
+namespace kernscope::core::exec::opencl {
 namespace {
 
 using Word = std::uint32_t;
@@ -77,4 +77,4 @@ void mark_what_host_wrote(Memory& root, const Block& block) {
   }
 }
 
-}  // namespace kernscope::emulator::api::opencl
+}  // namespace kernscope::core::exec::opencl

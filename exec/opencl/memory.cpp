@@ -7,7 +7,7 @@
 #include "exec/common/session.hpp"
 #include "exec/opencl/device.hpp"
 
-namespace kernscope::emulator::api::opencl {
+namespace kernscope::core::exec::opencl {
 namespace {
 
 constexpr cl_mem_flags kKernelAccess = CL_MEM_READ_WRITE | CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY;
@@ -142,4 +142,4 @@ cl_mem with_properties(const cl_mem_properties* properties, const std::function<
   return memory;
 }
 
-}  // namespace kernscope::emulator::api::opencl
+}  // namespace kernscope::core::exec::opencl

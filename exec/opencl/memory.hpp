@@ -8,7 +8,7 @@
 #include "exec/opencl/context.hpp"
 #include "model/backend/backend.hpp"
 
-namespace kernscope::emulator::api::opencl {
+namespace kernscope::core::exec::opencl {
 
 struct ImageFacts {
   ImageKind kind;
@@ -86,4 +86,4 @@ void require_flags(cl_mem_flags flags, const void* host);
 /// No property is supported, but an empty list is remembered.
 cl_mem with_properties(const cl_mem_properties* properties, const std::function<cl_mem()>& create);
 
-}  // namespace kernscope::emulator::api::opencl
+}  // namespace kernscope::core::exec::opencl

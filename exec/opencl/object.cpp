@@ -8,7 +8,7 @@
 #include "exec/opencl/dispatch.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope::emulator::api::opencl {
+namespace kernscope::core::exec::opencl {
 
 struct Handle {
   const cl_icd_dispatch* dispatch = &dispatch_table();  // The loader needs it first.
@@ -115,4 +115,4 @@ void report_leaks() {
   }
 }
 
-}  // namespace kernscope::emulator::api::opencl
+}  // namespace kernscope::core::exec::opencl

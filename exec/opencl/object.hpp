@@ -6,7 +6,7 @@
 
 // The program knows an object by a handle, which outlives it so that a late use can be reported.
 // A class of objects has an `Id`, its type in the API, and a `kKind`.
-namespace kernscope::emulator::api::opencl {
+namespace kernscope::core::exec::opencl {
 
 struct Kind {
   std::string_view noun;
@@ -71,4 +71,4 @@ void add_destructor_callback(typename T::Id id, void (*callback)(typename T::Id,
   object->last_calls.emplace_back([=] { callback(id, user_data); });
 }
 
-}  // namespace kernscope::emulator::api::opencl
+}  // namespace kernscope::core::exec::opencl

@@ -5,7 +5,7 @@
 #include "exec/opencl/device.hpp"
 #include "exec/opencl/dispatch.hpp"
 
-namespace kernscope::emulator::api::opencl {
+namespace kernscope::core::exec::opencl {
 namespace {
 
 template <class Id>
@@ -91,4 +91,4 @@ void serve_platform(cl_icd_dispatch& table) {
   };
 }
 
-}  // namespace kernscope::emulator::api::opencl
+}  // namespace kernscope::core::exec::opencl

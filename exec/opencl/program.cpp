@@ -10,7 +10,7 @@
 #include "exec/opencl/dispatch.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope::emulator::api::opencl {
+namespace kernscope::core::exec::opencl {
 namespace {
 
 using std::size_t;
@@ -132,4 +132,4 @@ void serve_programs(cl_icd_dispatch& table) {
   KERNSCOPE_SERVE(clGetProgramBuildInfo, build_info);
 }
 
-}  // namespace kernscope::emulator::api::opencl
+}  // namespace kernscope::core::exec::opencl

@@ -3,7 +3,7 @@
 #include "exec/opencl/context.hpp"
 #include "exec/opencl/program_binary.hpp"
 
-namespace kernscope::emulator::api::opencl {
+namespace kernscope::core::exec::opencl {
 
 struct ProgramObject : Member {
   using Id = cl_program;
@@ -25,4 +25,4 @@ struct ProgramObject : Member {
   std::size_t kernel_objects = 0;
 };
 
-}  // namespace kernscope::emulator::api::opencl
+}  // namespace kernscope::core::exec::opencl

@@ -5,7 +5,7 @@
 #include "model/recording/plan_hash.hpp"
 
 // After a heading and a hash of the rest come fields, each as its length, a colon and its bytes.
-namespace kernscope::emulator::api::opencl {
+namespace kernscope::core::exec::opencl {
 namespace {
 
 constexpr std::string_view kHeading = "Kernscope program, format 1\n";
@@ -65,4 +65,4 @@ std::string ProgramBinary::bytes() const {
   return std::string(kHeading) + hash_field(body) + body;
 }
 
-}  // namespace kernscope::emulator::api::opencl
+}  // namespace kernscope::core::exec::opencl

@@ -3,7 +3,7 @@
 #include "exec/opencl/api.hpp"
 #include "model/backend/backend.hpp"
 
-namespace kernscope::emulator::api::opencl {
+namespace kernscope::core::exec::opencl {
 
 /// A binary holds its sources with their options and included files, so that findings still have lines.
 struct ProgramBinary {
@@ -16,4 +16,4 @@ struct ProgramBinary {
   std::vector<ProgramSource> sources;
 };
 
-}  // namespace kernscope::emulator::api::opencl
+}  // namespace kernscope::core::exec::opencl

@@ -4,7 +4,7 @@
 #include "exec/opencl/device.hpp"
 #include "exec/opencl/dispatch.hpp"
 
-namespace kernscope::emulator::api::opencl {
+namespace kernscope::core::exec::opencl {
 namespace {
 
 cl_command_queue create(cl_context context, cl_device_id device, cl_command_queue_properties flags) {
@@ -86,4 +86,4 @@ void serve_queues(cl_icd_dispatch& table) {
   KERNSCOPE_SERVE(clEnqueueWaitForEvents, enqueue_wait);
 }
 
-}  // namespace kernscope::emulator::api::opencl
+}  // namespace kernscope::core::exec::opencl

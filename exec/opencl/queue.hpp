@@ -2,7 +2,7 @@
 
 #include "exec/opencl/context.hpp"
 
-namespace kernscope::emulator::api::opencl {
+namespace kernscope::core::exec::opencl {
 
 struct Queue : Member {
   using Id = cl_command_queue;
@@ -13,4 +13,4 @@ struct Queue : Member {
   std::size_t unfinished = 0;
 };
 
-}  // namespace kernscope::emulator::api::opencl
+}  // namespace kernscope::core::exec::opencl

@@ -5,7 +5,7 @@
 #include "exec/opencl/dispatch.hpp"
 #include "model/types/image_codes.hpp"
 
-namespace kernscope::emulator::api::opencl {
+namespace kernscope::core::exec::opencl {
 namespace {
 
 Addressing addressing_of(cl_addressing_mode code) {
@@ -63,4 +63,4 @@ void serve_samplers(cl_icd_dispatch& table) {
   KERNSCOPE_SERVE(clGetSamplerInfo, sampler_info);
 }
 
-}  // namespace kernscope::emulator::api::opencl
+}  // namespace kernscope::core::exec::opencl

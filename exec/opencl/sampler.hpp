@@ -3,7 +3,7 @@
 #include "exec/opencl/context.hpp"
 #include "model/types/image.hpp"
 
-namespace kernscope::emulator::api::opencl {
+namespace kernscope::core::exec::opencl {
 
 struct SamplerObject : Member {
   using Id = cl_sampler;
@@ -13,4 +13,4 @@ struct SamplerObject : Member {
   std::vector<cl_sampler_properties> properties;
 };
 
-}  // namespace kernscope::emulator::api::opencl
+}  // namespace kernscope::core::exec::opencl

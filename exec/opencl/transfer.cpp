@@ -8,7 +8,7 @@
 #include "exec/opencl/mapped_writes.hpp"
 #include "model/types/image_codes.hpp"
 
-namespace kernscope::emulator::api::opencl {
+namespace kernscope::core::exec::opencl {
 namespace {
 
 void require_host_access(const Memory& memory, bool writes) {
@@ -179,4 +179,4 @@ void serve_memory(cl_icd_dispatch& table) {
   KERNSCOPE_SERVE(clEnqueueMigrateMemObjects, enqueue_migration);
 }
 
-}  // namespace kernscope::emulator::api::opencl
+}  // namespace kernscope::core::exec::opencl

@@ -4,7 +4,7 @@
 #include "exec/opencl/memory.hpp"
 
 // The commands that buffers and images share, once their regions are blocks of bytes.
-namespace kernscope::emulator::api::opencl {
+namespace kernscope::core::exec::opencl {
 
 struct Region {
   /// Refuses a block that leaves the object.
@@ -27,4 +27,4 @@ void enqueue_fill(const Command& command, cl_command_type type, const Region& re
 void* enqueue_map(const Command& command, cl_command_type type, cl_bool is_blocking, const Region& region,
                   cl_map_flags flags);
 
-}  // namespace kernscope::emulator::api::opencl
+}  // namespace kernscope::core::exec::opencl

@@ -17,7 +17,7 @@
 #include "model/view/export.hpp"
 #include "model/view/slice_text.hpp"
 
-namespace kernscope::gui {
+namespace kernscope::core::gui {
 namespace {
 
 /// For the extremes, and a sample of the other values.
@@ -214,4 +214,4 @@ class BuffersPanel final : public QWidget {
 
 QWidget* buffers_panel(Session& session) { return new BuffersPanel(session); }
 
-}  // namespace kernscope::gui
+}  // namespace kernscope::core::gui

@@ -16,7 +16,7 @@
 #include "library/session/inspection/side_by_side.hpp"
 #include "model/support/language.hpp"
 
-namespace kernscope::gui {
+namespace kernscope::core::gui {
 namespace {
 
 constexpr const char* kInvitation =
@@ -266,4 +266,4 @@ class ComparePanel final : public QWidget {
 
 QWidget* compare_panel(Session& session) { return new ComparePanel(session); }
 
-}  // namespace kernscope::gui
+}  // namespace kernscope::core::gui

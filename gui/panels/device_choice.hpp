@@ -6,7 +6,7 @@
 #include "gui/widgets/text.hpp"
 #include "library/session/run/backends.hpp"
 
-namespace kernscope::gui {
+namespace kernscope::core::gui {
 
 /// The real devices that can run the open file. Each item's data is the back end's name.
 inline void add_suitable_devices(QComboBox& choice, const Session& session) {
@@ -17,4 +17,4 @@ inline void add_suitable_devices(QComboBox& choice, const Session& session) {
   }
 }
 
-}  // namespace kernscope::gui
+}  // namespace kernscope::core::gui

@@ -7,7 +7,7 @@
 #include "gui/widgets/layout.hpp"
 #include "gui/widgets/text.hpp"
 
-namespace kernscope::gui {
+namespace kernscope::core::gui {
 namespace {
 
 constexpr std::size_t kMostWrites = 12;
@@ -68,4 +68,4 @@ QMenu* element_menu(Session& session, const BufferName& buffer, std::uint64_t co
   return menu;
 }
 
-}  // namespace kernscope::gui
+}  // namespace kernscope::core::gui

@@ -5,7 +5,7 @@
 #include "library/session/debug/debug_text.hpp"
 #include "model/findings/finding_text.hpp"
 
-namespace kernscope::gui {
+namespace kernscope::core::gui {
 namespace {
 
 constexpr int kFixedColumns = 4;
@@ -69,4 +69,4 @@ QWidget* lanes_panel(Session& session) {
   return column_of({row_of({field, button}, field), table}, table);
 }
 
-}  // namespace kernscope::gui
+}  // namespace kernscope::core::gui

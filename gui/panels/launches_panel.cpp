@@ -8,7 +8,7 @@
 #include "gui/widgets/text.hpp"
 #include "library/session/debug/debug_text.hpp"
 
-namespace kernscope::gui {
+namespace kernscope::core::gui {
 namespace {
 
 QString duration(double seconds) {
@@ -198,4 +198,4 @@ class LaunchesPanel final : public QWidget {
 
 QWidget* launches_panel(Session& session) { return new LaunchesPanel(session); }
 
-}  // namespace kernscope::gui
+}  // namespace kernscope::core::gui

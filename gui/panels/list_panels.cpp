@@ -9,7 +9,7 @@
 #include "library/session/debug/debug_text.hpp"
 #include "model/findings/finding_text.hpp"
 
-namespace kernscope::gui {
+namespace kernscope::core::gui {
 namespace {
 
 constexpr int kMostOutputLines = 10'000;
@@ -150,4 +150,4 @@ QWidget* output_panel(Session& session) {
   return text;
 }
 
-}  // namespace kernscope::gui
+}  // namespace kernscope::core::gui

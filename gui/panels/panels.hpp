@@ -5,7 +5,7 @@
 class QWidget;
 
 // Each panel follows the session by its signals, and knows no other.
-namespace kernscope::gui {
+namespace kernscope::core::gui {
 
 QWidget* launches_panel(Session& session);
 QWidget* range_panel(Session& session);
@@ -19,4 +19,4 @@ QWidget* buffers_panel(Session& session);
 QWidget* compare_panel(Session& session);
 QWidget* timeline_panel(Session& session);
 
-}  // namespace kernscope::gui
+}  // namespace kernscope::core::gui

@@ -4,7 +4,7 @@
 #include <bit>
 #include <cmath>
 
-namespace kernscope::gui {
+namespace kernscope::core::gui {
 namespace {
 
 constexpr double kSmallestCell = 4;
@@ -62,4 +62,4 @@ QRectF RangeGrid::rect_of(std::uint64_t index) const {
           QSizeF(side_ - 1, side_ - 1)};
 }
 
-}  // namespace kernscope::gui
+}  // namespace kernscope::core::gui

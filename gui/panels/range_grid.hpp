@@ -5,7 +5,7 @@
 
 #include "model/types/geometry.hpp"
 
-namespace kernscope::gui {
+namespace kernscope::core::gui {
 
 /// Lays a range of groups or work-items out in a rectangle. Where they are too many, a cell stands for
 /// several, so the number of cells depends only on the room.
@@ -33,4 +33,4 @@ class RangeGrid {
   double side_ = 0;
 };
 
-}  // namespace kernscope::gui
+}  // namespace kernscope::core::gui

@@ -11,7 +11,7 @@
 #include "library/session/debug/debug_text.hpp"
 #include "model/findings/finding_text.hpp"
 
-namespace kernscope::gui {
+namespace kernscope::core::gui {
 namespace {
 
 enum class State : std::uint8_t { NotStarted, Running, Waiting, Done, AtFault };
@@ -204,4 +204,4 @@ QWidget* range_panel(Session& session) {
   return column_of({map, field}, map);
 }
 
-}  // namespace kernscope::gui
+}  // namespace kernscope::core::gui

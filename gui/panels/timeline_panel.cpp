@@ -12,7 +12,7 @@
 #include "model/report/trace_file.hpp"
 #include "model/support/output_guard.hpp"
 
-namespace kernscope::gui {
+namespace kernscope::core::gui {
 namespace {
 
 constexpr const char* kInvitation =
@@ -94,4 +94,4 @@ class TimelinePanel final : public QWidget {
 
 QWidget* timeline_panel(Session& session) { return new TimelinePanel(session); }
 
-}  // namespace kernscope::gui
+}  // namespace kernscope::core::gui

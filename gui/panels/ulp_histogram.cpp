@@ -6,7 +6,7 @@
 
 #include "gui/widgets/theme.hpp"
 
-namespace kernscope::gui {
+namespace kernscope::core::gui {
 namespace {
 
 QString brief(std::uint64_t count) {
@@ -57,4 +57,4 @@ void UlpHistogram::paintEvent(QPaintEvent* /*event*/) {
   }
 }
 
-}  // namespace kernscope::gui
+}  // namespace kernscope::core::gui

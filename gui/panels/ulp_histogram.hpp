@@ -4,7 +4,7 @@
 
 #include "model/data/compare.hpp"
 
-namespace kernscope::gui {
+namespace kernscope::core::gui {
 
 /// How many values lie how many representable values apart. The bars' heights are logarithmic.
 class UlpHistogram final : public QWidget {
@@ -19,4 +19,4 @@ class UlpHistogram final : public QWidget {
   decltype(Comparison::ulp_histogram) counts_{};
 };
 
-}  // namespace kernscope::gui
+}  // namespace kernscope::core::gui

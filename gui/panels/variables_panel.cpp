@@ -5,7 +5,7 @@
 #include "gui/widgets/layout.hpp"
 #include "gui/widgets/text.hpp"
 
-namespace kernscope::gui {
+namespace kernscope::core::gui {
 namespace {
 
 Item item_for(const ValueNode& node, const Wishes& wishes) {
@@ -112,4 +112,4 @@ class VariablesPanel final : public QWidget {
 
 QWidget* variables_panel(Session& session) { return new VariablesPanel(session); }
 
-}  // namespace kernscope::gui
+}  // namespace kernscope::core::gui

@@ -9,7 +9,7 @@
 #include "model/launch_file/launch_file.hpp"
 #include "model/report/attempt.hpp"
 
-namespace kernscope::gui {
+namespace kernscope::core::gui {
 namespace {
 
 /// A kernel may print faster than a window can show.
@@ -315,4 +315,4 @@ void Session::work_aside(const QString& activity, const std::function<Worker::Re
   background_.post([this, job] { return job(background_.control); }, std::move(complaint), true);
 }
 
-}  // namespace kernscope::gui
+}  // namespace kernscope::core::gui

@@ -7,7 +7,7 @@
 #include "model/launch_file/inline_launch.hpp"
 #include "model/limits/profile.hpp"
 
-namespace kernscope::gui {
+namespace kernscope::core::gui {
 
 /// What stays the same until the file is loaded again.
 struct Program {
@@ -88,14 +88,15 @@ class Session : public QObject {
   void loaded();
   /// The snapshot is new; `has_moved` is false if only the wishes or the breakpoints have changed.
   void updated(bool has_moved);
-  void plane_ready(const kernscope::BufferName& buffer, const std::shared_ptr<const kernscope::Plane>& plane);
+  void plane_ready(const kernscope::core::BufferName& buffer,
+                   const std::shared_ptr<const kernscope::core::Plane>& plane);
   void printed(const QString& text);
   void failed(const QString& message);
   void busy_changed();
   void devices_changed();
   // For one panel to send the others somewhere.
-  void place_wanted(const kernscope::SourceLocation& where);
-  void element_wanted(const kernscope::BufferName& buffer, std::uint64_t component);
+  void place_wanted(const kernscope::core::SourceLocation& where);
+  void element_wanted(const kernscope::core::BufferName& buffer, std::uint64_t component);
   void panel_wanted(const QString& title);
   void panel_shown(const QString& title, bool is_shown);
 
@@ -140,4 +141,4 @@ class Session : public QObject {
 /// With its place and the compiler's log.
 QString failure_text(const Failure& failure);
 
-}  // namespace kernscope::gui
+}  // namespace kernscope::core::gui

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include "model/report/attempt.hpp"
 
-namespace kernscope::gui {
+namespace kernscope::core::gui {
 
 Worker::~Worker() {
   thread_.request_stop();
@@ -60,4 +60,4 @@ void Worker::serve(const std::stop_token& over) {
   }
 }
 
-}  // namespace kernscope::gui
+}  // namespace kernscope::core::gui

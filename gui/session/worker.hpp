@@ -10,7 +10,7 @@
 #include "model/backend/backend.hpp"
 #include "model/report/report.hpp"
 
-namespace kernscope::gui {
+namespace kernscope::core::gui {
 
 /// Does jobs in order on a thread of its own. All its calls, and all replies, are on the GUI's thread.
 class Worker {
@@ -57,4 +57,4 @@ class Worker {
   std::jthread thread_{[this](const std::stop_token& over) { serve(over); }};
 };
 
-}  // namespace kernscope::gui
+}  // namespace kernscope::core::gui

@@ -3,7 +3,7 @@
 #include "model/support/files.hpp"
 #include "model/support/language.hpp"
 
-namespace kernscope::gui {
+namespace kernscope::core::gui {
 namespace {
 
 constexpr int kInComment = 1;
@@ -73,4 +73,4 @@ void Highlighter::highlightBlock(const QString& text) {
   }
 }
 
-}  // namespace kernscope::gui
+}  // namespace kernscope::core::gui

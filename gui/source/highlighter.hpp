@@ -5,7 +5,7 @@
 
 #include "gui/widgets/theme.hpp"
 
-namespace kernscope::gui {
+namespace kernscope::core::gui {
 
 /// For OpenCL C, CUDA C++, PTX and launch files, by the extension.
 class Highlighter final : public QSyntaxHighlighter {
@@ -20,4 +20,4 @@ class Highlighter final : public QSyntaxHighlighter {
   QRegularExpression tokens_;  ///< With a group for each kind.
 };
 
-}  // namespace kernscope::gui
+}  // namespace kernscope::core::gui

@@ -5,7 +5,7 @@
 #include "gui/widgets/text.hpp"
 #include "library/session/debug/debug_text.hpp"
 
-namespace kernscope::gui {
+namespace kernscope::core::gui {
 
 QString path_key(const std::string& file) {
   return QDir::cleanPath(QFileInfo(QString::fromStdString(file)).absoluteFilePath());
@@ -55,4 +55,4 @@ std::map<unsigned, LineMarks> line_marks(const Session& session, const QString& 
   return marks;
 }
 
-}  // namespace kernscope::gui
+}  // namespace kernscope::core::gui

@@ -3,7 +3,7 @@
 #include "gui/session/session.hpp"
 #include "gui/source/source_editor.hpp"
 
-namespace kernscope::gui {
+namespace kernscope::core::gui {
 
 /// One spelling for all paths to a file.
 QString path_key(const std::string& file);
@@ -11,4 +11,4 @@ QString path_key(const std::string& file);
 /// What the session has to say about the lines of that file.
 std::map<unsigned, LineMarks> line_marks(const Session& session, const QString& key);
 
-}  // namespace kernscope::gui
+}  // namespace kernscope::core::gui

@@ -8,7 +8,7 @@
 #include "gui/source/highlighter.hpp"
 #include "gui/widgets/text.hpp"
 
-namespace kernscope::gui {
+namespace kernscope::core::gui {
 namespace {
 
 struct SavedLine final : QTextBlockUserData {
@@ -233,4 +233,4 @@ void SourceEditor::keyPressEvent(QKeyEvent* event) {
   ensureCursorVisible();
 }
 
-}  // namespace kernscope::gui
+}  // namespace kernscope::core::gui

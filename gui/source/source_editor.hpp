@@ -9,7 +9,7 @@
 
 class QSyntaxHighlighter;
 
-namespace kernscope::gui {
+namespace kernscope::core::gui {
 
 /// What is shown beside and behind one line.
 struct LineMarks {
@@ -68,4 +68,4 @@ class SourceEditor final : public QPlainTextEdit {
 /// The name at that column, with the members and subscripts that belong to it; empty if there is none.
 QString expression_at(const QString& line, qsizetype column);
 
-}  // namespace kernscope::gui
+}  // namespace kernscope::core::gui

@@ -11,7 +11,7 @@
 #include "gui/widgets/text.hpp"
 #include "library/session/debug/debug_text.hpp"
 
-namespace kernscope::gui {
+namespace kernscope::core::gui {
 namespace {
 
 QString name_of(const SourceEditor& editor) { return QFileInfo(editor.file().path()).fileName(); }
@@ -292,4 +292,4 @@ void SourcePanel::find_next(bool backwards) {
   if (!found.isNull()) editor->setTextCursor(found);
 }
 
-}  // namespace kernscope::gui
+}  // namespace kernscope::core::gui

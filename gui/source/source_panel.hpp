@@ -8,7 +8,7 @@
 class QLineEdit;
 class QTabWidget;
 
-namespace kernscope::gui {
+namespace kernscope::core::gui {
 
 class MessageBar;
 class SourceEditor;
@@ -63,4 +63,4 @@ class SourcePanel final : public QWidget {
   QFileSystemWatcher watcher_;
 };
 
-}  // namespace kernscope::gui
+}  // namespace kernscope::core::gui

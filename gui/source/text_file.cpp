@@ -7,7 +7,7 @@
 #include "model/support/files.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope::gui {
+namespace kernscope::core::gui {
 
 bool TextFile::has_changed_on_disk() const {
   try {
@@ -58,4 +58,4 @@ void TextFile::write(const QString& text) {
   known_ = *bytes;
 }
 
-}  // namespace kernscope::gui
+}  // namespace kernscope::core::gui

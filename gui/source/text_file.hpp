@@ -5,7 +5,7 @@
 
 #include "model/support/encoding.hpp"
 
-namespace kernscope::gui {
+namespace kernscope::core::gui {
 
 /// A file that is being edited. It is written back with the encoding and the line ends that it had.
 class TextFile {
@@ -29,4 +29,4 @@ class TextFile {
   std::multimap<QString, std::string> foreign_lines_;
 };
 
-}  // namespace kernscope::gui
+}  // namespace kernscope::core::gui

@@ -11,7 +11,7 @@
 #include "model/report/attempt.hpp"
 #include "model/report/trace_file.hpp"
 
-namespace kernscope::gui {
+namespace kernscope::core::gui {
 
 ProfileView::ProfileView()
     : chart_(new TimelineChart),
@@ -82,4 +82,4 @@ QWidget* open_trace_window(const QString& file, QWidget* parent) {
   return window;
 }
 
-}  // namespace kernscope::gui
+}  // namespace kernscope::core::gui

@@ -6,7 +6,7 @@
 
 class QLabel;
 
-namespace kernscope::gui {
+namespace kernscope::core::gui {
 
 class ItemView;
 class TimelineChart;
@@ -33,4 +33,4 @@ bool is_trace_file(const QString& file);
 /// A window of its own, shown, which is deleted when it closes. It says so if the file cannot be read.
 QWidget* open_trace_window(const QString& file, QWidget* parent = nullptr);
 
-}  // namespace kernscope::gui
+}  // namespace kernscope::core::gui

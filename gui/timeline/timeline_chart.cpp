@@ -9,7 +9,7 @@
 #include "gui/widgets/text.hpp"
 #include "gui/widgets/theme.hpp"
 
-namespace kernscope::gui {
+namespace kernscope::core::gui {
 namespace {
 
 constexpr double kShortestRange = 1e-7;
@@ -222,4 +222,4 @@ void TimelineChart::keyPressEvent(QKeyEvent* event) {
   }
 }
 
-}  // namespace kernscope::gui
+}  // namespace kernscope::core::gui

@@ -5,7 +5,7 @@
 
 #include "model/backend/time_span.hpp"
 
-namespace kernscope::gui {
+namespace kernscope::core::gui {
 
 /// "1.25 ms"
 QString duration_text(double seconds);
@@ -66,4 +66,4 @@ class TimelineChart final : public QWidget {
   double grabbed_time_ = 0;
 };
 
-}  // namespace kernscope::gui
+}  // namespace kernscope::core::gui

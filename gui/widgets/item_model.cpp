@@ -4,7 +4,7 @@
 
 #include "gui/widgets/text.hpp"
 
-namespace kernscope::gui {
+namespace kernscope::core::gui {
 namespace {
 
 bool have_one_shape(const Item& a, const Item& b) {
@@ -105,4 +105,4 @@ bool ItemModel::setData(const QModelIndex& index, const QVariant& value, int rol
   return true;
 }
 
-}  // namespace kernscope::gui
+}  // namespace kernscope::core::gui

@@ -7,7 +7,7 @@
 
 #include "gui/widgets/theme.hpp"
 
-namespace kernscope::gui {
+namespace kernscope::core::gui {
 
 /// A row of a list, table or tree.
 struct Item {
@@ -54,4 +54,4 @@ class ItemModel final : public QAbstractItemModel {
   std::map<const Item*, const Item*> parents_;
 };
 
-}  // namespace kernscope::gui
+}  // namespace kernscope::core::gui

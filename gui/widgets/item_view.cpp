@@ -6,7 +6,7 @@
 #include <QScrollBar>
 #include <numeric>
 
-namespace kernscope::gui {
+namespace kernscope::core::gui {
 
 namespace {
 
@@ -104,4 +104,4 @@ void ItemView::keyPressEvent(QKeyEvent* event) {
   }
 }
 
-}  // namespace kernscope::gui
+}  // namespace kernscope::core::gui

@@ -4,7 +4,7 @@
 
 #include "gui/widgets/item_model.hpp"
 
-namespace kernscope::gui {
+namespace kernscope::core::gui {
 
 /// Fits its columns to their contents, and explains itself while it is empty.
 class ItemView final : public QTreeView {
@@ -36,4 +36,4 @@ class ItemView final : public QTreeView {
 /// Fills an empty widget with faint text.
 void paint_explanation(QWidget& widget, const QString& text);
 
-}  // namespace kernscope::gui
+}  // namespace kernscope::core::gui

@@ -7,7 +7,7 @@
 #include <functional>
 
 // Shorthand for putting panels together.
-namespace kernscope::gui {
+namespace kernscope::core::gui {
 
 /// It wraps, and never takes its text for markup.
 inline QLabel* plain_label(const QString& text = {}, const char* name = "") {
@@ -56,4 +56,4 @@ inline QWidget* column_of(std::initializer_list<QWidget*> parts, QWidget* stretc
   return packed(QBoxLayout::TopToBottom, parts, stretched, box);
 }
 
-}  // namespace kernscope::gui
+}  // namespace kernscope::core::gui

@@ -6,7 +6,7 @@
 #include "gui/widgets/map_view.hpp"
 #include "gui/widgets/text.hpp"
 
-namespace kernscope::gui {
+namespace kernscope::core::gui {
 namespace {
 
 using Kind = HeatMap::Kind;
@@ -169,4 +169,4 @@ void MapView::paintEvent(QPaintEvent* /*event*/) {
   }
 }
 
-}  // namespace kernscope::gui
+}  // namespace kernscope::core::gui

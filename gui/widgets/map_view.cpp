@@ -6,7 +6,7 @@
 
 #include "gui/widgets/text.hpp"
 
-namespace kernscope::gui {
+namespace kernscope::core::gui {
 namespace {
 
 constexpr double kLargestFitted = 64;
@@ -153,4 +153,4 @@ void MapView::contextMenuEvent(QContextMenuEvent* event) {
     on_menu(*position, event->globalPos());
 }
 
-}  // namespace kernscope::gui
+}  // namespace kernscope::core::gui

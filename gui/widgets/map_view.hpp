@@ -5,7 +5,7 @@
 
 #include "model/view/plane.hpp"
 
-namespace kernscope::gui {
+namespace kernscope::core::gui {
 
 /// A plane as a picture with a colour bar. The wheel zooms, dragging pans, and Home shows all of it.
 class MapView final : public QWidget {
@@ -67,4 +67,4 @@ class MapView final : public QWidget {
   QPointF dragged_from_;
 };
 
-}  // namespace kernscope::gui
+}  // namespace kernscope::core::gui

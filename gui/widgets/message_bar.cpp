@@ -7,7 +7,7 @@
 #include "gui/widgets/layout.hpp"
 #include "gui/widgets/text.hpp"
 
-namespace kernscope::gui {
+namespace kernscope::core::gui {
 namespace {
 
 constexpr int kMostLines = 4;
@@ -52,4 +52,4 @@ void MessageBar::paintEvent(QPaintEvent* /*event*/) {
   painter.fillRect(0, 0, 4, height(), ink(tone_));
 }
 
-}  // namespace kernscope::gui
+}  // namespace kernscope::core::gui

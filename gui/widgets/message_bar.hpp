@@ -8,7 +8,7 @@
 class QHBoxLayout;
 class QLabel;
 
-namespace kernscope::gui {
+namespace kernscope::core::gui {
 
 /// A message with some buttons, which leaves the window usable. It hides until there is one.
 class MessageBar final : public QFrame {
@@ -28,4 +28,4 @@ class MessageBar final : public QFrame {
   Ink tone_ = Ink::Error;
 };
 
-}  // namespace kernscope::gui
+}  // namespace kernscope::core::gui

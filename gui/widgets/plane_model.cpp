@@ -3,7 +3,7 @@
 #include "gui/widgets/text.hpp"
 #include "gui/widgets/theme.hpp"
 
-namespace kernscope::gui {
+namespace kernscope::core::gui {
 namespace {
 
 /// A header keeps something for each section, and counts their pixels in 31 bits.
@@ -84,4 +84,4 @@ QVariant PlaneModel::headerData(int section, Qt::Orientation orientation, int ro
          (width <= 4 ? QString('.') + "xyzw"[section % width] : ".s" + QString::number(section % width, 16));
 }
 
-}  // namespace kernscope::gui
+}  // namespace kernscope::core::gui

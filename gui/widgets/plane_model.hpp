@@ -4,7 +4,7 @@
 
 #include "model/view/plane.hpp"
 
-namespace kernscope::gui {
+namespace kernscope::core::gui {
 
 /// A plane's values, read only as cells are shown.
 class PlaneModel final : public QAbstractTableModel {
@@ -27,4 +27,4 @@ class PlaneModel final : public QAbstractTableModel {
   std::shared_ptr<const Plane> plane_;
 };
 
-}  // namespace kernscope::gui
+}  // namespace kernscope::core::gui

@@ -6,7 +6,7 @@
 #include "model/support/error.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope::gui {
+namespace kernscope::core::gui {
 
 /// For showing; control characters and invalid UTF-8 are spelled out.
 inline QString shown(std::string_view text) { return QString::fromStdString(printable(text)); }
@@ -25,4 +25,4 @@ inline QString short_place(const SourceLocation& where) {
   return where.line == 0 ? name : name + ':' + QString::number(where.line);
 }
 
-}  // namespace kernscope::gui
+}  // namespace kernscope::core::gui

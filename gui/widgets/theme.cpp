@@ -8,7 +8,7 @@
 #include <QStyle>
 #include <array>
 
-namespace kernscope::gui {
+namespace kernscope::core::gui {
 namespace {
 
 /// On light, then on dark, in the order of the enumeration.
@@ -150,4 +150,4 @@ QFont code_font() {
 
 QIcon icon_of(Symbol symbol, bool mirrored) { return QIcon(new SymbolEngine(symbol, mirrored)); }
 
-}  // namespace kernscope::gui
+}  // namespace kernscope::core::gui

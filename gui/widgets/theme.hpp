@@ -5,7 +5,7 @@
 #include <QIcon>
 #include <QPalette>
 
-namespace kernscope::gui {
+namespace kernscope::core::gui {
 
 enum class Theme : std::uint8_t { System, Light, Dark };
 void apply_theme(Theme theme);
@@ -37,4 +37,4 @@ enum class Symbol : std::uint8_t { Run, Over, Into, Out, Barrier, Launch, Restar
 /// Follows the palette, and is sharp at any scale.
 QIcon icon_of(Symbol symbol, bool mirrored = false);
 
-}  // namespace kernscope::gui
+}  // namespace kernscope::core::gui

@@ -12,7 +12,7 @@
 #include "model/plan/bind_arguments.hpp"
 #include "model/support/language.hpp"
 
-namespace kernscope::gui {
+namespace kernscope::core::gui {
 namespace {
 
 constexpr int kFixedRows = 2;
@@ -148,4 +148,4 @@ void LaunchForm::launch() {
   session_.launch_kernel(launch_);
 }
 
-}  // namespace kernscope::gui
+}  // namespace kernscope::core::gui

@@ -10,7 +10,7 @@ class QFormLayout;
 class QLabel;
 class QLineEdit;
 
-namespace kernscope::gui {
+namespace kernscope::core::gui {
 
 /// Stands in for the launch file of a bare kernel, and fills itself in from the kernel's signature.
 class LaunchForm final : public QWidget {
@@ -37,4 +37,4 @@ class LaunchForm final : public QWidget {
   std::vector<std::pair<std::string, QLineEdit*>> arguments_;
 };
 
-}  // namespace kernscope::gui
+}  // namespace kernscope::core::gui

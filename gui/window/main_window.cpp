@@ -24,7 +24,7 @@
 #include "gui/window/start_page.hpp"
 #include "model/launch_file/launch_file.hpp"
 
-namespace kernscope::gui {
+namespace kernscope::core::gui {
 namespace {
 
 /// Change this with the set of panels, to retire stored layouts.
@@ -278,4 +278,4 @@ void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
 
 void MainWindow::dropEvent(QDropEvent* event) { open(event->mimeData()->urls().value(0).toLocalFile()); }
 
-}  // namespace kernscope::gui
+}  // namespace kernscope::core::gui

@@ -10,7 +10,7 @@ class QLabel;
 class QProgressBar;
 class QStackedWidget;
 
-namespace kernscope::gui {
+namespace kernscope::core::gui {
 
 class LaunchForm;
 class MessageBar;
@@ -72,4 +72,4 @@ class MainWindow final : public QMainWindow {
   std::size_t findings_seen_ = 0;
 };
 
-}  // namespace kernscope::gui
+}  // namespace kernscope::core::gui

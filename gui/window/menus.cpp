@@ -12,7 +12,7 @@
 #include "gui/window/start_page.hpp"
 #include "model/launch_file/launch_file.hpp"
 
-namespace kernscope::gui {
+namespace kernscope::core::gui {
 namespace {
 
 using debug::Motion;
@@ -136,4 +136,4 @@ void MainWindow::add_view_menu() {
   }
 }
 
-}  // namespace kernscope::gui
+}  // namespace kernscope::core::gui

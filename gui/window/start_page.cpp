@@ -8,7 +8,7 @@
 #include "gui/widgets/item_view.hpp"
 #include "gui/widgets/layout.hpp"
 
-namespace kernscope::gui {
+namespace kernscope::core::gui {
 namespace {
 
 constexpr int kMostRecent = 12;
@@ -96,4 +96,4 @@ void StartPage::showEvent(QShowEvent* /*event*/) {
                        "The samples were not found beside this program.");
 }
 
-}  // namespace kernscope::gui
+}  // namespace kernscope::core::gui

@@ -3,7 +3,7 @@
 #include <QWidget>
 #include <functional>
 
-namespace kernscope::gui {
+namespace kernscope::core::gui {
 
 class ItemView;
 
@@ -23,4 +23,4 @@ class StartPage final : public QWidget {
 QStringList recent_files();
 void note_recent_file(const QString& file);
 
-}  // namespace kernscope::gui
+}  // namespace kernscope::core::gui

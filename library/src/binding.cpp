@@ -9,9 +9,9 @@
 namespace kernscope::v1::detail {
 namespace {
 
-std::vector<model::Number> numbers_in(const PlainBytes& value) {
+std::vector<core::Number> numbers_in(const PlainBytes& value) {
   const Scalar scalar = scalar_of(value.type);
-  std::vector<model::Number> numbers;
+  std::vector<core::Number> numbers;
   for (std::size_t at = 0; at < value.bytes.size(); at += size_of(scalar))
     numbers.push_back(load_number(scalar, &value.bytes[at]));
   return numbers;
@@ -28,7 +28,7 @@ class Binder {
         argument_(argument),
         call_(call) {}
 
-  model::Argument operator()(const PlainBytes& value) const {
+  core::Argument operator()(const PlainBytes& value) const {
     if (parameter_.kind != ParameterKind::Value) misfit();
     const bool is_number = value.type.kind != Type::Kind::Struct;
     if (const std::optional<Type> complex = complex_type(); complex && is_number)
@@ -41,7 +41,7 @@ class Binder {
     return ValueArgument{value.bytes};
   }
 
-  model::Argument operator()(const AnyArray& array) const {
+  core::Argument operator()(const AnyArray& array) const {
     const ArrayState& state = *state_of(array);
     if (!takes_buffer(parameter_)) misfit();
     if (state.backend != kernel_.backend) {
@@ -57,11 +57,11 @@ class Binder {
     return BufferArgument{};
   }
 
-  model::Argument operator()(const std::shared_ptr<HostArray>& values) const {
+  core::Argument operator()(const std::shared_ptr<HostArray>& values) const {
     return (*this)(values->on(kernel_.backend));
   }
 
-  model::Argument operator()(const Local& memory) const {
+  core::Argument operator()(const Local& memory) const {
     const bool is_shared = api_ == Api::Cuda && declared_ != nullptr && declared_->is_local;
     if (parameter_.kind != ParameterKind::LocalPointer && !is_shared) misfit();
     if (!is_shared) check_elements(memory.type);
@@ -77,7 +77,7 @@ class Binder {
     return value;
   }
 
-  model::Argument operator()(std::nullptr_t) const {
+  core::Argument operator()(std::nullptr_t) const {
     if (!takes_buffer(parameter_)) misfit();
     return BufferArgument{};
   }
@@ -104,18 +104,18 @@ class Binder {
     return std::nullopt;
   }
 
-  [[nodiscard]] ValueArgument cast(const PlainBytes& value, const model::Parameter& to) const {
+  [[nodiscard]] ValueArgument cast(const PlainBytes& value, const core::Parameter& to) const {
     if (value.type.kind == Type::Kind::Complex && to.type && to.type->width != 2) misfit();
     try {
-      return model::convert({numbers_in(value)}, to, api_);
-    } catch (const model::InputError& error) {
+      return core::convert({numbers_in(value)}, to, api_);
+    } catch (const core::InputError& error) {
       throw ArgumentTypeError(fmt::format("kernel '{}': {}", kernel_.signature->name, error.what()));
     }
   }
 
   [[nodiscard]] ValueArgument as_complex(const PlainBytes& value, Type complex) const {
     if (value.type.width != 1) misfit();
-    model::Parameter parts = parameter_;
+    core::Parameter parts = parameter_;
     parts.type = ElementType{scalar_of(complex), components_of(value.type)};
     parts.is_untyped = false;
     ValueArgument result = cast(value, parts);
@@ -159,7 +159,7 @@ class Binder {
 
   const KernelState& kernel_;
   std::size_t index_;
-  const model::Parameter& parameter_;
+  const core::Parameter& parameter_;
   const Declared* declared_;
   Api api_;
   const ArgumentState& argument_;

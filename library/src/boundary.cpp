@@ -18,7 +18,7 @@ std::string text_of(const std::vector<Finding>& findings) {
   return std::string(trimmed(text));
 }
 
-std::string placed(const model::InputError& error) {
+std::string placed(const core::InputError& error) {
   const SourceLocation& where = error.where();
   if (where.file.empty()) return error.what();
   if (where.line == 0) return fmt::format("{}: {}", where.file, error.what());
@@ -55,12 +55,12 @@ std::uint64_t checked_extent(std::int64_t extent) {
 std::exception_ptr translate_exception() {
   try {
     throw;
-  } catch (const model::CompileError& error) {
+  } catch (const core::CompileError& error) {
     return std::make_exception_ptr(
         CompileError(printable(fmt::format("{}\n{}", error.what(), trimmed(error.log())))));
-  } catch (const model::InputError& error) {
+  } catch (const core::InputError& error) {
     return std::make_exception_ptr(InputError(placed(error)));
-  } catch (const model::BackendError& error) {
+  } catch (const core::BackendError& error) {
     return std::make_exception_ptr(BackendError(error.what()));
   } catch (const std::filesystem::filesystem_error& error) {
     return std::make_exception_ptr(InputError(error.what()));
@@ -69,7 +69,7 @@ std::exception_ptr translate_exception() {
   }
 }
 
-Finding to_public(const model::Finding& finding, DiagnosticWriter& writer) {
+Finding to_public(const core::Finding& finding, DiagnosticWriter& writer) {
   return {.kind = std::string(name_of(finding.kind)),
           .is_error = finding.severity == Severity::Error,
           .message = finding.message,
@@ -102,7 +102,7 @@ Type component_type(Type type) {
   return {type.kind == Type::Kind::Complex ? Type::Kind::Real : type.kind, type.size / components_of(type)};
 }
 
-ArrayType to_model(Type type, model::Shape shape) {
+ArrayType to_model(Type type, core::Shape shape) {
   if (shape.empty()) shape = {1};
   const bool is_axis = type.kind == Type::Kind::Struct || type.width == 3;
   if (is_axis) shape.push_back(components_of(type));

@@ -10,7 +10,8 @@
 // Where the model's types and errors become the public ones, which have many of the same names.
 namespace kernscope::v1 {
 
-namespace model = ::kernscope;
+// Where both have a name, the public one hides the other, which is then written core::Name.
+using namespace core;
 
 namespace detail {
 
@@ -31,19 +32,19 @@ template <class Kind, class Work>
 auto refusing_as(const std::string& context, const Work& work) {
   try {
     return work();
-  } catch (const model::InputError& error) {
+  } catch (const core::InputError& error) {
     throw Kind(context + error.what());
   }
 }
 
-Finding to_public(const model::Finding& finding, DiagnosticWriter& writer);
+Finding to_public(const core::Finding& finding, DiagnosticWriter& writer);
 
 /// Of each component; a struct counts as bytes.
 Scalar scalar_of(Type type);
 /// The components in one element.
 unsigned components_of(Type type);
 /// A complex number is a 2-vector there. A struct or a packed 3-vector is one more axis.
-ArrayType to_model(Type type, model::Shape shape);
+ArrayType to_model(Type type, core::Shape shape);
 /// A scalar of the components' type.
 Type component_type(Type type);
 

@@ -63,7 +63,7 @@ void mark_overlaps(std::vector<PassedArray>& arrays) {
 }  // namespace
 
 std::size_t place_of(const KernelSignature& kernel, const std::string& name) {
-  if (const model::Parameter* parameter = find_named(kernel.parameters, name))
+  if (const core::Parameter* parameter = find_named(kernel.parameters, name))
     return parameter - kernel.parameters.data();
   throw UnknownArgumentError(fmt::format("kernel '{}': {}", kernel.name,
                                          unknown_name("argument", name, names_of(kernel.parameters))));
@@ -104,7 +104,7 @@ Geometry geometry_of(const KernelState& kernel) {
   }
   try {
     return make_geometry(sizes);
-  } catch (const model::InputError& error) {
+  } catch (const core::InputError& error) {
     throw SizeError(context_of(kernel) + error.what());
   }
 }

@@ -11,14 +11,14 @@
 namespace kernscope::v1 {
 namespace {
 
-std::optional<model::Tolerance> to_model(const std::optional<Tolerance>& tolerance) {
+std::optional<core::Tolerance> to_model(const std::optional<Tolerance>& tolerance) {
   if (!tolerance) return std::nullopt;
   if (!(tolerance->abs >= 0) || !(tolerance->rel >= 0)) throw InputError("a tolerance must be 0 or more");
-  return model::Tolerance{tolerance->abs, tolerance->rel, tolerance->ulp};
+  return core::Tolerance{tolerance->abs, tolerance->rel, tolerance->ulp};
 }
 
-model::Array on_host(const AnyArray& array) {
-  model::Array copy{detail::to_model(array.type(), array.shape()), Bytes(state_of(array)->bytes())};
+core::Array on_host(const AnyArray& array) {
+  core::Array copy{detail::to_model(array.type(), array.shape()), Bytes(state_of(array)->bytes())};
   detail::download(array, copy.data, {}, detail::Waiting::Yes);
   return copy;
 }
@@ -59,8 +59,7 @@ std::vector<Finding> compare(const Kernel& kernel, const std::string& device,
   DiagnosticWriter writer(false, detail::lines_of(plan.source));
   std::vector<Finding> findings;
   findings.reserve(report.findings.size());
-  for (const model::Finding& finding : report.findings)
-    findings.push_back(detail::to_public(finding, writer));
+  for (const core::Finding& finding : report.findings) findings.push_back(detail::to_public(finding, writer));
   return findings;
 }
 
@@ -71,10 +70,10 @@ std::vector<Finding> compare(const AnyArray& got, const AnyArray& expected,
                                  detail::to_text(got.shape()), expected.type().name(),
                                  detail::to_text(expected.shape())));
   }
-  const std::optional<model::Tolerance> bounds = to_model(tolerance);
+  const std::optional<core::Tolerance> bounds = to_model(tolerance);
   if (got.size() == 0) return {};
-  const model::Array ours = on_host(got);
-  const model::Array theirs = on_host(expected);
+  const core::Array ours = on_host(got);
+  const core::Array theirs = on_host(expected);
   const LaunchPlan plan{.buffers = {PlannedBuffer{{"array", ours.type}}}};
   BufferComparison comparison = compare_buffer(plan, plan.buffers.front(), ours, theirs,
                                                bounds ? *bounds : default_device_tolerance(theirs));

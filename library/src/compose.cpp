@@ -64,7 +64,7 @@ Parameter Parameter::column_major() const {
 }
 
 std::string detail::literal(Type type, const void* value) {
-  const model::Number number = load_number(scalar_of(type), static_cast<const std::byte*>(value));
+  const core::Number number = load_number(scalar_of(type), static_cast<const std::byte*>(value));
   std::string text;
   if (const auto* real = std::get_if<double>(&number)) {
     const std::string_view suffix = type.size < sizeof(double) ? "f" : "";

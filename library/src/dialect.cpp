@@ -6,6 +6,7 @@
 #include <array>
 #include <cctype>
 
+#include "library/src/boundary.hpp"
 #include "model/support/text.hpp"
 
 namespace kernscope::v1::detail {

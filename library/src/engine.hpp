@@ -34,13 +34,13 @@ struct Engine {
   const double opened = seconds_now();
   const std::shared_ptr<Executor> executor = std::make_shared<Executor>();
   DeviceInfo info;
-  model::Profile limits;
+  core::Profile limits;
   Suppressions suppressions;
   EventLog log;
   std::atomic<std::uint64_t> allocated_bytes = 0;
 
   // Only for commands.
-  std::unique_ptr<model::Backend> device;
+  std::unique_ptr<core::Backend> device;
   QueueHandle queue{};
 };
 

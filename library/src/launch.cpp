@@ -76,7 +76,7 @@ struct Launching {
     command.seconds = outcome.run_seconds;
     command.output = std::move(outcome.output);
     if (!engine.options.quiet) std::fwrite(command.output.data(), 1, command.output.size(), stdout);
-    for (const model::Finding& finding : outcome.findings) {
+    for (const core::Finding& finding : outcome.findings) {
       if (finding.kind == FindingKind::Limit)
         throw LimitError("kernel '" + signature.name + "': " + finding.message);
       // A launch that did not finish is never silenced.

@@ -44,9 +44,9 @@ std::shared_ptr<Compiled> compile_anew(Engine& engine, ProgramSource source, boo
   try {
     check_build_options(kept);
     compiled->built = build_source(kept, *engine.device);
-  } catch (const model::CompileError& error) {
+  } catch (const core::CompileError& error) {
     if (is_file) throw;
-    throw model::CompileError(kept.path.string(), "source:\n" + numbered(kept.text) + error.log());
+    throw core::CompileError(kept.path.string(), "source:\n" + numbered(kept.text) + error.log());
   }
   compiled->suppressions = engine.suppressions;
   compiled->suppressions.add_source(kept.path.string(), written_text(kept));

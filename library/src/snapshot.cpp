@@ -52,7 +52,7 @@ class Snapshot {
     const std::string name = free_buffer_name(plan_, kernel_.signature->parameters[array.parameter].name);
     if (array.overlaps_another || whole_.contains(array.memory.get()))
       return {add_whole(*array.memory, name), array.offset};
-    model::Shape shape = given.shape;
+    core::Shape shape = given.shape;
     if (!given.is_row_major()) std::ranges::reverse(shape);
     plan_.buffers.push_back(copy_of(*array.memory, name, to_model(given.type, shape), array.offset));
     return {name};

@@ -15,7 +15,7 @@ struct StencilState {
   explicit StencilState(ProgramSource text) : written(std::move(text)), definition(stencil::read(written)) {}
 
   /// Translates once for each shape and size of device.
-  ProgramSource source_for(const model::Shape& shape, const DeviceLimits& limits) {
+  ProgramSource source_for(const core::Shape& shape, const DeviceLimits& limits) {
     const DeviceLimits room = stencil::room_in(limits);
     const std::scoped_lock lock(mutex);
     ProgramSource& source = sources[{shape, room.max_group_size, room.max_local_size, room.local_bytes}];
@@ -30,7 +30,7 @@ struct StencilState {
   const ProgramSource written;
   const stencil::Stencil definition;
   std::mutex mutex;
-  std::map<std::tuple<model::Shape, std::uint64_t, Size3, std::uint64_t>, ProgramSource> sources;
+  std::map<std::tuple<core::Shape, std::uint64_t, Size3, std::uint64_t>, ProgramSource> sources;
 };
 
 }  // namespace detail

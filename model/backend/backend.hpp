@@ -21,7 +21,7 @@
 #include "model/types/image.hpp"
 #include "model/types/signature.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 // Handles mean something only to the back end that made them.
 enum class ProgramHandle : std::uint64_t {};
@@ -190,4 +190,4 @@ class Backend {
   virtual Outcome wait(EventHandle event) = 0;
 };
 
-}  // namespace kernscope
+}  // namespace kernscope::core

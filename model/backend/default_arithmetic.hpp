@@ -2,7 +2,7 @@
 
 #include <cfenv>
 
-namespace kernscope {
+namespace kernscope::core {
 
 /// A program that flushes subnormals or rounds differently must not change what its kernels compute.
 class DefaultArithmetic {
@@ -19,4 +19,4 @@ class DefaultArithmetic {
   std::fenv_t callers_{};
 };
 
-}  // namespace kernscope
+}  // namespace kernscope::core

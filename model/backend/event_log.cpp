@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <chrono>
 
-namespace kernscope {
+namespace kernscope::core {
 
 double seconds_now() {
   return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
@@ -48,4 +48,4 @@ void EventLog::clear() {
   added_ = 0;
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

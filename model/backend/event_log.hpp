@@ -7,7 +7,7 @@
 #include "model/backend/backend.hpp"
 #include "model/backend/time_span.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 inline constexpr std::size_t kMaxLoggedEvents = 1'000'000;
 
@@ -39,4 +39,4 @@ class EventLog {
   std::uint64_t added_ = 0;
 };
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -7,7 +7,7 @@
 #include "model/backend/backend.hpp"
 #include "model/support/handle_table.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 /// Queues and events for a back end that carries out each command as it is submitted.
 class ImmediateBackend : public Backend {
@@ -55,4 +55,4 @@ class ImmediateBackend : public Backend {
   HandleTable<EventHandle, Outcome> events_{"event"};
 };
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -4,7 +4,7 @@
 
 #include "model/support/text.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 unsigned parse_lanes(std::string_view text, std::string_view source) {
   if (text == "auto") return 0;
@@ -25,4 +25,4 @@ std::string describe_lanes(const std::vector<RegionLanes>& regions) {
   return text;
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -6,7 +6,7 @@
 
 #include "model/support/error.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 /// How the emulator ran the code from one place in a kernel to the next barrier or collective.
 struct RegionLanes {
@@ -21,4 +21,4 @@ unsigned parse_lanes(std::string_view text, std::string_view source);
 
 std::string describe_lanes(const std::vector<RegionLanes>& regions);
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace kernscope {
+namespace kernscope::core {
 
 LaunchNeeds needs_of(const Launch& launch, const KernelSignature& kernel,
                      const std::function<std::uint64_t(BufferHandle)>& size_of_buffer) {
@@ -37,4 +37,4 @@ Outcome refused_launch(const std::string& kernel, const std::vector<std::string>
   return {.findings = {limit_finding(kernel, faults, where)}, .completed = false};
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -4,7 +4,7 @@
 
 #include "model/backend/backend.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 /// The launch's arguments suit the kernel.
 LaunchNeeds needs_of(const Launch& launch, const KernelSignature& kernel,
@@ -18,4 +18,4 @@ Finding limit_finding(const std::string& kernel, const std::vector<std::string>&
 Outcome refused_launch(const std::string& kernel, const std::vector<std::string>& faults,
                        const SourceLocation& where = {});
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -8,7 +8,7 @@
 
 #include "model/support/text.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 namespace {
 
 /// The most frequent first, with those of one name added up.
@@ -57,4 +57,4 @@ std::string describe_counts(const std::string& kernel, const std::vector<Operati
   return text;
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

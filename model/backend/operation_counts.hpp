@@ -6,7 +6,7 @@
 
 #include "model/support/error.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 /// How often work-items carried out one kind of operation on one line.
 struct OperationCount {
@@ -22,4 +22,4 @@ void add_counts(std::vector<OperationCount>& totals, const std::vector<Operation
 /// The totals by operation, and then by line.
 std::string describe_counts(const std::string& kernel, const std::vector<OperationCount>& counts);
 
-}  // namespace kernscope
+}  // namespace kernscope::core

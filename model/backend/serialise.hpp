@@ -31,7 +31,7 @@ struct nlohmann::adl_serializer<std::variant<Types...>> {
 };
 // NOLINTEND(readability-identifier-naming)
 
-namespace kernscope {
+namespace kernscope::core {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceLocation, file, line, column)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Geometry, rank, global, local, offset)
@@ -42,4 +42,4 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Note, where, message)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, kind, severity, message, where, kernel, count, work_items,
                                    work_item, group, related, partner, thread)
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -4,7 +4,7 @@
 #include <condition_variable>
 #include <mutex>
 
-namespace kernscope {
+namespace kernscope::core {
 namespace {
 
 /// Longer would overflow the clock.
@@ -35,4 +35,4 @@ TimeLimit::~TimeLimit() {
   change_stop(control_, reason_, StopReason::None);
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -5,7 +5,7 @@
 
 #include "model/backend/backend.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 /// Stops a back end's work after some seconds, if any are given. When it goes, the control can be used again.
 class TimeLimit {
@@ -21,4 +21,4 @@ class TimeLimit {
   std::jthread timer_;
 };
 
-}  // namespace kernscope
+}  // namespace kernscope::core

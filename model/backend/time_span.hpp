@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string>
 
-namespace kernscope {
+namespace kernscope::core {
 
 enum class Activity : std::uint8_t { Launch, Copy, Compile, Wait };
 
@@ -17,4 +17,4 @@ struct TimeSpan {
   double seconds = 0;
 };
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -17,7 +17,7 @@
 #define KERNSCOPE_HAS_WIDE_VECTORS false
 #endif
 
-namespace kernscope {
+namespace kernscope::core {
 namespace {
 
 namespace block = compare_block;
@@ -273,4 +273,4 @@ Tolerance default_device_tolerance(const Array& reference) {
           .rel = rel};
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

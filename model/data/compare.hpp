@@ -7,7 +7,7 @@
 
 #include "model/types/array.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 class BitSet;
 
@@ -44,4 +44,4 @@ Comparison compare(const Array& got, const Array& expected, const Tolerance& tol
 /// What two conforming devices may be expected to agree to: integers exactly, floats to a few roundings.
 Tolerance default_device_tolerance(const Array& reference);
 
-}  // namespace kernscope
+}  // namespace kernscope::core

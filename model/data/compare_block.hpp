@@ -11,7 +11,7 @@
 
 #include "model/data/compare.hpp"
 
-namespace kernscope::compare_block {
+namespace kernscope::core::compare_block {
 
 inline constexpr std::size_t kSize = 512;
 
@@ -215,4 +215,4 @@ template <class Format>
   return Format::value(largest);
 }
 
-}  // namespace kernscope::compare_block
+}  // namespace kernscope::core::compare_block

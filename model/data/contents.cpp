@@ -8,7 +8,7 @@
 
 #include "model/support/error.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 namespace {
 
 Number high_of(const Random& random, Scalar scalar) {
@@ -76,4 +76,4 @@ void generate(const Contents& contents, Scalar scalar, std::uint64_t offset, std
   }
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

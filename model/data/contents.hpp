@@ -9,7 +9,7 @@
 #include "model/types/array.hpp"
 #include "model/types/number.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 struct Fill {
   Number value;
@@ -47,4 +47,4 @@ void generate(const Contents& contents, Scalar scalar, std::uint64_t offset, std
 Array read_array(const std::filesystem::path& path, const std::optional<ElementType>& element,
                  const std::optional<Shape>& shape);
 
-}  // namespace kernscope
+}  // namespace kernscope::core

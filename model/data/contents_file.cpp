@@ -11,7 +11,7 @@
 #include "model/support/files.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 namespace {
 
 [[noreturn]] void refuse_text(const std::filesystem::path& path) {
@@ -174,4 +174,4 @@ Array read_array(const std::filesystem::path& path, const std::optional<ElementT
   return array;
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

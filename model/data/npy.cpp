@@ -10,7 +10,7 @@
 #include "model/support/text.hpp"
 #include "model/types/number.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 namespace {
 
 constexpr std::string_view kMagic = "\x93NUMPY";
@@ -145,4 +145,4 @@ void write_npy(const std::filesystem::path& path, const Array& array) {
                           {reinterpret_cast<const char*>(array.data.data()), array.data.size()}});
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -7,7 +7,7 @@
 
 #include "model/support/error.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 namespace {
 
 constexpr std::uint64_t kMaxPixels = 1 << 28;
@@ -69,4 +69,4 @@ class Decoder {
 
 Array decode_png(std::string_view file) { return Decoder(file).decode(); }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -6,7 +6,7 @@
 
 #include "model/support/text.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 namespace {
 
 constexpr std::size_t kMostRunsListed = 3;
@@ -161,4 +161,4 @@ std::string describe_region(const BitSet& components, const ArrayType& type) {
   return others < elements->size() / 10 ? "nearly every element" : "scattered elements throughout";
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

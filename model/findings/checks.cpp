@@ -5,7 +5,7 @@
 #include "model/support/error.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 Checks parse_checks(std::string_view list) {
   const std::vector<std::string> valid{"memory", "sync", "races", "uninit", "all"};
@@ -19,4 +19,4 @@ Checks parse_checks(std::string_view list) {
   return checks;
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -3,7 +3,7 @@
 #include <compare>
 #include <string_view>
 
-namespace kernscope {
+namespace kernscope::core {
 
 /// The optional checks. `memory` and `sync` keep the emulator itself safe, so they are always on.
 struct Checks {
@@ -18,4 +18,4 @@ struct Checks {
 /// Reads a comma-separated list of memory, sync, races, uninit and all.
 Checks parse_checks(std::string_view list);
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -5,7 +5,7 @@
 
 #include "model/support/text.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 namespace {
 
 // In the order of the enumeration.
@@ -88,4 +88,4 @@ void add_finding(std::vector<Finding>& findings, Finding finding) {
   earlier->work_items = std::max(earlier->work_items, finding.work_items);
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -10,7 +10,7 @@
 #include "model/support/error.hpp"
 #include "model/types/geometry.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 enum class FindingKind : std::uint8_t {
   OutOfBounds,
@@ -82,4 +82,4 @@ struct Writer {
 /// Appends `finding`, or counts it with an earlier one of its kind at its place.
 void add_finding(std::vector<Finding>& findings, Finding finding);
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -7,7 +7,7 @@
 #include "model/support/files.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 namespace {
 
 constexpr std::string_view kBold = "1";
@@ -128,4 +128,4 @@ std::string DiagnosticWriter::format_error(const SourceLocation& where, std::str
   return entry(where, "error", message);
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

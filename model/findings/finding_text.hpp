@@ -7,7 +7,7 @@
 
 #include "model/findings/finding.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 /// "(3, 1)"; trailing zeros are left out, so a 1-D id is just "3".
 std::string format_id(const Size3& id);
@@ -53,4 +53,4 @@ class DiagnosticWriter {
   SourceLines sources_;
 };
 
-}  // namespace kernscope
+}  // namespace kernscope::core

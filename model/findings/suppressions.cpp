@@ -8,7 +8,7 @@
 #include "model/support/text.hpp"
 #include "model/toml/toml_value.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 namespace {
 
 /// A run with one of these did not finish, and must not pass for clean.
@@ -85,4 +85,4 @@ bool Suppressions::silences(const Finding& finding) {
          (silences_at(finding, finding.where) || silences_at(finding, finding.partner));
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

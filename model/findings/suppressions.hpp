@@ -8,7 +8,7 @@
 #include "model/findings/finding.hpp"
 #include "model/findings/finding_text.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 inline constexpr int kSuppressionsFormat = 1;
 
@@ -39,4 +39,4 @@ class Suppressions {
   SourceLines sources_;
 };
 
-}  // namespace kernscope
+}  // namespace kernscope::core

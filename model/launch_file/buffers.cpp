@@ -6,7 +6,7 @@
 #include "model/launch_file/tables.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope::launch_file {
+namespace kernscope::core::launch_file {
 namespace {
 
 constexpr std::size_t kMaxAxes = 32;
@@ -157,4 +157,4 @@ Expectation read_expectation(const TomlValue& table, const LaunchPlan& plan) {
   return {buffer.name, table.where(), read_contents(*contents, buffer.type, plan), tolerance_in(table)};
 }
 
-}  // namespace kernscope::launch_file
+}  // namespace kernscope::core::launch_file

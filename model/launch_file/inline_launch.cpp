@@ -10,7 +10,7 @@
 #include "model/support/language.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 namespace {
 
 constexpr std::string_view kForms =
@@ -196,4 +196,4 @@ LaunchPlan make_plan(const std::filesystem::path& source, const InlineLaunch& la
   return translated(std::move(plan));
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -6,7 +6,7 @@
 
 #include "model/plan/launch_plan.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 /// One launch given by flags, in place of a launch file.
 struct InlineLaunch {
@@ -30,4 +30,4 @@ std::optional<std::vector<Number>> parse_numbers(std::string_view text);
 /// "64", "16,16" or "16x16". Throws InputError, which speaks of `what`.
 std::vector<std::uint64_t> parse_sizes(std::string_view what, const std::string& text);
 
-}  // namespace kernscope
+}  // namespace kernscope::core

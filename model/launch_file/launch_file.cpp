@@ -12,7 +12,7 @@
 #include "model/support/language.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 namespace {
 
 constexpr auto kExtensions = std::to_array<std::string_view>({".cl", ".cu", ".ptx", ".stencil", ".il"});
@@ -104,4 +104,4 @@ LaunchPlan read_launch_file(const std::filesystem::path& path) {
   return translated(std::move(plan));
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -5,7 +5,7 @@
 
 #include "model/plan/launch_plan.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 inline constexpr int kLaunchFileFormat = 1;
 
@@ -27,4 +27,4 @@ void check_buffer_name(const std::string& name);
 /// `name`, with underscores added until no buffer of the plan has it.
 std::string free_buffer_name(const LaunchPlan& plan, std::string name);
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -8,7 +8,7 @@
 
 #include "model/support/text.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 namespace {
 
 // By rank.
@@ -97,4 +97,4 @@ std::uint64_t LaunchGuess::value_for(const std::string& parameter_name) const {
   return is_count || (is_side && rank > 1) ? std::ranges::min(shape()) : 1;
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -5,7 +5,7 @@
 #include "model/types/array.hpp"
 #include "model/types/signature.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 /// Sizes for a first launch of a kernel, from what its text mentions. They are placeholders for a user to
 /// check.
@@ -24,4 +24,4 @@ struct LaunchGuess {
   [[nodiscard]] std::uint64_t value_for(const std::string& parameter_name) const;
 };
 
-}  // namespace kernscope
+}  // namespace kernscope::core

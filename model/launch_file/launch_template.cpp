@@ -11,7 +11,7 @@
 #include "model/support/language.hpp"
 #include "model/toml/toml_text.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 namespace {
 
 std::uint64_t element_bytes(const Parameter& parameter) { return std::max<std::uint64_t>(parameter.size, 1); }
@@ -185,4 +185,4 @@ std::string launch_template(const std::vector<Socket>& sockets, const std::strin
                      has_domain ? "# domain = [0, 0, 64, 64]  # x, y, width and height\n" : "", arguments);
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -5,7 +5,7 @@
 #include "model/languages/translation/translate.hpp"
 #include "model/launch_file/inline_launch.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 /// A commented launch file for `kernel`, with placeholder sizes and values. `source` is relative to that
 /// file.
@@ -19,4 +19,4 @@ InlineLaunch suggested_launch(const KernelSignature& kernel, const std::string& 
 std::string launch_template(const std::vector<Socket>& sockets, const std::string& source);
 InlineLaunch suggested_launch(const std::vector<Socket>& sockets);
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -7,7 +7,7 @@
 #include "model/support/language.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope::launch_file {
+namespace kernscope::core::launch_file {
 namespace {
 
 using ArgumentValue = decltype(PlannedArgument::value);
@@ -224,4 +224,4 @@ PlannedLaunch read_launch(const TomlValue& table, const LaunchPlan& plan) {
   return launch;
 }
 
-}  // namespace kernscope::launch_file
+}  // namespace kernscope::core::launch_file

@@ -13,7 +13,7 @@
 #include "model/support/files.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 namespace {
 
 namespace fs = std::filesystem;
@@ -279,4 +279,4 @@ std::string dump_text(const Dump& dump, const Array& array) {
   return text + '\n';
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -5,7 +5,7 @@
 #include "model/plan/launch_plan.hpp"
 
 // Oclgrind's .sim files.
-namespace kernscope {
+namespace kernscope::core {
 
 bool is_sim_file(const std::filesystem::path& path);
 
@@ -17,4 +17,4 @@ LaunchPlan read_sim_file(const std::filesystem::path& path, const std::string& o
 /// A buffer as Oclgrind prints it.
 std::string dump_text(const Dump& dump, const Array& array);
 
-}  // namespace kernscope
+}  // namespace kernscope::core

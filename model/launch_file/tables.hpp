@@ -4,7 +4,7 @@
 #include "model/toml/toml_value.hpp"
 
 // Readers for the tables of a launch file. `plan` holds what has been read so far.
-namespace kernscope::launch_file {
+namespace kernscope::core::launch_file {
 
 PlannedBuffer read_buffer(const TomlValue& table, const LaunchPlan& plan);
 Expectation read_expectation(const TomlValue& table, const LaunchPlan& plan);
@@ -13,4 +13,4 @@ PlannedLaunch read_launch(const TomlValue& table, const LaunchPlan& plan);
 /// Fails at `place` if there is no such buffer.
 const PlannedBuffer& buffer_named(const std::string& name, const TomlValue& place, const LaunchPlan& plan);
 
-}  // namespace kernscope::launch_file
+}  // namespace kernscope::core::launch_file

@@ -11,7 +11,7 @@
 #include "model/support/text.hpp"
 #include "model/toml/toml_text.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 namespace {
 
 namespace fs = std::filesystem;
@@ -184,4 +184,4 @@ void write_launch_file(const fs::path& path, const LaunchPlan& plan, SourceIs so
   data.finish(text);
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -4,7 +4,7 @@
 
 #include "model/plan/launch_plan.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 enum class SourceIs : std::uint8_t {
   InItsFile,
@@ -16,4 +16,4 @@ enum class SourceIs : std::uint8_t {
 /// source that is only text go in the folder "x.data". Throws InputError.
 void write_launch_file(const std::filesystem::path& path, const LaunchPlan& plan, SourceIs source);
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -4,7 +4,7 @@
 
 #include "model/limits/profile.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 namespace {
 
 struct Capability {
@@ -65,4 +65,4 @@ const std::vector<Profile>& built_in_profiles() {
   return profiles;
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

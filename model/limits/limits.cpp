@@ -6,7 +6,7 @@
 
 #include "model/limits/local_size.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 namespace {
 
 constexpr std::uint64_t kMaxWorkItems = std::uint64_t{1} << 48;
@@ -250,4 +250,4 @@ LimitCheck check_buffer_size(std::uint64_t bytes, const DeviceLimits& limits) {
   return at_most("largest buffer", bytes, limits.buffer_bytes, fmt::format("a buffer has {} bytes", bytes));
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

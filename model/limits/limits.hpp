@@ -8,7 +8,7 @@
 #include "model/types/geometry.hpp"
 #include "model/types/signature.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 inline constexpr std::uint64_t kNoLimit = UINT64_MAX;
 
@@ -74,4 +74,4 @@ std::vector<std::string> broken_limits(const LaunchNeeds& needs, const KernelSig
 
 LimitCheck check_buffer_size(std::uint64_t bytes, const DeviceLimits& limits);
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace kernscope {
+namespace kernscope::core {
 namespace {
 
 constexpr std::uint64_t kUsualGroupSize = 256;
@@ -75,4 +75,4 @@ Size3 choose_local_size(const Geometry& geometry, const KernelSignature& kernel,
   return is_valid ? local : nearest_local_size(geometry, local, kernel, limits).value_or(local);
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

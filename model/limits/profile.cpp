@@ -12,7 +12,7 @@
 #include "model/support/text.hpp"
 #include "model/toml/toml_value.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 namespace {
 
 template <class Value>
@@ -146,4 +146,4 @@ std::vector<std::filesystem::path> saved_profiles() {
   return files;
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

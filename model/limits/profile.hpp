@@ -7,7 +7,7 @@
 
 #include "model/limits/limits.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 inline constexpr int kProfileFormat = 1;
 
@@ -35,4 +35,4 @@ std::filesystem::path profile_folder();
 /// The files there, sorted.
 std::vector<std::filesystem::path> saved_profiles();
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -8,7 +8,7 @@
 #include "model/source/names.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 namespace {
 
 constexpr std::string_view kTemplateHint =
@@ -275,4 +275,4 @@ void check_arguments(const std::vector<Argument>& arguments, const KernelSignatu
     check_argument(arguments[i], kernel.parameters[i], kernel.api);
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

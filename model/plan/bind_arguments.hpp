@@ -6,7 +6,7 @@
 
 #include "model/plan/launch_plan.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 /// The kernel called `name`; with an empty name, the only one. Throws InputError with the valid names.
 /// `api` words the error for a source without kernels.
@@ -39,4 +39,4 @@ BoundArguments bind_arguments(const PlannedLaunch& launch, const KernelSignature
 /// Throws InputError unless each argument is of the kind and size of its parameter.
 void check_arguments(const std::vector<Argument>& arguments, const KernelSignature& kernel);
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -11,7 +11,7 @@
 #include "model/data/compare.hpp"
 #include "model/data/contents.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 // A plan is what a launch file or a command line asks for, before it meets a kernel's signature.
 
@@ -87,4 +87,4 @@ struct LaunchPlan {
   std::vector<Dump> dumps;
 };
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -5,7 +5,7 @@
 
 #include "model/plan/bind_arguments.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 namespace {
 
 /// Whether TOML has a number that is exactly this one.
@@ -32,4 +32,4 @@ PlannedArgument as_planned(const Argument& argument, const Parameter& parameter)
   return {.value = StructBytes{value->bytes}};
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -2,10 +2,10 @@
 
 #include "model/plan/launch_plan.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 /// A checked argument as a launch file gives it, bit for bit. A buffer comes out as null, for the caller to
 /// name.
 PlannedArgument as_planned(const Argument& argument, const Parameter& parameter);
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -7,7 +7,7 @@
 
 #include "model/support/text.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 namespace {
 
 constexpr std::size_t kLargestCudaAlignment = 16;
@@ -80,4 +80,4 @@ Bytes parse_hex(std::string digits) {
   return bytes;
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

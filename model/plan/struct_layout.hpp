@@ -2,7 +2,7 @@
 
 #include "model/plan/launch_plan.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 /// Lays out a struct argument field by field, as the kernel's compiler does if no attribute interferes.
 class StructLayout {
@@ -30,4 +30,4 @@ class StructLayout {
 /// Two hexadecimal digits for each byte, with any white space between. Throws InputError.
 Bytes parse_hex(std::string digits);
 
-}  // namespace kernscope
+}  // namespace kernscope::core

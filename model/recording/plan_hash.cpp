@@ -9,7 +9,7 @@
 #include "model/source/included_files.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 namespace {
 
 std::string hash_of_text(std::string text) {
@@ -106,4 +106,4 @@ PlanHash hash_of(const LaunchPlan& plan) {
           hash_of_list(launches)};
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -5,7 +5,7 @@
 
 #include "model/plan/launch_plan.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 /// XXH3's 128 bits, as 32 hexadecimal digits.
 std::string hash_of(std::span<const std::byte> bytes);
@@ -23,4 +23,4 @@ struct PlanHash {
 
 PlanHash hash_of(const LaunchPlan& plan);
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -11,7 +11,7 @@
 #include "model/support/output_guard.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 namespace {
 
 using Json = nlohmann::json;
@@ -213,4 +213,4 @@ void write_recording(const Recording& recording) {
   write_atomically(recording.path, {data, hash_of_text(data)});
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

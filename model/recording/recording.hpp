@@ -8,7 +8,7 @@
 #include "model/recording/plan_hash.hpp"
 
 // A device's results, kept for where it is absent. docs/ci.md has the file's layout.
-namespace kernscope {
+namespace kernscope::core {
 
 inline constexpr int kRecordingFormat = 1;
 
@@ -52,4 +52,4 @@ Recording read_recording(const std::filesystem::path& path);
 void check_replaceable(const std::filesystem::path& path);
 void write_recording(const Recording& recording);
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -3,7 +3,7 @@
 #include "model/support/exhaustion.hpp"
 #include "model/support/stopwatch.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 Failure exhaustion_failure() { return {{}, std::string(kNoMemory), "", Verdict::BackendFailed}; }
 
@@ -24,4 +24,4 @@ Report attempt(const std::string& file, const std::function<void(Report&)>& work
   return report;
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

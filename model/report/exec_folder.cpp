@@ -9,7 +9,7 @@
 
 #include "model/backend/serialise.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Checks, races, uninit, nan, strict)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CaptureSettings, folder, kernels, launches, findings, most_bytes)
@@ -106,4 +106,4 @@ std::optional<ExecRecord> ExecFolder::next_record() {
   return ExecRecord{*std::move(report), json.at(1), json.at(2)};
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

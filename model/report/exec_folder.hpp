@@ -16,7 +16,7 @@
 
 // How `kernscope exec` talks to the processes that it checks: through the files of a private folder, so that
 // what a process has said outlives it.
-namespace kernscope {
+namespace kernscope::core {
 
 inline constexpr const char* kExecVariable = "KERNSCOPE_EXEC";
 
@@ -114,4 +114,4 @@ class ExecFolder {
   std::uint64_t bytes_read_ = 0;
 };
 
-}  // namespace kernscope
+}  // namespace kernscope::core

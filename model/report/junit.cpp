@@ -10,7 +10,7 @@
 #include "model/report/report.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 namespace {
 
 /// Parsers refuse much longer texts.
@@ -79,4 +79,4 @@ std::string to_junit(const std::vector<Report>& reports) {
   return xml + "</testsuites>\n";
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -5,7 +5,7 @@
 
 #include "model/report/time_summary.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 namespace {
 
 using Json = nlohmann::ordered_json;
@@ -221,4 +221,4 @@ std::string to_json(const std::vector<Report>& reports) {
   return json.dump(2, ' ', true, Json::error_handler_t::replace) + '\n';
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

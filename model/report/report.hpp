@@ -15,7 +15,7 @@
 #include "model/types/geometry.hpp"
 #include "model/types/signature.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 inline constexpr int kReportFormat = 1;
 
@@ -120,4 +120,4 @@ std::string to_sarif(const std::vector<Report>& reports, std::string_view versio
 std::string pack(const Report& report);
 std::optional<Report> unpack(std::string_view packed);
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -10,7 +10,7 @@
 #include "model/report/report.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 namespace {
 
 using Json = nlohmann::ordered_json;
@@ -123,4 +123,4 @@ std::string to_sarif(const std::vector<Report>& reports, std::string_view versio
   return writer.finish(version).dump(2, ' ', true, Json::error_handler_t::replace) + '\n';
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

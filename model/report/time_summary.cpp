@@ -9,7 +9,7 @@
 
 #include "model/support/text.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 namespace {
 
 /// The time between `start` and `end` that at least one interval covers.
@@ -108,4 +108,4 @@ std::string to_string(const TimeSummary& summary) {
   return text;
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

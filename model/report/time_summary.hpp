@@ -6,7 +6,7 @@
 
 #include "model/backend/time_span.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 std::string_view name_of(Activity activity);
 
@@ -36,4 +36,4 @@ TimeSummary summarise(const std::vector<TimeSpan>& spans, double start, double e
 /// A table with bars.
 std::string to_string(const TimeSummary& summary);
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -10,7 +10,7 @@
 #include "model/support/error.hpp"
 #include "model/support/files.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 namespace {
 
 using Json = nlohmann::json;
@@ -108,4 +108,4 @@ std::vector<TimeSpan> read_trace(const std::filesystem::path& path) {
   });
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

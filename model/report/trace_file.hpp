@@ -7,7 +7,7 @@
 
 // A profile in Chrome's trace event format, which Perfetto reads: a process for each device and a thread for
 // each track.
-namespace kernscope {
+namespace kernscope::core {
 
 inline constexpr int kTraceFormat = 1;
 
@@ -16,4 +16,4 @@ void write_trace(const std::filesystem::path& path, const std::vector<TimeSpan>&
 /// Reads only what `write_trace` has written. The first span starts at 0.
 std::vector<TimeSpan> read_trace(const std::filesystem::path& path);
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -1,7 +1,7 @@
 #include "model/backend/serialise.hpp"
 #include "model/report/report.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OperationCount, where, operation, count, bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RegionLanes, where, start, lanes, reason)
@@ -34,4 +34,4 @@ std::optional<Report> unpack(std::string_view packed) {
   return json.is_object() ? std::optional(json.get<Report>()) : std::nullopt;
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -8,7 +8,7 @@
 #include "model/support/language.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 namespace {
 
 void check_opencl_switch(const std::string& word) {
@@ -165,4 +165,4 @@ void check_build_options(const ProgramSource& source) {
   }
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

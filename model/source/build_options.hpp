@@ -5,7 +5,7 @@
 
 #include "model/backend/backend.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 /// What CUDA C++ is compiled for without -arch: sm_90.
 inline constexpr unsigned kDefaultCudaArchitecture = 90;
@@ -20,4 +20,4 @@ std::vector<std::string> nvrtc_options(const ProgramSource& source);
 /// Throws InputError unless the options suit the source's language.
 void check_build_options(const ProgramSource& source);
 
-}  // namespace kernscope
+}  // namespace kernscope::core

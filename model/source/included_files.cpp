@@ -9,7 +9,7 @@
 #include "model/support/language.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 namespace {
 
 namespace fs = std::filesystem;
@@ -108,4 +108,4 @@ std::vector<IncludedFile> included_files(const ProgramSource& source) {
   return files;
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -6,7 +6,7 @@
 
 #include "model/backend/backend.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 struct IncludedFile {
   std::filesystem::path path;  ///< Absolute.
@@ -19,4 +19,4 @@ struct IncludedFile {
 /// same on every machine: conditions are ignored, and a name in a macro's definition counts too.
 std::vector<IncludedFile> included_files(const ProgramSource& source);
 
-}  // namespace kernscope
+}  // namespace kernscope::core

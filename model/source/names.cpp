@@ -10,7 +10,7 @@
 #include "model/languages/cuda/ptx_program.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope::cuda {
+namespace kernscope::core::cuda {
 namespace {
 
 struct Demangled {
@@ -132,4 +132,4 @@ const ptx::Variable& find_variable(const ptx::Module& module, std::string_view n
   return *matches.front();
 }
 
-}  // namespace kernscope::cuda
+}  // namespace kernscope::core::cuda

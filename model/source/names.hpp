@@ -6,7 +6,7 @@
 #include "model/languages/ptx/syntax.hpp"
 #include "model/types/signature.hpp"
 
-namespace kernscope::cuda {
+namespace kernscope::core::cuda {
 
 /// As `source_name`, but with a function's parameter list, which tells overloads apart.
 std::string source_name_with_parameters(std::string_view symbol);
@@ -21,4 +21,4 @@ bool answers_to(const KernelSignature& kernel, std::string_view name);
 /// names.
 const ptx::Variable& find_variable(const ptx::Module& module, std::string_view name);
 
-}  // namespace kernscope::cuda
+}  // namespace kernscope::core::cuda

@@ -8,7 +8,7 @@
 #include "model/languages/cuda/ptx_program.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope::cuda {
+namespace kernscope::core::cuda {
 namespace {
 
 namespace fs = std::filesystem;
@@ -62,4 +62,4 @@ bool is_system_header(std::string_view path) {
   return absent ? is_in_any(without_versions(text), kToolkitFolders) : is_below_a_toolkit(here);
 }
 
-}  // namespace kernscope::cuda
+}  // namespace kernscope::core::cuda

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-namespace kernscope {
+namespace kernscope::core {
 
 /// A set of indices that can be worked on 64 at a time.
 class BitSet {
@@ -58,4 +58,4 @@ class BitSet {
   std::vector<std::uint64_t> words_;  ///< With one to spare, for `word`.
 };
 
-}  // namespace kernscope
+}  // namespace kernscope::core

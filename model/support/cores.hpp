@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <thread>
 
-namespace kernscope {
+namespace kernscope::core {
 
 /// How many cores this process may use.
 inline unsigned available_cores() {
@@ -14,4 +14,4 @@ inline unsigned available_cores() {
   return std::max(known ? static_cast<unsigned>(CPU_COUNT(&cores)) : std::thread::hardware_concurrency(), 1U);
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

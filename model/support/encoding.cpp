@@ -6,7 +6,7 @@
 #include <array>
 #include <cstdint>
 
-namespace kernscope {
+namespace kernscope::core {
 namespace {
 
 constexpr auto kEncodings =
@@ -47,4 +47,4 @@ std::optional<std::string> encode(std::string text, const Encoding& encoding) {
   return bytes;
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -6,7 +6,7 @@
 
 // The one place where a file's bytes become text. Only a byte-order mark names an encoding. Bytes without one
 // stay as they are, so a comment in a local code page is neither guessed at nor lost.
-namespace kernscope {
+namespace kernscope::core {
 
 struct Encoding {
   std::string_view mark;
@@ -25,4 +25,4 @@ std::optional<DecodedText> decode(std::string bytes);
 /// With the mark. Line ends are left as they are.
 std::optional<std::string> encode(std::string text, const Encoding& encoding);
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -5,7 +5,7 @@
 #include <string>
 #include <utility>
 
-namespace kernscope {
+namespace kernscope::core {
 
 /// A place in a user's file. A line or column of 0 is unknown.
 struct SourceLocation {
@@ -58,4 +58,4 @@ auto blame(const SourceLocation& where, const Action& action) {
   }
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -15,7 +15,7 @@
 
 #include "model/report/report.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 namespace {
 
 /// Pieces this small stay with malloc when they are freed. The system might not give a larger one back.
@@ -100,4 +100,4 @@ void fail_allocation() {
   throw std::bad_alloc();
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

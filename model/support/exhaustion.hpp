@@ -6,7 +6,7 @@
 
 // Running out of memory is a failure with status 3, wherever it happens. Mostly it is thrown and reported
 // like any other. Where it cannot be, the process says its last words and exits.
-namespace kernscope {
+namespace kernscope::core {
 
 inline constexpr std::string_view kNoMemory = "there is not enough memory";
 
@@ -35,4 +35,4 @@ class InCompiler {
 /// Ends the process as InCompiler says, or else throws std::bad_alloc.
 [[noreturn]] void fail_allocation();
 
-}  // namespace kernscope
+}  // namespace kernscope::core

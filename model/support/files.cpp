@@ -17,7 +17,7 @@
 #include "model/support/output_guard.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 namespace {
 
 [[noreturn]] void fail(std::string_view verb, const std::filesystem::path& path) {
@@ -135,4 +135,4 @@ void write_atomically(const std::filesystem::path& path, std::initializer_list<s
 
 std::string extension_of(const std::filesystem::path& path) { return lower_case(path.extension().string()); }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

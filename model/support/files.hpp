@@ -7,7 +7,7 @@
 
 #include "model/support/encoding.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 /// Owns a file descriptor.
 class Descriptor {
@@ -48,4 +48,4 @@ void write_atomically(const std::filesystem::path& path, std::initializer_list<s
 /// The extension in lower case, with its dot.
 std::string extension_of(const std::filesystem::path& path);
 
-}  // namespace kernscope
+}  // namespace kernscope::core

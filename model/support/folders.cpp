@@ -7,7 +7,7 @@
 #include "model/support/error.hpp"
 #include "model/support/files.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 namespace fs = std::filesystem;
 
@@ -33,4 +33,4 @@ TemporaryFolder::~TemporaryFolder() {
   fs::remove_all(path_, ignored);
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

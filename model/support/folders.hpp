@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-namespace kernscope {
+namespace kernscope::core {
 
 /// With its parents, unless it is there. Throws InputError.
 void make_folder(const std::filesystem::path& folder);
@@ -25,4 +25,4 @@ class TemporaryFolder {
   std::filesystem::path path_;
 };
 
-}  // namespace kernscope
+}  // namespace kernscope::core

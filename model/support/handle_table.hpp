@@ -7,7 +7,7 @@
 
 #include "model/support/error.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 /// Owns a back end's objects of one kind. Handles are never reused, so a stale one is always noticed.
 template <class Handle, class Value>
@@ -39,4 +39,4 @@ class HandleTable {
   std::map<Handle, Value> values_;
 };
 
-}  // namespace kernscope
+}  // namespace kernscope::core

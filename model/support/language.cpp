@@ -2,7 +2,7 @@
 
 #include "model/support/files.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 Language language_of(const std::filesystem::path& source) {
   const std::string extension = extension_of(source);
@@ -22,4 +22,4 @@ bool is_translated(const std::filesystem::path& source) {
   return language == Language::Stencil || language == Language::AmdIl;
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

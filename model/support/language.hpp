@@ -5,7 +5,7 @@
 
 #include "model/types/signature.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 enum class Language : std::uint8_t { OpenclC, CudaCpp, Ptx, Stencil, AmdIl };
 
@@ -17,4 +17,4 @@ Api api_of(const std::filesystem::path& source);
 /// Whether its language runs as the OpenCL C that it is translated to.
 bool is_translated(const std::filesystem::path& source);
 
-}  // namespace kernscope
+}  // namespace kernscope::core

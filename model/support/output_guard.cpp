@@ -11,7 +11,7 @@
 #include "model/support/error.hpp"
 #include "model/support/files.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 namespace {
 
 namespace fs = std::filesystem;
@@ -66,4 +66,4 @@ void write_output(const fs::path& path, std::string_view kind, std::string_view 
   write_atomically(path, {contents});
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -7,7 +7,7 @@
 // - a file that this process has read, under any of its names, or
 // - a file of a kind that people give as input, unless the output is of that kind itself. A shell's glob puts
 //   such a file where an output's name was forgotten.
-namespace kernscope {
+namespace kernscope::core {
 
 /// Every read of a regular file calls it.
 void note_input(const std::filesystem::path& path);
@@ -18,4 +18,4 @@ void check_output(const std::filesystem::path& path, std::string_view kind);
 /// Checks, and then writes in one step.
 void write_output(const std::filesystem::path& path, std::string_view kind, std::string_view contents);
 
-}  // namespace kernscope
+}  // namespace kernscope::core

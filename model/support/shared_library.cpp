@@ -6,7 +6,7 @@
 
 #include "model/support/error.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 std::optional<SharedLibrary> SharedLibrary::open(const std::string& name, std::string& problem) {
   if (void* handle = ::dlopen(name.c_str(), RTLD_LAZY | RTLD_LOCAL)) return SharedLibrary(handle);
@@ -25,4 +25,4 @@ void* SharedLibrary::find(const char* name) const {
   return address;
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

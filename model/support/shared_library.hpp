@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-namespace kernscope {
+namespace kernscope::core {
 
 /// A library that is loaded at run time, and stays until the process ends.
 class SharedLibrary {
@@ -28,4 +28,4 @@ class SharedLibrary {
   void* handle_;
 };
 
-}  // namespace kernscope
+}  // namespace kernscope::core

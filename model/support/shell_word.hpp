@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-namespace kernscope {
+namespace kernscope::core {
 
 /// As `split_words` reads it back.
 inline std::string shell_word(std::string_view word) {
@@ -19,4 +19,4 @@ inline std::string shell_word(std::string_view word) {
   return text;
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

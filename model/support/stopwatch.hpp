@@ -2,7 +2,7 @@
 
 #include <chrono>
 
-namespace kernscope {
+namespace kernscope::core {
 
 class Stopwatch {
  public:
@@ -15,4 +15,4 @@ class Stopwatch {
   Clock::time_point start_ = Clock::now();
 };
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -6,7 +6,7 @@
 #include <numeric>
 #include "model/support/error.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 namespace {
 
 std::size_t edit_distance(std::string_view a, std::string_view b) {
@@ -123,4 +123,4 @@ std::vector<std::string> split(std::string_view text, char separator) {
   return parts;
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

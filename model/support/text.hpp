@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace kernscope {
+namespace kernscope::core {
 
 /// "1 float", "2 floats".
 std::string counted(std::uint64_t count, std::string_view noun);
@@ -43,4 +43,4 @@ auto find_named(Items& items, std::string_view name) -> decltype(&*std::begin(it
   return nullptr;
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

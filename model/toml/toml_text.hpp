@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-namespace kernscope {
+namespace kernscope::core {
 
 inline std::string toml_string(std::string_view text) {
   std::string result = "\"";
@@ -25,4 +25,4 @@ inline std::string toml_key(const std::string& name) {
   return std::ranges::all_of(name, is_bare) ? name : toml_string(name);
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

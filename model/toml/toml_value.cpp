@@ -9,7 +9,7 @@
 #include "model/support/files.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 namespace {
 
@@ -206,4 +206,4 @@ void TomlValue::allow_only(const std::vector<std::string>& keys) const {
   }
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

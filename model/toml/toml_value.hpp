@@ -11,7 +11,7 @@
 #include "model/support/error.hpp"
 #include "model/types/number.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 /// A value in a TOML file. Each accessor throws InputError at the value's place if it has another type.
 class TomlValue {
@@ -64,4 +64,4 @@ class TomlValue {
   std::string key_;
 };
 
-}  // namespace kernscope
+}  // namespace kernscope::core

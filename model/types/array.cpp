@@ -4,7 +4,7 @@
 
 #include "model/support/error.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 std::uint64_t ArrayType::bytes() const {
   std::uint64_t total = element.size();
@@ -35,4 +35,4 @@ std::string ArrayType::subscript(std::uint64_t component) const {
   return element.width == 1 ? text : fmt::format("{}.s{:x}", text, index.back());
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -7,7 +7,7 @@
 
 #include "model/types/element_type.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 using Bytes = std::vector<std::byte>;
 
@@ -39,4 +39,4 @@ struct Array {
   Bytes data;
 };
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -7,7 +7,7 @@
 #include "model/support/error.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 namespace {
 
 struct ScalarRow {
@@ -92,4 +92,4 @@ ElementType parse_element_type(std::string_view name) {
   throw InputError(unknown_name("type", name, valid) + "; also vectors (float4), f32, f32x4 and float32");
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

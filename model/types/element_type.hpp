@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-namespace kernscope {
+namespace kernscope::core {
 
 enum class Scalar : std::uint8_t { I8, U8, I16, U16, I32, U32, I64, U64, F16, BF16, F32, F64 };
 
@@ -36,4 +36,4 @@ std::optional<ElementType> opencl_element_type(std::string_view name);
 /// Reads OpenCL's, NumPy's and the short names. Throws InputError for unknown and ambiguous ones.
 ElementType parse_element_type(std::string_view name);
 
-}  // namespace kernscope
+}  // namespace kernscope::core

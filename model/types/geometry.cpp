@@ -7,7 +7,7 @@
 #include "model/support/error.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 namespace {
 
 std::uint64_t saturating_product(std::uint64_t a, std::uint64_t b) {
@@ -56,4 +56,4 @@ Geometry make_geometry(const GeometryLists& lists) {
   return geometry;
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

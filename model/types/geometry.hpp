@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace kernscope {
+namespace kernscope::core {
 
 /// Sizes or ids on the axes x, y and z.
 using Size3 = std::array<std::uint64_t, 3>;
@@ -42,4 +42,4 @@ struct GeometryLists {
 /// Throws InputError if the lists do not describe a range.
 Geometry make_geometry(const GeometryLists& lists);
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -8,7 +8,7 @@
 #include "model/support/error.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 namespace {
 
 constexpr auto kTypeNames = std::to_array<std::string_view>(
@@ -140,4 +140,4 @@ Sampler Sampler::from_words(const std::vector<std::string>& words) {
   return sampler;
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -11,7 +11,7 @@
 #include "model/types/geometry.hpp"
 
 // An OpenCL image is a buffer of tightly packed pixels, seen through a format and an extent.
-namespace kernscope {
+namespace kernscope::core {
 
 enum class ImageKind : std::uint8_t { Line, LineBuffer, LineArray, Plane, PlaneArray, Volume };
 
@@ -78,4 +78,4 @@ struct Sampler {
   auto operator<=>(const Sampler&) const = default;
 };
 
-}  // namespace kernscope
+}  // namespace kernscope::core

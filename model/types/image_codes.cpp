@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-namespace kernscope {
+namespace kernscope::core {
 namespace {
 
 struct DataType {
@@ -59,4 +59,4 @@ const std::vector<ImageFormat>& image_formats() {
   return formats;
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

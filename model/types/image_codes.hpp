@@ -6,7 +6,7 @@
 #include "model/types/image.hpp"
 
 // The numbers by which OpenCL's API and its C language know images and samplers.
-namespace kernscope {
+namespace kernscope::core {
 
 std::uint32_t order_code(ChannelOrder order);
 /// The format is one of `image_formats`.
@@ -17,4 +17,4 @@ std::uint32_t addressing_code(Addressing addressing);
 /// All that Kernscope has.
 const std::vector<ImageFormat>& image_formats();
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -11,7 +11,7 @@
 
 #include "model/support/error.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 namespace {
 
 static_assert(std::endian::native == std::endian::little, "buffers are stored little-endian");
@@ -149,4 +149,4 @@ void store_number(Scalar scalar, const Number& number, std::byte* to) {
   store_integer(scalar, *whole, to);
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

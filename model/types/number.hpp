@@ -9,7 +9,7 @@
 
 #include "model/types/element_type.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 /// Holds any value of any scalar type exactly.
 __extension__ using Integer = __int128;
@@ -33,4 +33,4 @@ void store_float(Scalar scalar, double value, std::byte* to);
 /// Keeps the low bits.
 void store_integer(Scalar scalar, Integer value, std::byte* to);
 
-}  // namespace kernscope
+}  // namespace kernscope::core

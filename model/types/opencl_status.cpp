@@ -5,7 +5,7 @@
 
 #include <map>
 
-namespace kernscope {
+namespace kernscope::core {
 
 #define NAMED(status) {status, #status}
 
@@ -74,4 +74,4 @@ std::string_view opencl_status_name(std::int32_t status) {
   return name != names.end() ? name->second : "an error";
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

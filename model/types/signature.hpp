@@ -9,7 +9,7 @@
 #include "model/types/element_type.hpp"
 #include "model/types/geometry.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 enum class ParameterKind : std::uint8_t {
   Value,
@@ -58,4 +58,4 @@ struct KernelSignature {
   std::string attributes;  ///< Those of OpenCL C, such as "reqd_work_group_size(8,8,1)".
 };
 
-}  // namespace kernscope
+}  // namespace kernscope::core

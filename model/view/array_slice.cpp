@@ -13,7 +13,7 @@
 #include "model/support/text.hpp"
 #include "model/types/number.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 namespace {
 
 std::int64_t whole_number(std::string_view text) {
@@ -227,4 +227,4 @@ std::pair<std::string, std::string> split_subscripts(std::string_view text) {
   return {std::string(trimmed(text.substr(0, open))), std::string(text.substr(open))};
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

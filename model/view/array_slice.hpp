@@ -6,7 +6,7 @@
 #include <span>
 #include "model/view/buffer_contents.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 /// Some of an array's scalars, chosen as in NumPy. A vector's components are one more axis.
 ///
@@ -75,4 +75,4 @@ class ArraySlice {
 /// Splits "out[2:4]" into the name and the subscripts. Either may be empty.
 std::pair<std::string, std::string> split_subscripts(std::string_view text);
 
-}  // namespace kernscope
+}  // namespace kernscope::core

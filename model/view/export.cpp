@@ -7,7 +7,7 @@
 #include "model/support/text.hpp"
 #include "model/view/slice_text.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 void export_plane(const Plane& plane, const std::filesystem::path& path) {
   const std::string extension = extension_of(path);
@@ -23,4 +23,4 @@ void export_plane(const Plane& plane, const std::filesystem::path& path) {
   }
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -4,9 +4,9 @@
 
 #include "model/view/plane.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 /// By the extension: the whole buffer as .npy, or the plane as .csv or .png. Throws InputError.
 void export_plane(const Plane& plane, const std::filesystem::path& path);
 
-}  // namespace kernscope
+}  // namespace kernscope::core

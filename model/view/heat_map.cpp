@@ -12,7 +12,7 @@
 #include "model/support/text.hpp"
 #include "model/view/statistics.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 namespace {
 
 using Kind = HeatMap::Kind;
@@ -164,4 +164,4 @@ std::string heat_map_png(const HeatMap& map, unsigned scale) {
   return file;
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

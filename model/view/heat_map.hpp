@@ -6,7 +6,7 @@
 #include <cmath>
 #include "model/view/array_slice.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 using Colour = std::array<std::uint8_t, 3>;
 
@@ -65,4 +65,4 @@ std::string heat_map_text(const HeatMap& map, unsigned width, bool colour);
 /// The bytes of a PNG file, with `scale` by `scale` pixels for each value.
 std::string heat_map_png(const HeatMap& map, unsigned scale);
 
-}  // namespace kernscope
+}  // namespace kernscope::core

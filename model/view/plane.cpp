@@ -10,7 +10,7 @@
 #include "model/support/text.hpp"
 #include "model/types/number.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 namespace {
 
 using Kind = HeatMap::Kind;
@@ -127,4 +127,4 @@ std::uint64_t parse_component(const ArrayType& type, std::string_view text) {
   return element * type.element.stored_width();
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

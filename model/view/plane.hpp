@@ -5,7 +5,7 @@
 #include "model/view/heat_map.hpp"
 #include "model/view/statistics.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 using SharedContents = std::shared_ptr<const BufferContents>;
 
@@ -78,4 +78,4 @@ Plane::Marks changes_between(const SharedContents& earlier, const SharedContents
 /// The stored component for "17", "2, 5" or "[2][5]"; one number counts through all axes. Throws InputError.
 std::uint64_t parse_component(const ArrayType& type, std::string_view text);
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -9,7 +9,7 @@
 #include "model/support/text.hpp"
 #include "model/view/statistics.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 namespace {
 
 constexpr std::uint64_t kMostValues = 1024;
@@ -111,4 +111,4 @@ std::string csv_text(const ArraySlice& slice) {
   return text;
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

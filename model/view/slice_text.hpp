@@ -2,7 +2,7 @@
 
 #include "model/view/plane.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 /// Such as "float[64][64]".
 std::string type_text(const ArrayType& type);
@@ -19,4 +19,4 @@ std::string values_text(const ArraySlice& slice, bool whole);
 /// A line for each row; for each value, if there is only one axis. A never-written value is an empty field.
 std::string csv_text(const ArraySlice& slice);
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -4,7 +4,7 @@
 
 #include "model/types/number.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 namespace {
 
 class Tally {
@@ -90,4 +90,4 @@ Statistics statistics_of(const ArraySlice& slice) {
   return tally.finish();
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

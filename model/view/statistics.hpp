@@ -2,7 +2,7 @@
 
 #include "model/view/array_slice.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 /// Never-written values count as nothing else, and the last four are of the finite ones.
 struct Statistics {
@@ -21,4 +21,4 @@ struct Statistics {
 
 Statistics statistics_of(const ArraySlice& slice);
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -16,7 +16,7 @@
 #include "tests/support/process.hpp"
 #include "tests/support/scratch.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 using Command = std::vector<std::string>;
@@ -356,11 +356,11 @@ int run(int argc, char** argv) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test
 
 int main(int argc, char** argv) {
   try {
-    return kernscope::test::run(argc, argv);
+    return kernscope::core::test::run(argc, argv);
   } catch (const std::exception& error) {
     std::fprintf(stderr, "bench: %s\n", error.what());
     return 2;

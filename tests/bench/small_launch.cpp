@@ -7,7 +7,7 @@
 #include "kernscope/v1/kernel.hpp"
 #include "model/support/stopwatch.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 constexpr const char* kSource = R"(kernel void saxpy(global float* y, global const float* x, float a) {
@@ -71,4 +71,4 @@ std::function<double()> driver_launches(int batch) {
   return timer_of(batch, launch, [=] { check(clFinish(queue)); });
 }
 
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

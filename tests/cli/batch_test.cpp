@@ -5,7 +5,7 @@
 #include "model/support/files.hpp"
 #include "tests/support/json_run.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 const std::string kOneLaunch =
@@ -125,4 +125,4 @@ TEST_F(Batch, SarifPlacesEachFindingAndTellsOfFailures) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

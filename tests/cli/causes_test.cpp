@@ -5,7 +5,7 @@
 #include "model/launch_file/launch_file.hpp"
 #include "tests/support/json_run.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 void expect_marked_cause(const std::string& name, const std::vector<std::string>& options) {
@@ -62,4 +62,4 @@ INSTANTIATE_TEST_SUITE_P(Diff, CauseOnAGpu,
                          test_name);
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

@@ -2,7 +2,7 @@
 #include "tests/support/process.hpp"
 #include "tests/support/scratch.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 TEST(CudaCommands, MalformedPtxIsStatus2WithItsPlace) {
@@ -83,4 +83,4 @@ TEST(CudaCommands, InitGuessesThatWideIntegersOfPtxAreBuffers) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

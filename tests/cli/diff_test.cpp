@@ -1,6 +1,6 @@
 #include "tests/support/json_run.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 class Diff : public testing::Test {
@@ -184,4 +184,4 @@ TEST_F(Diff, AMissingDeviceIsStatus3) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

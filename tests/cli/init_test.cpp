@@ -3,7 +3,7 @@
 #include "tests/support/process.hpp"
 #include "tests/support/scratch.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 TEST(Init, WritesAFileThatRunsForEveryKindOfParameter) {
@@ -74,4 +74,4 @@ TEST(Init, NeverReplacesAFileUnasked) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

@@ -4,7 +4,7 @@
 #include "model/support/text.hpp"
 #include "tests/support/json_run.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 const std::string kSource = R"(
@@ -147,4 +147,4 @@ TEST(Profiles, MistakesHaveAPlace) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

@@ -2,7 +2,7 @@
 #include "tests/support/process.hpp"
 #include "tests/support/scratch.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 using testing::StartsWith;
@@ -121,4 +121,4 @@ TEST(OclgrindFlags, OperationsAreCountedByLine) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

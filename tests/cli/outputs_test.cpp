@@ -4,7 +4,7 @@
 #include "model/support/files.hpp"
 #include "tests/support/json_run.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 using Words = std::vector<std::string>;
@@ -89,4 +89,4 @@ TEST_F(Outputs, ReplaceThoseOfAnEarlierRun) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

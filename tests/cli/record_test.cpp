@@ -4,7 +4,7 @@
 #include "model/support/files.hpp"
 #include "tests/support/json_run.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 const std::string kSource =
@@ -117,4 +117,4 @@ TEST(GpuRecordings, TheCudaSamplesAgreeWithTheGpuBitForBit) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

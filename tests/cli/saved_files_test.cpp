@@ -10,7 +10,7 @@
 #include "model/support/files.hpp"
 #include "tests/support/json_run.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 std::string replaced(const std::string& text, char from, const std::string& to) {
@@ -207,4 +207,4 @@ TEST_F(BufferFile, TextThatCannotBeToldIsNamed) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

@@ -4,7 +4,7 @@
 #include "tests/support/process.hpp"
 #include "tests/support/scratch.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 /// Line 2 races with line 3 and with line 4.
@@ -58,4 +58,4 @@ TEST(Suppressions, MistakesHaveAPlace) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

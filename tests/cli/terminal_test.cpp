@@ -2,7 +2,7 @@
 #include "tests/support/process.hpp"
 #include "tests/support/scratch.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 TEST(Terminal, ColourAppearsOnlyThere) {
@@ -32,4 +32,4 @@ TEST(Terminal, AKernelCannotPrintEscapes) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

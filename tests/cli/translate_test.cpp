@@ -3,7 +3,7 @@
 #include "model/support/files.hpp"
 #include "tests/support/json_run.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 std::string sample(const std::string& name) { return project_file("samples/" + name); }
@@ -80,4 +80,4 @@ TEST(TranslatedSamples, StepByTheirOwnLinesAndShowRegisters) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

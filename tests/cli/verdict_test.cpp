@@ -3,7 +3,7 @@
 #include "model/support/files.hpp"
 #include "tests/support/json_run.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 const std::string kLaunch = "[[launch]]\nkernel = 'k'\nglobal = 2\nargs = ['out']\n";
@@ -133,4 +133,4 @@ TEST(NoMemory, InACallFromAKernelIsAFailureWithAMessage) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

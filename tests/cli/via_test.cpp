@@ -2,7 +2,7 @@
 
 #include "tests/support/json_run.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 class Via : public testing::Test {
@@ -80,4 +80,4 @@ TEST_F(Via, MistakesAreNamed) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

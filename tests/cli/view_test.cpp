@@ -5,7 +5,7 @@
 #include "model/view/heat_map.hpp"
 #include "tests/support/json_run.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 class View : public testing::Test {
@@ -151,4 +151,4 @@ TEST_F(View, RefusesWrongRequestsAndWritesNothing) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

@@ -4,7 +4,7 @@
 #include "model/support/files.hpp"
 #include "tests/support/json_run.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 const ProcessOptions kFormat1{.folder = project_file("tests/compatibility/format-1")};
@@ -52,4 +52,4 @@ TEST(StoredFiles, ACaptureGivesTheReportThatItGave) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

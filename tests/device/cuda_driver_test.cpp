@@ -6,7 +6,7 @@
 #include "tests/support/process.hpp"
 #include "tests/support/scratch.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 constexpr const char* kModule = R"(.version 8.0
@@ -161,4 +161,4 @@ TEST(OpenCLDevice, RefusesCuda) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

@@ -4,7 +4,7 @@
 #include "tests/support/process.hpp"
 #include "tests/support/scratch.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 const RunSettings kOnGpu{.backend = "cuda", .file_name = "kernel.cu"};
@@ -76,4 +76,4 @@ TEST_F(CudaGpu, AFaultAnAssertionOrAHangIsAMessageAndStatus3) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

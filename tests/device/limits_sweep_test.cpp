@@ -13,7 +13,7 @@
 #include "tests/support/gtest/kernel_run.hpp"
 #include "tests/support/scratch.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 namespace cl = device::opencl;
@@ -212,4 +212,4 @@ TEST(LimitsSweep, AgreesWithTheCudaDriver) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

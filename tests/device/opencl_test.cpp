@@ -3,7 +3,7 @@
 #include "tests/support/process.hpp"
 #include "tests/support/scratch.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 const RunSettings kOnDevice{.backend = "opencl"};
@@ -81,4 +81,4 @@ TEST(OpenCLDevice, WithoutADriverOrAWorkerOnlyTheEmulatorIsListed) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

@@ -5,7 +5,7 @@
 #include "library/session/run/backends.hpp"
 #include "tests/support/gtest/kernel_run.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 BufferDescription longs(const std::string& name, std::uint64_t count) {
@@ -63,4 +63,4 @@ TEST(Emulator, AStoredPointerOutlivesItsLaunchButNotItsBuffer) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

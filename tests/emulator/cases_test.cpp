@@ -8,7 +8,7 @@
 #include "tests/support/gtest/kernel_run.hpp"
 #include "tests/support/scratch.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 /// Paths below tests/cases.
@@ -93,4 +93,4 @@ INSTANTIATE_TEST_SUITE_P(Cuda, CleanCase, testing::ValuesIn(case_names("cuda", t
 INSTANTIATE_TEST_SUITE_P(Cuda, CleanCudaCase, testing::ValuesIn(case_names("cuda", true)), test_name);
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

@@ -4,7 +4,7 @@
 
 #include "tests/support/gtest/kernel_run.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 TEST(Robustness, LargePrivateArraysRunAndHugeOnesAreALimit) {
@@ -85,4 +85,4 @@ TEST(Robustness, EndlessPrintingIsCut) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

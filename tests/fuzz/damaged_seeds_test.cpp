@@ -5,7 +5,7 @@
 #include "model/data/contents.hpp"
 #include "tests/fuzz/targets.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 class FuzzedParser : public testing::TestWithParam<FuzzTarget> {};
@@ -29,4 +29,4 @@ INSTANTIATE_TEST_SUITE_P(Each, FuzzedParser, testing::ValuesIn(fuzz_targets()),
                          [](const auto& info) { return std::string(info.param.name); });
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

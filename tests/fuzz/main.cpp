@@ -11,26 +11,26 @@
 
 namespace {
 
-const kernscope::test::FuzzTarget* target = nullptr;
+const kernscope::core::test::FuzzTarget* target = nullptr;
 
 }  // namespace
 
 // NOLINTBEGIN(readability-identifier-naming,readability-non-const-parameter)
 extern "C" int LLVMFuzzerInitialize(int* count, char*** words) {
   constexpr std::string_view kFlag = "--target=";
-  const auto& targets = kernscope::test::fuzz_targets();
+  const auto& targets = kernscope::core::test::fuzz_targets();
   if (*count > 2 && std::string_view((*words)[1]).starts_with(kFlag))
-    target = kernscope::find_named(targets, (*words)[1] + kFlag.size());
+    target = kernscope::core::find_named(targets, (*words)[1] + kFlag.size());
   if (target == nullptr) {
-    fmt::print("{}\n", fmt::join(kernscope::names_of(targets), "\n"));
+    fmt::print("{}\n", fmt::join(kernscope::core::names_of(targets), "\n"));
     std::exit(*count > 1 ? 2 : 0);
   }
   const std::filesystem::path corpus = (*words)[2];
   if (std::filesystem::is_regular_file(corpus)) return 0;
-  kernscope::make_folder(corpus);
+  kernscope::core::make_folder(corpus);
   int number = 0;
   for (const std::string& seed : target->seeds())
-    kernscope::write_atomically(corpus / fmt::format("seed-{}", ++number), {seed});
+    kernscope::core::write_atomically(corpus / fmt::format("seed-{}", ++number), {seed});
   return 0;
 }
 

@@ -5,7 +5,7 @@
 #include "model/languages/ptx/syntax.hpp"
 #include "tests/fuzz/targets.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 using namespace ptx;
@@ -54,4 +54,4 @@ void check_ptx(std::string_view text) {
   }
 }
 
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

@@ -17,7 +17,7 @@
 #include "model/support/files.hpp"
 #include "tests/support/scratch.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 namespace fs = std::filesystem;
@@ -195,4 +195,4 @@ const std::vector<FuzzTarget>& fuzz_targets() {
   return targets;
 }
 
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

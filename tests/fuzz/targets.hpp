@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 
 /// A parser, which must refuse bad input with an InputError and keep its promises about the rest.
 struct FuzzTarget {
@@ -21,4 +21,4 @@ const std::vector<FuzzTarget>& fuzz_targets();
 
 void check_ptx(std::string_view text);
 
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

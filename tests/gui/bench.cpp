@@ -12,7 +12,7 @@
 #include "tests/gui/display.hpp"
 #include "tests/gui/user.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 double median_of(int runs, const std::function<void(int)>& action) {
@@ -65,16 +65,16 @@ std::array<double, 4> measure(User& user, int side) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test
 
 int main(int argc, char** argv) {
   try {
-    const kernscope::test::Display display;
+    const kernscope::core::test::Display display;
     const QApplication application(argc, argv);
-    kernscope::gui::set_up_application();
-    kernscope::test::User user;
-    const auto large = kernscope::test::measure(user, 4096);
-    const auto small = kernscope::test::measure(user, 512);
+    kernscope::core::gui::set_up_application();
+    kernscope::core::test::User user;
+    const auto large = kernscope::core::test::measure(user, 4096);
+    const auto small = kernscope::core::test::measure(user, 512);
     fmt::print("\nThe inspector with 4096x4096 floats and work-items, against 512x512\n");
     const std::array names{"open the buffer", "scroll", "zoom", "draw the range"};
     for (std::size_t part = 0; part < names.size(); ++part)

@@ -8,7 +8,7 @@
 #include "model/support/files.hpp"
 #include "tests/gui/inspector_test.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 class Buffers : public Inspector {
@@ -134,4 +134,4 @@ TEST(RangeGrid, HasFewCellsAndFindsEachAgain) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

@@ -11,7 +11,7 @@
 #include "model/support/files.hpp"
 #include "tests/support/process.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 /// Layouts follow the fonts, so the window sees only those that `dev` installs.
@@ -57,4 +57,4 @@ Display::~Display() {
   ::waitpid(server_, nullptr, 0);
 }
 
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

@@ -2,7 +2,7 @@
 
 #include "tests/support/scratch.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 
 /// An X server of this process's own, with settings and caches that no other shares. Without Xvfb, Qt draws
 /// off the screen.
@@ -18,4 +18,4 @@ class Display {
   int server_ = 0;
 };
 
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

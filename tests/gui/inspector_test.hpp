@@ -6,7 +6,7 @@
 #include "tests/gui/user.hpp"
 #include "tests/support/json_run.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 
 using testing::StartsWith;
 
@@ -38,4 +38,4 @@ class Inspector : public testing::Test {
 
 inline const std::string kTour = project_file("tests/emulator/debugger/kernels/tour.toml");
 
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

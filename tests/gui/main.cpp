@@ -8,9 +8,9 @@
 int main(int argc, char** argv) {
   testing::InitGoogleMock(&argc, argv);
   if (GTEST_FLAG_GET(list_tests)) return RUN_ALL_TESTS();
-  const kernscope::test::Display display;
+  const kernscope::core::test::Display display;
   QApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
   const QApplication application(argc, argv);
-  kernscope::gui::set_up_application();
+  kernscope::core::gui::set_up_application();
   return RUN_ALL_TESTS();
 }

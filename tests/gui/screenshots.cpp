@@ -9,7 +9,7 @@
 #include "tests/gui/display.hpp"
 #include "tests/gui/user.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 class Photographer : public User {
@@ -103,15 +103,15 @@ class Photographer : public User {
 };
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test
 
 int main(int argc, char** argv) {
   try {
-    const kernscope::test::Display display;
+    const kernscope::core::test::Display display;
     const QApplication application(argc, argv);
-    kernscope::gui::set_up_application();
+    kernscope::core::gui::set_up_application();
     const QStringList arguments = QApplication::arguments();
-    kernscope::test::Photographer(arguments.value(1, "."), arguments.contains("--all")).take_all();
+    kernscope::core::test::Photographer(arguments.value(1, "."), arguments.contains("--all")).take_all();
     return 0;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "screenshots: %s\n", error.what());

@@ -8,7 +8,7 @@
 #include "model/support/files.hpp"
 #include "tests/gui/inspector_test.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 class Source : public Inspector {
@@ -170,4 +170,4 @@ TEST_F(Source, IsHighlightedInEachLanguage) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

@@ -7,7 +7,7 @@
 #include "gui/widgets/map_view.hpp"
 #include "tests/gui/inspector_test.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 TEST_F(Inspector, GoesFromAnOutOfBoundsFindingToItsLineAndVariables) {
@@ -222,4 +222,4 @@ TEST(GuiCommand, NeedsAFileAndADisplay) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

@@ -5,7 +5,7 @@
 #include "model/report/trace_file.hpp"
 #include "tests/gui/inspector_test.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 using gui::TimelineChart;
@@ -69,4 +69,4 @@ TEST_F(Inspector, AFileThatIsNoTraceIsExplained) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

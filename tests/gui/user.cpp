@@ -12,7 +12,7 @@
 
 #include "gui/source/source_editor.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 void add_rows(const QAbstractItemModel& model, const QModelIndex& parent, std::vector<std::string>& rows) {
@@ -163,4 +163,4 @@ std::string User::text(const QString& name) {
   return (label != nullptr ? label : widget.findChild<QLabel*>())->text().toStdString();
 }
 
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

@@ -6,11 +6,11 @@
 
 #include "gui/window/main_window.hpp"
 
-namespace kernscope::gui {
+namespace kernscope::core::gui {
 class SourceEditor;
 }
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 
 /// Works the real window with the mouse and the keys. Each call waits until the window is idle again, and
 /// throws if something is not where a user would need it.
@@ -59,4 +59,4 @@ class User {
   bool waits = true;
 };
 
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

@@ -3,8 +3,12 @@
 #include <kernscope/gtest.hpp>
 #include <numeric>
 
+#include "tests/support/process.hpp"
+#include "tests/support/scratch.hpp"
+
 namespace kernscope::test {
 
+using namespace core::test;
 using testing::AllOf;
 using testing::Each;
 using testing::ElementsAre;

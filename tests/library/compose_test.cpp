@@ -1,7 +1,6 @@
 #include <fstream>
 
 #include "tests/library/backends.hpp"
-#include "tests/support/scratch.hpp"
 
 namespace kernscope::test {
 namespace {

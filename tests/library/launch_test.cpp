@@ -2,8 +2,6 @@
 #include <cmath>
 
 #include "tests/library/backends.hpp"
-#include "tests/support/process.hpp"
-#include "tests/support/scratch.hpp"
 
 namespace kernscope::test {
 namespace {

@@ -3,8 +3,6 @@
 #include <sstream>
 
 #include "tests/library/backends.hpp"
-#include "tests/support/process.hpp"
-#include "tests/support/scratch.hpp"
 
 namespace kernscope::test {
 namespace {

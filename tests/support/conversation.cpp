@@ -13,7 +13,7 @@
 #include <stdexcept>
 #include <utility>
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 
 Conversation::Conversation(std::vector<std::string> arguments, const ProcessOptions& options) {
   std::array<int, 2> ends{};
@@ -68,4 +68,4 @@ int Conversation::finish() {
   return exit_status(status);
 }
 
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

@@ -5,7 +5,7 @@
 #include "model/support/files.hpp"
 #include "tests/support/process.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 
 /// The built program, running, with its standard input and output in the test's hands. With `terminal` they
 /// are a pseudo-terminal that controls it, so Ctrl-C is a signal.
@@ -33,4 +33,4 @@ class Conversation {
   std::string unread_;
 };
 
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

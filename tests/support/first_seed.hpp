@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <string>
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 
 /// Where the random kernels start counting: $KERNSCOPE_FIRST_SEED, or 0.
 inline std::uint64_t first_seed() {
@@ -12,4 +12,4 @@ inline std::uint64_t first_seed() {
   return given != nullptr ? std::stoull(given) : 0;
 }
 
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

@@ -6,7 +6,7 @@
 #include "tests/support/process.hpp"
 #include "tests/support/scratch.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 
 using Json = nlohmann::json;
 
@@ -28,4 +28,4 @@ inline std::string write_launch(Scratch& scratch, const std::string& name, const
 /// Clang's version differs between the emulator and every driver, so a kernel can tell where it runs.
 inline const std::string kWhereAmI = "#define EMULATED (__clang_major__ == 22)\n";
 
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

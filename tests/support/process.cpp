@@ -16,7 +16,7 @@
 #include "model/support/stopwatch.hpp"
 #include "tests/support/scratch.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 std::vector<char*> pointers_to(std::vector<std::string>& words) {
@@ -107,4 +107,4 @@ ProcessResult kernscope(std::vector<std::string> arguments, const ProcessOptions
   return run_process(std::move(arguments), options);
 }
 
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

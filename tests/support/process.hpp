@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 
 struct ProcessOptions {
   std::vector<std::string> environment;  ///< NAME=VALUE, added to ours.
@@ -34,4 +34,4 @@ ProcessResult run_process(std::vector<std::string> command, const ProcessOptions
 /// Runs the built program.
 ProcessResult kernscope(std::vector<std::string> arguments, const ProcessOptions& options = {});
 
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

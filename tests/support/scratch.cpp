@@ -5,7 +5,7 @@
 
 #include "model/support/files.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 
 Scratch::Scratch() {
   std::string name = std::filesystem::temp_directory_path() / "kernscope-XXXXXX";
@@ -28,4 +28,4 @@ std::string project_file(const std::string& relative) {
   return std::filesystem::path(KERNSCOPE_ROOT) / relative;
 }
 
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 
 /// A temporary folder that is deleted with this object.
 class Scratch {
@@ -25,4 +25,4 @@ class Scratch {
 /// A path in the project's source tree.
 std::string project_file(const std::string& relative);
 
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

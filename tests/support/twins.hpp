@@ -2,7 +2,7 @@
 
 #include "tests/support/gtest/kernel_run.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 
 /// Runs a faulty kernel, which must give just the findings that it marks, and its mended twin, which must
 /// give none. In the twin, MEND(x) is x and EITHER(faulty, mended) is its second part. Returns the faulty
@@ -21,4 +21,4 @@ inline KernelRun expect_twins(const std::string& source, const std::string& rang
   return run;
 }
 
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

@@ -6,7 +6,7 @@
 #include "emulator/compiler/ir/source_info.hpp"
 #include "model/findings/finding_text.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 constexpr llvm::StringLiteral kHeldParts = "kernscope.holds";
@@ -26,7 +26,7 @@ void mark_code(Builder& builder, SourceMap& map, bool always_stops) {
   }
 }
 
-bool is_jump_statement(kernscope::SourceLines& text, const llvm::DILocation* location) {
+bool is_jump_statement(core::SourceLines& text, const llvm::DILocation* location) {
   const SourceLocation where = source_location(location);
   const llvm::StringRef word =
       llvm::StringRef(text.line_at(where)).substr(std::max(where.column, 1U) - 1).take_while([](char letter) {
@@ -97,4 +97,4 @@ SourceFrames frames_at(const llvm::DILocation* location) {
   return frames;
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

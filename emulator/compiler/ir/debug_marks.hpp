@@ -3,18 +3,18 @@
 #include "emulator/abi/source_map.hpp"
 #include "emulator/compiler/ir/primitives.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 class SourceLines;
 }
 
 // What front ends put in the IR of a program that is to be debugged.
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 /// Says that code of the builder's debug location follows. With `always_stops`, even if the line is the same.
 void mark_code(Builder& builder, SourceMap& map, bool always_stops = false);
 
 /// Whether `break`, `continue`, `goto` or `return` stands there. Other jumps are the compiler's own.
-bool is_jump_statement(kernscope::SourceLines& text, const llvm::DILocation* location);
+bool is_jump_statement(core::SourceLines& text, const llvm::DILocation* location);
 
 /// Some bytes of a source variable.
 struct VariablePart {
@@ -38,4 +38,4 @@ bool is_new_value(const llvm::LoadInst& load);
 
 SourceFrames frames_at(const llvm::DILocation* location);
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

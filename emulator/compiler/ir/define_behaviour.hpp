@@ -4,7 +4,7 @@ namespace llvm {
 class Function;
 }
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 /// Removes every promise that lets LLVM assume a kernel is right: no-overflow and fast-math flags,
 /// `restrict`, assumptions, undefined values and out-of-range float conversions. From a broken promise the
@@ -14,4 +14,4 @@ void define_behaviour(llvm::Function& function);
 /// The part of that which LLVM's own folding can undo: flags, and undefined operands.
 void remove_poison(llvm::Function& function);
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -5,7 +5,7 @@
 
 #include <cstdlib>
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 /// For work on the emulator itself: prints the module if $KERNSCOPE_DUMP_IR names this stage.
 inline void dump_if_asked(const llvm::Module& module, llvm::StringRef stage) {
@@ -13,4 +13,4 @@ inline void dump_if_asked(const llvm::Module& module, llvm::StringRef stage) {
   if (wanted != nullptr && stage == wanted) module.print(llvm::errs(), nullptr);
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -7,7 +7,7 @@
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/Module.h>
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 /// A function's scalar evolution, with the analyses that it rests on.
 struct Evolution {
@@ -27,4 +27,4 @@ struct Evolution {
   llvm::ScalarEvolution scalars;
 };
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

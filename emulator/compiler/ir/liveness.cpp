@@ -5,7 +5,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 /// Walks back from blocks that need something at their start to the blocks that provide it.
@@ -106,4 +106,4 @@ BlockSet blocks_that_need_contents(const llvm::AllocaInst& variable) {
   return spread_back(std::move(needing), BlockSet(providing.begin(), providing.end()));
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

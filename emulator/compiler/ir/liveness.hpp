@@ -3,7 +3,7 @@
 #include <llvm/ADT/SmallPtrSet.h>
 #include <llvm/IR/Instructions.h>
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 using BlockSet = llvm::SmallPtrSet<const llvm::BasicBlock*, 8>;
 
@@ -21,4 +21,4 @@ bool may_outlive(llvm::ArrayRef<const llvm::Instruction*> uses,
 /// The blocks at whose start the variable's contents may still be read.
 BlockSet blocks_that_need_contents(const llvm::AllocaInst& variable);
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

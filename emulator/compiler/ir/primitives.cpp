@@ -6,7 +6,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <array>
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 constexpr llvm::StringLiteral kPrefix = "kernscope.";
@@ -175,4 +175,4 @@ unsigned lane_count(const llvm::Type* type) {
   return vector != nullptr ? vector->getNumElements() : 1;
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

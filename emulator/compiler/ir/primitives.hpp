@@ -9,7 +9,7 @@
 
 // Kernel IR is LLVM IR with debug locations, the address spaces below and calls to these primitives. A
 // pointer in it is a device address; only guard_accesses turns one into a host address.
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 using Builder = llvm::IRBuilder<>;
 
@@ -174,4 +174,4 @@ llvm::Value* any_lane(Builder& builder, llvm::Value* condition);
 /// 1 for a scalar.
 unsigned lane_count(const llvm::Type* type);
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -11,7 +11,7 @@
 #include "emulator/compiler/ir/reachable.hpp"
 #include "emulator/compiler/ir/source_info.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 class InitialiserWriter {
@@ -139,4 +139,4 @@ void measure_variables(ProgramIR& program) {
   }
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -12,7 +12,7 @@ class LLVMContext;
 class Module;
 }  // namespace llvm
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 struct SourceMap;
 
@@ -66,4 +66,4 @@ std::vector<std::string> undefined_functions(const ProgramIR& program);
 /// Fills in each kernel's `local_bytes` and `constant_bytes`.
 void measure_variables(ProgramIR& program);
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -5,7 +5,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 llvm::SetVector<const llvm::GlobalValue*> reachable_from(llvm::ArrayRef<const llvm::GlobalValue*> roots) {
   llvm::SetVector<const llvm::Constant*> constants(roots.begin(), roots.end());
@@ -57,4 +57,4 @@ void erase_unused_globals(llvm::Module& module) {
   }
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

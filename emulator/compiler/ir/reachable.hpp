@@ -10,7 +10,7 @@ class GlobalValue;
 class Module;
 }  // namespace llvm
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 /// The roots, and every function and variable that they refer to, directly or not.
 llvm::SetVector<const llvm::GlobalValue*> reachable_from(llvm::ArrayRef<const llvm::GlobalValue*> roots);
@@ -22,4 +22,4 @@ std::unique_ptr<llvm::Module> extract(const llvm::Module& module,
 /// Deletes declarations and internal definitions that nothing uses.
 void erase_unused_globals(llvm::Module& module);
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

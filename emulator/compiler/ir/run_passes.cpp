@@ -4,7 +4,7 @@
 
 #include "model/support/error.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 llvm::PipelineTuningOptions tuning() {
@@ -49,4 +49,4 @@ void run_passes(llvm::Module& module, llvm::TargetMachine& machine, std::string_
   passes.run(module, passes.modules, pipeline);
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

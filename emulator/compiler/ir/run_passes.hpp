@@ -8,10 +8,10 @@ class Module;
 class TargetMachine;
 }  // namespace llvm
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 // `pipeline` is written as for LLVM's `opt -passes`.
 void run_passes(llvm::Function& function, std::string_view pipeline);
 void run_passes(llvm::Module& module, llvm::TargetMachine& machine, std::string_view pipeline);
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

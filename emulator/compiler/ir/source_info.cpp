@@ -8,7 +8,7 @@
 #include <llvm/IR/Instructions.h>
 #include <llvm/Support/Path.h>
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 std::string path_of(const llvm::DIFile* file) {
@@ -140,4 +140,4 @@ Declaration declaration_of(llvm::AllocaInst& variable) {
                          : describe(*records.front()->getVariable());
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -14,7 +14,7 @@ class Value;
 }  // namespace llvm
 
 // Reads the user's names and lines from debug information.
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 /// The instruction's location or, if it has none, that of the nearest one in its block. May be null.
 const llvm::DILocation* nearest_location(const llvm::Instruction& instruction);
@@ -31,4 +31,4 @@ void set_declaration(llvm::Value& variable, const Declaration& declaration);
 Declaration declaration_of(const llvm::GlobalVariable& global);
 Declaration declaration_of(llvm::AllocaInst& variable);
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

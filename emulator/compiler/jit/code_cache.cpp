@@ -13,7 +13,7 @@
 #include "model/support/error.hpp"
 #include "model/support/files.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 constexpr std::uint64_t kMaxCacheBytes = 256 << 20;
@@ -74,4 +74,4 @@ void CodeCache::store(const std::string& key, const std::string& object) const {
   llvm::pruneCache(folder_.c_str(), policy);
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 /// Object code on disk, in $KERNSCOPE_CACHE_DIR or the user's cache folder. A cache that is missing, damaged,
 /// read-only or open to other users only costs time.
@@ -21,4 +21,4 @@ class CodeCache {
   std::filesystem::path folder_;  ///< Empty if there is no usable one.
 };
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

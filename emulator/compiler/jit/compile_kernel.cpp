@@ -10,7 +10,7 @@
 #include "emulator/compiler/jit/load_object.hpp"
 #include "emulator/compiler/passes/pipeline.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 /// The checked IR holds everything that decides the code: source, includes, options, checks and our own
@@ -54,4 +54,4 @@ CompiledKernel compile_kernel(const ProgramIR& program, const KernelSignature& s
   return kernel;
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

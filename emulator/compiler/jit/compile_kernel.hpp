@@ -6,7 +6,7 @@
 #include "emulator/abi/abi.hpp"
 #include "emulator/compiler/ir/program_ir.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 /// Either may be null; the StopPoint says which.
 struct RegionCode {
@@ -25,4 +25,4 @@ struct CompiledKernel {
 CompiledKernel compile_kernel(const ProgramIR& program, const KernelSignature& signature,
                               const Specialisation& specialisation);
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

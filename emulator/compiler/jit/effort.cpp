@@ -5,7 +5,7 @@
 
 #include "emulator/compiler/ir/reachable.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 // In unoptimised instructions, each about a nanosecond.
@@ -38,4 +38,4 @@ Effort Workload::add_launch(std::uint64_t work_items) {
   return loops_ || total_ >= kWorthOptimising ? Effort::Scalar : Effort::Least;
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -4,7 +4,7 @@
 
 #include "emulator/compiler/ir/program_ir.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 /// Adds up what a kernel's launches ask for, to spend about as long on compiling as that deserves. It counts
 /// instructions and not time, so that a run repeats exactly.
@@ -21,4 +21,4 @@ class Workload {
   bool loops_ = false;
 };
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

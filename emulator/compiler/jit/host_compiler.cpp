@@ -22,7 +22,7 @@ getPollyPluginInfo() {  // NOLINT(readability-identifier-naming,misc-use-interna
   return {LLVM_PLUGIN_API_VERSION, "Polly", "0", [](llvm::PassBuilder&) {}};
 }
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 /// Change this with the settings below, to retire cached code.
@@ -89,4 +89,4 @@ std::string compile_for_host(llvm::Module& module, bool optimise) {
   return object.str().str();
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -6,7 +6,7 @@ namespace llvm {
 class Module;
 }
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 /// Differs whenever the same IR could give different code: LLVM's version, our settings, the CPU.
 std::string host_compiler_identity();
@@ -17,4 +17,4 @@ std::string compile_for_host(llvm::Module& module, bool optimise);
 /// How many 32-bit values the host's vectors hold.
 unsigned host_lanes();
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -23,7 +23,7 @@ void __umodti3();
 }
 // NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 template <class Function>
@@ -89,4 +89,4 @@ const std::vector<HostSymbol>& host_symbols() {
   return symbols;
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -3,7 +3,7 @@
 #include <string_view>
 #include <vector>
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 struct HostSymbol {
   std::string_view name;
@@ -13,4 +13,4 @@ struct HostSymbol {
 /// All that generated code may call: the runtime, and the library functions that LLVM lowers operations to.
 const std::vector<HostSymbol>& host_symbols();
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -7,7 +7,7 @@
 #include "emulator/compiler/jit/host_symbols.hpp"
 #include "model/support/error.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 void check(llvm::Error error) {
@@ -68,4 +68,4 @@ LoadedObject load_object(const std::string& object, const std::vector<std::strin
   return loaded;
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 struct LoadedObject {
   std::vector<void*> addresses;  ///< Of the symbols asked for; null for an empty name.
@@ -14,4 +14,4 @@ struct LoadedObject {
 /// Links an object file into this process with Orc. It can call host_symbols() and nothing else.
 LoadedObject load_object(const std::string& object, const std::vector<std::string>& symbols);
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

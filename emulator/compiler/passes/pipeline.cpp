@@ -11,7 +11,7 @@
 #include "emulator/compiler/passes/regions/lane_plan.hpp"
 #include "emulator/compiler/simd/outline.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 /// Invalid IR would crash LLVM, or worse, compile to something.
@@ -97,4 +97,4 @@ std::unique_ptr<llvm::Module> lower_kernel(const ProgramIR& program, const Kerne
   return std::move(kernel.module);
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

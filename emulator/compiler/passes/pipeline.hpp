@@ -6,7 +6,7 @@
 
 #include "emulator/compiler/ir/program_ir.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 /// The symbol of the Region that resumes from `stop_point`.
 inline std::string region_name(std::uint32_t stop_point) { return "region." + std::to_string(stop_point); }
@@ -17,4 +17,4 @@ inline std::string wide_region_name(std::uint32_t stop_point) { return "wide." +
 std::unique_ptr<llvm::Module> lower_kernel(const ProgramIR& program, const KernelSignature& signature,
                                            const Specialisation& specialisation, KernelLayout& layout);
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

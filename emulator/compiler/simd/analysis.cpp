@@ -5,7 +5,7 @@
 
 #include "emulator/compiler/simd/marks.hpp"
 
-namespace kernscope::emulator::lanes {
+namespace kernscope::core::emulator::lanes {
 
 llvm::iterator_range<const llvm::Use*> inputs_of(const llvm::Instruction& instruction) {
   const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
@@ -107,4 +107,4 @@ bool has_stride_asked_for(const llvm::CallInst& question, const Analysis& analys
   return true;
 }
 
-}  // namespace kernscope::emulator::lanes
+}  // namespace kernscope::core::emulator::lanes

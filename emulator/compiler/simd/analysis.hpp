@@ -3,7 +3,7 @@
 #include "emulator/compiler/simd/block_tree.hpp"
 #include "emulator/compiler/simd/spread.hpp"
 
-namespace kernscope::emulator::lanes {
+namespace kernscope::core::emulator::lanes {
 
 /// The operands that are data: not a call's callee.
 llvm::iterator_range<const llvm::Use*> inputs_of(const llvm::Instruction& instruction);
@@ -47,4 +47,4 @@ class Analysis {
 /// Whether a HasStride mark can be true.
 bool has_stride_asked_for(const llvm::CallInst& question, const Analysis& analysis);
 
-}  // namespace kernscope::emulator::lanes
+}  // namespace kernscope::core::emulator::lanes

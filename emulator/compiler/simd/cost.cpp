@@ -10,7 +10,7 @@
 #include "emulator/compiler/simd/split_checks.hpp"
 #include "emulator/compiler/simd/widening.hpp"
 
-namespace kernscope::emulator::lanes {
+namespace kernscope::core::emulator::lanes {
 namespace {
 
 constexpr double kTrips = 8;
@@ -102,4 +102,4 @@ double relative_cost(const Analysis& analysis) {
   return wide / scalar;
 }
 
-}  // namespace kernscope::emulator::lanes
+}  // namespace kernscope::core::emulator::lanes

@@ -11,7 +11,7 @@
 #include "emulator/compiler/simd/analysis.hpp"
 #include "emulator/compiler/simd/marks.hpp"
 
-namespace kernscope::emulator::lanes {
+namespace kernscope::core::emulator::lanes {
 namespace {
 
 constexpr llvm::Align kUnaligned;
@@ -153,4 +153,4 @@ void interleave_stack(llvm::Function& function, unsigned width) {
   }
 }
 
-}  // namespace kernscope::emulator::lanes
+}  // namespace kernscope::core::emulator::lanes

@@ -5,7 +5,7 @@
 #include "emulator/compiler/ir/primitives.hpp"
 
 // Code that is to be widened is written for one lane, and speaks of the others only through these marks.
-namespace kernscope::emulator::lanes {
+namespace kernscope::core::emulator::lanes {
 
 enum class Mark : std::uint8_t {
   Lane,         ///< i32 (): which lane this is
@@ -49,4 +49,4 @@ void note_stride(llvm::LoadInst& load, std::int64_t stride, bool is_certain);
 /// Makes a Strided mark of each such note, which LLVM can neither drop nor move.
 void mark_noted_strides(llvm::Function& function);
 
-}  // namespace kernscope::emulator::lanes
+}  // namespace kernscope::core::emulator::lanes

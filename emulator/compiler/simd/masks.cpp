@@ -3,7 +3,7 @@
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/MDBuilder.h>
 
-namespace kernscope::emulator::lanes {
+namespace kernscope::core::emulator::lanes {
 namespace {
 
 constexpr llvm::Align kUnaligned;
@@ -150,4 +150,4 @@ Results branch_on(Builder& builder, llvm::Value* condition, llvm::function_ref<R
   return merged;
 }
 
-}  // namespace kernscope::emulator::lanes
+}  // namespace kernscope::core::emulator::lanes

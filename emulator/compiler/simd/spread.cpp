@@ -5,7 +5,7 @@
 
 #include <bit>
 
-namespace kernscope::emulator::lanes {
+namespace kernscope::core::emulator::lanes {
 namespace {
 
 using Kind = Spread::Kind;
@@ -181,4 +181,4 @@ Derivation derive(const llvm::Instruction& operation, llvm::ArrayRef<Spread> ope
   return is_plain && is_on_indices ? Deriver(operation, operands, width).run() : Derivation{};
 }
 
-}  // namespace kernscope::emulator::lanes
+}  // namespace kernscope::core::emulator::lanes

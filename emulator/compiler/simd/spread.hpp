@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-namespace kernscope::emulator::lanes {
+namespace kernscope::core::emulator::lanes {
 
 /// How a value differs from lane to lane. With a stride, active lane i holds `first + i * stride`, where
 /// `first` is defined even if lane 0 is not active.
@@ -48,4 +48,4 @@ struct Derivation {
 /// For an operation without effects, whose operands are not all uniform.
 Derivation derive(const llvm::Instruction& operation, llvm::ArrayRef<Spread> operands, unsigned width);
 
-}  // namespace kernscope::emulator::lanes
+}  // namespace kernscope::core::emulator::lanes

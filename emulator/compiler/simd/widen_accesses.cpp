@@ -6,7 +6,7 @@
 #include "emulator/compiler/simd/marks.hpp"
 #include "emulator/compiler/simd/widening.hpp"
 
-namespace kernscope::emulator::lanes {
+namespace kernscope::core::emulator::lanes {
 namespace {
 
 constexpr llvm::Align kUnaligned;
@@ -151,4 +151,4 @@ Leaves widen_access(Widening& widening, llvm::Instruction& access) {
   return AccessWidener(widening, access).run();
 }
 
-}  // namespace kernscope::emulator::lanes
+}  // namespace kernscope::core::emulator::lanes

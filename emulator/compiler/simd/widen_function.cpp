@@ -8,7 +8,7 @@
 #include "emulator/compiler/simd/marks.hpp"
 #include "emulator/compiler/simd/widening.hpp"
 
-namespace kernscope::emulator::lanes {
+namespace kernscope::core::emulator::lanes {
 namespace {
 
 class FunctionWidener {
@@ -217,4 +217,4 @@ void widen_function(const Analysis& analysis, llvm::Function& scalar, llvm::Func
   FunctionWidener(analysis, scalar, wide).run();
 }
 
-}  // namespace kernscope::emulator::lanes
+}  // namespace kernscope::core::emulator::lanes

@@ -3,7 +3,7 @@
 #include "emulator/compiler/simd/marks.hpp"
 #include "emulator/compiler/simd/widening.hpp"
 
-namespace kernscope::emulator::lanes {
+namespace kernscope::core::emulator::lanes {
 namespace {
 
 llvm::Instruction* copy_for_first_lane(Widening& widening, const llvm::Instruction& instruction) {
@@ -98,4 +98,4 @@ void widen_instruction(Widening& widening, llvm::Instruction& instruction) {
   }
 }
 
-}  // namespace kernscope::emulator::lanes
+}  // namespace kernscope::core::emulator::lanes

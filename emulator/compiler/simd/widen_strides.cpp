@@ -5,7 +5,7 @@
 
 #include "emulator/compiler/simd/widening.hpp"
 
-namespace kernscope::emulator::lanes {
+namespace kernscope::core::emulator::lanes {
 namespace {
 
 bool is_signed(const llvm::Instruction& operation) {
@@ -145,4 +145,4 @@ llvm::Value* widen_all_lanes(Widening& widening, llvm::Value* condition, bool wa
   return widening.both(widening.holds(condition), as_wanted(widening.first(condition)));
 }
 
-}  // namespace kernscope::emulator::lanes
+}  // namespace kernscope::core::emulator::lanes

@@ -4,7 +4,7 @@
 
 #include <bit>
 
-namespace kernscope::emulator::lanes {
+namespace kernscope::core::emulator::lanes {
 namespace {
 
 constexpr std::uint64_t kScratchBytes = 256;
@@ -194,4 +194,4 @@ llvm::Value* Widening::scratch() {
   return scratch_;
 }
 
-}  // namespace kernscope::emulator::lanes
+}  // namespace kernscope::core::emulator::lanes

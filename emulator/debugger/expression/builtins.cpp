@@ -7,7 +7,7 @@
 #include "emulator/debugger/expression/operators.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope::emulator::debug {
+namespace kernscope::core::emulator::debug {
 namespace {
 
 using Id = Size3 (*)(const LaunchState&, WorkItem);
@@ -149,4 +149,4 @@ Term builtin_call(TypeTable& types, std::string_view name, const std::vector<Ter
   return real != nullptr ? real_call(types, *real, arguments[0]) : absolute(types, arguments[0]);
 }
 
-}  // namespace kernscope::emulator::debug
+}  // namespace kernscope::core::emulator::debug

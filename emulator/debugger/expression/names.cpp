@@ -8,7 +8,7 @@
 #include "emulator/debugger/expression/builtins.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope::emulator::debug {
+namespace kernscope::core::emulator::debug {
 namespace {
 
 struct TypeRow {
@@ -159,4 +159,4 @@ std::string Names::complaint(std::string_view name) const {
   return unknown_name("name", name, known);
 }
 
-}  // namespace kernscope::emulator::debug
+}  // namespace kernscope::core::emulator::debug

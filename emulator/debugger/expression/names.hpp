@@ -2,7 +2,7 @@
 
 #include "emulator/debugger/expression/term.hpp"
 
-namespace kernscope::emulator::debug {
+namespace kernscope::core::emulator::debug {
 
 /// By its index in the source map.
 Term variable_term(const Engine& engine, std::uint32_t index);
@@ -33,4 +33,4 @@ struct Names {
   [[nodiscard]] std::string complaint(std::string_view name) const;
 };
 
-}  // namespace kernscope::emulator::debug
+}  // namespace kernscope::core::emulator::debug

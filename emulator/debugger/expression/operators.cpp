@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <compare>
 
-namespace kernscope::emulator::debug {
+namespace kernscope::core::emulator::debug {
 namespace {
 
 using Kind = DebugType::Kind;
@@ -271,4 +271,4 @@ Term vector_from(TypeTable& types, const DebugType& type, const std::vector<Term
           }};
 }
 
-}  // namespace kernscope::emulator::debug
+}  // namespace kernscope::core::emulator::debug

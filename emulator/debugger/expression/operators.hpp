@@ -3,7 +3,7 @@
 #include "emulator/debugger/expression/term.hpp"
 
 // C's operators, with OpenCL's rules for vectors. Each throws InputError if the types do not allow it.
-namespace kernscope::emulator::debug {
+namespace kernscope::core::emulator::debug {
 
 Term unary(TypeTable& types, char sign, const Term& operand);
 Term binary(TypeTable& types, std::string_view sign, const Term& left, const Term& right);
@@ -17,4 +17,4 @@ Term vector_from(TypeTable& types, const DebugType& type, const std::vector<Term
 /// Throws unless it is a number or a pointer, and so can be true or false.
 Term condition_from(TypeTable& types, const Term& term);
 
-}  // namespace kernscope::emulator::debug
+}  // namespace kernscope::core::emulator::debug

@@ -9,7 +9,7 @@
 #include "emulator/debugger/expression/tokens.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope::emulator::debug {
+namespace kernscope::core::emulator::debug {
 namespace {
 
 struct Binding {
@@ -240,4 +240,4 @@ Expression parse_condition(std::string_view text, const Names& names) {
   return expression;
 }
 
-}  // namespace kernscope::emulator::debug
+}  // namespace kernscope::core::emulator::debug

@@ -4,7 +4,7 @@
 
 #include "emulator/debugger/expression/names.hpp"
 
-namespace kernscope::emulator::debug {
+namespace kernscope::core::emulator::debug {
 
 /// A checked expression, with the types that it has made.
 struct Expression {
@@ -20,4 +20,4 @@ Expression parse_condition(std::string_view text, const Names& names);
 /// In brackets, if an index or a member could not follow it as it is.
 std::string as_operand(const std::string& text);
 
-}  // namespace kernscope::emulator::debug
+}  // namespace kernscope::core::emulator::debug

@@ -9,7 +9,7 @@
 #include "model/support/text.hpp"
 #include "model/types/number.hpp"
 
-namespace kernscope::emulator::debug {
+namespace kernscope::core::emulator::debug {
 namespace {
 
 using Kind = DebugType::Kind;
@@ -261,4 +261,4 @@ std::string lane_name(const DebugType& vector, unsigned lane) {
   return vector.count <= 4 ? std::string{'.', "xyzw"[lane]} : fmt::format(".s{:x}", lane);
 }
 
-}  // namespace kernscope::emulator::debug
+}  // namespace kernscope::core::emulator::debug

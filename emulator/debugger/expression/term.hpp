@@ -6,7 +6,7 @@
 
 // An expression is checked once, into closures, so that a condition is cheap for each of a million
 // work-items.
-namespace kernscope::emulator::debug {
+namespace kernscope::core::emulator::debug {
 
 /// A scalar, or a lane of a vector. An integer is extended by its sign; a float is held as a double.
 struct Datum {
@@ -61,4 +61,4 @@ std::vector<DebugType::Field> named_fields(const DebugType& record);
 /// ".x" or ".sa"
 std::string lane_name(const DebugType& vector, unsigned lane);
 
-}  // namespace kernscope::emulator::debug
+}  // namespace kernscope::core::emulator::debug

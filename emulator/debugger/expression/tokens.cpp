@@ -8,7 +8,7 @@
 
 #include "model/support/text.hpp"
 
-namespace kernscope::emulator::debug {
+namespace kernscope::core::emulator::debug {
 namespace {
 
 /// Each token can add a level to the closures, which call each other.
@@ -118,4 +118,4 @@ std::optional<Term> literal_of(TypeTable& types, std::string_view token) {
   return term;
 }
 
-}  // namespace kernscope::emulator::debug
+}  // namespace kernscope::core::emulator::debug

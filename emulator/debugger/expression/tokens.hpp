@@ -5,7 +5,7 @@
 
 #include "emulator/debugger/expression/term.hpp"
 
-namespace kernscope::emulator::debug {
+namespace kernscope::core::emulator::debug {
 
 /// Words, numbers, character constants and signs. Throws InputError for anything else.
 std::vector<std::string_view> split_expression(std::string_view text);
@@ -14,4 +14,4 @@ bool is_word(std::string_view token);
 /// Nothing if the token is neither a number nor a character. Throws InputError for a malformed one.
 std::optional<Term> literal_of(TypeTable& types, std::string_view token);
 
-}  // namespace kernscope::emulator::debug
+}  // namespace kernscope::core::emulator::debug

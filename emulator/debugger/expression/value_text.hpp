@@ -2,7 +2,7 @@
 
 #include "emulator/debugger/expression/parser.hpp"
 
-namespace kernscope::emulator::debug {
+namespace kernscope::core::emulator::debug {
 
 /// Such as "{x = 1.5, p = &in[12], n = <never written>}". Throws InputError if the value cannot be read.
 std::string value_text(const Expression& expression, const Viewpoint& view, Format format = Format::Natural);
@@ -10,4 +10,4 @@ std::string value_text(const Expression& expression, const Viewpoint& view, Form
 /// Its members, lanes or elements. A pointer has those up to the end of what it points into.
 std::uint64_t count_children(const Expression& expression, const Viewpoint& view);
 
-}  // namespace kernscope::emulator::debug
+}  // namespace kernscope::core::emulator::debug

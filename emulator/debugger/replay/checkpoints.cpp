@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-namespace kernscope::emulator::debug {
+namespace kernscope::core::emulator::debug {
 namespace {
 
 constexpr std::size_t kMostKept = 64;
@@ -62,4 +62,4 @@ void Checkpoints::keep(RunId run) {
   kept_[run] = capture();
 }
 
-}  // namespace kernscope::emulator::debug
+}  // namespace kernscope::core::emulator::debug

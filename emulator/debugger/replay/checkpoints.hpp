@@ -5,7 +5,7 @@
 
 #include "emulator/debugger/replay/engine.hpp"
 
-namespace kernscope::emulator::debug {
+namespace kernscope::core::emulator::debug {
 
 /// Copies of all global memory. They share the buffers that have not changed between them.
 class Checkpoints {
@@ -44,4 +44,4 @@ class Checkpoints {
   std::map<RunId, Snapshot> kept_;
 };
 
-}  // namespace kernscope::emulator::debug
+}  // namespace kernscope::core::emulator::debug

@@ -4,7 +4,7 @@
 #include "emulator/debugger/replay/state.hpp"
 #include "emulator/launch/launcher.hpp"
 
-namespace kernscope::emulator::debug {
+namespace kernscope::core::emulator::debug {
 
 /// The parts of an emulator that the debugger works with. The launcher has every check on.
 struct Engine {
@@ -19,4 +19,4 @@ struct Engine {
   [[nodiscard]] const SourceMap& source() const { return *program.ir().source_map; }
 };
 
-}  // namespace kernscope::emulator::debug
+}  // namespace kernscope::core::emulator::debug

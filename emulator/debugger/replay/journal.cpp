@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-namespace kernscope::emulator::debug {
+namespace kernscope::core::emulator::debug {
 
 void Journal::clear() {
   blocks_.clear();
@@ -33,4 +33,4 @@ void Journal::undo() const {
   }
 }
 
-}  // namespace kernscope::emulator::debug
+}  // namespace kernscope::core::emulator::debug

@@ -6,7 +6,7 @@
 
 #include "emulator/runtime/definedness/origins.hpp"
 
-namespace kernscope::emulator::debug {
+namespace kernscope::core::emulator::debug {
 
 /// Keeps what stepped groups overwrite in buffers, block by block.
 class Journal {
@@ -33,4 +33,4 @@ class Journal {
   std::uint64_t latest_ = 0;
 };
 
-}  // namespace kernscope::emulator::debug
+}  // namespace kernscope::core::emulator::debug

@@ -1,6 +1,6 @@
 #include "emulator/debugger/replay/search.hpp"
 
-namespace kernscope::emulator::debug {
+namespace kernscope::core::emulator::debug {
 namespace {
 
 /// Each look further back covers this many times the groups of the last.
@@ -77,4 +77,4 @@ Found find_last(Timeline& timeline, const Quarry& quarry) {
   return {hunter.position};
 }
 
-}  // namespace kernscope::emulator::debug
+}  // namespace kernscope::core::emulator::debug

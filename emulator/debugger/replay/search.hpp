@@ -3,7 +3,7 @@
 #include "emulator/debugger/replay/timeline.hpp"
 
 // Finds moments in the timeline by replay, unseen by the user.
-namespace kernscope::emulator::debug {
+namespace kernscope::core::emulator::debug {
 
 /// A moment, and the work-item that it is about.
 struct Position {
@@ -35,4 +35,4 @@ Found find_first(Timeline& timeline, const Quarry& quarry, RunId run);
 /// Before the present.
 Found find_last(Timeline& timeline, const Quarry& quarry);
 
-}  // namespace kernscope::emulator::debug
+}  // namespace kernscope::core::emulator::debug

@@ -6,7 +6,7 @@
 #include <cctype>
 #include "model/findings/finding_text.hpp"
 
-namespace kernscope::emulator::debug {
+namespace kernscope::core::emulator::debug {
 namespace {
 
 std::optional<std::uint64_t> flatten(const Size3& id, const Size3& size) {
@@ -57,4 +57,4 @@ std::string LaunchInfo::name_of(WorkItem who) const {
   return fmt::format("thread {} in block {} ({})", format_id(local_id(who)), format_id(group_id(who)), item);
 }
 
-}  // namespace kernscope::emulator::debug
+}  // namespace kernscope::core::emulator::debug

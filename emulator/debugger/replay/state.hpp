@@ -10,7 +10,7 @@
 #include "model/view/buffer_contents.hpp"
 
 // The plain values that the debugger takes and gives.
-namespace kernscope::emulator::debug {
+namespace kernscope::core::emulator::debug {
 
 struct DebuggedLaunch {
   Launch launch;
@@ -191,4 +191,4 @@ struct History {
   std::uint64_t total = 0;
 };
 
-}  // namespace kernscope::emulator::debug
+}  // namespace kernscope::core::emulator::debug

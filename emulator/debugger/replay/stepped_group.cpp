@@ -5,7 +5,7 @@
 
 #include "emulator/runtime/sync/warp_meetings.hpp"
 
-namespace kernscope::emulator::debug {
+namespace kernscope::core::emulator::debug {
 namespace {
 
 /// Turns in which no spinner leaves its loop, before other groups get theirs.
@@ -210,4 +210,4 @@ void SteppedGroup::ascend(std::uint32_t item) {
   items_[item].levels.pop_back();
 }
 
-}  // namespace kernscope::emulator::debug
+}  // namespace kernscope::core::emulator::debug

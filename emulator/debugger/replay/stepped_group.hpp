@@ -6,7 +6,7 @@
 #include "emulator/runtime/services/observer.hpp"
 #include "emulator/runtime/state/group.hpp"
 
-namespace kernscope::emulator::debug {
+namespace kernscope::core::emulator::debug {
 
 class SteppedGroup;
 
@@ -134,4 +134,4 @@ class SteppedGroup final : public GroupObserver {
   unsigned lone_spins_ = 0;
 };
 
-}  // namespace kernscope::emulator::debug
+}  // namespace kernscope::core::emulator::debug

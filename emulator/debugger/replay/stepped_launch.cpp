@@ -2,7 +2,7 @@
 
 #include "emulator/runtime/scheduler/scheduler.hpp"
 
-namespace kernscope::emulator::debug {
+namespace kernscope::core::emulator::debug {
 
 void Progress::note_started(GroupRange groups) {
   if (groups.first == next) {
@@ -94,4 +94,4 @@ void SteppedLaunch::abandon_groups() {
   state_->printed_bytes = 0;
 }
 
-}  // namespace kernscope::emulator::debug
+}  // namespace kernscope::core::emulator::debug

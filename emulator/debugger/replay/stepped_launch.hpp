@@ -6,7 +6,7 @@
 
 #include "emulator/debugger/replay/stepped_group.hpp"
 
-namespace kernscope::emulator::debug {
+namespace kernscope::core::emulator::debug {
 
 /// Who goes first. When that one cannot move, or has finished, the launch goes on in its own order.
 struct Policy {
@@ -64,4 +64,4 @@ class SteppedLaunch {
   unsigned idle_wakes_ = 0;
 };
 
-}  // namespace kernscope::emulator::debug
+}  // namespace kernscope::core::emulator::debug

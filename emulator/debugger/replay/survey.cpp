@@ -6,7 +6,7 @@
 #include "model/backend/launch_needs.hpp"
 #include "model/backend/time_limit.hpp"
 
-namespace kernscope::emulator::debug {
+namespace kernscope::core::emulator::debug {
 namespace {
 
 /// After these, what has run and what it has seen depend on the order.
@@ -82,4 +82,4 @@ std::optional<WritingGroups> trace_groups(const Engine& engine, const ReadyLaunc
   return WritingGroups{groups.first, trace.groups};
 }
 
-}  // namespace kernscope::emulator::debug
+}  // namespace kernscope::core::emulator::debug

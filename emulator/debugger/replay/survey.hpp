@@ -6,7 +6,7 @@
 #include "emulator/debugger/replay/checkpoints.hpp"
 #include "emulator/runtime/races/race_sides.hpp"
 
-namespace kernscope::emulator::debug {
+namespace kernscope::core::emulator::debug {
 
 /// Which groups write some bytes.
 struct WritingGroups {
@@ -44,4 +44,4 @@ Outcome run_quickly(const Engine& engine, const ReadyLaunch& launch, GroupRange 
 std::optional<WritingGroups> trace_groups(const Engine& engine, const ReadyLaunch& launch, GroupRange groups,
                                           std::uint64_t address, std::uint64_t size);
 
-}  // namespace kernscope::emulator::debug
+}  // namespace kernscope::core::emulator::debug

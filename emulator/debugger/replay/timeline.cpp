@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace kernscope::emulator::debug {
+namespace kernscope::core::emulator::debug {
 namespace {
 
 /// A launch that takes longer, or never ends, is stepped without a survey. It gets another, with more time,
@@ -324,4 +324,4 @@ std::optional<Timeline::Ending> Timeline::end_epoch(Watcher& watcher) {
   return stops ? std::optional(Ending::Stopped) : std::nullopt;
 }
 
-}  // namespace kernscope::emulator::debug
+}  // namespace kernscope::core::emulator::debug

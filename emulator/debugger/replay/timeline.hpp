@@ -7,7 +7,7 @@
 #include "emulator/debugger/replay/viewpoint.hpp"
 #include "model/support/stopwatch.hpp"
 
-namespace kernscope::emulator::debug {
+namespace kernscope::core::emulator::debug {
 
 /// A moment of the debugged run.
 struct Time {
@@ -158,4 +158,4 @@ class Timeline {
   double stepped_seconds_ = 0;  ///< Since the last survey.
 };
 
-}  // namespace kernscope::emulator::debug
+}  // namespace kernscope::core::emulator::debug

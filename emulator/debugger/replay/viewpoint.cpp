@@ -7,7 +7,7 @@
 
 #include "emulator/abi/element_text.hpp"
 
-namespace kernscope::emulator::debug {
+namespace kernscope::core::emulator::debug {
 namespace {
 
 /// Where bytes are on the host. With neither `bits` nor `buffer` they count as written, if they exist.
@@ -111,4 +111,4 @@ void Viewpoint::write(Place place, std::span<const std::byte> data) const {
   if (cells.edit_flag != nullptr) *cells.edit_flag = std::byte{1};
 }
 
-}  // namespace kernscope::emulator::debug
+}  // namespace kernscope::core::emulator::debug

@@ -3,7 +3,7 @@
 #include "emulator/debugger/replay/engine.hpp"
 #include "emulator/debugger/replay/stepped_group.hpp"
 
-namespace kernscope::emulator::debug {
+namespace kernscope::core::emulator::debug {
 
 /// Some bytes that an expression names.
 struct Place {
@@ -40,4 +40,4 @@ struct Viewpoint {
   void write(Place place, std::span<const std::byte> data) const;
 };
 
-}  // namespace kernscope::emulator::debug
+}  // namespace kernscope::core::emulator::debug

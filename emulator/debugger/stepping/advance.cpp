@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace kernscope::emulator::debug {
+namespace kernscope::core::emulator::debug {
 
 bool Advance::wants_touches() {
   races_.clear();
@@ -94,4 +94,4 @@ bool Advance::run_ended() {
   return orders_.stops_for_findings && !unmet.empty();
 }
 
-}  // namespace kernscope::emulator::debug
+}  // namespace kernscope::core::emulator::debug

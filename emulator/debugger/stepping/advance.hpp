@@ -5,7 +5,7 @@
 #include "emulator/debugger/stepping/breakpoints.hpp"
 #include "emulator/debugger/stepping/finding_list.hpp"
 
-namespace kernscope::emulator::debug {
+namespace kernscope::core::emulator::debug {
 
 /// The places at which work-items have already been shown, so that they can leave a breakpoint.
 class Shown {
@@ -70,4 +70,4 @@ class Advance final : public Watcher {
   bool wants_touches_ = false;
 };
 
-}  // namespace kernscope::emulator::debug
+}  // namespace kernscope::core::emulator::debug

@@ -8,7 +8,7 @@
 #include "emulator/debugger/stepping/source_places.hpp"
 #include "model/findings/finding_text.hpp"
 
-namespace kernscope::emulator::debug {
+namespace kernscope::core::emulator::debug {
 namespace {
 
 std::vector<std::uint32_t> stops_for(const Breakpoint& breakpoint, const KernelLayout& layout) {
@@ -214,4 +214,4 @@ std::optional<Hit> Breakpoints::hit_by(const Action& action, const Effects& effe
   return std::nullopt;
 }
 
-}  // namespace kernscope::emulator::debug
+}  // namespace kernscope::core::emulator::debug

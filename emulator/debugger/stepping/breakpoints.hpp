@@ -4,7 +4,7 @@
 
 #include "emulator/debugger/values/watched.hpp"
 
-namespace kernscope::emulator::debug {
+namespace kernscope::core::emulator::debug {
 
 struct Hit {
   int id = 0;
@@ -75,4 +75,4 @@ class Breakpoints {
   std::vector<std::vector<Entry*>> by_stop_;
 };
 
-}  // namespace kernscope::emulator::debug
+}  // namespace kernscope::core::emulator::debug

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace kernscope::emulator::debug {
+namespace kernscope::core::emulator::debug {
 
 bool is_repeat(const Finding& a, const Finding& b) {
   const auto key = [](const Finding& finding) {
@@ -70,4 +70,4 @@ void FindingList::await_those_after(Time time) {
   }
 }
 
-}  // namespace kernscope::emulator::debug
+}  // namespace kernscope::core::emulator::debug

@@ -2,7 +2,7 @@
 
 #include "emulator/debugger/replay/timeline.hpp"
 
-namespace kernscope::emulator::debug {
+namespace kernscope::core::emulator::debug {
 
 /// Whether they are the same fault at the same place.
 bool is_repeat(const Finding& a, const Finding& b);
@@ -40,4 +40,4 @@ class FindingList {
   std::vector<Entry> entries_;
 };
 
-}  // namespace kernscope::emulator::debug
+}  // namespace kernscope::core::emulator::debug

@@ -4,7 +4,7 @@
 
 #include "emulator/debugger/stepping/step_goal.hpp"
 
-namespace kernscope::emulator::debug {
+namespace kernscope::core::emulator::debug {
 namespace {
 
 using Reason = Stop::Reason;
@@ -301,4 +301,4 @@ Stop Navigator::go_to(const FindingList::Entry& entry, bool other_side) {
               "that access does not happen in the order in which the debugger runs the work-items");
 }
 
-}  // namespace kernscope::emulator::debug
+}  // namespace kernscope::core::emulator::debug

@@ -3,7 +3,7 @@
 #include "emulator/debugger/replay/search.hpp"
 #include "emulator/debugger/stepping/advance.hpp"
 
-namespace kernscope::emulator::debug {
+namespace kernscope::core::emulator::debug {
 
 /// Moves the timeline and the focus, as Debugger's calls of the same names say.
 class Navigator {
@@ -63,4 +63,4 @@ class Navigator {
   std::vector<Footprint> trail_;
 };
 
-}  // namespace kernscope::emulator::debug
+}  // namespace kernscope::core::emulator::debug

@@ -7,7 +7,7 @@
 
 #include "model/support/text.hpp"
 
-namespace kernscope::emulator::debug {
+namespace kernscope::core::emulator::debug {
 namespace {
 
 std::string without_template_arguments(std::string_view name) {
@@ -79,4 +79,4 @@ SourceLocation find_function(const SourceMap& source, const std::string& name) {
   throw InputError(unknown_name("function", name, functions_in(source)));
 }
 
-}  // namespace kernscope::emulator::debug
+}  // namespace kernscope::core::emulator::debug

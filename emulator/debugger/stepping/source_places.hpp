@@ -5,7 +5,7 @@
 #include "emulator/abi/source_map.hpp"
 
 // Finds the places in the source that users name.
-namespace kernscope::emulator::debug {
+namespace kernscope::core::emulator::debug {
 
 /// `name` may leave out the function's namespaces and template arguments.
 bool is_function_called(std::string_view function, std::string_view name);
@@ -19,4 +19,4 @@ SourceLocation find_line(const SourceMap& source, const SourceLocation& where);
 /// Its first line with code.
 SourceLocation find_function(const SourceMap& source, const std::string& name);
 
-}  // namespace kernscope::emulator::debug
+}  // namespace kernscope::core::emulator::debug

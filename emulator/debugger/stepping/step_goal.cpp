@@ -1,6 +1,6 @@
 #include "emulator/debugger/stepping/step_goal.hpp"
 
-namespace kernscope::emulator::debug {
+namespace kernscope::core::emulator::debug {
 
 StepGoal::StepGoal(Move move, const SteppedGroup& group, std::uint32_t item)
     : move_(std::move(move)),
@@ -57,4 +57,4 @@ bool StepGoal::is_reached(const Action& action) {
   return has_moved() && (group_.is_over(item_) || accepts(group_, item_));
 }
 
-}  // namespace kernscope::emulator::debug
+}  // namespace kernscope::core::emulator::debug

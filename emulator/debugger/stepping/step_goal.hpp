@@ -2,7 +2,7 @@
 
 #include "emulator/debugger/replay/stepped_group.hpp"
 
-namespace kernscope::emulator::debug {
+namespace kernscope::core::emulator::debug {
 
 /// Where a work-item's step, next, finish, until or barrier ends.
 class StepGoal {
@@ -30,4 +30,4 @@ class StepGoal {
   unsigned line_ = 0;
 };
 
-}  // namespace kernscope::emulator::debug
+}  // namespace kernscope::core::emulator::debug

@@ -2,7 +2,7 @@
 
 #include <deque>
 
-namespace kernscope::emulator::debug {
+namespace kernscope::core::emulator::debug {
 namespace {
 
 constexpr std::size_t kMostKept = 1000;
@@ -60,4 +60,4 @@ History find_writes(Timeline& timeline, Watched& watched) {
   return {{chronicler.writes.begin(), chronicler.writes.end()}, chronicler.total};
 }
 
-}  // namespace kernscope::emulator::debug
+}  // namespace kernscope::core::emulator::debug

@@ -2,7 +2,7 @@
 
 #include <set>
 
-namespace kernscope::emulator::debug {
+namespace kernscope::core::emulator::debug {
 namespace {
 
 using Kind = DebugType::Kind;
@@ -63,4 +63,4 @@ std::vector<LocalArray> find_local_arrays(const Stage& stage, WorkItem who) {
   return arrays;
 }
 
-}  // namespace kernscope::emulator::debug
+}  // namespace kernscope::core::emulator::debug

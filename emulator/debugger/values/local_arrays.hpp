@@ -2,9 +2,9 @@
 
 #include "emulator/debugger/values/scene.hpp"
 
-namespace kernscope::emulator::debug {
+namespace kernscope::core::emulator::debug {
 
 /// Those that the work-item's frames have names for.
 std::vector<LocalArray> find_local_arrays(const Stage& stage, WorkItem who);
 
-}  // namespace kernscope::emulator::debug
+}  // namespace kernscope::core::emulator::debug

@@ -4,7 +4,7 @@
 
 #include "model/support/text.hpp"
 
-namespace kernscope::emulator::debug {
+namespace kernscope::core::emulator::debug {
 
 SteppedGroup& Stage::group_of(std::optional<WorkItem> who) const {
   if (!who) return outside().view.live_group();
@@ -27,4 +27,4 @@ Scene Stage::at(const Context& context) const {
   return {outside().names.at(*frame.source), {view.engine, view.group, view.item, frame.level}};
 }
 
-}  // namespace kernscope::emulator::debug
+}  // namespace kernscope::core::emulator::debug

@@ -3,7 +3,7 @@
 #include "emulator/debugger/expression/parser.hpp"
 #include "emulator/debugger/replay/timeline.hpp"
 
-namespace kernscope::emulator::debug {
+namespace kernscope::core::emulator::debug {
 
 /// The names and the memory that an expression sees.
 struct Scene {
@@ -25,4 +25,4 @@ struct Stage {
   [[nodiscard]] Scene at(const Context& context) const;
 };
 
-}  // namespace kernscope::emulator::debug
+}  // namespace kernscope::core::emulator::debug

@@ -7,7 +7,7 @@
 #include "emulator/debugger/expression/operators.hpp"
 #include "emulator/debugger/expression/value_text.hpp"
 
-namespace kernscope::emulator::debug {
+namespace kernscope::core::emulator::debug {
 namespace {
 
 using Kind = DebugType::Kind;
@@ -166,4 +166,4 @@ Edit plan_assignment(const Scene& scene, const std::string& target, const std::s
   return edit;
 }
 
-}  // namespace kernscope::emulator::debug
+}  // namespace kernscope::core::emulator::debug

@@ -3,7 +3,7 @@
 #include "emulator/debugger/values/scene.hpp"
 
 // Reads and changes values, as Debugger's calls of the same names say.
-namespace kernscope::emulator::debug {
+namespace kernscope::core::emulator::debug {
 
 Value value_of(const std::string& text, const Expression& expression, const Viewpoint& view, Format format);
 std::vector<Value> locals_in(const Scene& scene);
@@ -15,4 +15,4 @@ std::vector<std::string> lanes_of(const Scene& scene, const std::string& express
 /// What it takes to give the target that value. Throws InputError if it cannot be done.
 Edit plan_assignment(const Scene& scene, const std::string& target, const std::string& value);
 
-}  // namespace kernscope::emulator::debug
+}  // namespace kernscope::core::emulator::debug

@@ -6,7 +6,7 @@
 
 #include "emulator/debugger/expression/value_text.hpp"
 
-namespace kernscope::emulator::debug {
+namespace kernscope::core::emulator::debug {
 namespace {
 
 using Kind = DebugType::Kind;
@@ -134,4 +134,4 @@ std::string Watched::value_at(std::uint64_t offset) const {
   }
 }
 
-}  // namespace kernscope::emulator::debug
+}  // namespace kernscope::core::emulator::debug

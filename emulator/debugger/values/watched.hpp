@@ -2,7 +2,7 @@
 
 #include "emulator/debugger/values/scene.hpp"
 
-namespace kernscope::emulator::debug {
+namespace kernscope::core::emulator::debug {
 
 /// An access to something watched.
 struct Contact {
@@ -51,4 +51,4 @@ class Watched {
   Bytes variable_before_;
 };
 
-}  // namespace kernscope::emulator::debug
+}  // namespace kernscope::core::emulator::debug

@@ -6,7 +6,7 @@
 #include "emulator/runtime/memory/device_heap.hpp"
 #include "emulator/runtime/state/group.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 constexpr std::uint64_t kWord = 4;
@@ -151,4 +151,4 @@ void calls::use_undefined(GroupState* state, std::uint32_t item, std::uint32_t s
   state->group->origins.report(*state->group, item, site, static_cast<BadUse>(use), origin);
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -6,7 +6,7 @@
 #include "emulator/runtime/memory/pages.hpp"
 #include "emulator/runtime/state/fault_log.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 /// Some bytes of an object, as one work-item sees them.
 struct Bytespan {
@@ -63,4 +63,4 @@ class Origins {
   std::vector<Pages> stored_;  ///< By object.
 };
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -5,7 +5,7 @@
 #include "emulator/abi/image_call.hpp"
 #include "emulator/runtime/state/group.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 void calls::bad_pixel(GroupState* state, std::uint32_t item, std::uint32_t site, std::uint64_t object,
                       std::int64_t x, std::int64_t y, std::int64_t z, std::uint64_t form) {
@@ -34,4 +34,4 @@ void calls::misuse_image(GroupState* state, std::uint32_t item, std::uint32_t si
                [&] { return Description{group.launch().layout.image_misuses[message]}; });
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

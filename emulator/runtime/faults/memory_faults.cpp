@@ -5,7 +5,7 @@
 #include "emulator/abi/element_text.hpp"
 #include "emulator/runtime/state/group.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 /// An address this near to 0 is taken for a null pointer with an index.
@@ -151,4 +151,4 @@ void calls::division_by_zero(GroupState* state, std::uint32_t item, std::uint32_
   });
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -4,7 +4,7 @@
 
 #include "emulator/abi/abi.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 struct FaultyAccess {
   std::uint32_t site;
@@ -21,4 +21,4 @@ void report_bad_access(Group& group, const FaultyAccess& access);
 /// Stays silent if the access is refused anyway.
 void report_misaligned(Group& group, const FaultyAccess& access, std::uint64_t alignment);
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -4,7 +4,7 @@
 
 #include "emulator/runtime/state/group.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 void calls::non_finite(GroupState* state, std::uint32_t item, std::uint32_t site, double result, double first,
                        double second) {
@@ -20,4 +20,4 @@ void calls::non_finite(GroupState* state, std::uint32_t item, std::uint32_t site
   });
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -10,7 +10,7 @@
 #include "model/findings/finding_text.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 /// The work-items at one stop point.
@@ -163,4 +163,4 @@ Finding describe_hang(const LaunchState& launch, std::vector<const Group*> unfin
   return finding;
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -7,7 +7,7 @@
 #include "model/findings/finding.hpp"
 
 // Findings about where work-items stand.
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 void report_traps(Group& group);
 
@@ -18,4 +18,4 @@ void report_divergence(Group& group);
 Finding describe_hang(const LaunchState& launch, std::vector<const Group*> unfinished, std::uint64_t finished,
                       bool deadlocked);
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

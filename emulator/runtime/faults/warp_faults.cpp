@@ -4,7 +4,7 @@
 
 #include "emulator/runtime/state/group.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 /// "lane 3" or "lanes 0-3, 8".
@@ -90,4 +90,4 @@ bool report_unmet_masks(Group& group) {
   return found;
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

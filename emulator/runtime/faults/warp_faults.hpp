@@ -6,7 +6,7 @@
 #include "emulator/runtime/state/warp.hpp"
 
 // Findings about warp masks.
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 /// A shuffle's read from a lane that took no part in it.
 struct AbsentLane {
@@ -25,4 +25,4 @@ void report_partial_warp(Group& group, const Warp& warp, const StopPoint& stop, 
 /// For a block that cannot move: reports lanes that wait for others of their mask. Returns whether any do.
 bool report_unmet_masks(Group& group);
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -5,7 +5,7 @@
 
 #include "emulator/abi/matrix_forms.hpp"
 
-namespace kernscope::emulator::matrix {
+namespace kernscope::core::emulator::matrix {
 
 /// A whole matrix, row by row, with the bits of one element in each entry. Single bits stay 32 to an entry.
 using Dense = std::array<std::uint64_t, 1024>;
@@ -42,4 +42,4 @@ void for_each_sum(DenseOperands& operands, Visitor visit) {
   }
 }
 
-}  // namespace kernscope::emulator::matrix
+}  // namespace kernscope::core::emulator::matrix

@@ -5,7 +5,7 @@
 
 #include "emulator/runtime/matrix/product.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 using matrix::TileMove;
@@ -59,4 +59,4 @@ void perform_matrix_operation(std::uint32_t form, const WarpWords& words) {
       [&](unsigned word) { return words.unwritten_output(word); });
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -2,9 +2,9 @@
 
 #include "emulator/runtime/state/warp_words.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 /// Carries out a Meeting::Matrix, for which all 32 lanes are present.
 void perform_matrix_operation(std::uint32_t form, const WarpWords& words);
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -3,10 +3,10 @@
 #include "emulator/runtime/matrix/dense.hpp"
 
 // Each turns `operands.sum` from C into D, with the bits that an sm_90 GPU gives.
-namespace kernscope::emulator::matrix {
+namespace kernscope::core::emulator::matrix {
 
 void multiply_integers(const Product& product, DenseOperands& operands);
 void multiply_doubles(const Product& product, DenseOperands& operands);
 void multiply_small_floats(const Product& product, DenseOperands& operands);
 
-}  // namespace kernscope::emulator::matrix
+}  // namespace kernscope::core::emulator::matrix

@@ -3,7 +3,7 @@
 
 #include "emulator/runtime/matrix/multiply.hpp"
 
-namespace kernscope::emulator::matrix {
+namespace kernscope::core::emulator::matrix {
 namespace {
 
 constexpr std::uint64_t kQuietBit = std::uint64_t{1} << 51;
@@ -33,4 +33,4 @@ void multiply_doubles(const Product& product, DenseOperands& operands) {
   std::fesetround(usual_mode);
 }
 
-}  // namespace kernscope::emulator::matrix
+}  // namespace kernscope::core::emulator::matrix

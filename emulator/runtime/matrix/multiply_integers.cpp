@@ -2,7 +2,7 @@
 
 #include "emulator/runtime/matrix/multiply.hpp"
 
-namespace kernscope::emulator::matrix {
+namespace kernscope::core::emulator::matrix {
 namespace {
 
 using Integers = std::array<std::int16_t, std::tuple_size_v<Dense>>;
@@ -44,4 +44,4 @@ void multiply_integers(const Product& product, DenseOperands& operands) {
   });
 }
 
-}  // namespace kernscope::emulator::matrix
+}  // namespace kernscope::core::emulator::matrix

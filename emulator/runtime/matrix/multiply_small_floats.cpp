@@ -1,7 +1,7 @@
 #include "emulator/runtime/matrix/multiply.hpp"
 #include "emulator/runtime/matrix/small_floats.hpp"
 
-namespace kernscope::emulator::matrix {
+namespace kernscope::core::emulator::matrix {
 namespace {
 
 /// A tensor core aligns its terms to the greatest exponent among them, and keeps this many bits below it.
@@ -132,4 +132,4 @@ void multiply_small_floats(const Product& product, DenseOperands& operands) {
     multiply_on_tensor_cores(product, operands);
 }
 
-}  // namespace kernscope::emulator::matrix
+}  // namespace kernscope::core::emulator::matrix

@@ -5,7 +5,7 @@
 #include "emulator/abi/matrix_fragment.hpp"
 #include "emulator/runtime/matrix/multiply.hpp"
 
-namespace kernscope::emulator::matrix {
+namespace kernscope::core::emulator::matrix {
 namespace {
 
 /// Where each element of a fragment lies in a Dense.
@@ -126,4 +126,4 @@ void perform_product(const Product& product, const WarpWords& words) {
   });
 }
 
-}  // namespace kernscope::emulator::matrix
+}  // namespace kernscope::core::emulator::matrix

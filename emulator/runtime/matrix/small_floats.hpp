@@ -9,7 +9,7 @@
 #include "emulator/abi/matrix_forms.hpp"
 
 // The floating-point formats of up to 32 bits, held exactly in doubles.
-namespace kernscope::emulator::matrix {
+namespace kernscope::core::emulator::matrix {
 
 struct FloatFormat {
   int exponent_bits = 0;
@@ -73,4 +73,4 @@ inline std::uint32_t encode(double value, FloatFormat format, Rounding rounding)
   return sign | ((field << format.fraction_bits) + static_cast<std::uint32_t>(units));
 }
 
-}  // namespace kernscope::emulator::matrix
+}  // namespace kernscope::core::emulator::matrix

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 namespace {
 
@@ -93,4 +93,4 @@ std::byte* Definedness::bits_for_launch(bool may_lose) {
   return bits_.data();
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

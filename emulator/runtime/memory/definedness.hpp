@@ -6,7 +6,7 @@
 
 #include "emulator/runtime/memory/pages.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 /// Which bits of a buffer have been written. One that is written from its start, as the host usually does it,
 /// or that is found to be wholly written, takes no memory.
@@ -40,4 +40,4 @@ class Definedness {
   Pages bits_;
 };
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -5,7 +5,7 @@
 #include "emulator/runtime/races/race_detector.hpp"
 #include "emulator/runtime/state/group.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 std::uint64_t footprint(std::uint64_t size) { return std::max<std::uint64_t>((size + 15) / 16 * 16, 16); }
@@ -73,4 +73,4 @@ void calls::deallocate(GroupState* state, std::uint32_t item, std::uint32_t site
   }
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -7,7 +7,7 @@
 #include "emulator/emulator.hpp"
 #include "emulator/runtime/memory/device_memory.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 /// What kernels get from malloc. Each block is a buffer with bounds of its own, and outlives its launch.
 class DeviceHeap {
@@ -37,4 +37,4 @@ class DeviceHeap {
   std::uint64_t used_ = 0;
 };
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

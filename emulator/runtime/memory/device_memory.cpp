@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 std::span<std::byte> Buffer::range(std::uint64_t offset, std::uint64_t size) const {
   if (offset > data.size() || size > data.size() - offset) {
@@ -80,4 +80,4 @@ std::vector<Buffer*> DeviceMemory::live_buffers() const {
   return live;
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

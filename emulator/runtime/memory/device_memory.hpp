@@ -12,7 +12,7 @@
 #include "emulator/runtime/memory/write_trace.hpp"
 #include "model/backend/backend.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 /// What the race screen keeps for a buffer.
 struct ScreenState {
@@ -89,4 +89,4 @@ class DeviceMemory {
       released_;  ///< Reused only when ids run out, so that dangling pointers are noticed.
 };
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -12,7 +12,7 @@
 
 #include "emulator/abi/abi.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 constexpr std::uint64_t kSmallestMapping = 64 << 10;
@@ -108,4 +108,4 @@ Pages::~Pages() {
   }
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

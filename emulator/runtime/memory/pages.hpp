@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <span>
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 /// Zeroed host memory, aligned and padded to kObjectAlignment. A large block costs nothing until it is
 /// touched.
@@ -37,4 +37,4 @@ class Pages {
   bool is_borrowed_ = false;
 };
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

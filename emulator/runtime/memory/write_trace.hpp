@@ -8,7 +8,7 @@
 #include <set>
 #include "model/findings/finding.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 /// What traced launches have written in one buffer.
 struct WriteTrace {
@@ -21,4 +21,4 @@ struct WriteTrace {
   std::set<std::uint64_t> groups;
 };
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

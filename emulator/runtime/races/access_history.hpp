@@ -11,7 +11,7 @@
 #include "emulator/abi/kernel_layout.hpp"
 #include "emulator/runtime/memory/pages.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 /// An access to some bytes of one word.
 struct Record {
@@ -114,4 +114,4 @@ class AccessHistory {
   std::uint32_t free_ = 0;
 };
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

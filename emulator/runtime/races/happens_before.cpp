@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 namespace {
 
@@ -210,4 +210,4 @@ void HappensBefore::atomic_write(const Event& event, const AtomicOperation& atom
   if (reaches_device(atomic.scope)) release(device_chains_, atomic.address, event, group.fenced);
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -9,7 +9,7 @@
 #include <span>
 #include "emulator/abi/memory_order.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 /// Something that a work-item did. Times come from one clock, which moves on at each synchronising operation.
 struct Event {
@@ -139,4 +139,4 @@ class HappensBefore {
   std::uint64_t last_chain_ = 0;
 };
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -5,7 +5,7 @@
 
 #include "emulator/runtime/state/group.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 constexpr std::uint64_t kWord = AccessHistory::kWord;
@@ -176,4 +176,4 @@ void calls::record_fence(GroupState* state, std::uint32_t item, std::uint32_t fl
                                          static_cast<Scope>(scope));
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -9,7 +9,7 @@
 #include "emulator/runtime/races/happens_before.hpp"
 #include "emulator/runtime/races/race_text.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 /// Finds every pair of source lines that race, exact to the byte. It runs on one thread, so that a racy
 /// kernel gives the same findings, and the same results, on every run.
@@ -60,4 +60,4 @@ class RaceDetector {
   std::uint64_t clock_ = 1;
 };
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -8,7 +8,7 @@
 
 #include "emulator/runtime/state/group.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 constexpr unsigned kEpochBits = 20;
@@ -227,4 +227,4 @@ std::uint32_t calls::claim_blocks(GroupState* state, const Object* object, std::
 
 void calls::suspect_race(GroupState* state) { state->group->launch().suspect_race(); }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -5,7 +5,7 @@
 
 #include "emulator/runtime/state/launch_state.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 /// The quick first step of race detection, which runs on all threads. It knows only barriers, and never
 /// misses a race; what it suspects, the exact detector settles in a second run. For that it can undo a
@@ -62,4 +62,4 @@ class RaceScreen {
 void forget_local_accesses(const GroupState& state, std::uint32_t item, std::uint64_t start,
                            std::uint64_t size);
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

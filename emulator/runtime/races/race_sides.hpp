@@ -7,7 +7,7 @@
 #include "emulator/runtime/state/work_item.hpp"
 #include "model/findings/finding.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 /// One of the two accesses of a race, in terms that hold for any order of the work-items.
 struct RaceSide {
@@ -41,4 +41,4 @@ class RaceSides {
   std::map<std::tuple<SourceLocation, SourceLocation, Severity>, Pair> pairs_;
 };
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -11,7 +11,7 @@
 #include "emulator/runtime/state/terms.hpp"
 #include "model/findings/finding_text.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 WorkItem who_made(const Record& access) {
@@ -120,4 +120,4 @@ void report_race(Group& group, const Race& race, const LastBarrier& barrier) {
   group.faults.record(FindingKind::DataRace, own.site, who_made(race.later), describe_first, variant);
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -3,7 +3,7 @@
 #include "emulator/abi/abi.hpp"
 #include "emulator/runtime/races/access_history.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 struct Race {
   Record earlier;
@@ -23,4 +23,4 @@ struct LastBarrier {
 /// Reports the race at its write, with the other access and what is missing between them.
 void report_race(Group& group, const Race& race, const LastBarrier& barrier);
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -15,7 +15,7 @@
 #include "emulator/runtime/state/permutation.hpp"
 #include "model/support/stopwatch.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 // Groups alive at once: more than the largest GPUs hold, within a bound on memory.
@@ -207,4 +207,4 @@ std::uint64_t max_live_groups(const LaunchState& launch) {
 
 Outcome run_groups(const LaunchState& launch, ThreadPool& pool) { return Scheduler(launch, pool).run(); }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

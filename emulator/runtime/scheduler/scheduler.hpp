@@ -3,7 +3,7 @@
 #include "emulator/runtime/scheduler/thread_pool.hpp"
 #include "emulator/runtime/state/launch_state.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 /// How many groups may be under way at once, while some wait for others.
 std::uint64_t max_live_groups(const LaunchState& launch);
@@ -11,4 +11,4 @@ std::uint64_t max_live_groups(const LaunchState& launch);
 /// Runs all groups of the launch. Fills in the outcome's output, findings and `completed`.
 Outcome run_groups(const LaunchState& launch, ThreadPool& pool);
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

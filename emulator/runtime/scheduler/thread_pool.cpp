@@ -8,7 +8,7 @@
 #include "model/support/cores.hpp"
 #include "model/support/stopwatch.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 /// A forked child has none of the threads, though the condition variables still count them as waiting.
@@ -91,4 +91,4 @@ void ThreadPool::run(unsigned threads, const std::function<void()>& work) {
   if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -7,7 +7,7 @@
 #include <thread>
 #include <vector>
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 /// Threads that are started when first needed and then kept.
 class ThreadPool {
@@ -40,4 +40,4 @@ class ThreadPool {
   std::vector<std::thread> helpers_;
 };
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -6,7 +6,7 @@
 #include <bit>
 #include <cmath>
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 double square_root(double value, Rounding rounding) {
@@ -48,4 +48,4 @@ double calls::round_double(std::uint32_t operation, std::uint32_t rounding, doub
   return result.isNaN() ? nan_from({b, c, a}) : result.convertToDouble();
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -2,7 +2,7 @@
 
 #include "emulator/runtime/state/group.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 void calls::keep_bytes(GroupState* state, const Object* object, std::uint64_t offset, std::uint64_t size) {
   state->group->observer->keep({object, offset, size});
@@ -19,4 +19,4 @@ void calls::descend(GroupState* state, std::uint32_t item, std::uint32_t call) {
 
 void calls::ascend(GroupState* state, std::uint32_t item) { state->group->observer->ascend(item); }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

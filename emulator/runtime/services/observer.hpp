@@ -2,7 +2,7 @@
 
 #include "emulator/runtime/definedness/origins.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 /// Is told what a group does while it runs a kernel that was compiled for stepping.
 class GroupObserver {
@@ -30,4 +30,4 @@ void descend(GroupState* state, std::uint32_t item, std::uint32_t call);
 void ascend(GroupState* state, std::uint32_t item);
 
 }  // namespace calls
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -8,7 +8,7 @@
 #include "emulator/runtime/services/print_format.hpp"
 #include "emulator/runtime/state/group.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 constexpr std::uint64_t kMaxPrintedBytes = 16 << 20;
@@ -107,4 +107,4 @@ void calls::fail_assertion(GroupState* state, std::uint32_t item, std::uint32_t 
   });
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

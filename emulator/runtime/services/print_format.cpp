@@ -5,7 +5,7 @@
 #include <cstdio>
 #include <utility>
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 constexpr std::size_t kMaxWidthDigits = 4;
@@ -150,4 +150,4 @@ bool format_print(std::string_view format, PrintArguments arguments, std::string
   return valid;
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -9,7 +9,7 @@
 #include <vector>
 #include "emulator/abi/kernel_layout.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 struct PrintArguments {
   std::span<const PrintOperand> operands;
@@ -24,4 +24,4 @@ std::vector<PrintOperand> operands_of_format(std::string_view format);
 /// copied as it stands, and makes the result false.
 bool format_print(std::string_view format, PrintArguments arguments, std::string& text);
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

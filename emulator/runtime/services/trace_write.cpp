@@ -2,7 +2,7 @@
 
 #include "emulator/runtime/state/group.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 void calls::trace_write(GroupState* state, std::uint32_t item, std::uint32_t site, const Object* object,
                         std::uint64_t offset, std::uint64_t size) {
@@ -23,4 +23,4 @@ void calls::trace_write(GroupState* state, std::uint32_t item, std::uint32_t sit
   }
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

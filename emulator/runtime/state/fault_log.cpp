@@ -5,7 +5,7 @@
 #include <utility>
 #include "model/findings/finding_text.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 Size3 global_id(const LaunchState& launch, WorkItem who) {
   const Size3 group = unflatten(who.group, launch.num_groups);
@@ -72,4 +72,4 @@ std::vector<Finding> FaultLog::findings() const {
   return findings;
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -10,7 +10,7 @@
 #include "emulator/runtime/state/work_item.hpp"
 #include "model/findings/finding.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 Size3 global_id(const LaunchState& launch, WorkItem who);
 /// "work-item 1000", by its global id, or "thread 232", by its index in its block.
@@ -70,4 +70,4 @@ class FaultLog {
   std::unordered_map<std::uint64_t, Tally> tallies_;
 };
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -10,7 +10,7 @@
 #include "emulator/runtime/state/permutation.hpp"
 #include "emulator/runtime/sync/sub_groups.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 /// How often a group's spinning work-items are resumed before the group gives up its thread.
@@ -270,4 +270,4 @@ const Object* calls::find_object(const GroupState* state, std::uint64_t address)
   return &state->group->launch().find_object(address);
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

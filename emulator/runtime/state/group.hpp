@@ -14,7 +14,7 @@
 #include "emulator/runtime/sync/collectives.hpp"
 #include "emulator/runtime/sync/thread_copies.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 class GroupObserver;
 
@@ -123,4 +123,4 @@ class alignas(kObjectAlignment) Group {
   bool running_ = false;
 };
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

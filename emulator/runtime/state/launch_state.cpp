@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 Object own_object(std::uint64_t address, Space space, std::uint64_t size, std::uint64_t arena_offset,
@@ -105,4 +105,4 @@ const Object& LaunchState::find_object(std::uint64_t address) const {
   return objects[exists ? id : 0];
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

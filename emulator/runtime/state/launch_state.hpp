@@ -10,7 +10,7 @@
 #include "emulator/runtime/memory/device_memory.hpp"
 #include "model/backend/backend.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 class DeviceHeap;
 class RaceDetector;
@@ -75,4 +75,4 @@ struct LaunchState {
   mutable std::vector<std::atomic<std::uint64_t>> block_runs;
 };
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -5,7 +5,7 @@
 
 #include "model/data/contents.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 /// A seeded permutation of 0 to size - 1 that takes no memory, since a launch may have billions of groups.
 class Shuffle {
@@ -32,4 +32,4 @@ class Shuffle {
   unsigned half_bits_;
 };
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

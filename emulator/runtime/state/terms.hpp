@@ -4,7 +4,7 @@
 
 #include "model/types/signature.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 /// The words that a kernel's author uses.
 struct Terms {
@@ -16,4 +16,4 @@ constexpr Terms terms_of(Api api) {
   return api == Api::Cuda ? Terms{"thread", "block"} : Terms{"work-item", "group"};
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

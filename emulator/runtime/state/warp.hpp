@@ -7,7 +7,7 @@
 #include "emulator/abi/kernel_layout.hpp"
 #include "emulator/runtime/state/warp_words.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 /// Calls `visit` with each lane of the mask, lowest first.
 template <class Visit>
@@ -45,4 +45,4 @@ struct Warp {
   }
 };
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -4,7 +4,7 @@
 
 #include "emulator/abi/meeting.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 /// One warp's part of the rows that meeting.hpp describes.
 class WarpWords {
@@ -35,4 +35,4 @@ class WarpWords {
   bool tracks_definedness_;
 };
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

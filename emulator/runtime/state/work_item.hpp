@@ -3,7 +3,7 @@
 #include <compare>
 #include <cstdint>
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 /// A work-item, by its group's index in the launch and its own in the group.
 struct WorkItem {
@@ -13,4 +13,4 @@ struct WorkItem {
   auto operator<=>(const WorkItem&) const = default;
 };
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -8,7 +8,7 @@
 #include "emulator/runtime/races/race_detector.hpp"
 #include "emulator/runtime/state/group.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 /// What a thread asks of a barrier.
@@ -184,4 +184,4 @@ bool BlockBarriers::pass(Group& group, std::span<std::uint32_t> released) {
   return true;
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

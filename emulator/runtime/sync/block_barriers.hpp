@@ -7,7 +7,7 @@
 
 #include "emulator/runtime/state/warp.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 class Group;
 
@@ -39,4 +39,4 @@ class BlockBarriers {
   std::uint32_t waiting_ = 0;
 };
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -6,7 +6,7 @@
 #include "emulator/runtime/sync/full_shuffles.hpp"
 #include "emulator/runtime/sync/warp_meetings.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 /// A CUDA block has at most 1,024 threads.
@@ -58,4 +58,4 @@ BlockScheduler::Progress BlockScheduler::advance(Group& group) {
   return resume(group, released) ? Progress::Moved : Progress::Stuck;
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

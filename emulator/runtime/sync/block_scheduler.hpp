@@ -2,7 +2,7 @@
 
 #include "emulator/runtime/sync/block_barriers.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 /// Moves on a CUDA block whose threads stand at meetings, or at different places.
 class BlockScheduler {
@@ -16,4 +16,4 @@ class BlockScheduler {
   BlockBarriers barriers_;
 };
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

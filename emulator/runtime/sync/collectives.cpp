@@ -11,7 +11,7 @@
 #include "emulator/runtime/state/group.hpp"
 #include "model/types/number.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 /// The work-items that make a call together.
@@ -180,4 +180,4 @@ void Collectives::check_all_awaited(Group& group) const {
   }
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -5,7 +5,7 @@
 
 #include "emulator/runtime/sync/group_copy.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 /// Carries out a reduction, scan or broadcast among these work-items, which all stand at `stop`.
 void exchange_values(Group& group, const StopPoint& stop, std::uint32_t first_item, std::uint32_t end_item);
@@ -48,4 +48,4 @@ class Collectives {
   std::uint64_t last_event_ = 0;
 };
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

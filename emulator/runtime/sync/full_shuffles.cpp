@@ -6,7 +6,7 @@
 #include <immintrin.h>
 #endif
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 using Permute = void (*)(const std::uint32_t* values, const std::uint32_t* sources, std::uint32_t* results);
@@ -75,4 +75,4 @@ bool shuffle_full_warps(const WarpWords& first, std::uint32_t warps) {
   return shuffle_with<permute_by_lane>(first, warps);
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -11,7 +11,7 @@
 #include "emulator/runtime/state/group.hpp"
 #include "model/types/number.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 /// One side of a copy, with the elements of it that may be touched.
@@ -138,4 +138,4 @@ GroupCopy::GroupCopy(Group& group, const CopyRequest& copy, std::uint32_t slot)
   }
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

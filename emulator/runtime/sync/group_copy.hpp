@@ -5,7 +5,7 @@
 
 #include "emulator/runtime/definedness/origins.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 struct CopyRequest {
   struct Side {
@@ -49,4 +49,4 @@ class GroupCopy {
   std::vector<Touch> touches_;  ///< For the screen.
 };
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -5,7 +5,7 @@
 #include "emulator/runtime/state/group.hpp"
 #include "emulator/runtime/sync/warp_operations.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 std::uint32_t size_of(const Group& group, const Warp& warp) {
@@ -55,4 +55,4 @@ bool report_split_sub_groups(Group& group) {
   return reported;
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -1,6 +1,6 @@
 #pragma once
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 class Group;
 
@@ -12,4 +12,4 @@ bool advance_sub_groups(Group& group);
 /// Nothing can move. Reports the sub-group calls that only some work-items reach, if there are any.
 bool report_split_sub_groups(Group& group);
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -6,7 +6,7 @@
 #include "emulator/runtime/races/race_screen.hpp"
 #include "emulator/runtime/state/group.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 /// With more in flight, a thread's copies are left to the exact detector.
@@ -85,4 +85,4 @@ void calls::await_copies(GroupState* state, std::uint32_t item, std::uint32_t /*
   state->group->copies.await(*state->group, item, batches_left);
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -5,7 +5,7 @@
 
 #include "emulator/runtime/definedness/origins.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 /// The cp.async copies of a block's threads. Their data moves at once, but to the race checks they are in
 /// flight until their thread has waited for them.
@@ -38,4 +38,4 @@ class ThreadCopies {
   std::vector<Thread> threads_;  ///< Empty until one copies.
 };
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

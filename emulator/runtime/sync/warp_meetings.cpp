@@ -7,7 +7,7 @@
 #include "emulator/runtime/state/group.hpp"
 #include "emulator/runtime/sync/warp_operations.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 bool can_meet(const StopPoint& a, const StopPoint& b) {
@@ -72,4 +72,4 @@ std::uint32_t meet_in_warp(Group& group, const Warp& warp) {
   return hindmost.second;
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

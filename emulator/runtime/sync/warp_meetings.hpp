@@ -2,11 +2,11 @@
 
 #include "emulator/runtime/state/warp.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 class Group;
 
 /// Carries out the warp's meetings for which all lanes have arrived. Returns the lanes that may go on.
 std::uint32_t meet_in_warp(Group& group, const Warp& warp);
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

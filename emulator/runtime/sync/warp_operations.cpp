@@ -8,7 +8,7 @@
 #include "emulator/runtime/state/group.hpp"
 #include "emulator/runtime/sync/full_shuffles.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 void give(WarpWords::Lanes row, std::uint32_t lanes, std::uint32_t value) {
@@ -173,4 +173,4 @@ void give_zeros(const Warp& warp, const StopPoint& stop, std::uint32_t lanes) {
   }
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

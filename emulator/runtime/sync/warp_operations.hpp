@@ -2,7 +2,7 @@
 
 #include "emulator/runtime/state/warp.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 class Group;
 
@@ -12,4 +12,4 @@ void perform_warp_operation(Group& group, const Warp& warp, const StopPoint& sto
 /// Gives the lanes zeros, after a misuse has been reported.
 void give_zeros(const Warp& warp, const StopPoint& stop, std::uint32_t lanes);
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

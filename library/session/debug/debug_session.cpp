@@ -4,7 +4,7 @@
 
 #include "emulator/emulator.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 DebugSession::DebugSession(LaunchPlan plan, const BackendOptions& options, Suppressions suppressions,
                            Printer print)
@@ -37,4 +37,4 @@ bool DebugSession::has_seen_error() const {
          std::ranges::count(debugger_->findings(), Severity::Error, &Finding::severity) != 0;
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

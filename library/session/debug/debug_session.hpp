@@ -3,7 +3,7 @@
 #include "emulator/debugger/debugger.hpp"
 #include "library/session/run/plan_run.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 namespace debug = emulator::debug;
 
@@ -41,4 +41,4 @@ class DebugSession {
   bool has_mismatched_ = false;
 };
 
-}  // namespace kernscope
+}  // namespace kernscope::core

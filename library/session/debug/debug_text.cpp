@@ -9,7 +9,7 @@
 #include "model/findings/finding_text.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 namespace {
 
 constexpr auto kFilters = std::to_array<std::string_view>({"workitem", "group", "block", "thread"});
@@ -161,4 +161,4 @@ std::string clauses_text(const debug::BreakpointRequest& request) {
   return std::string(trimmed(text));
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -3,7 +3,7 @@
 #include "library/session/debug/debug_session.hpp"
 
 // Words for the debugger's state, which all its views share. Users' text is as it was written.
-namespace kernscope {
+namespace kernscope::core {
 
 inline constexpr std::string_view kNoMoreRaces = "From here on, races are not looked for in this launch.";
 
@@ -32,4 +32,4 @@ debug::BreakpointRequest with_clauses(debug::BreakpointRequest request, std::str
 /// What that would read.
 std::string clauses_text(const debug::BreakpointRequest& request);
 
-}  // namespace kernscope
+}  // namespace kernscope::core

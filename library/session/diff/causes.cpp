@@ -8,7 +8,7 @@
 
 #include "model/support/text.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 namespace {
 
 using emulator::Flushing;
@@ -295,4 +295,4 @@ Explanation find_cause(Trials& trials, std::size_t difference, const std::vector
           evidence.where,  evidence.finding};
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -8,7 +8,7 @@
 #include "library/session/run/never_written.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 namespace {
 
 class Differ {
@@ -143,4 +143,4 @@ void compare_runs(PlanRun& first, Reference& reference, const DiffOptions& optio
   Differ(first, reference, options).run(report);
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

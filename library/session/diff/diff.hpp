@@ -4,7 +4,7 @@
 
 #include "library/session/diff/reference.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 struct DiffOptions {
   RunSetup first;                      ///< How the first side was run.
@@ -16,4 +16,4 @@ struct DiffOptions {
 /// Compares every buffer of a finished run with the reference's.
 void compare_runs(PlanRun& first, Reference& reference, const DiffOptions& options, Report& report);
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -2,7 +2,7 @@
 
 #include "model/support/language.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 namespace {
 
 class LiveReference final : public Reference {
@@ -67,4 +67,4 @@ std::vector<LaunchSummary> summaries_of(const RecordedRun& run, const LaunchPlan
   return summaries;
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -6,7 +6,7 @@
 #include "library/session/run/run_setup.hpp"
 #include "model/recording/recording.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 /// The side of a diff whose values count as the expected ones.
 class Reference {
@@ -28,4 +28,4 @@ std::unique_ptr<Reference> recorded_reference(const RecordedRun& run);
 /// The recorded launches, as a report lists those that ran.
 std::vector<LaunchSummary> summaries_of(const RecordedRun& run, const LaunchPlan& plan);
 
-}  // namespace kernscope
+}  // namespace kernscope::core

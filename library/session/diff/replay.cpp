@@ -5,7 +5,7 @@
 #include "library/session/diff/causes.hpp"
 #include "library/session/run/never_written.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 namespace {
 
 class Lockstep {
@@ -139,4 +139,4 @@ void explain_launches(const Replay& replay, std::vector<Explanation>& found) {
   if (found.empty()) Lockstep(replay, true).run(found);
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -7,7 +7,7 @@
 #include "library/session/diff/diff.hpp"
 
 // Further runs of a plan, to learn where a difference comes from.
-namespace kernscope {
+namespace kernscope::core {
 
 /// The run's back end is the emulator.
 inline emulator::Emulator& emulator_of(const PlanRun& run) {
@@ -35,4 +35,4 @@ struct Replay {
 /// in launch order, so that an exception loses nothing.
 void explain_launches(const Replay& replay, std::vector<Explanation>& found);
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -9,7 +9,7 @@
 #include "model/support/stopwatch.hpp"
 #include "model/types/number.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 namespace {
 
 constexpr std::uint64_t kSampleSize = 4096;
@@ -115,4 +115,4 @@ const Trial& Trials::run(std::size_t difference, const emulator::Variation& vari
   return done_[key][difference];
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

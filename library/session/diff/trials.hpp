@@ -8,7 +8,7 @@
 #include "library/session/run/run_setup.hpp"
 #include "model/support/bit_set.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 struct Side {
   std::string name;
@@ -72,4 +72,4 @@ class Trials {
   std::map<Key, std::vector<Trial>> done_;
 };
 
-}  // namespace kernscope
+}  // namespace kernscope::core

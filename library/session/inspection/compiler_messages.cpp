@@ -4,7 +4,7 @@
 
 #include "model/support/text.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 namespace {
 
 /// Takes ":12" or "(12" from the end of the text.
@@ -46,4 +46,4 @@ std::vector<CompilerMessage> messages_in(std::string_view log) {
   return messages;
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -5,7 +5,7 @@
 
 #include "model/findings/finding.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 struct CompilerMessage {
   SourceLocation where;
@@ -16,4 +16,4 @@ struct CompilerMessage {
 /// The errors and warnings in a log of Clang's or NVRTC's that have a place.
 std::vector<CompilerMessage> messages_in(std::string_view log);
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -7,7 +7,7 @@
 #include "library/session/debug/debug_text.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 namespace {
 
 using Reason = debug::Stop::Reason;
@@ -200,4 +200,4 @@ debug::Stop Inspection::go_to_last_write(const Element& element) const {
   return debugger().go_to(history.writes.back());
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

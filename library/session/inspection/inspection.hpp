@@ -6,7 +6,7 @@
 #include "library/session/debug/debug_session.hpp"
 #include "model/view/plane.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 struct ValueNode {
   debug::Value value;
@@ -109,4 +109,4 @@ class Inspection {
   Plane::Choice last_choice_;
 };
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -9,7 +9,7 @@
 #include "model/plan/bind_arguments.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 namespace {
 
 std::string argument_text(const PlannedArgument& argument) {
@@ -103,4 +103,4 @@ Fit check_fit(const LaunchPlan& plan, std::size_t launch, const KernelSignature&
   return fit;
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

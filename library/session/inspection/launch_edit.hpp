@@ -2,7 +2,7 @@
 
 #include "model/plan/launch_plan.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 /// A launch's sizes and arguments as a form shows them.
 struct LaunchFields {
@@ -35,4 +35,4 @@ struct Fit {
 Fit check_fit(const LaunchPlan& plan, std::size_t launch, const KernelSignature& kernel,
               const LaunchFields& fields, const DeviceLimits& limits);
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -9,7 +9,7 @@
 #include "library/session/run/stored_buffers.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 namespace {
 
 std::unique_ptr<PlanRun> run_to_end(const RunSetup& setup, const LaunchPlan& plan) {
@@ -113,4 +113,4 @@ SideBySide compare_side_by_side(const LaunchPlan& plan, const std::string& again
   return result;
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

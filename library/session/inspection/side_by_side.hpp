@@ -5,7 +5,7 @@
 #include "model/support/bit_set.hpp"
 #include "model/view/plane.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 struct ComparedBuffer {
   BufferComparison comparison;
@@ -32,4 +32,4 @@ std::string verdict_text(const BufferComparison& comparison);
 SideBySide compare_side_by_side(const LaunchPlan& plan, const std::string& against,
                                 const std::optional<Tolerance>& tolerance, RunControl& control);
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -3,7 +3,7 @@
 #include "library/session/run/backends.hpp"
 #include "library/session/run/plan_run.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 std::vector<TimeSpan> record_timeline(const LaunchPlan& plan, const std::string& backend,
                                       RunControl& control) {
@@ -14,4 +14,4 @@ std::vector<TimeSpan> record_timeline(const LaunchPlan& plan, const std::string&
   return log.spans();
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

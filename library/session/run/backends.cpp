@@ -8,7 +8,7 @@
 #include "model/languages/stencil/reference_backend.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 namespace {
 
 struct DeviceName {
@@ -76,4 +76,4 @@ std::vector<KernelSignature> read_signatures(const ProgramSource& source) {
   return emulator::read_signatures(source);
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

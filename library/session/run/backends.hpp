@@ -6,7 +6,7 @@
 
 #include "model/backend/backend.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 /// "emulator", "opencl[:N]", "cuda[:N]" or, for stencils, "reference". Throws InputError for another name,
 /// and BackendError if it is missing.
@@ -30,4 +30,4 @@ DeviceList list_devices(Api api, const WorkerRoute& route);
 /// The kernels of a source, without a back end.
 std::vector<KernelSignature> read_signatures(const ProgramSource& source);
 
-}  // namespace kernscope
+}  // namespace kernscope::core

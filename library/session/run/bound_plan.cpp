@@ -9,7 +9,7 @@
 #include "model/support/language.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 namespace {
 
 bool has_unresolved_type(const KernelSignature& kernel) {
@@ -69,4 +69,4 @@ BoundLaunch bind_launch(const PlannedLaunch& planned, const LaunchPlan& plan, co
           std::move(bound.warnings)};
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

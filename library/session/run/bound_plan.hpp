@@ -6,7 +6,7 @@
 
 #include "model/plan/launch_plan.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 /// A device's kernels get the parameters that only our own front end knows.
 BuiltProgram build_source(const ProgramSource& source, Backend& backend);
@@ -27,4 +27,4 @@ struct BoundLaunch {
 BoundLaunch bind_launch(const PlannedLaunch& planned, const LaunchPlan& plan, const BuiltProgram& program,
                         const std::map<std::string, BufferHandle>& buffers);
 
-}  // namespace kernscope
+}  // namespace kernscope::core

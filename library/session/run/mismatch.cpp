@@ -9,7 +9,7 @@
 #include "model/support/text.hpp"
 #include "model/types/number.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 namespace {
 
 std::string value_at(const Array& array, std::uint64_t component) {
@@ -137,4 +137,4 @@ Finding describe_mismatch(const BufferComparison& comparison, const LaunchPlan& 
   return finding;
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

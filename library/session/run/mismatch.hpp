@@ -7,7 +7,7 @@
 #include "model/plan/launch_plan.hpp"
 #include "model/report/report.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 /// Compares, and describes the worst values.
 BufferComparison compare_buffer(const LaunchPlan& plan, const PlannedBuffer& buffer, const Array& got,
@@ -28,4 +28,4 @@ std::optional<Finding> describe_never_written(const PlannedBuffer& buffer, const
                                               std::span<const std::byte> written,
                                               const SourceLocation& where);
 
-}  // namespace kernscope
+}  // namespace kernscope::core

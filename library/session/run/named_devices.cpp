@@ -8,7 +8,7 @@
 #include "model/support/files.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 Profile profile_of(const DeviceInfo& device) {
   Profile profile{device.name, device.description, "reported by the device, with driver " + device.driver};
@@ -52,4 +52,4 @@ DeviceLimits limits_for(const Profile& profile, Api api) {
                                api == Api::Cuda ? "CUDA" : "OpenCL"));
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

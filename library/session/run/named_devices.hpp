@@ -7,7 +7,7 @@
 #include "model/limits/profile.hpp"
 
 // A device's name is a back end's, a profile's, or the path of a profile.
-namespace kernscope {
+namespace kernscope::core {
 
 struct ProfileList {
   std::vector<Profile> profiles;      ///< The user's own, then the built-in ones that those do not hide.
@@ -23,4 +23,4 @@ Profile find_profile(const std::string& name, const BackendOptions& options = {}
 /// Throws InputError if the profile has none for this API.
 DeviceLimits limits_for(const Profile& profile, Api api);
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-namespace kernscope {
+namespace kernscope::core {
 namespace {
 
 template <class Word>
@@ -48,4 +48,4 @@ std::uint64_t leave_out(Array& got, const Array& expected, std::span<const std::
   }
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

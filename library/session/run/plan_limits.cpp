@@ -15,7 +15,7 @@
 #include "model/support/language.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 namespace {
 
 class PlanLimits {
@@ -151,4 +151,4 @@ void check_plan_limits(const LaunchPlan& plan, const std::vector<std::string>& d
   for (const std::string& device : devices) limits.check(device);
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

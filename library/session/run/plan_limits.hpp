@@ -6,7 +6,7 @@
 #include "model/plan/launch_plan.hpp"
 #include "model/report/report.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 /// Throws InputError if the arguments do not suit the kernel.
 std::vector<LimitCheck> check_launch_limits(const LaunchPlan& plan, const PlannedLaunch& launch,
@@ -17,4 +17,4 @@ std::vector<LimitCheck> check_launch_limits(const LaunchPlan& plan, const Planne
 void check_plan_limits(const LaunchPlan& plan, const std::vector<std::string>& devices,
                        const BackendOptions& options, Report& report);
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -16,7 +16,7 @@
 #include "model/support/output_guard.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 namespace {
 
 constexpr std::uint64_t kFillBytes = 1 << 20;
@@ -188,4 +188,4 @@ void PlanRun::save(const std::filesystem::path& folder) {
   for (const PlannedBuffer& buffer : plan_.buffers) write_npy(folder / (buffer.name + ".npy"), read(buffer));
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -11,7 +11,7 @@
 #include "model/findings/suppressions.hpp"
 #include "model/report/report.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 /// One run of a plan, on a back end of its own.
 class PlanRun {
@@ -76,4 +76,4 @@ class PlanRun {
   std::vector<BoundLaunch> launches_;
 };
 
-}  // namespace kernscope
+}  // namespace kernscope::core

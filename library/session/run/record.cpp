@@ -1,6 +1,6 @@
 #include "library/session/run/record.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 std::optional<RecordedRun> record(PlanRun& run, Report& report, const PlanRun::Observer& observer) {
   const LaunchPlan& plan = run.plan();
@@ -25,4 +25,4 @@ std::optional<RecordedRun> record(PlanRun& run, Report& report, const PlanRun::O
   return recorded;
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -8,7 +8,7 @@
 #include "model/backend/time_limit.hpp"
 #include "model/support/language.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 RunSetup RunSetup::checked() const {
   RunSetup setup{"emulator", options, timeout};
@@ -55,4 +55,4 @@ std::vector<Finding> RunSetup::step(PlanRun& run, std::size_t launch) const {
   return std::move(report.findings);
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -6,7 +6,7 @@
 
 #include "library/session/run/plan_run.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 /// What it takes to run a plan again, launch by launch.
 struct RunSetup {
@@ -30,4 +30,4 @@ struct RunSetup {
   std::vector<Finding> step(PlanRun& run, std::size_t launch) const;
 };
 
-}  // namespace kernscope
+}  // namespace kernscope::core

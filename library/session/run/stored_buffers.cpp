@@ -6,7 +6,7 @@
 #include "model/launch_file/launch_file.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 StoredBuffers buffers_of(PlanRun& run) {
   return {names_of(run.plan().buffers), [&run](const std::string& name) {
@@ -52,4 +52,4 @@ std::optional<LaunchPlan> find_plan(const Recording& recording, const RecordedRu
   return std::nullopt;
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -6,7 +6,7 @@
 #include "model/recording/recording.hpp"
 #include "model/view/buffer_contents.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 /// Buffers as they stand at one moment, wherever they come from.
 struct StoredBuffers {
@@ -25,4 +25,4 @@ StoredBuffers buffers_of(const RecordedRun& run, std::size_t launches);
 /// The run's launch file, if it lies unchanged in the working folder, the recording's or the one above that.
 std::optional<LaunchPlan> find_plan(const Recording& recording, const RecordedRun& run);
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -16,7 +16,7 @@
 
 #include "model/support/error.hpp"
 
-namespace kernscope::cuda {
+namespace kernscope::core::cuda {
 namespace {
 
 constexpr std::string_view kFatbinMagic = "\x50\xed\x55\xba";
@@ -162,4 +162,4 @@ std::optional<std::string> ptx_in(std::string_view image, unsigned architecture)
   return std::string(image.substr(0, image.find('\0')));
 }
 
-}  // namespace kernscope::cuda
+}  // namespace kernscope::core::cuda

@@ -11,7 +11,7 @@
 #include "model/source/included_files.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope::cuda {
+namespace kernscope::core::cuda {
 namespace {
 
 bool mentions(std::string_view text, std::initializer_list<std::string_view> parts) {
@@ -117,4 +117,4 @@ NvrtcOutput compile(const ProgramSource& source) {
   return output;
 }
 
-}  // namespace kernscope::cuda
+}  // namespace kernscope::core::cuda

@@ -3,10 +3,10 @@
 #include "model/backend/backend.hpp"
 #include "model/languages/cuda/nvrtc.hpp"
 
-namespace kernscope::cuda {
+namespace kernscope::core::cuda {
 
 /// Compiles CUDA C++ as nvcc would its device code. A requested template instance that does not exist is left
 /// out. Throws CompileError.
 NvrtcOutput compile(const ProgramSource& source);
 
-}  // namespace kernscope::cuda
+}  // namespace kernscope::core::cuda

@@ -10,7 +10,7 @@
 #include "model/support/exhaustion.hpp"
 #include "model/support/shared_library.hpp"
 
-namespace kernscope::cuda {
+namespace kernscope::core::cuda {
 namespace {
 
 namespace fs = std::filesystem;
@@ -195,4 +195,4 @@ bool has_nvrtc() {
   return true;
 }
 
-}  // namespace kernscope::cuda
+}  // namespace kernscope::core::cuda

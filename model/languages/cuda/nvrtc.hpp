@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-namespace kernscope::cuda {
+namespace kernscope::core::cuda {
 
 struct NvrtcInput {
   std::string path;
@@ -27,4 +27,4 @@ NvrtcOutput run_nvrtc(const NvrtcInput& input);
 
 bool has_nvrtc();
 
-}  // namespace kernscope::cuda
+}  // namespace kernscope::core::cuda

@@ -14,7 +14,7 @@
 #include "model/support/language.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope::cuda {
+namespace kernscope::core::cuda {
 namespace {
 
 namespace fs = std::filesystem;
@@ -101,4 +101,4 @@ PtxProgram load_program(const ProgramSource& source) {
   return program;
 }
 
-}  // namespace kernscope::cuda
+}  // namespace kernscope::core::cuda

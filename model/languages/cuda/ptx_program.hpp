@@ -7,7 +7,7 @@
 #include "model/backend/backend.hpp"
 #include "model/languages/ptx/syntax.hpp"
 
-namespace kernscope::cuda {
+namespace kernscope::core::cuda {
 
 /// The constant variable that holds %envreg0 to %envreg31, if a module reads any.
 inline constexpr std::string_view kEnvironmentSymbol = "(environment registers)";
@@ -31,4 +31,4 @@ std::string source_name(std::string_view symbol);
 /// Whether a `.file` is one of the toolkit's or the system's, on whichever machine the PTX was made.
 bool is_system_header(std::string_view path);
 
-}  // namespace kernscope::cuda
+}  // namespace kernscope::core::cuda

@@ -8,7 +8,7 @@
 #include "model/languages/cuda/ptx_program.hpp"
 #include "model/source/names.hpp"
 
-namespace kernscope::cuda {
+namespace kernscope::core::cuda {
 namespace {
 
 using ptx::Type;
@@ -175,4 +175,4 @@ std::vector<KernelSignature> signatures_of(const ptx::Module& module) {
   return kernels;
 }
 
-}  // namespace kernscope::cuda
+}  // namespace kernscope::core::cuda

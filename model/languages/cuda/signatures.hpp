@@ -5,9 +5,9 @@
 #include "model/languages/ptx/syntax.hpp"
 #include "model/types/signature.hpp"
 
-namespace kernscope::cuda {
+namespace kernscope::core::cuda {
 
 /// The module's kernels, each under the shortest name that no other shares.
 std::vector<KernelSignature> signatures_of(const ptx::Module& module);
 
-}  // namespace kernscope::cuda
+}  // namespace kernscope::core::cuda

@@ -4,7 +4,7 @@
 
 #include "model/support/text.hpp"
 
-namespace kernscope::cuda {
+namespace kernscope::core::cuda {
 namespace {
 
 // NVRTC declares the device's functions itself, and CCCL has the integer types and their limits.
@@ -164,4 +164,4 @@ const std::map<std::string, std::string>& standard_headers() {
   return headers;
 }
 
-}  // namespace kernscope::cuda
+}  // namespace kernscope::core::cuda

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace kernscope::cuda {
+namespace kernscope::core::cuda {
 
 /// The header with what nvcc declares without being asked.
 inline constexpr std::string_view kImplicitHeader = "__kernscope_implicit.h";
@@ -13,4 +13,4 @@ inline constexpr std::string_view kImplicitHeader = "__kernscope_implicit.h";
 /// use.
 const std::map<std::string, std::string>& standard_headers();
 
-}  // namespace kernscope::cuda
+}  // namespace kernscope::core::cuda

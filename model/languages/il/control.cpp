@@ -4,7 +4,7 @@
 
 #include "model/languages/il/instructions.hpp"
 
-namespace kernscope::il {
+namespace kernscope::core::il {
 namespace {
 
 /// Within what OpenCL compilers take.
@@ -159,4 +159,4 @@ std::vector<Finding> write_bodies(const Bodies& bodies, const Statement& end, Re
   return BodyWriter(bodies, registers).run(end);
 }
 
-}  // namespace kernscope::il
+}  // namespace kernscope::core::il

@@ -3,10 +3,10 @@
 #include "model/languages/il/flow.hpp"
 #include "model/languages/il/registers.hpp"
 
-namespace kernscope::il {
+namespace kernscope::core::il {
 
 /// Writes the main body, with a copy of each function at each of its calls: they share all registers, which
 /// so stay plain variables. Returns the warnings of unwritten registers.
 std::vector<Finding> write_bodies(const Bodies& bodies, const Statement& end, Registers& registers);
 
-}  // namespace kernscope::il
+}  // namespace kernscope::core::il

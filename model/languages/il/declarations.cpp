@@ -8,7 +8,7 @@
 #include "model/support/text.hpp"
 #include "model/types/number.hpp"
 
-namespace kernscope::il {
+namespace kernscope::core::il {
 namespace {
 
 constexpr std::int64_t kMaxBytes = 1 << 24;
@@ -212,4 +212,4 @@ Declarations read_declarations(const std::vector<Statement>& statements, const s
   return all;
 }
 
-}  // namespace kernscope::il
+}  // namespace kernscope::core::il

@@ -6,7 +6,7 @@
 
 #include "model/languages/il/statement.hpp"
 
-namespace kernscope::il {
+namespace kernscope::core::il {
 
 struct Declared {
   SourceLocation where;
@@ -35,4 +35,4 @@ struct Declarations {
 /// Checks the header too.
 Declarations read_declarations(const std::vector<Statement>& statements, const std::string& file);
 
-}  // namespace kernscope::il
+}  // namespace kernscope::core::il

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-namespace kernscope::il {
+namespace kernscope::core::il {
 namespace {
 
 struct Block {
@@ -121,4 +121,4 @@ std::int64_t label_of(const Statement& statement) {
   return static_cast<std::int32_t>(statement.integer(statement.operands.back(), INT32_MIN, UINT32_MAX));
 }
 
-}  // namespace kernscope::il
+}  // namespace kernscope::core::il

@@ -4,7 +4,7 @@
 
 #include "model/languages/il/statement.hpp"
 
-namespace kernscope::il {
+namespace kernscope::core::il {
 
 using Body = std::vector<const Statement*>;
 
@@ -20,4 +20,4 @@ Bodies split_into_bodies(const std::vector<Statement>& statements);
 /// Of a function, or of a case.
 std::int64_t label_of(const Statement& statement);
 
-}  // namespace kernscope::il
+}  // namespace kernscope::core::il

@@ -6,7 +6,7 @@
 #include "model/languages/il/opcodes.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope::il {
+namespace kernscope::core::il {
 namespace {
 
 /// The code of an id register, in which a flat id fills all lanes.
@@ -134,4 +134,4 @@ class KernelWriter {
 
 Translation generate(const ProgramSource& source) { return KernelWriter(source).run(); }
 
-}  // namespace kernscope::il
+}  // namespace kernscope::core::il

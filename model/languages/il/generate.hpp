@@ -6,7 +6,7 @@
 
 #include "model/backend/backend.hpp"
 
-namespace kernscope::il {
+namespace kernscope::core::il {
 
 /// A register that a launch binds. Its parameter is a pointer, which for a resource an int4 follows: the
 /// width, the height, the pitch and the components.
@@ -30,4 +30,4 @@ struct Translation {
 /// Throws InputError at the first mistake.
 Translation generate(const ProgramSource& source);
 
-}  // namespace kernscope::il
+}  // namespace kernscope::core::il

@@ -8,7 +8,7 @@
 #include "model/support/text.hpp"
 #include "model/types/number.hpp"
 
-namespace kernscope::il {
+namespace kernscope::core::il {
 namespace {
 
 class ArithmeticWriter {
@@ -169,4 +169,4 @@ std::string test_of(const Statement& statement) {
   return "TEST_" + relation;
 }
 
-}  // namespace kernscope::il
+}  // namespace kernscope::core::il

@@ -1,7 +1,7 @@
 #include "model/languages/il/instructions.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope::il {
+namespace kernscope::core::il {
 namespace {
 
 class AccessWriter {
@@ -164,4 +164,4 @@ class AccessWriter {
 
 void write_memory_access(Registers& registers) { AccessWriter(registers).run(); }
 
-}  // namespace kernscope::il
+}  // namespace kernscope::core::il

@@ -7,7 +7,7 @@
 
 #include "model/support/text.hpp"
 
-namespace kernscope::il {
+namespace kernscope::core::il {
 namespace {
 
 using enum Arithmetic::Reads;
@@ -200,4 +200,4 @@ const Arithmetic& arithmetic_of(std::string_view opcode) { return *find_named(kA
 
 std::string_view macros() { return kMacros; }
 
-}  // namespace kernscope::il
+}  // namespace kernscope::core::il

@@ -5,7 +5,7 @@
 
 #include "model/languages/il/statement.hpp"
 
-namespace kernscope::il {
+namespace kernscope::core::il {
 
 /// The longest opcode that `head` starts with. Throws InputError if there is none, or it is not supported.
 std::pair<std::string, Family> find_opcode(std::string_view head);
@@ -30,4 +30,4 @@ const Arithmetic& arithmetic_of(std::string_view opcode);
 /// The macros that the instructions' code uses.
 std::string_view macros();
 
-}  // namespace kernscope::il
+}  // namespace kernscope::core::il

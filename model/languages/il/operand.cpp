@@ -6,7 +6,7 @@
 
 #include "model/support/text.hpp"
 
-namespace kernscope::il {
+namespace kernscope::core::il {
 namespace {
 
 struct Spelling {
@@ -136,4 +136,4 @@ Operand parse_destination(const Statement& statement, std::string_view text) {
   return operand;
 }
 
-}  // namespace kernscope::il
+}  // namespace kernscope::core::il

@@ -5,7 +5,7 @@
 
 #include "model/languages/il/statement.hpp"
 
-namespace kernscope::il {
+namespace kernscope::core::il {
 
 inline constexpr unsigned kLanes = 4;
 inline constexpr std::string_view kLaneNames = "xyzw";
@@ -39,4 +39,4 @@ struct Operand {
 Operand parse_source(const Statement& statement, std::string_view text);
 Operand parse_destination(const Statement& statement, std::string_view text);
 
-}  // namespace kernscope::il
+}  // namespace kernscope::core::il

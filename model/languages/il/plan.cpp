@@ -6,7 +6,7 @@
 
 #include "model/support/text.hpp"
 
-namespace kernscope::il {
+namespace kernscope::core::il {
 namespace {
 
 /// Beyond this a float cannot hold a pixel's centre.
@@ -132,4 +132,4 @@ std::vector<Socket> sockets_of(const ProgramSource& source) {
   return sockets;
 }
 
-}  // namespace kernscope::il
+}  // namespace kernscope::core::il

@@ -5,7 +5,7 @@
 #include "model/languages/il/generate.hpp"
 #include "model/languages/translation/translate.hpp"
 
-namespace kernscope::il {
+namespace kernscope::core::il {
 
 /// How a resource lies in its buffer. Sizes count elements.
 struct Layout {
@@ -32,4 +32,4 @@ void translate_plan(LaunchPlan& plan);
 
 std::vector<Socket> sockets_of(const ProgramSource& source);
 
-}  // namespace kernscope::il
+}  // namespace kernscope::core::il

@@ -4,7 +4,7 @@
 
 #include "model/support/text.hpp"
 
-namespace kernscope::il {
+namespace kernscope::core::il {
 namespace {
 
 /// A layout is the width, the height, the pitch and the components.
@@ -197,4 +197,4 @@ void Registers::flush_outputs() {
   }
 }
 
-}  // namespace kernscope::il
+}  // namespace kernscope::core::il

@@ -7,7 +7,7 @@
 #include "model/languages/il/unwritten.hpp"
 #include "model/languages/translation/code_writer.hpp"
 
-namespace kernscope::il {
+namespace kernscope::core::il {
 
 /// Makes the code that reads and writes registers, a lane at a time, and keeps track of what is used.
 class Registers {
@@ -56,4 +56,4 @@ class Registers {
 /// The code that the registers' own depends on.
 std::string_view register_macros();
 
-}  // namespace kernscope::il
+}  // namespace kernscope::core::il

@@ -8,7 +8,7 @@
 #include "model/support/text.hpp"
 #include "model/types/number.hpp"
 
-namespace kernscope::il {
+namespace kernscope::core::il {
 namespace {
 
 constexpr std::string_view kSpaces = " \t\r";
@@ -133,4 +133,4 @@ std::vector<Statement> read_statements(const ProgramSource& source) {
   return statements;
 }
 
-}  // namespace kernscope::il
+}  // namespace kernscope::core::il

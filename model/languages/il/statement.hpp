@@ -7,7 +7,7 @@
 
 #include "model/backend/backend.hpp"
 
-namespace kernscope::il {
+namespace kernscope::core::il {
 
 /// `_name` or `_name(a,b)`, after an opcode or a register.
 struct Option {
@@ -44,4 +44,4 @@ bool is_among(std::string_view word, std::string_view words);
 /// Refuses unknown and unsupported opcodes.
 std::vector<Statement> read_statements(const ProgramSource& source);
 
-}  // namespace kernscope::il
+}  // namespace kernscope::core::il

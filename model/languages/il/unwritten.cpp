@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <map>
 
-namespace kernscope::il {
+namespace kernscope::core::il {
 
 void UnwrittenReads::read(const std::string& name, char lane, const SourceLocation& where) {
   if (written_.contains({name, lane})) return;
@@ -49,4 +49,4 @@ std::vector<Finding> UnwrittenReads::warnings() const {
   return findings;
 }
 
-}  // namespace kernscope::il
+}  // namespace kernscope::core::il

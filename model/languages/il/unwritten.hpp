@@ -6,7 +6,7 @@
 
 #include "model/findings/finding.hpp"
 
-namespace kernscope::il {
+namespace kernscope::core::il {
 
 /// Finds reads of a temporary's lanes that no write can have come before. It is told of a kernel's statements
 /// in their order, with each call's body in its place.
@@ -37,4 +37,4 @@ class UnwrittenReads {
   std::vector<Read> certain_;
 };
 
-}  // namespace kernscope::il
+}  // namespace kernscope::core::il

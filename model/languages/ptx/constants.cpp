@@ -8,7 +8,7 @@
 
 #include "model/support/text.hpp"
 
-namespace kernscope::ptx {
+namespace kernscope::core::ptx {
 namespace {
 
 using Kind = Constant::Kind;
@@ -197,4 +197,4 @@ std::uint64_t read_offset(Reader& reader) {
   return reader.sees("+") || reader.sees("-") ? read_integer(reader) : 0;
 }
 
-}  // namespace kernscope::ptx
+}  // namespace kernscope::core::ptx

@@ -4,7 +4,7 @@
 
 #include "model/languages/ptx/reader.hpp"
 
-namespace kernscope::ptx {
+namespace kernscope::core::ptx {
 
 struct Constant {
   enum class Kind : std::uint8_t { Signed, Unsigned, Single, Double };
@@ -24,4 +24,4 @@ std::uint64_t read_integer(Reader& reader);
 /// The `+8`, `-8` or `+-8` after a name; 0 if there is none.
 std::uint64_t read_offset(Reader& reader);
 
-}  // namespace kernscope::ptx
+}  // namespace kernscope::core::ptx

@@ -9,7 +9,7 @@
 #include "model/languages/ptx/initialisers.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope::ptx {
+namespace kernscope::core::ptx {
 namespace {
 
 constexpr std::size_t kMaxFunctionName = 16 << 10;
@@ -181,4 +181,4 @@ void DebugDirectives::resolve() {
   }
 }
 
-}  // namespace kernscope::ptx
+}  // namespace kernscope::core::ptx

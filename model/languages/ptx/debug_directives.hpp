@@ -5,7 +5,7 @@
 
 #include "model/languages/ptx/reader.hpp"
 
-namespace kernscope::ptx {
+namespace kernscope::core::ptx {
 
 /// Reads `.file`, `.section`, `@@DWARF` and `.loc`, which may refer to labels that come later.
 class DebugDirectives {
@@ -41,4 +41,4 @@ class DebugDirectives {
   std::vector<Difference> differences_;
 };
 
-}  // namespace kernscope::ptx
+}  // namespace kernscope::core::ptx

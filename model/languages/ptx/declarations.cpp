@@ -11,7 +11,7 @@
 #include "model/languages/ptx/initialisers.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope::ptx {
+namespace kernscope::core::ptx {
 namespace {
 
 constexpr std::size_t kMaxDimensions = 32;
@@ -183,4 +183,4 @@ std::vector<Variable> read_parameters(Reader& reader) {
   return parameters;
 }
 
-}  // namespace kernscope::ptx
+}  // namespace kernscope::core::ptx

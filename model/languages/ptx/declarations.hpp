@@ -4,7 +4,7 @@
 
 #include "model/languages/ptx/reader.hpp"
 
-namespace kernscope::ptx {
+namespace kernscope::core::ptx {
 
 /// Whether the next token starts a variable's declaration.
 bool sees_declaration(const Reader& reader);
@@ -18,4 +18,4 @@ std::vector<Variable> read_parameters(Reader& reader);
 /// Skips any `.attribute(...)`, and returns whether one is `.managed`.
 bool read_attributes(Reader& reader);
 
-}  // namespace kernscope::ptx
+}  // namespace kernscope::core::ptx

@@ -5,7 +5,7 @@
 #include "model/languages/ptx/declarations.hpp"
 #include "model/languages/ptx/instructions.hpp"
 
-namespace kernscope::ptx {
+namespace kernscope::core::ptx {
 namespace {
 
 constexpr std::size_t kMaxScopeDepth = 1000;
@@ -173,4 +173,4 @@ Function read_function(Reader& reader, DebugDirectives& debug, unsigned version)
   return function;
 }
 
-}  // namespace kernscope::ptx
+}  // namespace kernscope::core::ptx

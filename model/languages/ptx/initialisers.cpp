@@ -7,7 +7,7 @@
 #include "model/languages/ptx/constants.hpp"
 #include "model/types/number.hpp"
 
-namespace kernscope::ptx {
+namespace kernscope::core::ptx {
 namespace {
 
 /// The format in which a variable of `type` holds a floating-point constant.
@@ -155,4 +155,4 @@ void read_initialiser(Reader& reader, Variable& variable) {
   InitialiserReader(reader, variable).read();
 }
 
-}  // namespace kernscope::ptx
+}  // namespace kernscope::core::ptx

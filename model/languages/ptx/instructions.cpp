@@ -2,7 +2,7 @@
 
 #include "model/languages/ptx/constants.hpp"
 
-namespace kernscope::ptx {
+namespace kernscope::core::ptx {
 namespace {
 
 using Kind = Operand::Kind;
@@ -136,4 +136,4 @@ Instruction read_instruction(Reader& reader) {
   return instruction;
 }
 
-}  // namespace kernscope::ptx
+}  // namespace kernscope::core::ptx

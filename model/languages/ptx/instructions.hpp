@@ -2,9 +2,9 @@
 
 #include "model/languages/ptx/reader.hpp"
 
-namespace kernscope::ptx {
+namespace kernscope::core::ptx {
 
 /// From the guard or opcode to the semicolon.
 Instruction read_instruction(Reader& reader);
 
-}  // namespace kernscope::ptx
+}  // namespace kernscope::core::ptx

@@ -9,7 +9,7 @@
 
 #include "model/support/text.hpp"
 
-namespace kernscope::ptx {
+namespace kernscope::core::ptx {
 namespace {
 
 bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
@@ -212,4 +212,4 @@ std::string unquoted(std::string_view literal) {
   return text;
 }
 
-}  // namespace kernscope::ptx
+}  // namespace kernscope::core::ptx

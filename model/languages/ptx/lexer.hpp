@@ -6,7 +6,7 @@
 
 #include "model/languages/ptx/syntax.hpp"
 
-namespace kernscope::ptx {
+namespace kernscope::core::ptx {
 
 struct Token {
   enum class Kind : std::uint8_t { Word, Directive, Integer, Single, Double, String, Punctuation, End };
@@ -48,4 +48,4 @@ class Lexer {
 /// A String token's characters.
 std::string unquoted(std::string_view literal);
 
-}  // namespace kernscope::ptx
+}  // namespace kernscope::core::ptx

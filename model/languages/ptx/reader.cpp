@@ -7,7 +7,7 @@
 
 #include "model/support/text.hpp"
 
-namespace kernscope::ptx {
+namespace kernscope::core::ptx {
 namespace {
 
 constexpr unsigned kMaxNesting = 200;
@@ -85,4 +85,4 @@ void Reader::fail_expected(std::string_view what) const {
                                           : fmt::format("'{}'", printable(next_.text.substr(0, 60)))));
 }
 
-}  // namespace kernscope::ptx
+}  // namespace kernscope::core::ptx

@@ -6,7 +6,7 @@
 
 #include "model/languages/ptx/lexer.hpp"
 
-namespace kernscope::ptx {
+namespace kernscope::core::ptx {
 
 /// The parser's place among the tokens, and its limits on depth and memory.
 class Reader {
@@ -55,4 +55,4 @@ class Reader {
   std::uint64_t allowance_;
 };
 
-}  // namespace kernscope::ptx
+}  // namespace kernscope::core::ptx

@@ -7,7 +7,7 @@
 #include "model/languages/ptx/declarations.hpp"
 #include "model/languages/ptx/functions.hpp"
 
-namespace kernscope::ptx {
+namespace kernscope::core::ptx {
 namespace {
 
 constexpr unsigned kNewestMajorVersion = 9;
@@ -178,4 +178,4 @@ class ModuleReader {
 
 Module parse(std::string_view text, const std::string& file) { return ModuleReader(text, file).read(); }
 
-}  // namespace kernscope::ptx
+}  // namespace kernscope::core::ptx

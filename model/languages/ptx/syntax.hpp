@@ -13,7 +13,7 @@
 #include "model/types/geometry.hpp"
 
 // A PTX module as it is written. Names are not resolved, and instructions not understood.
-namespace kernscope::ptx {
+namespace kernscope::core::ptx {
 
 struct Position {
   unsigned line = 0;
@@ -149,4 +149,4 @@ struct Module {
 /// Throws InputError with the place in `file`.
 Module parse(std::string_view text, const std::string& file);
 
-}  // namespace kernscope::ptx
+}  // namespace kernscope::core::ptx

@@ -4,7 +4,7 @@
 
 #include "model/support/text.hpp"
 
-namespace kernscope::ptx {
+namespace kernscope::core::ptx {
 namespace {
 
 struct TypeRow {
@@ -34,4 +34,4 @@ std::string_view name_of(Type type) { return kRows[static_cast<std::size_t>(type
 
 unsigned bits_of(Type type) { return kRows[static_cast<std::size_t>(type)].bits; }
 
-}  // namespace kernscope::ptx
+}  // namespace kernscope::core::ptx

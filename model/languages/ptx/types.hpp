@@ -5,7 +5,7 @@
 #include <optional>
 #include <string_view>
 
-namespace kernscope::ptx {
+namespace kernscope::core::ptx {
 
 // clang-format off
 enum class Type : std::uint8_t {
@@ -62,4 +62,4 @@ enum class StateSpace : std::uint8_t {
   Texture
 };
 
-}  // namespace kernscope::ptx
+}  // namespace kernscope::core::ptx

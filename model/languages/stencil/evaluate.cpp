@@ -8,7 +8,7 @@
 
 #include "model/support/text.hpp"
 
-namespace kernscope::stencil {
+namespace kernscope::core::stencil {
 namespace {
 
 using Kind = Expression::Kind;
@@ -172,4 +172,4 @@ Outcome evaluate(const Stencil& stencil, const Pass& pass, std::span<const std::
                                      : Evaluator<double>(stencil, pass).run(arguments, control);
 }
 
-}  // namespace kernscope::stencil
+}  // namespace kernscope::core::stencil

@@ -2,11 +2,11 @@
 
 #include "model/languages/stencil/schedule.hpp"
 
-namespace kernscope::stencil {
+namespace kernscope::core::stencil {
 
 /// Computes a pass straight from the definition, a stage at a time and with no generated code. `arguments`
 /// are the bytes for its parameters.
 Outcome evaluate(const Stencil& stencil, const Pass& pass, std::span<const std::span<std::byte>> arguments,
                  const RunControl& control);
 
-}  // namespace kernscope::stencil
+}  // namespace kernscope::core::stencil

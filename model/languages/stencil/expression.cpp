@@ -9,7 +9,7 @@
 
 #include "model/support/text.hpp"
 
-namespace kernscope::stencil {
+namespace kernscope::core::stencil {
 namespace {
 
 using Kind = Expression::Kind;
@@ -221,4 +221,4 @@ Expression parse_expression(const TomlValue& text, const Stencil& stencil, const
   return Parser(text, stencil, names, is_term).run();
 }
 
-}  // namespace kernscope::stencil
+}  // namespace kernscope::core::stencil

@@ -6,7 +6,7 @@
 #include "model/languages/stencil/stencil.hpp"
 #include "model/toml/toml_value.hpp"
 
-namespace kernscope::stencil {
+namespace kernscope::core::stencil {
 
 /// What a name stands for: a constant, a grid (as AtPoint) or a table.
 using Names = std::map<std::string, Expression>;
@@ -20,4 +20,4 @@ double checked_number(double number, Scalar type, const TomlValue& place);
 /// Only a term has a neighbour.
 Expression parse_expression(const TomlValue& text, const Stencil& stencil, const Names& names, bool is_term);
 
-}  // namespace kernscope::stencil
+}  // namespace kernscope::core::stencil

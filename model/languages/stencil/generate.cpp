@@ -9,7 +9,7 @@
 
 #include "model/support/text.hpp"
 
-namespace kernscope::stencil {
+namespace kernscope::core::stencil {
 namespace {
 
 using Kind = Expression::Kind;
@@ -357,4 +357,4 @@ std::string generate(const Schedule& schedule) {
                      is_double ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" : "", code.text());
 }
 
-}  // namespace kernscope::stencil
+}  // namespace kernscope::core::stencil

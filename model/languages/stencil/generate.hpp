@@ -5,7 +5,7 @@
 
 #include "model/languages/stencil/schedule.hpp"
 
-namespace kernscope::stencil {
+namespace kernscope::core::stencil {
 
 /// OpenCL C with a kernel for each pass.
 std::string generate(const Schedule& schedule);
@@ -13,4 +13,4 @@ std::string generate(const Schedule& schedule);
 /// The names that the generated code needs for itself.
 std::set<std::string> own_identifiers();
 
-}  // namespace kernscope::stencil
+}  // namespace kernscope::core::stencil

@@ -8,7 +8,7 @@
 #include "model/languages/stencil/expression.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope::stencil {
+namespace kernscope::core::stencil {
 namespace {
 
 /// The generated tables hold offsets as shorts.
@@ -145,4 +145,4 @@ Neighbourhood read_neighbourhood(const TomlValue& table, const Stencil& stencil)
   return result;
 }
 
-}  // namespace kernscope::stencil
+}  // namespace kernscope::core::stencil

@@ -10,7 +10,7 @@
 #include "model/launch_file/launch_file.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope::stencil {
+namespace kernscope::core::stencil {
 namespace {
 
 /// Null for a grid.
@@ -165,4 +165,4 @@ std::vector<Socket> sockets_of(const ProgramSource& source) {
   return sockets;
 }
 
-}  // namespace kernscope::stencil
+}  // namespace kernscope::core::stencil

@@ -3,7 +3,7 @@
 #include "model/languages/stencil/schedule.hpp"
 #include "model/languages/translation/translate.hpp"
 
-namespace kernscope::stencil {
+namespace kernscope::core::stencil {
 
 /// What a call passes: the inputs, the tables that have only a length, and "out".
 std::vector<std::string> argument_names(const Stencil& stencil);
@@ -19,4 +19,4 @@ void translate_plan(LaunchPlan& plan, const DeviceLimits& limits);
 
 std::vector<Socket> sockets_of(const ProgramSource& source);
 
-}  // namespace kernscope::stencil
+}  // namespace kernscope::core::stencil

@@ -8,7 +8,7 @@
 #include "model/languages/stencil/neighbourhood.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope::stencil {
+namespace kernscope::core::stencil {
 namespace {
 
 using Kind = Expression::Kind;
@@ -177,4 +177,4 @@ class Reader {
 
 Stencil read(const ProgramSource& source) { return Reader(source).run(); }
 
-}  // namespace kernscope::stencil
+}  // namespace kernscope::core::stencil

@@ -11,7 +11,7 @@
 #include "model/support/stopwatch.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope::stencil {
+namespace kernscope::core::stencil {
 namespace {
 
 KernelSignature signature_of(const Stencil& stencil, const Pass& pass) {
@@ -109,4 +109,4 @@ std::unique_ptr<Backend> open_reference(const BackendOptions& options) {
   return std::make_unique<ReferenceBackend>(options.control);
 }
 
-}  // namespace kernscope::stencil
+}  // namespace kernscope::core::stencil

@@ -7,7 +7,7 @@
 
 #include "model/languages/stencil/generate.hpp"
 
-namespace kernscope::stencil {
+namespace kernscope::core::stencil {
 namespace {
 
 using Kind = Expression::Kind;
@@ -135,4 +135,4 @@ DeviceLimits room_in(const DeviceLimits& limits) {
   return room;
 }
 
-}  // namespace kernscope::stencil
+}  // namespace kernscope::core::stencil

@@ -3,7 +3,7 @@
 #include "model/languages/stencil/stencil.hpp"
 #include "model/languages/translation/code_writer.hpp"
 
-namespace kernscope::stencil {
+namespace kernscope::core::stencil {
 
 /// A group's part of a grid in local memory, with a halo, as one stage sees it.
 struct Tile {
@@ -39,4 +39,4 @@ struct Schedule {
 /// As much of a device as is used. Nearly all have it, so the emulator checks the very code that they run.
 DeviceLimits room_in(const DeviceLimits& limits);
 
-}  // namespace kernscope::stencil
+}  // namespace kernscope::core::stencil

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace kernscope::stencil {
+namespace kernscope::core::stencil {
 
 double length_of(const Offset& offset) {
   return std::sqrt(
@@ -40,4 +40,4 @@ std::vector<std::size_t> Stencil::passed_tables() const {
   return passed;
 }
 
-}  // namespace kernscope::stencil
+}  // namespace kernscope::core::stencil

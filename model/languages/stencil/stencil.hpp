@@ -8,7 +8,7 @@
 
 #include "model/backend/backend.hpp"
 
-namespace kernscope::stencil {
+namespace kernscope::core::stencil {
 
 inline constexpr int kFormat = 1;
 
@@ -111,4 +111,4 @@ struct Stencil {
 /// Throws InputError with the place of the first mistake.
 Stencil read(const ProgramSource& source);
 
-}  // namespace kernscope::stencil
+}  // namespace kernscope::core::stencil

@@ -5,7 +5,7 @@
 
 #include "model/types/element_type.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 namespace {
 
 constexpr std::string_view kKeywords =
@@ -56,4 +56,4 @@ std::string Identifiers::claim(std::string_view wish) {
   return name;
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

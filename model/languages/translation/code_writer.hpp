@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-namespace kernscope {
+namespace kernscope::core {
 
 /// Writes OpenCL C in which every line counts as a line of the user's file.
 class CodeWriter {
@@ -50,4 +50,4 @@ class Identifiers {
   std::set<std::string> taken_;
 };
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -6,7 +6,7 @@
 
 #include "model/plan/launch_plan.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 namespace stencil {
 struct Schedule;
@@ -27,4 +27,4 @@ inline const std::string& written_text(const ProgramSource& source) {
   return source.origin ? source.origin->text : source.text;
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

@@ -11,7 +11,7 @@
 #include "model/support/language.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope {
+namespace kernscope::core {
 
 LaunchPlan translated(LaunchPlan plan) {
   const Language language = language_of(plan.source.path);
@@ -69,4 +69,4 @@ void replace_text(ProgramSource& source, std::string code, Origin origin) {
   source.kernels.clear();
 }
 
-}  // namespace kernscope
+}  // namespace kernscope::core

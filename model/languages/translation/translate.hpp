@@ -8,7 +8,7 @@
 #include "model/plan/launch_plan.hpp"
 
 // Stencils and AMD IL become OpenCL C as their plan is read, so nothing that runs a plan has to know them.
-namespace kernscope {
+namespace kernscope::core {
 
 /// Turns a plan for one of those languages into an ordinary one, and leaves any other as it is. Throws
 /// InputError.
@@ -36,4 +36,4 @@ std::vector<const PlannedArgument*> buffer_arguments(const PlannedLaunch& launch
 /// Makes `code` the source's text, and keeps what it replaces in the origin.
 void replace_text(ProgramSource& source, std::string code, Origin origin);
 
-}  // namespace kernscope
+}  // namespace kernscope::core

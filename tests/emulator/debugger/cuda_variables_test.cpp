@@ -1,6 +1,6 @@
 #include "tests/emulator/debugger/debugged.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 class CudaVariables : public testing::Test {
@@ -146,4 +146,4 @@ TEST_F(CudaVariables, HeapBlocksComeBackWithTime) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

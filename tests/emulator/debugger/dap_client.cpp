@@ -6,7 +6,7 @@
 
 #include "model/support/text.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 /// The fields that the specification gives each body and type, as far as the adapter has a use for them:
@@ -177,4 +177,4 @@ std::string DapClient::evaluate(const std::string& expression) {
       .at("result");
 }
 
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

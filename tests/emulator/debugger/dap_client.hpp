@@ -5,7 +5,7 @@
 #include "tests/support/conversation.hpp"
 #include "tests/support/json_run.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 
 /// Plays an editor, and checks each message that it gets against the protocol.
 class DapClient {
@@ -47,4 +47,4 @@ class DapClient {
   std::deque<Json> events_;
 };
 
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

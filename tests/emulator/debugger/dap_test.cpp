@@ -1,6 +1,6 @@
 #include "tests/emulator/debugger/dap_client.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 std::string kernel_file(const std::string& name) {
@@ -253,4 +253,4 @@ TEST(DapSession, EndsWithAMessageIfTheStreamIsNotTheProtocols) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

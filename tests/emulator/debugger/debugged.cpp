@@ -6,7 +6,7 @@
 
 #include "model/recording/plan_hash.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 
 unsigned Debugged::line_of(const std::string& mark) const {
   const std::string& source = session_.plan().source.text;
@@ -56,4 +56,4 @@ std::string Debugged::everything() const {
   return text;
 }
 
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

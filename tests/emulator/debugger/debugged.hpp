@@ -3,7 +3,7 @@
 #include "library/session/debug/debug_session.hpp"
 #include "tests/support/gtest/kernel_run.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 
 using debug::Motion;
 using Reason = debug::Stop::Reason;
@@ -37,4 +37,4 @@ class Debugged {
 
 inline const RunSettings kCuda{.file_name = "kernel.cu"};
 
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

@@ -4,7 +4,7 @@
 #include "tests/emulator/debugger/debugged.hpp"
 #include "tests/support/json_run.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 class Expressions : public testing::Test {
@@ -187,4 +187,4 @@ TEST(RandomExpressions, MeanWhatTheyMeanToTheCompiler) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

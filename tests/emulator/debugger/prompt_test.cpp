@@ -2,7 +2,7 @@
 #include "tests/support/conversation.hpp"
 #include "tests/support/json_run.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 const std::string kTour = project_file("tests/emulator/debugger/kernels/tour.toml");
@@ -132,4 +132,4 @@ TEST(Prompt, AKernelsTextCannotSteerTheTerminal) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

@@ -5,7 +5,7 @@
 #include "tests/emulator/debugger/debugged.hpp"
 #include "tests/support/scratch.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 class DebuggedFault : public testing::TestWithParam<std::string> {};
@@ -204,4 +204,4 @@ TEST(Stops, AnEditBetweenLaunchesIsCheckedLikeAnyInput) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

@@ -4,7 +4,7 @@
 #include "tests/support/gtest/random_kernel.hpp"
 #include "tests/support/scratch.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 constexpr int kRandomKernels = 6;
@@ -132,4 +132,4 @@ INSTANTIATE_TEST_SUITE_P(Kernel, TimeTravel, testing::ValuesIn(subjects()),
                          [](const auto& info) { return std::filesystem::path(info.param).stem().string(); });
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

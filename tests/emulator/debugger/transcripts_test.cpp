@@ -7,7 +7,7 @@
 #include "model/support/text.hpp"
 #include "tests/support/json_run.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 const std::string kPrompt = "(kernscope) ";
@@ -79,4 +79,4 @@ TEST(Transcripts, CoverEveryCommandInBothLanguages) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

@@ -6,7 +6,7 @@
 #include "model/support/files.hpp"
 #include "tests/support/json_run.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 ProcessResult under_exec(std::vector<std::string> words, const std::vector<std::string>& options = {}) {
@@ -56,4 +56,4 @@ TEST(CudaUnderExec, HasTheCallsThatTheManualLists) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

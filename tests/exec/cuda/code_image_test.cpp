@@ -3,7 +3,7 @@
 #include "model/support/files.hpp"
 #include "tests/exec/cuda/nvcc.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 class CodeImage : public Nvcc {
@@ -36,4 +36,4 @@ TEST_F(CodeImage, RefusesEveryTruncation) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

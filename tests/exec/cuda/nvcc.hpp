@@ -4,7 +4,7 @@
 #include "tests/support/process.hpp"
 #include "tests/support/scratch.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 
 class Nvcc : public testing::Test {
  protected:
@@ -34,4 +34,4 @@ class Nvcc : public testing::Test {
   Scratch scratch;
 };
 
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

@@ -5,7 +5,7 @@
 #include "tests/exec/cuda/nvcc.hpp"
 #include "tests/support/json_run.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 using testing::EndsWith;
@@ -126,4 +126,4 @@ TEST_F(CudaProgram, IsToldWhichFlagsItNeeds) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

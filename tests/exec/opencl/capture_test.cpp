@@ -2,7 +2,7 @@
 
 #include "tests/exec/opencl/checked_host.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 namespace fs = std::filesystem;
@@ -100,4 +100,4 @@ TEST_F(Capture, AReplaySkipsPointersAndWhatCouldCrashTheDevice) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

@@ -4,7 +4,7 @@
 #include "tests/support/process.hpp"
 #include "tests/support/scratch.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 
 using testing::ContainsRegex;
 using testing::EndsWith;
@@ -22,4 +22,4 @@ class Exec : public testing::Test {
   Scratch scratch;
 };
 
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

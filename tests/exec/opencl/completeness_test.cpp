@@ -3,7 +3,7 @@
 #include "model/support/files.hpp"
 #include "tests/exec/opencl/checked_host.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 testing::Matcher<std::string> says(const std::string& words) {
@@ -81,4 +81,4 @@ TEST_F(Exec, TellsTwoMistakesOfOneLineApartAndSeesThroughARenamedLoader) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

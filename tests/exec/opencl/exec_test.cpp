@@ -3,7 +3,7 @@
 #include "model/support/files.hpp"
 #include "tests/exec/opencl/checked_host.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 class CorrectProgram : public Exec,
@@ -193,4 +193,4 @@ TEST_F(Exec, ThePlatformAlsoWorksOnItsOwn) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

@@ -8,7 +8,7 @@
 #include "model/support/bit_set.hpp"
 #include "tests/support/gtest/kernel_run.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 template <class T>
@@ -108,4 +108,4 @@ TEST(Compare, DefaultToleranceScalesDownWithTheData) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

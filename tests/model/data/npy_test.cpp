@@ -7,7 +7,7 @@
 #include "tests/support/gtest/kernel_run.hpp"
 #include "tests/support/scratch.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 using namespace std::string_literals;
@@ -68,4 +68,4 @@ TEST(Npy, RoundTripsAndNoticesEveryTruncation) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

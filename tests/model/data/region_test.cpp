@@ -2,7 +2,7 @@
 
 #include "tests/support/gtest/kernel_run.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 /// `is_in` takes a component's index on each axis.
@@ -53,4 +53,4 @@ TEST(Region, OfVectorsAndVolumes) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

@@ -5,7 +5,7 @@
 #include "tests/support/gtest/kernel_run.hpp"
 #include "tests/support/scratch.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 const char* const kSource = R"(
@@ -156,4 +156,4 @@ TEST(LaunchFile, AnUnmetExpectationNamesTheElement) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

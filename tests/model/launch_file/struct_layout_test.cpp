@@ -4,7 +4,7 @@
 
 #include "tests/support/gtest/kernel_run.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 /// A struct of random fields whose components are 1, 2, 3 and so on, and code that checks each of them.
@@ -88,4 +88,4 @@ TEST(StructLayout, IsGivenByAFlagToo) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

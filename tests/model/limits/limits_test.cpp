@@ -7,7 +7,7 @@
 #include "model/limits/local_size.hpp"
 #include "tests/support/gtest/kernel_run.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 constexpr DeviceLimits kGpu{
@@ -65,4 +65,4 @@ TEST(Limits, LocalMemoryThatGrowsWithTheGroupSuggestsASmallerOne) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

@@ -9,7 +9,7 @@
 #include "tests/support/gtest/kernel_run.hpp"
 #include "tests/support/scratch.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 TEST(FindingText, ReadsLikeACompilerDiagnostic) {
@@ -55,4 +55,4 @@ TEST(Text, AnyOutputStaysTextInJsonAndOnTerminals) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

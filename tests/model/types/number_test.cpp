@@ -9,7 +9,7 @@
 #include "model/data/contents.hpp"
 #include "tests/support/gtest/kernel_run.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 std::uint16_t encode(Scalar scalar, double value) {
@@ -104,4 +104,4 @@ TEST(Contents, PiecesMakeTheSameBytesAsTheWhole) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

@@ -9,7 +9,7 @@
 #include "model/view/slice_text.hpp"
 #include "tests/support/gtest/kernel_run.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 BufferContents counting(ElementType element, const Shape& shape) {
@@ -97,4 +97,4 @@ TEST(ArraySlice, TheLargestIntegersAreToldApart) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

@@ -7,7 +7,7 @@
 #include "library/session/inspection/compiler_messages.hpp"
 #include "tests/support/gtest/kernel_run.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 SharedContents random_contents(const ArrayType& type) {
@@ -60,4 +60,4 @@ TEST(CompilerMessages, AreFoundInBothCompilersLogs) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

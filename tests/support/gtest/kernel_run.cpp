@@ -14,7 +14,7 @@
 #include "model/support/text.hpp"
 #include "tests/support/scratch.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 /// Sources stay on disk until the process ends, so that findings can quote them.
@@ -136,4 +136,4 @@ bool has_cuda_device() { return has_device("cuda"); }
 
 bool has_nvrtc() { return cuda::has_nvrtc(); }
 
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

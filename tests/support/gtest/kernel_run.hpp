@@ -12,7 +12,7 @@
 #include "model/plan/launch_plan.hpp"
 #include "model/report/report.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 
 using testing::AllOf;
 using testing::Contains;
@@ -83,13 +83,13 @@ bool has_nvrtc();
 
 inline const RunSettings kOpenCL3{.options = "-cl-std=CL3.0"};
 
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test
 
 #define SKIP_WITHOUT_OPENCL() \
-  if (!kernscope::test::has_opencl_device()) GTEST_SKIP() << "no OpenCL device is installed"
+  if (!kernscope::core::test::has_opencl_device()) GTEST_SKIP() << "no OpenCL device is installed"
 
 #define SKIP_WITHOUT_NVRTC() \
-  if (!kernscope::test::has_nvrtc()) GTEST_SKIP() << "NVRTC is not installed"
+  if (!kernscope::core::test::has_nvrtc()) GTEST_SKIP() << "NVRTC is not installed"
 
 #define SKIP_WITHOUT_CUDA_DEVICE() \
-  if (!kernscope::test::has_cuda_device()) GTEST_SKIP() << "there is no CUDA device"
+  if (!kernscope::core::test::has_cuda_device()) GTEST_SKIP() << "there is no CUDA device"

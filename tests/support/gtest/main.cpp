@@ -7,7 +7,7 @@
 int main(int argc, char** argv) {
   testing::InitGoogleMock(&argc, argv);
   // Tests neither use nor fill the user's caches.
-  const kernscope::test::Scratch caches;
+  const kernscope::core::test::Scratch caches;
   ::setenv("KERNSCOPE_CACHE_DIR", caches.path("code").c_str(), 1);
   ::setenv("POCL_CACHE_DIR", caches.path("pocl").c_str(), 1);
   ::setenv("XDG_CONFIG_HOME", caches.path("config").c_str(), 1);

@@ -4,7 +4,7 @@
 
 #include "model/data/contents.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 class KernelWriter {
@@ -76,4 +76,4 @@ class KernelWriter {
 
 std::string random_kernel(std::uint64_t seed) { return KernelWriter(seed).write(); }
 
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

@@ -13,7 +13,7 @@
 
 extern "C" const char kernscope_builtin_library_begin[];  // NOLINT(modernize-avoid-c-arrays)
 
-namespace kernscope::emulator::opencl {
+namespace kernscope::core::emulator::opencl {
 namespace {
 
 llvm::MemoryBufferRef shard_bytes(unsigned shard) {
@@ -42,4 +42,4 @@ void link_builtin_library(llvm::Module& module) {
   }
 }
 
-}  // namespace kernscope::emulator::opencl
+}  // namespace kernscope::core::emulator::opencl

@@ -4,9 +4,9 @@ namespace llvm {
 class Module;
 }
 
-namespace kernscope::emulator::opencl {
+namespace kernscope::core::emulator::opencl {
 
 /// Defines each function that the module declares and the embedded library has.
 void link_builtin_library(llvm::Module& module);
 
-}  // namespace kernscope::emulator::opencl
+}  // namespace kernscope::core::emulator::opencl

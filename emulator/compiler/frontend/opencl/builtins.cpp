@@ -3,7 +3,7 @@
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/IR/Module.h>
 
-namespace kernscope::emulator::opencl {
+namespace kernscope::core::emulator::opencl {
 namespace {
 
 llvm::Value* lower_printf(BuiltinCall& builtin) {
@@ -65,4 +65,4 @@ void lower_builtins(llvm::Module& module) {
   }
 }
 
-}  // namespace kernscope::emulator::opencl
+}  // namespace kernscope::core::emulator::opencl

@@ -6,7 +6,7 @@
 #include "emulator/compiler/ir/primitives.hpp"
 #include "model/types/element_type.hpp"
 
-namespace kernscope::emulator::opencl {
+namespace kernscope::core::emulator::opencl {
 
 /// Replaces calls to the builtins that touch memory, ids or other work-items with instructions and
 /// primitives. The rest are pure functions, which the library defines.
@@ -33,4 +33,4 @@ llvm::Value* lower_atomic_builtin(BuiltinCall& builtin);
 llvm::Value* lower_group_builtin(BuiltinCall& builtin);
 llvm::Value* lower_image_builtin(BuiltinCall& builtin);
 
-}  // namespace kernscope::emulator::opencl
+}  // namespace kernscope::core::emulator::opencl

@@ -7,7 +7,7 @@
 #include "emulator/compiler/frontend/opencl/builtins.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope::emulator::opencl {
+namespace kernscope::core::emulator::opencl {
 namespace {
 
 using Update = llvm::AtomicRMWInst;
@@ -137,4 +137,4 @@ llvm::Value* lower_atomic_builtin(BuiltinCall& builtin) {
   return AtomicLowering(builtin, name).lower();
 }
 
-}  // namespace kernscope::emulator::opencl
+}  // namespace kernscope::core::emulator::opencl

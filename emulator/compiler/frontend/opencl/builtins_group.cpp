@@ -6,7 +6,7 @@
 #include "emulator/abi/kernel_layout.hpp"
 #include "emulator/compiler/frontend/opencl/builtins.hpp"
 
-namespace kernscope::emulator::opencl {
+namespace kernscope::core::emulator::opencl {
 namespace {
 
 llvm::Value* widen(Builder& builder, llvm::Value* value) {
@@ -110,4 +110,4 @@ llvm::Value* lower_group_builtin(BuiltinCall& builtin) {
   return lower_group_function(builtin, name);
 }
 
-}  // namespace kernscope::emulator::opencl
+}  // namespace kernscope::core::emulator::opencl

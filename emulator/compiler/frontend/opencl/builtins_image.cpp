@@ -5,7 +5,7 @@
 #include "emulator/abi/image_call.hpp"
 #include "emulator/compiler/frontend/opencl/builtins.hpp"
 
-namespace kernscope::emulator::opencl {
+namespace kernscope::core::emulator::opencl {
 
 llvm::Value* lower_image_builtin(BuiltinCall& builtin) {
   Builder& builder = builtin.builder;
@@ -33,4 +33,4 @@ llvm::Value* lower_image_builtin(BuiltinCall& builtin) {
   return call_primitive(builder, Primitive::Image, operands, builtin.call.getType());
 }
 
-}  // namespace kernscope::emulator::opencl
+}  // namespace kernscope::core::emulator::opencl

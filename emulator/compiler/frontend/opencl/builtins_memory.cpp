@@ -5,7 +5,7 @@
 #include "emulator/abi/kernel_layout.hpp"
 #include "emulator/compiler/frontend/opencl/builtins.hpp"
 
-namespace kernscope::emulator::opencl {
+namespace kernscope::core::emulator::opencl {
 namespace {
 
 /// An opaque function that calls the library's version on a variable of its own, and returns both what that
@@ -104,4 +104,4 @@ llvm::Value* lower_memory_builtin(BuiltinCall& builtin) {
   return lower_two_results(builtin);
 }
 
-}  // namespace kernscope::emulator::opencl
+}  // namespace kernscope::core::emulator::opencl

@@ -6,7 +6,7 @@
 #include "emulator/compiler/frontend/opencl/builtins.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope::emulator::opencl {
+namespace kernscope::core::emulator::opencl {
 namespace {
 
 using AxisQuery = llvm::Value* (*)(Builder&, unsigned axis);
@@ -104,4 +104,4 @@ llvm::Value* lower_work_item_builtin(BuiltinCall& builtin) {
   return result;
 }
 
-}  // namespace kernscope::emulator::opencl
+}  // namespace kernscope::core::emulator::opencl

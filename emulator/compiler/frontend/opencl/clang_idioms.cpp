@@ -8,7 +8,7 @@
 #include "emulator/compiler/frontend/opencl/declarations.hpp"
 #include "emulator/compiler/ir/primitives.hpp"
 
-namespace kernscope::emulator::opencl {
+namespace kernscope::core::emulator::opencl {
 namespace {
 
 llvm::Value* lower_pointer_annotation(llvm::IntrinsicInst& call) {
@@ -57,4 +57,4 @@ void lower_clang_builtins(llvm::Function& function) {
   }
 }
 
-}  // namespace kernscope::emulator::opencl
+}  // namespace kernscope::core::emulator::opencl

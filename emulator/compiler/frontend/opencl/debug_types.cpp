@@ -6,7 +6,7 @@
 
 #include "model/types/image.hpp"
 
-namespace kernscope::emulator::opencl {
+namespace kernscope::core::emulator::opencl {
 namespace {
 
 namespace dwarf = llvm::dwarf;
@@ -115,4 +115,4 @@ const DebugType& TypeReader::read_record(const llvm::DICompositeType& type) {
   return record;
 }
 
-}  // namespace kernscope::emulator::opencl
+}  // namespace kernscope::core::emulator::opencl

@@ -5,7 +5,7 @@
 
 #include "emulator/abi/debug_type.hpp"
 
-namespace kernscope::emulator::opencl {
+namespace kernscope::core::emulator::opencl {
 
 /// Turns Clang's debug types into the debugger's.
 class TypeReader {
@@ -24,4 +24,4 @@ class TypeReader {
   llvm::DenseMap<const llvm::DIType*, const DebugType*> known_;
 };
 
-}  // namespace kernscope::emulator::opencl
+}  // namespace kernscope::core::emulator::opencl

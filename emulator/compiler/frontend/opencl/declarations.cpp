@@ -10,7 +10,7 @@
 #include "emulator/compiler/frontend/opencl/function_body.hpp"
 #include "model/types/image.hpp"
 
-namespace kernscope::emulator::opencl {
+namespace kernscope::core::emulator::opencl {
 namespace {
 
 class DeclarationReader : public clang::ASTConsumer {
@@ -95,7 +95,7 @@ class DeclarationReader : public clang::ASTConsumer {
     if (!type->isIntegerType() && !type->isRealFloatingType()) return std::nullopt;
     for (int i = 0; i <= static_cast<int>(Scalar::F64); ++i) {
       const auto scalar = static_cast<Scalar>(i);
-      if (kernscope::size_of(scalar) == size_of(type) && is_float(scalar) == type->isRealFloatingType() &&
+      if (core::size_of(scalar) == size_of(type) && is_float(scalar) == type->isRealFloatingType() &&
           is_signed_integer(scalar) == type->isSignedIntegerOrEnumerationType()) {
         return ElementType{scalar, width};
       }
@@ -179,4 +179,4 @@ std::unique_ptr<clang::ASTConsumer> make_declaration_reader(ProgramIR& program) 
   return std::make_unique<DeclarationReader>(program);
 }
 
-}  // namespace kernscope::emulator::opencl
+}  // namespace kernscope::core::emulator::opencl

@@ -9,7 +9,7 @@ namespace clang {
 class ASTConsumer;
 }
 
-namespace kernscope::emulator::opencl {
+namespace kernscope::core::emulator::opencl {
 
 /// Followed by an index into ProgramIR::members.
 inline constexpr std::string_view kMemberAnnotation = "kernscope.member.";
@@ -18,4 +18,4 @@ inline constexpr std::string_view kMemberAnnotation = "kernscope.member.";
 /// which the IR alone would not show: the address of a first member is folded into its struct's.
 std::unique_ptr<clang::ASTConsumer> make_declaration_reader(ProgramIR& program);
 
-}  // namespace kernscope::emulator::opencl
+}  // namespace kernscope::core::emulator::opencl

@@ -13,7 +13,7 @@
 #include "emulator/compiler/frontend/opencl/vector_accesses.hpp"
 #include "emulator/compiler/ir/define_behaviour.hpp"
 
-namespace kernscope::emulator::opencl {
+namespace kernscope::core::emulator::opencl {
 namespace {
 
 /// Without a handler, LLVM would end the process at a linker's error.
@@ -71,4 +71,4 @@ std::unique_ptr<ProgramIR> translate(const ProgramSource& source, Purpose purpos
   return program;
 }
 
-}  // namespace kernscope::emulator::opencl
+}  // namespace kernscope::core::emulator::opencl

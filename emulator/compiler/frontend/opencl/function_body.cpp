@@ -3,7 +3,7 @@
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Expr.h>
 
-namespace kernscope::emulator::opencl {
+namespace kernscope::core::emulator::opencl {
 namespace {
 
 /// For `*(float4*)&array[i]` Clang assumes only the array's alignment, although the access needs a float4's.
@@ -38,4 +38,4 @@ void prepare_body(clang::Stmt& body, const clang::ASTContext& context) {
   }
 }
 
-}  // namespace kernscope::emulator::opencl
+}  // namespace kernscope::core::emulator::opencl

@@ -5,9 +5,9 @@ class ASTContext;
 class Stmt;
 }  // namespace clang
 
-namespace kernscope::emulator::opencl {
+namespace kernscope::core::emulator::opencl {
 
 /// Works round two habits of Clang's in a function's body, before code is generated for it.
 void prepare_body(clang::Stmt& body, const clang::ASTContext& context);
 
-}  // namespace kernscope::emulator::opencl
+}  // namespace kernscope::core::emulator::opencl

@@ -5,7 +5,7 @@
 
 #include <cstdint>
 
-namespace kernscope::emulator::opencl {
+namespace kernscope::core::emulator::opencl {
 
 /// "_Z6vload4mPKf" is "vload4" with the parameters "mPKf". An unmangled name has no parameters.
 struct MangledName {
@@ -28,4 +28,4 @@ inline unsigned shard_of(llvm::StringRef symbol) {
   return llvm::xxh3_64bits(MangledName(symbol).base) % kLibraryShards;
 }
 
-}  // namespace kernscope::emulator::opencl
+}  // namespace kernscope::core::emulator::opencl

@@ -11,7 +11,7 @@
 #include "emulator/compiler/ir/source_info.hpp"
 #include "model/findings/finding_text.hpp"
 
-namespace kernscope::emulator::opencl {
+namespace kernscope::core::emulator::opencl {
 namespace {
 
 using InstructionSet = llvm::SmallPtrSet<const llvm::Value*, 16>;
@@ -159,7 +159,7 @@ class Mapper {
   llvm::Module& module_;
   SourceMap& map_;
   TypeReader types_;
-  kernscope::SourceLines text_;
+  core::SourceLines text_;
   llvm::DenseMap<const llvm::DILocalScope*, std::uint32_t> scopes_;
   llvm::DenseMap<const llvm::DISubprogram*, llvm::SmallVector<std::pair<std::uint32_t, llvm::Value*>>>
       local_arrays_;
@@ -172,4 +172,4 @@ void map_source(ProgramIR& program) {
   Mapper(program).run();
 }
 
-}  // namespace kernscope::emulator::opencl
+}  // namespace kernscope::core::emulator::opencl

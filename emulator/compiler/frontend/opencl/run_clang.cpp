@@ -18,7 +18,7 @@
 
 extern "C" const char kernscope_opencl_base_header_begin[];  // NOLINT(modernize-avoid-c-arrays)
 
-namespace kernscope::emulator::opencl {
+namespace kernscope::core::emulator::opencl {
 namespace {
 
 constexpr const char* kHeaderFolder = "/kernscope-builtin";
@@ -156,4 +156,4 @@ void run_clang(const ProgramSource& source, ProgramIR& program) {
   if (!program.module) throw CompileError(source.path.string(), program.log);
 }
 
-}  // namespace kernscope::emulator::opencl
+}  // namespace kernscope::core::emulator::opencl

@@ -5,7 +5,7 @@
 
 #include "emulator/compiler/ir/primitives.hpp"
 
-namespace kernscope::emulator::opencl {
+namespace kernscope::core::emulator::opencl {
 namespace {
 
 constexpr unsigned kMaxLanes = 16;
@@ -146,4 +146,4 @@ void index_components_directly(llvm::Function& function, std::vector<Member>& me
   }
 }
 
-}  // namespace kernscope::emulator::opencl
+}  // namespace kernscope::core::emulator::opencl

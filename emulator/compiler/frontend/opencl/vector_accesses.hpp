@@ -8,7 +8,7 @@ namespace llvm {
 class Function;
 }
 
-namespace kernscope::emulator::opencl {
+namespace kernscope::core::emulator::opencl {
 
 /// Clang compiles `p[i].x = 1` as a load and a store of the whole vector, and moves a 3-vector as 4 lanes.
 /// This records the lanes that the source touches, so that the others cause no findings.
@@ -17,4 +17,4 @@ void narrow_vector_accesses(llvm::Function& function);
 /// `p[i][k]`, with `k` not a constant, becomes an access to that one component, within the vector's bounds.
 void index_components_directly(llvm::Function& function, std::vector<Member>& members);
 
-}  // namespace kernscope::emulator::opencl
+}  // namespace kernscope::core::emulator::opencl

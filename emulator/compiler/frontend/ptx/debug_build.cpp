@@ -10,7 +10,7 @@
 #include "model/support/shell_word.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 namespace {
 
 using Probe = std::string (*)(std::string_view);
@@ -95,4 +95,4 @@ bool would_be_refused(const ProgramIR& program, const KernelSignature& kernel) {
   return inlined_size(*program.module->getFunction(function_name(kernel)), sizes) > kMaxInstructions;
 }
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

@@ -5,7 +5,7 @@
 #include "emulator/compiler/frontend/ptx/dwarf/scopes.hpp"
 #include "emulator/compiler/frontend/ptx/emit/function_scope.hpp"
 
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 
 /// Adds the marks of ir/debug_marks.hpp to one function while it is translated.
 class DebugMarker {
@@ -27,4 +27,4 @@ std::unique_ptr<DebugMarker> source_marker(FunctionScope& scope, const SourceBlo
 /// For PTX's own instructions and registers.
 std::unique_ptr<DebugMarker> register_marker(FunctionScope& scope);
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

@@ -16,7 +16,7 @@
 #include "model/support/language.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 namespace {
 
 constexpr std::string_view kHiddenByOptimiser =
@@ -178,4 +178,4 @@ std::unique_ptr<ProgramIR> translate(const ProgramSource& source, Purpose purpos
   return program;
 }
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

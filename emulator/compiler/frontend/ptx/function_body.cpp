@@ -8,7 +8,7 @@
 #include "emulator/compiler/frontend/ptx/source_types.hpp"
 #include "emulator/compiler/frontend/ptx/variable_scopes.hpp"
 
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 namespace {
 
 class BodyTranslator {
@@ -122,4 +122,4 @@ void translate_function(ModuleScope& module, const Function& source, const Sourc
   BodyTranslator(module, source, blocks).run();
 }
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

@@ -9,7 +9,7 @@
 #include "emulator/compiler/frontend/ptx/matrix/matrix.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 namespace {
 
 struct Refused {
@@ -76,4 +76,4 @@ llvm::Value* call_service(Builder& builder, Service service, llvm::ArrayRef<llvm
   return call_primitive(builder, Primitive::Service, all, has_result ? builder.getInt64Ty() : nullptr);
 }
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

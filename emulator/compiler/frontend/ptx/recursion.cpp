@@ -11,7 +11,7 @@
 #include "emulator/compiler/ir/liveness.hpp"
 #include "emulator/compiler/ir/source_info.hpp"
 
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 namespace {
 
 // A GPU's default stack has 1 KiB.
@@ -284,4 +284,4 @@ bool remove_recursion(llvm::Module& module, bool marks_calls) {
   return !cycles.empty();
 }
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

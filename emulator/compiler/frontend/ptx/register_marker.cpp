@@ -4,7 +4,7 @@
 #include "emulator/compiler/frontend/ptx/debug_marker.hpp"
 #include "emulator/compiler/ir/debug_marks.hpp"
 
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 namespace {
 
 /// Compilers use untyped registers for signed numbers too, so those are shown as signed.
@@ -119,4 +119,4 @@ std::unique_ptr<DebugMarker> register_marker(FunctionScope& scope) {
   return std::make_unique<RegisterMarker>(scope);
 }
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

@@ -9,7 +9,7 @@
 #include "emulator/compiler/ir/debug_marks.hpp"
 #include "model/findings/finding_text.hpp"
 
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 namespace {
 
 /// Whether the register may have its value, by moves alone, from one that holds the variable.
@@ -202,7 +202,7 @@ class SourceMarker final : public DebugMarker {
   SourceMap& map_;
   const SourceBlocks& all_;
   std::span<const SourceBlock> blocks_;
-  kernscope::SourceLines text_;
+  core::SourceLines text_;
   std::map<std::string, std::vector<const SourceBlock*>> starting_blocks_;
   std::map<std::string, std::vector<const Home*>> starting_homes_;
   std::vector<const SourceBlock*> open_;
@@ -219,4 +219,4 @@ std::unique_ptr<DebugMarker> source_marker(FunctionScope& scope, const SourceBlo
   return std::make_unique<SourceMarker>(scope, blocks);
 }
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

@@ -9,7 +9,7 @@
 
 #include <llvm/ADT/StringExtras.h>
 
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 namespace {
 
 using Kind = DebugType::Kind;
@@ -278,4 +278,4 @@ void SourceTypes::follow(Emitter& emitter) {
     strides_[result] = std::uint64_t{1} << operands[2].bits;
 }
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

@@ -8,7 +8,7 @@
 
 #include "emulator/compiler/frontend/ptx/emit/module_scope.hpp"
 
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 
 /// Follows the source's types through the address arithmetic of one function of a -G build, statement by
 /// statement. That shows which addresses come from a member array, and which stores assign a plain number.
@@ -56,4 +56,4 @@ class SourceTypes {
   std::string statement_;
 };
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

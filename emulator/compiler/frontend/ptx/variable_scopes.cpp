@@ -5,10 +5,11 @@
 
 #include <vector>
 
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 namespace {
 
-using namespace kernscope::ptx;  // NOLINT(google-build-using-namespace): the syntax is this folder's subject.
+using namespace kernscope::core::ptx;  // NOLINT(google-build-using-namespace): the syntax is this folder's
+                                       // subject.
 
 struct Jump {
   std::size_t from;
@@ -46,4 +47,4 @@ std::multimap<std::string, ScopeChange> find_scope_changes(
   return changes;
 }
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

@@ -6,7 +6,7 @@
 
 #include "emulator/compiler/frontend/ptx/dwarf/declarations.hpp"
 
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 
 struct ScopeChange {
   std::uint64_t offset = 0;  ///< Of the variable, in the depot.
@@ -14,7 +14,7 @@ struct ScopeChange {
 };
 
 /// The labels at which control enters or leaves the blocks that declare these variables.
-std::multimap<std::string, ScopeChange> find_scope_changes(const kernscope::ptx::Function& function,
+std::multimap<std::string, ScopeChange> find_scope_changes(const core::ptx::Function& function,
                                                            std::span<const SourceDeclarations::Local> locals);
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

@@ -5,7 +5,7 @@
 #include "emulator/compiler/ir/source_info.hpp"
 #include "emulator/compiler/passes/common/passes.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 /// By the address space of the pointer that the access starts from.
@@ -100,4 +100,4 @@ void count_operations(Kernel& kernel) {
   }
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

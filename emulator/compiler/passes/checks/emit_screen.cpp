@@ -6,7 +6,7 @@
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 class ScreenEmitter {
@@ -99,4 +99,4 @@ void emit_screen(Kernel& kernel, const Access& access) {
   for (const Access::Piece& piece : access.pieces()) ScreenEmitter(kernel, access, piece, host).emit();
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -2,10 +2,10 @@
 
 #include "emulator/compiler/passes/common/access.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 /// Puts the race screen's code before an access. The common cases are inline twins of checks/race_screen.cpp,
 /// which handles the rest. The layout's granule sizes must be final.
 void emit_screen(Kernel& kernel, const Access& access);
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -2,7 +2,7 @@
 
 #include "emulator/compiler/passes/common/passes.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 /// Equal for global objects that are the same memory.
@@ -40,4 +40,4 @@ void find_usage(Kernel& kernel, const Pointers& pointers, const std::vector<Acce
   }
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

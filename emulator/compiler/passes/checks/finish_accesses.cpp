@@ -5,7 +5,7 @@
 
 #include "emulator/compiler/passes/common/passes.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 // A misaligned access is carried out, so the host may assume nothing.
@@ -160,4 +160,4 @@ void finish_accesses(Kernel& kernel, const std::vector<Access>& accesses) {
   }
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

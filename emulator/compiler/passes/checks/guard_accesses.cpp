@@ -8,7 +8,7 @@
 #include "emulator/compiler/passes/checks/scope_flags.hpp"
 #include "emulator/compiler/passes/common/passes.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 /// A copy gives its destination first, so that a refused source can still write zeros to it.
@@ -185,4 +185,4 @@ std::vector<Access> guard_accesses(Kernel& kernel, const Pointers& pointers) {
   return accesses;
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

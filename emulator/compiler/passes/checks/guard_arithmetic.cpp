@@ -2,7 +2,7 @@
 
 #include "emulator/compiler/passes/common/passes.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 bool is_never(const llvm::Value* condition) {
@@ -71,4 +71,4 @@ void guard_arithmetic(Kernel& kernel) {
   }
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -3,7 +3,7 @@
 #include "emulator/compiler/passes/checks/scope_flags.hpp"
 #include "emulator/compiler/passes/common/passes.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 constexpr std::uint64_t kMaxPrivateBytes = 64 << 20;
@@ -76,4 +76,4 @@ void place_objects(Kernel& kernel, const Pointers& pointers) {
   }
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

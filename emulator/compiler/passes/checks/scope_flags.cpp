@@ -2,7 +2,7 @@
 
 #include "emulator/compiler/ir/liveness.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 struct Life {
@@ -82,4 +82,4 @@ llvm::Value* ScopeFlags::has_ended(Builder& builder, const Target& target) const
   return builder.CreateAnd(is_private, load(builder, builder.CreatePtrAdd(kernel_.frame(), offset)));
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

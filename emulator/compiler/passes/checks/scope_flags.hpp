@@ -4,7 +4,7 @@
 
 #include "emulator/compiler/passes/common/access.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 /// In the frame, a private object's flag is the byte before it, so that any pointer can find it.
 inline constexpr std::uint64_t kScopeFlagBytes = 1;
@@ -27,4 +27,4 @@ class ScopeFlags {
   bool escaped_may_end_ = false;
 };
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -6,7 +6,7 @@
 #include "emulator/compiler/simd/marks.hpp"
 #include "emulator/compiler/simd/masks.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 /// Cells and stamps are below 2^63, so comparisons can be signed, as AVX2's are.
@@ -182,4 +182,4 @@ llvm::Function* cell_updater(Kernel& kernel, const CellUpdate& update, unsigned 
   return function;
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -2,7 +2,7 @@
 
 #include "emulator/compiler/passes/common/kernel.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 /// An access to exactly one granule.
 struct CellUpdate {
@@ -15,4 +15,4 @@ struct CellUpdate {
 /// lanes, those of the mask from there on. A local position counts from the start of local memory.
 llvm::Function* cell_updater(Kernel& kernel, const CellUpdate& update, unsigned lanes);
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -6,7 +6,7 @@
 
 #include "emulator/compiler/passes/checks/shadow_rules.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 constexpr llvm::Align kUnaligned;
@@ -203,4 +203,4 @@ void ShadowMemory::copy(Builder& builder, const Access& destination, const Acces
                         source.target.offset, source.size});
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -2,7 +2,7 @@
 
 #include "emulator/compiler/passes/common/access.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 /// A value's never-written bits (see shadow_rules.hpp), and the OriginHandle of some of them.
 struct Shadow {
@@ -44,4 +44,4 @@ class ShadowMemory {
   Kernel& kernel_;
 };
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

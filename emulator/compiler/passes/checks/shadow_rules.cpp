@@ -7,7 +7,7 @@
 #include <llvm/IR/InstVisitor.h>
 #include <llvm/IR/PatternMatch.h>
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 unsigned field_count(const llvm::Type* aggregate) {
@@ -247,4 +247,4 @@ DerivedShadow derive_shadow(Builder& builder, llvm::Instruction& instruction,
   return Rules(builder, instruction, shadow_of).visit(instruction);
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

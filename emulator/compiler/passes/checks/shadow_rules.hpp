@@ -3,7 +3,7 @@
 #include "emulator/compiler/ir/primitives.hpp"
 
 // A value's shadow has the same shape, made of integers, with a bit set for each bit that was never written.
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 llvm::Type* shadow_type(llvm::Type* type);
 
@@ -25,4 +25,4 @@ struct DerivedShadow {
 DerivedShadow derive_shadow(Builder& builder, llvm::Instruction& instruction,
                             llvm::function_ref<llvm::Value*(llvm::Value*)> shadow_of);
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -9,7 +9,7 @@
 #include "emulator/compiler/passes/checks/shadow_rules.hpp"
 #include "emulator/compiler/passes/common/passes.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 /// Whether it computes a result from one value of each work-item.
@@ -296,4 +296,4 @@ void track_definedness(Kernel& kernel, const std::vector<llvm::Instruction*>& in
   Tracker(kernel, instructions, accesses).run();
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -2,7 +2,7 @@
 #include "emulator/compiler/passes/common/local_epochs.hpp"
 #include "emulator/compiler/passes/common/passes.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 /// Whether the operand may be, at run time, a value that satisfies `test`.
@@ -148,4 +148,4 @@ class RaceWatcher {
 
 void watch_races(Kernel& kernel, const std::vector<Access>& accesses) { RaceWatcher(kernel, accesses).run(); }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

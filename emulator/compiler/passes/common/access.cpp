@@ -4,7 +4,7 @@
 
 #include <bit>
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 llvm::Value* Access::after(llvm::Value* value) const {
   if (join == nullptr) return value;
@@ -91,4 +91,4 @@ llvm::Value* host_address(Kernel& kernel, Builder& builder, const Target& target
   return builder.CreateSelect(is(Space::Local), in_local, not_local);
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

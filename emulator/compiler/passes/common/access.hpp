@@ -2,7 +2,7 @@
 
 #include "emulator/compiler/passes/common/pointers.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 /// A load, store, atomic or fill, or one side of a copy, after guard_accesses.
 struct Access {
@@ -46,4 +46,4 @@ llvm::Value* object_field(Kernel& kernel, Builder& builder, const Target& target
 /// The host address that a field such as `host` stands for: an offset in an arena, or an address.
 llvm::Value* host_address(Kernel& kernel, Builder& builder, const Target& target, std::size_t field);
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

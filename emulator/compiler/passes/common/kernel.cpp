@@ -6,7 +6,7 @@
 #include "emulator/compiler/ir/reachable.hpp"
 #include "emulator/compiler/ir/source_info.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 Kernel::Kernel(const ProgramIR& program, const KernelSignature& signature, Specialisation specialisation)
     : program(program),
@@ -174,4 +174,4 @@ llvm::Value* in_rare_case(Builder& builder, llvm::Value* condition, llvm::functi
 // define_behaviour has removed the weights of the user's branches.
 bool is_check(const llvm::Instruction& branch) { return branch.hasMetadata(llvm::LLVMContext::MD_prof); }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

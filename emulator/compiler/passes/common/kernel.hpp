@@ -10,7 +10,7 @@
 #include "emulator/compiler/ir/primitives.hpp"
 #include "emulator/compiler/ir/program_ir.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 /// Kinds of host memory that never overlap. Telling LLVM so keeps values in registers.
 enum class Memory : std::uint8_t {
@@ -117,4 +117,4 @@ llvm::Value* in_rare_case(Builder& builder, llvm::Value* condition, llvm::functi
 /// Whether a branch is one of ours, and not the user's.
 bool is_check(const llvm::Instruction& branch);
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -3,7 +3,7 @@
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/InstIterator.h>
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 using AccessIndices = llvm::DenseMap<const llvm::Instruction*, llvm::SmallVector<std::size_t, 2>>;
@@ -80,4 +80,4 @@ std::vector<bool> may_race_in_local_memory(const Kernel& kernel, const std::vect
   return may_race;
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -4,7 +4,7 @@
 
 #include "emulator/compiler/passes/common/access.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 /// False if work-items can pass a barrier together from different places, or only some of them take part.
 bool barriers_divide_all_alike(const Kernel& kernel);
@@ -14,4 +14,4 @@ bool barriers_divide_all_alike(const Kernel& kernel);
 /// check.
 std::vector<bool> may_race_in_local_memory(const Kernel& kernel, const std::vector<Access>& accesses);
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -2,7 +2,7 @@
 
 #include <llvm/IR/InstIterator.h>
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 bool sees_order(const llvm::CallInst& call, Primitive primitive) {
@@ -38,4 +38,4 @@ bool depends_on_order(const Kernel& kernel) {
   return kernel.layout.uses_heap;
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

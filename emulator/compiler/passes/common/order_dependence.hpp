@@ -2,7 +2,7 @@
 
 #include "emulator/compiler/passes/common/kernel.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 /// Whether the kernel's results may depend on the order in which its work-items run, even without a race.
 /// Needs the loops marked.
@@ -11,4 +11,4 @@ bool depends_on_order(const Kernel& kernel);
 /// Whether an atomic gives the same result in any order with others of its operation.
 bool commutes(const llvm::Instruction& atomic);
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

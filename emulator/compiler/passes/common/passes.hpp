@@ -7,7 +7,7 @@
 #include "emulator/compiler/passes/common/pointers.hpp"
 
 // One function for each file in this folder. pipeline.cpp gives their order and the reasons for it.
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 /// Makes each local, global and constant variable an object, and its uses Object primitives.
 void name_variables(Kernel& kernel);
@@ -129,4 +129,4 @@ void split_at_stops(Kernel& kernel);
 /// Replaces the work-item function with Regions, scalar or in lanes, for each stop point that resumes.
 void build_regions(Kernel& kernel);
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -8,7 +8,7 @@
 #include <llvm/Analysis/Utils/Local.h>
 #include <llvm/IR/IntrinsicInst.h>
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 constexpr std::size_t kMaxTrackedObjects = 16;
@@ -206,4 +206,4 @@ void Pointers::complete_phi(const llvm::PHINode& phi) const {
   }
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -7,7 +7,7 @@
 
 #include "emulator/compiler/passes/common/kernel.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 /// What is known at compile time about the objects that a pointer may point into.
 struct Reach {
@@ -60,4 +60,4 @@ class Pointers {
   std::vector<bool> escapes_;
 };
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -12,7 +12,7 @@
 #include "emulator/compiler/ir/source_info.hpp"
 #include "emulator/compiler/passes/common/passes.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 bool in_same_call(const llvm::DILocation& a, const llvm::DILocation& b) {
@@ -235,4 +235,4 @@ class StatementMarker {
 
 void mark_statements(Kernel& kernel) { StatementMarker(*kernel.function).run(); }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

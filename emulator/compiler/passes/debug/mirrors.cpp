@@ -7,7 +7,7 @@
 #include "emulator/compiler/passes/checks/shadow_rules.hpp"
 #include "emulator/compiler/passes/common/passes.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 constexpr llvm::Align kUnaligned;
@@ -167,4 +167,4 @@ void lower_mirrors(Kernel& kernel) {
   lower_recursion(kernel);
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -1,6 +1,6 @@
 #include "emulator/compiler/passes/common/passes.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 void observe_accesses(Kernel& kernel, const std::vector<Access>& accesses) {
   for (const Access& access : accesses) {
@@ -28,4 +28,4 @@ void observe_accesses(Kernel& kernel, const std::vector<Access>& accesses) {
   }
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -2,7 +2,7 @@
 
 #include <llvm/ADT/PostOrderIterator.h>
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 using Kind = AddressFacts::Kind;
@@ -128,4 +128,4 @@ AddressFacts AddressFlow::derive(llvm::Instruction& instruction) const {
   }
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -4,7 +4,7 @@
 
 #include "emulator/compiler/passes/common/kernel.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 /// What an integer is known to hold.
 struct AddressFacts {
@@ -47,4 +47,4 @@ class AddressFlow {
   std::vector<llvm::Instruction*> pointers_;
 };
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -3,7 +3,7 @@
 
 #include "emulator/compiler/passes/common/passes.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 /// Whether one NaN is as good as another to it. The front end makes its result canonical in turn.
@@ -62,4 +62,4 @@ void canonicalise_nans(Kernel& kernel) {
   }
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -13,7 +13,7 @@
 
 #include "emulator/compiler/passes/common/passes.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 namespace match = llvm::PatternMatch;
@@ -234,4 +234,4 @@ class CopyFinder {
 
 void find_copies(Kernel& kernel) { CopyFinder(kernel).run(); }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -7,7 +7,7 @@
 #include "emulator/compiler/ir/source_info.hpp"
 #include "emulator/compiler/passes/common/passes.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 llvm::Function* inlinable_callee(const llvm::Instruction& instruction) {
@@ -91,4 +91,4 @@ void inline_calls(Kernel& kernel) {
   llvm::EliminateUnreachableBlocks(*kernel.function);
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -2,7 +2,7 @@
 
 #include "emulator/compiler/passes/common/passes.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 llvm::Value* value_of(Kernel& kernel, Primitive primitive, unsigned axis) {
@@ -33,4 +33,4 @@ void lower_ids(Kernel& kernel) {
   }
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -9,7 +9,7 @@
 #include "emulator/compiler/passes/prepare/sample_axis.hpp"
 #include "model/types/image_codes.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 using Indices = std::array<llvm::Value*, 3>;
@@ -238,4 +238,4 @@ void lower_images(Kernel& kernel) {
     replace_and_erase(*call, ImageUse(kernel, *call).lower());
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -8,7 +8,7 @@
 #include "emulator/compiler/ir/source_info.hpp"
 #include "emulator/compiler/passes/common/passes.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 constexpr std::uint64_t kMaxUnpolledTrips = 1 << 14;
@@ -134,4 +134,4 @@ void mark_loops(Kernel& kernel) {
     block.getTerminator()->setMetadata(llvm::LLVMContext::MD_loop, nullptr);
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -9,7 +9,7 @@
 #include <llvm/Analysis/DomTreeUpdater.h>
 #include "emulator/compiler/passes/common/passes.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 void wait_at_back_edges(llvm::ArrayRef<llvm::CallInst*> meetings, llvm::DominatorTree& dominators,
@@ -72,4 +72,4 @@ void order_convergence(Kernel& kernel) {
   }
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

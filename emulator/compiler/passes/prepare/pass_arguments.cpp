@@ -2,7 +2,7 @@
 
 #include "emulator/compiler/passes/common/passes.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 llvm::Value* add_object(Kernel& kernel, ObjectInfo object, llvm::Value* host, llvm::Type* pointer_type) {
@@ -78,4 +78,4 @@ void pass_arguments(Kernel& kernel) {
       ->setAttributes(body->getAttributes());
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -1,6 +1,6 @@
 #include "emulator/compiler/passes/prepare/pixel_codec.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 constexpr std::string_view kColourLanes = "rgba";
@@ -94,4 +94,4 @@ llvm::Value* encode_pixel(Builder& builder, const ImageFormat& format, llvm::Val
   return pixel;
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

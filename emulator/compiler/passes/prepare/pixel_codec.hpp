@@ -4,7 +4,7 @@
 #include "model/types/image.hpp"
 
 // A colour is four floats if its format gives floats, and otherwise four 32-bit integers.
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 llvm::Type* pixel_type(Builder& builder, const ImageFormat& format);
 llvm::Type* colour_type(Builder& builder, const ImageFormat& format);
@@ -13,4 +13,4 @@ llvm::Value* decode_pixel(Builder& builder, const ImageFormat& format, llvm::Val
 /// Rounds to the nearest, and saturates.
 llvm::Value* encode_pixel(Builder& builder, const ImageFormat& format, llvm::Value* colour);
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -6,7 +6,7 @@
 #include "emulator/compiler/ir/source_info.hpp"
 #include "emulator/compiler/passes/common/passes.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 llvm::SmallVector<llvm::AllocaInst*> variables_of(const Kernel& kernel) {
@@ -171,4 +171,4 @@ void promote_variables(Kernel& kernel) {
   }
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

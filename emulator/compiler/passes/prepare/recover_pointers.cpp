@@ -5,7 +5,7 @@
 #include "emulator/compiler/passes/common/passes.hpp"
 #include "emulator/compiler/passes/prepare/address_flow.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 llvm::Value* is_in_window(Builder& builder, llvm::Value* address, std::uint64_t start) {
@@ -134,4 +134,4 @@ class Recovery {
 
 void recover_pointers(Kernel& kernel) { Recovery(kernel).run(); }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -2,7 +2,7 @@
 
 #include "emulator/compiler/passes/prepare/sample_axis.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 llvm::Value* single(Builder& builder, double value) {
@@ -79,4 +79,4 @@ llvm::Value* sample_layer(Builder& builder, llvm::Value* coordinate, llvm::Value
   return clamped(builder, as_index(builder, coordinate), extent);
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

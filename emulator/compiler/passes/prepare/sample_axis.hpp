@@ -3,7 +3,7 @@
 #include "emulator/compiler/ir/primitives.hpp"
 #include "model/types/image.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 /// The pixels that a sampler takes along one axis, as i64 indices. They may lie outside the image only for
 /// Addressing::Clamp and, if there is no second, for Addressing::None.
@@ -21,4 +21,4 @@ AxisSample sample_axis(Builder& builder, const Sampler& sampler, llvm::Value* co
 /// An array's layer: rounded to the nearest, and clamped.
 llvm::Value* sample_layer(Builder& builder, llvm::Value* coordinate, llvm::Value* extent);
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -14,7 +14,7 @@
 #include "emulator/compiler/ir/source_info.hpp"
 #include "emulator/compiler/passes/common/passes.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 constexpr std::uint64_t kMaxPieceBytes = 8;
@@ -179,4 +179,4 @@ class Splitter {
 
 bool split_variable(llvm::AllocaInst& variable) { return Splitter(variable).run(); }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

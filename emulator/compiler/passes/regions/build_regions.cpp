@@ -12,7 +12,7 @@
 #include "emulator/compiler/simd/marks.hpp"
 #include "emulator/compiler/simd/widen_region.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 class RegionBuilder {
@@ -184,4 +184,4 @@ void build_regions(Kernel& kernel) {
   std::exchange(kernel.function, nullptr)->eraseFromParent();
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

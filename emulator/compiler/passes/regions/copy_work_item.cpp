@@ -3,7 +3,7 @@
 #include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/Analysis/ValueTracking.h>
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 class WorkItemCopier {
@@ -97,4 +97,4 @@ llvm::Value* copy_work_item(const Kernel& kernel, std::uint32_t point, Builder& 
   return WorkItemCopier(kernel, builder, arguments).copy_from(resume_block(kernel, point));
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

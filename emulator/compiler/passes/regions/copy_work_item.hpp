@@ -2,7 +2,7 @@
 
 #include "emulator/compiler/passes/common/kernel.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 /// Where the work-item function goes on from a stop point. Needs the stops split.
 llvm::BasicBlock* resume_block(const Kernel& kernel, std::uint32_t point);
@@ -14,4 +14,4 @@ llvm::BasicBlock* resume_block(const Kernel& kernel, std::uint32_t point);
 llvm::Value* copy_work_item(const Kernel& kernel, std::uint32_t point, Builder& builder,
                             llvm::ArrayRef<llvm::Value*> arguments);
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -11,7 +11,7 @@
 #include "emulator/compiler/passes/regions/copy_work_item.hpp"
 #include "emulator/compiler/simd/marks.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 constexpr unsigned kFewestLanes = 4;
@@ -102,4 +102,4 @@ std::string obstacle_to_lanes(const Kernel& kernel, std::uint32_t point) {
   return order_is_hidden(atomics) ? "" : "the order of its atomics could show in the results";
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -5,7 +5,7 @@
 #include "emulator/compiler/passes/common/access.hpp"
 
 // What a kernel must say and satisfy for emulator/lanes to widen its regions.
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 /// The width of the kernel's vectors; 1 if no region can have any.
 unsigned lanes_for(const Kernel& kernel);
@@ -16,4 +16,4 @@ void isolate_atomics(const std::vector<Access>& accesses);
 /// What keeps the region that resumes at `point` scalar; empty if nothing does. Needs the stops split.
 std::string obstacle_to_lanes(const Kernel& kernel, std::uint32_t point);
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

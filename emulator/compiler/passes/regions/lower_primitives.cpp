@@ -3,7 +3,7 @@
 #include <array>
 #include "emulator/compiler/passes/common/passes.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 /// Clearing more than this takes long enough that the time limit must get a look in.
@@ -110,4 +110,4 @@ void lower_primitives(Kernel& kernel) {
   }
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -6,7 +6,7 @@
 #include "emulator/compiler/simd/analysis.hpp"
 #include "emulator/compiler/simd/marks.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 SavedStrides::SavedStrides(Kernel& kernel, bool barriers_divide_all_alike)
     : barriers_keep_step_(barriers_divide_all_alike) {
@@ -41,4 +41,4 @@ void SavedStrides::note(llvm::LoadInst& load, const llvm::Instruction& value, co
     lanes::note_stride(load, spread.stride, is_certain);
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

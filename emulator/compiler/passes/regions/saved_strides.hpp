@@ -4,7 +4,7 @@
 
 #include "emulator/compiler/passes/common/kernel.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 namespace lanes {
 class Analysis;
@@ -30,4 +30,4 @@ class SavedStrides {
   bool barriers_keep_step_;
 };
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

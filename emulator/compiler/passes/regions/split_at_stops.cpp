@@ -18,7 +18,7 @@
 #include "emulator/compiler/passes/regions/saved_strides.hpp"
 #include "emulator/compiler/simd/interleave.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 constexpr unsigned kMaxRecomputedDepth = 12;
@@ -298,4 +298,4 @@ class Splitter {
 
 void split_at_stops(Kernel& kernel) { Splitter(kernel).run(); }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

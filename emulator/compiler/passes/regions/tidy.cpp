@@ -8,7 +8,7 @@
 
 #include "emulator/compiler/passes/common/passes.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 void tidy(Kernel& kernel) {
   llvm::FunctionAnalysisManager analyses;
@@ -23,4 +23,4 @@ void tidy(Kernel& kernel) {
   passes.run(*kernel.function, analyses);
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -8,7 +8,7 @@
 
 #include "emulator/compiler/ir/primitives.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 struct Accuracy {
@@ -74,4 +74,4 @@ std::optional<Approximation> approximation_in(const llvm::Instruction& instructi
                    relaxed_maths);
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -7,7 +7,7 @@
 
 #include "model/types/signature.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 /// An operation that need not be correctly rounded, and how far off it may be.
 struct Approximation {
@@ -23,4 +23,4 @@ std::optional<Approximation> approximation_in(const llvm::Instruction& instructi
 /// The name in the source of the opaque function that is called; empty for any other instruction.
 std::string builtin_called_by(const llvm::Instruction& instruction);
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

@@ -4,7 +4,7 @@
 #include "emulator/compiler/ir/source_info.hpp"
 #include "emulator/compiler/passes/common/passes.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 bool is_number(const llvm::Type& type) { return type.isIntOrIntVectorTy() || type.isFPOrFPVectorTy(); }
@@ -79,4 +79,4 @@ void spoil_values(Kernel& kernel, const std::vector<Access>& accesses, const Var
   }
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

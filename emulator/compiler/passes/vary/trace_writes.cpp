@@ -1,6 +1,6 @@
 #include "emulator/compiler/passes/common/passes.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 
 void trace_writes(Kernel& kernel, const std::vector<Access>& accesses) {
   for (const Access& access : accesses) {
@@ -20,4 +20,4 @@ void trace_writes(Kernel& kernel, const std::vector<Access>& accesses) {
   }
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

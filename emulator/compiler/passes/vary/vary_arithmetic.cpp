@@ -9,7 +9,7 @@
 #include "emulator/compiler/passes/common/passes.hpp"
 #include "emulator/compiler/passes/vary/approximations.hpp"
 
-namespace kernscope::emulator {
+namespace kernscope::core::emulator {
 namespace {
 
 using llvm::Instruction;
@@ -185,4 +185,4 @@ void vary_arithmetic(Kernel& kernel, const Variation& variation) {
   }
 }
 
-}  // namespace kernscope::emulator
+}  // namespace kernscope::core::emulator

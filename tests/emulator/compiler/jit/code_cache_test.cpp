@@ -5,7 +5,7 @@
 #include "tests/support/process.hpp"
 #include "tests/support/scratch.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 class CodeCache : public testing::Test {
@@ -47,4 +47,4 @@ TEST_F(CodeCache, AFolderThatOthersCanWriteIsNotTrusted) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

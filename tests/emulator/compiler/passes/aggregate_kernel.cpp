@@ -14,7 +14,7 @@
 #include <numeric>
 #include <random>
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 constexpr std::size_t kItems = 16;
@@ -374,4 +374,4 @@ class Generator {
 
 AggregateKernel aggregate_kernel(std::uint64_t seed, Api api) { return Generator(seed, api).run(); }
 
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

@@ -6,7 +6,7 @@
 
 #include "model/types/signature.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 
 struct AggregateKernel {
   std::string source;
@@ -19,4 +19,4 @@ struct AggregateKernel {
 /// in helpers, by swizzles and by value. Plain C++ works out its results.
 AggregateKernel aggregate_kernel(std::uint64_t seed, Api api);
 
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

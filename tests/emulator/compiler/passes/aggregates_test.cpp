@@ -7,7 +7,7 @@
 #include "tests/support/first_seed.hpp"
 #include "tests/support/gtest/kernel_run.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 class RandomAggregates : public testing::TestWithParam<int> {
@@ -36,4 +36,4 @@ TEST_P(RandomAggregates, AreSilentAndAgreeWithPlainCppInCuda) {
 INSTANTIATE_TEST_SUITE_P(Seed, RandomAggregates, testing::Range(0, 16));
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

@@ -4,7 +4,7 @@
 
 #include "tests/support/twins.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 TEST(PrivateVector, KeepsItsOtherComponentsWhenOneIsStoredThroughAPointer) {
@@ -146,4 +146,4 @@ TEST_P(Scope, IsKnownToAPointerThatWasKeptInMemory) {
 INSTANTIATE_TEST_SUITE_P(In, Scope, testing::Values("cl", "cu"), [](const auto& info) { return info.param; });
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

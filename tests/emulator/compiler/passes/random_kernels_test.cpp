@@ -3,7 +3,7 @@
 #include "tests/support/gtest/kernel_run.hpp"
 #include "tests/support/gtest/random_kernel.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 class RandomKernel : public testing::TestWithParam<int> {};
@@ -25,4 +25,4 @@ TEST_P(RandomKernel, IsSilentAndAgreesWithTheDevice) {
 INSTANTIATE_TEST_SUITE_P(Seed, RandomKernel, testing::Range(0, 12));
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

@@ -6,7 +6,7 @@
 
 #include "model/data/contents.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 constexpr const char* kOpenclHead = R"(#define SYNC barrier(CLK_LOCAL_MEM_FENCE)
@@ -189,4 +189,4 @@ class Writer {
 
 DivergentKernel divergent_kernel(std::uint64_t seed, Api api) { return Writer(seed, api).write(); }
 
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

@@ -5,7 +5,7 @@
 
 #include "model/types/signature.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 
 struct DivergentKernel {
   std::string source;
@@ -17,4 +17,4 @@ struct DivergentKernel {
 /// Those from odd seeds also use never-written values and divide by zero.
 DivergentKernel divergent_kernel(std::uint64_t seed, Api api);
 
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

@@ -4,7 +4,7 @@
 #include "tests/emulator/compiler/simd/same_in_lanes.hpp"
 #include "tests/support/first_seed.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 class RandomLanes : public testing::TestWithParam<int> {
@@ -32,4 +32,4 @@ TEST_P(RandomLanes, AgreeWithScalarCodeInCuda) {
 INSTANTIATE_TEST_SUITE_P(Seed, RandomLanes, testing::Range(0, 12));
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

@@ -3,7 +3,7 @@
 #include "tests/support/json_run.hpp"
 #include "tests/support/scratch.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 std::string kernel_with(const std::string& body) {
@@ -144,4 +144,4 @@ TEST(Lanes, RefuseOtherWidths) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

@@ -1,6 +1,6 @@
 #include "tests/emulator/compiler/simd/same_in_lanes.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 void expect_same(const KernelRun& wide, const KernelRun& scalar) {
@@ -38,4 +38,4 @@ std::vector<unsigned> lanes_of_regions(const KernelRun& run) {
   return lanes;
 }
 
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

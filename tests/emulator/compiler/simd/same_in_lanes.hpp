@@ -2,7 +2,7 @@
 
 #include "tests/support/gtest/kernel_run.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 
 inline constexpr Checks kMemoryChecks{.races = false, .uninit = false};
 
@@ -15,4 +15,4 @@ KernelRun expect_same_in_lanes(const LaunchPlan& plan, const Checks& checks = {}
 /// Of the last launch.
 std::vector<unsigned> lanes_of_regions(const KernelRun& run);
 
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

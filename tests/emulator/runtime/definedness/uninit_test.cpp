@@ -5,7 +5,7 @@
 #include "library/session/run/backends.hpp"
 #include "tests/support/twins.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 /// Whether storing `expression` is reported. `u` is never written; `low` has only its low byte written, as 5.
@@ -275,4 +275,4 @@ TEST(CheckNan, WarnsOnlyWhereTheValueIsMade) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

@@ -3,7 +3,7 @@
 
 #include "tests/support/gtest/kernel_run.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 TEST(Bounds, AFindingNamesElementSizeAndWorkItems) {
@@ -277,4 +277,4 @@ TEST(Trap, AbandonsOnlyItsGroup) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

@@ -2,7 +2,7 @@
 
 #include "tests/support/gtest/kernel_run.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 /// `body` has the addresses %in, of 1024 zero bytes, %out, of 1024 unwritten ones, and %tile, of as many
@@ -152,4 +152,4 @@ TEST(MatrixForms, AFragmentMustHaveAllItsRegisters) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace kernscope::test::matrix {
+namespace kernscope::core::test::matrix {
 namespace {
 
 std::string register_type(const Registers& registers) {
@@ -59,4 +59,4 @@ const std::vector<Family>& all_families() {
   return all;
 }
 
-}  // namespace kernscope::test::matrix
+}  // namespace kernscope::core::test::matrix

@@ -4,7 +4,7 @@
 #include <vector>
 
 // Every matrix instruction that the emulator supports, as PTX that works on a region of memory of its own.
-namespace kernscope::test::matrix {
+namespace kernscope::core::test::matrix {
 
 /// Some registers of each lane.
 struct Registers {
@@ -42,4 +42,4 @@ std::vector<Family> product_families();
 std::vector<Family> movement_families();
 const std::vector<Family>& all_families();
 
-}  // namespace kernscope::test::matrix
+}  // namespace kernscope::core::test::matrix

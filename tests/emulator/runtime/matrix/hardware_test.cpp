@@ -5,7 +5,7 @@
 #include "library/session/run/backends.hpp"
 #include "tests/emulator/runtime/matrix/run_family.hpp"
 
-namespace kernscope::test::matrix {
+namespace kernscope::core::test::matrix {
 namespace {
 
 Digests read_recording() {
@@ -38,4 +38,4 @@ TEST(MatrixRecording, HasNoFormThatIsNotTested) {
 }
 
 }  // namespace
-}  // namespace kernscope::test::matrix
+}  // namespace kernscope::core::test::matrix

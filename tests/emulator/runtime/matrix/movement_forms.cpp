@@ -4,7 +4,7 @@
 
 #include "tests/emulator/runtime/matrix/forms.hpp"
 
-namespace kernscope::test::matrix {
+namespace kernscope::core::test::matrix {
 namespace {
 
 // A region has room for a matrix, and then for each lane's registers.
@@ -125,4 +125,4 @@ std::vector<Family> movement_families() {
       {"Tiles", tile_forms(), kRegionBytes, 1, true}};
 }
 
-}  // namespace kernscope::test::matrix
+}  // namespace kernscope::core::test::matrix

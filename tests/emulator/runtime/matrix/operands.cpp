@@ -4,7 +4,7 @@
 #include <array>
 #include <map>
 
-namespace kernscope::test::matrix {
+namespace kernscope::core::test::matrix {
 namespace {
 
 std::uint64_t mix(std::uint64_t bits) {
@@ -138,4 +138,4 @@ std::uint64_t digest_of(std::span<const std::uint32_t> words, std::uint64_t seed
   return seed;
 }
 
-}  // namespace kernscope::test::matrix
+}  // namespace kernscope::core::test::matrix

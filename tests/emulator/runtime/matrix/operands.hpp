@@ -5,7 +5,7 @@
 
 #include "tests/emulator/runtime/matrix/forms.hpp"
 
-namespace kernscope::test::matrix {
+namespace kernscope::core::test::matrix {
 
 /// Each lane's part of a product's region.
 inline constexpr unsigned kOperandBytes = 128;
@@ -19,4 +19,4 @@ void fill_region(const Form& form, unsigned trial, std::span<std::uint32_t> regi
 
 std::uint64_t digest_of(std::span<const std::uint32_t> words, std::uint64_t seed);
 
-}  // namespace kernscope::test::matrix
+}  // namespace kernscope::core::test::matrix

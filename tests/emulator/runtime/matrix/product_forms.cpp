@@ -3,7 +3,7 @@
 #include "tests/emulator/runtime/matrix/forms.hpp"
 #include "tests/emulator/runtime/matrix/operands.hpp"
 
-namespace kernscope::test::matrix {
+namespace kernscope::core::test::matrix {
 namespace {
 
 struct Size {
@@ -135,4 +135,4 @@ std::vector<Family> product_families() {
           {"Integers", integer_forms(), kRegionBytes, kIntegerTrials}};
 }
 
-}  // namespace kernscope::test::matrix
+}  // namespace kernscope::core::test::matrix

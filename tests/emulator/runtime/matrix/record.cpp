@@ -5,8 +5,8 @@
 #include "tests/emulator/runtime/matrix/run_family.hpp"
 
 int main() try {
-  using namespace kernscope::test::matrix;
-  const auto backend = kernscope::open_backend("cuda");
+  using namespace kernscope::core::test::matrix;
+  const auto backend = kernscope::core::open_backend("cuda");
   fmt::print("# Made by kernscope-record-matrix on {}\n", backend->device().description);
   for (const Family& family : all_families()) {
     for (const auto& [form, digest] : run_family(family, *backend)) fmt::print("{:016x} {}\n", digest, form);

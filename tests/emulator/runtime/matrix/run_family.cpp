@@ -7,7 +7,7 @@
 
 #include "tests/emulator/runtime/matrix/operands.hpp"
 
-namespace kernscope::test::matrix {
+namespace kernscope::core::test::matrix {
 namespace {
 
 /// So many regions fit in shared memory.
@@ -101,4 +101,4 @@ Digests run_family(const Family& family, Backend& backend) {
   return digests;
 }
 
-}  // namespace kernscope::test::matrix
+}  // namespace kernscope::core::test::matrix

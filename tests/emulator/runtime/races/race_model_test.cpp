@@ -8,7 +8,7 @@
 
 #include "tests/support/gtest/kernel_run.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 constexpr int kGroupSize = 3;
@@ -201,4 +201,4 @@ TEST_P(RaceModel, AgreesOnFencesAndMessages) { expect_agreement(GetParam(), true
 INSTANTIATE_TEST_SUITE_P(Batch, RaceModel, testing::Range(0, 4));
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

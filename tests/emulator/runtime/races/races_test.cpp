@@ -2,7 +2,7 @@
 
 #include "tests/support/twins.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 TEST(Races, AMissingBarrierNamesBothAccesses) {
@@ -327,4 +327,4 @@ TEST(Seed, ShufflesRepeatablyAndKeepsTheFindings) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

@@ -1,6 +1,6 @@
 #include "tests/support/gtest/kernel_run.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 TEST(Atomics, HoldAcrossThreads) {
@@ -50,4 +50,4 @@ TEST(Atomics, C11FormsReturnWhatTheyShould) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

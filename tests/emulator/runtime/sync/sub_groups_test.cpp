@@ -1,6 +1,6 @@
 #include "tests/support/gtest/kernel_run.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 TEST(SubGroups, Are32WideButForTheLast) {
@@ -58,4 +58,4 @@ TEST(SubGroups, TheirBarrierOrdersOnlyTheirOwnWorkItems) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

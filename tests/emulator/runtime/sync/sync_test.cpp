@@ -1,6 +1,6 @@
 #include "tests/support/gtest/kernel_run.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 const RunSettings kOneThread{.backend_options = {.threads = 1}};
@@ -161,4 +161,4 @@ TEST(WorkGroupFunctions, CombineInLinearOrder) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

@@ -6,7 +6,7 @@
 #include "tests/support/gtest/kernel_run.hpp"
 #include "tests/support/scratch.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 cuda::PtxProgram compile(const std::string& text, const std::string& options = "",
@@ -138,4 +138,4 @@ TEST(CudaCompile, RunsOnTwoThreadsAtOnce) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

@@ -9,7 +9,7 @@
 #include "tests/support/gtest/kernel_run.hpp"
 #include "tests/support/scratch.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 LaunchPlan plan_with(const std::string& keys) {
@@ -116,4 +116,4 @@ TEST(CudaLaunch, FindingsNameTheThreadAndItsBlock) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

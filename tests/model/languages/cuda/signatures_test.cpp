@@ -3,7 +3,7 @@
 #include "model/support/text.hpp"
 #include "tests/support/gtest/kernel_run.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 std::vector<KernelSignature> kernels_in(const std::string& text) {
@@ -81,4 +81,4 @@ TEST(CudaSignatures, CountOnlyTheSharedMemoryThatAKernelReaches) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

@@ -1,6 +1,6 @@
 #include "tests/model/languages/il/il_run.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 struct Mistake {
@@ -69,4 +69,4 @@ TEST(IlErrors, NameTheLineAndCauseOfABinding) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

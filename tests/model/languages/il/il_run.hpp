@@ -6,7 +6,7 @@
 
 #include "tests/support/gtest/kernel_run.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 
 using Words = std::vector<std::uint32_t>;
 
@@ -42,7 +42,7 @@ class IlOnEachBackend : public testing::TestWithParam<std::string> {
   }
 };
 
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test
 
 // NOLINTBEGIN(bugprone-macro-parentheses): it declares the name.
 #define IL_ON_EACH_BACKEND(Suite)                                            \

@@ -3,7 +3,7 @@
 
 #include "tests/model/languages/il/il_run.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 constexpr std::uint32_t kTrue = 0xffffffff;
@@ -212,4 +212,4 @@ TEST_P(IlInstructions, OfFlowControl) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

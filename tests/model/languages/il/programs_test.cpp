@@ -4,7 +4,7 @@
 #include "tests/model/languages/il/il_run.hpp"
 #include "tests/support/scratch.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 const std::string kPixel = "il_ps_3_0\ndcl_output_generic o0\n";
@@ -197,4 +197,4 @@ TEST(IlFindings, StandOnTheLinesOfTheIlFile) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

@@ -2,7 +2,7 @@
 #include "model/languages/ptx/syntax.hpp"
 #include "tests/support/gtest/kernel_run.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 using Mistakes = std::vector<std::pair<std::string, std::string>>;
@@ -71,4 +71,4 @@ TEST(PtxErrors, BoundsNestingAndMemory) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

@@ -9,7 +9,7 @@
 #include "tests/support/gtest/kernel_run.hpp"
 #include "tests/support/scratch.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 using Kind = ptx::Operand::Kind;
@@ -165,4 +165,4 @@ TEST(PtxSyntax, AssemblesDebugSections) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

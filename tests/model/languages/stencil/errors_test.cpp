@@ -1,6 +1,6 @@
 #include "tests/model/languages/stencil/stencil_run.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 using testing::StartsWith;
@@ -81,4 +81,4 @@ TEST(StencilErrors, TheReferenceRefusesOtherLanguages) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

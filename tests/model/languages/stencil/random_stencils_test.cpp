@@ -5,7 +5,7 @@
 #include "tests/model/languages/stencil/stencil_run.hpp"
 #include "tests/support/scratch.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 /// Uses only operations that every device rounds alike.
@@ -131,4 +131,4 @@ TEST_P(RandomStencils, GiveTheReferencesBitsOnADevice) {
 INSTANTIATE_TEST_SUITE_P(Seeded, RandomStencils, testing::Range(0U, 24U));
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

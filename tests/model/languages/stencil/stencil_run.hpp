@@ -4,7 +4,7 @@
 
 #include "tests/support/gtest/kernel_run.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 
 /// A launch on the buffers u and out. `contents` is a line of u's table, such as "fill = 1".
 inline std::string launch_on(const Shape& shape, const std::string& contents, const char* type = "float") {
@@ -19,4 +19,4 @@ inline KernelRun run_stencil(const std::string& text, const std::string& launch_
   return run_file(text, launch_file, {.backend = backend, .file_name = "test.stencil"});
 }
 
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

@@ -7,7 +7,7 @@
 #include "tests/model/languages/stencil/stencil_run.hpp"
 #include "tests/support/scratch.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 class StencilValues : public testing::TestWithParam<std::string> {
@@ -182,4 +182,4 @@ TEST(StencilTables, ReportAnIndexOutOfRangeAtItsExpression) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

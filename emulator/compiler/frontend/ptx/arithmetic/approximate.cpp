@@ -8,7 +8,7 @@
 #include "emulator/compiler/frontend/ptx/arithmetic/formats.hpp"
 #include "emulator/compiler/frontend/ptx/arithmetic/rounding.hpp"
 
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 namespace {
 
 using llvm::Value;
@@ -141,4 +141,4 @@ std::vector<Opcode> approximation_opcodes() {
   };
 }
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

@@ -2,7 +2,7 @@
 
 #include "emulator/compiler/frontend/ptx/arithmetic/families.hpp"
 
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 
 std::vector<Opcode> arithmetic_opcodes() {
   std::vector<Opcode> all;
@@ -13,4 +13,4 @@ std::vector<Opcode> arithmetic_opcodes() {
   return all;
 }
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

@@ -4,7 +4,7 @@
 
 #include "emulator/compiler/frontend/ptx/emit/emitter.hpp"
 
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 
 /// The instructions that compute a thread's registers from its registers, except `mov`.
 std::vector<Opcode> arithmetic_opcodes();
@@ -14,4 +14,4 @@ std::vector<Opcode> arithmetic_opcodes();
 llvm::Value* combine_atomically(Emitter& emitter, std::string_view operation, Type type, llvm::Value* old,
                                 llvm::Value* operand, llvm::Value* in_global);
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

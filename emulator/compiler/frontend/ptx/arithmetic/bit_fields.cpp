@@ -3,7 +3,7 @@
 #include "emulator/compiler/frontend/ptx/arithmetic/families.hpp"
 #include "emulator/compiler/frontend/ptx/arithmetic/words.hpp"
 
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 namespace {
 
 using llvm::Value;
@@ -191,4 +191,4 @@ std::vector<Opcode> bit_field_opcodes() {
   };
 }
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

@@ -6,7 +6,7 @@
 #include "emulator/compiler/frontend/ptx/arithmetic/formats.hpp"
 #include "emulator/compiler/frontend/ptx/arithmetic/words.hpp"
 
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 namespace {
 
 using llvm::Value;
@@ -134,4 +134,4 @@ std::vector<Opcode> comparison_opcodes() {
   return {{"setp", emit_setp}, {"set", emit_set}, {"selp", emit_selp}, {"slct", emit_slct}};
 }
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

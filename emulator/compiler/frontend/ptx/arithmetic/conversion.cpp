@@ -7,7 +7,7 @@
 #include "emulator/compiler/frontend/ptx/arithmetic/rounding.hpp"
 #include "emulator/compiler/frontend/ptx/arithmetic/words.hpp"
 
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 namespace {
 
 using llvm::Value;
@@ -185,4 +185,4 @@ void emit_cvt(Emitter& emitter) {
 
 std::vector<Opcode> conversion_opcodes() { return {{"cvt", emit_cvt}}; }
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

@@ -5,7 +5,7 @@
 #include "emulator/compiler/frontend/ptx/emit/emitter.hpp"
 
 // Each file of this folder has a table of the instructions that it emits.
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 
 std::vector<Opcode> integer_opcodes();
 std::vector<Opcode> logic_opcodes();
@@ -19,4 +19,4 @@ std::vector<Opcode> video_opcodes();
 /// `div`, `rcp` and `sqrt` with .approx or .full. False if the instruction asks for a rounded result instead.
 bool emit_if_approximate(Emitter& emitter);
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

@@ -6,7 +6,7 @@
 #include "emulator/compiler/frontend/ptx/arithmetic/rounding.hpp"
 #include "emulator/compiler/frontend/ptx/arithmetic/words.hpp"
 
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 namespace {
 
 using llvm::Value;
@@ -178,4 +178,4 @@ Value* combine_atomically(Emitter& emitter, std::string_view operation, Type typ
   return encode(emitter, lanes, type);
 }
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

@@ -5,7 +5,7 @@
 
 #include "emulator/compiler/frontend/ptx/arithmetic/words.hpp"
 
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 namespace {
 
 using llvm::Value;
@@ -151,4 +151,4 @@ Value* clamp(Builder& builder, Value* lane, Clamp kind) {
   return builder.CreateSelect(builder.CreateFCmpOLT(positive, one), positive, one);
 }
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

@@ -3,7 +3,7 @@
 #include "emulator/compiler/frontend/ptx/emit/emitter.hpp"
 
 // Floating-point formats. Between `decode` and `encode`, a lane of any format but .f64 is held in a float.
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 
 struct FloatFormat {
   std::string_view name;
@@ -42,4 +42,4 @@ enum class Clamp : std::uint8_t { None, Unit, NonNegative };
 Clamp take_clamp(Emitter& emitter, Type type, bool allows_relu = false);
 llvm::Value* clamp(Builder& builder, llvm::Value* lane, Clamp kind);
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

@@ -3,7 +3,7 @@
 #include "emulator/compiler/frontend/ptx/arithmetic/families.hpp"
 #include "emulator/compiler/frontend/ptx/arithmetic/words.hpp"
 
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 namespace {
 
 using llvm::Value;
@@ -206,4 +206,4 @@ std::vector<Opcode> integer_opcodes() {
   };
 }
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

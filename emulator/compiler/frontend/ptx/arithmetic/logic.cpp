@@ -3,7 +3,7 @@
 #include "emulator/compiler/frontend/ptx/arithmetic/families.hpp"
 #include "emulator/compiler/frontend/ptx/arithmetic/words.hpp"
 
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 namespace {
 
 using llvm::Value;
@@ -111,4 +111,4 @@ std::vector<Opcode> logic_opcodes() {
   };
 }
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

@@ -12,7 +12,7 @@
 
 #include "emulator/compiler/frontend/ptx/arithmetic/formats.hpp"
 
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 namespace {
 
 using llvm::Value;
@@ -196,4 +196,4 @@ Value* call_opaque(Builder& builder, const llvm::Twine& name, llvm::Type* result
   return builder.CreateCall(function, operands);
 }
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

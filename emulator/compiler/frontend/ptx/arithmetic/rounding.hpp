@@ -4,7 +4,7 @@
 #include "emulator/compiler/frontend/ptx/emit/emitter.hpp"
 
 // Correctly rounded results in each format and direction, as lanes in the sense of formats.hpp.
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 
 /// Takes .rn, .rz, .rm or .rp.
 std::optional<Rounding> take_rounding(Emitter& emitter);
@@ -24,4 +24,4 @@ llvm::Value* call_opaque(Builder& builder, const llvm::Twine& name, llvm::Type* 
                          llvm::ArrayRef<llvm::Value*> operands,
                          llvm::function_ref<llvm::Value*(Builder&, Values)> define);
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

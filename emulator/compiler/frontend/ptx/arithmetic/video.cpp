@@ -4,7 +4,7 @@
 #include "emulator/compiler/frontend/ptx/arithmetic/families.hpp"
 #include "emulator/compiler/frontend/ptx/arithmetic/words.hpp"
 
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 namespace {
 
 using llvm::Value;
@@ -196,4 +196,4 @@ std::vector<Opcode> video_opcodes() {
   // clang-format on
 }
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

@@ -1,6 +1,6 @@
 #include "emulator/compiler/frontend/ptx/arithmetic/words.hpp"
 
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 namespace {
 
 /// `amount` as a valid operand for shifting `value`; what that gives for a large amount is not used.
@@ -86,4 +86,4 @@ std::optional<llvm::Instruction::BinaryOps> take_boolean(Emitter& emitter) {
   return kOperations.at(*index);
 }
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

@@ -4,7 +4,7 @@
 
 // Integers and their parts. Parts move only by shifts, masks and casts, through which never-written bits are
 // followed exactly, and constant amounts leave no test behind.
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 
 inline constexpr Types kBitTypes{Type::B16, Type::B32, Type::B64};
 inline constexpr Types kIntegers{Type::U16, Type::U32, Type::U64, Type::S16, Type::S32, Type::S64};
@@ -39,4 +39,4 @@ llvm::Value* take_limited_amount(Emitter& emitter, llvm::Value* amount);
 /// Takes .and, .or or .xor.
 std::optional<llvm::Instruction::BinaryOps> take_boolean(Emitter& emitter);
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

@@ -6,7 +6,7 @@
 
 #include "model/languages/cuda/ptx_program.hpp"
 
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 namespace {
 
 /// LLVM trusts the length of a block, and reads the next attribute from wherever that leads.
@@ -34,11 +34,11 @@ bool entries_stay_inside(const llvm::DWARFUnit& unit) {
 
 }  // namespace
 
-DebugInfo::DebugInfo(const kernscope::ptx::Module& module) : module_(module) {
+DebugInfo::DebugInfo(const core::ptx::Module& module) : module_(module) {
   for (const auto& [name, section] : module.sections) {
     if (!name.starts_with(".debug_")) continue;
     std::string bytes(reinterpret_cast<const char*>(section.bytes.data()), section.bytes.size());
-    for (const kernscope::ptx::Relocation& pointer : section.pointers) {
+    for (const core::ptx::Relocation& pointer : section.pointers) {
       const std::uint64_t value = resolve(pointer);
       if (pointer.size <= sizeof value && pointer.at + pointer.size <= bytes.size())
         std::memcpy(&bytes[pointer.at], &value, pointer.size);
@@ -56,7 +56,7 @@ DebugInfo::DebugInfo(const kernscope::ptx::Module& module) : module_(module) {
   }
 }
 
-std::uint64_t DebugInfo::resolve(const kernscope::ptx::Relocation& pointer) {
+std::uint64_t DebugInfo::resolve(const core::ptx::Relocation& pointer) {
   if (pointer.symbol.starts_with(".debug_")) return pointer.addend;
   for (const auto& [name, section] : module_.sections) {
     if (const auto label = section.labels.find(pointer.symbol); label != section.labels.end())
@@ -66,7 +66,7 @@ std::uint64_t DebugInfo::resolve(const kernscope::ptx::Relocation& pointer) {
   return symbols_.size();  // Never 0, which ends a location list.
 }
 
-const kernscope::ptx::Relocation* DebugInfo::symbol_at(std::uint64_t address) const {
+const core::ptx::Relocation* DebugInfo::symbol_at(std::uint64_t address) const {
   return address - 1 < symbols_.size() ? symbols_[address - 1] : nullptr;
 }
 
@@ -85,4 +85,4 @@ std::string source_name_of(llvm::DWARFDie entry) {
   return name == nullptr ? "" : cuda::source_name(name);
 }
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

@@ -5,7 +5,7 @@
 #include "emulator/compiler/frontend/ptx/dwarf/debug_info.hpp"
 #include "emulator/compiler/frontend/ptx/dwarf/source_type.hpp"
 
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 namespace {
 
 namespace dwarf = llvm::dwarf;
@@ -114,4 +114,4 @@ const DebugType& TypeReader::read_record(llvm::DWARFDie type) {
   return record;
 }
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

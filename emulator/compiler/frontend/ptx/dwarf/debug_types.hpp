@@ -6,7 +6,7 @@
 
 #include "emulator/abi/debug_type.hpp"
 
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 
 /// Turns DWARF types into the debugger's. One that is damaged becomes void.
 class TypeReader {
@@ -28,4 +28,4 @@ class TypeReader {
   unsigned depth_ = 0;
 };
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

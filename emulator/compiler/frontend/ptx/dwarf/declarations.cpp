@@ -10,14 +10,14 @@
 #include "emulator/compiler/frontend/ptx/dwarf/type_probes.hpp"
 #include "model/languages/cuda/ptx_program.hpp"
 
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 namespace {
 
 namespace dwarf = llvm::dwarf;
-using kernscope::ptx::Function;
-using kernscope::ptx::Module;
-using kernscope::ptx::StateSpace;
-using kernscope::ptx::Variable;
+using core::ptx::Function;
+using core::ptx::Module;
+using core::ptx::StateSpace;
+using core::ptx::Variable;
 using Local = SourceDeclarations::Local;
 
 Parameter parameter_of(llvm::DWARFDie entry) {
@@ -237,4 +237,4 @@ SourceDeclarations read_declarations(const Module& module) {
   return DeclarationReader(module).read();
 }
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

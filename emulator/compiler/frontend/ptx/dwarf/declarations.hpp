@@ -11,7 +11,7 @@
 #include "model/languages/ptx/syntax.hpp"
 #include "model/types/signature.hpp"
 
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 
 /// What the DWARF of a -G build says about the source's names and types. Keys are PTX symbols.
 struct SourceDeclarations {
@@ -32,7 +32,7 @@ struct SourceDeclarations {
   };
 
   /// What its depot holds.
-  [[nodiscard]] std::span<const Local> locals_of(const kernscope::ptx::Function& function) const;
+  [[nodiscard]] std::span<const Local> locals_of(const core::ptx::Function& function) const;
 
   std::map<std::string, Declaration> variables;                         ///< Global, constant and shared.
   std::map<std::string, std::vector<Local>> depots;                     ///< What each __local_depot holds.
@@ -46,6 +46,6 @@ struct SourceDeclarations {
 };
 
 /// Empty if the module has no DWARF. Whatever is damaged or not understood is left out.
-SourceDeclarations read_declarations(const kernscope::ptx::Module& module);
+SourceDeclarations read_declarations(const core::ptx::Module& module);
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

@@ -2,9 +2,9 @@
 
 #include "emulator/compiler/frontend/ptx/dwarf/debug_info.hpp"
 
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 
-std::map<std::string, std::vector<InlinedCall>> read_inlined_calls(const kernscope::ptx::Module& module) {
+std::map<std::string, std::vector<InlinedCall>> read_inlined_calls(const core::ptx::Module& module) {
   namespace dwarf = llvm::dwarf;
   std::map<std::string, std::vector<InlinedCall>> calls;
   if (!module.sections.contains(".debug_info")) return calls;
@@ -31,4 +31,4 @@ std::map<std::string, std::vector<InlinedCall>> read_inlined_calls(const kernsco
   return calls;
 }
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

@@ -6,15 +6,15 @@
 
 #include "model/languages/ptx/syntax.hpp"
 
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 
 struct InlinedCall {
   std::string function;
-  kernscope::ptx::SourcePoint called_at;
+  core::ptx::SourcePoint called_at;
   std::string end;  ///< The label after its code.
 };
 
 /// By the label that they start at, outermost first. A -G build says this only in its DWARF, not in `.loc`.
-std::map<std::string, std::vector<InlinedCall>> read_inlined_calls(const kernscope::ptx::Module& module);
+std::map<std::string, std::vector<InlinedCall>> read_inlined_calls(const core::ptx::Module& module);
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

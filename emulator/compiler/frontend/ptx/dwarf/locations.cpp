@@ -3,7 +3,7 @@
 #include <llvm/DebugInfo/DWARF/DWARFDebugLoc.h>
 #include <cstring>
 
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 namespace {
 
 /// A register's number is its name in ASCII, with the last letter in the lowest byte.
@@ -23,7 +23,7 @@ std::optional<Place> place_in(llvm::ArrayRef<std::uint8_t> expression, std::uint
   if (operation == llvm::dwarf::DW_OP_regx) {
     place.symbol = register_name(bytes.getULEB128(&at));
   } else if (operation == llvm::dwarf::DW_OP_addr) {
-    const kernscope::ptx::Relocation* pointer = debug_info.symbol_at(bytes.getAddress(&at));
+    const core::ptx::Relocation* pointer = debug_info.symbol_at(bytes.getAddress(&at));
     if (pointer == nullptr) return std::nullopt;
     std::uint64_t offset = pointer->addend;
     if (at < expression.size() && expression[at] == llvm::dwarf::DW_OP_plus_uconst) {
@@ -49,7 +49,7 @@ std::vector<Place> places_of(llvm::DWARFDie variable, const DebugInfo& debug_inf
   llvm::DWARFUnit& unit = *variable.getDwarfUnit();
   std::vector<Place> places;
   const auto label_at = [&](std::uint64_t address) {
-    const kernscope::ptx::Relocation* label = debug_info.symbol_at(address);
+    const core::ptx::Relocation* label = debug_info.symbol_at(address);
     return label != nullptr ? label->symbol : "";
   };
   const auto add = [&](llvm::ArrayRef<std::uint8_t> expression, std::uint64_t start, std::uint64_t end) {
@@ -79,4 +79,4 @@ Place constant_place(const llvm::DWARFFormValue& value) {
   return place;
 }
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 
 /// Somewhere that holds the whole of a source variable.
 struct Place {
@@ -16,4 +16,4 @@ struct Place {
   std::string end;
 };
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

@@ -6,22 +6,22 @@
 #include "model/languages/cuda/ptx_program.hpp"
 #include "model/source/names.hpp"
 
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 namespace {
 
 namespace dwarf = llvm::dwarf;
-using kernscope::ptx::Variable;
+using core::ptx::Variable;
 
 class ScopeReader {
  public:
-  ScopeReader(const kernscope::ptx::Module& module, SourceMap& map)
+  ScopeReader(const core::ptx::Module& module, SourceMap& map)
       : debug_info_(module), map_(map), types_(map.types) {
     const auto note = [this](const Variable* variable) {
-      if (variable != nullptr && variable->space == kernscope::ptx::StateSpace::Shared)
+      if (variable != nullptr && variable->space == core::ptx::StateSpace::Shared)
         shared_[cuda::source_name(variable->name)].push_back(variable->name);
     };
     for (const Variable& variable : module.variables) note(&variable);
-    for (const kernscope::ptx::Function& function : module.functions) {
+    for (const core::ptx::Function& function : module.functions) {
       for (const auto& statement : function.body) note(std::get_if<Variable>(&statement));
     }
   }
@@ -142,9 +142,9 @@ class ScopeReader {
 
 }  // namespace
 
-SourceBlocks read_scopes(const kernscope::ptx::Module& module, SourceMap& map) {
+SourceBlocks read_scopes(const core::ptx::Module& module, SourceMap& map) {
   if (!module.sections.contains(".debug_info")) return {};
   return ScopeReader(module, map).read();
 }
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

@@ -8,7 +8,7 @@
 #include "emulator/compiler/frontend/ptx/dwarf/place.hpp"
 #include "model/languages/ptx/syntax.hpp"
 
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 
 /// Where a source variable is kept.
 struct Home {
@@ -33,6 +33,6 @@ struct SourceBlocks {
 };
 
 /// Adds the DWARF's scopes and variables to the map.
-SourceBlocks read_scopes(const kernscope::ptx::Module& module, SourceMap& map);
+SourceBlocks read_scopes(const core::ptx::Module& module, SourceMap& map);
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

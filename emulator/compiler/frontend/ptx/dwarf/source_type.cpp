@@ -5,7 +5,7 @@
 
 #include "emulator/compiler/frontend/ptx/dwarf/debug_info.hpp"
 
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 namespace {
 
 namespace dwarf = llvm::dwarf;
@@ -132,4 +132,4 @@ SourceType type_of(llvm::DWARFDie entry) {
   return type;
 }
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

@@ -8,7 +8,7 @@
 #include "model/types/array.hpp"
 #include "model/types/element_type.hpp"
 
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 
 /// A type, seen through its typedefs, qualifiers and array axes.
 struct SourceType {
@@ -36,4 +36,4 @@ llvm::SmallVector<llvm::DWARFDie> children_of(llvm::DWARFDie parent, llvm::dwarf
 /// Of an array's axis; 0 if unknown.
 std::uint64_t length_of(llvm::DWARFDie axis);
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

@@ -9,7 +9,7 @@
 
 #include "model/support/text.hpp"
 
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 namespace {
 
 using Tokens = std::span<const std::string_view>;
@@ -143,4 +143,4 @@ std::string with_bools_in_memory(std::string_view source) {
   return with_probes(source, read, R"( asm volatile("" :: "l"(&{0}));)");
 }
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 
 /// A probe for `tile` is a local pointer to it, with this before its name.
 inline constexpr std::string_view kProbePrefix = "kernscope_probe_";
@@ -16,4 +16,4 @@ std::string with_type_probes(std::string_view source);
 /// variable, which keeps it in memory.
 std::string with_bools_in_memory(std::string_view source);
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

@@ -5,7 +5,7 @@
 
 #include "emulator/compiler/ir/source_info.hpp"
 
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 namespace {
 
 using Local = SourceDeclarations::Local;
@@ -149,4 +149,4 @@ llvm::Value* Depot::pointer_to(Builder& builder, const Operand& address) const {
                                : builder.CreatePtrAdd(variable, builder.getInt64(address.bits - start));
 }
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

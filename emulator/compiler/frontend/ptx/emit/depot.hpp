@@ -8,7 +8,7 @@
 #include "emulator/compiler/frontend/ptx/dwarf/declarations.hpp"
 #include "emulator/compiler/frontend/ptx/emit/emitter.hpp"
 
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 
 /// NVIDIA's compiler keeps all of a function's private variables in one array, at constant offsets from %SP
 /// and %SPL. This takes it apart again, so that each has bounds of its own.
@@ -32,4 +32,4 @@ class Depot {
   std::set<std::uint64_t> addressed_;
 };
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

@@ -9,7 +9,7 @@
 #include "emulator/compiler/frontend/ptx/instructions/instructions.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 
 llvm::Type* llvm_type(llvm::LLVMContext& context, Type type) {
   if (type == Type::F32) return llvm::Type::getFloatTy(context);
@@ -132,4 +132,4 @@ void Emitter::malformed(const std::string& problem, const Operand* culprit) cons
                    fmt::format("in '{}': {}", full_name(instruction), problem));
 }
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

@@ -10,9 +10,10 @@
 #include "emulator/compiler/ir/primitives.hpp"
 #include "model/languages/ptx/syntax.hpp"
 
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 
-using namespace kernscope::ptx;  // NOLINT(google-build-using-namespace): the syntax is this folder's subject.
+using namespace kernscope::core::ptx;  // NOLINT(google-build-using-namespace): the syntax is this folder's
+                                       // subject.
 
 class FunctionScope;
 
@@ -110,4 +111,4 @@ struct Opcode {
   Types types;  ///< If any, the row is only for instructions whose first type is among them.
 };
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

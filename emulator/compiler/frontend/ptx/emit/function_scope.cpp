@@ -5,7 +5,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include "emulator/compiler/ir/source_info.hpp"
 
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 namespace {
 
 constexpr std::uint64_t kMaxParameterWords = 4096;
@@ -197,4 +197,4 @@ void FunctionScope::end_block() {
   builder.SetInsertPoint(llvm::BasicBlock::Create(function.getContext(), "", &function));
 }
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

@@ -7,7 +7,7 @@
 #include "emulator/compiler/frontend/ptx/emit/depot.hpp"
 #include "emulator/compiler/frontend/ptx/emit/module_scope.hpp"
 
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 
 /// A register, parameter or variable. It has cells or memory; with neither it cannot be used.
 struct Symbol {
@@ -71,4 +71,4 @@ class FunctionScope {
   llvm::AllocaInst* carry_ = nullptr;
 };
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

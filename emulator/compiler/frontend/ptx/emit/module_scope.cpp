@@ -7,7 +7,7 @@
 #include "emulator/compiler/ir/source_info.hpp"
 #include "model/languages/cuda/ptx_program.hpp"
 
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 namespace {
 
 /// Functions get addresses from here on, where no object lies.
@@ -209,4 +209,4 @@ const ModuleScope::Callee* ModuleScope::find_function(const std::string& name) c
   return found != functions_.end() ? &found->second : nullptr;
 }
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

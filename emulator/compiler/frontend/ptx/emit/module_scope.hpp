@@ -12,7 +12,7 @@
 #include "emulator/compiler/ir/program_ir.hpp"
 #include "model/findings/finding_text.hpp"
 
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 
 /// A parameter is passed as 64-bit words, so that pointers in it stay visible.
 inline constexpr std::uint64_t kWordBytes = 8;
@@ -55,7 +55,7 @@ class ModuleScope {
   const SourceDeclarations& declarations;
   ProgramIR& program;
   SourceLines lines;
-  kernscope::SourceLines texts;
+  core::SourceLines texts;
   std::map<const DebugType::Field*, std::size_t> member_indices;  ///< Among the program's.
 
  private:
@@ -74,4 +74,4 @@ class ModuleScope {
   std::map<std::string_view, Variable> implicit_;
 };
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

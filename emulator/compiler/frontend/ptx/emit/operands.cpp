@@ -9,7 +9,7 @@
 #include "emulator/compiler/frontend/ptx/emit/special_registers.hpp"
 #include "emulator/compiler/frontend/ptx/instructions/instructions.hpp"
 
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 namespace {
 
 using Kind = Operand::Kind;
@@ -221,4 +221,4 @@ llvm::Value* Emitter::pointer(llvm::Value* address, StateSpace space) {
                         builder.getPtrTy());
 }
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

@@ -4,7 +4,7 @@
 
 #include "model/languages/cuda/ptx_program.hpp"
 
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 namespace {
 
 constexpr std::size_t kMaxFrames = 256;
@@ -86,4 +86,4 @@ llvm::DILocation* SourceLines::location_of(Position position) {
                          : current_;
 }
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

@@ -8,7 +8,7 @@
 #include "emulator/compiler/frontend/ptx/dwarf/inlined_calls.hpp"
 #include "emulator/compiler/frontend/ptx/emit/emitter.hpp"
 
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 
 /// Turns `.loc` into debug locations in the user's own files. Code that has none, being all the toolkit's,
 /// takes that of its call when it is inlined.
@@ -55,4 +55,4 @@ class SourceLines {
   llvm::DILocation* current_ = nullptr;
 };
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

@@ -6,7 +6,7 @@
 #include "emulator/compiler/frontend/ptx/emit/function_scope.hpp"
 #include "emulator/compiler/frontend/ptx/instructions/instructions.hpp"
 
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 namespace {
 
 // An H100's.
@@ -93,4 +93,4 @@ llvm::Value* read_special_register(Emitter& emitter, llvm::StringRef name) {
   return nullptr;
 }
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

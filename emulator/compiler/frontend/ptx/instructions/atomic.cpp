@@ -5,7 +5,7 @@
 #include "emulator/compiler/frontend/ptx/arithmetic/arithmetic.hpp"
 #include "emulator/compiler/frontend/ptx/instructions/instructions.hpp"
 
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 namespace {
 
 using Update = llvm::AtomicRMWInst;
@@ -140,4 +140,4 @@ std::vector<Opcode> atomic_opcodes() {
   return {{"atom", update}, {"red", update}, {"fence", fence}, {"membar", fence}};
 }
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

@@ -7,7 +7,7 @@
 #include "model/languages/cuda/ptx_program.hpp"
 #include "model/support/text.hpp"
 
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 namespace {
 
 using Callee = ModuleScope::Callee;
@@ -157,4 +157,4 @@ void call(Emitter& emitter) { Call(emitter).emit(); }
 
 std::vector<Opcode> call_opcodes() { return {{"call", call}}; }
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

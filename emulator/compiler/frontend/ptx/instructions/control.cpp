@@ -5,7 +5,7 @@
 #include "emulator/compiler/frontend/ptx/emit/function_scope.hpp"
 #include "emulator/compiler/frontend/ptx/instructions/instructions.hpp"
 
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 namespace {
 
 llvm::BasicBlock* label_named(const Emitter& emitter, const std::string& name, const Operand& culprit) {
@@ -92,4 +92,4 @@ std::vector<Opcode> control_opcodes() {
           {"griddepcontrol", order_launches}};
 }
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

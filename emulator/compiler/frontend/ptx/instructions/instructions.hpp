@@ -6,7 +6,7 @@
 #include "emulator/compiler/frontend/ptx/emit/emitter.hpp"
 
 // The instruction families in this folder, one for each instructions_*.cpp, and what they share.
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 
 /// Thrown for an instruction that matters only if a launched kernel can reach it.
 class Unsupported : public std::runtime_error {
@@ -43,4 +43,4 @@ void announce_atomic(Builder& builder, Order order, Scope scope, llvm::Function*
 llvm::Value* call_service(Builder& builder, Service service, llvm::ArrayRef<llvm::Value*> operands = {},
                           bool has_result = false);
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

@@ -6,7 +6,7 @@
 #include "emulator/compiler/frontend/ptx/emit/function_scope.hpp"
 #include "emulator/compiler/frontend/ptx/instructions/instructions.hpp"
 
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 namespace {
 
 constexpr auto kOnHost = llvm::AtomicOrdering::SequentiallyConsistent;
@@ -223,4 +223,4 @@ std::vector<Opcode> memory_opcodes() {
           {"createpolicy", make_cache_policy}};
 }
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

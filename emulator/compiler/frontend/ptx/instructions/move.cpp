@@ -3,7 +3,7 @@
 #include "emulator/abi/kernel_layout.hpp"
 #include "emulator/compiler/frontend/ptx/instructions/instructions.hpp"
 
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 namespace {
 
 Type part_type(const Emitter& emitter, Type whole, const Operand& parts) {
@@ -80,4 +80,4 @@ std::vector<Opcode> move_opcodes() {
   return {{"mov", move}, {"cvta", convert_address}, {"isspacep", test_space}};
 }
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

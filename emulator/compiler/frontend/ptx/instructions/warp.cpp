@@ -3,7 +3,7 @@
 #include "emulator/compiler/frontend/ptx/emit/special_registers.hpp"
 #include "emulator/compiler/frontend/ptx/instructions/instructions.hpp"
 
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 namespace {
 
 llvm::Value* active_lanes(Emitter& emitter) {
@@ -162,4 +162,4 @@ std::vector<Opcode> warp_opcodes() {
       {"redux", reduce},           {"bar", barrier},  {"barrier", barrier}};
 }
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

@@ -5,7 +5,7 @@
 #include "emulator/compiler/frontend/ptx/matrix/tiles.hpp"
 #include "emulator/compiler/frontend/ptx/matrix/wmma_memory.hpp"
 
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 namespace {
 
 struct RowAccess {
@@ -68,4 +68,4 @@ std::vector<Opcode> matrix_opcodes() {
           {"wmma", emit_wmma}};
 }
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

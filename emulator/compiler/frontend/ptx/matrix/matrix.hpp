@@ -4,9 +4,9 @@
 
 #include "emulator/compiler/frontend/ptx/emit/emitter.hpp"
 
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 
 /// ldmatrix, stmatrix, movmatrix, mma and wmma.
 std::vector<Opcode> matrix_opcodes();
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

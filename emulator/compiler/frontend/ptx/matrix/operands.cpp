@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 namespace {
 
 using matrix::Element;
@@ -81,4 +81,4 @@ void write_fragment(Emitter& emitter, std::size_t index, const matrix::Fragment&
   emitter.write_vector(index, type, values);
 }
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

@@ -4,7 +4,7 @@
 #include "emulator/compiler/frontend/ptx/emit/emitter.hpp"
 
 // The modifiers and operands that the matrix instructions share.
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 
 /// `.sync` and `.aligned`
 void take_synchronisation(Emitter& emitter);
@@ -23,4 +23,4 @@ Values read_fragment(Emitter& emitter, std::size_t index, const matrix::Fragment
 void write_fragment(Emitter& emitter, std::size_t index, const matrix::Fragment& fragment,
                     llvm::ArrayRef<llvm::Value*> words);
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

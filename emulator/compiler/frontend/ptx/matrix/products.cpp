@@ -2,7 +2,7 @@
 
 #include "emulator/compiler/frontend/ptx/matrix/operands.hpp"
 
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 namespace {
 
 using matrix::Dimensions;
@@ -113,4 +113,4 @@ bool is_wmma_operand(matrix::Role role, Dimensions size, Element element) {
   });
 }
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

@@ -3,7 +3,7 @@
 #include "emulator/abi/matrix_fragment.hpp"
 #include "emulator/compiler/frontend/ptx/emit/emitter.hpp"
 
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 
 void emit_mma(Emitter& emitter);
 void emit_wmma_mma(Emitter& emitter);
@@ -11,4 +11,4 @@ void emit_wmma_mma(Emitter& emitter);
 /// Whether some wmma.mma of this size has such an operand.
 bool is_wmma_operand(matrix::Role role, matrix::Dimensions size, matrix::Element element);
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

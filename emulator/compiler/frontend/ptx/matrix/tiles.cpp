@@ -3,7 +3,7 @@
 #include "emulator/abi/matrix_forms.hpp"
 #include "emulator/compiler/frontend/ptx/emit/special_registers.hpp"
 
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 namespace {
 
 using matrix::TileMove;
@@ -82,4 +82,4 @@ void store_words(Builder& builder, llvm::Value* pointer, llvm::ArrayRef<llvm::Va
   builder.CreateAlignedStore(value, pointer, llvm::Align(4 * words.size()));
 }
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

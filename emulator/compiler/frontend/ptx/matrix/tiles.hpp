@@ -4,7 +4,7 @@
 
 // Moving tiles of 8 rows of 16 bytes between memory and a warp's registers. Each tile is one i32 in each
 // lane.
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 
 inline constexpr unsigned kTileRows = 8;
 inline constexpr unsigned kMaxTilesAtOnce = 4;
@@ -23,4 +23,4 @@ Values transpose_tiles(Emitter& emitter, llvm::ArrayRef<llvm::Value*> tiles);
 Values load_words(Builder& builder, llvm::Value* pointer, unsigned count);
 void store_words(Builder& builder, llvm::Value* pointer, llvm::ArrayRef<llvm::Value*> words);
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

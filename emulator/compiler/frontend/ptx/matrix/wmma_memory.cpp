@@ -5,7 +5,7 @@
 #include "emulator/compiler/frontend/ptx/matrix/products.hpp"
 #include "emulator/compiler/frontend/ptx/matrix/tiles.hpp"
 
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 namespace {
 
 using matrix::Cell;
@@ -177,4 +177,4 @@ void emit_wmma_store(Emitter& emitter) {
   stored.store(read_fragment(emitter, 1, stored.fragment));
 }
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

@@ -2,9 +2,9 @@
 
 #include "emulator/compiler/frontend/ptx/emit/emitter.hpp"
 
-namespace kernscope::emulator::ptx {
+namespace kernscope::core::emulator::ptx {
 
 void emit_wmma_load(Emitter& emitter);
 void emit_wmma_store(Emitter& emitter);
 
-}  // namespace kernscope::emulator::ptx
+}  // namespace kernscope::core::emulator::ptx

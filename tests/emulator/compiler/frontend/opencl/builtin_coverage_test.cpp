@@ -6,7 +6,7 @@
 #include "tests/support/gtest/kernel_run.hpp"
 #include "tests/support/process.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 const char* const kExtensions =
@@ -62,4 +62,4 @@ TEST_P(BuiltinCoverage, EveryDeclaredOverloadIsDefined) {
 INSTANTIATE_TEST_SUITE_P(OpenCL, BuiltinCoverage, testing::Values("1.2", "3.0"));
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

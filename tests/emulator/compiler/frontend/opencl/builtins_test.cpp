@@ -1,6 +1,6 @@
 #include "tests/support/gtest/kernel_run.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 std::string printed(const std::string& arguments) {
@@ -116,4 +116,4 @@ TEST(Builtins, IntegerConversionAndGeometricOnesAgreeWithTheDevice) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

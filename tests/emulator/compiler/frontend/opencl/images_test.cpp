@@ -4,7 +4,7 @@
 
 #include "tests/support/gtest/kernel_run.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 using testing::FloatNear;
@@ -126,4 +126,4 @@ TEST_P(RandomImage, IsSampledAndWrittenAsOnTheDevice) {
 INSTANTIATE_TEST_SUITE_P(Seed, RandomImage, testing::Range(0, 16));
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

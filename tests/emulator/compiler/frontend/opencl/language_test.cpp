@@ -2,7 +2,7 @@
 #include "tests/support/gtest/kernel_run.hpp"
 #include "tests/support/scratch.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 TEST(Ids, FollowRankOffsetAndAxis) {
@@ -167,4 +167,4 @@ TEST(Source, WhatIsUnsupportedIsRefusedByNameOnlyIfReached) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

@@ -8,7 +8,7 @@
 #include "model/types/number.hpp"
 #include "tests/support/gtest/kernel_run.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 using Real = long double;
@@ -132,4 +132,4 @@ TEST_P(MathsAccuracy, Double) { expect_accurate({"double", 53, -1022, 1023}, Get
 INSTANTIATE_TEST_SUITE_P(Width, MathsAccuracy, testing::Values("", "4"));
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

@@ -4,7 +4,7 @@
 
 #include "tests/support/gtest/kernel_run.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 /// `code` is on line 9. `junk` was never written, nor was the upper half of `mixed`, whose lower half is a
@@ -111,4 +111,4 @@ TEST(PtxArithmetic, OtherFormsAreRefusedByName) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

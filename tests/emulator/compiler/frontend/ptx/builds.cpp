@@ -2,7 +2,7 @@
 
 #include "tests/support/twins.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 
 std::vector<int> clean_output(const std::string& source, const std::string& range,
                               const std::string& arguments) {
@@ -37,4 +37,4 @@ std::vector<int> tabulate(int count, const std::function<int(int)>& value) {
   return values;
 }
 
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

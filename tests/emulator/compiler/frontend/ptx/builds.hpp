@@ -2,7 +2,7 @@
 
 #include "tests/support/gtest/kernel_run.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 
 inline const RunSettings kCuda{.file_name = "kernel.cu"};
 inline const RunSettings kCudaOptimised{.options = "-dopt=on", .file_name = "kernel.cu"};
@@ -25,4 +25,4 @@ KernelRun expect_cuda_twins(const std::string& source, const std::string& range,
 /// `value` of 0 to count - 1.
 std::vector<int> tabulate(int count, const std::function<int(int)>& value);
 
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

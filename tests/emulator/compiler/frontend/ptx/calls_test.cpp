@@ -2,7 +2,7 @@
 
 #include "tests/emulator/compiler/frontend/ptx/builds.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 using CudaCalls = NeedsNvrtc;
@@ -182,4 +182,4 @@ TEST_F(CudaCalls, ALoopThatWaitsForTheClockEnds) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

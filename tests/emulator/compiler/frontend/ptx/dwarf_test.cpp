@@ -6,7 +6,7 @@
 #include "model/languages/cuda/ptx_program.hpp"
 #include "tests/support/gtest/kernel_run.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 using emulator::Declaration;
@@ -146,4 +146,4 @@ TEST(Dwarf, DamageIsPassedOverInSilence) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

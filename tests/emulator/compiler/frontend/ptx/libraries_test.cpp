@@ -5,7 +5,7 @@
 
 #include "tests/emulator/compiler/frontend/ptx/builds.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 using CudaLibraries = NeedsNvrtc;
@@ -167,4 +167,4 @@ TEST_F(CudaLibraries, TheMathsLibraryWithHugeArguments) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

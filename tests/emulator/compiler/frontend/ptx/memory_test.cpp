@@ -1,7 +1,7 @@
 #include "tests/emulator/compiler/frontend/ptx/builds.hpp"
 #include "tests/support/twins.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 using CudaMemory = NeedsNvrtc;
@@ -114,4 +114,4 @@ TEST_F(CudaMemory, AnIntegerDivisionByZeroIsReported) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

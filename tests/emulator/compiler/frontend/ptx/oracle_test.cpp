@@ -4,7 +4,7 @@
 
 #include "tests/emulator/compiler/frontend/ptx/oracle/recording.hpp"
 
-namespace kernscope::oracle {
+namespace kernscope::core::oracle {
 namespace {
 
 const Recording& recorded() {
@@ -67,4 +67,4 @@ TEST(OracleRecording, ToleratesOnlySmallFiniteErrors) {
 }
 
 }  // namespace
-}  // namespace kernscope::oracle
+}  // namespace kernscope::core::oracle

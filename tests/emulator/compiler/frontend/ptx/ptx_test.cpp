@@ -7,7 +7,7 @@
 #include "model/support/text.hpp"
 #include "tests/emulator/compiler/frontend/ptx/builds.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 const RunSettings kPtx{.file_name = "kernel.ptx"};
@@ -136,4 +136,4 @@ TEST(Ptx, AnyMutationOfAKernelIsRefusedOrRuns) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

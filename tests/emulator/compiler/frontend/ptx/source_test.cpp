@@ -4,7 +4,7 @@
 #include "tests/support/json_run.hpp"
 #include "tests/support/twins.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 using CudaSource = NeedsNvrtc;
@@ -192,4 +192,4 @@ TEST_F(CudaSource, WhatOnlyTheOptimisedBuildCanRunIsRunSoWithANote) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

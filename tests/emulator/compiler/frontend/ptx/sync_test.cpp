@@ -2,7 +2,7 @@
 
 #include "tests/emulator/compiler/frontend/ptx/builds.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 using CudaSync = NeedsNvrtc;
@@ -208,4 +208,4 @@ TEST_F(CudaSync, AnAsynchronousCopyIsBoundsChecked) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

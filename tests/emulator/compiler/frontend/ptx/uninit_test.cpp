@@ -1,7 +1,7 @@
 #include "tests/emulator/compiler/frontend/ptx/builds.hpp"
 #include "tests/support/twins.hpp"
 
-namespace kernscope::test {
+namespace kernscope::core::test {
 namespace {
 
 using CudaUninit = NeedsNvrtc;
@@ -155,4 +155,4 @@ TEST_F(CudaUninit, BitFieldsAndHalfWrittenVectorsAreSilent) {
 }
 
 }  // namespace
-}  // namespace kernscope::test
+}  // namespace kernscope::core::test

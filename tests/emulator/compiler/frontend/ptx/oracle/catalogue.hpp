@@ -2,7 +2,7 @@
 
 #include "tests/emulator/compiler/frontend/ptx/oracle/forms.hpp"
 
-namespace kernscope::oracle {
+namespace kernscope::core::oracle {
 
 void add_integer_forms(Forms& forms);
 void add_bit_forms(Forms& forms);
@@ -15,4 +15,4 @@ void add_old_target_forms(Forms& forms);
 void add_atomic_forms(Forms& forms);
 void add_warp_forms(Forms& forms);
 
-}  // namespace kernscope::oracle
+}  // namespace kernscope::core::oracle

@@ -4,7 +4,7 @@
 
 #include "tests/emulator/compiler/frontend/ptx/oracle/catalogue.hpp"
 
-namespace kernscope::oracle {
+namespace kernscope::core::oracle {
 namespace {
 
 constexpr std::string_view kFloatOperators = "<eq,ne,lt,le,gt,ge,equ,neu,ltu,leu,gtu,geu,num,nan>";
@@ -181,4 +181,4 @@ void add_old_target_forms(Forms& forms) {
   add_single_approximations(forms, "");
 }
 
-}  // namespace kernscope::oracle
+}  // namespace kernscope::core::oracle

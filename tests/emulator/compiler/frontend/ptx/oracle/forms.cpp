@@ -6,7 +6,7 @@
 #include "tests/emulator/compiler/frontend/ptx/oracle/catalogue.hpp"
 #include "tests/emulator/compiler/frontend/ptx/oracle/kernel_text.hpp"
 
-namespace kernscope::oracle {
+namespace kernscope::core::oracle {
 namespace {
 
 std::string with_type(std::string_view pattern, const std::string& type) {
@@ -75,4 +75,4 @@ const std::vector<Family>& families() {
   return all;
 }
 
-}  // namespace kernscope::oracle
+}  // namespace kernscope::core::oracle

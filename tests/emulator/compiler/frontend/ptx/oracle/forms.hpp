@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-namespace kernscope::oracle {
+namespace kernscope::core::oracle {
 
 inline constexpr std::string_view kCurrentHeader = ".version 8.5 .target sm_90 .address_size 64";
 
@@ -54,4 +54,4 @@ struct Family {
 /// Every form that is compared with the GPU.
 const std::vector<Family>& families();
 
-}  // namespace kernscope::oracle
+}  // namespace kernscope::core::oracle

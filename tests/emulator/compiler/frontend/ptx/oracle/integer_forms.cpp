@@ -2,7 +2,7 @@
 
 #include "tests/emulator/compiler/frontend/ptx/oracle/catalogue.hpp"
 
-namespace kernscope::oracle {
+namespace kernscope::core::oracle {
 namespace {
 
 constexpr std::string_view kIntegers = "u16 s16 u32 s32 u64 s64";
@@ -101,4 +101,4 @@ void add_video_forms(Forms& forms) {
   add(kProduct, " =b32, $b32<,.h0>, $b32<,.b1>, -$b32");
 }
 
-}  // namespace kernscope::oracle
+}  // namespace kernscope::core::oracle

@@ -6,7 +6,7 @@
 
 #include "tests/emulator/compiler/frontend/ptx/oracle/operands.hpp"
 
-namespace kernscope::oracle {
+namespace kernscope::core::oracle {
 namespace {
 
 /// Larger kernels take LLVM longer for each form.
@@ -114,4 +114,4 @@ std::string replace_registers(
   return replaced.append(text);
 }
 
-}  // namespace kernscope::oracle
+}  // namespace kernscope::core::oracle

@@ -6,7 +6,7 @@
 
 #include "tests/emulator/compiler/frontend/ptx/oracle/forms.hpp"
 
-namespace kernscope::oracle {
+namespace kernscope::core::oracle {
 
 inline constexpr std::uint64_t kBlockSize = 256;
 inline constexpr std::uint64_t kCellBytes = 16;
@@ -24,4 +24,4 @@ std::string kernel_text(const Batch& batch);
 std::string replace_registers(
     std::string_view text, const std::function<std::string(bool is_result, const std::string& kind)>& name);
 
-}  // namespace kernscope::oracle
+}  // namespace kernscope::core::oracle

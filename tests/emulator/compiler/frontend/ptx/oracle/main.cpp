@@ -8,7 +8,7 @@
 #include "library/session/run/backends.hpp"
 #include "tests/emulator/compiler/frontend/ptx/oracle/recording.hpp"
 
-namespace kernscope::oracle {
+namespace kernscope::core::oracle {
 namespace {
 
 /// Those whose family or name holds `match`.
@@ -104,12 +104,12 @@ int run(int argc, char** argv) {
 }
 
 }  // namespace
-}  // namespace kernscope::oracle
+}  // namespace kernscope::core::oracle
 
 int main(int argc, char** argv) {
   try {
-    return kernscope::oracle::run(argc, argv);
-  } catch (const kernscope::CompileError& error) {
+    return kernscope::core::oracle::run(argc, argv);
+  } catch (const kernscope::core::CompileError& error) {
     std::fputs(error.log().c_str(), stderr);
   } catch (const std::exception& error) {
     std::fprintf(stderr, "kernscope-oracle: %s\n", error.what());

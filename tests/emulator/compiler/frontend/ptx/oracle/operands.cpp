@@ -7,7 +7,7 @@
 #include <map>
 #include <stdexcept>
 
-namespace kernscope::oracle {
+namespace kernscope::core::oracle {
 namespace {
 
 constexpr std::uint64_t ones(unsigned count) { return count >= 64 ? UINT64_MAX : (1ULL << count) - 1; }
@@ -211,4 +211,4 @@ Words make_operands(const std::vector<std::string>& kinds, std::size_t cases) {
   return values;
 }
 
-}  // namespace kernscope::oracle
+}  // namespace kernscope::core::oracle

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace kernscope::oracle {
+namespace kernscope::core::oracle {
 
 using Words = std::vector<std::uint64_t>;
 
@@ -18,4 +18,4 @@ unsigned register_bits(std::string_view kind);
 /// `cases` values of each kind in turn: every pair of the first two kinds' edge values, then random ones.
 Words make_operands(const std::vector<std::string>& kinds, std::size_t cases);
 
-}  // namespace kernscope::oracle
+}  // namespace kernscope::core::oracle

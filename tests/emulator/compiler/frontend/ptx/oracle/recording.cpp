@@ -11,7 +11,7 @@
 
 #include "model/support/text.hpp"
 
-namespace kernscope::oracle {
+namespace kernscope::core::oracle {
 namespace {
 
 /// Change the number with the hash or the operands.
@@ -117,4 +117,4 @@ std::string differences(const Form& form, const Words& recorded, const Words& re
   return text;
 }
 
-}  // namespace kernscope::oracle
+}  // namespace kernscope::core::oracle

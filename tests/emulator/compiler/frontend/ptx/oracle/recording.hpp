@@ -5,7 +5,7 @@
 
 #include "tests/emulator/compiler/frontend/ptx/oracle/results.hpp"
 
-namespace kernscope::oracle {
+namespace kernscope::core::oracle {
 
 /// What a device gave for each form.
 struct Recording {
@@ -25,4 +25,4 @@ Words digest(const Form& form, const Words& results);
 /// first cases that differ, if they are known.
 std::string differences(const Form& form, const Words& recorded, const Words& results);
 
-}  // namespace kernscope::oracle
+}  // namespace kernscope::core::oracle

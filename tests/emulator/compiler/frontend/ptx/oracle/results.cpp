@@ -4,7 +4,7 @@
 
 #include "library/session/run/backends.hpp"
 
-namespace kernscope::oracle {
+namespace kernscope::core::oracle {
 
 void run_batch(Backend& backend, const Batch& batch, Results& results) {
   const std::size_t cases = batch[0].cases();
@@ -50,4 +50,4 @@ std::unique_ptr<Backend> open_emulator() {
   return open_backend("emulator", {.checks = parse_checks("memory")});
 }
 
-}  // namespace kernscope::oracle
+}  // namespace kernscope::core::oracle

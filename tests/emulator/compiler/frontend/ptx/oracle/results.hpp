@@ -7,7 +7,7 @@
 #include "tests/emulator/compiler/frontend/ptx/oracle/kernel_text.hpp"
 #include "tests/emulator/compiler/frontend/ptx/oracle/operands.hpp"
 
-namespace kernscope::oracle {
+namespace kernscope::core::oracle {
 
 /// By the name of each form.
 using Results = std::map<std::string, Words>;
@@ -18,4 +18,4 @@ void run_batch(Backend& backend, const Batch& batch, Results& results);
 /// The emulator without its optional checks.
 std::unique_ptr<Backend> open_emulator();
 
-}  // namespace kernscope::oracle
+}  // namespace kernscope::core::oracle

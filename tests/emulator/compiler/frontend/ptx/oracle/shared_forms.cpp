@@ -5,7 +5,7 @@
 #include "tests/emulator/compiler/frontend/ptx/oracle/catalogue.hpp"
 #include "tests/emulator/compiler/frontend/ptx/oracle/operands.hpp"
 
-namespace kernscope::oracle {
+namespace kernscope::core::oracle {
 namespace {
 
 struct Place {
@@ -106,4 +106,4 @@ void add_warp_forms(Forms& forms) {
   forms.add("vote.<all,any,uni>.pred =pred, <,!>$vote");
 }
 
-}  // namespace kernscope::oracle
+}  // namespace kernscope::core::oracle
