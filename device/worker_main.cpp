@@ -9,8 +9,8 @@
 #include <thread>
 
 #include "device/common/channel.hpp"
-#include "device/common/mirror.hpp"
 #include "device/common/protocol.hpp"
+#include "device/common/staged_files.hpp"
 #include "device/cuda/cuda_backend.hpp"
 #include "device/cuda/devices.hpp"
 #include "device/opencl/devices.hpp"
@@ -83,15 +83,15 @@ class Server {
   BuiltProgram build(const Json& request) {
     ProgramSource source = request.at("source");
     if (!request.contains("files")) return backend_->build(source);
-    const Mirror mirror(request.at("files").get<std::map<std::string, std::string>>());
-    source.root = mirror.root();
-    for (ProgramSource& other : source.linked) other.root = mirror.root();
+    const StagedFiles staged(request.at("files").get<std::map<std::string, std::string>>());
+    source.root = staged.root();
+    for (ProgramSource& other : source.linked) other.root = staged.root();
     try {
       BuiltProgram program = backend_->build(source);
-      program.log = mirror.restore_paths(program.log);
+      program.log = staged.restore_paths(program.log);
       return program;
     } catch (const CompileError& error) {
-      throw CompileError(source.path.string(), mirror.restore_paths(error.log()));
+      throw CompileError(source.path.string(), staged.restore_paths(error.log()));
     }
   }
 

@@ -147,7 +147,9 @@ class CompilingEmulator final : public Emulator {
   void set_experiment(std::optional<Experiment> experiment) override {
     launcher_.experiment = std::move(experiment);
   }
-  [[nodiscard]] const std::vector<Freedom>& freedoms() const override { return launcher_.freedoms; }
+  [[nodiscard]] const std::vector<UnspecifiedOp>& unspecified_ops() const override {
+    return launcher_.unspecified_ops;
+  }
 
   WriteTrace& trace(BufferHandle handle) override {
     Buffer& buffer = *buffers_.at(handle);

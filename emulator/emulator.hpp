@@ -67,7 +67,7 @@ class Emulator : public ImmediateBackend {
   /// Launches are experiments from now on, or with nothing, ordinary again.
   virtual void set_experiment(std::optional<Experiment> experiment) = 0;
   /// Those of the last experiment's kernel, in source order.
-  [[nodiscard]] virtual const std::vector<Freedom>& freedoms() const = 0;
+  [[nodiscard]] virtual const std::vector<UnspecifiedOp>& unspecified_ops() const = 0;
   /// What experiments that trace writes will fill in.
   virtual WriteTrace& trace(BufferHandle buffer) = 0;
 

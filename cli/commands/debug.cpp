@@ -95,8 +95,8 @@ class Prompt {
   std::string run_line(const ScriptLine& line) {
     std::string repeat;
     const Report report = attempt("", [&](Report&) {
-      options_.control->stop = StopReason::None;
-      const TimeLimit limit(*options_.control, arguments_.options.timeout, StopReason::Interrupt);
+      options_.control->cancel = CancelReason::None;
+      const TimeLimit limit(*options_.control, arguments_.options.timeout, CancelReason::Interrupt);
       const RepeatedInterrupts interrupts;
       repeat = blame(line.where, [&] { return execute(console_, line.text); });
     });

@@ -30,7 +30,7 @@ struct Arguments {
   RouteOptions route;
 };
 
-std::vector<std::string> apis_of(const Profile& profile) {
+std::vector<std::string> apis_of(const DeviceProfile& profile) {
   std::vector<std::string> apis;
   if (profile.opencl) apis.emplace_back("opencl");
   if (profile.cuda) apis.emplace_back("cuda");
@@ -49,7 +49,7 @@ void print_text(const DeviceList& list, const ProfileList& profiles) {
   for (const std::string& problem : list.problems) fmt::print("{}\n", printable(problem));
   fmt::print("\nProfiles, for --device:\n");
   const std::string* last_source = nullptr;
-  for (const Profile& profile : profiles.profiles) {
+  for (const DeviceProfile& profile : profiles.profiles) {
     if (!profile.source.empty() && (last_source == nullptr || *last_source != profile.source))
       fmt::print("  source: {}\n", printable(profile.source));
     last_source = &profile.source;
@@ -71,7 +71,7 @@ void print_json(const DeviceList& list, const ProfileList& profiles) {
                                {"max_local_size", device.limits.max_local_size},
                                {"local_bytes", device.limits.local_bytes}});
   }
-  for (const Profile& profile : profiles.profiles) {
+  for (const DeviceProfile& profile : profiles.profiles) {
     json["profiles"].push_back({{"name", profile.name},
                                 {"description", profile.description},
                                 {"source", profile.source},
@@ -92,16 +92,16 @@ std::string file_name_for(const std::string& description) {
   return (name.empty() ? "device" : name) + ".toml";
 }
 
-Profile merged_profile(std::vector<std::string> names, const WorkerRoute& route) {
+DeviceProfile merged_profile(std::vector<std::string> names, const WorkerRoute& route) {
   if (names.empty()) {
     const DeviceList list = list_devices(route);
     if (list.devices.size() < 2)
       throw BackendError(fmt::format("there is no device to save: {}", fmt::join(list.problems, "; ")));
     names.push_back(list.devices[1].name);
   }
-  Profile merged = find_profile(names.front(), {.route = route});
+  DeviceProfile merged = find_profile(names.front(), {.route = route});
   for (std::size_t i = 1; i < names.size(); ++i) {
-    const Profile other = find_profile(names[i], {.route = route});
+    const DeviceProfile other = find_profile(names[i], {.route = route});
     if ((other.opencl && merged.opencl) || (other.cuda && merged.cuda))
       throw InputError("a profile holds one OpenCL device and one CUDA device at most");
     if (other.opencl) merged.opencl = other.opencl;
@@ -115,7 +115,7 @@ void save(Arguments arguments) {
     arguments.file = arguments.names.back();
     arguments.names.pop_back();
   }
-  const Profile profile = merged_profile(arguments.names, arguments.route.route());
+  const DeviceProfile profile = merged_profile(arguments.names, arguments.route.route());
   std::error_code ignored;
   const bool is_kept_by_name = arguments.file.empty() && !profile_folder().empty();
   if (is_kept_by_name) fs::create_directories(profile_folder(), ignored);

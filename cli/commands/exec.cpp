@@ -41,7 +41,7 @@ struct Arguments {
 
 fs::path own_path() { return fs::read_symlink("/proc/self/exe"); }
 
-void adopt(const Profile& profile, ExecSettings& settings) {
+void adopt(const DeviceProfile& profile, ExecSettings& settings) {
   settings.limits = profile.opencl.value_or(settings.limits);
   settings.cuda_limits = profile.cuda.value_or(settings.cuda_limits);
   if (!profile.opencl || !profile.cuda) settings.api_without_limits = profile.cuda ? Api::OpenCL : Api::Cuda;

@@ -50,7 +50,7 @@ Verdict record_all(const Arguments& arguments) {
   }));
   Recording recording{arguments.recording};
   for (const std::string& file : files) {
-    if (interruptible_control().stop == StopReason::Interrupt) break;
+    if (interruptible_control().cancel == CancelReason::Interrupt) break;
     if (files.size() > 1) reporter.announce(file);
     const Job job{file, files.size() > 1 ? short_name(file, files) : ""};
     reporter.add(attempt(file, [&](Report& report) { record_file(job, arguments, recording, report); }));

@@ -47,7 +47,7 @@ void translate(const Arguments& arguments) {
   LaunchPlan plan{.source = {file}};
   if (is_translated(file)) plan = example_plan(file, shape);
   if (!is_kernel_source(file)) plan = read_launch_file(file);
-  if (!plan.source.origin)
+  if (!plan.source.translated_from)
     throw InputError(fmt::format("{} is neither a stencil nor AMD IL, so it has no translation",
                                  plan.source.path.string()));
   if (!arguments.device.empty())

@@ -36,7 +36,7 @@ void Inbox::attend_during_motion() {
   for (; !waiting_.empty() && waiting_.front().at("command") == "threads"; waiting_.pop_front())
     channel_.respond(waiting_.front(), *threads_);
   if (wants_pause_locked() || (can_resume_ && !waiting_.empty() && sets_breakpoints(waiting_.front())))
-    control_.stop = StopReason::Interrupt;
+    control_.cancel = CancelReason::Interrupt;
 }
 
 void Inbox::read_all() {
@@ -65,7 +65,7 @@ void Inbox::read_all() {
 std::optional<Json> Inbox::take() {
   std::unique_lock lock(mutex_);
   changed_.wait(lock, [&] { return has_ended_ || !waiting_.empty(); });
-  control_.stop = StopReason::None;
+  control_.cancel = CancelReason::None;
   if (waiting_.empty()) {
     is_closed_ = true;
     changed_.notify_all();
@@ -88,7 +88,7 @@ void Inbox::begin_motion(Json threads, bool can_resume) {
   const std::scoped_lock lock(mutex_);
   threads_ = std::move(threads);
   can_resume_ = can_resume;
-  control_.stop = StopReason::None;
+  control_.cancel = CancelReason::None;
   attend_during_motion();
 }
 

@@ -44,7 +44,7 @@ void globals(Console& console, std::string_view words) {
 
 void workitems(Console& console, std::string_view words) {
   expect_nothing(words);
-  const std::vector<debug::Crowd> crowds = console.debugger.crowds();
+  const std::vector<debug::ItemSet> item_sets = console.debugger.item_sets();
   const emulator::WorkItem focus = console.debugger.focus().value_or(emulator::WorkItem{});
   const debug::LaunchInfo& launch = console.launch();
   const bool is_cuda = launch.api == Api::Cuda;
@@ -52,7 +52,7 @@ void workitems(Console& console, std::string_view words) {
               console.debugger.groups_finished(),
               counted(volume(launch.groups), is_cuda ? "block" : "group"));
   std::vector<Row> rows{{"", "count", "state", "line", "function", is_cuda ? "threads" : "local ids"}};
-  for (const auto& [state, frame, items] : crowds) {
+  for (const auto& [state, frame, items] : item_sets) {
     rows.push_back({std::ranges::count(items, focus.item) != 0 ? "*" : "", std::to_string(items.size()),
                     std::string(state_text(state)), frame.where.line == 0 ? "" : place_text(frame.where),
                     frame.function, items_text(launch, items)});

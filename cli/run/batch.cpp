@@ -24,7 +24,7 @@ class Batch {
 
   void run() {
     while (reported_ < jobs_.size()) {
-      if (control_.stop == StopReason::Interrupt && !std::exchange(is_interrupted_, true))
+      if (control_.cancel == CancelReason::Interrupt && !std::exchange(is_interrupted_, true))
         std::ranges::for_each(started_, &JobProcess::interrupt);
       if (!report_next() && !start_next()) std::this_thread::sleep_for(kPollInterval);
     }

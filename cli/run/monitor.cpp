@@ -21,7 +21,7 @@ constexpr std::string_view kClearLine = "\r\x1b[K";
 
 RunControl process_control;  // A signal handler can reach nothing else.
 
-void on_interrupt(int /*signal*/) { process_control.stop = StopReason::Interrupt; }
+void on_interrupt(int /*signal*/) { process_control.cancel = CancelReason::Interrupt; }
 
 }  // namespace
 
@@ -67,7 +67,7 @@ void Monitor::watch(const std::stop_token& over) {
   std::condition_variable_any tick;
   std::unique_lock lock(mutex_);
   while (!tick.wait_for(lock, over, kTick, [&] { return over.stop_requested(); })) {
-    if (control_.stop == StopReason::None) stopping = {};
+    if (control_.cancel == CancelReason::None) stopping = {};
     if (stopping.seconds() > kGraceSeconds) {
       const std::string message =
           fmt::format("{}kernscope: error: gave up {}, which did not end when told to stop\n",

@@ -46,12 +46,12 @@ Message Connection::ask(const std::string& doing, const Json& request, std::span
 }
 
 void Connection::check_stop() {
-  const StopReason reason = control_ != nullptr ? control_->stop.load() : StopReason::None;
-  if (reason == StopReason::None) return;
+  const CancelReason reason = control_ != nullptr ? control_->cancel.load() : CancelReason::None;
+  if (reason == CancelReason::None) return;
   worker_.stop();
   throw BackendError(
       fmt::format("device {} {} while {}, and was stopped", name_,
-                  reason == StopReason::Interrupt ? "was interrupted" : "reached the time limit", doing_));
+                  reason == CancelReason::Interrupt ? "was interrupted" : "reached the time limit", doing_));
 }
 
 void Connection::fail(std::string_view advice) {

@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include "device/common/mirror.hpp"
+#include "device/common/staged_files.hpp"
 #include "model/source/build_options.hpp"
 #include "model/support/files.hpp"
 #include "model/support/folders.hpp"

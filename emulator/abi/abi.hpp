@@ -7,7 +7,7 @@
 #include "emulator/abi/kernel_layout.hpp"
 
 namespace kernscope::core {
-enum class StopReason : std::uint8_t;
+enum class CancelReason : std::uint8_t;
 }
 
 // What generated code and the runtime share. The passes take field offsets from these structs.
@@ -60,7 +60,7 @@ struct Object {
   Space space = Space::Global;
   const Declaration* declaration = nullptr;
   Buffer* buffer = nullptr;
-  // The race screen's, if it watches this buffer: one for each granule, and one for each block.
+  // The race pre-filter's, if it watches this buffer: one for each granule, and one for each chunk.
   std::uint64_t* cells = nullptr;
   std::uint64_t* owners = nullptr;
 };
@@ -72,8 +72,8 @@ inline constexpr std::size_t kCollectiveOperands = 9;
 /// The last holds the OriginHandle of the value, and then of the result.
 inline constexpr std::size_t kOriginOperand = kCollectiveOperands - 1;
 
-// A race screen cell, or an access's stamp:  | epoch: 47 bits | item: 13 | past kinds: 2 | present kinds: 2 |
-// Kinds are or-ed together, and conflict if that sets both bits.
+// A race pre-filter cell, or an access's stamp:  | epoch: 47 bits | item: 13 | past kinds: 2 | present kinds:
+// 2 | Kinds are or-ed together, and conflict if that sets both bits.
 inline constexpr std::uint64_t kReadKind = 1;
 inline constexpr std::uint64_t kAtomicKind = 2;
 inline constexpr std::uint64_t kWriteKind = 3;
@@ -83,12 +83,12 @@ inline constexpr unsigned kEpochShift = 17;
 inline constexpr std::uint64_t kManyItems = (1U << kEpochShift) - (1U << kItemShift);
 
 inline constexpr std::uint32_t kMaxGroupSize = 4096;
-/// The screen knows an asynchronous copy as a work-item beyond those of the largest group.
+/// The pre-filter knows an asynchronous copy as a work-item beyond those of the largest group.
 inline constexpr std::uint32_t kFirstCopyItem = kMaxGroupSize;
 
-inline constexpr unsigned kBlockShift = 5;  ///< Granules in a block, which has one owner.
+inline constexpr unsigned kChunkShift = 5;  ///< Granules in a chunk, which has one owner.
 
-constexpr std::uint64_t screen_kind(AccessKind kind) {
+constexpr std::uint64_t prefilter_kind(AccessKind kind) {
   if (is_atomic(kind)) return kAtomicKind;
   return writes(kind) ? kWriteKind : kReadKind;
 }
@@ -106,20 +106,20 @@ struct GroupState {
   std::uint32_t canonical_nan = kCanonicalNan;
   const Object* objects = nullptr;
   const std::byte* arguments = nullptr;
-  const std::atomic<StopReason>* stop = nullptr;
+  const std::atomic<CancelReason>* cancel = nullptr;
   std::byte* local = nullptr;
   std::byte* frames = nullptr;
   std::uint64_t frame_stride = 0;
   std::byte* saved = nullptr;
-  std::uint32_t* stops = nullptr;     ///< Each work-item's stop point.
+  std::uint32_t* points = nullptr;    ///< Each work-item's suspension point.
   std::uint64_t* operands = nullptr;  ///< Each work-item's collective operands; the first becomes the result.
-  std::uint32_t* meeting_words = nullptr;  ///< The rows of ir/meeting.hpp.
+  std::uint32_t* warp_words = nullptr;  ///< The rows of ir/warp collective.hpp.
   Group* group = nullptr;
   std::uint64_t* local_cells = nullptr;
   std::uint64_t local_stamp = 0;  ///< The epoch: it moves on at each barrier that fences this memory.
   std::uint64_t global_stamp = 0;
   std::uint64_t launch_stamp = 0;
-  std::uint64_t owner = 0;  ///< What blocks owned by this Group are marked with.
+  std::uint64_t owner = 0;  ///< What chunks owned by this Group are marked with.
 
   // Generated code writes these.
   std::uint32_t spin_budget = kSpinBudget;
@@ -127,9 +127,9 @@ struct GroupState {
   std::uint32_t barrier_scope = 0;
 };
 
-inline constexpr std::uint32_t kMixedStops = UINT32_MAX;
+inline constexpr std::uint32_t kMixedPoints = UINT32_MAX;
 
-/// Runs work-items from one stop point to their next, and returns that, or kMixedStops if they differ.
+/// Runs work-items from one suspension point to their next, and returns that, or kMixedPoints if they differ.
 /// A row is the work-items that share y and z. Neither range is empty.
 using Region = std::uint32_t (*)(GroupState* state, std::uint32_t first_row, std::uint32_t end_row,
                                  std::uint32_t first_x, std::uint32_t end_x);
@@ -149,8 +149,8 @@ void misaligned(GroupState* state, std::uint32_t item, std::uint32_t site, const
                 std::int64_t offset, std::uint64_t size);
 void out_of_scope(GroupState* state, std::uint32_t item, std::uint32_t site, const Object* object,
                   std::int64_t offset, std::uint64_t size);
-void bad_lane(GroupState* state, std::uint32_t item, std::uint32_t site, std::int64_t lane,
-              std::uint32_t lanes);
+void bad_component(GroupState* state, std::uint32_t item, std::uint32_t site, std::int64_t lane,
+                   std::uint32_t lanes);
 void division_by_zero(GroupState* state, std::uint32_t item, std::uint32_t site);
 
 /// `values` holds the format's address, then the lanes of the site's print operands.
@@ -173,15 +173,15 @@ void await_copies(GroupState* state, std::uint32_t item, std::uint32_t site, std
 void non_finite(GroupState* state, std::uint32_t item, std::uint32_t site, double result, double first,
                 double second);
 
-/// Before an access. `kind` is a screen kind.
-void screen_access(GroupState* state, std::uint32_t item, std::uint32_t kind, const Object* object,
-                   std::uint64_t offset, std::uint64_t size);
+/// Before an access. `kind` is a pre-filter kind.
+void prefilter_access(GroupState* state, std::uint32_t item, std::uint32_t kind, const Object* object,
+                      std::uint64_t offset, std::uint64_t size);
 void suspect_race(GroupState* state);
 /// The same for the lanes of `mask`, whose items and accesses follow each other.
-void screen_lanes(GroupState* state, std::uint32_t item, std::uint32_t kind, const Object* object,
-                  std::uint64_t offset, std::uint64_t size, std::uint32_t mask);
-/// Returns whether the group then owns both blocks.
-std::uint32_t claim_blocks(GroupState* state, const Object* object, std::uint64_t first, std::uint64_t last);
+void prefilter_lanes(GroupState* state, std::uint32_t item, std::uint32_t kind, const Object* object,
+                     std::uint64_t offset, std::uint64_t size, std::uint32_t mask);
+/// Returns whether the group then owns both chunks.
+std::uint32_t claim_chunks(GroupState* state, const Object* object, std::uint64_t first, std::uint64_t last);
 
 /// After an access, for the exact race detector.
 void record_access(GroupState* state, std::uint32_t item, std::uint32_t site, const Object* object,
@@ -189,7 +189,7 @@ void record_access(GroupState* state, std::uint32_t item, std::uint32_t site, co
 void record_atomic(GroupState* state, std::uint32_t item, std::uint32_t site, const Object* object,
                    std::uint64_t offset, std::uint64_t size, std::uint32_t wrote, std::uint32_t order,
                    std::uint32_t scope);
-/// After one side of a thread's asynchronous copy, for the screen or the exact detector.
+/// After one side of a thread's asynchronous copy, for the pre-filter or the exact detector.
 void record_async_access(GroupState* state, std::uint32_t item, std::uint32_t site, const Object* object,
                          std::uint64_t offset, std::uint64_t size);
 void record_fence(GroupState* state, std::uint32_t item, std::uint32_t flags, std::uint32_t order,

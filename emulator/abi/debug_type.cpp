@@ -25,9 +25,9 @@ const DebugType& TypeTable::reference_to(const DebugType& element) {
   return add({Kind::Reference, element.name + "&", sizeof(std::uint64_t), Scalar::U64, &element});
 }
 
-const DebugType& TypeTable::vector_of(const DebugType& lane, std::uint64_t count) {
-  return add({Kind::Vector, fmt::format("{}{}", name_of(lane.scalar), count),
-              lane.size * std::bit_ceil(count), lane.scalar, &lane, count});
+const DebugType& TypeTable::vector_of(const DebugType& component, std::uint64_t count) {
+  return add({Kind::Vector, fmt::format("{}{}", name_of(component.scalar), count),
+              component.size * std::bit_ceil(count), component.scalar, &component, count});
 }
 
 const DebugType& TypeTable::array_of(const DebugType& element, std::uint64_t count) {
@@ -52,8 +52,8 @@ const DebugType& TypeTable::renamed(const DebugType& type, std::string name) {
 }
 
 const DebugType& TypeTable::of(const ElementType& element) {
-  const DebugType& lane = number(element.scalar);
-  return element.width == 1 ? lane : vector_of(lane, element.width);
+  const DebugType& component = number(element.scalar);
+  return element.width == 1 ? component : vector_of(component, element.width);
 }
 
 Scalar integer_of_size(std::uint64_t size, bool is_signed) {

@@ -31,9 +31,9 @@ struct DebugType {
   Kind kind = Kind::Void;
   std::string name = "void";
   std::uint64_t size = 0;
-  Scalar scalar = Scalar::U64;  ///< How it is stored, or each of its lanes.
+  Scalar scalar = Scalar::U64;  ///< How it is stored, or each of its components.
   const DebugType* element = nullptr;
-  std::uint64_t count = 0;  ///< Of lanes or elements; 0 if an array's length is not declared.
+  std::uint64_t count = 0;  ///< Of components or elements; 0 if an array's length is not declared.
   bool is_const = false;
   /// Shared, because a record's typedef is copied while its fields are still being read.
   std::shared_ptr<std::vector<Field>> fields;
@@ -57,7 +57,7 @@ class TypeTable {
   const DebugType& boolean();
   const DebugType& pointer_to(const DebugType& element);
   const DebugType& reference_to(const DebugType& element);
-  const DebugType& vector_of(const DebugType& lane, std::uint64_t count);
+  const DebugType& vector_of(const DebugType& component, std::uint64_t count);
   const DebugType& array_of(const DebugType& element, std::uint64_t count);
   const DebugType& constant(const DebugType& type);
   const DebugType& renamed(const DebugType& type, std::string name);

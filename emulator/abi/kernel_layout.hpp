@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "emulator/abi/meeting.hpp"
 #include "emulator/abi/variation.hpp"
+#include "emulator/abi/warp_ops.hpp"
 #include "model/backend/operation_counts.hpp"
 #include "model/findings/finding.hpp"
 #include "model/support/error.hpp"
@@ -120,11 +120,11 @@ struct ObjectInfo {
   std::optional<std::uint64_t> argument_offset;  ///< For a struct that is passed by value.
 };
 
-/// An argument of a print call. Each lane is passed as 64 bits.
+/// An argument of a print call. Each component is passed as 64 bits.
 struct PrintOperand {
   bool is_float = false;
   unsigned bits = 0;
-  unsigned lanes = 1;
+  unsigned components = 1;
 };
 
 /// One instruction that can be reported.
@@ -139,15 +139,15 @@ struct Site {
 };
 
 /// A call that all work-items of a group, or of a sub-group, make together.
-enum class Collective : std::uint8_t { Copy, Wait, Reduce, InclusiveScan, ExclusiveScan, Broadcast };
+enum class GroupOp : std::uint8_t { Copy, Wait, Reduce, InclusiveScan, ExclusiveScan, Broadcast };
 enum class Combiner : std::uint8_t { Add, Min, Max };
 
 enum class StopKind : std::uint8_t {
   Start,
   Return,
   Barrier,
-  Collective,
-  Meeting,
+  GroupOp,
+  WarpOp,
   Spin,
   Trap,
   Cancelled,
@@ -162,13 +162,14 @@ enum class TrapCause : std::uint8_t {
 };
 
 /// A place where a work-item hands control back to the runtime.
-struct StopPoint {
+struct Suspension {
   StopKind kind = StopKind::Start;
   std::uint32_t site = 0;
-  Collective collective = Collective::Copy;
-  Meeting meeting = Meeting::Sync;
-  std::uint32_t form = 0;  ///< A meeting's; for a barrier, whether it is aligned; for a trap, its TrapCause.
-  std::uint32_t outputs = 0;  ///< How many words a meeting gives.
+  GroupOp collective = GroupOp::Copy;
+  WarpOp op = WarpOp::Sync;
+  std::uint32_t form =
+      0;  ///< A warp collective's; for a barrier, whether it is aligned; for a trap, its TrapCause.
+  std::uint32_t outputs = 0;  ///< How many words a warp collective gives.
   bool is_for_sub_group = false;
   // Of the region that resumes here.
   unsigned lanes = 1;
@@ -176,7 +177,7 @@ struct StopPoint {
   bool has_scalar_code = true;
 
   [[nodiscard]] bool is_barrier() const {
-    return kind == StopKind::Barrier || (kind == StopKind::Meeting && emulator::is_barrier(meeting));
+    return kind == StopKind::Barrier || (kind == StopKind::WarpOp && emulator::is_barrier(op));
   }
   [[nodiscard]] bool resumes() const {
     return kind != StopKind::Return && kind != StopKind::Trap && kind != StopKind::Cancelled;
@@ -188,7 +189,7 @@ inline constexpr std::uint32_t kStartPoint = 0;
 inline constexpr std::uint32_t kReturnPoint = 1;
 
 /// How races are looked for; docs/architecture.md explains the two steps.
-enum class RaceMode : std::uint8_t { Off, Screen, Exact };
+enum class RaceMode : std::uint8_t { Off, Prefilter, Exact };
 
 /// Whether a kernel is compiled for the debugger. Variables that can be set hide where pointers come from, so
 /// that build is made only when needed.
@@ -256,15 +257,15 @@ struct KernelLayout {
   std::vector<ObjectInfo> objects;
   std::vector<Member> members;
   std::vector<Site> sites;
-  std::vector<StopPoint> stops;
+  std::vector<Suspension> suspensions;
   std::vector<std::uint64_t> argument_offsets;
   std::uint64_t argument_bytes = 0;
   std::uint64_t local_bytes = 0;   ///< Of the kernel's own variables.
   std::uint64_t frame_bytes = 0;   ///< Private memory that is not on the stack, for one work-item.
   std::uint64_t frame_stride = 0;  ///< 0 if work-items never overlap in time, and so can share one frame.
-  std::uint64_t saved_bytes = 0;   ///< Values that live across stops, for the whole group.
-  std::uint32_t meeting_rows = 0;
-  bool meetings_track_definedness = false;
+  std::uint64_t saved_bytes = 0;   ///< Values that live across suspension points, for the whole group.
+  std::uint32_t warp_rows = 0;
+  bool warp_words_track_definedness = false;
   bool uses_heap = false;  ///< Buffers come and go while it runs, so it runs on one thread.
 
   Usage wild_usage;                ///< Through pointers that could point anywhere.
@@ -282,7 +283,7 @@ struct KernelLayout {
   std::vector<std::string> image_misuses;  ///< The messages.
 
   // Only with a variation.
-  std::vector<Freedom> freedoms;
+  std::vector<UnspecifiedOp> unspecified_ops;
   std::uint8_t never_written_byte = 0;
 };
 

@@ -3,7 +3,7 @@
 #include <bit>
 #include <cstdint>
 
-// What the front end asks of a Meeting::Matrix, packed into the meeting's 32-bit form.
+// What the front end asks of a WarpOp::Matrix, packed into the warp collective's 32-bit form.
 namespace kernscope::core::emulator::matrix {
 
 enum class Element : std::uint8_t { F16, BF16, TF32, F32, F64, E4M3, E5M2, S32, S8, U8, S4, U4, B1 };

@@ -13,7 +13,7 @@
 // What the debugger knows of a program's source.
 //
 // Variables stay in SSA form, so the checks see the same code as in any other run. Beside that, each has a
-// mirror in the work-item's frame, to which every assignment is copied with its definedness. A debug
+// home slot in the work-item's frame, to which every assignment is copied with its definedness. A debug
 // location's discriminator is the index of its scope.
 namespace kernscope::core::emulator {
 
@@ -23,13 +23,11 @@ struct SourceVariable {
   SourceLocation where;
   bool is_argument = false;
   bool is_register = false;
-  bool is_in_memory = false;  ///< Its mirror then holds its address.
+  bool is_in_memory = false;  ///< Its home slot then holds its address.
   bool is_lost = false;       ///< The compiler does not say where it is.
   std::optional<std::size_t> program_variable;
 
-  [[nodiscard]] std::uint64_t mirror_size() const {
-    return is_in_memory ? sizeof(std::uint64_t) : type->size;
-  }
+  [[nodiscard]] std::uint64_t home_size() const { return is_in_memory ? sizeof(std::uint64_t) : type->size; }
 };
 
 struct SourceScope {
@@ -85,14 +83,14 @@ struct SteppingLayout {
     std::size_t outer_frames = 0;  ///< Those that all levels of the recursion share.
   };
 
-  /// A mirror is the value, a set bit for each of its written bits, and a byte that the user's edit sets.
+  /// A home slot is the value, a set bit for each of its written bits, and a byte that the user's edit sets.
   static constexpr std::uint64_t bits_of(std::uint64_t size) { return size; }
   static constexpr std::uint64_t edit_flag_of(std::uint64_t size) { return 2 * size; }
 
-  std::vector<SourceFrames> frames;  ///< By stop point.
+  std::vector<SourceFrames> frames;  ///< By suspension point.
   std::vector<RecursiveCall> recursive_calls;
-  std::vector<std::optional<std::uint64_t>> mirrors;  ///< By variable: the offset in the frame.
-  std::uint64_t mirror_bytes = 0;                     ///< They come first in the frame.
+  std::vector<std::optional<std::uint64_t>> homes;  ///< By variable: the offset in the frame.
+  std::uint64_t home_bytes = 0;                     ///< They come first in the frame.
 };
 
 }  // namespace kernscope::core::emulator

@@ -35,7 +35,7 @@ struct Variation {
 };
 
 /// An operation whose result may rightly differ between devices.
-struct Freedom {
+struct UnspecifiedOp {
   enum class Kind : std::uint8_t { Fusion, Flushing, Atomic, Approximation };
   Kind kind = Kind::Fusion;
   std::string name;  ///< An approximation's.

@@ -39,7 +39,9 @@ struct Debugger::Parts {
   [[nodiscard]] Context focused(Context context) const {
     return {context.frame, context.who ? context.who : navigator.focus()};
   }
-  [[nodiscard]] Scene scene(const Context& context) const { return stage.at(focused(context)); }
+  [[nodiscard]] Environment environment(const Context& context) const {
+    return environments.at(focused(context));
+  }
 
   [[nodiscard]] const NamedBuffer& find_buffer(const std::string& name) const {
     std::vector<std::string> names;
@@ -58,10 +60,10 @@ struct Debugger::Parts {
   Engine engine;
   DebugPlan plan;
   Timeline timeline{engine, describe_launches(engine, plan)};
-  Stage stage{timeline, plan.buffers};
-  Breakpoints breakpoints{stage};
+  Environments environments{timeline, plan.buffers};
+  Breakpoints breakpoints{environments};
   FindingList findings{timeline, plan.is_silenced};
-  Navigator navigator{stage, breakpoints, findings, plan.print};
+  Navigator navigator{environments, breakpoints, findings, plan.print};
 };
 
 Debugger::Debugger(Engine engine, DebugPlan plan)
@@ -145,7 +147,7 @@ Breakpoint Debugger::add_breakpoint(const BreakpointRequest& request, const Cont
 }
 
 bool Debugger::can_watch_reads(const std::string& expression, const Context& context) const {
-  return Watched(parts_->stage, expression, parts_->focused(context), Trigger::Write).is_in_memory();
+  return Watched(parts_->environments, expression, parts_->focused(context), Trigger::Write).is_in_memory();
 }
 
 void Debugger::remove_breakpoint(int id) { parts_->breakpoints.remove(id); }
@@ -159,59 +161,61 @@ std::vector<Breakpoint> Debugger::breakpoints() const { return parts_->breakpoin
 
 std::vector<Frame> Debugger::backtrace(std::optional<WorkItem> who) const {
   if (!who) who = focus();
-  const SteppedGroup& group = parts_->stage.group_of(who);
+  const SteppedGroup& group = parts_->environments.group_of(who);
   std::vector<Frame> frames;
   std::ranges::transform(group.frames_of(who.value_or(WorkItem{}).item), std::back_inserter(frames),
                          frame_from);
   return frames;
 }
 
-std::vector<Crowd> Debugger::crowds() const {
-  const SteppedGroup& group = parts_->stage.group_of(focus());
-  std::vector<Crowd> crowds;
+std::vector<ItemSet> Debugger::item_sets() const {
+  const SteppedGroup& group = parts_->environments.group_of(focus());
+  std::vector<ItemSet> item_sets;
   for (std::uint32_t item = 0; item < group.size(); ++item) {
-    Crowd own{group.state_of(item)};
+    ItemSet own{group.state_of(item)};
     const std::vector<StackFrame> frames = group.frames_of(item);
     if (own.state != ItemState::Finished && !frames.empty()) own.frame = frame_from(frames.front());
     own.frame.where.column = 0;
-    auto crowd = std::ranges::find_if(crowds, [&](const Crowd& other) {
+    auto item_set = std::ranges::find_if(item_sets, [&](const ItemSet& other) {
       return other.state == own.state && other.frame.where == own.frame.where;
     });
-    if (crowd == crowds.end()) crowd = crowds.insert(crowd, std::move(own));
-    crowd->items.push_back(item);
+    if (item_set == item_sets.end()) item_set = item_sets.insert(item_set, std::move(own));
+    item_set->items.push_back(item);
   }
-  return crowds;
+  return item_sets;
 }
 
-ItemState Debugger::state_of(WorkItem who) const { return parts_->stage.group_of(who).state_of(who.item); }
+ItemState Debugger::state_of(WorkItem who) const {
+  return parts_->environments.group_of(who).state_of(who.item);
+}
 
 std::vector<Value> Debugger::variables(const Context& context) const {
-  const Scene scene = parts_->scene(context);
-  static_cast<void>(scene.view.live_group());
-  return locals_in(scene);
+  const Environment environment = parts_->environment(context);
+  static_cast<void>(environment.view.live_group());
+  return locals_in(environment);
 }
 
 std::vector<Value> Debugger::globals(const Context& context, bool with_buffers) const {
-  return globals_in(parts_->scene(context), with_buffers);
+  return globals_in(parts_->environment(context), with_buffers);
 }
 
 Value Debugger::evaluate(const std::string& expression, const Context& context, Format format) const {
-  const Scene scene = parts_->scene(context);
-  return value_of(expression, scene.parse(expression), scene.view, format);
+  const Environment environment = parts_->environment(context);
+  return value_of(expression, environment.parse(expression), environment.view, format);
 }
 
 std::string Debugger::type_of(const std::string& expression, const Context& context) const {
-  return parts_->scene(context).parse(expression).term.type->name;
+  return parts_->environment(context).parse(expression).term.type->name;
 }
 
 std::vector<Value> Debugger::children(const std::string& expression, std::uint64_t first, std::uint64_t count,
                                       const Context& context) const {
-  return children_of(parts_->scene(context), expression, first, count);
+  return children_of(parts_->environment(context), expression, first, count);
 }
 
 std::vector<std::string> Debugger::lanes(const std::string& expression, std::size_t frame,
                                          Format format) const {
-  return lanes_of(parts_->scene({frame}), expression, format);
+  return lanes_of(parts_->environment({frame}), expression, format);
 }
 
 BufferContents Debugger::read_buffer(const std::string& name) const {
@@ -231,24 +235,24 @@ bool Debugger::buffer_holds(const std::string& name, const BufferContents& conte
 
 std::vector<LocalArray> Debugger::local_arrays() const {
   const std::optional<WorkItem> who = focus();
-  return who ? find_local_arrays(parts_->stage, *who) : std::vector<LocalArray>();
+  return who ? find_local_arrays(parts_->environments, *who) : std::vector<LocalArray>();
 }
 
 Value Debugger::assign(const std::string& target, const std::string& value, const Context& context) {
-  Edit edit = plan_assignment(parts_->scene(context), target, value);
+  Edit edit = plan_assignment(parts_->environment(context), target, value);
   if (!edit.pieces.front().place.is_in_memory()) parts_->timeline.allow_edits();
   const Place changed = edit.pieces.front().place;
-  const Scene scene = parts_->scene(context);
+  const Environment environment = parts_->environment(context);
   // Afterwards the target may name other bytes, as `a[a[0]]` does.
-  Expression fixed = scene.parse(target);
+  Expression fixed = environment.parse(target);
   if (fixed.term.lanes() == 1 && fixed.term.bit_field == nullptr)
     fixed.term = stored_term(*fixed.term.type, [changed](const Viewpoint&) { return changed; });
   parts_->timeline.edit(std::move(edit));
-  return value_of(target, fixed, scene.view, Format::Natural);
+  return value_of(target, fixed, environment.view, Format::Natural);
 }
 
 History Debugger::history(const std::string& expression, const Context& context) {
-  Watched watched(parts_->stage, expression, parts_->focused(context), Trigger::Write);
+  Watched watched(parts_->environments, expression, parts_->focused(context), Trigger::Write);
   return find_writes(parts_->timeline, watched);
 }
 

@@ -60,7 +60,7 @@ class Debugger {
   /// Innermost first. A work-item that has finished keeps the frames of its last line.
   [[nodiscard]] std::vector<Frame> backtrace(std::optional<WorkItem> who = {}) const;
   /// Where the work-items of the focus's group stand.
-  [[nodiscard]] std::vector<Crowd> crowds() const;
+  [[nodiscard]] std::vector<ItemSet> item_sets() const;
   [[nodiscard]] ItemState state_of(WorkItem who) const;
   /// Arguments and locals, in the order of their declarations.
   [[nodiscard]] std::vector<Value> variables(const Context& context = {}) const;

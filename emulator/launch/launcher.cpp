@@ -29,17 +29,18 @@ void check_footprint(const LaunchState& state) {
                   Group::footprint(state), kMaxGroupBytes));
 }
 
-std::string start_of(const StopPoint& stop) {
-  if (stop.kind == StopKind::Start) return "start";
-  if (stop.kind == StopKind::Spin) return "waiting loop";
-  return stop.is_barrier() ? "barrier" : "collective";
+std::string start_of(const Suspension& suspension) {
+  if (suspension.kind == StopKind::Start) return "start";
+  if (suspension.kind == StopKind::Spin) return "waiting loop";
+  return suspension.is_barrier() ? "barrier" : "collective";
 }
 
 std::vector<RegionLanes> regions_of(const KernelLayout& layout) {
   std::vector<RegionLanes> regions;
-  for (const StopPoint& stop : layout.stops) {
-    if (stop.resumes())
-      regions.push_back({layout.sites[stop.site].where, start_of(stop), stop.lanes, stop.why_scalar});
+  for (const Suspension& suspension : layout.suspensions) {
+    if (suspension.resumes())
+      regions.push_back({layout.sites[suspension.site].where, start_of(suspension), suspension.lanes,
+                         suspension.why_scalar});
   }
   return regions;
 }
@@ -58,11 +59,12 @@ Launcher::Launcher(const BackendOptions& options, DeviceMemory& memory)
 
 Specialisation Launcher::specialise(const Request& request, Stepping stepping) const {
   const Checks checks = experiment ? Checks{.races = false, .uninit = false} : options_.checks;
-  Specialisation result{.local_size = request.launch.geometry.local.value_or(Size3{}),
-                        .races = checks.races && stepping == Stepping::Off ? RaceMode::Screen : RaceMode::Off,
-                        .uninit = checks.uninit,
-                        .nan = checks.nan,
-                        .stepping = stepping};
+  Specialisation result{
+      .local_size = request.launch.geometry.local.value_or(Size3{}),
+      .races = checks.races && stepping == Stepping::Off ? RaceMode::Prefilter : RaceMode::Off,
+      .uninit = checks.uninit,
+      .nan = checks.nan,
+      .stepping = stepping};
   if (experiment) result.variation = experiment->variation;
   std::vector<const Buffer*> memories;
   for (const auto& variable : request.program.variables()) memories.push_back(variable.get());
@@ -129,7 +131,7 @@ std::optional<Outcome> Launcher::attempt(Request& request, const Specialisation&
   uses_heap = layout.uses_heap;
   buffers_used = buffers;
   const std::uint64_t groups = volume(request.launch.geometry.global) / volume(specialisation.local_size);
-  if (layout.races == RaceMode::Screen) screen_.begin(buffers, groups);
+  if (layout.races == RaceMode::Prefilter) prefilter_.begin(buffers, groups);
   LaunchState state(compiled, request.launch, request.buffer_of, request.program.variables(), memory_,
                     *options_.control);
   state.seed = experiment ? experiment->seed : options_.seed;
@@ -139,7 +141,7 @@ std::optional<Outcome> Launcher::attempt(Request& request, const Specialisation&
   state.race_sides = race_sides;
   check_footprint(state);
   if (experiment) {
-    freedoms = layout.freedoms;
+    unspecified_ops = layout.unspecified_ops;
     if (experiment->on_one_thread || experiment->seed || experiment->variation.traces_writes)
       return run_groups(state, one_thread_);
   }
@@ -149,12 +151,12 @@ std::optional<Outcome> Launcher::attempt(Request& request, const Specialisation&
     state.detector = &detector;
     return run_groups(state, pool_);
   }
-  state.screen = &screen_;
+  state.prefilter = &prefilter_;
   Outcome outcome = run_groups(state, pool_);
-  // After a stop a second run would end at once, and say less than this one does.
-  if (options_.control->stop != StopReason::None) return outcome;
-  if (!state.is_race_suspected() && !screen_.owners_conflict_with_guests(buffers)) return outcome;
-  screen_.undo(buffers);
+  // After a cancellation a second run would end at once, and say less than this one does.
+  if (options_.control->cancel != CancelReason::None) return outcome;
+  if (!state.is_race_suspected() && !prefilter_.owned_and_foreign_cells_conflict(buffers)) return outcome;
+  prefilter_.undo(buffers);
   return std::nullopt;
 }
 
@@ -173,7 +175,7 @@ std::unique_ptr<LaunchState> Launcher::prepare_stepping(Program& program, const 
   for (const auto& [buffer, usage] : used_buffers({program, kernel, launch, buffer_of}, compiled.layout))
     buffer->expose_definedness(usage.copied_into);
   auto state = std::make_unique<LaunchState>(compiled, launch, buffer_of, program.variables(), memory_,
-                                             never_stopped_);
+                                             never_cancelled_);
   state->heap = &heap_;
   state->is_strict = options_.checks.strict;
   check_footprint(*state);

@@ -5,7 +5,7 @@
 #include "emulator/emulator.hpp"
 #include "emulator/launch/program.hpp"
 #include "emulator/runtime/memory/device_heap.hpp"
-#include "emulator/runtime/races/race_screen.hpp"
+#include "emulator/runtime/races/race_prefilter.hpp"
 #include "emulator/runtime/scheduler/thread_pool.hpp"
 
 namespace kernscope::core::emulator {
@@ -17,7 +17,7 @@ struct ReadyLaunch {
   std::vector<Finding> refusal;
 };
 
-/// Compiles a launch for its checks, prepares their state, and runs it: twice, if the race screen is
+/// Compiles a launch for its checks, prepares their state, and runs it: twice, if the race pre-filter is
 /// suspicious.
 class Launcher {
  public:
@@ -47,7 +47,7 @@ class Launcher {
   std::optional<GroupRange> only_groups;
   RaceSides* race_sides = nullptr;
   // Of the last kernel that ran.
-  std::vector<Freedom> freedoms;
+  std::vector<UnspecifiedOp> unspecified_ops;
   bool depends_on_order = false;
   bool uses_heap = false;
   std::vector<UsedBuffer> buffers_used;
@@ -65,17 +65,17 @@ class Launcher {
   void choose_effort(const Request& request, Specialisation& specialisation) const;
   [[nodiscard]] std::vector<UsedBuffer> used_buffers(const Request& request,
                                                      const KernelLayout& layout) const;
-  /// Returns nothing, having undone the launch's writes, if the screen suspects a race.
+  /// Returns nothing, having undone the launch's writes, if the pre-filter suspects a race.
   std::optional<Outcome> attempt(Request& request, const Specialisation& specialisation);
 
   BackendOptions options_;
   const DeviceMemory& memory_;
   DeviceHeap heap_;
   RunControl own_control_;
-  RunControl never_stopped_;  ///< A stepped work-item stops between statements, not inside one.
+  RunControl never_cancelled_;  ///< A stepped work-item stops between statements, not inside one.
   ThreadPool pool_;
   ThreadPool one_thread_{1};
-  RaceScreen screen_;
+  RacePrefilter prefilter_;
 };
 
 }  // namespace kernscope::core::emulator

@@ -50,7 +50,7 @@ bool is_public(const llvm::Function& function) {
          !name.base.starts_with("__") && !name.base.starts_with("libclc_") && !is_lowered_directly(name.base);
 }
 
-/// These only move bits and lanes about, which the checks follow best by seeing their code.
+/// These only move bits and components about, which the checks follow best by seeing their code.
 bool is_transparent(const llvm::Function& function) {
   if (function.hasLocalLinkage()) return false;
   const llvm::StringRef base = MangledName(function.getName()).base;
@@ -97,7 +97,7 @@ std::string shard_bitcode(const llvm::Module& library, llvm::ArrayRef<const llvm
     define_behaviour(function);
     if (function.isIntrinsic() || is_transparent(function)) continue;
     mark_opaque(function);
-    if (MangledName(function.getName()).base.ends_with("normalize")) mark_mixing_lanes(function);
+    if (MangledName(function.getName()).base.ends_with("normalize")) mark_mixing_components(function);
     // Reading constant tables is no effect, so a call whose result is unused can go before it is compiled.
     if (llvm::none_of(function.args(),
                       [](const llvm::Argument& argument) { return argument.getType()->isPointerTy(); })) {

@@ -15,7 +15,7 @@ cl_mem create(cl_context context, cl_mem_flags flags, size_t size, void* host) {
   require(size != 0, CL_INVALID_BUFFER_SIZE, "the size is 0");
   buffer->flags = flags != 0 ? flags : CL_MEM_READ_WRITE;
   buffer->size = size;
-  buffer->allocate(host, Block::range(0, size));
+  buffer->allocate(host, Rect::range(0, size));
   return publish(buffer);
 }
 
@@ -32,7 +32,7 @@ cl_mem create_part(cl_mem id, cl_mem_flags flags, cl_buffer_create_type type, co
   require(description != nullptr, CL_INVALID_VALUE, "the region is null");
   const auto [origin, size] = *static_cast<const cl_buffer_region*>(description);
   require(size != 0, CL_INVALID_BUFFER_SIZE, "the size is 0");
-  Block::range(origin, size).require_within(whole->size, "the buffer");
+  Rect::range(origin, size).require_within(whole->size, "the buffer");
   require(origin % kBaseAlignment == 0, CL_MISALIGNED_SUB_BUFFER_OFFSET,
           "origin {} is not a multiple of the device's alignment, {} bytes", origin, kBaseAlignment);
   const auto part = make_in<Memory>(whole->context);
@@ -47,15 +47,15 @@ template <cl_command_type kType, class Host>
 void move_range(cl_command_queue queue, cl_mem buffer, cl_bool is_blocking, size_t offset, size_t size,
                 Host* host, cl_uint count, const cl_event* waits, cl_event* event) {
   const Command command(queue, {count, waits, event});
-  transfer(command, kType, is_blocking, {find_buffer(command, buffer), Block::range(offset, size)}, host,
-           Block::range(0, size));
+  transfer(command, kType, is_blocking, {find_buffer(command, buffer), Rect::range(offset, size)}, host,
+           Rect::range(0, size));
 }
 
-Block rectangle(const size_t* origin, const size_t* region, size_t row_pitch, size_t slice_pitch) {
-  const Block block = Block::at(triple(origin, "origin"), triple(region, "region"), row_pitch, slice_pitch);
-  require(block.slice_pitch % block.row_pitch == 0 || block.extent[2] == 1, CL_INVALID_VALUE,
-          "the slice pitch, {}, is not a multiple of the row pitch, {}", block.slice_pitch, block.row_pitch);
-  return block;
+Rect rectangle(const size_t* origin, const size_t* region, size_t row_pitch, size_t slice_pitch) {
+  const Rect rect = Rect::at(triple(origin, "origin"), triple(region, "region"), row_pitch, slice_pitch);
+  require(rect.slice_pitch % rect.row_pitch == 0 || rect.extent[2] == 1, CL_INVALID_VALUE,
+          "the slice pitch, {}, is not a multiple of the row pitch, {}", rect.slice_pitch, rect.row_pitch);
+  return rect;
 }
 
 template <cl_command_type kType, class Host>
@@ -72,8 +72,8 @@ void move_rectangle(cl_command_queue queue, cl_mem buffer, cl_bool is_blocking, 
 void copy_range(cl_command_queue queue, cl_mem from, cl_mem to, size_t source, size_t target, size_t size,
                 cl_uint count, const cl_event* waits, cl_event* event) {
   const Command command(queue, {count, waits, event});
-  enqueue_copy(command, CL_COMMAND_COPY_BUFFER, {find_buffer(command, from), Block::range(source, size)},
-               {find_buffer(command, to), Block::range(target, size)});
+  enqueue_copy(command, CL_COMMAND_COPY_BUFFER, {find_buffer(command, from), Rect::range(source, size)},
+               {find_buffer(command, to), Rect::range(target, size)});
 }
 
 void copy_rectangle(cl_command_queue queue, cl_mem from, cl_mem to, const size_t* source,
@@ -85,8 +85,8 @@ void copy_rectangle(cl_command_queue queue, cl_mem from, cl_mem to, const size_t
                     rectangle(source, region, source_row_pitch, source_slice_pitch)};
   const Region written{find_buffer(command, to),
                        rectangle(target, region, target_row_pitch, target_slice_pitch)};
-  require(from != to || read.block.row_pitch == written.block.row_pitch ||
-              read.block.slice_pitch == written.block.slice_pitch,
+  require(from != to || read.rect.row_pitch == written.rect.row_pitch ||
+              read.rect.slice_pitch == written.rect.slice_pitch,
           CL_INVALID_VALUE, "within one buffer, the row pitches or the slice pitches must be the same");
   enqueue_copy(command, CL_COMMAND_COPY_BUFFER_RECT, read, written);
 }
@@ -94,7 +94,7 @@ void copy_rectangle(cl_command_queue queue, cl_mem from, cl_mem to, const size_t
 void fill(cl_command_queue queue, cl_mem buffer, const void* pattern, size_t pattern_size, size_t offset,
           size_t size, cl_uint count, const cl_event* waits, cl_event* event) {
   const Command command(queue, {count, waits, event});
-  const Region region{find_buffer(command, buffer), Block::range(offset, size)};
+  const Region region{find_buffer(command, buffer), Rect::range(offset, size)};
   require(pattern != nullptr, CL_INVALID_VALUE, "the pattern is null");
   require(std::has_single_bit(pattern_size) && pattern_size <= sizeof(cl_long16), CL_INVALID_VALUE,
           "the pattern's size, {}, is not a power of two up to 128", pattern_size);
@@ -108,7 +108,7 @@ void fill(cl_command_queue queue, cl_mem buffer, const void* pattern, size_t pat
 void* map(cl_command_queue queue, cl_mem buffer, cl_bool is_blocking, cl_map_flags flags, size_t offset,
           size_t size, cl_uint count, const cl_event* waits, cl_event* event) {
   const Command command(queue, {count, waits, event});
-  const Region region{find_buffer(command, buffer), Block::range(offset, size)};
+  const Region region{find_buffer(command, buffer), Rect::range(offset, size)};
   require(size != 0, CL_INVALID_VALUE, "the size is 0");
   return enqueue_map(command, CL_COMMAND_MAP_BUFFER, is_blocking, region, flags);
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "emulator/abi/meeting.hpp"
+#include "emulator/abi/warp_ops.hpp"
 #include "exec/opencl/api.hpp"
 #include "model/limits/limits.hpp"
 

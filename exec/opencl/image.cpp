@@ -76,7 +76,7 @@ cl_mem create(cl_context context, cl_mem_flags flags, const cl_image_format* cod
   require(host != nullptr || (pitches.row == 0 && pitches.slice == 0), CL_INVALID_IMAGE_DESCRIPTOR,
           "there is a pitch, but no host pointer");
   try {
-    memory->host_layout = host_block(image, image.view.extent, pitches);
+    memory->host_layout = host_rect(image, image.view.extent, pitches);
   } catch (const Refusal& refusal) {
     throw Refusal(CL_INVALID_IMAGE_DESCRIPTOR, refusal.what());
   }
@@ -140,21 +140,21 @@ const ImageFacts& image_in(const Memory& memory) {
   return *memory.image;
 }
 
-Block host_block(const ImageFacts& image, const Size3& pixels, Pitches pitches) {
+Rect host_rect(const ImageFacts& image, const Size3& pixels, Pitches pitches) {
   // The layers of a 1-D array are our rows, but the API's slices.
   if (image.kind == ImageKind::LineArray) pitches = {pitches.slice != 0 ? pitches.slice : pitches.row, 0};
   if (pixels[2] == 1) pitches.slice = 0;
-  return Block::at({}, {pixels[0] * image.view.format.pixel().size(), pixels[1], pixels[2]}, pitches.row,
-                   pitches.slice);
+  return Rect::at({}, {pixels[0] * image.view.format.pixel().size(), pixels[1], pixels[2]}, pitches.row,
+                  pitches.slice);
 }
 
 Pitches pitches_of(const Memory& memory) {
   const ImageFacts& image = image_in(memory);
   const bool is_lent = !memory.parent && memory.host_address(0) != nullptr;
-  const Block block = is_lent ? memory.host_layout : host_block(image, image.view.extent, {});
-  if (image.kind == ImageKind::LineArray) return {block.row_pitch, block.row_pitch};
-  return {block.row_pitch,
-          image.kind == ImageKind::PlaneArray || image.kind == ImageKind::Volume ? block.slice_pitch : 0};
+  const Rect rect = is_lent ? memory.host_layout : host_rect(image, image.view.extent, {});
+  if (image.kind == ImageKind::LineArray) return {rect.row_pitch, rect.row_pitch};
+  return {rect.row_pitch,
+          image.kind == ImageKind::PlaneArray || image.kind == ImageKind::Volume ? rect.slice_pitch : 0};
 }
 
 void serve_images(cl_icd_dispatch& table) {

@@ -13,7 +13,7 @@ struct Pitches {
 };
 
 /// Where a program keeps so many pixels, given the pitches of a call.
-Block host_block(const ImageFacts& image, const Size3& pixels, Pitches pitches);
+Rect host_rect(const ImageFacts& image, const Size3& pixels, Pitches pitches);
 /// Those that a map of the image has.
 Pitches pitches_of(const Memory& memory);
 

@@ -23,8 +23,8 @@ Region pixels_of(const Command& command, cl_mem id, const size_t* origin, const 
   }
   const size_t pixel = view.format.pixel().size();
   const size_t row = view.extent[0] * pixel;
-  return {memory, Block::at({first[0] * pixel, first[1], first[2]}, {count[0] * pixel, count[1], count[2]},
-                            row, row * view.extent[1])};
+  return {memory, Rect::at({first[0] * pixel, first[1], first[2]}, {count[0] * pixel, count[1], count[2]},
+                           row, row * view.extent[1])};
 }
 
 /// A constant `Host` is written to the image.
@@ -35,7 +35,7 @@ void move_pixels(cl_command_queue queue, cl_mem image, cl_bool is_blocking, cons
   const Command command(queue, {count, waits, event});
   const Region inside = pixels_of(command, image, origin, region);
   transfer(command, kType, is_blocking, inside, host,
-           host_block(image_in(*inside.memory), triple(region, "region"), {row_pitch, slice_pitch}));
+           host_rect(image_in(*inside.memory), triple(region, "region"), {row_pitch, slice_pitch}));
 }
 
 void copy(cl_command_queue queue, cl_mem from, cl_mem to, const size_t* source, const size_t* target,
@@ -51,7 +51,7 @@ void copy(cl_command_queue queue, cl_mem from, cl_mem to, const size_t* source, 
 }
 
 Region packed_like(const Region& pixels, const Command& command, cl_mem buffer, size_t offset) {
-  return {find_buffer(command, buffer), Block::at({offset, 0, 0}, pixels.block.extent, 0, 0)};
+  return {find_buffer(command, buffer), Rect::at({offset, 0, 0}, pixels.rect.extent, 0, 0)};
 }
 
 void copy_to_buffer(cl_command_queue queue, cl_mem image, cl_mem buffer, const size_t* origin,

@@ -15,7 +15,7 @@ namespace {
 
 using std::size_t;
 
-Block range_in_root(const Memory& memory) { return Block::range(memory.offset_in_root(), memory.size); }
+Rect range_in_root(const Memory& memory) { return Rect::range(memory.offset_in_root(), memory.size); }
 
 /// The arguments as they stood when the launch was enqueued.
 class EnqueuedLaunch {
@@ -124,7 +124,7 @@ class EnqueuedLaunch {
   void check_mappings(Memory& memory, const Parameter& parameter, emulator::BufferUse use) const {
     for (const Mapping& mapping : memory.root().mappings) {
       if (!*mapping.has_begun || !(use.written || (use.read && mapping.writes))) continue;
-      if (!overlap(mapping.block, range_in_root(memory))) continue;
+      if (!overlap(mapping.rect, range_in_root(memory))) continue;
       session().report({.kind = FindingKind::ApiMisuse,
                         .message = fmt::format("kernel '{}' {} '{}' while the host has it mapped for {}",
                                                request_.kernel.name, use.written ? "writes" : "reads",

@@ -19,9 +19,9 @@ Word pattern_at(std::uint64_t offset) {
 /// The whole words of one row of a mapping.
 class Row {
  public:
-  Row(Memory& root, const Block& block, std::uint64_t row)
-      : first((block.start_of(row) + kWord - 1) / kWord * kWord),
-        end((block.start_of(row) + block.extent[0]) / kWord * kWord),
+  Row(Memory& root, const Rect& rect, std::uint64_t row)
+      : first((rect.start_of(row) + kWord - 1) / kWord * kWord),
+        end((rect.start_of(row) + rect.extent[0]) / kWord * kWord),
         bytes_(root.bytes(0, root.size)),
         bits_(session().emulator().written_bits(root.own_storage())) {
     if (bits_.empty()) end = first;
@@ -53,19 +53,19 @@ class Row {
 
 }  // namespace
 
-void fill_with_pattern(Memory& root, const Block& block) {
-  for (std::uint64_t number = 0; number < block.rows(); ++number) {
-    const Row row(root, block, number);
+void fill_with_pattern(Memory& root, const Rect& rect) {
+  for (std::uint64_t number = 0; number < rect.rows(); ++number) {
+    const Row row(root, rect, number);
     for (std::uint64_t at = row.first; at < row.end; at += kWord) {
       if (row.is_unwritten(at)) row.set(at, pattern_at(at));
     }
   }
 }
 
-void mark_what_host_wrote(Memory& root, const Block& block) {
-  for (std::uint64_t number = 0; number < block.rows(); ++number) {
-    const Row row(root, block, number);
-    std::uint64_t written_from = block.start_of(number);
+void mark_what_host_wrote(Memory& root, const Rect& rect) {
+  for (std::uint64_t number = 0; number < rect.rows(); ++number) {
+    const Row row(root, rect, number);
+    std::uint64_t written_from = rect.start_of(number);
     for (std::uint64_t at = row.first; at < row.end; at += kWord) {
       const std::uint64_t until = row.untouched_until(at);
       if (until == at) continue;
@@ -73,7 +73,7 @@ void mark_what_host_wrote(Memory& root, const Block& block) {
       for (; at < until; at += kWord) row.set(at, 0);
       written_from = until;
     }
-    root.mark_written(written_from, block.start_of(number) + block.extent[0] - written_from);
+    root.mark_written(written_from, rect.start_of(number) + rect.extent[0] - written_from);
   }
 }
 

@@ -35,7 +35,7 @@ BufferHandle Memory::own_storage() {
   return *storage;
 }
 
-void Memory::allocate(void* host, const Block& layout) {
+void Memory::allocate(void* host, const Rect& layout) {
   require(size <= device_limits().buffer_bytes, image ? CL_INVALID_IMAGE_SIZE : CL_INVALID_BUFFER_SIZE,
           "it would have {} bytes, but the device allows {}", size, device_limits().buffer_bytes);
   own_storage();

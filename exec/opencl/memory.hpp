@@ -4,8 +4,8 @@
 #include <span>
 
 #include "emulator/host/call_stack.hpp"
-#include "exec/opencl/block.hpp"
 #include "exec/opencl/context.hpp"
+#include "exec/opencl/rect.hpp"
 #include "model/backend/backend.hpp"
 
 namespace kernscope::core::exec::opencl {
@@ -18,7 +18,7 @@ struct ImageFacts {
 struct Mapping {
   const Object* through;  ///< Only compared: the object that was mapped.
   void* pointer;
-  Block block;  ///< Within the root.
+  Rect rect;  ///< Within the root.
   bool writes;
   CallStack caller;
   std::shared_ptr<bool> has_begun;  ///< Set by the command, which may outlive the mapping.
@@ -33,7 +33,7 @@ struct Memory : Member {
   ~Memory() override;
 
   /// Gives a root its bytes, from `host` if the flags say so. There they lie as `layout` says.
-  void allocate(void* host, const Block& layout);
+  void allocate(void* host, const Rect& layout);
   /// Makes it a part of `whole`, whose flags fill in for those that it lacks.
   void place_in(std::shared_ptr<Memory> whole, std::uint64_t start);
 
@@ -65,7 +65,7 @@ struct Memory : Member {
   std::shared_ptr<Memory> parent;
   std::uint64_t offset = 0;
   std::vector<cl_mem_properties> properties;
-  Block host_layout;
+  Rect host_layout;
   std::list<Mapping> mappings;  ///< A root's, with those of its parts.
   std::optional<BufferHandle> storage;
 

@@ -18,16 +18,16 @@ void require_host_access(const Memory& memory, bool writes) {
           "the object was made with a flag that forbids the host to {} it", writes ? "write" : "read");
 }
 
-Block within_root(const Region& region) {
-  Block block = region.block;
-  block.offset += region.memory->offset_in_root();
-  return block;
+Rect within_root(const Region& region) {
+  Rect rect = region.rect;
+  rect.offset += region.memory->offset_in_root();
+  return rect;
 }
 
 /// OpenCL calls this an error, but drivers allow it, so the call succeeds.
 void warn_if_mapped_for_writing(const Region& region) {
   for (const Mapping& mapping : region.memory->root().mappings) {
-    if (!mapping.writes || mapping.is_ending || !overlap(mapping.block, within_root(region))) continue;
+    if (!mapping.writes || mapping.is_ending || !overlap(mapping.rect, within_root(region))) continue;
     session().report({.kind = FindingKind::ApiMisuse,
                       .severity = Severity::Warning,
                       .message = "maps bytes for writing that are already mapped for writing",
@@ -50,7 +50,7 @@ void enqueue_unmap(cl_command_queue queue, cl_mem id, void* pointer, cl_uint cou
   mapping->is_ending = true;
   command.submit(CL_COMMAND_UNMAP_MEM_OBJECT, CL_FALSE, [memory, mapping] {
     Memory& root = memory->root();
-    if (mapping->writes && root.host_address(0) == nullptr) mark_what_host_wrote(root, mapping->block);
+    if (mapping->writes && root.host_address(0) == nullptr) mark_what_host_wrote(root, mapping->rect);
     root.mappings.erase(mapping);
   });
 }
@@ -86,8 +86,8 @@ Reply memory_info(cl_mem id, cl_mem_info name) {
 
 }  // namespace
 
-Region::Region(std::shared_ptr<Memory> object, const Block& bytes) : memory(std::move(object)), block(bytes) {
-  block.require_within(memory->size, "the buffer");
+Region::Region(std::shared_ptr<Memory> object, const Rect& bytes) : memory(std::move(object)), rect(bytes) {
+  rect.require_within(memory->size, "the buffer");
 }
 
 std::shared_ptr<Memory> find_buffer(const Command& command, cl_mem id) {
@@ -97,26 +97,26 @@ std::shared_ptr<Memory> find_buffer(const Command& command, cl_mem id) {
 }
 
 void transfer(const Command& command, cl_command_type type, cl_bool is_blocking, const Region& from, void* to,
-              const Block& layout) {
+              const Rect& layout) {
   require(to != nullptr, CL_INVALID_VALUE, "the host pointer is null");
   require_host_access(*from.memory, false);
   command.submit(type, is_blocking, [from, to, layout] {
     for (std::uint64_t row = 0; row < layout.rows(); ++row) {
-      const auto bytes = from.memory->fresh_bytes(from.block.start_of(row), layout.extent[0]);
+      const auto bytes = from.memory->fresh_bytes(from.rect.start_of(row), layout.extent[0]);
       std::memmove(static_cast<std::byte*>(to) + layout.start_of(row), bytes.data(), bytes.size());
     }
   });
 }
 
 void transfer(const Command& command, cl_command_type type, cl_bool is_blocking, const Region& to,
-              const void* from, const Block& layout) {
+              const void* from, const Rect& layout) {
   require(from != nullptr, CL_INVALID_VALUE, "the host pointer is null");
   require_host_access(*to.memory, true);
   command.submit(type, is_blocking, [from, to, layout] {
     for (std::uint64_t row = 0; row < layout.rows(); ++row) {
-      const auto bytes = to.memory->bytes(to.block.start_of(row), layout.extent[0]);
+      const auto bytes = to.memory->bytes(to.rect.start_of(row), layout.extent[0]);
       std::memmove(bytes.data(), static_cast<const std::byte*>(from) + layout.start_of(row), bytes.size());
-      to.memory->mark_written(to.block.start_of(row), bytes.size());
+      to.memory->mark_written(to.rect.start_of(row), bytes.size());
     }
   });
 }
@@ -125,21 +125,20 @@ void enqueue_copy(const Command& command, cl_command_type type, const Region& fr
   require(&from.memory->root() != &to.memory->root() || !overlap(within_root(from), within_root(to)),
           CL_MEM_COPY_OVERLAP, "the source and the destination overlap");
   command.submit(type, CL_FALSE, [from, to] {
-    for (std::uint64_t row = 0; row < from.block.rows(); ++row)
-      copy_bytes(*from.memory, from.block.start_of(row), *to.memory, to.block.start_of(row),
-                 to.block.extent[0]);
+    for (std::uint64_t row = 0; row < from.rect.rows(); ++row)
+      copy_bytes(*from.memory, from.rect.start_of(row), *to.memory, to.rect.start_of(row), to.rect.extent[0]);
   });
 }
 
 void enqueue_fill(const Command& command, cl_command_type type, const Region& region, Bytes pattern) {
   command.submit(type, CL_FALSE, [region, pattern = std::move(pattern)] {
-    const Block& block = region.block;
-    for (std::uint64_t row = 0; row < block.rows() && block.extent[0] != 0; ++row) {
-      const auto bytes = region.memory->bytes(block.start_of(row), block.extent[0]);
+    const Rect& rect = region.rect;
+    for (std::uint64_t row = 0; row < rect.rows() && rect.extent[0] != 0; ++row) {
+      const auto bytes = region.memory->bytes(rect.start_of(row), rect.extent[0]);
       std::ranges::copy(pattern, bytes.begin());
       for (std::size_t done = pattern.size(); done < bytes.size(); done *= 2)
         std::memcpy(&bytes[done], bytes.data(), std::min(done, bytes.size() - done));
-      region.memory->mark_written(block.start_of(row), bytes.size());
+      region.memory->mark_written(rect.start_of(row), bytes.size());
     }
   });
 }
@@ -153,12 +152,12 @@ void* enqueue_map(const Command& command, cl_command_type type, cl_bool is_block
   if ((flags & CL_MAP_READ) != 0) require_host_access(memory, false);
   if (writes) require_host_access(memory, true);
   if (writes) warn_if_mapped_for_writing(region);
-  std::byte* pointer = memory.host_address(region.block.offset);
-  if (pointer == nullptr) pointer = memory.bytes(region.block.offset, 0).data();
+  std::byte* pointer = memory.host_address(region.rect.offset);
+  if (pointer == nullptr) pointer = memory.bytes(region.rect.offset, 0).data();
   // The pattern must not be read, nor replace what the host has stored through another mapping.
   const bool takes_pattern =
       (flags & CL_MAP_READ) == 0 && std::ranges::none_of(memory.root().mappings, [&](const Mapping& other) {
-        return overlap(other.block, within_root(region));
+        return overlap(other.rect, within_root(region));
       });
   const auto has_begun = std::make_shared<bool>(false);
   memory.root().mappings.push_back(

@@ -18,7 +18,7 @@ void refresh(const Session& session, ItemView& table) {
                        "State", "Line"};
   for (const LaneColumn& column : snapshot.lanes) headings << shown(column.expression);
   std::vector<Item> rows(snapshot.focus && launch != nullptr ? launch->group_size() : 0);
-  for (const auto& [state, frame, items] : snapshot.crowds) {
+  for (const auto& [state, frame, items] : snapshot.item_sets) {
     for (const std::uint32_t item : items) {
       Item& row = rows[item];
       row.cells = {shown(format_id(launch->global_id({focus.group, item}))),
@@ -44,18 +44,19 @@ QWidget* lanes_panel(Session& session) {
   auto* table = new ItemView("lanes", -1);
   QLineEdit* field = text_field("lane expression", "Add a column, such as tile[get_local_id(0)]");
   const auto remove = [&session, table] {
-    session.wish([column = table->currentIndex().column() - kFixedColumns](Wishes& wishes) {
-      if (wishes.lanes.empty()) return;
-      wishes.lanes.erase(column >= 0 && std::cmp_less(column, wishes.lanes.size())
-                             ? wishes.lanes.begin() + column
-                             : wishes.lanes.end() - 1);
+    session.subscribe([column = table->currentIndex().column() - kFixedColumns](Subscription& subscription) {
+      if (subscription.lanes.empty()) return;
+      subscription.lanes.erase(column >= 0 && std::cmp_less(column, subscription.lanes.size())
+                                   ? subscription.lanes.begin() + column
+                                   : subscription.lanes.end() - 1);
     });
   };
   QPushButton* button = push_button("Remove column", remove);
   button->setToolTip("The one that was clicked last, or else the last");
   QObject::connect(field, &QLineEdit::returnPressed, table, [&session, field] {
     const std::string expression = field->text().trimmed().toStdString();
-    if (!expression.empty()) session.wish([&](Wishes& wishes) { wishes.lanes.push_back(expression); });
+    if (!expression.empty())
+      session.subscribe([&](Subscription& subscription) { subscription.lanes.push_back(expression); });
     field->clear();
   });
   table->on_choice([&session](const QModelIndex& index) {
@@ -64,7 +65,7 @@ QWidget* lanes_panel(Session& session) {
   });
   QObject::connect(&session, &Session::updated, table, [&session, table, button] {
     refresh(session, *table);
-    button->setEnabled(!session.wishes().lanes.empty());
+    button->setEnabled(!session.subscription().lanes.empty());
   });
   return column_of({row_of({field, button}, field), table}, table);
 }

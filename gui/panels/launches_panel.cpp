@@ -81,7 +81,7 @@ class LaunchesPanel final : public QWidget {
     const QSignalBlocker quiet(devices_);
     const QString before = devices_->currentText();
     devices_->clear();
-    for (const Profile& profile : session_.profiles()) {
+    for (const DeviceProfile& profile : session_.profiles()) {
       if (session_.launch() == nullptr || !profile.limits_for(session_.launch()->api)) continue;
       devices_->addItem(shown(profile.name), static_cast<int>(&profile - session_.profiles().data()));
       devices_->setItemData(devices_->count() - 1, tooltip(shown(profile.description)), Qt::ToolTipRole);

@@ -79,7 +79,7 @@ QWidget* stack_panel(Session& session) {
   auto* list = new ItemView("stack", 0);
   list->on_choice([&session](const QModelIndex& index) {
     Q_EMIT session.place_wanted(session.snapshot().frames.at(index.row()).where);
-    session.wish([&](Wishes& wishes) { wishes.frame = index.row(); });
+    session.subscribe([&](Subscription& subscription) { subscription.frame = index.row(); });
   });
   QObject::connect(&session, &Session::updated, list, [&session, list] {
     std::vector<Item> rows;

@@ -113,11 +113,11 @@ class RangeMap final : public QWidget {
     paint_title(painter, 1,
                 (session_.launch()->api == Api::Cuda ? "Threads of block " : "Work-items of group ") +
                     shown(format_id(session_.launch()->group_id(focus))));
-    for (const debug::Crowd& crowd : session_.snapshot().crowds) {
+    for (const debug::ItemSet& item_set : session_.snapshot().item_sets) {
       constexpr std::array kStates{State::Running, State::Waiting, State::Waiting,
                                    State::Running, State::AtFault, State::Done};
-      for (const std::uint32_t item : crowd.items)
-        paint_cell(painter, grid.rect_of(item), kStates.at(static_cast<std::size_t>(crowd.state)));
+      for (const std::uint32_t item : item_set.items)
+        paint_cell(painter, grid.rect_of(item), kStates.at(static_cast<std::size_t>(item_set.state)));
     }
     for (const emulator::WorkItem& who : culprits()) {
       if (who.group == focus.group) paint_cell(painter, grid.rect_of(who.item), State::AtFault);

@@ -8,17 +8,17 @@
 namespace kernscope::core::gui {
 namespace {
 
-Item item_for(const ValueNode& node, const Wishes& wishes) {
+Item item_for(const ValueNode& node, const Subscription& subscription) {
   const debug::Value& value = node.value;
   Item item{.key = QString::fromStdString(value.expression),
             .cells = {shown(value.name), shown(value.text), shown(value.type)},
             .tip = shown(value.type + ' ' + value.expression + " = " + value.text),
             .inks = {{2, Ink::Faint}},
             .editable_column = 1,
-            .is_open = wishes.open.contains(value.expression)};
+            .is_open = subscription.open.contains(value.expression)};
   if (value.text.starts_with('<')) item.inks[1] = Ink::Faint;
   if (node.has_changed) item.inks[1] = Ink::Changed;
-  for (const ValueNode& child : node.children) item.children.push_back(item_for(child, wishes));
+  for (const ValueNode& child : node.children) item.children.push_back(item_for(child, subscription));
   if (value.children > node.children.size()) {
     const QString rest =
         node.children.empty()
@@ -37,9 +37,9 @@ class VariablesPanel final : public QWidget {
     tree_->setRootIsDecorated(true);
     tree_->setContextMenuPolicy(Qt::CustomContextMenu);
     tree_->on_toggle = [this](const Item& item, bool is_open) {
-      session_.wish([&](Wishes& wishes) {
-        wishes.open.erase(item.key.toStdString());
-        if (is_open) wishes.open.insert(item.key.toStdString());
+      session_.subscribe([&](Subscription& subscription) {
+        subscription.open.erase(item.key.toStdString());
+        if (is_open) subscription.open.insert(item.key.toStdString());
       });
     };
     tree_->items.on_edit = [this](const Item& item, const QString& text) {
@@ -49,7 +49,8 @@ class VariablesPanel final : public QWidget {
     connect(tree_, &QWidget::customContextMenuRequested, this, [this](QPoint point) { offer_menu(point); });
     connect(field, &QLineEdit::returnPressed, this, [this, field] {
       const std::string expression = field->text().trimmed().toStdString();
-      if (!expression.empty()) session_.wish([&](Wishes& wishes) { wishes.watches.push_back(expression); });
+      if (!expression.empty())
+        session_.subscribe([&](Subscription& subscription) { subscription.watches.push_back(expression); });
       field->clear();
     });
     connect(&session, &Session::updated, this, [this] { refresh(); });
@@ -59,12 +60,12 @@ class VariablesPanel final : public QWidget {
   void refresh() {
     std::vector<Item> items;
     for (const ValueNode& node : session_.snapshot().watches) {
-      items.push_back(item_for(node, session_.wishes()));
+      items.push_back(item_for(node, session_.subscription()));
       items.back().band = Ink::Current;
       items.back().tip += "\nA watch; Delete removes it.";
     }
     for (const ValueNode& node : session_.snapshot().variables)
-      items.push_back(item_for(node, session_.wishes()));
+      items.push_back(item_for(node, session_.subscription()));
     tree_->show_items(
         {"Name", "Value", "Type"}, std::move(items),
         session_.snapshot().focus
@@ -74,13 +75,15 @@ class VariablesPanel final : public QWidget {
 
   [[nodiscard]] bool is_watch(const QModelIndex& index) const {
     return !index.parent().isValid() &&
-           std::cmp_less(index.row(),
-                         std::min(session_.wishes().watches.size(), session_.snapshot().watches.size()));
+           std::cmp_less(index.row(), std::min(session_.subscription().watches.size(),
+                                               session_.snapshot().watches.size()));
   }
 
   void remove_watch(const QModelIndex& index) {
     if (is_watch(index))
-      session_.wish([&](Wishes& wishes) { wishes.watches.erase(wishes.watches.begin() + index.row()); });
+      session_.subscribe([&](Subscription& subscription) {
+        subscription.watches.erase(subscription.watches.begin() + index.row());
+      });
   }
 
   void offer_menu(QPoint point) {
@@ -91,7 +94,7 @@ class VariablesPanel final : public QWidget {
     menu->setAttribute(Qt::WA_DeleteOnClose);
     menu->addAction("Set value", this, [this, index] { tree_->edit(index); });
     menu->addAction("Show for every lane", this, [this, expression] {
-      session_.wish([&](Wishes& wishes) { wishes.lanes.push_back(expression); });
+      session_.subscribe([&](Subscription& subscription) { subscription.lanes.push_back(expression); });
       Q_EMIT session_.panel_wanted("Lanes");
     });
     menu->addAction("Stop when it changes", this, [this, expression, frame = session_.snapshot().frame] {

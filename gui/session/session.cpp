@@ -46,7 +46,7 @@ QString failure_text(const Failure& failure) {
 Session::Session() {
   const auto find = [this]() -> Worker::Reply {
     const std::vector<DeviceInfo> devices = list_devices().devices;
-    std::vector<Profile> profiles(devices.size());
+    std::vector<DeviceProfile> profiles(devices.size());
     std::ranges::transform(devices, profiles.begin(), profile_of);
     std::ranges::copy(list_profiles().profiles, std::back_inserter(profiles));
     return [this, devices, profiles] {
@@ -99,7 +99,7 @@ void Session::close_program() {
   program_.reset();
   snapshot_ = {};
   messages_.clear();
-  wishes_.frame = 0;
+  subscription_.frame = 0;
 }
 
 void Session::open(const std::string& file) {
@@ -109,7 +109,7 @@ void Session::open(const std::string& file) {
   inline_launch_.reset();
   edits_.clear();
   line_breakpoints_.clear();
-  wishes_ = {};
+  subscription_ = {};
   buffer_.reset();
   Q_EMIT opened();
   reload();
@@ -152,7 +152,7 @@ void Session::reload() {
       snapshot_ = snapshot;
       Q_EMIT loaded();
       show(snapshot, true);
-      if (!wishes_.watches.empty()) wish([](Wishes&) {});
+      if (!subscription_.watches.empty()) subscribe([](Subscription&) {});
     };
   };
   debugger_.post(load, [this](const Failure& failure) { fail_to_load(failure); });
@@ -198,7 +198,7 @@ void Session::note_saved(const std::string& file, const std::map<unsigned, unsig
 
 void Session::show(const Snapshot& snapshot, bool has_moved) {
   snapshot_ = snapshot;
-  if (has_moved) wishes_.frame = 0;
+  if (has_moved) subscription_.frame = 0;
   line_breakpoints_ = snapshot.breakpoints;
   std::erase_if(line_breakpoints_, [](const debug::Breakpoint& breakpoint) {
     return breakpoint.trigger != debug::Trigger::Line;
@@ -209,14 +209,14 @@ void Session::show(const Snapshot& snapshot, bool has_moved) {
 }
 
 void Session::post(const std::function<bool(Inspection&)>& work, bool runs_kernels) {
-  const auto job = [this, work, wishes = wishes_]() mutable -> Worker::Reply {
+  const auto job = [this, work, subscription = subscription_]() mutable -> Worker::Reply {
     if (!inspection_) return {};
     bool has_moved = true;
     // Whatever went wrong, the panels must show where the debugger is now.
     const Report report = attempt("", [&](Report&) { has_moved = work(*inspection_); });
     has_moved &= report.failures.empty();
-    if (has_moved) wishes.frame = 0;
-    return [this, has_moved, failures = report.failures, snapshot = inspection_->snapshot(wishes)] {
+    if (has_moved) subscription.frame = 0;
+    return [this, has_moved, failures = report.failures, snapshot = inspection_->snapshot(subscription)] {
       show(snapshot, has_moved);
       for (const Failure& failure : failures) complain(failure);
     };
@@ -281,8 +281,8 @@ void Session::assign(const std::string& target, const std::string& value) {
       false);
 }
 
-void Session::wish(const std::function<void(Wishes&)>& alteration) {
-  alteration(wishes_);
+void Session::subscribe(const std::function<void(Subscription&)>& alteration) {
+  alteration(subscription_);
   post([](Inspection&) { return false; }, false);
 }
 

@@ -37,11 +37,11 @@ class Session : public QObject {
   [[nodiscard]] const std::vector<CompilerMessage>& messages() const { return messages_; }
   /// They outlast a reload, and a compile error.
   [[nodiscard]] const std::vector<debug::Breakpoint>& line_breakpoints() const { return line_breakpoints_; }
-  [[nodiscard]] const Wishes& wishes() const { return wishes_; }
+  [[nodiscard]] const Subscription& subscription() const { return subscription_; }
   // These come some time after the start, with `devices_changed`.
   [[nodiscard]] const std::vector<DeviceInfo>& devices() const { return devices_; }
   /// The emulator's, the devices', and those of devices that are not here.
-  [[nodiscard]] const std::vector<Profile>& profiles() const { return profiles_; }
+  [[nodiscard]] const std::vector<DeviceProfile>& profiles() const { return profiles_; }
   [[nodiscard]] bool is_busy() const { return debugger_.is_busy() || background_.is_busy(); }
   [[nodiscard]] bool is_moving() const { return debugger_.is_busy(); }
   /// From 0 to 1, if it is known.
@@ -70,7 +70,7 @@ class Session : public QObject {
   /// For breakpoints: a run that is under way goes on afterwards.
   void change(const std::function<void(Inspection&)>& alteration);
   void assign(const std::string& target, const std::string& value);
-  void wish(const std::function<void(Wishes&)>& alteration);
+  void subscribe(const std::function<void(Subscription&)>& alteration);
   /// `plane_ready` follows, and again after each stop.
   void follow_buffer(const std::optional<BufferName>& buffer, const Plane::Choice& choice);
   /// Without a complaint, a failure is shown in the window.
@@ -86,7 +86,7 @@ class Session : public QObject {
   void launch_wanted();
   /// With or without a program.
   void loaded();
-  /// The snapshot is new; `has_moved` is false if only the wishes or the breakpoints have changed.
+  /// The snapshot is new; `has_moved` is false if only the subscription or the breakpoints have changed.
   void updated(bool has_moved);
   void plane_ready(const kernscope::core::BufferName& buffer,
                    const std::shared_ptr<const kernscope::core::Plane>& plane);
@@ -117,13 +117,13 @@ class Session : public QObject {
   Snapshot snapshot_;
   std::vector<CompilerMessage> messages_;
   std::vector<debug::Breakpoint> line_breakpoints_;
-  Wishes wishes_;
+  Subscription subscription_;
   std::optional<BufferName> buffer_;
   Plane::Choice choice_;
   QString activity_;
   std::optional<debug::Move> running_;  ///< The last motion, if it can be taken up again.
   std::vector<DeviceInfo> devices_;
-  std::vector<Profile> profiles_;
+  std::vector<DeviceProfile> profiles_;
   std::atomic<std::uint64_t> plane_requests_ = 0;  ///< The worker passes over all but the last.
 
   std::mutex output_mutex_;

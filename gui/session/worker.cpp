@@ -21,7 +21,7 @@ void Worker::post(Job job, Complaint complain, bool runs_kernels) {
 
 void Worker::stop() {
   const std::scoped_lock lock(mutex_);
-  control.stop = StopReason::Interrupt;
+  control.cancel = CancelReason::Interrupt;
   for (Entry& entry : waiting_) {
     if (entry.runs_kernels) entry.job = {};
   }
@@ -31,7 +31,7 @@ void Worker::interrupt() {
   const std::scoped_lock lock(mutex_);
   const auto last = std::ranges::find(waiting_.rbegin(), waiting_.rend(), true, &Entry::runs_kernels);
   if (last != waiting_.rend()) last->is_interrupted = true;
-  if (last == waiting_.rend()) control.stop = StopReason::Interrupt;
+  if (last == waiting_.rend()) control.cancel = CancelReason::Interrupt;
 }
 
 void Worker::abandon() {
@@ -44,7 +44,7 @@ void Worker::serve(const std::stop_token& over) {
   while (changed_.wait(lock, over, [&] { return !waiting_.empty(); }) && !over.stop_requested()) {
     const Entry entry = std::move(waiting_.front());
     waiting_.pop_front();
-    control.stop = entry.is_interrupted ? StopReason::Interrupt : StopReason::None;
+    control.cancel = entry.is_interrupted ? CancelReason::Interrupt : CancelReason::None;
     control.groups_total = 0;
     lock.unlock();
     Reply reply;

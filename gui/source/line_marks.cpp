@@ -40,12 +40,12 @@ std::map<unsigned, LineMarks> line_marks(const Session& session, const QString& 
     if (!breakpoint.is_enabled) line.breakpoint = LineMarks::Dot::Disabled;
     line.margin_tip += shown("A breakpoint" + (condition.empty() ? "" : ": " + condition) + '\n');
   }
-  for (const debug::Crowd& crowd : snapshot.crowds) {
-    LineMarks& line = at(crowd.frame.where);
-    line.items += crowd.items.size();
-    line.margin_tip +=
-        shown(counted(crowd.items.size(), "work-item") + " here, " + std::string(state_text(crowd.state)) +
-              ": " + items_text(*session.launch(), crowd.items) + '\n');
+  for (const debug::ItemSet& item_set : snapshot.item_sets) {
+    LineMarks& line = at(item_set.frame.where);
+    line.items += item_set.items.size();
+    line.margin_tip += shown(counted(item_set.items.size(), "work-item") + " here, " +
+                             std::string(state_text(item_set.state)) + ": " +
+                             items_text(*session.launch(), item_set.items) + '\n');
   }
   if (snapshot.frame < snapshot.frames.size()) {
     at(snapshot.frames.front().where).is_current = true;

@@ -19,7 +19,7 @@ struct PassedArray {
 };
 
 /// Host memory that is copied to a buffer just before a launch, and back just after it.
-struct HostMirror {
+struct StagedCopy {
   std::shared_ptr<Memory> memory;
   std::shared_ptr<Bytes> host;
   bool is_written = false;
@@ -30,7 +30,7 @@ struct Call {
   Launch launch;
   std::vector<PassedArray> arrays;
   std::vector<AnyArray> given;  ///< One for each of `arrays`. They hold the back end, so no command may.
-  std::vector<HostMirror> mirrors;
+  std::vector<StagedCopy> staged_copies;
 };
 
 /// Throws UnknownArgumentError.

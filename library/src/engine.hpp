@@ -34,7 +34,7 @@ struct Engine {
   const double opened = seconds_now();
   const std::shared_ptr<Executor> executor = std::make_shared<Executor>();
   DeviceInfo info;
-  core::Profile limits;
+  core::DeviceProfile limits;
   Suppressions suppressions;
   EventLog log;
   std::atomic<std::uint64_t> allocated_bytes = 0;

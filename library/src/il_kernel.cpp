@@ -55,7 +55,7 @@ class Run {
         context_of(state_), [&] { return il::geometry_of(*state_.translation, state_.domain, layouts_); });
     const Kernel kernel = detail::configured(state_.kernel, geometry, how);
     detail::Call call = detail::prepare_call(*state_of(kernel), arguments_);
-    call.mirrors = std::move(mirrors_);
+    call.staged_copies = std::move(mirrors_);
     return detail::submit_call(*state_of(kernel), std::move(call));
   }
 
@@ -86,7 +86,7 @@ class Run {
   const detail::IlKernelState& state_;
   std::vector<il::Layout> layouts_;
   std::vector<Argument> arguments_;
-  std::vector<detail::HostMirror> mirrors_;
+  std::vector<detail::StagedCopy> mirrors_;
 };
 
 }  // namespace

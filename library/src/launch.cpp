@@ -4,7 +4,7 @@
 #include "emulator/emulator.hpp"
 #include "library/src/call.hpp"
 #include "model/backend/time_limit.hpp"
-#include "model/languages/translation/origin.hpp"
+#include "model/languages/translation/translated_from.hpp"
 
 namespace kernscope::v1::detail {
 namespace {
@@ -17,7 +17,7 @@ struct Launching {
   std::string label;
   Launch launch;
   std::vector<PassedArray> arrays;
-  std::vector<HostMirror> mirrors;
+  std::vector<StagedCopy> staged_copies;
 
   /// Part of a buffer gets a buffer of its own for the launch: in the emulator so that its ends are checked,
   /// and for OpenCL since a sub-buffer cannot start just anywhere.
@@ -36,7 +36,7 @@ struct Launching {
   }
 
   Outcome run(const Track& track) {
-    for (const HostMirror& mirror : mirrors) mirror.memory->write(0, *mirror.host);
+    for (const StagedCopy& copy : staged_copies) copy.memory->write(0, *copy.host);
     std::vector<std::pair<const PassedArray*, std::shared_ptr<Memory>>> staged;
     for (const PassedArray& array : arrays) {
       const bool is_copy = is_staged(array);
@@ -63,11 +63,12 @@ struct Launching {
       if (array->is_writable)
         array->memory->copy(array->offset, *copy, array->offset - array->joint_start, array->bytes);
     }
-    for (const HostMirror& mirror : mirrors) {
-      if (mirror.is_written) mirror.memory->read(0, *mirror.host);
+    for (const StagedCopy& copy : staged_copies) {
+      if (copy.is_written) copy.memory->read(0, *copy.host);
     }
-    if (const Origin* origin = program->source.origin.get())
-      outcome.findings.insert(outcome.findings.begin(), origin->warnings.begin(), origin->warnings.end());
+    if (const TranslatedFrom* translated_from = program->source.translated_from.get())
+      outcome.findings.insert(outcome.findings.begin(), translated_from->warnings.begin(),
+                              translated_from->warnings.end());
     return outcome;
   }
 
@@ -101,7 +102,7 @@ Event submit_call(const KernelState& kernel, Call call) {
   return submit(kernel.backend, how, std::move(ids),
                 Launching{*kernel.backend->engine, kernel.program, *kernel.signature,
                           how.label.empty() ? kernel.signature->name : how.label, std::move(call.launch),
-                          std::move(call.arrays), std::move(call.mirrors)});
+                          std::move(call.arrays), std::move(call.staged_copies)});
 }
 
 }  // namespace kernscope::v1::detail

@@ -21,7 +21,7 @@ Memory::Memory(std::shared_ptr<Engine> engine, ArrayType type)
       type_(std::move(type)),
       bytes_(refusing_as<LimitError>("", [&] { return type_.bytes(); })),
       id_(next_id()) {
-  const core::Profile& limits = engine_->limits;
+  const core::DeviceProfile& limits = engine_->limits;
   const DeviceLimits& known = limits.opencl ? *limits.opencl : engine_->limits_for(Api::Cuda);
   if (bytes_ > known.buffer_bytes) throw LimitError(check_buffer_size(bytes_, known).fault);
   engine_->allocated_bytes += bytes_;

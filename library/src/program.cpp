@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "library/session/run/bound_plan.hpp"
-#include "model/languages/translation/origin.hpp"
+#include "model/languages/translation/translated_from.hpp"
 #include "model/launch_file/launch_file.hpp"
 #include "model/plan/bind_arguments.hpp"
 #include "model/recording/plan_hash.hpp"
@@ -22,7 +22,7 @@ std::string key_of(const ProgramSource& source, bool is_file) {
   const auto add = [&](std::string_view part) { all += fmt::format("{}:{}", part.size(), part); };
   for (const std::string& part : {source.path.string(), source.text, source.options, source.folder.string()})
     add(part);
-  if (source.origin) add(source.origin->text);
+  if (source.translated_from) add(source.translated_from->text);
   for (const std::string& name : source.kernels) add(name);
   for (const IncludedFile& file : included_files(source)) add(file.text);
   return hash_of(std::as_bytes(std::span(all)));
@@ -80,7 +80,7 @@ std::shared_ptr<Compiled> compile(const BackendPointer& backend, ProgramSource s
   };
   std::shared_ptr<Compiled> compiled = find();
   // A translation is looked up for each of its runs, which the user does not see as a build.
-  if (compiled && source.origin) return compiled;
+  if (compiled && source.translated_from) return compiled;
   if (!compiled) {
     const double asked = start;
     engine.call([&] {

@@ -19,7 +19,7 @@ struct StencilState {
     const DeviceLimits room = stencil::room_in(limits);
     const std::scoped_lock lock(mutex);
     ProgramSource& source = sources[{shape, room.max_group_size, room.max_local_size, room.local_bytes}];
-    if (source.origin) return source;
+    if (source.translated_from) return source;
     stencil::Schedule schedule{definition};
     refusing_as<SizeError>("", [&] { schedule.add(shape, limits); });
     source = written;
@@ -97,7 +97,7 @@ AnyArray Stencil::start(const std::vector<AnyArray>& arguments, const Submit& ho
     if (place < definition.inputs) grids[place] = row_major(arguments[place], how);
     if (place >= definition.inputs) tables.emplace_back(row_major(arguments[place], how));
   }
-  for (const stencil::Pass& pass : source.origin->stencil->passes) {
+  for (const stencil::Pass& pass : source.translated_from->stencil->passes) {
     std::vector<Argument> passed;
     passed.reserve(pass.reads.size() + tables.size() + pass.writes.size());
     for (const std::size_t grid : pass.reads) passed.emplace_back(grids[grid]);

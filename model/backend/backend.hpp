@@ -36,7 +36,7 @@ struct DeviceInfo {
   std::string driver;
 };
 
-struct Origin;
+struct TranslatedFrom;
 
 struct ProgramSource {
   std::filesystem::path path;  ///< Names the source in messages, and anchors its #includes.
@@ -46,7 +46,7 @@ struct ProgramSource {
   std::vector<std::string> kernels;  ///< Those that will be launched: C++ templates are compiled on request.
   /// On another machine, the folder whose copies of the included files stand for those under "/".
   std::filesystem::path root;
-  std::shared_ptr<const Origin> origin;  ///< If `text` is a translation.
+  std::shared_ptr<const TranslatedFrom> translated_from;  ///< If `text` is a translation.
   /// Texts by absolute path, which the emulator finds in place of the files there.
   std::map<std::string, std::string> files;
   std::vector<ProgramSource> linked;  ///< OpenCL C that is compiled apart, and then linked with this.
@@ -121,12 +121,12 @@ struct Outcome {
   std::vector<RegionLanes> regions;
 };
 
-enum class StopReason : std::uint8_t { None, TimeLimit, Interrupt };
+enum class CancelReason : std::uint8_t { None, TimeLimit, Interrupt };
 
 /// Lets another thread, or a signal handler, watch and stop a back end's work.
 struct RunControl {
-  std::atomic<StopReason> stop = StopReason::None;
-  // Kernels poll `stop`, so the counters keep off its cache line.
+  std::atomic<CancelReason> cancel = CancelReason::None;
+  // Kernels poll `cancel`, so the counters keep off its cache line.
   alignas(64) std::atomic<std::uint64_t> groups_done = 0;
   std::atomic<std::uint64_t> groups_total = 0;
 };

@@ -11,13 +11,13 @@ namespace {
 constexpr double kMaxSeconds = 1e9;
 
 /// Leaves any other reason, such as an interrupt, standing.
-void change_stop(RunControl& control, StopReason from, StopReason to) {
-  control.stop.compare_exchange_strong(from, to);
+void change_stop(RunControl& control, CancelReason from, CancelReason to) {
+  control.cancel.compare_exchange_strong(from, to);
 }
 
 }  // namespace
 
-TimeLimit::TimeLimit(RunControl& control, std::optional<double> seconds, StopReason reason)
+TimeLimit::TimeLimit(RunControl& control, std::optional<double> seconds, CancelReason reason)
     : control_(control), reason_(reason) {
   if (!seconds) return;
   timer_ =
@@ -26,13 +26,13 @@ TimeLimit::TimeLimit(RunControl& control, std::optional<double> seconds, StopRea
         std::mutex mutex;
         std::unique_lock lock(mutex);
         std::condition_variable_any().wait_for(lock, over, limit, [] { return false; });
-        if (!over.stop_requested()) change_stop(control, StopReason::None, reason);
+        if (!over.stop_requested()) change_stop(control, CancelReason::None, reason);
       });
 }
 
 TimeLimit::~TimeLimit() {
   timer_ = {};
-  change_stop(control_, reason_, StopReason::None);
+  change_stop(control_, reason_, CancelReason::None);
 }
 
 }  // namespace kernscope::core

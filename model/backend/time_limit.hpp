@@ -10,14 +10,15 @@ namespace kernscope::core {
 /// Stops a back end's work after some seconds, if any are given. When it goes, the control can be used again.
 class TimeLimit {
  public:
-  TimeLimit(RunControl& control, std::optional<double> seconds, StopReason reason = StopReason::TimeLimit);
+  TimeLimit(RunControl& control, std::optional<double> seconds,
+            CancelReason reason = CancelReason::TimeLimit);
   TimeLimit(const TimeLimit&) = delete;
   TimeLimit& operator=(const TimeLimit&) = delete;
   ~TimeLimit();
 
  private:
   RunControl& control_;
-  StopReason reason_;
+  CancelReason reason_;
   std::jthread timer_;
 };
 

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "model/data/compare_block.hpp"
-#include "model/data/region.hpp"
+#include "model/data/footprint.hpp"
 #include "model/support/cores.hpp"
 
 #ifdef __x86_64__
@@ -257,7 +257,7 @@ Comparison compare(const Array& got, const Array& expected, const Tolerance& tol
   result.ulp_histogram.back() = rest;
   if (result.differing == 0) return result;
   result.worst = Comparer(got, expected, tolerance).worst_in(total.worst_blocks.indices());
-  result.region = describe_region(failing, got.type);
+  result.region = describe_footprint(failing, got.type);
   return result;
 }
 

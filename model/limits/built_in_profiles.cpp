@@ -18,23 +18,23 @@ constexpr auto kCapabilities = std::to_array<Capability>({
     {100, 227}, {103, 227}, {110, 227}, {120, 99}, {121, 99},
 });
 
-Profile h100() {
-  Profile profile{.name = "h100",
-                  .description = "NVIDIA H100 80GB HBM3",
-                  .source = "reported by the device, with driver 580.178.04",
-                  .opencl = DeviceLimits{.max_group_size = 1024,
-                                         .max_local_size = {1024, 1024, 64},
-                                         .local_bytes = 49152,
-                                         .constant_bytes = 65536,
-                                         .constant_arguments = 9,
-                                         .parameter_bytes = 32764,
-                                         .buffer_bytes = 21254373376}};
+DeviceProfile h100() {
+  DeviceProfile profile{.name = "h100",
+                        .description = "NVIDIA H100 80GB HBM3",
+                        .source = "reported by the device, with driver 580.178.04",
+                        .opencl = DeviceLimits{.max_group_size = 1024,
+                                               .max_local_size = {1024, 1024, 64},
+                                               .local_bytes = 49152,
+                                               .constant_bytes = 65536,
+                                               .constant_arguments = 9,
+                                               .parameter_bytes = 32764,
+                                               .buffer_bytes = 21254373376}};
   profile.cuda.emplace(kDefaultCudaLimits).buffer_bytes = 85017493504;
   return profile;
 }
 
-Profile opencl_minimum(const std::string& kind, std::uint64_t local_bytes, std::uint64_t constant_bytes,
-                       std::uint64_t constant_arguments, std::uint64_t parameter_bytes) {
+DeviceProfile opencl_minimum(const std::string& kind, std::uint64_t local_bytes, std::uint64_t constant_bytes,
+                             std::uint64_t constant_arguments, std::uint64_t parameter_bytes) {
   return {.name = "opencl-" + kind,
           .description = fmt::format("the least that OpenCL's {} profile promises", kind),
           .source = "The OpenCL Specification 3.0, tables of device queries",
@@ -49,10 +49,10 @@ Profile opencl_minimum(const std::string& kind, std::uint64_t local_bytes, std::
 
 }  // namespace
 
-const std::vector<Profile>& built_in_profiles() {
-  static const std::vector<Profile> profiles = [] {
-    std::vector<Profile> all{h100(), opencl_minimum("full", 32 << 10, 64 << 10, 8, 1024),
-                             opencl_minimum("embedded", 1 << 10, 1 << 10, 4, 256)};
+const std::vector<DeviceProfile>& built_in_profiles() {
+  static const std::vector<DeviceProfile> profiles = [] {
+    std::vector<DeviceProfile> all{h100(), opencl_minimum("full", 32 << 10, 64 << 10, 8, 1024),
+                                   opencl_minimum("embedded", 1 << 10, 1 << 10, 4, 256)};
     for (const auto& [architecture, shared_kib] : kCapabilities) {
       all.push_back(
           {.name = fmt::format("sm_{}", architecture),

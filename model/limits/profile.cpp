@@ -47,7 +47,7 @@ unsigned architecture_in(std::string_view name) {
 }
 
 /// `devices --save` once kept the architecture only in a description of its own making.
-void migrate_architecture(Profile& profile) {
+void migrate_architecture(DeviceProfile& profile) {
   const std::string& words = profile.description;
   const std::size_t end = words.rfind(", driver for CUDA ");
   const std::size_t start = words.rfind('(', end);
@@ -107,13 +107,13 @@ std::string toml_string(const std::string& text) { return nlohmann::json(printab
 
 }  // namespace
 
-Profile read_profile(const std::filesystem::path& path) {
+DeviceProfile read_profile(const std::filesystem::path& path) {
   const TomlValue root = TomlValue::read(path);
   root.check_format(kProfileFormat);
   root.allow_only({"format", "description", "source", "opencl", "cuda"});
-  Profile profile{.name = path.stem(),
-                  .opencl = read_limits(root.find("opencl")),
-                  .cuda = read_limits(root.find("cuda"))};
+  DeviceProfile profile{.name = path.stem(),
+                        .opencl = read_limits(root.find("opencl")),
+                        .cuda = read_limits(root.find("cuda"))};
   if (const auto description = root.find("description")) profile.description = description->text();
   if (const auto source = root.find("source")) profile.source = source->text();
   if (!profile.opencl && !profile.cuda)
@@ -122,7 +122,7 @@ Profile read_profile(const std::filesystem::path& path) {
   return profile;
 }
 
-std::string to_toml(const Profile& profile) {
+std::string to_toml(const DeviceProfile& profile) {
   return fmt::format("format = {}\ndescription = {}\nsource = {}\n{}{}", kProfileFormat,
                      toml_string(profile.description), toml_string(profile.source),
                      table_text("opencl", profile.opencl), table_text("cuda", profile.cuda));

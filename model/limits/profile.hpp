@@ -12,7 +12,7 @@ namespace kernscope::core {
 inline constexpr int kProfileFormat = 1;
 
 /// The limits of a device that need not be present.
-struct Profile {
+struct DeviceProfile {
   std::string name;
   std::string description;
   std::string source;  ///< Where the figures come from.
@@ -24,11 +24,11 @@ struct Profile {
   }
 };
 
-const std::vector<Profile>& built_in_profiles();
+const std::vector<DeviceProfile>& built_in_profiles();
 
 /// The profile is named after its file. Throws InputError with the place of the first mistake.
-Profile read_profile(const std::filesystem::path& path);
-std::string to_toml(const Profile& profile);
+DeviceProfile read_profile(const std::filesystem::path& path);
+std::string to_toml(const DeviceProfile& profile);
 
 /// Where the user's own profiles are kept, to be found by name; empty if there is no such place.
 std::filesystem::path profile_folder();

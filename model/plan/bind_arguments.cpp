@@ -151,7 +151,7 @@ std::optional<Finding> type_warning(const PlannedArgument& planned, const Parame
                                     const LaunchPlan& plan) {
   const auto* reference = std::get_if<BufferReference>(&planned.value);
   // IL's registers have no types.
-  if (reference == nullptr || !parameter.type || parameter.is_untyped || plan.source.origin)
+  if (reference == nullptr || !parameter.type || parameter.is_untyped || plan.source.translated_from)
     return std::nullopt;
   const ElementType held = find_named(plan.buffers, reference->buffer)->type.element;
   Finding warning{.kind = FindingKind::ArgumentType, .severity = Severity::Warning, .where = planned.where};
@@ -230,9 +230,9 @@ ValueArgument convert(const Numbers& numbers, const Parameter& parameter, Api ap
   // CUDA does not pad a 3-vector.
   ValueArgument value{.bytes = Bytes(api == Api::Cuda ? type->width * size_of(type->scalar) : type->size())};
   try {
-    for (unsigned lane = 0; lane < type->width; ++lane) {
-      store_number(type->scalar, numbers.values[splat ? 0 : lane],
-                   &value.bytes[lane * size_of(type->scalar)]);
+    for (unsigned component = 0; component < type->width; ++component) {
+      store_number(type->scalar, numbers.values[splat ? 0 : component],
+                   &value.bytes[component * size_of(type->scalar)]);
     }
   } catch (const InputError& error) {
     throw InputError(fmt::format("parameter '{}': {}", parameter.name, error.what()));

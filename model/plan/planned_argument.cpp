@@ -24,9 +24,9 @@ PlannedArgument as_planned(const Argument& argument, const Parameter& parameter)
   if (parameter.kind == ParameterKind::Sampler) return {.value = sampler_in(*value)};
   if (parameter.kind != ParameterKind::Value) return {.value = StructBytes{value->bytes}};
   Numbers numbers;
-  for (unsigned lane = 0; parameter.type && lane < parameter.type->width; ++lane) {
+  for (unsigned component = 0; parameter.type && component < parameter.type->width; ++component) {
     const Scalar scalar = parameter.type->scalar;
-    numbers.values.push_back(load_number(scalar, &value->bytes[lane * size_of(scalar)]));
+    numbers.values.push_back(load_number(scalar, &value->bytes[component * size_of(scalar)]));
   }
   if (parameter.type && std::ranges::all_of(numbers.values, can_be_written)) return {.value = numbers};
   return {.value = StructBytes{value->bytes}};

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "model/languages/translation/origin.hpp"
+#include "model/languages/translation/translated_from.hpp"
 #include "model/source/included_files.hpp"
 #include "model/support/text.hpp"
 
@@ -87,8 +87,9 @@ std::string hash_of(std::span<const std::byte> bytes) {
 
 PlanHash hash_of(const LaunchPlan& plan) {
   // Of what the user wrote, so that a recording outlives a change to the translators.
-  const Origin* origin = plan.source.origin.get();
-  const std::vector<PlannedLaunch>& written = origin != nullptr ? origin->launches : plan.launches;
+  const TranslatedFrom* translated_from = plan.source.translated_from.get();
+  const std::vector<PlannedLaunch>& written =
+      translated_from != nullptr ? translated_from->launches : plan.launches;
   std::vector<std::string> texts{written_text(plan.source)};
   for (IncludedFile& file : included_files(plan.source)) texts.push_back(std::move(file.text));
   for (const ProgramSource& other : plan.source.linked) texts.push_back(other.options + '\n' + other.text);

@@ -77,7 +77,7 @@ void ArraySlice::set_type(ArrayType type) {
   start_ = 0;
   axes_.clear();
   auto stride = static_cast<std::int64_t>(type_.element.stored_width());
-  if (type_.element.width > 1) axes_.push_back({.count = type_.element.width, .is_lane = true});
+  if (type_.element.width > 1) axes_.push_back({.count = type_.element.width, .is_component = true});
   for (const std::uint64_t count : std::views::reverse(type_.shape)) {
     axes_.insert(axes_.begin(), {count, stride});
     stride *= static_cast<std::int64_t>(count);

@@ -17,7 +17,7 @@ class ArraySlice {
     std::uint64_t count = 0;
     std::int64_t stride = 1;  ///< In stored scalars.
 
-    bool is_lane = false;
+    bool is_component = false;
   };
 
   /// Values that follow each other in the slice.

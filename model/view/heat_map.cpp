@@ -57,7 +57,7 @@ HeatMap::HeatMap(const ArraySlice& slice, std::optional<ValueRange> range, std::
   const std::uint64_t size = slice.size();
   if (size == 0) throw InputError("the slice is empty, so there is nothing to draw");
   std::span<const ArraySlice::Axis> axes = slice.axes();
-  if (!axes.empty() && axes.back().is_lane) {
+  if (!axes.empty() && axes.back().is_component) {
     columns_ = axes.back().count;
     axes = axes.first(axes.size() - 1);
   }

@@ -126,10 +126,10 @@ TEST_F(LimitsCommand, ASavedProfileJudgesAsItsDeviceDoes) {
 
 TEST(Profiles, EachBuiltInOneNamesItsSourceAndSurvivesSaving) {
   Scratch scratch;
-  for (Profile profile : built_in_profiles()) {
+  for (DeviceProfile profile : built_in_profiles()) {
     EXPECT_THAT(profile.source, Not(IsEmpty()));
     profile.description = "a \"quoted\" \\ é\n";
-    const Profile read = read_profile(scratch.write("p.toml", to_toml(profile)));
+    const DeviceProfile read = read_profile(scratch.write("p.toml", to_toml(profile)));
     EXPECT_EQ(read.opencl, profile.opencl);
     EXPECT_EQ(read.cuda, profile.cuda);
     EXPECT_EQ(read.description, profile.description);

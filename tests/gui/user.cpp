@@ -35,8 +35,8 @@ User::User() {
 }
 
 void User::wait_for(const std::function<bool()>& condition) {
-  constexpr int kPatienceMilliseconds = 120'000;
-  if (!QTest::qWaitFor(condition, kPatienceMilliseconds))
+  constexpr int kTimeLimitMilliseconds = 120'000;
+  if (!QTest::qWaitFor(condition, kTimeLimitMilliseconds))
     throw std::runtime_error("the window did not get there");
 }
 

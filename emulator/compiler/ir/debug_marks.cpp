@@ -36,7 +36,7 @@ bool is_jump_statement(core::SourceLines& text, const llvm::DILocation* location
 }
 
 void assign(Builder& builder, const SourceMap& map, VariablePart part, llvm::Value* value) {
-  const std::uint64_t room = map.variables[part.variable].mirror_size() - part.offset;
+  const std::uint64_t room = map.variables[part.variable].home_size() - part.offset;
   llvm::Type* type = value->getType();
   if (type->isIntegerTy(1)) value = builder.CreateSExt(value, builder.getInt8Ty());
   if (type->isIntegerTy() && type->getIntegerBitWidth() > 8 * room)
@@ -47,10 +47,10 @@ void assign(Builder& builder, const SourceMap& map, VariablePart part, llvm::Val
                  {builder.getInt32(part.variable), builder.getInt32(part.offset), value, builder.getFalse()});
 }
 
-bool only_feeds_mirror(const llvm::User& user) {
+bool only_feeds_home(const llvm::User& user) {
   if (llvm::isa<llvm::CastInst>(user))
     return !user.use_empty() &&
-           llvm::all_of(user.users(), [](const llvm::User* next) { return only_feeds_mirror(*next); });
+           llvm::all_of(user.users(), [](const llvm::User* next) { return only_feeds_home(*next); });
   return primitive_of(llvm::cast<llvm::Instruction>(user)) == Primitive::Assign;
 }
 

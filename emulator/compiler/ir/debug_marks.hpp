@@ -22,10 +22,10 @@ struct VariablePart {
   std::uint32_t offset = 0;
 };
 
-/// Copies `value` to the mirror; an integer is first cut to the room that is there.
+/// Copies `value` to the home slot; an integer is first cut to the room that is there.
 void assign(Builder& builder, const SourceMap& map, VariablePart part, llvm::Value* value);
 /// Whether the instruction is one that `assign` has added.
-bool only_feeds_mirror(const llvm::User& user);
+bool only_feeds_home(const llvm::User& user);
 void forget(Builder& builder, std::uint32_t variable);
 
 /// Says that the cell holds the part, so that its loads can be made to see the user's edits.

@@ -85,7 +85,7 @@ void define_behaviour(llvm::Function& function) {
 
   for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
     instruction.dropUnknownNonDebugMetadata(
-        {llvm::LLVMContext::MD_loop, context.getMDKindID("kernscope.lanes")});
+        {llvm::LLVMContext::MD_loop, context.getMDKindID("kernscope.components")});
     if (auto* intrinsic = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction)) {
       define_intrinsic(*intrinsic);
     } else if (auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction)) {

@@ -11,8 +11,8 @@ namespace {
 
 constexpr llvm::StringLiteral kPrefix = "kernscope.";
 constexpr llvm::StringLiteral kOpaque = "kernscope-opaque";
-constexpr llvm::StringLiteral kMixesLanes = "kernscope-mixes-lanes";
-constexpr llvm::StringLiteral kLanes = "kernscope.lanes";
+constexpr llvm::StringLiteral kMixesComponents = "kernscope-mixes-components";
+constexpr llvm::StringLiteral kComponents = "kernscope.components";
 constexpr llvm::StringLiteral kVariable = "kernscope.variable";
 constexpr llvm::StringLiteral kRefusal = "kernscope.refusal";
 constexpr llvm::StringLiteral kRole = "kernscope.role";
@@ -22,10 +22,10 @@ constexpr llvm::StringLiteral kSubGroup = "kernscope.sub_group";
 // In the order of the enumeration.
 constexpr auto kNames = std::to_array<llvm::StringLiteral>(
     {"local_id", "group_id",  "local_size", "num_groups", "global_offset", "linear_id", "shared_bytes",
-     "rank",     "barrier",   "fence",      "ordering",   "collective",    "print",     "trap",
-     "member",   "space_of",  "meeting",    "service",    "exit",          "refusal",   "canonical",
+     "rank",     "barrier",   "fence",      "ordering",   "group_op",      "print",     "trap",
+     "member",   "space_of",  "warp_op",    "service",    "exit",          "refusal",   "canonical",
      "in_scope", "image",     "address",    "narrow",     "widen",         "statement", "assign",
-     "forget",   "edited",    "mirror",     "descend",    "ascend",        "hidden",    "object",
+     "forget",   "edited",    "read_home",  "descend",    "ascend",        "hidden",    "object",
      "declare",  "undefined", "read",       "poll",       "spin"});
 static_assert(kNames.size() == static_cast<std::size_t>(Primitive::Spin) + 1);
 
@@ -136,15 +136,15 @@ bool is_for_sub_group(const llvm::Instruction& call) { return call.hasMetadata(k
 void mark_opaque(llvm::Function& function) { function.addFnAttr(kOpaque); }
 bool is_opaque(const llvm::Function& function) { return function.hasFnAttribute(kOpaque); }
 
-void mark_mixing_lanes(llvm::Function& function) { function.addFnAttr(kMixesLanes); }
-bool mixes_lanes(const llvm::Function& function) { return function.hasFnAttribute(kMixesLanes); }
+void mark_mixing_components(llvm::Function& function) { function.addFnAttr(kMixesComponents); }
+bool mixes_components(const llvm::Function& function) { return function.hasFnAttribute(kMixesComponents); }
 
-void set_lanes(llvm::Instruction& access, std::uint64_t mask) {
-  access.setMetadata(kLanes, number_node(access.getContext(), mask));
+void set_components(llvm::Instruction& access, std::uint64_t mask) {
+  access.setMetadata(kComponents, number_node(access.getContext(), mask));
 }
 
-std::uint64_t lanes_of(const llvm::Instruction& access) {
-  return number_in(access.getMetadata(kLanes)).value_or(0);
+std::uint64_t components_of(const llvm::Instruction& access) {
+  return number_in(access.getMetadata(kComponents)).value_or(0);
 }
 
 void set_variable_index(llvm::GlobalVariable& global, std::size_t index) {
@@ -164,13 +164,13 @@ bool only_carries_over(const llvm::LoadInst& load) {
   });
 }
 
-llvm::Value* any_lane(Builder& builder, llvm::Value* condition) {
+llvm::Value* any_component(Builder& builder, llvm::Value* condition) {
   if (!condition->getType()->isVectorTy()) return condition;
   return builder.CreateIsNotNull(
-      builder.CreateBitCast(condition, builder.getIntNTy(lane_count(condition->getType()))));
+      builder.CreateBitCast(condition, builder.getIntNTy(component_count(condition->getType()))));
 }
 
-unsigned lane_count(const llvm::Type* type) {
+unsigned component_count(const llvm::Type* type) {
   const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(type);
   return vector != nullptr ? vector->getNumElements() : 1;
 }

@@ -31,16 +31,16 @@ enum class Primitive : std::uint8_t {
   /// (Order, Order on failure, Scope) of the atomic instruction that follows it. A fourth operand replaces an
   /// update's operation with an opaque function of (old value, operand, whether the memory is global).
   Ordering,
-  Collective,  ///< i64 (constant Collective, i64 and pointer operands...)
-  Print,       ///< i32 (format, values...)
-  Trap,        ///< (constant TrapCause, if it is not an instruction)
-  Member,      ///< pointer (pointer, constant index): the same address, held to a member array's bounds
-  SpaceOf,     ///< i32 (pointer): its object's Space
-  Meeting,     ///< [N x i32] (constant Meeting, constant form, mask, words...)
-  Service,     ///< i64 or void (constant Service, i64 operands...)
-  Exit,        ///< Ends the work-item, however deep the calls.
-  Refusal,     ///< See `refuse_if_reached`.
-  Canonical,   ///< (float): the same, with any NaN as kCanonicalNan
+  GroupOp,    ///< i64 (constant GroupOp, i64 and pointer operands...)
+  Print,      ///< i32 (format, values...)
+  Trap,       ///< (constant TrapCause, if it is not an instruction)
+  Member,     ///< pointer (pointer, constant index): the same address, held to a member array's bounds
+  SpaceOf,    ///< i32 (pointer): its object's Space
+  WarpOp,     ///< [N x i32] (constant WarpOp, constant form, mask, words...)
+  Service,    ///< i64 or void (constant Service, i64 operands...)
+  Exit,       ///< Ends the work-item, however deep the calls.
+  Refusal,    ///< See `refuse_if_reached`.
+  Canonical,  ///< (float): the same, with any NaN as kCanonicalNan
   /// (private variable, constant i1): whether it is in scope from here on. Once the variable is an object,
   /// its
   /// constant index stands for it.
@@ -53,11 +53,12 @@ enum class Primitive : std::uint8_t {
   Widen,    ///< i64 (i64): the reverse; a wide address stays as it is
 
   // For the debugger; see source_map.hpp. A variable is given by its constant index.
-  Statement,  ///< (constant Arrival): a stop. Without the operand, it only marks its line as having code.
-  Assign,     ///< (variable, constant offset, value): copies it to the variable's mirror
+  Statement,  ///< (constant Arrival): a suspension point. Without the operand, it only marks its line as
+              ///< having code.
+  Assign,     ///< (variable, constant offset, value): copies it to the variable's home slot
   Forget,     ///< (variable): it begins a new life
   Edited,     ///< i1 (variable): whether the user has set it since the last Assign
-  Mirror,     ///< (variable, constant offset): what the user has set it to
+  ReadHome,   ///< (variable, constant offset): what the user has set it to
   Descend,    ///< (constant count of its frames within the recursion): comes before a recursive call
   Ascend,     ///< Comes after one.
 
@@ -85,8 +86,8 @@ enum class Service : std::uint8_t {
   AwaitCopies
 };
 
-/// The first of a Meeting's operands that is a word.
-inline constexpr unsigned kFirstMeetingWord = 3;
+/// The first of a WarpOp's operands that is a word.
+inline constexpr unsigned kFirstWarpWord = 3;
 
 llvm::CallInst* call_primitive(Builder& builder, Primitive primitive,
                                llvm::ArrayRef<llvm::Value*> operands = {}, llvm::Type* result = nullptr);
@@ -105,7 +106,7 @@ Enum enum_operand(const llvm::CallInst& call, unsigned index) {
   return static_cast<Enum>(constant_operand(call, index));
 }
 
-/// The function's meetings or services of one kind.
+/// The function's warp collectives or services of one kind.
 template <class Enum>
 llvm::SmallVector<llvm::CallInst*> calls_to(Primitive primitive, Enum kind, llvm::Function& function) {
   auto calls = calls_to(primitive, function);
@@ -138,7 +139,7 @@ bool is_copy(const llvm::Instruction& write);
 void mark_asynchronous(llvm::Instruction& copy);
 bool is_asynchronous(const llvm::Instruction& access);
 
-/// A Collective or a Meeting that is for the work-items of one OpenCL sub-group.
+/// A GroupOp or a WarpOp that is for the work-items of one OpenCL sub-group.
 void mark_for_sub_group(llvm::Instruction& call);
 bool is_for_sub_group(const llvm::Instruction& call);
 
@@ -153,25 +154,26 @@ bool has_own_rounding(const llvm::Instruction& operation);
 /// A trusted function of its operands' values. It is not inlined before the checks, and not checked.
 void mark_opaque(llvm::Function& function);
 bool is_opaque(const llvm::Function& function);
-/// Each lane of an opaque function's result depends on that lane of its operands, unless it is marked so.
-void mark_mixing_lanes(llvm::Function& function);
-bool mixes_lanes(const llvm::Function& function);
+/// Each component of an opaque function's result depends on that component of its operands, unless it is
+/// marked so.
+void mark_mixing_components(llvm::Function& function);
+bool mixes_components(const llvm::Function& function);
 
-/// A vector load or store may stand for only some lanes, as in `p[i].x = 1`. 0 means all of them.
-void set_lanes(llvm::Instruction& access, std::uint64_t mask);
-std::uint64_t lanes_of(const llvm::Instruction& access);
+/// A vector load or store may stand for only some components, as in `p[i].x = 1`. 0 means all of them.
+void set_components(llvm::Instruction& access, std::uint64_t mask);
+std::uint64_t components_of(const llvm::Instruction& access);
 
 /// A global variable's index among ProgramIR::variables.
 void set_variable_index(llvm::GlobalVariable& global, std::size_t index);
 std::optional<std::size_t> variable_index(const llvm::GlobalVariable& global);
 
-/// Whether the load's only job is to keep the lanes that a store back to the same place does not change.
+/// Whether the load's only job is to keep the components that a store back to the same place does not change.
 bool only_carries_over(const llvm::LoadInst& load);
 
-/// True if the condition holds in any lane.
-llvm::Value* any_lane(Builder& builder, llvm::Value* condition);
+/// True if the condition holds in any component.
+llvm::Value* any_component(Builder& builder, llvm::Value* condition);
 
 /// 1 for a scalar.
-unsigned lane_count(const llvm::Type* type);
+unsigned component_count(const llvm::Type* type);
 
 }  // namespace kernscope::core::emulator

@@ -41,9 +41,9 @@ CompiledKernel compile_kernel(const ProgramIR& program, const KernelSignature& s
   }
 
   std::vector<std::string> symbols;
-  for (const auto [point, stop] : llvm::enumerate(kernel.layout.stops)) {
-    symbols.push_back(stop.resumes() && stop.has_scalar_code ? region_name(point) : "");
-    symbols.push_back(stop.lanes > 1 ? wide_region_name(point) : "");
+  for (const auto [point, suspension] : llvm::enumerate(kernel.layout.suspensions)) {
+    symbols.push_back(suspension.resumes() && suspension.has_scalar_code ? region_name(point) : "");
+    symbols.push_back(suspension.lanes > 1 ? wide_region_name(point) : "");
   }
   const LoadedObject loaded = blame(signature.where, [&] { return load_object(*object, symbols); });
   for (std::size_t index = 0; index < symbols.size(); index += 2) {

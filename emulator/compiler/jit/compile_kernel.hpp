@@ -8,7 +8,7 @@
 
 namespace kernscope::core::emulator {
 
-/// Either may be null; the StopPoint says which.
+/// Either may be null; the Suspension says which.
 struct RegionCode {
   Region scalar = nullptr;
   Region wide = nullptr;
@@ -16,7 +16,7 @@ struct RegionCode {
 
 struct CompiledKernel {
   KernelLayout layout;
-  std::vector<RegionCode> regions;   ///< By stop point.
+  std::vector<RegionCode> regions;   ///< By suspension point.
   std::shared_ptr<void> code;        ///< Keeps the regions loaded.
   mutable bool ran_briefly = false;  ///< The last time; the scheduler then starts it on one thread.
 };

@@ -64,14 +64,14 @@ const std::vector<HostSymbol>& host_symbols() {
   // clang-format off
   static const std::vector<HostSymbol> symbols{
       DIRECT(find_object), RUNTIME(bad_access), RUNTIME(bad_member_access), RUNTIME(misaligned),
-      RUNTIME(bad_lane), RUNTIME(division_by_zero), RUNTIME(print), RUNTIME(non_finite),
-      DIRECT(screen_access), DIRECT(suspect_race), RUNTIME(record_access), RUNTIME(record_atomic),
+      RUNTIME(bad_component), RUNTIME(division_by_zero), RUNTIME(print), RUNTIME(non_finite),
+      DIRECT(prefilter_access), DIRECT(suspect_race), RUNTIME(record_access), RUNTIME(record_atomic),
       RUNTIME(record_fence), RUNTIME(read_undefined), RUNTIME(store_undefined), RUNTIME(copy_undefined),
       RUNTIME(use_undefined), RUNTIME(record_async_access), RUNTIME(print_list), RUNTIME(fail_assertion),
       RUNTIME(allocate), RUNTIME(deallocate), RUNTIME(read_clock), RUNTIME(commit_copies),
       RUNTIME(await_copies), DIRECT(round_double), RUNTIME(trace_write), RUNTIME(keep_bytes),
       RUNTIME(observe_access), RUNTIME(descend), RUNTIME(ascend), RUNTIME(bad_pixel),
-      RUNTIME(misuse_image), RUNTIME(count_block), DIRECT(screen_lanes), DIRECT(claim_blocks),
+      RUNTIME(misuse_image), RUNTIME(count_block), DIRECT(prefilter_lanes), DIRECT(claim_chunks),
       RUNTIME(out_of_scope),
 
       LIBRARY(memcpy), LIBRARY(memmove), LIBRARY(memset), LIBRARY(sincos), LIBRARY(sincosf),

@@ -45,7 +45,7 @@ std::unique_ptr<llvm::Module> lower_kernel(const ProgramIR& program, const Kerne
   remove_poison(*kernel.function);
   refuse_unsupported(kernel);
   if (steps) mark_statements(kernel);  // While assignments can still be seen.
-  if (steps) place_mirrors(kernel);
+  if (steps) place_homes(kernel);
   lower_ids(kernel);
   promote_variables(kernel);
   if (signature.api == Api::Cuda) {
@@ -79,15 +79,15 @@ std::unique_ptr<llvm::Module> lower_kernel(const ProgramIR& program, const Kerne
   if (steps) observe_accesses(kernel, accesses);
   if (specialisation.races != RaceMode::Off) watch_races(kernel, accesses);
   // A shuffle from outside its mask is a fault only if the value is used, which has to be followed.
-  if (specialisation.uninit || !calls_to(Primitive::Meeting, Meeting::Shuffle, *kernel.function).empty())
+  if (specialisation.uninit || !calls_to(Primitive::WarpOp, WarpOp::Shuffle, *kernel.function).empty())
     track_definedness(kernel, instructions, accesses);
   finish_accesses(kernel, accesses);
   lower_primitives(kernel);
-  if (steps) lower_mirrors(kernel);
+  if (steps) lower_homes(kernel);
 
   tidy(kernel);
-  if (has_lanes) lanes::outline_serial_code(*kernel.function);
-  split_at_stops(kernel);  // After the checks, whose values must survive a barrier too.
+  if (has_lanes) simd::outline_serial_code(*kernel.function);
+  split_at_suspensions(kernel);  // After the checks, whose values must survive a barrier too.
   llvm::StripDebugInfo(*kernel.module);
   verify(kernel);
   build_regions(kernel);

@@ -6,7 +6,7 @@
 #include <llvm/Transforms/Utils/LoopSimplify.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
-namespace kernscope::core::emulator::lanes {
+namespace kernscope::core::emulator::simd {
 
 bool put_in_loop_form(llvm::Function& function) {
   llvm::EliminateUnreachableBlocks(function);
@@ -106,4 +106,4 @@ void BlockTree::diverge_at(const llvm::BasicBlock& block) {
   }
 }
 
-}  // namespace kernscope::core::emulator::lanes
+}  // namespace kernscope::core::emulator::simd

@@ -6,7 +6,7 @@
 #include <set>
 #include <vector>
 
-namespace kernscope::core::emulator::lanes {
+namespace kernscope::core::emulator::simd {
 
 /// Gives each loop a preheader, one latch and exits of its own, with a phi for each value that leaves it.
 /// Returns false if some cycle has several entries, and so is no loop.
@@ -66,4 +66,4 @@ class BlockTree {
   llvm::DenseMap<const llvm::BasicBlock*, unsigned> indices_;
 };
 
-}  // namespace kernscope::core::emulator::lanes
+}  // namespace kernscope::core::emulator::simd

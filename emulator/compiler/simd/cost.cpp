@@ -10,7 +10,7 @@
 #include "emulator/compiler/simd/split_checks.hpp"
 #include "emulator/compiler/simd/widening.hpp"
 
-namespace kernscope::core::emulator::lanes {
+namespace kernscope::core::emulator::simd {
 namespace {
 
 constexpr double kTrips = 8;
@@ -47,19 +47,20 @@ double scalar_cost(const llvm::Instruction& instruction) {
 double wide_cost(const llvm::Instruction& instruction, const Analysis& analysis) {
   const double lanes = analysis.width();
   const double scalar = scalar_cost(instruction);
-  const Spread spread = analysis.spread_of(&instruction);
+  const Uniformity uniformity = analysis.uniformity_of(&instruction);
   if (instruction.isTerminator()) return analysis.diverges_at(*instruction.getParent()) ? kMasking : scalar;
   if (llvm::isa<llvm::PHINode>(instruction))
     return analysis.tree().node_of(instruction.getParent()).is_join ? kMasking : 0;
-  if (is_free(instruction) || is_joint(instruction) || spread.kind == Spread::Kind::Certain) return scalar;
+  if (is_free(instruction) || is_joint(instruction) || uniformity.kind == Uniformity::Kind::Certain)
+    return scalar;
   if (llvm::isa<llvm::LoadInst, llvm::StoreInst>(instruction)) {
-    const Spread address = analysis.spread_of(llvm::getLoadStorePointerOperand(&instruction));
+    const Uniformity address = analysis.uniformity_of(llvm::getLoadStorePointerOperand(&instruction));
     const bool is_one_move =
         is_consecutive(instruction, analysis) || (address.has_stride() && address.stride == 0);
     return is_one_move ? scalar * leaf_count(instruction) : (kGather + leaf_count(instruction) / 2) * lanes;
   }
   if (!has_vector_form(instruction, analysis)) return (scalar + kTurn) * lanes;
-  if (spread.kind == Spread::Kind::Likely) return 2;
+  if (uniformity.kind == Uniformity::Kind::Likely) return 2;
   if (instruction.isIntDivRem() && !llvm::isa<llvm::Constant>(instruction.getOperand(1)))
     return kGather * lanes;
   const bool is_long =
@@ -102,4 +103,4 @@ double relative_cost(const Analysis& analysis) {
   return wide / scalar;
 }
 
-}  // namespace kernscope::core::emulator::lanes
+}  // namespace kernscope::core::emulator::simd

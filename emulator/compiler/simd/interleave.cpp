@@ -11,7 +11,7 @@
 #include "emulator/compiler/simd/analysis.hpp"
 #include "emulator/compiler/simd/marks.hpp"
 
-namespace kernscope::core::emulator::lanes {
+namespace kernscope::core::emulator::simd {
 namespace {
 
 constexpr llvm::Align kUnaligned;
@@ -89,7 +89,7 @@ bool Interleaving::add_access(const llvm::Use& pointer, llvm::Value* offset) {
     llvm::Type* type = llvm::getLoadStoreType(access);
     const unsigned bits = type->getScalarSizeInBits();  // 0 for pointers and aggregates.
     if (bits == 0 || bits % 8 != 0) return false;
-    size = bits / 8 * lane_count(type);
+    size = bits / 8 * component_count(type);
     word_size_ = std::gcd(word_size_, bits / 8);
   }
   if (size == 0) return false;
@@ -153,4 +153,4 @@ void interleave_stack(llvm::Function& function, unsigned width) {
   }
 }
 
-}  // namespace kernscope::core::emulator::lanes
+}  // namespace kernscope::core::emulator::simd

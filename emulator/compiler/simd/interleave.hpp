@@ -4,7 +4,7 @@
 
 #include "emulator/compiler/ir/primitives.hpp"
 
-namespace kernscope::core::emulator::lanes {
+namespace kernscope::core::emulator::simd {
 
 /// Turns short copies of a fixed size into a load and a store, which lanes can do together.
 void expand_copies(llvm::Function& function);
@@ -39,4 +39,4 @@ class Interleaving {
 /// Interleaves each stack array that can be, for the lanes of one vector.
 void interleave_stack(llvm::Function& function, unsigned width);
 
-}  // namespace kernscope::core::emulator::lanes
+}  // namespace kernscope::core::emulator::simd

@@ -5,7 +5,7 @@
 #include "emulator/compiler/ir/primitives.hpp"
 
 // Code that is to be widened is written for one lane, and speaks of the others only through these marks.
-namespace kernscope::core::emulator::lanes {
+namespace kernscope::core::emulator::simd {
 
 enum class Mark : std::uint8_t {
   Lane,         ///< i32 (): which lane this is
@@ -44,9 +44,9 @@ bool is_joint(const llvm::Instruction& call);
 void mark_shared(llvm::AllocaInst& variable);
 bool is_shared(const llvm::AllocaInst& variable);
 
-/// Tells of a saved value what was known before the stop.
+/// Tells of a saved value what was known before the suspension point.
 void note_stride(llvm::LoadInst& load, std::int64_t stride, bool is_certain);
 /// Makes a Strided mark of each such note, which LLVM can neither drop nor move.
 void mark_noted_strides(llvm::Function& function);
 
-}  // namespace kernscope::core::emulator::lanes
+}  // namespace kernscope::core::emulator::simd

@@ -3,7 +3,7 @@
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/MDBuilder.h>
 
-namespace kernscope::core::emulator::lanes {
+namespace kernscope::core::emulator::simd {
 namespace {
 
 constexpr llvm::Align kUnaligned;
@@ -11,7 +11,7 @@ constexpr llvm::Align kUnaligned;
 llvm::Value* element_conditions(Builder& builder, llvm::Value* mask, const llvm::Type* vector) {
   const unsigned width = mask->getType()->getIntegerBitWidth();
   return builder.CreateShuffleVector(conditions_from(builder, mask),
-                                     llvm::createReplicatedMask(lane_count(vector) / width, width));
+                                     llvm::createReplicatedMask(component_count(vector) / width, width));
 }
 
 llvm::Instruction* tagged(llvm::Instruction* access, llvm::MDNode* alias_tag) {
@@ -39,10 +39,10 @@ bool is_full(const llvm::Value* mask) {
   return constant != nullptr && constant->isAllOnesValue();
 }
 
-// An idle lane may hold poison, which would spread to the whole integer.
+// An idle lane may hold poison, which would uniformity to the whole integer.
 llvm::Value* mask_from(Builder& builder, llvm::Value* conditions) {
   return builder.CreateBitCast(builder.CreateFreeze(conditions),
-                               builder.getIntNTy(lane_count(conditions->getType())));
+                               builder.getIntNTy(component_count(conditions->getType())));
 }
 
 llvm::Value* conditions_from(Builder& builder, llvm::Value* mask) {
@@ -150,4 +150,4 @@ Results branch_on(Builder& builder, llvm::Value* condition, llvm::function_ref<R
   return merged;
 }
 
-}  // namespace kernscope::core::emulator::lanes
+}  // namespace kernscope::core::emulator::simd

@@ -3,7 +3,7 @@
 #include "emulator/compiler/ir/primitives.hpp"
 
 // A mask is an integer with a bit for each lane. Unlike a vector of i1, LLVM keeps it well across blocks.
-namespace kernscope::core::emulator::lanes {
+namespace kernscope::core::emulator::simd {
 
 bool is_full(const llvm::Value* mask);
 llvm::Value* mask_from(Builder& builder, llvm::Value* conditions);
@@ -37,4 +37,4 @@ using Results = llvm::SmallVector<llvm::Value*, 4>;
 Results branch_on(Builder& builder, llvm::Value* condition, llvm::function_ref<Results()> usual,
                   llvm::function_ref<Results()> otherwise);
 
-}  // namespace kernscope::core::emulator::lanes
+}  // namespace kernscope::core::emulator::simd

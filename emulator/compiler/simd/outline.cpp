@@ -7,7 +7,7 @@
 
 #include "emulator/compiler/simd/marks.hpp"
 
-namespace kernscope::core::emulator::lanes {
+namespace kernscope::core::emulator::simd {
 namespace {
 
 class Copier {
@@ -160,4 +160,4 @@ void outline_serial_code(llvm::Function& function) {
   }
 }
 
-}  // namespace kernscope::core::emulator::lanes
+}  // namespace kernscope::core::emulator::simd

@@ -4,7 +4,7 @@
 
 #include "emulator/compiler/ir/primitives.hpp"
 
-namespace kernscope::core::emulator::lanes {
+namespace kernscope::core::emulator::simd {
 
 /// The code that runs after one block's instructions and before another's. All paths from `from` reach `to`.
 struct Stretch {
@@ -22,4 +22,4 @@ llvm::CallInst* call_copy(Builder& builder, const Stretch& stretch, llvm::ArrayR
 /// Makes a serial function of the code between each BeginSerial and its EndSerial.
 void outline_serial_code(llvm::Function& function);
 
-}  // namespace kernscope::core::emulator::lanes
+}  // namespace kernscope::core::emulator::simd

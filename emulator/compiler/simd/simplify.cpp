@@ -10,7 +10,7 @@
 #include "emulator/compiler/simd/interleave.hpp"
 #include "emulator/compiler/simd/marks.hpp"
 
-namespace kernscope::core::emulator::lanes {
+namespace kernscope::core::emulator::simd {
 namespace {
 
 // Jump threading and unswitching would mix the checks' branches with the user's.
@@ -99,4 +99,4 @@ void simplify(llvm::Function& function) {
   save_conditions_as_bytes(function);
 }
 
-}  // namespace kernscope::core::emulator::lanes
+}  // namespace kernscope::core::emulator::simd

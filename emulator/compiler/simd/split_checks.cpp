@@ -7,7 +7,7 @@
 #include "emulator/compiler/simd/marks.hpp"
 #include "emulator/compiler/simd/outline.hpp"
 
-namespace kernscope::core::emulator::lanes {
+namespace kernscope::core::emulator::simd {
 namespace {
 
 constexpr std::uint64_t kUsualOdds = 16;
@@ -82,4 +82,4 @@ void split_checks(llvm::Function& function, const Analysis& analysis) {
   }
 }
 
-}  // namespace kernscope::core::emulator::lanes
+}  // namespace kernscope::core::emulator::simd

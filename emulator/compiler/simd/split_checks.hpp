@@ -2,7 +2,7 @@
 
 #include "emulator/compiler/simd/analysis.hpp"
 
-namespace kernscope::core::emulator::lanes {
+namespace kernscope::core::emulator::simd {
 
 /// The successor that a branch of ours nearly always takes.
 std::optional<unsigned> usual_successor(const llvm::Instruction& branch);
@@ -12,4 +12,4 @@ std::optional<unsigned> usual_successor(const llvm::Instruction& branch);
 /// `analysis` is out of date afterwards.
 void split_checks(llvm::Function& function, const Analysis& analysis);
 
-}  // namespace kernscope::core::emulator::lanes
+}  // namespace kernscope::core::emulator::simd

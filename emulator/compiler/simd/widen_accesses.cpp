@@ -6,7 +6,7 @@
 #include "emulator/compiler/simd/marks.hpp"
 #include "emulator/compiler/simd/widening.hpp"
 
-namespace kernscope::core::emulator::lanes {
+namespace kernscope::core::emulator::simd {
 namespace {
 
 constexpr llvm::Align kUnaligned;
@@ -15,7 +15,7 @@ constexpr unsigned kMaxElements = 16;
 /// Whether a vector of this type's elements lies in memory as an array of them does.
 bool packs_plainly(const llvm::Instruction& access) {
   llvm::Type* type = llvm::getLoadStoreType(&access);
-  if (type->isAggregateType() || lane_count(type) > kMaxElements) return false;
+  if (type->isAggregateType() || component_count(type) > kMaxElements) return false;
   const std::uint64_t bits = access.getDataLayout().getTypeSizeInBits(type->getScalarType());
   return bits >= 8 && bits <= 64 && std::has_single_bit(bits);
 }
@@ -29,12 +29,12 @@ class AccessWidener {
         pointer_(llvm::getLoadStorePointerOperand(&access)),
         type_(llvm::getLoadStoreType(&access)),
         alias_tag_(access.getMetadata(llvm::LLVMContext::MD_tbaa)),
-        elements_(lane_count(type_)) {}
+        elements_(component_count(type_)) {}
 
   Leaves run() {
-    const Spread spread = widening_.analysis.spread_of(pointer_);
+    const Uniformity uniformity = widening_.analysis.uniformity_of(pointer_);
     const auto in_turns = [&] { return widening_.in_turns(access_); };
-    if (spread.has_stride() && spread.stride == 0)
+    if (uniformity.has_stride() && uniformity.stride == 0)
       return branch_on(builder_, widening_.holds(pointer_), [&] { return at_one_address(); }, in_turns);
     if (!packs_plainly(access_)) return in_turns();
     if (is_consecutive(access_, widening_.analysis))
@@ -142,13 +142,13 @@ class AccessWidener {
 }  // namespace
 
 bool is_consecutive(const llvm::Instruction& access, const Analysis& analysis) {
-  const Spread spread = analysis.spread_of(llvm::getLoadStorePointerOperand(&access));
+  const Uniformity uniformity = analysis.uniformity_of(llvm::getLoadStorePointerOperand(&access));
   const std::uint64_t size = access.getDataLayout().getTypeStoreSize(llvm::getLoadStoreType(&access));
-  return packs_plainly(access) && spread.has_stride() && std::cmp_equal(spread.stride, size);
+  return packs_plainly(access) && uniformity.has_stride() && std::cmp_equal(uniformity.stride, size);
 }
 
 Leaves widen_access(Widening& widening, llvm::Instruction& access) {
   return AccessWidener(widening, access).run();
 }
 
-}  // namespace kernscope::core::emulator::lanes
+}  // namespace kernscope::core::emulator::simd

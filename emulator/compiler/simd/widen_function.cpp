@@ -8,7 +8,7 @@
 #include "emulator/compiler/simd/marks.hpp"
 #include "emulator/compiler/simd/widening.hpp"
 
-namespace kernscope::core::emulator::lanes {
+namespace kernscope::core::emulator::simd {
 namespace {
 
 class FunctionWidener {
@@ -65,11 +65,11 @@ class FunctionWidener {
       targets_[index].waiting = variable(no_lanes());
     const auto unset = [&](llvm::Type* type) { return variable(llvm::PoisonValue::get(type)); };
     for (const llvm::PHINode& phi : node.block->phis()) {
-      const Spread spread = analysis_.spread_of(&phi);
+      const Uniformity uniformity = analysis_.uniformity_of(&phi);
       PhiVariables& made = phis_[&phi];
-      if (spread.has_stride()) made.first = unset(phi.getType());
-      if (spread.kind == Spread::Kind::Likely) made.holds = unset(builder_.getInt1Ty());
-      if (spread.kind == Spread::Kind::Certain) continue;
+      if (uniformity.has_stride()) made.first = unset(phi.getType());
+      if (uniformity.kind == Uniformity::Kind::Likely) made.holds = unset(builder_.getInt1Ty());
+      if (uniformity.kind == Uniformity::Kind::Certain) continue;
       for (llvm::Type* leaf : leaf_types(phi.getType()))
         made.leaves.push_back(unset(widening_.vector_of(leaf)));
     }
@@ -166,7 +166,7 @@ class FunctionWidener {
   }
 
   /// For a child that its parent's branch has not written out. `mask` is the parent's.
-  void emit_meeting_point(unsigned index, llvm::Value* mask) {
+  void emit_join(unsigned index, llvm::Value* mask) {
     const Target target = targets_[index];
     llvm::BasicBlock* after = nullptr;
     if (target.waiting == nullptr) {
@@ -197,7 +197,7 @@ class FunctionWidener {
     for (unsigned child = index + 1; child < node.end; child = tree_.nodes()[child].end) prepare(child);
     emit_terminator(index, mask);
     for (unsigned child = index + 1; child < node.end; child = tree_.nodes()[child].end) {
-      if (!tree_.follows_parent(child)) emit_meeting_point(child, mask);
+      if (!tree_.follows_parent(child)) emit_join(child, mask);
     }
   }
 
@@ -217,4 +217,4 @@ void widen_function(const Analysis& analysis, llvm::Function& scalar, llvm::Func
   FunctionWidener(analysis, scalar, wide).run();
 }
 
-}  // namespace kernscope::core::emulator::lanes
+}  // namespace kernscope::core::emulator::simd

@@ -3,7 +3,7 @@
 #include "emulator/compiler/simd/marks.hpp"
 #include "emulator/compiler/simd/widening.hpp"
 
-namespace kernscope::core::emulator::lanes {
+namespace kernscope::core::emulator::simd {
 namespace {
 
 llvm::Instruction* copy_for_first_lane(Widening& widening, const llvm::Instruction& instruction) {
@@ -12,13 +12,13 @@ llvm::Instruction* copy_for_first_lane(Widening& widening, const llvm::Instructi
 
 Wide widen_saved_value(Widening& widening, const llvm::CallInst& mark) {
   Builder& builder = widening.builder;
-  const Spread spread = widening.analysis.spread_of(&mark);
+  const Uniformity uniformity = widening.analysis.uniformity_of(&mark);
   llvm::Value* saved = mark.getArgOperand(0);
   llvm::Value* first = widening.in_lane(saved, builder.getInt64(0));
-  if (spread.kind == Spread::Kind::Certain) return {first};
+  if (uniformity.kind == Uniformity::Kind::Certain) return {first};
   llvm::Value* found = widening.vector(saved);
   llvm::Value* expected =
-      widening.step_from(first, steps(builder.getInt64Ty(), widening.width, spread.stride));
+      widening.step_from(first, steps(builder.getInt64Ty(), widening.width, uniformity.stride));
   return {first, widening.all_of(builder.CreateICmpEQ(found, expected)), {found}};
 }
 
@@ -53,7 +53,7 @@ llvm::Value* widen_variable(Widening& widening, const llvm::AllocaInst& variable
 Leaves widen_division(Widening& widening, const llvm::Instruction& division, const Wide& stride) {
   const auto from_stride = [&] {
     return Leaves{widening.step_from(stride.first, steps(widening.builder.getInt64Ty(), widening.width,
-                                                         widening.analysis.spread_of(&division).stride))};
+                                                         widening.analysis.uniformity_of(&division).stride))};
   };
   return branch_on(widening.builder, stride.holds, from_stride,
                    [&] { return widen_operation(widening, division); });
@@ -61,19 +61,19 @@ Leaves widen_division(Widening& widening, const llvm::Instruction& division, con
 
 Wide widen_value(Widening& widening, llvm::Instruction& instruction) {
   const Analysis& analysis = widening.analysis;
-  const Spread spread = analysis.spread_of(&instruction);
+  const Uniformity uniformity = analysis.uniformity_of(&instruction);
   if (const auto mark = mark_of(instruction))
     return widen_mark(widening, *mark, llvm::cast<llvm::CallInst>(instruction));
   if (const auto* variable = llvm::dyn_cast<llvm::AllocaInst>(&instruction))
     return {widen_variable(widening, *variable)};
-  if (spread.is_uniform() && analysis.has_uniform_inputs(instruction))
+  if (uniformity.is_uniform() && analysis.has_uniform_inputs(instruction))
     return {copy_for_first_lane(widening, instruction)};
   if (llvm::isa<llvm::LoadInst, llvm::StoreInst>(instruction))
     return {.leaves = widen_access(widening, instruction)};
-  if (instruction.getType()->isVoidTy() || !spread.has_stride())
+  if (instruction.getType()->isVoidTy() || !uniformity.has_stride())
     return {.leaves = widen_operation(widening, instruction)};
   Wide wide = widen_stride(widening, instruction);
-  if (spread.kind == Spread::Kind::Certain) return wide;
+  if (uniformity.kind == Uniformity::Kind::Certain) return wide;
   wide.leaves = instruction.isIntDivRem() && !llvm::isa<llvm::Constant>(instruction.getOperand(1))
                     ? widen_division(widening, instruction, wide)
                     : widen_operation(widening, instruction);
@@ -89,7 +89,7 @@ void widen_instruction(Widening& widening, llvm::Instruction& instruction) {
   } else if (is_joint(instruction)) {
     // Without strides, the HasStride that must guard each varying input is false.
     if (llvm::all_of(inputs_of(instruction),
-                     [&](const llvm::Value* input) { return analysis.spread_of(input).has_stride(); }))
+                     [&](const llvm::Value* input) { return analysis.uniformity_of(input).has_stride(); }))
       copy_for_first_lane(widening, instruction);
   } else if (llvm::isa<llvm::FenceInst>(instruction)) {
     copy_for_first_lane(widening, instruction);
@@ -98,4 +98,4 @@ void widen_instruction(Widening& widening, llvm::Instruction& instruction) {
   }
 }
 
-}  // namespace kernscope::core::emulator::lanes
+}  // namespace kernscope::core::emulator::simd

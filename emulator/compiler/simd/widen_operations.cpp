@@ -6,7 +6,7 @@
 
 #include "emulator/compiler/simd/widening.hpp"
 
-namespace kernscope::core::emulator::lanes {
+namespace kernscope::core::emulator::simd {
 namespace {
 
 bool needs_scalar(const llvm::IntrinsicInst& call, unsigned operand) {
@@ -220,4 +220,4 @@ Leaves widen_operation(Widening& widening, const llvm::Instruction& operation) {
   return OperationWidener(widening, operation).run();
 }
 
-}  // namespace kernscope::core::emulator::lanes
+}  // namespace kernscope::core::emulator::simd

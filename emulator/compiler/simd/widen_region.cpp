@@ -11,7 +11,7 @@
 #include "emulator/compiler/simd/widening.hpp"
 #include "model/support/error.hpp"
 
-namespace kernscope::core::emulator::lanes {
+namespace kernscope::core::emulator::simd {
 namespace {
 
 /// Beyond this, compiling takes longer than most launches.
@@ -69,4 +69,4 @@ std::string widen_region(llvm::Function& region, unsigned width, bool is_forced)
   return reason;
 }
 
-}  // namespace kernscope::core::emulator::lanes
+}  // namespace kernscope::core::emulator::simd

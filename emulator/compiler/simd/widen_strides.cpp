@@ -5,7 +5,7 @@
 
 #include "emulator/compiler/simd/widening.hpp"
 
-namespace kernscope::core::emulator::lanes {
+namespace kernscope::core::emulator::simd {
 namespace {
 
 bool is_signed(const llvm::Instruction& operation) {
@@ -18,7 +18,7 @@ bool is_signed(const llvm::Instruction& operation) {
 /// The distance from the first lane's value to the last's.
 llvm::Constant* span_of(const Widening& widening, const llvm::Value* value) {
   return llvm::ConstantInt::get(value->getType(),
-                                widening.analysis.spread_of(value).stride * (widening.width - 1));
+                                widening.analysis.uniformity_of(value).stride * (widening.width - 1));
 }
 
 class StrideWidener {
@@ -124,9 +124,9 @@ llvm::Value* widen_all_lanes(Widening& widening, llvm::Value* condition, bool wa
                              llvm::SmallVectorImpl<llvm::Value*>& tested) {
   namespace match = llvm::PatternMatch;
   Builder& builder = widening.builder;
-  const Spread spread = widening.analysis.spread_of(condition);
+  const Uniformity uniformity = widening.analysis.uniformity_of(condition);
   const auto as_wanted = [&](llvm::Value* value) { return wanted ? value : builder.CreateNot(value); };
-  if (spread.is_uniform()) return builder.CreateFreeze(as_wanted(widening.first(condition)));
+  if (uniformity.is_uniform()) return builder.CreateFreeze(as_wanted(widening.first(condition)));
   llvm::Value* left = nullptr;
   llvm::Value* right = nullptr;
   if (match::match(condition, match::m_Not(match::m_Value(left))))
@@ -136,7 +136,7 @@ llvm::Value* widen_all_lanes(Widening& widening, llvm::Value* condition, bool wa
     llvm::Value* first = widen_all_lanes(widening, left, wanted, tested);
     return widening.both(first, widen_all_lanes(widening, right, wanted, tested));
   }
-  if (!spread.has_stride() || spread.stride != 0)
+  if (!uniformity.has_stride() || uniformity.stride != 0)
     return widening.all_of(as_wanted(widening.vector(condition)));
   const auto* comparison = llvm::dyn_cast<llvm::ICmpInst>(condition);
   if (comparison != nullptr && comparison->getOperand(0)->getType()->isIntegerTy()) {
@@ -145,4 +145,4 @@ llvm::Value* widen_all_lanes(Widening& widening, llvm::Value* condition, bool wa
   return widening.both(widening.holds(condition), as_wanted(widening.first(condition)));
 }
 
-}  // namespace kernscope::core::emulator::lanes
+}  // namespace kernscope::core::emulator::simd

@@ -4,14 +4,14 @@
 
 #include <bit>
 
-namespace kernscope::core::emulator::lanes {
+namespace kernscope::core::emulator::simd {
 namespace {
 
 constexpr std::uint64_t kScratchBytes = 256;
 
 unsigned part_count(const llvm::Type* type) {
   if (type->isStructTy()) return type->getStructNumElements();
-  return type->isArrayTy() ? type->getArrayNumElements() : lane_count(type);
+  return type->isArrayTy() ? type->getArrayNumElements() : component_count(type);
 }
 
 bool is_leaf(const llvm::Type* type) { return !type->isAggregateType() && !type->isVectorTy(); }
@@ -51,8 +51,8 @@ llvm::Value* Widening::first(llvm::Value* scalar) const {
 }
 
 llvm::Value* Widening::holds(const llvm::Value* scalar) {
-  if (analysis.spread_of(scalar).kind != Spread::Kind::Likely)
-    return builder.getInt1(analysis.spread_of(scalar).has_stride());
+  if (analysis.uniformity_of(scalar).kind != Uniformity::Kind::Likely)
+    return builder.getInt1(analysis.uniformity_of(scalar).has_stride());
   llvm::Value* test = values_.at(scalar).holds;
   return llvm::is_contained(verified, test) ? builder.getTrue() : test;
 }
@@ -64,20 +64,20 @@ llvm::Value* Widening::step_from(llvm::Value* first, llvm::Value* bytes_or_numbe
 }
 
 Leaves Widening::leaves(llvm::Value* scalar) {
-  const Spread spread = analysis.spread_of(scalar);
-  if (spread.kind != Spread::Kind::Certain) return values_.at(scalar).leaves;
-  if (spread.stride != 0)
-    return {step_from(first(scalar), steps(builder.getInt64Ty(), width, spread.stride))};
+  const Uniformity uniformity = analysis.uniformity_of(scalar);
+  if (uniformity.kind != Uniformity::Kind::Certain) return values_.at(scalar).leaves;
+  if (uniformity.stride != 0)
+    return {step_from(first(scalar), steps(builder.getInt64Ty(), width, uniformity.stride))};
   Leaves result = take_apart(first(scalar));
   for (llvm::Value*& leaf : result) leaf = builder.CreateVectorSplat(width, leaf);
   return result;
 }
 
 llvm::Value* Widening::in_lane(llvm::Value* scalar, llvm::Value* lane) {
-  const Spread spread = analysis.spread_of(scalar);
+  const Uniformity uniformity = analysis.uniformity_of(scalar);
   if (holds(scalar) == builder.getTrue()) {
-    if (spread.stride == 0) return first(scalar);
-    return step_from(first(scalar), builder.CreateMul(lane, builder.getInt64(spread.stride)));
+    if (uniformity.stride == 0) return first(scalar);
+    return step_from(first(scalar), builder.CreateMul(lane, builder.getInt64(uniformity.stride)));
   }
   Leaves scalars = leaves(scalar);
   for (llvm::Value*& leaf : scalars) leaf = builder.CreateExtractElement(leaf, lane);
@@ -194,4 +194,4 @@ llvm::Value* Widening::scratch() {
   return scratch_;
 }
 
-}  // namespace kernscope::core::emulator::lanes
+}  // namespace kernscope::core::emulator::simd

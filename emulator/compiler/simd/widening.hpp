@@ -3,7 +3,7 @@
 #include "emulator/compiler/simd/analysis.hpp"
 #include "emulator/compiler/simd/masks.hpp"
 
-namespace kernscope::core::emulator::lanes {
+namespace kernscope::core::emulator::simd {
 
 /// One vector for each scalar in a value: a float4 has four.
 using Leaves = Results;
@@ -90,4 +90,4 @@ void widen_instruction(Widening& widening, llvm::Instruction& instruction);
 /// Fills `wide`, which has the same type, with code that does what `scalar` does in each lane.
 void widen_function(const Analysis& analysis, llvm::Function& scalar, llvm::Function& wide);
 
-}  // namespace kernscope::core::emulator::lanes
+}  // namespace kernscope::core::emulator::simd

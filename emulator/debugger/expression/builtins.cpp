@@ -62,20 +62,22 @@ constexpr auto kReals = std::to_array<RealRow>({
 });
 
 Term id_term(const DebugType& type, Id id) {
-  return {&type, [id, is_vector = type.count != 0](const Viewpoint& view, unsigned lane) {
+  return {&type, [id, is_vector = type.count != 0](const Viewpoint& view, unsigned component) {
             const Group& group = view.live_group().group();
-            return Datum{id(group.launch(), {group.index(), view.item}).at(is_vector ? lane : 0)};
+            return Datum{id(group.launch(), {group.index(), view.item}).at(is_vector ? component : 0)};
           }};
 }
 
 Term real_call(TypeTable& types, const RealRow& row, const Term& argument) {
   const Scalar own = is_float(argument.type->scalar) ? argument.type->scalar : Scalar::F64;
   const Scalar scalar = row.is_test ? Scalar::I32 : own;
-  const auto shaped = [&](Scalar lane) -> const DebugType& { return types.of({lane, argument.lanes()}); };
+  const auto shaped = [&](Scalar component) -> const DebugType& {
+    return types.of({component, argument.components()});
+  };
   return {&shaped(scalar),
           [function = row.function, scalar, value = cast(types, shaped(Scalar::F64), argument).value](
-              const Viewpoint& view, unsigned lane) {
-            const Datum x = value(view, lane);
+              const Viewpoint& view, unsigned component) {
+            const Datum x = value(view, component);
             return convert(Datum::of(function(x.real()), x.written), Scalar::F64, scalar);
           }};
 }
@@ -83,9 +85,9 @@ Term real_call(TypeTable& types, const RealRow& row, const Term& argument) {
 Term extreme(TypeTable& types, bool is_max, const Term& first, const Term& second) {
   const DebugType& type = *binary(types, "+", first, second).type;
   return {&type, [is_max, scalar = type.scalar, a = cast(types, type, first).value,
-                  b = cast(types, type, second).value](const Viewpoint& view, unsigned lane) {
-            const Datum x = a(view, lane);
-            const Datum y = b(view, lane);
+                  b = cast(types, type, second).value](const Viewpoint& view, unsigned component) {
+            const Datum x = a(view, component);
+            const Datum y = b(view, component);
             bool is_below = x.bits < y.bits;
             if (is_signed_integer(scalar))
               is_below = static_cast<std::int64_t>(x.bits) < static_cast<std::int64_t>(y.bits);
@@ -98,8 +100,8 @@ Term absolute(TypeTable& types, const Term& argument) {
   const Term number = unary(types, '+', argument);
   if (is_float(number.type->scalar)) return real_call(types, *find_named(kReals, "fabs"), number);
   return {number.type,
-          [scalar = number.type->scalar, value = number.value](const Viewpoint& view, unsigned lane) {
-            Datum x = value(view, lane);
+          [scalar = number.type->scalar, value = number.value](const Viewpoint& view, unsigned component) {
+            Datum x = value(view, component);
             if (is_signed_integer(scalar) && static_cast<std::int64_t>(x.bits) < 0) x.bits = -x.bits;
             return convert(x, scalar, scalar);
           }};

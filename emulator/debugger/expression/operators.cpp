@@ -43,24 +43,24 @@ Scalar promoted(Scalar scalar) { return size_of(scalar) < 4 && !is_float(scalar)
 
 /// Scalar lists its types by rank.
 Scalar common_scalar(const Term& left, const Term& right) {
-  if (left.lanes() > 1 && right.lanes() > 1 &&
-      (left.lanes() != right.lanes() || left.type->scalar != right.type->scalar)) {
+  if (left.components() > 1 && right.components() > 1 &&
+      (left.components() != right.components() || left.type->scalar != right.type->scalar)) {
     throw InputError(fmt::format("a {} and a {} cannot be combined", left.type->name, right.type->name));
   }
   const Scalar highest = std::max(promoted(left.type->scalar), promoted(right.type->scalar));
-  if (left.lanes() == right.lanes()) return left.lanes() > 1 ? left.type->scalar : highest;
-  const Scalar of_vector = (left.lanes() > 1 ? left : right).type->scalar;
+  if (left.components() == right.components()) return left.components() > 1 ? left.type->scalar : highest;
+  const Scalar of_vector = (left.components() > 1 ? left : right).type->scalar;
   return is_float(highest) && !is_float(of_vector) ? highest : of_vector;
 }
 
-const DebugType& with_lanes(TypeTable& types, Scalar scalar, unsigned lanes) {
-  return lanes == 1 ? types.number(scalar) : types.vector_of(types.number(scalar), lanes);
+const DebugType& with_components(TypeTable& types, Scalar scalar, unsigned components) {
+  return components == 1 ? types.number(scalar) : types.vector_of(types.number(scalar), components);
 }
 
 auto converted(const Term& term, Scalar to) -> decltype(term.value) {
   if (term.type->scalar == to) return term.value;
-  return [to, from = term.type->scalar, value = term.value](const Viewpoint& view, unsigned lane) {
-    return convert(value(view, lane), from, to);
+  return [to, from = term.type->scalar, value = term.value](const Viewpoint& view, unsigned component) {
+    return convert(value(view, component), from, to);
   };
 }
 
@@ -117,13 +117,14 @@ bool holds(Operator which, std::partial_ordering order) {
 
 Term comparison(TypeTable& types, Operator which, const Term& left, const Term& right) {
   const Scalar scalar = common_scalar(left, right);
-  const unsigned lanes = std::max(left.lanes(), right.lanes());
-  return {&with_lanes(types, lanes == 1 ? Scalar::I32 : integer_of_size(size_of(scalar), true), lanes),
-          [which, truth = lanes == 1 ? 1 : UINT64_MAX, floats = is_float(scalar),
+  const unsigned components = std::max(left.components(), right.components());
+  return {&with_components(types, components == 1 ? Scalar::I32 : integer_of_size(size_of(scalar), true),
+                           components),
+          [which, truth = components == 1 ? 1 : UINT64_MAX, floats = is_float(scalar),
            signs = is_signed_integer(scalar), first = converted(left, scalar),
-           second = converted(right, scalar)](const Viewpoint& view, unsigned lane) {
-            const Datum a = first(view, lane);
-            const Datum b = second(view, lane);
+           second = converted(right, scalar)](const Viewpoint& view, unsigned component) {
+            const Datum a = first(view, component);
+            const Datum b = second(view, component);
             std::partial_ordering order = a.bits <=> b.bits;
             if (signs) order = static_cast<std::int64_t>(a.bits) <=> static_cast<std::int64_t>(b.bits);
             if (floats) order = a.real() <=> b.real();
@@ -135,13 +136,14 @@ Term arithmetic(TypeTable& types, Operator which, const Term& left, const Term& 
   const Scalar common = common_scalar(left, right);
   if (is_float(common) && which > Operator::Divide)
     throw InputError(fmt::format("'{}' needs integers", kSigns.at(static_cast<std::size_t>(which))));
-  const unsigned lanes = std::max(left.lanes(), right.lanes());
-  const Scalar scalar = which >= Operator::ShiftLeft && lanes == 1 ? promoted(left.type->scalar) : common;
-  return {&with_lanes(types, scalar, lanes),
+  const unsigned components = std::max(left.components(), right.components());
+  const Scalar scalar =
+      which >= Operator::ShiftLeft && components == 1 ? promoted(left.type->scalar) : common;
+  return {&with_components(types, scalar, components),
           [which, scalar, first = converted(left, scalar), second = converted(right, scalar)](
-              const Viewpoint& view, unsigned lane) {
-            const Datum a = first(view, lane);
-            const Datum b = second(view, lane);
+              const Viewpoint& view, unsigned component) {
+            const Datum a = first(view, component);
+            const Datum b = second(view, component);
             if (both(a, b) != Written::Wholly) return Datum{0, Written::Never};
             if (is_float(scalar))
               return convert(Datum::of(real_result(which, a.real(), b.real())), Scalar::F64, scalar);
@@ -217,13 +219,13 @@ Term conditional(TypeTable& types, const Term& condition, const Term& chosen, co
   need_value(first, "?:");
   need_value(second, "?:");
   const Scalar scalar = common_scalar(first, second);
-  const DebugType* type = &with_lanes(types, scalar, std::max(first.lanes(), second.lanes()));
+  const DebugType* type = &with_components(types, scalar, std::max(first.components(), second.components()));
   if (is_pointer(first) || is_pointer(second)) type = is_pointer(first) ? first.type : second.type;
   return {type, [test = condition_from(types, condition).value, a = converted(first, type->scalar),
-                 b = converted(second, type->scalar)](const Viewpoint& view, unsigned lane) {
+                 b = converted(second, type->scalar)](const Viewpoint& view, unsigned component) {
             const Datum choice = test(view, 0);
             if (!choice.is_written()) return choice;
-            return choice.bits != 0 ? a(view, lane) : b(view, lane);
+            return choice.bits != 0 ? a(view, component) : b(view, component);
           }};
 }
 
@@ -231,7 +233,7 @@ Term cast(TypeTable& types, const DebugType& type, const Term& operand) {
   const Term plain = decayed(types, operand);
   const Term result{&type};
   const bool fits = plain.value && (type.is_scalar() || type.kind == Kind::Vector) &&
-                    (plain.lanes() == 1 || plain.lanes() == result.lanes()) &&
+                    (plain.components() == 1 || plain.components() == result.components()) &&
                     (type.kind != Kind::Pointer || !is_float(plain.type->scalar));
   if (!fits) throw InputError(fmt::format("a {} cannot be converted to a {}", operand.type->name, type.name));
   return {&type,
@@ -241,13 +243,13 @@ Term cast(TypeTable& types, const DebugType& type, const Term& operand) {
 Term reinterpreted(const DebugType& type, const Term& operand) {
   if (!operand.value || type.size != operand.type->size)
     throw InputError(fmt::format("a {} does not have the size of a {}", operand.type->name, type.name));
-  return {&type, [operand, scalar = type.scalar](const Viewpoint& view, unsigned lane) {
+  return {&type, [operand, scalar = type.scalar](const Viewpoint& view, unsigned component) {
             Bytes stored(operand.type->size);
             const std::uint64_t from = size_of(operand.type->scalar);
-            const std::uint64_t start = lane * size_of(scalar) % stored.size();
+            const std::uint64_t start = component * size_of(scalar) % stored.size();
             Written written = Written::Wholly;
             for (unsigned part = start / from;
-                 part < operand.lanes() && part * from < start + size_of(scalar); ++part) {
+                 part < operand.components() && part * from < start + size_of(scalar); ++part) {
               const Datum datum = operand.value(view, part);
               encode(operand.type->scalar, datum, &stored[part * from]);
               written = std::max(written, datum.written);
@@ -258,16 +260,16 @@ Term reinterpreted(const DebugType& type, const Term& operand) {
 
 Term vector_from(TypeTable& types, const DebugType& type, const std::vector<Term>& parts) {
   if (parts.size() == 1) return cast(types, type, parts.front());
-  std::vector<std::pair<decltype(Term::value), unsigned>> lanes;
+  std::vector<std::pair<decltype(Term::value), unsigned>> components;
   for (const Term& part : parts) {
     need_value(part, ",");
-    for (unsigned lane = 0; lane < part.lanes(); ++lane)
-      lanes.emplace_back(converted(part, type.scalar), lane);
+    for (unsigned component = 0; component < part.components(); ++component)
+      components.emplace_back(converted(part, type.scalar), component);
   }
-  if (lanes.size() != type.count)
-    throw InputError(fmt::format("a {} has {} components, not {}", type.name, type.count, lanes.size()));
-  return {&type, [lanes](const Viewpoint& view, unsigned lane) {
-            return lanes[lane].first(view, lanes[lane].second);
+  if (components.size() != type.count)
+    throw InputError(fmt::format("a {} has {} components, not {}", type.name, type.count, components.size()));
+  return {&type, [components](const Viewpoint& view, unsigned component) {
+            return components[component].first(view, components[component].second);
           }};
 }
 

@@ -34,46 +34,49 @@ std::uint64_t known(const Datum& datum, std::string_view what) {
   return datum.bits;
 }
 
-/// The lanes that a swizzle such as "xy", "s0a" or "hi" takes; none if it is no swizzle of that vector.
-std::vector<unsigned> swizzled_lanes(std::string_view name, unsigned count) {
-  std::vector<unsigned> lanes;
+/// The components that a swizzle such as "xy", "s0a" or "hi" takes; none if it is no swizzle of that vector.
+std::vector<unsigned> swizzled_components(std::string_view name, unsigned count) {
+  std::vector<unsigned> components;
   const unsigned half = (count + 1) / 2;
   if (name == "lo" || name == "hi" || name == "even" || name == "odd") {
     const unsigned first = name == "hi" ? half : static_cast<unsigned>(name == "odd");
-    for (unsigned i = 0; i < half; ++i) lanes.push_back(first + i * (name.size() == 2 ? 1 : 2));
-    std::erase(lanes, count);  // A 3-vector's padding.
-    return lanes;
+    for (unsigned i = 0; i < half; ++i) components.push_back(first + i * (name.size() == 2 ? 1 : 2));
+    std::erase(components, count);  // A 3-vector's padding.
+    return components;
   }
   const bool is_numbered = name.size() > 1 && (name.front() == 's' || name.front() == 'S');
   for (const char letter : lower_case(is_numbered ? name.substr(1) : name)) {
     const std::size_t at = std::string_view(is_numbered ? "0123456789abcdef" : "xyzwrgba").find(letter);
-    lanes.push_back(is_numbered ? at : at % 4);
-    if (at == std::string_view::npos || lanes.back() >= count) return {};
+    components.push_back(is_numbered ? at : at % 4);
+    if (at == std::string_view::npos || components.back() >= count) return {};
   }
-  return lanes.size() <= 16 ? lanes : std::vector<unsigned>();
+  return components.size() <= 16 ? components : std::vector<unsigned>();
 }
 
 template <class Choose>
-Term lanes_of(const DebugType& type, const Term& vector, const Choose& choose) {
+Term components_of(const DebugType& type, const Term& vector, const Choose& choose) {
   Term term{.type = &type, .is_const = vector.is_const};
-  term.value = [choose, value = vector.value](const Viewpoint& view, unsigned lane) {
-    return value(view, choose(view, lane));
+  term.value = [choose, value = vector.value](const Viewpoint& view, unsigned component) {
+    return value(view, choose(view, component));
   };
   if (vector.place) {
-    term.place = [choose, place = vector.place](const Viewpoint& view, unsigned lane) {
-      return place(view, choose(view, lane));
+    term.place = [choose, place = vector.place](const Viewpoint& view, unsigned component) {
+      return place(view, choose(view, component));
     };
   }
   return term;
 }
 
 Term swizzle(TypeTable& types, const Term& vector, std::string_view name) {
-  const std::vector<unsigned> lanes = swizzled_lanes(name, vector.lanes());
-  if (lanes.empty()) throw InputError(fmt::format("a {} has no component '{}'", vector.type->name, name));
-  const DebugType& type =
-      lanes.size() == 1 ? vector.lane_type() : types.vector_of(vector.lane_type(), lanes.size());
-  return lanes_of(type, vector,
-                  [lanes](const Viewpoint&, unsigned lane) { return lanes[lane % lanes.size()]; });
+  const std::vector<unsigned> components = swizzled_components(name, vector.components());
+  if (components.empty())
+    throw InputError(fmt::format("a {} has no component '{}'", vector.type->name, name));
+  const DebugType& type = components.size() == 1
+                              ? vector.component_type()
+                              : types.vector_of(vector.component_type(), components.size());
+  return components_of(type, vector, [components](const Viewpoint&, unsigned component) {
+    return components[component % components.size()];
+  });
 }
 
 void add_named_fields(const DebugType& record, std::uint64_t offset, unsigned depth,
@@ -145,14 +148,14 @@ Term constant_term(const DebugType& type, Datum datum) {
 Term stored_term(const DebugType& type, std::function<Place(const Viewpoint&)> start, bool is_const) {
   Term term{.type = &type, .is_const = is_const || type.is_const};
   const std::uint64_t stride = type.kind == Kind::Vector ? type.element->size : 0;
-  term.place = [stride, start = std::move(start)](const Viewpoint& view, unsigned lane) {
-    return start(view).plus(lane * stride);
+  term.place = [stride, start = std::move(start)](const Viewpoint& view, unsigned component) {
+    return start(view).plus(component * stride);
   };
   if (type.kind == Kind::Void || type.kind == Kind::Array || type.kind == Kind::Record) return term;
   term.value = [scalar = type.scalar, size = size_of(type.scalar), place = term.place](const Viewpoint& view,
-                                                                                       unsigned lane) {
+                                                                                       unsigned component) {
     std::array<std::byte, sizeof(std::uint64_t)> stored{};
-    const Written written = view.read(place(view, lane), std::span(stored).first(size));
+    const Written written = view.read(place(view, component), std::span(stored).first(size));
     return Datum{decode(scalar, stored.data()).bits, written};
   };
   if (type.kind != Kind::Reference) return term;
@@ -168,13 +171,13 @@ Term element_of(TypeTable& types, const Term& array, const Term& index) {
     return known(value(view, 0), "index");
   };
   if (array.type->kind == Kind::Vector) {
-    return lanes_of(array.lane_type(), array,
-                    [position, count = array.lanes()](const Viewpoint& view, unsigned) {
-                      const std::uint64_t lane = position(view);
-                      if (lane >= count)
-                        throw InputError(fmt::format("the vector has only {} components", count));
-                      return static_cast<unsigned>(lane);
-                    });
+    return components_of(array.component_type(), array,
+                         [position, count = array.components()](const Viewpoint& view, unsigned) {
+                           const std::uint64_t component = position(view);
+                           if (component >= count)
+                             throw InputError(fmt::format("the vector has only {} components", count));
+                           return static_cast<unsigned>(component);
+                         });
   }
   if (array.type->kind != Kind::Array && array.type->kind != Kind::Pointer)
     throw InputError(fmt::format("a {} cannot be indexed", array.type->name));
@@ -257,8 +260,8 @@ Term repeated(TypeTable& types, const Term& first, std::uint64_t count) {
       [place = first.place](const Viewpoint& view) { return place(view, 0); }, first.is_const);
 }
 
-std::string lane_name(const DebugType& vector, unsigned lane) {
-  return vector.count <= 4 ? std::string{'.', "xyzw"[lane]} : fmt::format(".s{:x}", lane);
+std::string component_name(const DebugType& vector, unsigned component) {
+  return vector.count <= 4 ? std::string{'.', "xyzw"[component]} : fmt::format(".s{:x}", component);
 }
 
 }  // namespace kernscope::core::emulator::debug

@@ -8,7 +8,7 @@
 // work-items.
 namespace kernscope::core::emulator::debug {
 
-/// A scalar, or a lane of a vector. An integer is extended by its sign; a float is held as a double.
+/// A scalar, or a component of a vector. An integer is extended by its sign; a float is held as a double.
 struct Datum {
   std::uint64_t bits = 0;
   Written written = Written::Wholly;
@@ -20,19 +20,19 @@ struct Datum {
   [[nodiscard]] bool is_written() const { return written == Written::Wholly; }
 };
 
-/// A part of an expression. A scalar takes no notice of the lane.
+/// A part of an expression. A scalar takes no notice of the component.
 struct Term {
   const DebugType* type = nullptr;
-  std::function<Datum(const Viewpoint&, unsigned lane)> value;  ///< For scalars and vectors.
-  std::function<Place(const Viewpoint&, unsigned lane)> place;  ///< For what is stored somewhere.
+  std::function<Datum(const Viewpoint&, unsigned component)> value;  ///< For scalars and vectors.
+  std::function<Place(const Viewpoint&, unsigned component)> place;  ///< For what is stored somewhere.
   const DebugType::Field* bit_field = nullptr;
   bool is_const = false;
 
-  [[nodiscard]] unsigned lanes() const {
+  [[nodiscard]] unsigned components() const {
     return type->kind == DebugType::Kind::Vector ? static_cast<unsigned>(type->count) : 1;
   }
   /// Itself, if it is no vector.
-  [[nodiscard]] const DebugType& lane_type() const {
+  [[nodiscard]] const DebugType& component_type() const {
     return type->kind == DebugType::Kind::Vector ? *type->element : *type;
   }
 };
@@ -59,6 +59,6 @@ Term repeated(TypeTable& types, const Term& first, std::uint64_t count);
 /// The record's fields, with those of its bases and anonymous members.
 std::vector<DebugType::Field> named_fields(const DebugType& record);
 /// ".x" or ".sa"
-std::string lane_name(const DebugType& vector, unsigned lane);
+std::string component_name(const DebugType& vector, unsigned component);
 
 }  // namespace kernscope::core::emulator::debug

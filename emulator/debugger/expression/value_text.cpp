@@ -96,10 +96,10 @@ class Printer {
   }
 
   std::string vector_text(const Term& vector) {
-    std::vector<std::string> lanes(vector.lanes());
-    for (unsigned lane = 0; lane < lanes.size(); ++lane)
-      lanes[lane] = scalar_text(vector.lane_type(), vector.value(view_, lane));
-    return fmt::format("{{{}}}", fmt::join(lanes, ", "));
+    std::vector<std::string> components(vector.components());
+    for (unsigned component = 0; component < components.size(); ++component)
+      components[component] = scalar_text(vector.component_type(), vector.value(view_, component));
+    return fmt::format("{{{}}}", fmt::join(components, ", "));
   }
 
   std::string array_text(const Term& array, unsigned depth) {
@@ -151,7 +151,7 @@ std::string value_text(const Expression& expression, const Viewpoint& view, Form
 std::uint64_t count_children(const Expression& expression, const Viewpoint& view) {
   const Term& term = expression.term;
   switch (term.type->kind) {
-    case Kind::Vector: return term.lanes();
+    case Kind::Vector: return term.components();
     case Kind::Array: return length_of(term, view);
     case Kind::Record: return named_fields(*term.type).size();
     case Kind::Pointer: {

@@ -5,7 +5,7 @@
 namespace kernscope::core::emulator::debug {
 
 void Journal::clear() {
-  blocks_.clear();
+  chunks_.clear();
   kept_.clear();
   latest_ = 0;
 }
@@ -13,23 +13,23 @@ void Journal::clear() {
 void Journal::keep(const Bytespan& bytes) {
   Buffer* buffer = bytes.object->buffer;
   if (buffer == nullptr || buffer->is_on_heap || bytes.size == 0) return;
-  for (std::uint64_t offset = bytes.offset / kBlock * kBlock; offset < bytes.offset + bytes.size;
-       offset += kBlock) {
+  for (std::uint64_t offset = bytes.offset / kChunk * kChunk; offset < bytes.offset + bytes.size;
+       offset += kChunk) {
     const std::uint64_t address = buffer->object.address + offset;
     if (std::exchange(latest_, address) == address || !kept_.insert(address).second) continue;
-    Block& block = blocks_.emplace_back(Block{buffer, offset});
-    std::memcpy(block.data.data(), buffer->data.data() + offset, block.size());
+    Chunk& chunk = chunks_.emplace_back(Chunk{buffer, offset});
+    std::memcpy(chunk.data.data(), buffer->data.data() + offset, chunk.size());
     if (buffer->defined_bits != nullptr)
-      std::memcpy(block.bits.data(), buffer->defined_bits + offset, block.size());
+      std::memcpy(chunk.bits.data(), buffer->defined_bits + offset, chunk.size());
   }
 }
 
 void Journal::undo() const {
-  for (const Block& block : blocks_) {
-    const Buffer& buffer = *block.buffer;
-    std::memcpy(buffer.data.data() + block.offset, block.data.data(), block.size());
+  for (const Chunk& chunk : chunks_) {
+    const Buffer& buffer = *chunk.buffer;
+    std::memcpy(buffer.data.data() + chunk.offset, chunk.data.data(), chunk.size());
     if (buffer.defined_bits != nullptr)
-      std::memcpy(buffer.defined_bits + block.offset, block.bits.data(), block.size());
+      std::memcpy(buffer.defined_bits + chunk.offset, chunk.bits.data(), chunk.size());
   }
 }
 

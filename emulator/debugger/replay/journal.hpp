@@ -8,7 +8,7 @@
 
 namespace kernscope::core::emulator::debug {
 
-/// Keeps what stepped groups overwrite in buffers, block by block.
+/// Keeps what stepped groups overwrite in buffers, chunk by chunk.
 class Journal {
  public:
   void clear();
@@ -17,18 +17,18 @@ class Journal {
   void undo() const;
 
  private:
-  static constexpr std::uint64_t kBlock = 256;
+  static constexpr std::uint64_t kChunk = 256;
 
-  struct Block {
+  struct Chunk {
     Buffer* buffer;
     std::uint64_t offset;
-    std::array<std::byte, kBlock> data;
-    std::array<std::byte, kBlock> bits;
+    std::array<std::byte, kChunk> data;
+    std::array<std::byte, kChunk> bits;
 
-    [[nodiscard]] std::uint64_t size() const { return std::min(kBlock, buffer->data.size() - offset); }
+    [[nodiscard]] std::uint64_t size() const { return std::min(kChunk, buffer->data.size() - offset); }
   };
 
-  std::vector<Block> blocks_;
+  std::vector<Chunk> chunks_;
   std::unordered_set<std::uint64_t> kept_;  ///< By device address.
   std::uint64_t latest_ = 0;
 };

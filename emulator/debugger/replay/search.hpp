@@ -14,7 +14,7 @@ struct Position {
 };
 
 /// Something that a work-item does. A test that is left out never holds.
-struct Quarry {
+struct Query {
   std::function<std::uint64_t(GroupRange)> first_of_interest;
   std::function<bool()> wants_touches;
   std::function<std::optional<std::uint32_t>(const Action&)> before;
@@ -22,7 +22,7 @@ struct Quarry {
   /// Set by `in_group`. Searching backwards ends at its start.
   std::optional<std::uint64_t> group;
 
-  static Quarry in_group(std::uint64_t group);
+  static Query in_group(std::uint64_t group);
 };
 
 struct Found {
@@ -31,8 +31,8 @@ struct Found {
 };
 
 // These leave the timeline at any moment.
-Found find_first(Timeline& timeline, const Quarry& quarry, RunId run);
+Found find_first(Timeline& timeline, const Query& query, RunId run);
 /// Before the present.
-Found find_last(Timeline& timeline, const Quarry& quarry);
+Found find_last(Timeline& timeline, const Query& query);
 
 }  // namespace kernscope::core::emulator::debug

@@ -150,7 +150,7 @@ struct Value {
 enum class ItemState : std::uint8_t { Ready, AtBarrier, AtCollective, Spinning, Trapped, Finished };
 
 /// Work-items of one group that stand at the same place.
-struct Crowd {
+struct ItemSet {
   ItemState state = ItemState::Ready;
   Frame frame;
   std::vector<std::uint32_t> items;

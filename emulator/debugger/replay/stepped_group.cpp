@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "emulator/runtime/sync/warp_meetings.hpp"
+#include "emulator/runtime/sync/warp_collectives.hpp"
 
 namespace kernscope::core::emulator::debug {
 namespace {
@@ -15,9 +15,9 @@ constexpr unsigned kLoneSpins = 64;
 
 }  // namespace
 
-Arrival arrival_at(const KernelLayout& layout, std::uint32_t stop) {
-  const StopPoint& point = layout.stops[stop];
-  return point.kind == StopKind::Statement ? static_cast<Arrival>(point.form) : Arrival::WithinLine;
+Arrival arrival_at(const KernelLayout& layout, std::uint32_t point) {
+  const Suspension& suspension = layout.suspensions[point];
+  return suspension.kind == StopKind::Statement ? static_cast<Arrival>(suspension.form) : Arrival::WithinLine;
 }
 
 SteppedGroup::SteppedGroup(const LaunchState& launch, Records& records)
@@ -31,10 +31,10 @@ void SteppedGroup::start(std::uint64_t index) {
   group_.start(index);
   for (std::uint32_t item = 0; item < size(); ++item) {
     items_[item].steps = 0;
-    items_[item].last_stop = kStartPoint;
+    items_[item].last_point = kStartPoint;
     items_[item].levels.clear();
     // Arrays too, which can be seen before their declarations clear them.
-    std::memset(mirrors_of(item, 0), 0, layout_.frame_bytes);
+    std::memset(homes_of(item, 0), 0, layout_.frame_bytes);
   }
   round_.clear();
   done_in_round_ = spinners_ = 0;
@@ -45,8 +45,8 @@ void SteppedGroup::start(std::uint64_t index) {
 }
 
 bool SteppedGroup::waits_in_warp(std::uint32_t item) const {
-  const StopPoint& stop = layout_.stops[stop_of(item)];
-  return stop.is_for_sub_group || (stop.kind == StopKind::Meeting && !stop.is_barrier());
+  const Suspension& suspension = layout_.suspensions[point_of(item)];
+  return suspension.is_for_sub_group || (suspension.kind == StopKind::WarpOp && !suspension.is_barrier());
 }
 
 ItemState SteppedGroup::state_of(std::uint32_t item) const {
@@ -56,7 +56,8 @@ ItemState SteppedGroup::state_of(std::uint32_t item) const {
     case StopKind::Spin: return ItemState::Spinning;
     case StopKind::Statement: return ItemState::Ready;
     default:
-      return layout_.stops[stop_of(item)].is_barrier() ? ItemState::AtBarrier : ItemState::AtCollective;
+      return layout_.suspensions[point_of(item)].is_barrier() ? ItemState::AtBarrier
+                                                              : ItemState::AtCollective;
   }
 }
 
@@ -64,14 +65,14 @@ std::optional<std::uint32_t> SteppedGroup::hindmost(std::uint32_t first, std::ui
   std::optional<std::uint32_t> found;
   std::uint32_t lowest = UINT32_MAX;
   for (std::uint32_t item = first; item < std::min(end, size()); ++item) {
-    if (stop_of(item) >= lowest || kind_of(item) != StopKind::Statement) continue;
-    lowest = stop_of(item);
+    if (point_of(item) >= lowest || kind_of(item) != StopKind::Statement) continue;
+    lowest = point_of(item);
     found = item;
   }
   return found;
 }
 
-bool SteppedGroup::may_meet(std::uint32_t warp) const {
+bool SteppedGroup::may_synchronise(std::uint32_t warp) const {
   const std::uint32_t first = warp * kWarpSize;
   if ((stuck_warps_ >> warp & 1) != 0 || hindmost(first, first + kWarpSize)) return false;
   for (std::uint32_t item = first; item < std::min(first + kWarpSize, size()); ++item) {
@@ -83,16 +84,16 @@ bool SteppedGroup::may_meet(std::uint32_t warp) const {
 Action SteppedGroup::next() {
   if (done_in_round_ == round_.size()) {
     std::uint32_t warps = 0;
-    for (std::uint32_t warp = 0; layout_.meeting_rows != 0 && warp < group_.warp_count(); ++warp)
-      warps |= (may_meet(warp) ? 1U : 0U) << warp;
+    for (std::uint32_t warp = 0; layout_.warp_rows != 0 && warp < group_.warp_count(); ++warp)
+      warps |= (may_synchronise(warp) ? 1U : 0U) << warp;
     if (warps != 0)
-      return {.kind = Action::Kind::Meet, .index = group_.index(), .group = this, .warps = warps};
+      return {.kind = Action::Kind::Synchronise, .index = group_.index(), .group = this, .warps = warps};
     const auto first = hindmost(0, size());
     if (!first) return {Action::Kind::Turn, group_.index(), this};
     round_.clear();
     done_in_round_ = 0;
     for (std::uint32_t item = *first; item < size(); ++item) {
-      if (stop_of(item) == stop_of(*first)) round_.push_back(item);
+      if (point_of(item) == point_of(*first)) round_.push_back(item);
     }
   }
   return {Action::Kind::Run, group_.index(), this, std::span(round_).subspan(done_in_round_),
@@ -112,36 +113,36 @@ Action SteppedGroup::next_for(std::uint32_t item) {
   if (!waits_in_warp(item)) return next();
   const std::uint32_t warp = item / kWarpSize;
   if (const auto lane = hindmost(warp * kWarpSize, (warp + 1) * kWarpSize)) return alone(*lane);
-  if (!may_meet(warp)) return next();
-  return {.kind = Action::Kind::Meet, .index = group_.index(), .group = this, .warps = 1U << warp};
+  if (!may_synchronise(warp)) return next();
+  return {.kind = Action::Kind::Synchronise, .index = group_.index(), .group = this, .warps = 1U << warp};
 }
 
 void SteppedGroup::run(const Action& action) {
   const std::uint32_t item = action.items.front();
-  const std::uint32_t stop = stop_of(item);
+  const std::uint32_t point = point_of(item);
   if (action.is_alone && kind_of(item) == StopKind::Spin) ++lone_spins_;
   done_in_round_ = action.is_alone ? round_.size() : done_in_round_ + action.count;
   const std::span<const std::uint32_t> items = action.items.first(action.count);
   for (const std::uint32_t each : items) {
     stuck_warps_ &= ~(1U << (each / kWarpSize % 32));
     ++items_[each].steps;
-    items_[each].last_stop = stop;
+    items_[each].last_point = point;
   }
-  group_.state().spin_budget = 1;  // Each time round a waiting loop is a stop.
+  group_.state().spin_budget = 1;  // Each time round a waiting loop is a step.
   for (std::size_t first = 0, last = 0; first < items.size(); first = ++last) {
     while (last + 1 < items.size() && items[last + 1] == items[last] + 1) ++last;
-    group_.resume(items[first], items[last] + 1, stop);
+    group_.resume(items[first], items[last] + 1, point);
   }
 }
 
-SteppedGroup::Result SteppedGroup::meet(std::uint32_t warps) {
+SteppedGroup::Result SteppedGroup::synchronise(std::uint32_t warps) {
   done_in_round_ = round_.size();
   for_each_lane(warps, [&](std::uint32_t index) {
     const Warp warp = group_.warp(index);
-    const std::uint32_t released = meet_in_warp(group_, warp);
+    const std::uint32_t released = run_warp_collectives(group_, warp);
     if (released == 0) stuck_warps_ |= 1U << index;
-    warp.for_each_crowd(released, [&](std::uint32_t stop, std::uint32_t crowd) {
-      group_.resume_lanes(warp.first_item, crowd, stop);
+    warp.for_each_converged(released, [&](std::uint32_t point, std::uint32_t converged) {
+      group_.resume_lanes(warp.first_item, converged, point);
     });
   });
   return Result::Idled;
@@ -149,7 +150,7 @@ SteppedGroup::Result SteppedGroup::meet(std::uint32_t warps) {
 
 SteppedGroup::Result SteppedGroup::take_turn() {
   lone_spins_ = stuck_warps_ = 0;
-  group_.find_common_stop();
+  group_.find_common_point();
   const Group::Turn turn = group_.take_turn();
   if (turn != Group::Turn::Moved && turn != Group::Turn::Spinning) return Result::Finished;
   round_.clear();
@@ -168,19 +169,19 @@ SteppedGroup::Result SteppedGroup::take_turn() {
 
 SteppedGroup::Result SteppedGroup::perform(const Action& action) {
   if (action.kind == Action::Kind::Turn) return take_turn();
-  if (action.kind == Action::Kind::Meet) return meet(action.warps);
+  if (action.kind == Action::Kind::Synchronise) return synchronise(action.warps);
   run(action);
   return Result::Idled;
 }
 
 std::vector<StackFrame> SteppedGroup::frames_of(std::uint32_t item) const {
   const SteppingLayout& stepping = *layout_.stepping;
-  const std::uint32_t stop = stop_of(item) == kReturnPoint ? last_stop_of(item) : stop_of(item);
+  const std::uint32_t point = point_of(item) == kReturnPoint ? last_point_of(item) : point_of(item);
   std::vector<StackFrame> frames;
   const auto add = [&](const SourceFrames& more, std::uint32_t level) {
     for (const SourceFrame& frame : more) frames.push_back({&frame, level});
   };
-  if (stop < stepping.frames.size()) add(stepping.frames[stop], 0);
+  if (point < stepping.frames.size()) add(stepping.frames[point], 0);
   const std::vector<SavedLevel>& levels = items_[item].levels;
   for (std::uint32_t level = levels.size(); level > 0; --level) {
     const SteppingLayout::RecursiveCall& call = stepping.recursive_calls[levels[level - 1].call];
@@ -190,8 +191,8 @@ std::vector<StackFrame> SteppedGroup::frames_of(std::uint32_t item) const {
   return frames;
 }
 
-std::byte* SteppedGroup::mirrors_of(std::uint32_t item, std::uint32_t level) {
-  if (level != 0) return items_[item].levels.at(level - 1).mirrors.data();
+std::byte* SteppedGroup::homes_of(std::uint32_t item, std::uint32_t level) {
+  if (level != 0) return items_[item].levels.at(level - 1).homes.data();
   return group_.state().frames + item * layout_.frame_stride;
 }
 
@@ -201,12 +202,12 @@ void SteppedGroup::observe(std::uint32_t item, std::uint32_t site, const Bytespa
 }
 
 void SteppedGroup::descend(std::uint32_t item, std::uint32_t call) {
-  const std::byte* mirrors = mirrors_of(item, 0);
-  items_[item].levels.push_back({call, Bytes(mirrors, mirrors + layout_.stepping->mirror_bytes)});
+  const std::byte* homes = homes_of(item, 0);
+  items_[item].levels.push_back({call, Bytes(homes, homes + layout_.stepping->home_bytes)});
 }
 
 void SteppedGroup::ascend(std::uint32_t item) {
-  std::ranges::copy(items_[item].levels.back().mirrors, mirrors_of(item, 0));
+  std::ranges::copy(items_[item].levels.back().homes, homes_of(item, 0));
   items_[item].levels.pop_back();
 }
 

@@ -13,16 +13,16 @@ class SteppedGroup;
 /// What one tick of the debugger's clock does.
 struct Action {
   enum class Kind : std::uint8_t {
-    Start,  ///< Takes a new group to its first line.
-    Run,    ///< Takes one work-item to its next stop.
-    Meet,   ///< Carries out what some warps wait for.
-    Turn,   ///< For a group in which none can run: passes a barrier, lets spinners try again, or ends it.
-    Wake,   ///< Gives the parked groups another try.
+    Start,        ///< Takes a new group to its first line.
+    Run,          ///< Takes one work-item to its next suspension point.
+    Synchronise,  ///< Carries out what some warps wait for.
+    Turn,  ///< For a group in which none can run: passes a barrier, lets spinners try again, or ends it.
+    Wake,  ///< Gives the parked groups another try.
   };
   Kind kind = Kind::Wake;
   std::uint64_t index = 0;        ///< The group's.
   SteppedGroup* group = nullptr;  ///< Null until it has started.
-  /// The work-item to run, and those that follow it in a round: all that stand at the same stop.
+  /// The work-item to run, and those that follow it in a round: all that stand at the same suspension point.
   std::span<const std::uint32_t> items;
   bool starts_round = false;
   bool is_alone = false;  ///< Outside the group's own order.
@@ -52,10 +52,10 @@ struct Records {
 struct StackFrame {
   const SourceFrame* source;
   std::uint32_t
-      level;  ///< Whose mirrors it has: 0 for the present ones, else that many recursive calls deep.
+      level;  ///< Whose home slots it has: 0 for the present ones, else that many recursive calls deep.
 };
 
-Arrival arrival_at(const KernelLayout& layout, std::uint32_t stop);
+Arrival arrival_at(const KernelLayout& layout, std::uint32_t point);
 
 /// A group whose work-items move a statement at a time.
 ///
@@ -77,32 +77,34 @@ class SteppedGroup final : public GroupObserver {
   [[nodiscard]] const Group& group() const { return group_; }
   [[nodiscard]] std::uint32_t size() const { return group_.launch().group_size; }
   [[nodiscard]] const KernelLayout& layout() const { return layout_; }
-  [[nodiscard]] std::uint32_t stop_of(std::uint32_t item) const { return group_.stops()[item]; }
+  [[nodiscard]] std::uint32_t point_of(std::uint32_t item) const { return group_.points()[item]; }
   [[nodiscard]] ItemState state_of(std::uint32_t item) const;
-  [[nodiscard]] Arrival arrival_of(std::uint32_t item) const { return arrival_at(layout_, stop_of(item)); }
+  [[nodiscard]] Arrival arrival_of(std::uint32_t item) const { return arrival_at(layout_, point_of(item)); }
   /// Whether it has finished or trapped.
-  [[nodiscard]] bool is_over(std::uint32_t item) const { return !layout_.stops[stop_of(item)].resumes(); }
+  [[nodiscard]] bool is_over(std::uint32_t item) const {
+    return !layout_.suspensions[point_of(item)].resumes();
+  }
   /// How many recursive calls deep it is.
   [[nodiscard]] std::uint32_t recursion_of(std::uint32_t item) const { return items_[item].levels.size(); }
   /// How often it has been run.
   [[nodiscard]] std::uint64_t steps_of(std::uint32_t item) const { return items_[item].steps; }
-  /// The stop that it last ran from.
-  [[nodiscard]] std::uint32_t last_stop_of(std::uint32_t item) const { return items_[item].last_stop; }
+  /// The point that it last ran from.
+  [[nodiscard]] std::uint32_t last_point_of(std::uint32_t item) const { return items_[item].last_point; }
   /// Innermost first.
   [[nodiscard]] std::vector<StackFrame> frames_of(std::uint32_t item) const;
-  [[nodiscard]] std::byte* mirrors_of(std::uint32_t item, std::uint32_t level);
+  [[nodiscard]] std::byte* homes_of(std::uint32_t item, std::uint32_t level);
 
   bool is_parked = false;
 
  private:
   struct SavedLevel {
     std::uint32_t call;
-    Bytes mirrors;
+    Bytes homes;
   };
 
   struct Item {
     std::uint64_t steps = 0;
-    std::uint32_t last_stop = kStartPoint;
+    std::uint32_t last_point = kStartPoint;
     std::vector<SavedLevel> levels;
   };
 
@@ -111,14 +113,16 @@ class SteppedGroup final : public GroupObserver {
   void descend(std::uint32_t item, std::uint32_t call) override;
   void ascend(std::uint32_t item) override;
 
-  [[nodiscard]] StopKind kind_of(std::uint32_t item) const { return layout_.stops[stop_of(item)].kind; }
+  [[nodiscard]] StopKind kind_of(std::uint32_t item) const {
+    return layout_.suspensions[point_of(item)].kind;
+  }
   [[nodiscard]] bool waits_in_warp(std::uint32_t item) const;
   /// The first of these work-items that can run and stands furthest back.
   [[nodiscard]] std::optional<std::uint32_t> hindmost(std::uint32_t first, std::uint32_t end) const;
-  [[nodiscard]] bool may_meet(std::uint32_t warp) const;
+  [[nodiscard]] bool may_synchronise(std::uint32_t warp) const;
   Action alone(std::uint32_t item);
   void run(const Action& action);
-  Result meet(std::uint32_t warps);
+  Result synchronise(std::uint32_t warps);
   Result take_turn();
 
   const KernelLayout& layout_;
@@ -128,7 +132,7 @@ class SteppedGroup final : public GroupObserver {
   std::vector<std::uint32_t> round_;
   std::size_t done_in_round_ = 0;
   std::uint32_t chosen_ = 0;       ///< What an Action that is alone points to.
-  std::uint32_t stuck_warps_ = 0;  ///< Their meetings have been tried since a lane last moved.
+  std::uint32_t stuck_warps_ = 0;  ///< Their warp collectives have been tried since a lane last moved.
   std::size_t spinners_ = 0;
   unsigned idle_turns_ = 0;
   unsigned lone_spins_ = 0;

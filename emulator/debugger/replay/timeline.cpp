@@ -5,10 +5,10 @@
 namespace kernscope::core::emulator::debug {
 namespace {
 
-/// A launch that takes longer, or never ends, is stepped without a survey. It gets another, with more time,
-/// whenever stepping has taken as long as the last.
-constexpr double kFirstPatience = 2;
-constexpr double kPatienceGrowth = 4;
+/// A launch that takes longer, or never ends, is stepped without a look-ahead run. It gets another, with more
+/// time, whenever stepping has taken as long as the last.
+constexpr double kFirstTimeLimit = 2;
+constexpr double kTimeLimitGrowth = 4;
 // A smaller launch is stepped sooner than a build that traces it is compiled.
 constexpr double kLeastTracedSeconds = 0.005;
 constexpr std::uint64_t kLeastTracedItems = 1 << 16;
@@ -66,20 +66,20 @@ void Timeline::drop_future() {
   policies_.erase(policies_.lower_bound(now_), policies_.end());
   edits_.erase(edits_.lower_bound(now_), edits_.end());
   checkpoints_.drop_after(now_.run);
-  surveys_.erase(surveys_.upper_bound(now_.run), surveys_.end());
+  lookaheads_.erase(lookaheads_.upper_bound(now_.run), lookaheads_.end());
 }
 
 void Timeline::choose(const Policy& policy) {
   const bool drops_edit = edits_.lower_bound(now_) != edits_.end();
   if (!drops_edit && !next_entry() && policy_now() == policy) return;
-  if (drops_edit && !progress_.has_begun()) surveys_.erase(now_.run);
+  if (drops_edit && !progress_.has_begun()) lookaheads_.erase(now_.run);
   if (drops_edit) horizon_ = now_;
   drop_future();
   policies_[now_] = policy;
 }
 
 void Timeline::edit(Edit edit) {
-  if (!progress_.has_begun()) surveys_.erase(now_.run);
+  if (!progress_.has_begun()) lookaheads_.erase(now_.run);
   drop_future();
   horizon_ = now_;
   const Time time = now_;
@@ -140,7 +140,7 @@ void Timeline::travel(Time target) {
     ending = run(nobody, target);
     was_interrupted |= ending == Ending::Interrupted;
   }
-  if (was_interrupted) engine_.control.stop = StopReason::Interrupt;
+  if (was_interrupted) engine_.control.cancel = CancelReason::Interrupt;
 }
 
 Timeline::Ending Timeline::run(Watcher& watcher, std::optional<Time> limit) {
@@ -157,34 +157,36 @@ Timeline::Ending Timeline::run(Watcher& watcher, std::optional<Time> limit) {
   }
 }
 
-void Timeline::survey_if_due(bool must_conclude) {
-  Survey& survey = surveys_[now_.run];
-  const bool is_first = survey.patience == 0;
-  if (survey.is_conclusive || progress_.is_edited || (!must_conclude && stepped_seconds_ < survey.patience))
+void Timeline::look_ahead_if_due(bool must_conclude) {
+  Lookahead& lookahead = lookaheads_[now_.run];
+  const bool is_first = lookahead.time_limit == 0;
+  if (lookahead.is_conclusive || progress_.is_edited ||
+      (!must_conclude && stepped_seconds_ < lookahead.time_limit))
     return;
   leave_stepping();
   const bool has_checkpoint = now_ == Time{checkpoints_.nearest(now_.run).first};
   const Checkpoints::Snapshot present =
       has_checkpoint ? checkpoints_.nearest(now_.run).second : checkpoints_.capture();
-  const Checkpoints::Snapshot start = progress_.has_begun() ? survey.start : present;
-  const double patience = is_first ? kFirstPatience : kPatienceGrowth * survey.patience;
+  const Checkpoints::Snapshot start = progress_.has_begun() ? lookahead.start : present;
+  const double time_limit = is_first ? kFirstTimeLimit : kTimeLimitGrowth * lookahead.time_limit;
   for (bool is_at_start = !progress_.has_begun();; is_at_start = false) {
     if (!is_at_start) checkpoints_.restore(start);
     try {
-      survey = take_survey(engine_, engine_.launches[now_.run.launch],
-                           must_conclude ? std::nullopt : std::optional(patience));
+      lookahead = look_ahead(engine_, engine_.launches[now_.run.launch],
+                             must_conclude ? std::nullopt : std::optional(time_limit));
     } catch (...) {
       checkpoints_.restore(present);
       throw;
     }
-    if (survey.is_conclusive || survey.patience > patience / 2 || engine_.control.stop != StopReason::None)
+    if (lookahead.is_conclusive || lookahead.time_limit > time_limit / 2 ||
+        engine_.control.cancel != CancelReason::None)
       break;
   }
-  if (!survey.is_conclusive) survey = {.patience = patience, .start = start};
+  if (!lookahead.is_conclusive) lookahead = {.time_limit = time_limit, .start = start};
   stepped_seconds_ = 0;
   before_results_ = present;
-  if (survey.is_conclusive) seconds_[now_.run.launch] = survey.seconds;
-  if (!survey.is_order_free || progress_.has_begun()) drop_results();
+  if (lookahead.is_conclusive) seconds_[now_.run.launch] = lookahead.seconds;
+  if (!lookahead.is_order_free || progress_.has_begun()) drop_results();
 }
 
 void Timeline::drop_results() {
@@ -192,11 +194,11 @@ void Timeline::drop_results() {
 }
 
 std::uint64_t Timeline::first_writer(GroupRange groups, std::uint64_t address, std::uint64_t size) {
-  Survey& survey = surveys_[now_.run];
-  if (survey.seconds < kLeastTracedSeconds && volume(launch().geometry.global) < kLeastTracedItems)
+  Lookahead& lookahead = lookaheads_[now_.run];
+  if (lookahead.seconds < kLeastTracedSeconds && volume(launch().geometry.global) < kLeastTracedItems)
     return groups.first;
-  auto known = survey.writers.find({address, size});
-  if (known == survey.writers.end() || known->second.first_tried > groups.first) {
+  auto known = lookahead.writers.find({address, size});
+  if (known == lookahead.writers.end() || known->second.first_tried > groups.first) {
     leave_stepping();
     if (before_results_) checkpoints_.restore(*before_results_);
     if (!before_results_) before_results_ = checkpoints_.capture();
@@ -204,7 +206,7 @@ std::uint64_t Timeline::first_writer(GroupRange groups, std::uint64_t address, s
                                                       {groups.first, volume(launch().groups)}, address, size);
     drop_results();
     if (!found) return groups.first;
-    known = survey.writers.insert_or_assign({address, size}, *std::move(found)).first;
+    known = lookahead.writers.insert_or_assign({address, size}, *std::move(found)).first;
   }
   const auto next = known->second.groups.lower_bound(groups.first);
   return next != known->second.groups.end() ? groups.first_of(*next) : groups.end;
@@ -212,19 +214,19 @@ std::uint64_t Timeline::first_writer(GroupRange groups, std::uint64_t address, s
 
 GroupRange Timeline::groups_to_skip(Watcher& watcher, std::optional<Time> limit) {
   GroupRange groups{progress_.next, volume(launch().groups)};
-  if (!survey().is_order_free || progress_.is_edited || policy_now() != Policy{}) return {};
+  if (!lookahead().is_order_free || progress_.is_edited || policy_now() != Policy{}) return {};
   if (!progress_.started_ahead.empty()) groups.end = *progress_.started_ahead.begin();
   if (limit && limit->run == now_.run)
-    groups.end = std::min(groups.end, groups.first + limit->epoch - now_.epoch);
+    groups.end = std::min(groups.end, groups.first + limit->segment - now_.segment);
   if (groups.first < groups.end) groups.end = watcher.first_of_interest(groups);
   return groups;
 }
 
 std::optional<Timeline::Ending> Timeline::between_groups(Watcher& watcher, std::optional<Time> limit) {
   if (is_interrupted()) return Ending::Interrupted;
-  survey_if_due(false);
-  Survey& survey = surveys_[now_.run];
-  if (survey.is_refused) return Ending::Refused;
+  look_ahead_if_due(false);
+  Lookahead& lookahead = lookaheads_[now_.run];
+  if (lookahead.is_refused) return Ending::Refused;
 
   GroupRange groups;
   try {
@@ -236,7 +238,7 @@ std::optional<Timeline::Ending> Timeline::between_groups(Watcher& watcher, std::
   const bool skips_all = before_results_ && groups.end == volume(launch().groups);
   if (skips_all) before_results_.reset();
   drop_results();
-  std::string output = std::exchange(survey.output, {});
+  std::string output = std::exchange(lookahead.output, {});
   if (groups.first == groups.end) return step_groups(watcher, limit);
 
   if (!skips_all) {
@@ -254,7 +256,7 @@ std::optional<Timeline::Ending> Timeline::between_groups(Watcher& watcher, std::
   watcher.skipped(output);
   progress_.note_started(groups);
   progress_.finished += groups.end - groups.first;
-  return end_epoch(watcher);
+  return end_segment(watcher);
 }
 
 void Timeline::enter_stepping() {
@@ -278,7 +280,8 @@ std::optional<Timeline::Ending> Timeline::perform(Action& action, Watcher& watch
   Effects effects{now_, records_.touches};
   now_.tick += action.count;
   if (action.group == nullptr)
-    return stepped_->has_stalled() && survey().deadlocks ? std::optional(Ending::Deadlocked) : std::nullopt;
+    return stepped_->has_stalled() && lookahead().deadlocks ? std::optional(Ending::Deadlocked)
+                                                            : std::nullopt;
   Group& group = action.group->group();
   if (group.faults.size() != known_faults) effects.findings = group.faults.findings();
   for (const auto& [index, text] : group.output) effects.output += text;
@@ -291,13 +294,13 @@ std::optional<Timeline::Ending> Timeline::step_groups(Watcher& watcher, std::opt
   records_.wants_touches = watcher.wants_touches();
   const Policy policy = policy_now();
   const std::uint64_t last_tick =
-      limit && Time{now_.run, now_.epoch, limit->tick} == *limit ? limit->tick : UINT64_MAX;
-  const bool is_plain = survey().is_order_free && survey().findings.empty() && !progress_.is_edited &&
-                        std::ranges::count(layout().stops, StopKind::Spin, &StopPoint::kind) == 0;
+      limit && Time{now_.run, now_.segment, limit->tick} == *limit ? limit->tick : UINT64_MAX;
+  const bool is_plain = lookahead().is_order_free && lookahead().findings.empty() && !progress_.is_edited &&
+                        std::ranges::count(layout().suspensions, StopKind::Spin, &Suspension::kind) == 0;
   const Stopwatch clock;
   std::optional<Ending> ending;
   do {
-    if (engine_.control.stop.load(std::memory_order_relaxed) != StopReason::None && is_interrupted())
+    if (engine_.control.cancel.load(std::memory_order_relaxed) != CancelReason::None && is_interrupted())
       return Ending::Interrupted;
     Action action = stepped_->next(policy);
     if (watcher.before(action)) return Ending::Stopped;
@@ -307,14 +310,14 @@ std::optional<Timeline::Ending> Timeline::step_groups(Watcher& watcher, std::opt
   } while (!ending && !stepped_->is_idle() && now_.tick < last_tick);
   stepped_seconds_ += clock.seconds();
   if (!is_idle()) return ending;
-  const std::optional<Ending> at_epoch_end = end_epoch(watcher);
-  return ending ? ending : at_epoch_end;
+  const std::optional<Ending> at_segment_end = end_segment(watcher);
+  return ending ? ending : at_segment_end;
 }
 
-std::optional<Timeline::Ending> Timeline::end_epoch(Watcher& watcher) {
+std::optional<Timeline::Ending> Timeline::end_segment(Watcher& watcher) {
   now_ = {now_.run, progress_.finished};
   if (progress_.finished < volume(launch().groups)) return std::nullopt;
-  survey_if_due(true);
+  look_ahead_if_due(true);
   const bool stops = watcher.run_ended();
   leave_stepping();
   now_ = {run_after(now_.run)};

@@ -2,8 +2,8 @@
 
 #include <map>
 
+#include "emulator/debugger/replay/lookahead.hpp"
 #include "emulator/debugger/replay/stepped_launch.hpp"
-#include "emulator/debugger/replay/survey.hpp"
 #include "emulator/debugger/replay/viewpoint.hpp"
 #include "model/support/stopwatch.hpp"
 
@@ -12,8 +12,8 @@ namespace kernscope::core::emulator::debug {
 /// A moment of the debugged run.
 struct Time {
   RunId run;
-  std::uint64_t epoch = 0;  ///< How many groups had finished when none was last under way.
-  std::uint64_t tick = 0;   ///< Actions and edits since then.
+  std::uint64_t segment = 0;  ///< How many groups had finished when none was last under way.
+  std::uint64_t tick = 0;     ///< Actions and edits since then.
 
   auto operator<=>(const Time&) const = default;
 };
@@ -62,8 +62,9 @@ class Watcher {
 /// The one history of a debugged run. It is defined by stepping every group, in an order that a log of
 /// policies and edits fixes, so any moment can be reached again by replay.
 ///
-/// Going back starts from the journal, if the moment is in the present epoch, or else from a checkpoint.
-/// Where a survey shows that order does not matter, groups that nobody watches run in the ordinary build.
+/// Going back starts from the journal, if the moment is in the present segment, or else from a checkpoint.
+/// Where a look-ahead run shows that order does not matter, groups that nobody watches run in the ordinary
+/// build.
 class Timeline {
  public:
   enum class Ending : std::uint8_t { Stopped, Reached, Over, Interrupted, Refused, Deadlocked };
@@ -82,7 +83,7 @@ class Timeline {
   [[nodiscard]] std::vector<std::uint64_t> live_groups() const {
     return stepped_ ? stepped_->live_groups() : std::vector<std::uint64_t>();
   }
-  /// By launch: how long its last survey took; 0 before the first.
+  /// By launch: how long its last look-ahead run took; 0 before the first.
   [[nodiscard]] const std::vector<double>& seconds() const { return seconds_; }
   [[nodiscard]] RunId run_after(RunId run) const;
   [[nodiscard]] RunId run_before(RunId run) const;
@@ -91,7 +92,7 @@ class Timeline {
     return stepped_ ? stepped_->find(group) : nullptr;
   }
   /// Of the present run; an empty one until that begins.
-  [[nodiscard]] const Survey& survey() { return surveys_[now_.run]; }
+  [[nodiscard]] const Lookahead& lookahead() { return lookaheads_[now_.run]; }
   /// Of the present launch, compiled for stepping.
   const KernelLayout& layout();
   /// For a Watcher's `first_of_interest`: the first of those groups that may write these bytes of a buffer.
@@ -130,19 +131,19 @@ class Timeline {
   std::optional<Ending> between_groups(Watcher& watcher, std::optional<Time> limit);
   std::optional<Ending> step_groups(Watcher& watcher, std::optional<Time> limit);
   std::optional<Ending> perform(Action& action, Watcher& watcher);
-  std::optional<Ending> end_epoch(Watcher& watcher);
+  std::optional<Ending> end_segment(Watcher& watcher);
   [[nodiscard]] GroupRange groups_to_skip(Watcher& watcher, std::optional<Time> limit);
-  void survey_if_due(bool must_conclude);
+  void look_ahead_if_due(bool must_conclude);
   void drop_results();
 
-  bool is_interrupted() { return engine_.control.stop.exchange(StopReason::None) != StopReason::None; }
+  bool is_interrupted() { return engine_.control.cancel.exchange(CancelReason::None) != CancelReason::None; }
 
   const Engine& engine_;
   std::vector<LaunchInfo> launches_;
   std::vector<double> seconds_ = std::vector<double>(launches_.size());
   std::map<Time, Policy> policies_;  ///< Each holds until the next, or the end of its run.
   std::map<Time, Edit> edits_;
-  std::map<RunId, Survey> surveys_;
+  std::map<RunId, Lookahead> lookaheads_;
   std::map<std::size_t, const KernelLayout*> layouts_;  ///< By launch.
   Checkpoints checkpoints_;
   Stepping stepping_ = Stepping::On;
@@ -153,9 +154,10 @@ class Timeline {
   Records records_;
   std::optional<Anchor> anchor_;  ///< Where undoing the journal leads.
   std::unique_ptr<SteppedLaunch> stepped_;
-  /// The true present, while the buffers hold the results of a survey that may stand for the whole run.
+  /// The true present, while the buffers hold the results of a look-ahead run that may stand for the whole
+  /// run.
   std::optional<Checkpoints::Snapshot> before_results_;
-  double stepped_seconds_ = 0;  ///< Since the last survey.
+  double stepped_seconds_ = 0;  ///< Since the last look-ahead run.
 };
 
 }  // namespace kernscope::core::emulator::debug

@@ -18,17 +18,17 @@ struct Cells {
   std::byte* edit_flag = nullptr;
 };
 
-Cells in_mirror(const Viewpoint& view, Place place, std::uint64_t size) {
+Cells in_home(const Viewpoint& view, Place place, std::uint64_t size) {
   SteppedGroup& group = view.live_group();
   const SourceVariable& variable = view.engine.source().variables[place.variable];
-  const std::uint64_t room = variable.mirror_size();
+  const std::uint64_t room = variable.home_size();
   if (place.address > room || size > room - place.address)
     throw InputError(fmt::format("that lies outside '{}'", variable.name));
-  const auto offset = group.layout().stepping->mirrors[place.variable];
+  const auto offset = group.layout().stepping->homes[place.variable];
   if (!offset) return {};
-  std::byte* mirror = group.mirrors_of(view.item, view.level) + *offset;
-  return {mirror + place.address, mirror + SteppingLayout::bits_of(room) + place.address, nullptr,
-          mirror + SteppingLayout::edit_flag_of(room)};
+  std::byte* home = group.homes_of(view.item, view.level) + *offset;
+  return {home + place.address, home + SteppingLayout::bits_of(room) + place.address, nullptr,
+          home + SteppingLayout::edit_flag_of(room)};
 }
 
 Cells in_memory(const Viewpoint& view, std::uint64_t address, std::uint64_t size) {
@@ -51,7 +51,7 @@ Cells in_memory(const Viewpoint& view, std::uint64_t address, std::uint64_t size
 }
 
 Cells locate(const Viewpoint& view, Place place, std::uint64_t size) {
-  return place.is_in_memory() ? in_memory(view, place.address, size) : in_mirror(view, place, size);
+  return place.is_in_memory() ? in_memory(view, place.address, size) : in_home(view, place, size);
 }
 
 }  // namespace

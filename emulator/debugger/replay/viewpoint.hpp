@@ -10,7 +10,7 @@ struct Place {
   static constexpr std::uint32_t kInMemory = UINT32_MAX;
 
   std::uint64_t address = 0;           ///< A device address, or an offset in the variable.
-  std::uint32_t variable = kInMemory;  ///< Otherwise the bytes are in this one's mirror.
+  std::uint32_t variable = kInMemory;  ///< Otherwise the bytes are in this one's home slot.
 
   [[nodiscard]] bool is_in_memory() const { return variable == kInMemory; }
   [[nodiscard]] Place plus(std::uint64_t offset) const { return {address + offset, variable}; }

@@ -7,7 +7,7 @@ namespace kernscope::core::emulator::debug {
 bool Advance::wants_touches() {
   races_.clear();
   for (Finding& finding : orders_.stops_for_findings ? list_.awaited() : std::vector<Finding>()) {
-    if (const auto* sides = timeline_.survey().races.of(finding))
+    if (const auto* sides = timeline_.lookahead().races.of(finding))
       races_.emplace_back(std::move(finding), sides->front());
   }
   wants_touches_ =
@@ -32,7 +32,7 @@ bool Advance::hits_breakpoint(const Action& action) {
   const bool is_new_round = !std::exchange(has_looked_at_round_, true) || action.starts_round;
   Breakpoints& breakpoints = *orders_.breakpoints;
   looks_again_ &= !is_new_round;
-  if (!(is_new_round || looks_again_) || !breakpoints.stand_at(action.group->stop_of(action.items.front())))
+  if (!(is_new_round || looks_again_) || !breakpoints.stand_at(action.group->point_of(action.items.front())))
     return false;
   for (const std::uint32_t item : is_new_round ? action.items : action.items.first(1)) {
     if (orders_.only && *orders_.only != WorkItem{action.index, item}) continue;
@@ -57,17 +57,17 @@ bool Advance::before(const Action& action) {
 }
 
 bool Advance::meets_finding(const Action& action, const Effects& effects) {
-  const auto meet = [&](const Finding& finding) {
-    findings.push_back(list_.meet(finding, effects.before));
+  const auto synchronise = [&](const Finding& finding) {
+    findings.push_back(list_.synchronise(finding, effects.before));
     if (before_fault || !orders_.stops_for_findings) return;
     before_fault = effects.before;
     latest = culprit(finding, action, timeline_.launch());
   };
   for (const Finding& finding : effects.findings) {
-    if (list_.is_awaited(finding)) meet(finding);
+    if (list_.is_awaited(finding)) synchronise(finding);
   }
   for (const auto& [finding, side] : races_) {
-    if (shows(side, action, effects)) meet(finding);
+    if (shows(side, action, effects)) synchronise(finding);
   }
   return before_fault.has_value();
 }
@@ -90,7 +90,7 @@ void Advance::skipped(std::string_view output) {
 bool Advance::run_ended() {
   if (before_fault) return false;
   const std::vector<Finding> unmet = list_.awaited();
-  for (const Finding& finding : unmet) findings.push_back(list_.meet(finding, timeline_.now()));
+  for (const Finding& finding : unmet) findings.push_back(list_.synchronise(finding, timeline_.now()));
   return orders_.stops_for_findings && !unmet.empty();
 }
 

@@ -21,7 +21,7 @@ class Shown {
  private:
   using Key = std::tuple<RunId, std::uint64_t, std::uint32_t, std::uint64_t, std::uint32_t>;
   static Key key(RunId run, const SteppedGroup& group, std::uint32_t item) {
-    return {run, group.group().index(), item, group.steps_of(item), group.stop_of(item)};
+    return {run, group.group().index(), item, group.steps_of(item), group.point_of(item)};
   }
 
   std::set<Key> places_;

@@ -43,13 +43,14 @@ Breakpoints::Entry& Breakpoints::find(int id) {
 void Breakpoints::check_condition(const BreakpointRequest& request, const Context& context) const {
   if (request.condition.empty()) return;
   if (request.trigger != Trigger::Line) {
-    parse_condition(request.condition, stage_.at(context).names);
+    parse_condition(request.condition, environments_.at(context).names);
     return;
   }
-  const std::vector<std::uint32_t>& scopes = stage_.timeline.engine().source().lines.at(request.where).scopes;
+  const std::vector<std::uint32_t>& scopes =
+      environments_.timeline.engine().source().lines.at(request.where).scopes;
   for (const std::uint32_t& scope : scopes) {
     try {
-      parse_condition(request.condition, stage_.outside().names.at({request.where, "", scope}));
+      parse_condition(request.condition, environments_.outside().names.at({request.where, "", scope}));
       return;
     } catch (const InputError&) {
       if (&scope == &scopes.back()) throw;
@@ -59,7 +60,7 @@ void Breakpoints::check_condition(const BreakpointRequest& request, const Contex
 
 void Breakpoints::check_filter(const BreakpointRequest& request) const {
   const auto in_no_launch = [&](const auto& lookup, const Size3& id) {
-    return std::ranges::none_of(stage_.timeline.launches(),
+    return std::ranges::none_of(environments_.timeline.launches(),
                                 [&](const LaunchInfo& launch) { return (launch.*lookup)(id).has_value(); });
   };
   if (request.work_item && in_no_launch(&LaunchInfo::item_at, *request.work_item))
@@ -73,7 +74,7 @@ void Breakpoints::check_filter(const BreakpointRequest& request) const {
 Breakpoint Breakpoints::add(const BreakpointRequest& request, const Context& context) {
   Entry entry{{request, last_id_ + 1}};
   if (request.trigger != Trigger::Line)
-    entry.watched = std::make_unique<Watched>(stage_, request.watched, context, request.trigger);
+    entry.watched = std::make_unique<Watched>(environments_, request.watched, context, request.trigger);
   check_condition(request, context);
   check_filter(request);
   launch_.reset();
@@ -112,7 +113,7 @@ void Breakpoints::count(int id) {
 }
 
 bool Breakpoints::aim(Entry& entry) const {
-  const LaunchInfo& launch = stage_.timeline.launch();
+  const LaunchInfo& launch = environments_.timeline.launch();
   const Breakpoint& breakpoint = entry.breakpoint;
   entry.only_group = breakpoint.group ? launch.group_at(*breakpoint.group) : std::nullopt;
   entry.only_item = breakpoint.local_id ? launch.index_in_group(*breakpoint.local_id) : std::nullopt;
@@ -128,10 +129,10 @@ bool Breakpoints::aim(Entry& entry) const {
 }
 
 void Breakpoints::refresh() {
-  if (launch_ == stage_.timeline.now().run.launch) return;
+  if (launch_ == environments_.timeline.now().run.launch) return;
   on_lines_.clear();
   watchpoints_.clear();
-  by_stop_.clear();
+  by_point_.clear();
   launch_.reset();
   for (auto& [id, entry] : entries_) {
     entry.conditions.clear();
@@ -140,13 +141,13 @@ void Breakpoints::refresh() {
       watchpoints_.push_back(&entry);
       continue;
     }
-    const KernelLayout& layout = stage_.timeline.layout();
-    by_stop_.resize(layout.stops.size());
+    const KernelLayout& layout = environments_.timeline.layout();
+    by_point_.resize(layout.suspensions.size());
     const std::vector<std::uint32_t> stops = stops_for(entry.breakpoint, layout);
-    for (const std::uint32_t stop : stops) by_stop_[stop].push_back(&entry);
+    for (const std::uint32_t stop : stops) by_point_[stop].push_back(&entry);
     if (!stops.empty()) on_lines_.push_back(&entry);
   }
-  launch_ = stage_.timeline.now().run.launch;
+  launch_ = environments_.timeline.now().run.launch;
 }
 
 std::uint64_t Breakpoints::first_of_interest(GroupRange groups) {
@@ -173,15 +174,15 @@ std::optional<Hit> Breakpoints::hit_if_wanted(Entry& entry, SteppedGroup& group,
     return std::nullopt;
   if (entry.breakpoint.condition.empty()) return Hit{entry.breakpoint.id, who};
   try {
-    entry.conditions.resize(group.layout().stops.size());
+    entry.conditions.resize(group.layout().suspensions.size());
     std::optional<Expression>& condition = entry.conditions[stop];
     if (!condition) {
       const SourceFrames& frames = group.layout().stepping->frames[stop];
-      const Names outside = stage_.outside().names;
+      const Names outside = environments_.outside().names;
       condition =
           parse_condition(entry.breakpoint.condition, frames.empty() ? outside : outside.at(frames.front()));
     }
-    const Viewpoint view{stage_.timeline.engine(), &group, item};
+    const Viewpoint view{environments_.timeline.engine(), &group, item};
     const Datum truth = condition->term.value(view, 0);
     have_read_memory_ |= view.has_read_memory;
     if (truth.is_written() && truth.bits != 0) return Hit{entry.breakpoint.id, who};
@@ -192,8 +193,8 @@ std::optional<Hit> Breakpoints::hit_if_wanted(Entry& entry, SteppedGroup& group,
 }
 
 std::optional<Hit> Breakpoints::hit_at_line(SteppedGroup& group, std::uint32_t item) {
-  const std::uint32_t stop = group.stop_of(item);
-  for (Entry* entry : by_stop_[stop]) {
+  const std::uint32_t stop = group.point_of(item);
+  for (Entry* entry : by_point_[stop]) {
     if (auto hit = hit_if_wanted(*entry, group, item, stop)) return hit;
   }
   return std::nullopt;
@@ -204,7 +205,7 @@ std::optional<Hit> Breakpoints::hit_by(const Action& action, const Effects& effe
     const std::optional<Contact> contact = entry->watched->contact_in(action, effects);
     if (!contact) continue;
     const std::uint32_t item = contact->who.item;
-    if (auto hit = hit_if_wanted(*entry, *action.group, item, action.group->last_stop_of(item))) {
+    if (auto hit = hit_if_wanted(*entry, *action.group, item, action.group->last_point_of(item))) {
       hit->watched = entry->watched.get();
       hit->contact = *contact;
       hit->before = effects.before;

@@ -19,7 +19,7 @@ struct Hit {
 /// The user's breakpoints and watchpoints, and whether a work-item meets one.
 class Breakpoints {
  public:
-  explicit Breakpoints(const Stage& stage) : stage_(stage) {}
+  explicit Breakpoints(const Environments& environments) : environments_(environments) {}
 
   /// The request's place is a line with code.
   Breakpoint add(const BreakpointRequest& request, const Context& context);
@@ -35,7 +35,7 @@ class Breakpoints {
     for (Entry* entry : watchpoints_) entry->watched->prepare(action);
   }
   [[nodiscard]] bool stand_at(std::uint32_t stop) const {
-    return stop < by_stop_.size() && !by_stop_[stop].empty();
+    return stop < by_point_.size() && !by_point_[stop].empty();
   }
   std::optional<Hit> hit_at_line(SteppedGroup& group, std::uint32_t item);
   std::optional<Hit> hit_by(const Action& action, const Effects& effects);
@@ -63,7 +63,7 @@ class Breakpoints {
   void refresh();
   std::optional<Hit> hit_if_wanted(Entry& entry, SteppedGroup& group, std::uint32_t item, std::uint32_t stop);
 
-  const Stage& stage_;
+  const Environments& environments_;
   std::map<int, Entry> entries_;
   int last_id_ = 0;
   bool have_read_memory_ = false;
@@ -72,7 +72,7 @@ class Breakpoints {
   std::optional<std::size_t> launch_;
   std::vector<Entry*> on_lines_;
   std::vector<Entry*> watchpoints_;
-  std::vector<std::vector<Entry*>> by_stop_;
+  std::vector<std::vector<Entry*>> by_point_;
 };
 
 }  // namespace kernscope::core::emulator::debug

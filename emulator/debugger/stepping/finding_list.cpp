@@ -40,18 +40,18 @@ bool FindingList::is_awaited(const Finding& finding) const {
 
 std::vector<Finding> FindingList::awaited() const {
   std::vector<Finding> findings;
-  // After an edit the survey describes another run.
+  // After an edit the look-ahead run describes another run.
   if (timeline_.progress().is_edited) return findings;
-  std::ranges::copy_if(timeline_.survey().findings, std::back_inserter(findings),
+  std::ranges::copy_if(timeline_.lookahead().findings, std::back_inserter(findings),
                        [&](const Finding& finding) { return is_awaited(finding); });
   return findings;
 }
 
-std::size_t FindingList::meet(Finding finding, Time when) {
+std::size_t FindingList::synchronise(Finding finding, Time when) {
   Entry entry{std::move(finding), when.run, std::nullopt, when};
-  const Survey& survey = timeline_.survey();
-  if (const auto* sides = survey.races.of(entry.finding)) entry.sides = *sides;
-  for (const Finding& whole : survey.findings) {
+  const Lookahead& lookahead = timeline_.lookahead();
+  if (const auto* sides = lookahead.races.of(entry.finding)) entry.sides = *sides;
+  for (const Finding& whole : lookahead.findings) {
     if (!is_repeat(whole, entry.finding) || timeline_.progress().is_edited) continue;
     entry.finding.count = whole.count;
     entry.finding.work_items = whole.work_items;

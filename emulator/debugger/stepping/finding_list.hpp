@@ -27,11 +27,11 @@ class FindingList {
   [[nodiscard]] const std::vector<Entry>& all() const { return entries_; }
   [[nodiscard]] bool is_reported(const Finding& finding) const;
   [[nodiscard]] bool is_awaited(const Finding& finding) const;
-  /// Those of the present run's survey.
+  /// Those of the present run's look-ahead run.
   [[nodiscard]] std::vector<Finding> awaited() const;
 
   /// Returns its index.
-  std::size_t meet(Finding finding, Time when);
+  std::size_t synchronise(Finding finding, Time when);
   void await_those_after(Time time);
 
  private:

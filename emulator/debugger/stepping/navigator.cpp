@@ -39,9 +39,9 @@ Stop Navigator::undoing_failure(const std::function<Stop()>& motion) {
 
 void Navigator::mark_shown(bool whole_group) {
   if (!focus_) return;
-  const SteppedGroup& group = stage_.group_of(focus_);
+  const SteppedGroup& group = environments_.group_of(focus_);
   for (std::uint32_t item = 0; item < group.size(); ++item) {
-    if (item == focus_->item || (whole_group && group.stop_of(item) == group.stop_of(focus_->item)))
+    if (item == focus_->item || (whole_group && group.point_of(item) == group.point_of(focus_->item)))
       shown_.add(timeline_.now().run, group, item);
   }
 }
@@ -67,9 +67,9 @@ Stop Navigator::stop_for(const Hit& hit) {
 Stop Navigator::report_failed_launch() {
   Stop stop{Reason::Finding};
   focus_.reset();
-  for (const Finding& finding : timeline_.survey().findings) {
+  for (const Finding& finding : timeline_.lookahead().findings) {
     if (finding.kind != FindingKind::Hang && finding.kind != FindingKind::Limit) continue;
-    stop.findings.push_back(findings_.meet(finding, timeline_.now()));
+    stop.findings.push_back(findings_.synchronise(finding, timeline_.now()));
     if (finding.work_item) stand_at({timeline_.now(), timeline_.launch().item_at(*finding.work_item)});
   }
   return stop;
@@ -109,7 +109,7 @@ Stop Navigator::enter_next_item(Breakpoints* breakpoints) {
 }
 
 Stop Navigator::step_forwards(const Move& move, WorkItem who) {
-  const SteppedGroup& group = stage_.group_of(who);
+  const SteppedGroup& group = environments_.group_of(who);
   bool all_are_over = group.is_over(who.item);
   for (std::uint32_t item = 0; move.whole_group && item < group.size(); ++item)
     all_are_over &= group.is_over(item);
@@ -145,23 +145,24 @@ Stop Navigator::forwards(const Move& move) {
 
 Stop Navigator::step_backwards(const Move& move) {
   const Position start = position();
-  Quarry quarry{.first_of_interest = [](GroupRange groups) { return groups.end - 1; }};
-  quarry.before = [](const Action& action) -> std::optional<std::uint32_t> {
+  Query query{.first_of_interest = [](GroupRange groups) { return groups.end - 1; }};
+  query.before = [](const Action& action) -> std::optional<std::uint32_t> {
     if (action.kind != Action::Kind::Run) return std::nullopt;
     return item_if(action.group->arrival_of(action.items.front()) != Arrival::WithinLine,
                    action.items.front());
   };
   if (focus_) {
-    quarry = Quarry::in_group(focus_->group);
-    quarry.before = [whole_group = move.whole_group, item = focus_->item,
-                     goal = StepGoal(move, stage_.group_of(focus_), focus_->item)](const Action& action) {
+    query = Query::in_group(focus_->group);
+    query.before = [whole_group = move.whole_group, item = focus_->item,
+                    goal =
+                        StepGoal(move, environments_.group_of(focus_), focus_->item)](const Action& action) {
       if (action.kind != Action::Kind::Run) return std::optional<std::uint32_t>();
       const bool runs = whole_group ? action.starts_round && std::ranges::binary_search(action.items, item)
                                     : action.items.front() == item;
       return item_if(runs && goal.accepts(*action.group, item), item);
     };
   }
-  const Found found = find_last(timeline_, quarry);
+  const Found found = find_last(timeline_, query);
   stand_at(found.position.value_or(start));
   if (found.position) return {};
   return {found.ending == Ending::Interrupted ? Reason::Interrupted : Reason::NoEarlierStep};
@@ -175,21 +176,21 @@ Stop Navigator::continue_backwards() {
     latest = std::move(hit);
     return latest->who.item;
   };
-  const Quarry quarry{
+  const Query query{
       .first_of_interest = [&](GroupRange groups) { return breakpoints_.first_of_interest(groups); },
       .wants_touches = [&] { return breakpoints_.wants_touches(); },
       .before =
           [&](const Action& action) {
             breakpoints_.prepare(action);
             const bool may_hit = action.kind == Action::Kind::Run &&
-                                 breakpoints_.stand_at(action.group->stop_of(action.items.front()));
+                                 breakpoints_.stand_at(action.group->point_of(action.items.front()));
             return keep(may_hit ? breakpoints_.hit_at_line(*action.group, action.items.front())
                                 : std::nullopt);
           },
       .after = [&](const Action& action,
                    const Effects& effects) { return keep(breakpoints_.hit_by(action, effects)); }};
   const bool has_any = std::ranges::any_of(breakpoints_.all(), &Breakpoint::is_enabled);
-  const Found found = has_any ? find_last(timeline_, quarry) : Found{};
+  const Found found = has_any ? find_last(timeline_, query) : Found{};
   if (!found.position || !latest) {
     const bool is_interrupted = found.ending == Ending::Interrupted;
     stand_at(is_interrupted ? start : Position{});
@@ -237,9 +238,9 @@ Stop Navigator::go_to(RunId run) {
   return {};
 }
 
-Stop Navigator::seek(const Quarry& quarry, RunId run, const std::string& complaint) {
+Stop Navigator::seek(const Query& query, RunId run, const std::string& complaint) {
   const Position start = position();
-  const Found found = find_first(timeline_, quarry, run);
+  const Found found = find_first(timeline_, query, run);
   if (!found.position && found.ending != Ending::Interrupted) throw InputError(complaint);
   stand_at(found.position.value_or(start));
   return {found.position ? Reason::Arrived : Reason::Interrupted};
@@ -251,10 +252,10 @@ Stop Navigator::go_to(WorkItem who) {
     return {};
   }
   if (timeline_.is_over() || timeline_.progress().has_started(who.group)) {
-    Quarry quarry = Quarry::in_group(who.group);
-    quarry.before = [&](const Action&) { return std::optional(who.item); };
+    Query query = Query::in_group(who.group);
+    query.before = [&](const Action&) { return std::optional(who.item); };
     const RunId run = timeline_.is_over() ? timeline_.run_before(timeline_.now().run) : timeline_.now().run;
-    Stop stop = seek(quarry, run, "that group never starts");
+    Stop stop = seek(query, run, "that group never starts");
     stop.has_gone_back = stop.reason == Reason::Arrived;
     return stop;
   }
@@ -265,14 +266,14 @@ Stop Navigator::go_to(WorkItem who) {
 }
 
 Stop Navigator::go_to(const Write& write) {
-  Quarry quarry = Quarry::in_group(write.who.group);
-  quarry.before = [&](const Action& action) {
+  Query query = Query::in_group(write.who.group);
+  query.before = [&](const Action& action) {
     const std::uint32_t item = write.who.item;
     const bool acts =
         action.kind == Action::Kind::Run ? action.items.front() == item && !write.by_group : write.by_group;
     return item_if(acts && action.group->steps_of(item) == write.step, item);
   };
-  return seek(quarry, write.run,
+  return seek(query, write.run,
               "the run has changed, and no longer makes that write; ask for the history again");
 }
 
@@ -288,16 +289,16 @@ Stop Navigator::go_to(const FindingList::Entry& entry, bool other_side) {
   const RaceSide* side = entry.sides ? &entry.sides->at(other_side ? 1 : 0) : nullptr;
   if (side != nullptr) who = side->who;
   if (!who) throw InputError("that finding concerns a whole launch, so there is no access to go to");
-  Quarry quarry = Quarry::in_group(who->group);
-  quarry.wants_touches = [&] { return side != nullptr; };
-  quarry.after = [&](const Action& action, const Effects& effects) -> std::optional<std::uint32_t> {
+  Query query = Query::in_group(who->group);
+  query.wants_touches = [&] { return side != nullptr; };
+  query.after = [&](const Action& action, const Effects& effects) -> std::optional<std::uint32_t> {
     if (side != nullptr) return item_if(shows(*side, action, effects), side->who.item);
     for (const Finding& seen : effects.findings) {
       if (is_repeat(seen, finding)) return culprit(seen, action, launch).value_or(*who).item;
     }
     return std::nullopt;
   };
-  return seek(quarry, entry.run,
+  return seek(query, entry.run,
               "that access does not happen in the order in which the debugger runs the work-items");
 }
 

@@ -8,10 +8,10 @@ namespace kernscope::core::emulator::debug {
 /// Moves the timeline and the focus, as Debugger's calls of the same names say.
 class Navigator {
  public:
-  Navigator(const Stage& stage, Breakpoints& breakpoints, FindingList& findings,
+  Navigator(const Environments& environments, Breakpoints& breakpoints, FindingList& findings,
             std::function<void(std::string_view)> print)
-      : stage_(stage),
-        timeline_(stage.timeline),
+      : environments_(environments),
+        timeline_(environments.timeline),
         breakpoints_(breakpoints),
         findings_(findings),
         print_(std::move(print)) {}
@@ -51,9 +51,9 @@ class Navigator {
   Stop step_backwards(const Move& move);
   Stop continue_backwards();
   /// Throws InputError with that complaint if it is not found.
-  Stop seek(const Quarry& quarry, RunId run, const std::string& complaint);
+  Stop seek(const Query& query, RunId run, const std::string& complaint);
 
-  const Stage& stage_;
+  const Environments& environments_;
   Timeline& timeline_;
   Breakpoints& breakpoints_;
   FindingList& findings_;

@@ -7,7 +7,7 @@ StepGoal::StepGoal(Move move, const SteppedGroup& group, std::uint32_t item)
       group_(group),
       item_(item),
       steps_(group.steps_of(item)),
-      stop_(group.stop_of(item)) {
+      stop_(group.point_of(item)) {
   const std::vector<StackFrame> frames = group.frames_of(item);
   if (move_.frame >= frames.size()) return;
   depth_ = frames.size() - move_.frame;
@@ -28,7 +28,7 @@ bool StepGoal::accepts(const SteppedGroup& group, std::uint32_t item) const {
 }
 
 bool StepGoal::has_moved() const {
-  return group_.steps_of(item_) != steps_ || group_.stop_of(item_) != stop_;
+  return group_.steps_of(item_) != steps_ || group_.point_of(item_) != stop_;
 }
 
 bool StepGoal::is_reached_by_group(const Action& action) {
@@ -46,7 +46,7 @@ bool StepGoal::is_reached_by_group(const Action& action) {
     return false;
   const std::uint32_t first = action.items.front();
   if (!has_ended)
-    return has_moved() && group_.stop_of(first) == group_.stop_of(item_) && accepts(group_, item_);
+    return has_moved() && group_.point_of(first) == group_.point_of(item_) && accepts(group_, item_);
   if (!accepts(group_, first)) return false;
   item_ = first;
   return true;

@@ -20,40 +20,41 @@ ArrayType type_of(const DebugType& variable, std::uint64_t bytes, bool& is_typed
   return {{}, shape};
 }
 
-std::optional<LocalArray> array_behind(const Scene& scene, std::uint32_t index,
+std::optional<LocalArray> array_behind(const Environment& environment, std::uint32_t index,
                                        std::set<std::uint64_t>& seen) {
-  const SourceVariable& variable = scene.view.engine.source().variables[index];
+  const SourceVariable& variable = environment.view.engine.source().variables[index];
   if ((variable.type->kind != Kind::Array && variable.type->kind != Kind::Pointer) ||
       variable.type->element->size == 0)
     return std::nullopt;
   TypeTable types;
-  const Datum start = decayed(types, variable_term(scene.view.engine, index)).value(scene.view, 0);
-  const Object* object = start.is_written() ? scene.view.object_at(start.bits) : nullptr;
+  const Datum start =
+      decayed(types, variable_term(environment.view.engine, index)).value(environment.view, 0);
+  const Object* object = start.is_written() ? environment.view.object_at(start.bits) : nullptr;
   if (object == nullptr || object->space != Space::Local ||
-      scene.view.widened(start.bits) != object->address || object->size < variable.type->element->size ||
-      !seen.insert(object->address).second)
+      environment.view.widened(start.bits) != object->address ||
+      object->size < variable.type->element->size || !seen.insert(object->address).second)
     return std::nullopt;
   LocalArray array{variable.name};
   array.contents.array.type = type_of(*variable.type, object->size, array.is_typed);
   array.contents.array.data.resize(array.contents.array.type.bytes());
   array.contents.written.resize(array.contents.array.data.size());
-  scene.view.read({object->address}, array.contents.array.data, array.contents.written.data());
+  environment.view.read({object->address}, array.contents.array.data, array.contents.written.data());
   return array;
 }
 
 }  // namespace
 
-std::vector<LocalArray> find_local_arrays(const Stage& stage, WorkItem who) {
+std::vector<LocalArray> find_local_arrays(const Environments& environments, WorkItem who) {
   std::vector<LocalArray> arrays;
   std::set<std::uint64_t> seen;
   // From the kernel inwards, so that an array keeps its name during a call.
-  for (std::size_t frame = stage.group_of(who).frames_of(who.item).size(); frame-- > 0;) {
-    const Scene scene = stage.at({frame, who});
-    std::vector<std::uint32_t> variables = scene.view.engine.source().scopes[kFileScope].variables;
-    for (const std::uint32_t local : scene.names.locals()) variables.push_back(local);
+  for (std::size_t frame = environments.group_of(who).frames_of(who.item).size(); frame-- > 0;) {
+    const Environment environment = environments.at({frame, who});
+    std::vector<std::uint32_t> variables = environment.view.engine.source().scopes[kFileScope].variables;
+    for (const std::uint32_t local : environment.names.locals()) variables.push_back(local);
     for (const std::uint32_t index : variables) {
       try {
-        if (std::optional<LocalArray> array = array_behind(scene, index, seen))
+        if (std::optional<LocalArray> array = array_behind(environment, index, seen))
           arrays.emplace_back(*std::move(array)).frame = frame;
       } catch (const InputError&) {
         continue;  // It has no storage.

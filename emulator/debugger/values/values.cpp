@@ -23,28 +23,28 @@ void fill(Value& value, const Expression& expression, const Viewpoint& view, For
 }
 
 /// One that cannot be read does not spoil the list that it is in.
-Value listed_value(const Scene& scene, Value value, const std::function<Expression()>& find) {
+Value listed_value(const Environment& environment, Value value, const std::function<Expression()>& find) {
   try {
-    fill(value, find(), scene.view, Format::Natural);
+    fill(value, find(), environment.view, Format::Natural);
   } catch (const InputError& error) {
     value.text = bracketed(error);
   }
   return value;
 }
 
-Value listed_value(const Scene& scene, const std::string& name, const std::string& expression) {
-  return listed_value(scene, {name, expression}, [&] { return scene.parse(expression); });
+Value listed_value(const Environment& environment, const std::string& name, const std::string& expression) {
+  return listed_value(environment, {name, expression}, [&] { return environment.parse(expression); });
 }
 
-Value variable_value(const Scene& scene, std::uint32_t index) {
-  const SourceVariable& variable = scene.view.engine.source().variables[index];
+Value variable_value(const Environment& environment, std::uint32_t index) {
+  const SourceVariable& variable = environment.view.engine.source().variables[index];
   const Value blank{.name = variable.name,
                     .expression = variable.name,
                     .type = variable.type->name,
                     .is_argument = variable.is_argument,
                     .is_register = variable.is_register};
-  return listed_value(scene, blank,
-                      [&] { return Expression{nullptr, variable_term(scene.view.engine, index)}; });
+  return listed_value(environment, blank,
+                      [&] { return Expression{nullptr, variable_term(environment.view.engine, index)}; });
 }
 
 Bytes known_bytes(const Datum& datum, Scalar scalar) {
@@ -85,52 +85,54 @@ Value value_of(const std::string& text, const Expression& expression, const View
   return value;
 }
 
-std::vector<Value> locals_in(const Scene& scene) {
+std::vector<Value> locals_in(const Environment& environment) {
   std::vector<Value> values;
-  for (const std::uint32_t index : scene.names.locals()) values.push_back(variable_value(scene, index));
+  for (const std::uint32_t index : environment.names.locals())
+    values.push_back(variable_value(environment, index));
   return values;
 }
 
-std::vector<Value> globals_in(const Scene& scene, bool with_buffers) {
+std::vector<Value> globals_in(const Environment& environment, bool with_buffers) {
   std::vector<Value> values;
-  for (const std::uint32_t index : scene.view.engine.source().scopes[kFileScope].variables)
-    values.push_back(variable_value(scene, index));
-  for (const auto& [description, handle] : scene.names.buffers) {
+  for (const std::uint32_t index : environment.view.engine.source().scopes[kFileScope].variables)
+    values.push_back(variable_value(environment, index));
+  for (const auto& [description, handle] : environment.names.buffers) {
     if (with_buffers && std::ranges::count(values, description.name, &Value::name) == 0)
-      values.push_back(listed_value(scene, description.name, buffer_expression(description.name)));
+      values.push_back(listed_value(environment, description.name, buffer_expression(description.name)));
   }
   return values;
 }
 
-std::vector<Value> children_of(const Scene& scene, const std::string& expression, std::uint64_t first,
-                               std::uint64_t count) {
-  const Expression parent = scene.parse(expression);
+std::vector<Value> children_of(const Environment& environment, const std::string& expression,
+                               std::uint64_t first, std::uint64_t count) {
+  const Expression parent = environment.parse(expression);
   const DebugType& type = *parent.term.type;
-  const std::uint64_t total = count_children(parent, scene.view);
+  const std::uint64_t total = count_children(parent, environment.view);
   const std::vector<DebugType::Field> fields =
       type.kind == Kind::Record ? named_fields(type) : std::vector<DebugType::Field>();
   std::vector<Value> values;
   for (std::uint64_t index = first; index < total && values.size() < count; ++index) {
     std::string suffix = fmt::format("[{}]", index);
     if (type.kind == Kind::Record) suffix = '.' + fields[index].name;
-    if (type.kind == Kind::Vector) suffix = lane_name(type, index);
-    values.push_back(
-        listed_value(scene, suffix.substr(suffix.front() == '.' ? 1 : 0), as_operand(expression) + suffix));
+    if (type.kind == Kind::Vector) suffix = component_name(type, index);
+    values.push_back(listed_value(environment, suffix.substr(suffix.front() == '.' ? 1 : 0),
+                                  as_operand(expression) + suffix));
   }
   return values;
 }
 
-std::vector<std::string> lanes_of(const Scene& scene, const std::string& expression, Format format) {
-  SteppedGroup& group = scene.view.live_group();
-  const Expression parsed = scene.parse(expression);
+std::vector<std::string> lanes_of(const Environment& environment, const std::string& expression,
+                                  Format format) {
+  SteppedGroup& group = environment.view.live_group();
+  const Expression parsed = environment.parse(expression);
   const std::uint32_t depth =
-      scene.view.level != 0 ? scene.view.level - 1 : group.recursion_of(scene.view.item);
+      environment.view.level != 0 ? environment.view.level - 1 : group.recursion_of(environment.view.item);
   std::vector<std::string> texts(group.size());
   for (std::uint32_t item = 0; item < group.size(); ++item) {
     try {
       if (group.recursion_of(item) < depth) throw InputError("not in this call");
       texts[item] = value_text(
-          parsed, {scene.view.engine, &group, item, group.recursion_of(item) == depth ? 0 : depth + 1},
+          parsed, {environment.view.engine, &group, item, group.recursion_of(item) == depth ? 0 : depth + 1},
           format);
     } catch (const InputError& error) {
       texts[item] = bracketed(error);
@@ -139,10 +141,10 @@ std::vector<std::string> lanes_of(const Scene& scene, const std::string& express
   return texts;
 }
 
-Edit plan_assignment(const Scene& scene, const std::string& target, const std::string& value) {
-  const Viewpoint& view = scene.view;
-  const Expression left = scene.parse(target);
-  const Expression right = scene.parse(value);
+Edit plan_assignment(const Environment& environment, const std::string& target, const std::string& value) {
+  const Viewpoint& view = environment.view;
+  const Expression left = environment.parse(target);
+  const Expression right = environment.parse(value);
   const Term& term = left.term;
   if (!term.place)
     throw InputError(fmt::format("'{}' is not a variable or an element, so it cannot be set", target));

@@ -1,18 +1,19 @@
 #pragma once
 
-#include "emulator/debugger/values/scene.hpp"
+#include "emulator/debugger/values/environment.hpp"
 
 // Reads and changes values, as Debugger's calls of the same names say.
 namespace kernscope::core::emulator::debug {
 
 Value value_of(const std::string& text, const Expression& expression, const Viewpoint& view, Format format);
-std::vector<Value> locals_in(const Scene& scene);
-std::vector<Value> globals_in(const Scene& scene, bool with_buffers);
-std::vector<Value> children_of(const Scene& scene, const std::string& expression, std::uint64_t first,
-                               std::uint64_t count);
-std::vector<std::string> lanes_of(const Scene& scene, const std::string& expression, Format format);
+std::vector<Value> locals_in(const Environment& environment);
+std::vector<Value> globals_in(const Environment& environment, bool with_buffers);
+std::vector<Value> children_of(const Environment& environment, const std::string& expression,
+                               std::uint64_t first, std::uint64_t count);
+std::vector<std::string> lanes_of(const Environment& environment, const std::string& expression,
+                                  Format format);
 
 /// What it takes to give the target that value. Throws InputError if it cannot be done.
-Edit plan_assignment(const Scene& scene, const std::string& target, const std::string& value);
+Edit plan_assignment(const Environment& environment, const std::string& target, const std::string& value);
 
 }  // namespace kernscope::core::emulator::debug

@@ -15,8 +15,8 @@ Place start_of(const Term& term, const Viewpoint& view) {
   if (!term.place) throw InputError("that is a computed value; name a variable or an element");
   if (term.bit_field != nullptr) throw InputError("a bit-field cannot be followed alone; name its struct");
   const Place start = term.place(view, 0);
-  for (unsigned lane = 1; lane < term.lanes(); ++lane) {
-    if (term.place(view, lane).address != start.address + lane * term.lane_type().size)
+  for (unsigned component = 1; component < term.components(); ++component) {
+    if (term.place(view, component).address != start.address + component * term.component_type().size)
       throw InputError("those components do not lie side by side; name one, or the whole vector");
   }
   return start;
@@ -24,17 +24,21 @@ Place start_of(const Term& term, const Viewpoint& view) {
 
 }  // namespace
 
-Watched::Watched(const Stage& stage, const std::string& text, const Context& context, Trigger trigger)
-    : timeline_(stage.timeline), text_(text), trigger_(trigger), run_(stage.timeline.now().run) {
-  const Scene scene = stage.at(context);
-  expression_ = scene.parse(text);
-  place_ = start_of(expression_.term, scene.view);
+Watched::Watched(const Environments& environments, const std::string& text, const Context& context,
+                 Trigger trigger)
+    : timeline_(environments.timeline),
+      text_(text),
+      trigger_(trigger),
+      run_(environments.timeline.now().run) {
+  const Environment environment = environments.at(context);
+  expression_ = environment.parse(text);
+  place_ = start_of(expression_.term, environment.view);
   const DebugType*& type = expression_.term.type;
   if (type->kind == Kind::Array && type->count == 0)
-    type = &expression_.types->array_of(*type->element, count_children(expression_, scene.view));
-  scene.view.check_range(place_, type->size);
+    type = &expression_.types->array_of(*type->element, count_children(expression_, environment.view));
+  environment.view.check_range(place_, type->size);
   if (place_.is_in_memory()) {
-    const Object& object = *scene.view.object_at(place_.address);
+    const Object& object = *environment.view.object_at(place_.address);
     if (object.buffer != nullptr) return;
     is_private_ = object.space == Space::Private;
   } else if (trigger != Trigger::Write) {
@@ -42,16 +46,17 @@ Watched::Watched(const Stage& stage, const std::string& text, const Context& con
         fmt::format("'{}' is kept in a register, where only changes can be seen; use 'watch'", text));
   }
   owner_ = context.who;
-  recursion_ = scene.view.level != 0 ? scene.view.level - 1 : scene.view.group->recursion_of(scene.view.item);
+  recursion_ = environment.view.level != 0 ? environment.view.level - 1
+                                           : environment.view.group->recursion_of(environment.view.item);
 }
 
 std::uint64_t Watched::first_of_interest(GroupRange groups) const {
   if (owner_) return run_ == timeline_.now().run ? groups.first_of(owner_->group) : groups.end;
   const Buffer* buffer = timeline_.engine().memory.find(place_.address);
   if (buffer == nullptr || buffer->is_on_heap) return groups.first;
-  const Survey& survey = timeline_.survey();
-  const auto usage = survey.usage.find(buffer->object.address);
-  if (usage == survey.usage.end()) return groups.end;
+  const Lookahead& lookahead = timeline_.lookahead();
+  const auto usage = lookahead.usage.find(buffer->object.address);
+  if (usage == lookahead.usage.end()) return groups.end;
   if (usage->second.read && trigger_ != Trigger::Write) return groups.first;
   if (!usage->second.written || trigger_ == Trigger::Read) return groups.end;
   return timeline_.first_writer(groups, place_.address, expression_.term.type->size);
@@ -93,7 +98,7 @@ std::optional<Contact> Watched::contact_in(const Action& action, const Effects& 
     if (now == variable_before_ || now == Bytes(now.size())) return std::nullopt;
     const auto offset =
         static_cast<std::uint64_t>(std::ranges::mismatch(now, variable_before_).in1 - now.begin());
-    const SourceFrames& frames = layout.stepping->frames[action.group->last_stop_of(owner.item)];
+    const SourceFrames& frames = layout.stepping->frames[action.group->last_point_of(owner.item)];
     return Contact{owner, frames.empty() ? SourceLocation{} : frames.front().where,
                    offset % (now.size() / 2)};
   }

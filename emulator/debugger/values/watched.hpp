@@ -1,6 +1,6 @@
 #pragma once
 
-#include "emulator/debugger/values/scene.hpp"
+#include "emulator/debugger/values/environment.hpp"
 
 namespace kernscope::core::emulator::debug {
 
@@ -16,7 +16,7 @@ struct Contact {
 class Watched {
  public:
   /// Throws InputError unless it names bytes that lie side by side.
-  Watched(const Stage& stage, const std::string& text, const Context& context, Trigger trigger);
+  Watched(const Environments& environments, const std::string& text, const Context& context, Trigger trigger);
 
   [[nodiscard]] bool is_in_memory() const { return place_.is_in_memory(); }
 

@@ -90,7 +90,7 @@ void report_bad_access(Group& group, const FaultyAccess& access) {
 }
 
 void report_misaligned(Group& group, const FaultyAccess& access, std::uint64_t alignment) {
-  group.launch().suspect_race();  // The screen's inline form takes accesses to be aligned.
+  group.launch().suspect_race();  // The pre-filter's inline form takes accesses to be aligned.
   if (access.size == 0 || is_forbidden(access) || !is_inside(access.offset, access.size, access.object.size))
     return;
   group.report(FindingKind::Misaligned, access.site, access.item, [&] {
@@ -137,10 +137,10 @@ void calls::out_of_scope(GroupState* state, std::uint32_t item, std::uint32_t si
   });
 }
 
-void calls::bad_lane(GroupState* state, std::uint32_t item, std::uint32_t site, std::int64_t lane,
-                     std::uint32_t lanes) {
+void calls::bad_component(GroupState* state, std::uint32_t item, std::uint32_t site, std::int64_t component,
+                          std::uint32_t components) {
   state->group->report(FindingKind::OutOfBounds, site, item, [&] {
-    return Description{fmt::format("uses component {} of a vector, which has {}", lane, lanes)};
+    return Description{fmt::format("uses component {} of a vector, which has {}", component, components)};
   });
 }
 

@@ -13,51 +13,55 @@
 namespace kernscope::core::emulator {
 namespace {
 
-/// The work-items at one stop point.
-struct Crowd {
+/// The work-items at one suspension point.
+struct ItemSet {
   WorkItem first;
   std::uint64_t count = 0;
 };
 
-using Crowds = std::map<std::uint32_t, Crowd>;
+using ItemSets = std::map<std::uint32_t, ItemSet>;
 
-void count_stops(const Group& group, Crowds& crowds) {
-  for (std::uint32_t item = 0; item < group.stops().size(); ++item) {
-    Crowd& crowd = crowds[group.stops()[item]];
-    if (crowd.count++ == 0) crowd.first = {group.index(), item};
+void count_stops(const Group& group, ItemSets& item_sets) {
+  for (std::uint32_t item = 0; item < group.points().size(); ++item) {
+    ItemSet& item_set = item_sets[group.points()[item]];
+    if (item_set.count++ == 0) item_set.first = {group.index(), item};
   }
 }
 
-std::string_view call_at(const StopPoint& stop) {
-  if (stop.is_barrier()) return "barrier";
-  if (stop.is_for_sub_group) return "sub-group function";
-  if (stop.kind == StopKind::Meeting) return "warp operation";
-  if (stop.collective == Collective::Copy) return "asynchronous copy";
-  return stop.collective == Collective::Wait ? "wait" : "work-group function";
+std::string_view call_at(const Suspension& suspension) {
+  if (suspension.is_barrier()) return "barrier";
+  if (suspension.is_for_sub_group) return "sub-group function";
+  if (suspension.kind == StopKind::WarpOp) return "warp operation";
+  if (suspension.collective == GroupOp::Copy) return "asynchronous copy";
+  return suspension.collective == GroupOp::Wait ? "wait" : "work-group function";
 }
 
-/// Appends where a crowd stands and, since one line may be reached by several calls, how it got there.
-void note_crowd(const LaunchState& launch, std::uint32_t point, const Crowd& crowd,
-                std::vector<Note>& notes) {
-  const StopPoint& stop = launch.layout.stops[point];
-  const std::string who = fmt::format("{}, first {}", counted(crowd.count, terms_of(launch.layout.api).item),
-                                      item_name(launch, crowd.first));
-  if (stop.kind == StopKind::Return) {
+/// Appends where a set of work-items stands and, since one line may be reached by several calls, how it got
+/// there.
+void note_item_set(const LaunchState& launch, std::uint32_t point, const ItemSet& item_set,
+                   std::vector<Note>& notes) {
+  const Suspension& suspension = launch.layout.suspensions[point];
+  const std::string who =
+      fmt::format("{}, first {}", counted(item_set.count, terms_of(launch.layout.api).item),
+                  item_name(launch, item_set.first));
+  if (suspension.kind == StopKind::Return) {
     notes.push_back({{}, "returned from the kernel: " + who});
     return;
   }
-  const Site& site = launch.layout.sites[stop.site];
-  std::string doing = stop.kind == StopKind::Trap ? "trapped here" : "in this loop";
-  if (stop.kind == StopKind::Barrier || stop.kind == StopKind::Collective || stop.kind == StopKind::Meeting)
-    doing = fmt::format("waiting at this {}", call_at(stop));
+  const Site& site = launch.layout.sites[suspension.site];
+  std::string doing = suspension.kind == StopKind::Trap ? "trapped here" : "in this loop";
+  if (suspension.kind == StopKind::Barrier || suspension.kind == StopKind::GroupOp ||
+      suspension.kind == StopKind::WarpOp)
+    doing = fmt::format("waiting at this {}", call_at(suspension));
   notes.push_back({site.where, fmt::format("{}: {}", doing, who)});
   notes.insert(notes.end(), site.calls.begin(), site.calls.end());
 }
 
-std::vector<Note> other_crowds(const LaunchState& launch, const Crowds& crowds, std::uint32_t except) {
+std::vector<Note> other_item_sets(const LaunchState& launch, const ItemSets& item_sets,
+                                  std::uint32_t except) {
   std::vector<Note> notes;
-  for (const auto& [point, crowd] : crowds) {
-    if (point != except) note_crowd(launch, point, crowd, notes);
+  for (const auto& [point, item_set] : item_sets) {
+    if (point != except) note_item_set(launch, point, item_set, notes);
   }
   return notes;
 }
@@ -69,25 +73,26 @@ std::string what_traps(TrapCause cause) {
   return "traps, or reaches code marked unreachable";
 }
 
-/// The thread count that the first thread at a counted barrier gave it; 0 for any other stop.
-std::uint32_t threads_awaited(const Group& group, const StopPoint& stop, std::uint32_t item) {
-  return stop.kind == StopKind::Meeting ? group.warp(item / kWarpSize).words.input(0)[item % kWarpSize] : 0;
+/// The thread count that the first thread at a counted barrier gave it; 0 for any other suspension point.
+std::uint32_t threads_awaited(const Group& group, const Suspension& suspension, std::uint32_t item) {
+  return suspension.kind == StopKind::WarpOp ? group.warp(item / kWarpSize).words.input(0)[item % kWarpSize]
+                                             : 0;
 }
 
 std::string_view cause_of_hang(const LaunchState& launch, bool deadlocked) {
   if (deadlocked) return "deadlock";
-  return launch.control.stop == StopReason::Interrupt ? "interrupted" : "the time limit was reached";
+  return launch.control.cancel == CancelReason::Interrupt ? "interrupted" : "the time limit was reached";
 }
 
 }  // namespace
 
 void report_traps(Group& group) {
-  for (std::uint32_t item = 0; item < group.stops().size(); ++item) {
-    const StopPoint& stop = group.launch().layout.stops[group.stops()[item]];
-    const auto cause = static_cast<TrapCause>(stop.form);
-    if (stop.kind != StopKind::Trap || cause == TrapCause::Reported) continue;
-    group.report(cause == TrapCause::BadCall ? FindingKind::InvalidPointer : FindingKind::Trap, stop.site,
-                 item, [&] {
+  for (std::uint32_t item = 0; item < group.points().size(); ++item) {
+    const Suspension& suspension = group.launch().layout.suspensions[group.points()[item]];
+    const auto cause = static_cast<TrapCause>(suspension.form);
+    if (suspension.kind != StopKind::Trap || cause == TrapCause::Reported) continue;
+    group.report(cause == TrapCause::BadCall ? FindingKind::InvalidPointer : FindingKind::Trap,
+                 suspension.site, item, [&] {
                    return Description{fmt::format("{}; its {} is abandoned", what_traps(cause),
                                                   terms_of(group.launch().layout.api).group)};
                  });
@@ -96,39 +101,40 @@ void report_traps(Group& group) {
 
 void report_divergence(Group& group) {
   const LaunchState& launch = group.launch();
-  // The first stop in source order is the one that the others went past.
+  // The first suspension point in source order is the one that the others went past.
   std::uint32_t point = UINT32_MAX;
-  for (const std::uint32_t stop : group.stops()) {
-    if (stop != kReturnPoint && launch.layout.stops[stop].kind != StopKind::Spin)
-      point = std::min(point, stop);
+  for (const std::uint32_t other : group.points()) {
+    if (other != kReturnPoint && launch.layout.suspensions[other].kind != StopKind::Spin)
+      point = std::min(point, other);
   }
-  const StopPoint& stop = launch.layout.stops[point];
+  const Suspension& suspension = launch.layout.suspensions[point];
   const auto describe = [&] {
-    Crowds crowds;
-    count_stops(group, crowds);
-    const Crowd& crowd = crowds[point];
+    ItemSets item_sets;
+    count_stops(group, item_sets);
+    const ItemSet& item_set = item_sets[point];
     const Terms terms = terms_of(launch.layout.api);
-    const std::uint32_t awaited = threads_awaited(group, stop, crowd.first.item);
+    const std::uint32_t awaited = threads_awaited(group, suspension, item_set.first.item);
     return Description{
         .message = awaited != 0
                        ? fmt::format("this barrier waits for {} threads, but that many never arrive; {} here",
-                                     awaited, counted(crowd.count, "thread"))
-                       : fmt::format("only {} of the {}'s {} {}s {} this {}; all must, or none", crowd.count,
-                                     terms.group, launch.group_size, terms.item,
-                                     crowd.count == 1 ? "reaches" : "reach", call_at(stop)),
-        .notes = other_crowds(launch, crowds, point)};
+                                     awaited, counted(item_set.count, "thread"))
+                       : fmt::format("only {} of the {}'s {} {}s {} this {}; all must, or none",
+                                     item_set.count, terms.group, launch.group_size, terms.item,
+                                     item_set.count == 1 ? "reaches" : "reach", call_at(suspension)),
+        .notes = other_item_sets(launch, item_sets, point)};
   };
-  const FindingKind kind = stop.is_barrier() ? FindingKind::BarrierDivergence : FindingKind::CollectiveMisuse;
-  for (std::uint32_t item = 0; item < group.stops().size(); ++item) {
-    if (group.stops()[item] == point) group.report(kind, stop.site, item, describe);
+  const FindingKind kind =
+      suspension.is_barrier() ? FindingKind::BarrierDivergence : FindingKind::CollectiveMisuse;
+  for (std::uint32_t item = 0; item < group.points().size(); ++item) {
+    if (group.points()[item] == point) group.report(kind, suspension.site, item, describe);
   }
 }
 
 Finding describe_hang(const LaunchState& launch, std::vector<const Group*> unfinished, std::uint64_t finished,
                       bool deadlocked) {
   std::ranges::sort(unfinished, {}, &Group::index);
-  Crowds crowds;
-  for (const Group* group : unfinished) count_stops(*group, crowds);
+  ItemSets item_sets;
+  for (const Group* group : unfinished) count_stops(*group, item_sets);
   const std::uint64_t total = volume(launch.num_groups);
   const Note progress{{},
                       fmt::format("of {}, {} had finished and {} had not started",
@@ -136,10 +142,11 @@ Finding describe_hang(const LaunchState& launch, std::vector<const Group*> unfin
                                   total - finished - unfinished.size())};
   const std::string_view cause = cause_of_hang(launch, deadlocked);
 
-  // The lowest work-item in a loop is the one that would not end: later ones only started after the stop.
-  const Crowds::value_type* stuck = nullptr;
-  for (const auto& entry : crowds) {
-    const StopKind kind = launch.layout.stops[entry.first].kind;
+  // The lowest work-item in a loop is the one that would not end: later ones only started after the
+  // cancellation.
+  const ItemSets::value_type* stuck = nullptr;
+  for (const auto& entry : item_sets) {
+    const StopKind kind = launch.layout.suspensions[entry.first].kind;
     const bool loops = kind == StopKind::Spin || kind == StopKind::Cancelled;
     if (loops && (stuck == nullptr || entry.second.first < stuck->second.first)) stuck = &entry;
   }
@@ -150,16 +157,16 @@ Finding describe_hang(const LaunchState& launch, std::vector<const Group*> unfin
             .kernel = launch.kernel_name,
             .related = {progress}};
   }
-  const auto& [point, crowd] = *stuck;
+  const auto& [point, item_set] = *stuck;
   Description description{
-      .message =
-          fmt::format("{}: {} in this loop{}", cause, counted(crowd.count, terms_of(launch.layout.api).item),
-                      deadlocked ? ", and nothing that is running can end it" : ""),
-      .notes = other_crowds(launch, crowds, point)};
+      .message = fmt::format("{}: {} in this loop{}", cause,
+                             counted(item_set.count, terms_of(launch.layout.api).item),
+                             deadlocked ? ", and nothing that is running can end it" : ""),
+      .notes = other_item_sets(launch, item_sets, point)};
   description.notes.push_back(progress);
-  Finding finding = make_finding(launch, FindingKind::Hang, launch.layout.stops[point].site, crowd.first,
-                                 std::move(description));
-  finding.count = finding.work_items = crowd.count;
+  Finding finding = make_finding(launch, FindingKind::Hang, launch.layout.suspensions[point].site,
+                                 item_set.first, std::move(description));
+  finding.count = finding.work_items = item_set.count;
   return finding;
 }
 

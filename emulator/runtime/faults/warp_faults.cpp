@@ -19,26 +19,26 @@ std::string lanes_text(std::uint32_t mask) {
   return fmt::format("{} {}", std::has_single_bit(mask) ? "lane" : "lanes", fmt::join(runs, ", "));
 }
 
-const StopPoint& stop_of(const Group& group, const Warp& warp, std::uint32_t lane) {
-  return group.launch().layout.stops[warp.stops[lane]];
+const Suspension& suspension_of(const Group& group, const Warp& warp, std::uint32_t lane) {
+  return group.launch().layout.suspensions[warp.points[lane]];
 }
 
 Description describe_unmet_mask(const Group& group, const Warp& warp, std::uint32_t lane) {
   const KernelLayout& layout = group.launch().layout;
   const auto masks = warp.words.row(kMaskRow);
-  const std::uint32_t came = lanes_with(warp.stops, warp.stops[lane]) & lanes_with(masks, masks[lane]);
+  const std::uint32_t came = lanes_with(warp.points, warp.points[lane]) & lanes_with(masks, masks[lane]);
   const std::uint32_t missing = masks[lane] & warp.live_lanes() & ~came;
   Description description{
       fmt::format("the mask {:#010x} names {}, which will never make this call with that mask", masks[lane],
                   lanes_text(missing))};
-  warp.for_each_crowd(missing, [&](std::uint32_t point, std::uint32_t crowd) {
-    const StopPoint& stop = layout.stops[point];
-    const bool has_mask = stop.kind == StopKind::Meeting && !is_barrier(stop.meeting);
-    const Site& site = layout.sites[stop.site];
+  warp.for_each_converged(missing, [&](std::uint32_t point, std::uint32_t converged) {
+    const Suspension& suspension = layout.suspensions[point];
+    const bool has_mask = suspension.kind == StopKind::WarpOp && !is_barrier(suspension.op);
+    const Site& site = layout.sites[suspension.site];
     description.notes.push_back(
         {site.where, has_mask ? fmt::format("waiting here with the mask {:#010x}: {}",
-                                            masks[std::countr_zero(crowd)], lanes_text(crowd))
-                              : "waiting at this barrier: " + lanes_text(crowd)});
+                                            masks[std::countr_zero(converged)], lanes_text(converged))
+                              : "waiting at this barrier: " + lanes_text(converged)});
     description.notes.insert(description.notes.end(), site.calls.begin(), site.calls.end());
   });
   return description;
@@ -58,17 +58,18 @@ std::string describe_absent_lane(const LaunchState& launch, const AbsentLane& re
 
 void report_callers_outside_mask(Group& group, const Warp& warp, std::uint32_t callers, std::uint32_t mask) {
   for_each_lane(callers, [&](std::uint32_t lane) {
-    group.report(FindingKind::CollectiveMisuse, stop_of(group, warp, lane).site, warp.first_item + lane, [&] {
-      return Description{fmt::format(
-          "the mask {:#010x} leaves out {}; every lane that makes this call must be in its own mask", mask,
-          lanes_text(callers))};
-    });
+    group.report(
+        FindingKind::CollectiveMisuse, suspension_of(group, warp, lane).site, warp.first_item + lane, [&] {
+          return Description{fmt::format(
+              "the mask {:#010x} leaves out {}; every lane that makes this call must be in its own mask",
+              mask, lanes_text(callers))};
+        });
   });
 }
 
-void report_partial_warp(Group& group, const Warp& warp, const StopPoint& stop, std::uint32_t lanes) {
+void report_partial_warp(Group& group, const Warp& warp, const Suspension& suspension, std::uint32_t lanes) {
   for_each_lane(lanes, [&](std::uint32_t lane) {
-    group.report(FindingKind::CollectiveMisuse, stop.site, warp.first_item + lane, [&] {
+    group.report(FindingKind::CollectiveMisuse, suspension.site, warp.first_item + lane, [&] {
       return Description{
           fmt::format("this matrix operation needs a whole warp, but has only {}", lanes_text(lanes))};
     });
@@ -80,10 +81,10 @@ bool report_unmet_masks(Group& group) {
   for (std::uint32_t index = 0; index < group.warp_count(); ++index) {
     const Warp warp = group.warp(index);
     for_each_lane(warp.live_lanes(), [&](std::uint32_t lane) {
-      const StopPoint& stop = stop_of(group, warp, lane);
-      if (stop.kind != StopKind::Meeting || is_barrier(stop.meeting)) return;
+      const Suspension& suspension = suspension_of(group, warp, lane);
+      if (suspension.kind != StopKind::WarpOp || is_barrier(suspension.op)) return;
       found = true;
-      group.report(FindingKind::CollectiveMisuse, stop.site, warp.first_item + lane,
+      group.report(FindingKind::CollectiveMisuse, suspension.site, warp.first_item + lane,
                    [&] { return describe_unmet_mask(group, warp, lane); });
     });
   }

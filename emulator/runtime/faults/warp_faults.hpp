@@ -20,7 +20,7 @@ std::string describe_absent_lane(const LaunchState& launch, const AbsentLane& re
 void report_callers_outside_mask(Group& group, const Warp& warp, std::uint32_t callers, std::uint32_t mask);
 
 /// Only `lanes` execute an instruction that needs all 32.
-void report_partial_warp(Group& group, const Warp& warp, const StopPoint& stop, std::uint32_t lanes);
+void report_partial_warp(Group& group, const Warp& warp, const Suspension& suspension, std::uint32_t lanes);
 
 /// For a block that cannot move: reports lanes that wait for others of their mask. Returns whether any do.
 bool report_unmet_masks(Group& group);

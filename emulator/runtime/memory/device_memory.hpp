@@ -14,13 +14,13 @@
 
 namespace kernscope::core::emulator {
 
-/// What the race screen keeps for a buffer.
-struct ScreenState {
+/// What the race pre-filter keeps for a buffer.
+struct PrefilterState {
   Pages cells;
-  Pages guest_cells;
+  Pages foreign_cells;
   Pages owners;
-  Pages visits;    ///< For each block, the stamp of the last launch in which it had a guest.
-  Pages old_data;  ///< For each block that the launch has touched, what it held before.
+  Pages visits;    ///< For each chunk, the stamp of the last launch in which it had a foreign access.
+  Pages old_data;  ///< For each chunk that the launch has touched, what it held before.
   Pages old_bits;
   std::uint64_t last_visit = 0;
   std::uint64_t generation = 0;
@@ -35,7 +35,7 @@ struct Buffer {
   Definedness definedness;
   Object object;
   std::byte* defined_bits = nullptr;  ///< `object.defined`, as a pointer.
-  ScreenState screen;
+  PrefilterState prefilter;
   bool is_on_heap = false;
   std::uint64_t widest_store = 0;  ///< In bytes, of all that kernels may have made here.
   std::optional<WriteTrace> trace;

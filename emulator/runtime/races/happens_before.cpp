@@ -114,31 +114,29 @@ void HappensBefore::gather_fences(LiveGroup& group) const {
 
 void HappensBefore::arrive(std::uint64_t group, std::uint64_t time, std::uint32_t channel,
                            std::span<const std::uint32_t> items) {
-  Channel& meeting = live(group).channels[channel];
-  meeting.times.resize(group_size_);
+  Channel& op = live(group).channels[channel];
+  op.times.resize(group_size_);
   ItemTimes previous;
   for (const std::uint32_t index : items) {
     const Item& item = item_of({group, time, index});
-    if (item.heard && item.heard != std::exchange(previous, item.heard)) raise_to(meeting.times, *item.heard);
-    meeting.times[index] = time;
-    meeting.known = merged(meeting.known, item.known);
-    if (item.fenced_for_group) meeting.fenced_for_group.push_back(item.fenced_for_group);
-    if (item.fenced_for_device) meeting.fenced_for_device.push_back(item.fenced_for_device);
+    if (item.heard && item.heard != std::exchange(previous, item.heard)) raise_to(op.times, *item.heard);
+    op.times[index] = time;
+    op.known = merged(op.known, item.known);
+    if (item.fenced_for_group) op.fenced_for_group.push_back(item.fenced_for_group);
+    if (item.fenced_for_device) op.fenced_for_device.push_back(item.fenced_for_device);
   }
 }
 
-// Those that depart have arrived, so the meeting has all that they knew.
+// Those that depart have arrived, so the warp collective has all that they knew.
 void HappensBefore::depart(std::uint64_t group, std::uint32_t channel, std::span<const std::uint32_t> items) {
-  Channel meeting = std::exchange(live(group).channels[channel], {});
-  const auto heard = std::make_shared<std::vector<std::uint64_t>>(std::move(meeting.times));
-  const SnapshotPointer for_group =
-      meeting.fenced_for_group.empty() ? nullptr : gathered(meeting.fenced_for_group);
-  const SnapshotPointer for_device =
-      meeting.fenced_for_device.empty() ? nullptr : gathered(meeting.fenced_for_device);
+  Channel op = std::exchange(live(group).channels[channel], {});
+  const auto heard = std::make_shared<std::vector<std::uint64_t>>(std::move(op.times));
+  const SnapshotPointer for_group = op.fenced_for_group.empty() ? nullptr : gathered(op.fenced_for_group);
+  const SnapshotPointer for_device = op.fenced_for_device.empty() ? nullptr : gathered(op.fenced_for_device);
   for (const std::uint32_t index : items) {
     Item& item = item_of({group, 0, index});
     item.heard = heard;
-    item.known = meeting.known;
+    item.known = op.known;
     item.fenced_for_group = for_group;
     item.fenced_for_device = for_device;
   }

@@ -42,7 +42,8 @@ class Scheduler {
         max_live_(max_live_groups(launch)),
         threads_(static_cast<unsigned>(std::min<std::uint64_t>(
             {launch.detector != nullptr || launch.layout.uses_heap ? 1 : pool.size(), total_, max_live_}))) {
-    const bool may_spin = std::ranges::count(launch.layout.stops, StopKind::Spin, &StopPoint::kind) != 0;
+    const bool may_spin =
+        std::ranges::count(launch.layout.suspensions, StopKind::Spin, &Suspension::kind) != 0;
     // A group that is claimed but not started could be the one that another waits for.
     if (!may_spin)
       claim_size_ =
@@ -66,7 +67,7 @@ class Scheduler {
 
  private:
   [[nodiscard]] bool is_stopped() const {
-    return launch_.control.stop.load(std::memory_order_relaxed) != StopReason::None ||
+    return launch_.control.cancel.load(std::memory_order_relaxed) != CancelReason::None ||
            launch_.is_race_suspected();
   }
 

@@ -51,13 +51,13 @@ std::uint64_t checked_argument(Group& group, std::uint32_t item, std::uint32_t s
 
 /// Returns whether it was all printed.
 bool print_checked(Group& group, std::uint32_t item, std::uint32_t site, std::string_view format,
-                   std::span<const PrintOperand> operands, const std::uint64_t* lanes) {
+                   std::span<const PrintOperand> operands, const std::uint64_t* components) {
   const LaunchState& launch = group.launch();
   if (launch.printed_bytes.load(std::memory_order_relaxed) > kMaxPrintedBytes) return false;
   const auto string_at = [&](std::uint64_t address) { return checked_string(group, item, site, address); };
   std::string& text = group.output[group.index()];
   const std::size_t before = text.size();
-  const bool valid = format_print(format, {operands, lanes, string_at}, text);
+  const bool valid = format_print(format, {operands, components, string_at}, text);
   // An empty print counts too, since it costs an entry.
   const std::uint64_t total = launch.printed_bytes += std::max<std::size_t>(text.size() - before, 1);
   if (total > kMaxPrintedBytes) {
@@ -88,14 +88,14 @@ std::uint64_t calls::print_list(GroupState* state, std::uint32_t item, std::uint
   Group& group = *state->group;
   const std::string_view text = checked_string(group, item, site, format);
   const std::vector<PrintOperand> operands = operands_of_format(text);
-  std::vector<std::uint64_t> lanes;
+  std::vector<std::uint64_t> components;
   for (const PrintOperand& operand : operands) {
     const std::uint64_t size = operand.bits / 8;
     list = (list + size - 1) / size * size;
-    lanes.push_back(checked_argument(group, item, site, list, size));
+    components.push_back(checked_argument(group, item, site, list, size));
     list += size;
   }
-  print_checked(group, item, site, text, operands, lanes.data());
+  print_checked(group, item, site, text, operands, components.data());
   return operands.size();
 }
 

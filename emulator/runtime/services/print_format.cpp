@@ -13,7 +13,7 @@ constexpr std::size_t kMaxWidthDigits = 4;
 /// %[flags][width][.precision][vN][length]conversion
 struct Conversion {
   std::string host_format = "%";  ///< Up to the precision.
-  unsigned lanes = 1;
+  unsigned components = 1;
   std::string_view length;
   char letter = 0;
 };
@@ -44,19 +44,19 @@ class Formatter {
       valid &= take_number(format, conversion);
     }
     if (take(format, 'v')) {
-      conversion.lanes = 0;
+      conversion.components = 0;
       for (const char digit : take_while(format, "0123456789").substr(0, 3))
-        conversion.lanes = 10 * conversion.lanes + (digit - '0');
+        conversion.components = 10 * conversion.components + (digit - '0');
     }
     conversion.length = take_while(format, "hlz");
     if (format.empty()) return false;
     conversion.letter = format.front();
     format.remove_prefix(1);
-    const auto [operand, lanes] = next_argument();
-    if (!valid || operand == nullptr || operand->lanes != conversion.lanes) return false;
-    for (unsigned lane = 0; lane < conversion.lanes; ++lane) {
-      if (lane > 0) text_ += ',';
-      if (!print_lane(conversion, *operand, lanes[lane])) return false;
+    const auto [operand, components] = next_argument();
+    if (!valid || operand == nullptr || operand->components != conversion.components) return false;
+    for (unsigned component = 0; component < conversion.components; ++component) {
+      if (component > 0) text_ += ',';
+      if (!print_component(conversion, *operand, components[component])) return false;
     }
     return true;
   }
@@ -66,15 +66,15 @@ class Formatter {
     if (arguments_.operands.empty()) return {};
     const PrintOperand* operand = arguments_.operands.data();
     arguments_.operands = arguments_.operands.subspan(1);
-    return {operand, std::exchange(arguments_.lanes, arguments_.lanes + operand->lanes)};
+    return {operand, std::exchange(arguments_.components, arguments_.components + operand->components)};
   }
 
   bool take_number(std::string_view& format, Conversion& conversion) {
     std::string digits(take_while(format, "0123456789"));
     if (digits.empty() && take(format, '*')) {
-      const auto [operand, lanes] = next_argument();
+      const auto [operand, components] = next_argument();
       if (operand == nullptr || operand->is_float) return false;
-      digits = std::to_string(static_cast<int>(*lanes));
+      digits = std::to_string(static_cast<int>(*components));
     }
     conversion.host_format += digits;
     return digits.size() <= kMaxWidthDigits;
@@ -89,7 +89,7 @@ class Formatter {
     return std::snprintf(&text_[start], static_cast<std::size_t>(length) + 1, format.c_str(), value) >= 0;
   }
 
-  bool print_lane(const Conversion& conversion, const PrintOperand& operand, std::uint64_t value) {
+  bool print_component(const Conversion& conversion, const PrintOperand& operand, std::uint64_t value) {
     const std::string& prefix = conversion.host_format;
     const char letter = conversion.letter;
     const auto among = [&](std::string_view letters) {
@@ -102,7 +102,7 @@ class Formatter {
     unsigned bits = conversion.length.empty() || conversion.length == "hl" ? 32 : 64;
     if (conversion.length == "h") bits = 16;
     if (conversion.length == "hh") bits = 8;
-    if (conversion.length.empty() && operand.lanes > 1) bits = operand.bits;
+    if (conversion.length.empty() && operand.components > 1) bits = operand.bits;
     const unsigned unused = 64 - std::clamp(std::min(bits, operand.bits), 1U, 64U);
     if (among("di")) return append(prefix + "lld", static_cast<long long>(value << unused) >> unused);
     return among("ouxX") &&

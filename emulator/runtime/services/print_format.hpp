@@ -13,7 +13,7 @@ namespace kernscope::core::emulator {
 
 struct PrintArguments {
   std::span<const PrintOperand> operands;
-  const std::uint64_t* lanes = nullptr;  ///< Integers sign-extended, floats as doubles.
+  const std::uint64_t* components = nullptr;  ///< Integers sign-extended, floats as doubles.
   std::function<std::string_view(std::uint64_t address)> string_at;
 };
 

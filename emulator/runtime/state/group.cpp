@@ -6,7 +6,7 @@
 #include "emulator/runtime/faults/sync_faults.hpp"
 #include "emulator/runtime/faults/warp_faults.hpp"
 #include "emulator/runtime/races/race_detector.hpp"
-#include "emulator/runtime/races/race_screen.hpp"
+#include "emulator/runtime/races/race_prefilter.hpp"
 #include "emulator/runtime/state/permutation.hpp"
 #include "emulator/runtime/sync/sub_groups.hpp"
 
@@ -25,18 +25,18 @@ struct Parts {
   explicit Parts(const LaunchState& launch) {
     const KernelLayout& layout = launch.layout;
     const std::uint64_t items = launch.group_size;
-    const bool meets = std::ranges::count(layout.stops, StopKind::Collective, &StopPoint::kind) != 0;
-    stops = aligned_size(launch.local_bytes);
+    const bool meets = std::ranges::count(layout.suspensions, StopKind::GroupOp, &Suspension::kind) != 0;
+    points = aligned_size(launch.local_bytes);
     const std::uint64_t row_bytes = row_length(items) * sizeof(std::uint32_t);
-    clock = stops + aligned_size(row_bytes);
+    clock = points + aligned_size(row_bytes);
     words = clock + kObjectAlignment;
-    operands = words + aligned_size(layout.meeting_rows * row_bytes);
+    operands = words + aligned_size(layout.warp_rows * row_bytes);
     saved = operands + (meets ? aligned_size(items * kCollectiveOperands * sizeof(std::uint64_t)) : 0);
     frames = saved + layout.saved_bytes;
     end = frames + std::max(layout.frame_bytes, layout.frame_stride * items);
   }
 
-  std::uint64_t stops, clock, words, operands, saved, frames, end;
+  std::uint64_t points, clock, words, operands, saved, frames, end;
 };
 
 }  // namespace
@@ -47,7 +47,7 @@ Group::Group(const LaunchState& launch, std::size_t number)
       launch_(launch),
       number_(number),
       memory_(footprint(launch)),
-      local_cells_(launch.screen != nullptr
+      local_cells_(launch.prefilter != nullptr
                        ? (launch.local_bytes >> launch.layout.local_granule_shift) * sizeof(std::uint64_t)
                        : 0) {
   const Parts parts(launch);
@@ -57,19 +57,19 @@ Group::Group(const LaunchState& launch, std::size_t number)
             .shared_bytes = launch.shared_bytes,
             .objects = launch.objects.data(),
             .arguments = launch.arguments.data(),
-            .stop = &launch.control.stop,
+            .cancel = &launch.control.cancel,
             .local = memory_.data(),
             .frames = memory_.data() + parts.frames,
             .frame_stride = launch.layout.frame_stride,
             .saved = memory_.data() + parts.saved,
-            .stops = reinterpret_cast<std::uint32_t*>(memory_.data() + parts.stops),
+            .points = reinterpret_cast<std::uint32_t*>(memory_.data() + parts.points),
             .operands = reinterpret_cast<std::uint64_t*>(memory_.data() + parts.operands),
-            .meeting_words = reinterpret_cast<std::uint32_t*>(memory_.data() + parts.words),
+            .warp_words = reinterpret_cast<std::uint32_t*>(memory_.data() + parts.words),
             .group = this,
             .local_cells = local_cells_.as<std::uint64_t>()};
   clock_ = reinterpret_cast<std::uint64_t*>(memory_.data() + parts.clock);
-  std::fill(state_.stops + launch.group_size, state_.stops + row_length(launch.group_size), kReturnPoint);
-  if (launch.screen != nullptr) state_.launch_stamp = launch.screen->launch_stamp();
+  std::fill(state_.points + launch.group_size, state_.points + row_length(launch.group_size), kReturnPoint);
+  if (launch.prefilter != nullptr) state_.launch_stamp = launch.prefilter->launch_stamp();
   state_.owner = state_.launch_stamp + 1 + number;
 }
 
@@ -78,7 +78,7 @@ std::uint64_t Group::footprint(const LaunchState& launch) { return Parts(launch)
 void Group::start(std::uint64_t index) {
   index_ = index;
   state_.group_id = unflatten(index, launch_.num_groups);
-  common_stop_ = kStartPoint;
+  common_point_ = kStartPoint;
   running_ = true;
   barriers_passed_ = 0;
   collectives_.reset();
@@ -87,7 +87,7 @@ void Group::start(std::uint64_t index) {
   *clock_ = 0;
   origins.reset();
   state_.local_stamp += 1 << kEpochShift;
-  if (launch_.screen != nullptr) state_.global_stamp = launch_.screen->first_stamp(index);
+  if (launch_.prefilter != nullptr) state_.global_stamp = launch_.prefilter->first_stamp(index);
   if (launch_.detector != nullptr) launch_.detector->start_group(*this);
   // Local memory starts as never-written zeros, whichever group had it before.
   if (launch_.local_bytes != 0)
@@ -112,36 +112,36 @@ std::byte* Group::defined_bits(const Object& object, std::uint32_t item) const {
 std::uint64_t Group::read_clock() { return *clock_ += kTicksPerReading; }
 
 unsigned Group::kinds_present() const {
-  if (is_together()) return bit_of(kind_of(common_stop_));
+  if (is_together()) return bit_of(kind_of(common_point_));
   unsigned kinds = 0;
   for (std::uint32_t index = 0; index < warp_count(); ++index) {
-    warp(index).for_each_crowd(kWholeWarp,
-                               [&](std::uint32_t stop, std::uint32_t) { kinds |= bit_of(kind_of(stop)); });
+    warp(index).for_each_converged(
+        kWholeWarp, [&](std::uint32_t point, std::uint32_t) { kinds |= bit_of(kind_of(point)); });
   }
   return kinds;
 }
 
-void Group::pass_barrier(std::uint32_t stop, std::uint32_t flags, Scope scope) {
+void Group::pass_barrier(std::uint32_t point, std::uint32_t flags, Scope scope) {
   ++barriers_passed_;
   if ((flags & kFenceLocal) != 0) state_.local_stamp += 1 << kEpochShift;
-  if ((flags & kFenceGlobal) != 0 && launch_.screen != nullptr)
-    state_.global_stamp = launch_.screen->next_stamp(state_.global_stamp);
+  if ((flags & kFenceGlobal) != 0 && launch_.prefilter != nullptr)
+    state_.global_stamp = launch_.prefilter->next_stamp(state_.global_stamp);
   if (launch_.detector != nullptr)
-    launch_.detector->barrier(*this, launch_.layout.stops[stop].site, flags, scope);
+    launch_.detector->barrier(*this, launch_.layout.suspensions[point].site, flags, scope);
   collectives_.pass_barrier(*this);
   copies.stay_in_flight(*this);
 }
 
 std::uint32_t Group::enter(Region region, std::uint32_t first_row, std::uint32_t end_row,
                            std::uint32_t first_x, std::uint32_t end_x) {
-  const std::uint32_t stop = region(&state_, first_row, end_row, first_x, end_x);
+  const std::uint32_t point = region(&state_, first_row, end_row, first_x, end_x);
   if (failure) std::rethrow_exception(std::exchange(failure, nullptr));
-  return stop;
+  return point;
 }
 
-void Group::run_row(std::uint32_t stop, std::uint32_t row, std::uint32_t first_x, std::uint32_t end_x) {
-  const RegionCode& code = launch_.kernel.regions[stop];
-  const std::uint32_t lanes = launch_.layout.stops[stop].lanes;
+void Group::run_row(std::uint32_t point, std::uint32_t row, std::uint32_t first_x, std::uint32_t end_x) {
+  const RegionCode& code = launch_.kernel.regions[point];
+  const std::uint32_t lanes = launch_.layout.suspensions[point].lanes;
   const std::uint32_t wide_from = lanes == 1 ? end_x : std::min((first_x + lanes - 1) & -lanes, end_x);
   const std::uint32_t wide_until = std::max(end_x & -lanes, wide_from);
   if (first_x < wide_from) enter(code.scalar, row, row + 1, first_x, wide_from);
@@ -149,60 +149,60 @@ void Group::run_row(std::uint32_t stop, std::uint32_t row, std::uint32_t first_x
   if (wide_until < end_x) enter(code.scalar, row, row + 1, wide_until, end_x);
 }
 
-void Group::resume(std::uint32_t first_item, std::uint32_t end_item, std::uint32_t stop) {
+void Group::resume(std::uint32_t first_item, std::uint32_t end_item, std::uint32_t point) {
   const auto width = static_cast<std::uint32_t>(launch_.local_size[0]);
   std::uint32_t row = first_item / width;
   for (std::uint32_t item = first_item; item < end_item; item = ++row * width)
-    run_row(stop, row, item - row * width, std::min(end_item - row * width, width));
+    run_row(point, row, item - row * width, std::min(end_item - row * width, width));
 }
 
-void Group::resume_lanes(std::uint32_t first_item, std::uint32_t lanes, std::uint32_t stop) {
+void Group::resume_lanes(std::uint32_t first_item, std::uint32_t lanes, std::uint32_t point) {
   if (launch_.seed) {
-    const Shuffle order(split_mix(split_mix(*launch_.seed, index_), stop), kWarpSize);
+    const Shuffle order(split_mix(split_mix(*launch_.seed, index_), point), kWarpSize);
     for (std::uint32_t turn = 0; turn < kWarpSize; ++turn) {
       const std::uint32_t lane = order[turn];
-      if ((lanes >> lane & 1) != 0) resume(first_item + lane, first_item + lane + 1, stop);
+      if ((lanes >> lane & 1) != 0) resume(first_item + lane, first_item + lane + 1, point);
     }
     return;
   }
   for (std::uint64_t rest = lanes; rest != 0;) {
     const int first = std::countr_zero(rest);
     const int end = first + std::countr_one(rest >> first);
-    resume(first_item + first, first_item + end, stop);
+    resume(first_item + first, first_item + end, point);
     rest = rest >> end << end;
   }
 }
 
-void Group::find_common_stop() {
+void Group::find_common_point() {
   const bool together =
-      std::memcmp(state_.stops, state_.stops + 1, stops().size_bytes() - sizeof(std::uint32_t)) == 0;
-  common_stop_ = together ? stops().front() : kMixedStops;
+      std::memcmp(state_.points, state_.points + 1, points().size_bytes() - sizeof(std::uint32_t)) == 0;
+  common_point_ = together ? points().front() : kMixedPoints;
 }
 
 void Group::resume_all() {
   const Size3& size = launch_.local_size;
-  const std::uint32_t lanes = launch_.layout.stops[common_stop_].lanes;
+  const std::uint32_t lanes = launch_.layout.suspensions[common_point_].lanes;
   if (launch_.seed) {
-    const Shuffle order(split_mix(split_mix(*launch_.seed, index_), common_stop_), launch_.group_size);
+    const Shuffle order(split_mix(split_mix(*launch_.seed, index_), common_point_), launch_.group_size);
     for (std::uint32_t turn = 0; turn < launch_.group_size; ++turn) {
       const std::uint32_t item = order[turn];
-      resume(item, item + 1, common_stop_);
+      resume(item, item + 1, common_point_);
     }
   } else if ((size[0] & (lanes - 1)) != 0) {
-    resume(0, launch_.group_size, common_stop_);
+    resume(0, launch_.group_size, common_point_);
   } else {
-    const RegionCode& code = launch_.kernel.regions[common_stop_];
-    common_stop_ = enter(lanes > 1 ? code.wide : code.scalar, 0, size[1] * size[2], 0, size[0]);
+    const RegionCode& code = launch_.kernel.regions[common_point_];
+    common_point_ = enter(lanes > 1 ? code.wide : code.scalar, 0, size[1] * size[2], 0, size[0]);
     return;
   }
-  find_common_stop();
+  find_common_point();
 }
 
 void Group::resume_spinners() {
   for (std::uint32_t item = 0; item < launch_.group_size; ++item) {
-    if (kind_of(state_.stops[item]) == StopKind::Spin) resume(item, item + 1, state_.stops[item]);
+    if (kind_of(state_.points[item]) == StopKind::Spin) resume(item, item + 1, state_.points[item]);
   }
-  find_common_stop();
+  find_common_point();
 }
 
 Group::Turn Group::finish() {
@@ -212,21 +212,22 @@ Group::Turn Group::finish() {
 }
 
 BlockScheduler::Progress Group::advance() {
-  const bool may_meet = !is_together() || kind_of(common_stop_) == StopKind::Meeting;
-  if (may_meet && launch_.layout.api == Api::Cuda) return block_.advance(*this);
-  if ((!is_together() || launch_.layout.stops[common_stop_].is_for_sub_group) && advance_sub_groups(*this))
+  const bool may_synchronise = !is_together() || kind_of(common_point_) == StopKind::WarpOp;
+  if (may_synchronise && launch_.layout.api == Api::Cuda) return block_.advance(*this);
+  if ((!is_together() || launch_.layout.suspensions[common_point_].is_for_sub_group) &&
+      advance_sub_groups(*this))
     return BlockScheduler::Progress::Moved;
-  if (!is_together() || kind_of(common_stop_) == StopKind::Spin) return BlockScheduler::Progress::Stuck;
-  if (kind_of(common_stop_) == StopKind::Barrier)
-    pass_barrier(common_stop_, state_.barrier_flags, static_cast<Scope>(state_.barrier_scope));
-  if (kind_of(common_stop_) == StopKind::Collective)
-    collectives_.perform(*this, launch_.layout.stops[common_stop_]);
+  if (!is_together() || kind_of(common_point_) == StopKind::Spin) return BlockScheduler::Progress::Stuck;
+  if (kind_of(common_point_) == StopKind::Barrier)
+    pass_barrier(common_point_, state_.barrier_flags, static_cast<Scope>(state_.barrier_scope));
+  if (kind_of(common_point_) == StopKind::GroupOp)
+    collectives_.perform(*this, launch_.layout.suspensions[common_point_]);
   resume_all();
   return BlockScheduler::Progress::Moved;
 }
 
 Group::Turn Group::take_turn() {
-  if (common_stop_ == kReturnPoint) {
+  if (common_point_ == kReturnPoint) {
     collectives_.check_all_awaited(*this);
     return finish();
   }

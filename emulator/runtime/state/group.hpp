@@ -11,7 +11,7 @@
 #include "emulator/runtime/state/fault_log.hpp"
 #include "emulator/runtime/state/launch_state.hpp"
 #include "emulator/runtime/sync/block_scheduler.hpp"
-#include "emulator/runtime/sync/collectives.hpp"
+#include "emulator/runtime/sync/group_collectives.hpp"
 #include "emulator/runtime/sync/thread_copies.hpp"
 
 namespace kernscope::core::emulator {
@@ -40,7 +40,8 @@ class alignas(kObjectAlignment) Group {
 
   void start(std::uint64_t index);
   Status run();
-  /// One round of `run`: ends the group, or takes it past its barrier or meetings. Spinners are left alone.
+  /// One round of `run`: ends the group, or takes it past its barrier or warp collectives. Spinners are left
+  /// alone.
   Turn take_turn();
 
   [[nodiscard]] const LaunchState& launch() const { return launch_; }
@@ -50,7 +51,7 @@ class alignas(kObjectAlignment) Group {
   [[nodiscard]] std::uint64_t index() const { return index_; }
   [[nodiscard]] bool is_running() const { return running_; }
   [[nodiscard]] std::uint64_t barriers_passed() const { return barriers_passed_; }
-  [[nodiscard]] std::span<const std::uint32_t> stops() const { return {state_.stops, launch_.group_size}; }
+  [[nodiscard]] std::span<const std::uint32_t> points() const { return {state_.points, launch_.group_size}; }
   [[nodiscard]] std::span<std::uint64_t, kCollectiveOperands> operands(std::uint32_t item) const {
     return std::span<std::uint64_t, kCollectiveOperands>(state_.operands + item * kCollectiveOperands,
                                                          kCollectiveOperands);
@@ -59,9 +60,9 @@ class alignas(kObjectAlignment) Group {
   [[nodiscard]] Warp warp(std::uint32_t index) const {
     const std::uint32_t first = index * kWarpSize;
     return {first,
-            std::span<const std::uint32_t, kWarpSize>(state_.stops + first, kWarpSize),
-            {state_.meeting_words + first, row_length(launch_.group_size),
-             launch_.layout.meetings_track_definedness}};
+            std::span<const std::uint32_t, kWarpSize>(state_.points + first, kWarpSize),
+            {state_.warp_words + first, row_length(launch_.group_size),
+             launch_.layout.warp_words_track_definedness}};
   }
   /// Where the object's first byte is for this work-item. The object is not on the stack.
   [[nodiscard]] std::byte* host_address(const Object& object, std::uint32_t item) const;
@@ -70,16 +71,16 @@ class alignas(kObjectAlignment) Group {
   /// Everything that decides what the group does next, apart from global memory.
   [[nodiscard]] std::span<const std::byte> own_memory() const { return memory_.bytes(); }
 
-  /// Whether all work-items stand at the same stop.
-  [[nodiscard]] bool is_together() const { return common_stop_ != kMixedStops; }
+  /// Whether all work-items stand at the same suspension point.
+  [[nodiscard]] bool is_together() const { return common_point_ != kMixedPoints; }
   /// They do.
   void resume_all();
-  void resume(std::uint32_t first_item, std::uint32_t end_item, std::uint32_t stop);
-  /// `lanes` count from `first_item`, and stand at `stop`. `find_common_stop` must follow.
-  void resume_lanes(std::uint32_t first_item, std::uint32_t lanes, std::uint32_t stop);
-  void find_common_stop();
+  void resume(std::uint32_t first_item, std::uint32_t end_item, std::uint32_t point);
+  /// `lanes` count from `first_item`, and stand at `point`. `find_common_point` must follow.
+  void resume_lanes(std::uint32_t first_item, std::uint32_t lanes, std::uint32_t point);
+  void find_common_point();
   /// Tells the race checks of a barrier of the whole group.
-  void pass_barrier(std::uint32_t stop, std::uint32_t flags, Scope scope);
+  void pass_barrier(std::uint32_t point, std::uint32_t flags, Scope scope);
   /// Ticks at each reading, so that runs repeat exactly.
   std::uint64_t read_clock();
 
@@ -97,15 +98,15 @@ class alignas(kObjectAlignment) Group {
   std::exception_ptr failure;  ///< Of a call from generated code. It is thrown once that code returns.
 
  private:
-  [[nodiscard]] StopKind kind_of(std::uint32_t stop) const { return launch_.layout.stops[stop].kind; }
+  [[nodiscard]] StopKind kind_of(std::uint32_t point) const { return launch_.layout.suspensions[point].kind; }
   /// A bit for each StopKind at which some work-item stands.
   [[nodiscard]] unsigned kinds_present() const;
-  /// Takes a group that stands at barriers, collectives or meetings a step further.
+  /// Takes a group that stands at barriers, collectives or warp collectives a step further.
   BlockScheduler::Progress advance();
   std::uint32_t enter(Region region, std::uint32_t first_row, std::uint32_t end_row, std::uint32_t first_x,
                       std::uint32_t end_x);
   /// Whole vectors go in lanes, and the work-items on either side of them one by one.
-  void run_row(std::uint32_t stop, std::uint32_t row, std::uint32_t first_x, std::uint32_t end_x);
+  void run_row(std::uint32_t point, std::uint32_t row, std::uint32_t first_x, std::uint32_t end_x);
   void resume_spinners();
   Turn finish();
 
@@ -114,12 +115,12 @@ class alignas(kObjectAlignment) Group {
   Pages memory_;
   Pages local_cells_;
   GroupState state_;
-  Collectives collectives_;
+  GroupCollectives collectives_;
   BlockScheduler block_;
   std::uint64_t* clock_ = nullptr;  ///< In `memory_`, since it decides what the group does.
   std::uint64_t index_ = 0;
   std::uint64_t barriers_passed_ = 0;
-  std::uint32_t common_stop_ = kStartPoint;
+  std::uint32_t common_point_ = kStartPoint;
   bool running_ = false;
 };
 

@@ -14,7 +14,7 @@ namespace kernscope::core::emulator {
 
 class DeviceHeap;
 class RaceDetector;
-class RaceScreen;
+class RacePrefilter;
 class RaceSides;
 
 /// Groups by their index in the launch.
@@ -41,9 +41,9 @@ struct LaunchState {
   /// The object that a device address belongs to; object 0 if there is none.
   [[nodiscard]] const Object& find_object(std::uint64_t address) const;
 
-  /// Ends a screened launch early, so that it can be run again with the exact detector.
+  /// Ends a pre-filtered launch early, so that it can be run again with the exact detector.
   void suspect_race() const {
-    if (screen != nullptr) race_suspected.store(true, std::memory_order_relaxed);
+    if (prefilter != nullptr) race_suspected.store(true, std::memory_order_relaxed);
   }
   [[nodiscard]] bool is_race_suspected() const { return race_suspected.load(std::memory_order_relaxed); }
 
@@ -67,7 +67,7 @@ struct LaunchState {
   std::optional<std::uint64_t> seed;
   bool is_strict = false;
   DeviceHeap* heap = nullptr;
-  const RaceScreen* screen = nullptr;
+  const RacePrefilter* prefilter = nullptr;
   RaceDetector* detector = nullptr;  ///< With one, groups run on one thread.
   RaceSides* race_sides = nullptr;
   mutable std::atomic<bool> race_suspected = false;

@@ -28,19 +28,19 @@ inline std::uint32_t lanes_with(std::span<const std::uint32_t, kWarpSize> lanes,
 /// A view of 32 threads of a block. Those beyond the block's end stand as if they had returned.
 struct Warp {
   std::uint32_t first_item;
-  std::span<const std::uint32_t, kWarpSize> stops;
+  std::span<const std::uint32_t, kWarpSize> points;
   WarpWords words;
 
-  [[nodiscard]] std::uint32_t live_lanes() const { return ~lanes_with(stops, kReturnPoint); }
+  [[nodiscard]] std::uint32_t live_lanes() const { return ~lanes_with(points, kReturnPoint); }
 
-  /// Calls `visit(stop point, lanes)` for each place where some of these lanes stand.
+  /// Calls `visit(suspension point, lanes)` for each place where some of these lanes stand.
   template <class Visit>
-  void for_each_crowd(std::uint32_t lanes, const Visit& visit) const {
+  void for_each_converged(std::uint32_t lanes, const Visit& visit) const {
     while (lanes != 0) {
-      const std::uint32_t stop = stops[std::countr_zero(lanes)];
-      const std::uint32_t crowd = lanes_with(stops, stop) & lanes;
-      visit(stop, crowd);
-      lanes &= ~crowd;
+      const std::uint32_t point = points[std::countr_zero(lanes)];
+      const std::uint32_t converged = lanes_with(points, point) & lanes;
+      visit(point, converged);
+      lanes &= ~converged;
     }
   }
 };

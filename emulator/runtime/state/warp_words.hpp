@@ -2,11 +2,11 @@
 
 #include <span>
 
-#include "emulator/abi/meeting.hpp"
+#include "emulator/abi/warp_ops.hpp"
 
 namespace kernscope::core::emulator {
 
-/// One warp's part of the rows that meeting.hpp describes.
+/// One warp's part of the rows that warp collective.hpp describes.
 class WarpWords {
  public:
   using Lanes = std::span<std::uint32_t, kWarpSize>;
@@ -20,7 +20,7 @@ class WarpWords {
   [[nodiscard]] Lanes input(std::uint32_t word) const { return row(input_row(word)); }
   [[nodiscard]] Lanes output(std::uint32_t word) const { return row(output_row(word)); }
 
-  /// If so, a meeting sets the never-written bits of each output; if not, those rows mean nothing.
+  /// If so, a warp collective sets the never-written bits of each output; if not, those rows mean nothing.
   [[nodiscard]] bool tracks_definedness() const { return tracks_definedness_; }
   [[nodiscard]] Lanes unwritten_input(std::uint32_t word) const {
     return row(unwritten_row(input_row(word)));

@@ -20,42 +20,43 @@ struct Request {
   bool operator==(const Request&) const = default;
 };
 
-std::optional<Request> request_of(const StopPoint& stop, const Warp& warp, std::uint32_t lane) {
-  if (stop.kind == StopKind::Barrier) return Request{};
-  if (stop.kind != StopKind::Meeting || !is_barrier(stop.meeting)) return std::nullopt;
+std::optional<Request> request_of(const Suspension& suspension, const Warp& warp, std::uint32_t lane) {
+  if (suspension.kind == StopKind::Barrier) return Request{};
+  if (suspension.kind != StopKind::WarpOp || !is_barrier(suspension.op)) return std::nullopt;
   return Request{warp.words.row(kMaskRow)[lane], warp.words.input(0)[lane],
-                 stop.meeting != Meeting::BarrierArrive};
+                 suspension.op != WarpOp::BarrierArrive};
 }
 
 /// Nothing until all the warp's threads that have not exited ask the same.
 std::optional<Request> common_request(const Group& group, const Warp& warp) {
   std::optional<Request> common;
   bool agreed = true;
-  warp.for_each_crowd(warp.live_lanes(), [&](std::uint32_t point, std::uint32_t crowd) {
-    const StopPoint& stop = group.launch().layout.stops[point];
-    for_each_lane(stop.kind == StopKind::Meeting ? crowd : crowd & -crowd, [&](std::uint32_t lane) {
-      const auto request = request_of(stop, warp, lane);
-      agreed &= request && request == common.value_or(*request);
-      common = request;
-    });
+  warp.for_each_converged(warp.live_lanes(), [&](std::uint32_t point, std::uint32_t converged) {
+    const Suspension& suspension = group.launch().layout.suspensions[point];
+    for_each_lane(suspension.kind == StopKind::WarpOp ? converged : converged & -converged,
+                  [&](std::uint32_t lane) {
+                    const auto request = request_of(suspension, warp, lane);
+                    agreed &= request && request == common.value_or(*request);
+                    common = request;
+                  });
   });
   return agreed ? common : std::nullopt;
 }
 
-/// Calls `visit(warp, lane, stop)` for each thread of these warps that has not exited.
+/// Calls `visit(warp, lane, suspension)` for each thread of these warps that has not exited.
 template <class Visit>
 void for_each_thread(const Group& group, std::uint32_t warps, const Visit& visit) {
   for_each_lane(warps, [&](std::uint32_t index) {
     const Warp warp = group.warp(index);
     for_each_lane(warp.live_lanes(), [&](std::uint32_t lane) {
-      visit(warp, lane, group.launch().layout.stops[warp.stops[lane]]);
+      visit(warp, lane, group.launch().layout.suspensions[warp.points[lane]]);
     });
   });
 }
 
 std::vector<std::uint32_t> items_of(const Group& group, std::uint32_t warps) {
   std::vector<std::uint32_t> items;
-  for_each_thread(group, warps, [&](const Warp& warp, std::uint32_t lane, const StopPoint&) {
+  for_each_thread(group, warps, [&](const Warp& warp, std::uint32_t lane, const Suspension&) {
     items.push_back(warp.first_item + lane);
   });
   return items;
@@ -74,9 +75,10 @@ bool is_divided(const Group& group, std::uint32_t warps) {
   bool divided = false;
   for_each_lane(warps, [&](std::uint32_t index) {
     const Warp warp = group.warp(index);
-    warp.for_each_crowd(warp.live_lanes(), [&](std::uint32_t point, std::uint32_t crowd) {
-      const StopPoint& stop = group.launch().layout.stops[point];
-      if (stop.form == 0 || request_of(stop, warp, std::countr_zero(crowd)) != Request{}) return;
+    warp.for_each_converged(warp.live_lanes(), [&](std::uint32_t point, std::uint32_t converged) {
+      const Suspension& suspension = group.launch().layout.suspensions[point];
+      if (suspension.form == 0 || request_of(suspension, warp, std::countr_zero(converged)) != Request{})
+        return;
       divided |= point != place.value_or(point);
       place = point;
     });
@@ -88,15 +90,15 @@ void count_votes(const Group& group, std::uint32_t warps) {
   std::uint32_t votes = 0;
   std::uint32_t voters = 0;
   OriginHandle origin = 0;
-  for_each_thread(group, warps, [&](const Warp& warp, std::uint32_t lane, const StopPoint& stop) {
-    if (stop.outputs == 0) return;
+  for_each_thread(group, warps, [&](const Warp& warp, std::uint32_t lane, const Suspension& suspension) {
+    if (suspension.outputs == 0) return;
     votes += warp.words.input(1)[lane];
     ++voters;
     if (warp.words.tracks_definedness() && warp.words.unwritten_input(1)[lane] != 0)
       origin = std::max({origin, kUnknownOrigin, warp.words.row(kInputOriginRow)[lane]});
   });
-  for_each_thread(group, warps, [&](const Warp& warp, std::uint32_t lane, const StopPoint& stop) {
-    if (stop.outputs == 0) return;
+  for_each_thread(group, warps, [&](const Warp& warp, std::uint32_t lane, const Suspension& suspension) {
+    if (suspension.outputs == 0) return;
     warp.words.output(0)[lane] = votes;
     warp.words.output(1)[lane] = voters;
     warp.words.unwritten_output(0)[lane] = origin != 0 ? UINT32_MAX : 0;
@@ -126,14 +128,14 @@ bool BlockBarriers::complete(Group& group, std::uint32_t number, std::span<std::
     report_divergence(group);
     return false;
   }
-  if (group.launch().layout.meeting_rows > output_row(1)) count_votes(group, barrier.waiting);
+  if (group.launch().layout.warp_rows > output_row(1)) count_votes(group, barrier.waiting);
   for_each_lane(barrier.waiting,
                 [&](std::uint32_t index) { released[index] = group.warp(index).live_lanes(); });
   const bool all_waited = barrier.waiting == live_warps(group) && barrier.expected == group.warp_count() &&
                           barrier.arrived == static_cast<std::uint32_t>(std::popcount(barrier.waiting));
   if (all_waited) {
     const Warp warp = group.warp(std::countr_zero(barrier.waiting));
-    group.pass_barrier(warp.stops[std::countr_zero(warp.live_lanes())], kFenceLocal | kFenceGlobal,
+    group.pass_barrier(warp.points[std::countr_zero(warp.live_lanes())], kFenceLocal | kFenceGlobal,
                        Scope::Group);
   } else if (RaceDetector* detector = group.launch().detector) {
     const std::vector<std::uint32_t> items = items_of(group, barrier.waiting);
@@ -150,8 +152,8 @@ bool BlockBarriers::arrive(Group& group, std::uint32_t index, std::span<std::uin
   Barrier& barrier = barriers_[request->number % kCount];
   const std::uint32_t warps = request->threads != 0 ? request->threads / kWarpSize : group.warp_count();
   if (const std::string fault = fault_in(*request, warps, barrier.expected); !fault.empty()) {
-    for_each_thread(group, 1U << index, [&](const Warp&, std::uint32_t lane, const StopPoint& stop) {
-      group.report(FindingKind::BarrierDivergence, stop.site, warp.first_item + lane,
+    for_each_thread(group, 1U << index, [&](const Warp&, std::uint32_t lane, const Suspension& suspension) {
+      group.report(FindingKind::BarrierDivergence, suspension.site, warp.first_item + lane,
                    [&] { return Description{fault}; });
     });
     return false;

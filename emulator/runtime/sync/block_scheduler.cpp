@@ -4,7 +4,7 @@
 
 #include "emulator/runtime/state/group.hpp"
 #include "emulator/runtime/sync/full_shuffles.hpp"
-#include "emulator/runtime/sync/warp_meetings.hpp"
+#include "emulator/runtime/sync/warp_collectives.hpp"
 
 namespace kernscope::core::emulator {
 namespace {
@@ -25,20 +25,20 @@ bool resume(Group& group, std::span<const std::uint32_t> released) {
   for (std::uint32_t index = 0; index < released.size(); ++index) {
     const Warp warp = group.warp(index);
     for (std::uint32_t lanes = released[index]; lanes != 0 && !group.launch().is_race_suspected();
-         lanes = meet_in_warp(group, warp)) {
-      warp.for_each_crowd(lanes, [&](std::uint32_t point, std::uint32_t crowd) {
-        group.resume_lanes(warp.first_item, crowd, point);
+         lanes = run_warp_collectives(group, warp)) {
+      warp.for_each_converged(lanes, [&](std::uint32_t point, std::uint32_t converged) {
+        group.resume_lanes(warp.first_item, converged, point);
       });
     }
   }
-  group.find_common_stop();
+  group.find_common_point();
   return true;
 }
 
 bool shuffle_whole_block(const Group& group) {
   if (!group.is_together() || group.launch().group_size % kWarpSize != 0) return false;
-  const StopPoint& stop = group.launch().layout.stops[group.stops().front()];
-  return stop.kind == StopKind::Meeting && stop.meeting == Meeting::Shuffle &&
+  const Suspension& suspension = group.launch().layout.suspensions[group.points().front()];
+  return suspension.kind == StopKind::WarpOp && suspension.op == WarpOp::Shuffle &&
          shuffle_full_warps(group.warp(0).words, group.warp_count());
 }
 
@@ -52,7 +52,7 @@ BlockScheduler::Progress BlockScheduler::advance(Group& group) {
   std::array<std::uint32_t, kMaxWarps> lanes{};
   const auto released = std::span(lanes).first(group.warp_count());
   for (std::uint32_t index = 0; index < released.size(); ++index)
-    released[index] = meet_in_warp(group, group.warp(index));
+    released[index] = run_warp_collectives(group, group.warp(index));
   if (resume(group, released)) return Progress::Moved;
   if (!barriers_.pass(group, released)) return Progress::Abandoned;
   return resume(group, released) ? Progress::Moved : Progress::Stuck;

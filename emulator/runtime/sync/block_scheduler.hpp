@@ -4,7 +4,7 @@
 
 namespace kernscope::core::emulator {
 
-/// Moves on a CUDA block whose threads stand at meetings, or at different places.
+/// Moves on a CUDA block whose threads stand at warp collectives, or at different places.
 class BlockScheduler {
  public:
   enum class Progress : std::uint8_t { Moved, Stuck, Abandoned };

@@ -6,7 +6,7 @@
 
 #include "emulator/runtime/faults/memory_faults.hpp"
 #include "emulator/runtime/races/race_detector.hpp"
-#include "emulator/runtime/races/race_screen.hpp"
+#include "emulator/runtime/races/race_prefilter.hpp"
 #include "emulator/runtime/services/observer.hpp"
 #include "emulator/runtime/state/group.hpp"
 #include "model/types/number.hpp"
@@ -77,15 +77,15 @@ void copy_definedness(Group& group, const CopyRequest& copy, const Bytespan& to,
 
 }  // namespace
 
-void GroupCopy::screen(Group& group, const Touch& touch) const {
+void GroupCopy::prefilter(Group& group, const Touch& touch) const {
   // Copies that share an item never overlap in time, so each precedes the next.
   if (kFirstCopyItem + slot_ >= kManyItems >> kItemShift) group.launch().suspect_race();
-  calls::screen_access(&group.state(), kFirstCopyItem + slot_, screen_kind(touch.kind), touch.bytes.object,
-                       touch.bytes.offset, touch.bytes.size);
+  calls::prefilter_access(&group.state(), kFirstCopyItem + slot_, prefilter_kind(touch.kind),
+                          touch.bytes.object, touch.bytes.offset, touch.bytes.size);
 }
 
 void GroupCopy::stay_in_flight(Group& group) const {
-  for (const Touch& touch : touches_) screen(group, touch);
+  for (const Touch& touch : touches_) prefilter(group, touch);
 }
 
 void GroupCopy::complete(Group& group) const {
@@ -102,7 +102,7 @@ void GroupCopy::copy_run(Group& group, const CopyRequest& request, const Bytespa
   const std::array<Touch, 2> both{{{from, AccessKind::Read}, {to, AccessKind::Write}}};
   const auto touches = std::span(both).last(from.object != nullptr ? 2 : 1);
   for (const Touch& touch : touches) {
-    if (group.launch().screen != nullptr) screen(group, touches_.emplace_back(touch));
+    if (group.launch().prefilter != nullptr) prefilter(group, touches_.emplace_back(touch));
   }
   if (group.observer != nullptr) group.observer->keep(to);
   std::byte* target = group.host_address(*to.object, 0) + to.offset;

@@ -41,12 +41,12 @@ class GroupCopy {
   };
 
   void copy_run(Group& group, const CopyRequest& request, const Bytespan& to, const Bytespan& from);
-  void screen(Group& group, const Touch& touch) const;
+  void prefilter(Group& group, const Touch& touch) const;
 
   std::uint32_t site_;
   std::uint32_t slot_;
   std::uint64_t number_ = 0;    ///< The exact detector's.
-  std::vector<Touch> touches_;  ///< For the screen.
+  std::vector<Touch> touches_;  ///< For the pre-filter.
 };
 
 }  // namespace kernscope::core::emulator

@@ -18,20 +18,20 @@ bool advance_sub_groups(Group& group) {
   bool moved = false;
   for (std::uint32_t index = 0; index < group.warp_count(); ++index) {
     const Warp warp = group.warp(index);
-    const std::uint32_t point = warp.stops.front();
-    const StopPoint& stop = group.launch().layout.stops[point];
+    const std::uint32_t point = warp.points.front();
+    const Suspension& suspension = group.launch().layout.suspensions[point];
     const std::uint32_t size = size_of(group, warp);
     const std::uint32_t lanes = kWholeWarp >> (kWarpSize - size);
-    if (!stop.is_for_sub_group || lanes_with(warp.stops, point) != lanes) continue;
-    if (stop.kind == StopKind::Meeting) {
-      perform_warp_operation(group, warp, stop, lanes);
+    if (!suspension.is_for_sub_group || lanes_with(warp.points, point) != lanes) continue;
+    if (suspension.kind == StopKind::WarpOp) {
+      perform_warp_operation(group, warp, suspension, lanes);
     } else {
-      exchange_values(group, stop, warp.first_item, warp.first_item + size);
+      exchange_values(group, suspension, warp.first_item, warp.first_item + size);
     }
     group.resume_lanes(warp.first_item, lanes, point);
     moved = true;
   }
-  if (moved) group.find_common_stop();
+  if (moved) group.find_common_point();
   return moved;
 }
 
@@ -39,15 +39,16 @@ bool report_split_sub_groups(Group& group) {
   bool reported = false;
   for (std::uint32_t index = 0; index < group.warp_count(); ++index) {
     const Warp warp = group.warp(index);
-    warp.for_each_crowd(kWholeWarp, [&](std::uint32_t point, std::uint32_t crowd) {
-      const StopPoint& stop = group.launch().layout.stops[point];
-      if (!stop.is_for_sub_group) return;
+    warp.for_each_converged(kWholeWarp, [&](std::uint32_t point, std::uint32_t converged) {
+      const Suspension& suspension = group.launch().layout.suspensions[point];
+      if (!suspension.is_for_sub_group) return;
       reported = true;
-      for_each_lane(crowd, [&](std::uint32_t lane) {
-        group.report(FindingKind::CollectiveMisuse, stop.site, warp.first_item + lane, [&] {
-          return Description{fmt::format(
-              "only {} of the sub-group's {} work-items {} this call; all must, or none",
-              std::popcount(crowd), size_of(group, warp), std::has_single_bit(crowd) ? "reaches" : "reach")};
+      for_each_lane(converged, [&](std::uint32_t lane) {
+        group.report(FindingKind::CollectiveMisuse, suspension.site, warp.first_item + lane, [&] {
+          return Description{
+              fmt::format("only {} of the sub-group's {} work-items {} this call; all must, or none",
+                          std::popcount(converged), size_of(group, warp),
+                          std::has_single_bit(converged) ? "reaches" : "reach")};
         });
       });
     });

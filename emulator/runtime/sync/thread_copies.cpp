@@ -3,14 +3,14 @@
 #include <algorithm>
 
 #include "emulator/runtime/races/race_detector.hpp"
-#include "emulator/runtime/races/race_screen.hpp"
+#include "emulator/runtime/races/race_prefilter.hpp"
 #include "emulator/runtime/state/group.hpp"
 
 namespace kernscope::core::emulator {
 namespace {
 
 /// With more in flight, a thread's copies are left to the exact detector.
-constexpr std::size_t kMostScreened = 512;
+constexpr std::size_t kMostPrefiltered = 512;
 
 bool overlap(const Bytespan& a, const Bytespan& b) {
   return a.object->address == b.object->address && a.offset < b.offset + b.size &&
@@ -19,9 +19,9 @@ bool overlap(const Bytespan& a, const Bytespan& b) {
 
 }  // namespace
 
-void ThreadCopies::screen(Group& group, std::uint32_t item, const Touch& touch) {
-  calls::screen_access(&group.state(), item, screen_kind(touch.kind), touch.bytes.object, touch.bytes.offset,
-                       touch.bytes.size);
+void ThreadCopies::prefilter(Group& group, std::uint32_t item, const Touch& touch) {
+  calls::prefilter_access(&group.state(), item, prefilter_kind(touch.kind), touch.bytes.object,
+                          touch.bytes.offset, touch.bytes.size);
 }
 
 void ThreadCopies::begin(Group& group, std::uint32_t item, std::uint32_t site, const Bytespan& bytes) {
@@ -33,13 +33,13 @@ void ThreadCopies::begin(Group& group, std::uint32_t item, std::uint32_t site, c
     touch.number = launch.detector->begin_copy();
     launch.detector->access(group, copy_by(item), site, touch.kind, bytes);
   } else {
-    // The screen knows all of a thread's copies as one work-item, so it cannot see them clash.
+    // The pre-filter knows all of a thread's copies as one work-item, so it cannot see them clash.
     const auto clashes = [&](const Touch& other) {
       return writes(touch.kind) && overlap(other.bytes, bytes);
     };
-    if (thread.touches.size() > kMostScreened || std::ranges::any_of(thread.touches, clashes))
+    if (thread.touches.size() > kMostPrefiltered || std::ranges::any_of(thread.touches, clashes))
       launch.suspect_race();
-    screen(group, kFirstCopyItem + item, touch);
+    prefilter(group, kFirstCopyItem + item, touch);
   }
   if (!launch.is_race_suspected()) thread.touches.push_back(touch);
 }
@@ -59,15 +59,15 @@ void ThreadCopies::await(Group& group, std::uint32_t item, std::uint64_t batches
     } else if (touch.bytes.object->space == Space::Local) {
       forget_local_accesses(group.state(), kFirstCopyItem + item,
                             touch.bytes.object->host + touch.bytes.offset, touch.bytes.size);
-      screen(group, item, touch);
+      prefilter(group, item, touch);
     }
   }
   thread.touches.erase(thread.touches.begin(), end);
 }
 
 void ThreadCopies::stay_in_flight(Group& group) const {
-  for (std::uint32_t item = 0; group.launch().screen != nullptr && item < threads_.size(); ++item) {
-    for (const Touch& touch : threads_[item].touches) screen(group, kFirstCopyItem + item, touch);
+  for (std::uint32_t item = 0; group.launch().prefilter != nullptr && item < threads_.size(); ++item) {
+    for (const Touch& touch : threads_[item].touches) prefilter(group, kFirstCopyItem + item, touch);
   }
 }
 

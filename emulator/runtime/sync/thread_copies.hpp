@@ -33,7 +33,7 @@ class ThreadCopies {
     std::uint64_t committed = 0;
   };
 
-  static void screen(Group& group, std::uint32_t item, const Touch& touch);
+  static void prefilter(Group& group, std::uint32_t item, const Touch& touch);
 
   std::vector<Thread> threads_;  ///< Empty until one copies.
 };

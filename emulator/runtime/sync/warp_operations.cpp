@@ -35,25 +35,25 @@ std::uint32_t combine(Reduction reduction, std::uint32_t a, std::uint32_t b) {
 
 class Operation {
  public:
-  Operation(Group& group, const Warp& warp, const StopPoint& stop, std::uint32_t lanes)
-      : group_(group), warp_(warp), words_(warp.words), stop_(stop), lanes_(lanes) {}
+  Operation(Group& group, const Warp& warp, const Suspension& suspension, std::uint32_t lanes)
+      : group_(group), warp_(warp), words_(warp.words), suspension_(suspension), lanes_(lanes) {}
 
   void perform() {
-    if (stop_.meeting == Meeting::Shuffle) {
+    if (suspension_.op == WarpOp::Shuffle) {
       shuffle();
       return;
     }
-    for (std::uint32_t word = 0; words_.tracks_definedness() && word < stop_.outputs; ++word)
+    for (std::uint32_t word = 0; words_.tracks_definedness() && word < suspension_.outputs; ++word)
       give(words_.unwritten_output(word), lanes_, 0);
-    switch (stop_.meeting) {
-      case Meeting::Sync: synchronise(); break;
-      case Meeting::ActiveMask: give(words_.output(0), lanes_, lanes_); break;
-      case Meeting::Ballot: ballot(); break;
-      case Meeting::Match: match(); break;
-      case Meeting::Reduce: reduce(); break;
+    switch (suspension_.op) {
+      case WarpOp::Sync: synchronise(); break;
+      case WarpOp::ActiveMask: give(words_.output(0), lanes_, lanes_); break;
+      case WarpOp::Ballot: ballot(); break;
+      case WarpOp::Match: match(); break;
+      case WarpOp::Reduce: reduce(); break;
       default: multiply(); break;
     }
-    if (words_.tracks_definedness() && stop_.outputs != 0) pass_on_origin();
+    if (words_.tracks_definedness() && suspension_.outputs != 0) pass_on_origin();
   }
 
  private:
@@ -86,7 +86,7 @@ class Operation {
     if (words_.unwritten_input(1)[lane] != 0) {
       origin = words_.row(kInputOriginRow)[lane];
     } else if ((lanes_ >> source & 1) == 0) {
-      const std::uint32_t site = group_.launch().layout.stops[warp_.stops[lane]].site;
+      const std::uint32_t site = group_.launch().layout.suspensions[warp_.points[lane]].site;
       origin = group_.origins.read_absent_lane(site,
                                                {warp_.first_item + lane, source, words_.row(kMaskRow)[lane]});
     } else {
@@ -122,7 +122,7 @@ class Operation {
   }
 
   void reduce() {
-    const auto reduction = static_cast<Reduction>(stop_.form);
+    const auto reduction = static_cast<Reduction>(suspension_.form);
     std::uint32_t total = words_.input(0)[std::countr_zero(lanes_)];
     for_each_lane(lanes_ & (lanes_ - 1),
                   [&](std::uint32_t lane) { total = combine(reduction, total, words_.input(0)[lane]); });
@@ -134,11 +134,11 @@ class Operation {
 
   void multiply() {
     if (lanes_ == kWholeWarp) {
-      perform_matrix_operation(stop_.form, words_);
+      perform_matrix_operation(suspension_.form, words_);
       return;
     }
-    report_partial_warp(group_, warp_, stop_, lanes_);
-    give_zeros(warp_, stop_, lanes_);
+    report_partial_warp(group_, warp_, suspension_, lanes_);
+    give_zeros(warp_, suspension_, lanes_);
   }
 
   void pass_on_origin() {
@@ -148,25 +148,26 @@ class Operation {
     });
     const auto origins = words_.row(kOutputOriginRow);
     give(origins, lanes_, 0);
-    for (std::uint32_t word = 0; earliest != 0 && word < stop_.outputs; ++word)
+    for (std::uint32_t word = 0; earliest != 0 && word < suspension_.outputs; ++word)
       give(origins, ~lanes_with(words_.unwritten_output(word), 0) & lanes_, earliest);
   }
 
   Group& group_;
   const Warp& warp_;
   const WarpWords words_;
-  const StopPoint& stop_;
+  const Suspension& suspension_;
   const std::uint32_t lanes_;
 };
 
 }  // namespace
 
-void perform_warp_operation(Group& group, const Warp& warp, const StopPoint& stop, std::uint32_t lanes) {
-  Operation(group, warp, stop, lanes).perform();
+void perform_warp_operation(Group& group, const Warp& warp, const Suspension& suspension,
+                            std::uint32_t lanes) {
+  Operation(group, warp, suspension, lanes).perform();
 }
 
-void give_zeros(const Warp& warp, const StopPoint& stop, std::uint32_t lanes) {
-  for (std::uint32_t word = 0; word < stop.outputs; ++word) {
+void give_zeros(const Warp& warp, const Suspension& suspension, std::uint32_t lanes) {
+  for (std::uint32_t word = 0; word < suspension.outputs; ++word) {
     give(warp.words.output(word), lanes, 0);
     give(warp.words.unwritten_output(word), lanes, 0);
     give(warp.words.row(kOutputOriginRow), lanes, 0);

@@ -12,9 +12,9 @@ namespace kernscope::core {
 namespace {
 
 using emulator::Flushing;
-using emulator::Freedom;
 using emulator::Fusion;
 using emulator::Spoiling;
+using emulator::UnspecifiedOp;
 using emulator::Variation;
 
 // The share of the differing values that a cause must account for: to end the search, and to be named at all.
@@ -46,12 +46,12 @@ double distance(double a, double b) {
 }
 
 /// The place of operations that all stand on one line.
-SourceLocation common_line(const std::vector<Freedom>& freedoms) {
-  const SourceLocation& first = freedoms.front().where;
-  const auto is_there = [&](const Freedom& freedom) {
-    return freedom.where.line == first.line && freedom.where.file == first.file;
+SourceLocation common_line(const std::vector<UnspecifiedOp>& unspecified_ops) {
+  const SourceLocation& first = unspecified_ops.front().where;
+  const auto is_there = [&](const UnspecifiedOp& unspecified) {
+    return unspecified.where.line == first.line && unspecified.where.file == first.file;
   };
-  return std::ranges::all_of(freedoms, is_there) ? first : SourceLocation{};
+  return std::ranges::all_of(unspecified_ops, is_there) ? first : SourceLocation{};
 }
 
 bool is_bad_read(const Finding& finding) {
@@ -149,7 +149,7 @@ class Search {
   }
 
   void test_atomics() {
-    const std::vector<Freedom> atomics = trials_.freedoms(Freedom::Kind::Atomic);
+    const std::vector<UnspecifiedOp> atomics = trials_.unspecified_ops(UnspecifiedOp::Kind::Atomic);
     if (atomics.empty()) return;
     const Movement movement = movement_by_order();
     const double spread = std::ranges::max(movement);
@@ -187,8 +187,8 @@ class Search {
   }
 
   void test_arithmetic() {
-    const std::vector<Freedom> fusible = trials_.freedoms(Freedom::Kind::Fusion);
-    const std::vector<Freedom> flushable = trials_.freedoms(Freedom::Kind::Flushing);
+    const std::vector<UnspecifiedOp> fusible = trials_.unspecified_ops(UnspecifiedOp::Kind::Fusion);
+    const std::vector<UnspecifiedOp> flushable = trials_.unspecified_ops(UnspecifiedOp::Kind::Flushing);
     if (flushable.empty()) return;
     for (const Flushing flushing : {Flushing::Singles, Flushing::SinglesAndDoubles}) {
       test_reproduction({.flushing = flushing}, Cause::Subnormals,
@@ -255,15 +255,16 @@ class Search {
   }
 
   void test_builtins() {
-    std::vector<Freedom> builtins;
-    for (const Freedom& freedom : trials_.freedoms(Freedom::Kind::Approximation)) {
-      if (find_named(builtins, freedom.name) == nullptr) builtins.push_back(freedom);
+    std::vector<UnspecifiedOp> builtins;
+    for (const UnspecifiedOp& unspecified : trials_.unspecified_ops(UnspecifiedOp::Kind::Approximation)) {
+      if (find_named(builtins, unspecified.name) == nullptr) builtins.push_back(unspecified);
     }
     const Reach all = builtins.empty() ? Reach{} : reach_of("");
     if (all.share < kPlausible || all.share <= best_.share) return;
     // Of several that would each be enough, the roughest is the likeliest.
-    std::multimap<Reach, const Freedom*, std::greater<>> ranked;
-    for (const Freedom& builtin : std::span(builtins).first(std::min(builtins.size(), kMostBuiltinsTried)))
+    std::multimap<Reach, const UnspecifiedOp*, std::greater<>> ranked;
+    for (const UnspecifiedOp& builtin :
+         std::span(builtins).first(std::min(builtins.size(), kMostBuiltinsTried)))
       ranked.emplace(builtins.size() == 1 ? all : reach_of(builtin.name), &builtin);
     const auto& [top, likeliest] = *ranked.begin();
     std::vector<std::string> names;

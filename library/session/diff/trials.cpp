@@ -49,8 +49,8 @@ Trials::Trials(PlanRun& witness, const RunSetup& setup, std::size_t launch, bool
   launch_as({});
   // A spoiled value may make a loop endless.
   time_limit_ = std::min(time_limit_.value_or(HUGE_VAL), 5 + 20 * clock.seconds());
-  freedoms_ = emulator_of(witness_).freedoms();
-  needs_one_thread_ = has_race || !freedoms(emulator::Freedom::Kind::Atomic).empty();
+  unspecified_ops_ = emulator_of(witness_).unspecified_ops();
+  needs_one_thread_ = has_race || !unspecified_ops(emulator::UnspecifiedOp::Kind::Atomic).empty();
   for (Difference& difference : differences_) {
     const Array plain = result_for(difference);
     const auto distance = [&](const Side& side) {
@@ -65,10 +65,10 @@ Trials::Trials(PlanRun& witness, const RunSetup& setup, std::size_t launch, bool
 
 Trials::~Trials() { emulator_of(witness_).set_experiment(std::nullopt); }
 
-std::vector<emulator::Freedom> Trials::freedoms(emulator::Freedom::Kind kind) const {
-  std::vector<emulator::Freedom> chosen;
-  std::ranges::copy_if(freedoms_, std::back_inserter(chosen),
-                       [&](const emulator::Freedom& freedom) { return freedom.kind == kind; });
+std::vector<emulator::UnspecifiedOp> Trials::unspecified_ops(emulator::UnspecifiedOp::Kind kind) const {
+  std::vector<emulator::UnspecifiedOp> chosen;
+  std::ranges::copy_if(unspecified_ops_, std::back_inserter(chosen),
+                       [&](const emulator::UnspecifiedOp& unspecified) { return unspecified.kind == kind; });
   return chosen;
 }
 
@@ -85,7 +85,7 @@ void Trials::launch_as(const Key& key) {
     Report ignored;
     witness_.step(launch_, ignored);
   }
-  if (control_.stop == StopReason::Interrupt) throw BackendError("the search was interrupted");
+  if (control_.cancel == CancelReason::Interrupt) throw BackendError("the search was interrupted");
 }
 
 Array Trials::result_for(const Difference& difference) const {

@@ -46,7 +46,8 @@ class Trials {
   [[nodiscard]] const LaunchPlan& plan() const { return witness_.plan(); }
   [[nodiscard]] std::size_t launch() const { return launch_; }
   [[nodiscard]] const std::vector<Difference>& differences() const { return differences_; }
-  [[nodiscard]] std::vector<emulator::Freedom> freedoms(emulator::Freedom::Kind kind) const;
+  [[nodiscard]] std::vector<emulator::UnspecifiedOp> unspecified_ops(
+      emulator::UnspecifiedOp::Kind kind) const;
   /// The target's values of the sample.
   [[nodiscard]] std::vector<double> wanted(std::size_t difference) const;
 
@@ -68,7 +69,7 @@ class Trials {
   std::optional<double> time_limit_;
   std::vector<Difference> differences_;
   std::vector<std::vector<std::uint64_t>> samples_;
-  std::vector<emulator::Freedom> freedoms_;
+  std::vector<emulator::UnspecifiedOp> unspecified_ops_;
   std::map<Key, std::vector<Trial>> done_;
 };
 

@@ -64,38 +64,41 @@ bool Inspection::has_changed(const std::string& key, const std::string& text) {
   return earlier != earlier_texts_.end() && earlier->second != text;
 }
 
-ValueNode Inspection::node_for(debug::Value value, const Wishes& wishes, const std::string& owner,
+ValueNode Inspection::node_for(debug::Value value, const Subscription& subscription, const std::string& owner,
                                unsigned depth) {
   ValueNode node{std::move(value)};
   node.has_changed = has_changed(owner + node.value.expression, node.value.text);
-  if (node.value.children == 0 || depth == kMaxDepth || !wishes.open.contains(node.value.expression))
+  if (node.value.children == 0 || depth == kMaxDepth || !subscription.open.contains(node.value.expression))
     return node;
-  for (debug::Value& child : debugger().children(node.value.expression, 0, kMostChildren, {wishes.frame}))
-    node.children.push_back(node_for(std::move(child), wishes, owner, depth + 1));
+  for (debug::Value& child :
+       debugger().children(node.value.expression, 0, kMostChildren, {subscription.frame}))
+    node.children.push_back(node_for(std::move(child), subscription, owner, depth + 1));
   return node;
 }
 
-void Inspection::add_values(Snapshot& snapshot, const Wishes& wishes) {
+void Inspection::add_values(Snapshot& snapshot, const Subscription& subscription) {
   const emulator::WorkItem who = snapshot.focus.value_or(emulator::WorkItem{});
   const std::string group = fmt::format("{} {} ", snapshot.run.launch, who.group);
-  const std::string owner = fmt::format("{}{} {} ", group, who.item, snapshot.frames.size() - wishes.frame);
-  for (const std::string& expression : wishes.watches) {
+  const std::string owner =
+      fmt::format("{}{} {} ", group, who.item, snapshot.frames.size() - subscription.frame);
+  for (const std::string& expression : subscription.watches) {
     debug::Value value{expression, expression};
     try {
-      value = debugger().evaluate(expression, {wishes.frame});
+      value = debugger().evaluate(expression, {subscription.frame});
     } catch (const InputError& error) {
       value.text = fmt::format("<{}>", error.what());
     }
-    snapshot.watches.push_back(node_for(std::move(value), wishes, owner));
+    snapshot.watches.push_back(node_for(std::move(value), subscription, owner));
   }
   if (!snapshot.focus) return;
-  std::vector<debug::Value> values = debugger().variables({wishes.frame});
-  std::ranges::copy(debugger().globals({wishes.frame}, false), std::back_inserter(values));
-  for (debug::Value& value : values) snapshot.variables.push_back(node_for(std::move(value), wishes, owner));
-  for (const std::string& expression : wishes.lanes) {
+  std::vector<debug::Value> values = debugger().variables({subscription.frame});
+  std::ranges::copy(debugger().globals({subscription.frame}, false), std::back_inserter(values));
+  for (debug::Value& value : values)
+    snapshot.variables.push_back(node_for(std::move(value), subscription, owner));
+  for (const std::string& expression : subscription.lanes) {
     LaneColumn& column = snapshot.lanes.emplace_back(LaneColumn{expression});
     try {
-      column.texts = debugger().lanes(expression, wishes.frame);
+      column.texts = debugger().lanes(expression, subscription.frame);
     } catch (const InputError& error) {
       column.texts.assign(debugger().launches()[snapshot.run.launch].group_size(),
                           fmt::format("<{}>", error.what()));
@@ -106,7 +109,7 @@ void Inspection::add_values(Snapshot& snapshot, const Wishes& wishes) {
   }
 }
 
-Snapshot Inspection::snapshot(const Wishes& wishes) {
+Snapshot Inspection::snapshot(const Subscription& subscription) {
   const debug::Debugger& engine = debugger();
   Snapshot snapshot{.run = engine.run(),
                     .is_at_end = engine.is_at_end(),
@@ -125,7 +128,7 @@ Snapshot Inspection::snapshot(const Wishes& wishes) {
     if (buffer.type.bytes() <= kMostFollowedBytes) contents_of({buffer.name});
   }
   if (snapshot.focus) {
-    snapshot.crowds = engine.crowds();
+    snapshot.item_sets = engine.item_sets();
     snapshot.frames = engine.backtrace();
     for (debug::LocalArray& array : engine.local_arrays()) {
       snapshot.buffers.push_back({array.name, true});
@@ -133,8 +136,8 @@ Snapshot Inspection::snapshot(const Wishes& wishes) {
                             std::make_shared<BufferContents>(std::move(array.contents)));
     }
   }
-  Wishes possible = wishes;
-  snapshot.frame = possible.frame = wishes.frame < snapshot.frames.size() ? wishes.frame : 0;
+  Subscription possible = subscription;
+  snapshot.frame = possible.frame = subscription.frame < snapshot.frames.size() ? subscription.frame : 0;
   add_values(snapshot, possible);
   return snapshot;
 }

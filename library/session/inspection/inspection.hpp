@@ -15,7 +15,7 @@ struct ValueNode {
 };
 
 /// What the viewer wants to see at each stop.
-struct Wishes {
+struct Subscription {
   std::size_t frame = 0;
   std::vector<std::string> watches;
   std::vector<std::string> lanes;
@@ -43,7 +43,7 @@ struct Snapshot {
   std::optional<emulator::WorkItem> focus;
   std::string summary;  ///< Why it has stopped, and where.
   debug::GroupStates groups;
-  std::vector<debug::Crowd> crowds;
+  std::vector<debug::ItemSet> item_sets;
   std::vector<debug::Frame> frames;
   std::size_t frame = 0;
   std::vector<ValueNode> watches;
@@ -75,7 +75,7 @@ class Inspection {
 
   /// Follows each motion or edit. Changes are marked against the stop before.
   void note(const debug::Stop& stop);
-  Snapshot snapshot(const Wishes& wishes);
+  Snapshot snapshot(const Subscription& subscription);
 
   // These throw InputError if there is no such buffer at present.
   std::shared_ptr<const Plane> plane_of(const BufferName& buffer, const Plane::Choice& choice);
@@ -91,8 +91,9 @@ class Inspection {
   using Texts = std::map<std::string, std::string>;
 
   bool has_changed(const std::string& key, const std::string& text);
-  ValueNode node_for(debug::Value value, const Wishes& wishes, const std::string& owner, unsigned depth = 0);
-  void add_values(Snapshot& snapshot, const Wishes& wishes);
+  ValueNode node_for(debug::Value value, const Subscription& subscription, const std::string& owner,
+                     unsigned depth = 0);
+  void add_values(Snapshot& snapshot, const Subscription& subscription);
   [[nodiscard]] std::string summary() const;
   [[nodiscard]] debug::LocalArray local_array(const std::string& name) const;
   SharedContents contents_of(const BufferName& buffer);

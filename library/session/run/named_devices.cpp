@@ -10,8 +10,9 @@
 
 namespace kernscope::core {
 
-Profile profile_of(const DeviceInfo& device) {
-  Profile profile{device.name, device.description, "reported by the device, with driver " + device.driver};
+DeviceProfile profile_of(const DeviceInfo& device) {
+  DeviceProfile profile{device.name, device.description,
+                        "reported by the device, with driver " + device.driver};
   const std::optional<Api> api = api_of_backend(device.name);
   (api == Api::Cuda ? profile.cuda : profile.opencl) = device.limits;
   if (!api) profile.cuda = kDefaultCudaLimits;
@@ -27,13 +28,13 @@ ProfileList list_profiles() {
       list.problems.push_back(fmt::format("{}:{}: {}", file.string(), error.where().line, error.what()));
     }
   }
-  for (const Profile& profile : built_in_profiles()) {
+  for (const DeviceProfile& profile : built_in_profiles()) {
     if (find_named(list.profiles, profile.name) == nullptr) list.profiles.push_back(profile);
   }
   return list;
 }
 
-Profile find_profile(const std::string& name, const BackendOptions& options) {
+DeviceProfile find_profile(const std::string& name, const BackendOptions& options) {
   if (is_backend_name(name)) return profile_of(open_backend(name, options)->device());
   if (extension_of(name) == ".toml" || name.find('/') != std::string::npos) return read_profile(name);
   std::vector<std::string> names{"opencl[:N]", "cuda[:N]"};
@@ -41,12 +42,12 @@ Profile find_profile(const std::string& name, const BackendOptions& options) {
     if (file.stem() == name) return read_profile(file);
     names.push_back(file.stem());
   }
-  if (const Profile* profile = find_named(built_in_profiles(), lower_case(name))) return *profile;
+  if (const DeviceProfile* profile = find_named(built_in_profiles(), lower_case(name))) return *profile;
   std::ranges::copy(names_of(built_in_profiles()), std::back_inserter(names));
   throw InputError(unknown_name("device", name, names) + ", or a profile's .toml file");
 }
 
-DeviceLimits limits_for(const Profile& profile, Api api) {
+DeviceLimits limits_for(const DeviceProfile& profile, Api api) {
   if (const std::optional<DeviceLimits>& limits = profile.limits_for(api)) return *limits;
   throw InputError(fmt::format("device {} has no limits for {}, which this launch needs", profile.name,
                                api == Api::Cuda ? "CUDA" : "OpenCL"));

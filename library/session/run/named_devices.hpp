@@ -10,17 +10,17 @@
 namespace kernscope::core {
 
 struct ProfileList {
-  std::vector<Profile> profiles;      ///< The user's own, then the built-in ones that those do not hide.
-  std::vector<std::string> problems;  ///< One for each saved profile that cannot be read.
+  std::vector<DeviceProfile> profiles;  ///< The user's own, then the built-in ones that those do not hide.
+  std::vector<std::string> problems;    ///< One for each saved profile that cannot be read.
 };
 
 ProfileList list_profiles();
-Profile profile_of(const DeviceInfo& device);
+DeviceProfile profile_of(const DeviceInfo& device);
 
 /// A back end's name is opened, and gives a profile of its limits. Throws InputError for an unknown name.
-Profile find_profile(const std::string& name, const BackendOptions& options = {});
+DeviceProfile find_profile(const std::string& name, const BackendOptions& options = {});
 
 /// Throws InputError if the profile has none for this API.
-DeviceLimits limits_for(const Profile& profile, Api api);
+DeviceLimits limits_for(const DeviceProfile& profile, Api api);
 
 }  // namespace kernscope::core

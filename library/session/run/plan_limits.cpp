@@ -38,7 +38,7 @@ class PlanLimits {
 
   void fit_to(const DeviceLimits& limits) {
     fitted_ = fitted_to(given_, limits);
-    if (given_.source.origin) own_program_.reset();
+    if (given_.source.translated_from) own_program_.reset();
   }
 
   /// The kernels as our own front end sees them.
@@ -54,12 +54,12 @@ class PlanLimits {
     for (const DeviceInfo& device : list_devices(api_, options_.route).devices) check_live(device.name);
     const ProfileList list = list_profiles();
     for (const std::string& problem : list.problems) report_.failures.push_back({{}, problem});
-    for (const Profile& profile : list.profiles) {
+    for (const DeviceProfile& profile : list.profiles) {
       if (profile.limits_for(api_)) check_profile(profile);
     }
   }
 
-  void check_profile(const Profile& profile) {
+  void check_profile(const DeviceProfile& profile) {
     const DeviceLimits limits = limits_for(profile, api_);
     fit_to(limits);
     check_launches(profile.name, limits, own_program());

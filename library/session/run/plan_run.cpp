@@ -130,8 +130,8 @@ bool PlanRun::start(Report& report) {
   for (const Finding& finding : oversized_) add(finding, report);
   if (!oversized_.empty()) return false;
   if (!program_.note.empty()) report.notes.insert(program_.note);
-  if (const Origin* origin = plan_.source.origin.get()) {
-    for (const Finding& warning : origin->warnings) add(warning, report);
+  if (const TranslatedFrom* translated_from = plan_.source.translated_from.get()) {
+    for (const Finding& warning : translated_from->warnings) add(warning, report);
   }
   for (const BoundLaunch& launch : launches_) {
     for (const Finding& warning : launch.warnings) add(warning, report);

@@ -117,12 +117,13 @@ Parameter parameter_of(const ptx::Variable& variable, const std::string& symbol)
   Parameter parameter{.name = short_name(variable.name, symbol),
                       .type_name = fmt::format(".{}", ptx::name_of(variable.type)),
                       .size = variable.size};
-  if (variable.lanes > 1) parameter.type_name.insert(0, fmt::format(".v{}", variable.lanes));
+  if (variable.components > 1) parameter.type_name.insert(0, fmt::format(".v{}", variable.components));
   for (const std::uint64_t length : variable.shape) parameter.type_name += fmt::format("[{}]", length);
   if (variable.type == Type::Handle || variable.size == 0) parameter.kind = ParameterKind::Unsupported;
   if (!variable.shape.empty()) return parameter;
-  if (const auto scalar = scalar_of(variable.type)) parameter.type = ElementType{*scalar, variable.lanes};
-  parameter.is_untyped = variable.lanes == 1 && variable.size <= sizeof(std::uint64_t) &&
+  if (const auto scalar = scalar_of(variable.type))
+    parameter.type = ElementType{*scalar, variable.components};
+  parameter.is_untyped = variable.components == 1 && variable.size <= sizeof(std::uint64_t) &&
                          (ptx::kUntyped | ptx::kUnsigned | ptx::kSigned).has(variable.type);
   return parameter;
 }

@@ -58,14 +58,14 @@ class BodyWriter {
 
   /// "if (...) ", or nothing if the statement has no condition. `more` operands follow the condition's.
   std::string guard(std::size_t more = 0, std::string_view options = "") {
-    const auto lane = [&](std::size_t operand, char type) {
+    const auto component = [&](std::size_t operand, char type) {
       return registers_.read(registers_.source(operand), 0, type);
     };
     if (statement().opcode.ends_with('c')) {
       statement().allow("relop");
       statement().need_operands(2);
-      const std::string left = lane(0, 'b');
-      return fmt::format("if ({}({}, {})) ", test_of(statement()), left, lane(1, 'b'));
+      const std::string left = component(0, 'b');
+      return fmt::format("if ({}({}, {})) ", test_of(statement()), left, component(1, 'b'));
     }
     statement().allow(fmt::format("logicalz logicalnz{}", options));
     const bool if_zero = statement().has("logicalz");
@@ -75,7 +75,7 @@ class BodyWriter {
     if (!is_conditional && is_among(statement().opcode, "if discard"))
       statement().fail(fmt::format("'{}' needs _logicalz or _logicalnz", statement().opcode));
     statement().need_operands(more + (is_conditional ? 1 : 0));
-    return is_conditional ? fmt::format("if ({} {} 0) ", lane(0, 'u'), if_zero ? "==" : "!=") : "";
+    return is_conditional ? fmt::format("if ({} {} 0) ", component(0, 'u'), if_zero ? "==" : "!=") : "";
   }
 
   void write_call() {

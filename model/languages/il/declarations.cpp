@@ -76,7 +76,7 @@ class Reader {
 
   [[nodiscard]] Operand subject(Bank bank, std::string_view example) const {
     Operand operand = parse_destination(statement_, statement_.operands.front());
-    if (operand.bank != bank || !operand.index_lanes.empty())
+    if (operand.bank != bank || !operand.index_components.empty())
       statement_.fail(fmt::format("'{}' declares a register such as {}", statement_.opcode, example));
     return operand;
   }
@@ -89,10 +89,10 @@ class Reader {
 
   void literal() {
     statement_.allow("");
-    statement_.need_operands(1 + kLanes);
+    statement_.need_operands(1 + kComponents);
     Declared declared;
-    for (unsigned lane = 0; lane < kLanes; ++lane)
-      declared.words.at(lane) = word_of(statement_, statement_.operands[1 + lane]);
+    for (unsigned component = 0; component < kComponents; ++component)
+      declared.words.at(component) = word_of(statement_, statement_.operands[1 + component]);
     add(subject(Bank::Literal, "l0").name, declared);
   }
 

@@ -9,7 +9,7 @@
 namespace kernscope::core::il {
 namespace {
 
-/// The code of an id register, in which a flat id fills all lanes.
+/// The code of an id register, in which a flat id fills all components.
 std::string id_code(const std::string& name) {
   const std::string lowered = lower_case(name);
   const bool is_group = lowered.starts_with("vthreadgrp") || lowered == "vtgroupid";

@@ -37,23 +37,25 @@ class ArithmeticWriter {
  private:
   void compute() {
     const Operand destination = registers_.destination();
-    if (form_.reads == Arithmetic::Reads::OwnLane && !form_.name.starts_with("dp")) {
-      registers_.write(destination, [&](unsigned lane) {
-        return bits_of(form_.name == "cmov" ? moved_if(destination, lane) : value_at(lane), lane);
+    if (form_.reads == Arithmetic::Reads::OwnComponent && !form_.name.starts_with("dp")) {
+      registers_.write(destination, [&](unsigned component) {
+        return bits_of(form_.name == "cmov" ? moved_if(destination, component) : value_at(component),
+                       component);
       });
       return;
     }
     const std::string value =
-        form_.code.empty() ? dot_product() : value_at(form_.reads == Arithmetic::Reads::LaneW ? 3 : 0);
+        form_.code.empty() ? dot_product() : value_at(form_.reads == Arithmetic::Reads::ComponentW ? 3 : 0);
     registers_.write(
-        destination, [&](unsigned lane) { return bits_of("result", lane); },
+        destination, [&](unsigned component) { return bits_of("result", component); },
         fmt::format("const {} result = {}; ", form_.result == 'd' ? "double" : "float", value));
   }
 
-  std::string read(std::size_t source, unsigned lane) {
+  std::string read(std::size_t source, unsigned component) {
     if (source >= sources_.size()) return "";
     // Both words of a double come from one operation.
-    return registers_.read(sources_[source], form_.result == 'd' ? lane & 2U : lane, form_.sources[source]);
+    return registers_.read(sources_[source], form_.result == 'd' ? component & 2U : component,
+                           form_.sources[source]);
   }
 
   [[nodiscard]] std::string_view product() const { return statement_.has("ieee") ? "IEEE_MUL" : "MUL"; }
@@ -67,8 +69,8 @@ class ArithmeticWriter {
     return fmt::format("{:#x}u", std::bit_cast<std::uint32_t>(static_cast<float>(to_double(*number))));
   }
 
-  std::string value_at(unsigned lane) {
-    const std::array operands{read(0, lane), read(1, lane), read(2, lane)};
+  std::string value_at(unsigned component) {
+    const std::array operands{read(0, component), read(1, component), read(2, component)};
     const bool compares = form_.options.starts_with("relop");
     std::string value =
         fmt::format(fmt::runtime(form_.code), operands[0], operands[1], operands[2],
@@ -88,27 +90,27 @@ class ArithmeticWriter {
 
   std::string dot_product() {
     std::vector<std::string> terms(form_.name.back() - '0');
-    for (unsigned lane = 0; lane < terms.size(); ++lane) {
-      const std::string left = read(0, lane);
-      terms[lane] = fmt::format("{}({}, {})", product(), left, read(1, lane));
+    for (unsigned component = 0; component < terms.size(); ++component) {
+      const std::string left = read(0, component);
+      terms[component] = fmt::format("{}({}, {})", product(), left, read(1, component));
     }
     return fmt::format("{}", fmt::join(terms, " + "));
   }
 
-  std::string moved_if(Operand destination, unsigned lane) {
+  std::string moved_if(Operand destination, unsigned component) {
     if (destination.bank != Bank::Temporary && destination.bank != Bank::Indexed)
       statement_.fail("'cmov' keeps lanes of its destination, which must be a temporary register");
-    std::ranges::copy(kLaneNames, destination.lanes.begin());
-    const std::array operands{read(0, lane), read(1, lane)};
-    // Keeping a lane is no use of it.
-    registers_.unwritten.write(destination.name, kLaneNames[lane]);
-    return fmt::format("select({}, {}, SIZE({}))", registers_.read(destination, lane, 'b'), operands[1],
+    std::ranges::copy(kComponentNames, destination.components.begin());
+    const std::array operands{read(0, component), read(1, component)};
+    // Keeping a component is no use of it.
+    registers_.unwritten.write(destination.name, kComponentNames[component]);
+    return fmt::format("select({}, {}, SIZE({}))", registers_.read(destination, component, 'b'), operands[1],
                        operands[0]);
   }
 
-  [[nodiscard]] std::string bits_of(const std::string& value, unsigned lane) const {
+  [[nodiscard]] std::string bits_of(const std::string& value, unsigned component) const {
     if (form_.result == 'c') return fmt::format("0u - (uint)({})", value);
-    if (form_.result == 'd') return fmt::format("as_uint2({}).{}", value, kLaneNames[lane % 2]);
+    if (form_.result == 'd') return fmt::format("as_uint2({}).{}", value, kComponentNames[component % 2]);
     const std::string real = form_.result == 'b' ? fmt::format("as_float({})", value) : value;
     std::string scaled = real;
     for (const Option& option : statement_.options) {
@@ -131,15 +133,15 @@ class ArithmeticWriter {
     if (destination.bank != Bank::Temporary || sources_.front().bank != Bank::Temporary)
       statement_.fail("'transpose' works on four temporary registers");
     registers_.code.add("{{");
-    for (unsigned row = 0; row < kLanes; ++row) {
-      std::vector<std::string> lanes(kLanes);
-      for (unsigned lane = 0; lane < kLanes; ++lane)
-        lanes[lane] = registers_.read(further(sources_.front(), row), lane, 'b');
-      registers_.code.add("const uint4 row{} = (uint4)({});", row, fmt::join(lanes, ", "));
+    for (unsigned row = 0; row < kComponents; ++row) {
+      std::vector<std::string> components(kComponents);
+      for (unsigned component = 0; component < kComponents; ++component)
+        components[component] = registers_.read(further(sources_.front(), row), component, 'b');
+      registers_.code.add("const uint4 row{} = (uint4)({});", row, fmt::join(components, ", "));
     }
-    for (unsigned column = 0; column < kLanes; ++column) {
+    for (unsigned column = 0; column < kComponents; ++column) {
       registers_.write(further(destination, column),
-                       [&](unsigned row) { return fmt::format("row{}.{}", row, kLaneNames[column]); });
+                       [&](unsigned row) { return fmt::format("row{}.{}", row, kComponentNames[column]); });
     }
     registers_.code.add("}}");
   }
@@ -148,7 +150,7 @@ class ArithmeticWriter {
     constexpr auto kParts =
         std::to_array<const char*>({"0u", "as_uint(exponent)", "fraction.x", "fraction.y"});
     registers_.write(
-        registers_.destination(), [&](unsigned lane) { return kParts.at(lane); },
+        registers_.destination(), [&](unsigned component) { return kParts.at(component); },
         fmt::format("int exponent; const uint2 fraction = as_uint2(frexp({}, &exponent)); ", read(0, 0)));
   }
 

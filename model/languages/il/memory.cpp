@@ -24,8 +24,8 @@ class AccessWriter {
   }
 
  private:
-  std::string read(std::size_t operand, unsigned lane, char type) {
-    return registers_.read(registers_.source(operand), lane, type);
+  std::string read(std::size_t operand, unsigned component, char type) {
+    return registers_.read(registers_.source(operand), component, type);
   }
 
   [[nodiscard]] std::int64_t texel_offset(unsigned axis) const {
@@ -42,7 +42,7 @@ class AccessWriter {
     if (axis == 1 && resource.is_row) return "0";
     if (statement_.opcode == "load")
       return fmt::format("add_sat({}, {})", read(1, axis, 'i'), texel_offset(axis));
-    const std::string extent = fmt::format("{}_layout.{}", name, kLaneNames[axis]);
+    const std::string extent = fmt::format("{}_layout.{}", name, kComponentNames[axis]);
     return fmt::format("clamp(add_sat(convert_int_sat_rtn({}{}), {}), 0, {} - 1)", read(1, axis, 'f'),
                        resource.is_normalised ? " * " + extent : "", texel_offset(axis), extent);
   }
@@ -53,13 +53,13 @@ class AccessWriter {
     statement_.need_operands(2);
     const std::string name = fmt::format("i{}", statement_.number_of("resource"));
     const std::string column = coordinate(name, 0);
-    const auto component = [&](unsigned lane) {
+    const auto word_of = [&](unsigned component) {
       const std::string word =
-          fmt::format("({1} < {0}_layout.w ? {0}[WORD({0}_layout, column, row) + {1}] : {2})", name, lane,
-                      lane == 3 ? "0x3f800000u" : "0u");
+          fmt::format("({1} < {0}_layout.w ? {0}[WORD({0}_layout, column, row) + {1}] : {2})", name,
+                      component, component == 3 ? "0x3f800000u" : "0u");
       return is_load ? fmt::format("(INSIDE({}_layout, column, row) ? {} : 0u)", name, word) : word;
     };
-    registers_.write(registers_.destination(), component,
+    registers_.write(registers_.destination(), word_of,
                      fmt::format("const int column = {}, row = {}; ", column, coordinate(name, 1)));
   }
 
@@ -77,16 +77,17 @@ class AccessWriter {
     return fmt::format("({0} uint*)(({0} uchar*){1} + {2})", space, name, byte);
   }
 
-  /// The offset in a structure is in lane `lane` of operand `second`.
-  std::string byte_at(const Declared& memory, std::size_t first, std::size_t second, unsigned lane) {
+  /// The offset in a structure is in component `component` of operand `second`.
+  std::string byte_at(const Declared& memory, std::size_t first, std::size_t second, unsigned component) {
     std::string index = read(first, 0, 'i');
     if (memory.stride == 0) return index;
-    return fmt::format("(long){} * {} + {}", index, memory.stride, read(second, lane, 'i'));
+    return fmt::format("(long){} * {} + {}", index, memory.stride, read(second, component, 'i'));
   }
 
   void load(const std::string& words, bool is_vector) {
-    registers_.write(registers_.destination(),
-                     [&](unsigned lane) { return fmt::format("({})[{}]", words, is_vector ? lane : 0); });
+    registers_.write(registers_.destination(), [&](unsigned component) {
+      return fmt::format("({})[{}]", words, is_vector ? component : 0);
+    });
   }
 
   /// The first operand is the mask, and the last the value.
@@ -95,8 +96,9 @@ class AccessWriter {
     if (mask.bank != Bank::Memory)
       statement_.fail(
           fmt::format("the first operand of '{}' is mem with a mask, such as mem.xy__", statement_.opcode));
-    registers_.store(words, mask,
-                     [&](unsigned lane) { return read(statement_.operands.size() - 1, lane, 'b'); });
+    registers_.store(words, mask, [&](unsigned component) {
+      return read(statement_.operands.size() - 1, component, 'b');
+    });
   }
 
   void access_uav() {
@@ -147,10 +149,10 @@ class AccessWriter {
     const std::uint32_t offset = statement_.has("loffset") ? statement_.number_of("loffset") : 0;
     if (offset % 4 != 0) statement_.fail("_lOffset is a multiple of 4");
     const Operand mask = registers_.destination();
-    for (unsigned lane = 0; lane < kLanes; ++lane) {
-      if (mask.lanes.at(lane) != '_' && offset + lane >= words)
+    for (unsigned component = 0; component < kComponents; ++component) {
+      if (mask.components.at(component) != '_' && offset + component >= words)
         statement_.fail(
-            fmt::format("word {} lies outside the thread's {}", offset + lane, counted(words, "word")));
+            fmt::format("word {} lies outside the thread's {}", offset + component, counted(words, "word")));
     }
     const std::string thread = registers_.read(parse_source(statement_, "vtidingrpflat"), 0, 'u');
     store(fmt::format("lds + {} * {} + {}", thread, words, offset));

@@ -12,7 +12,7 @@ namespace {
 
 using enum Arithmetic::Reads;
 
-// Choices are made with select, not with branches, so that a lane that was never written stays harmless
+// Choices are made with select, not with branches, so that a component that was never written stays harmless
 // until it is used. Floats are compared by their bits, since devices may flush the subnormals that integer
 // counters are.
 constexpr std::string_view kMacros = R"(#pragma OPENCL FP_CONTRACT OFF
@@ -58,20 +58,20 @@ constexpr auto kArithmetic = std::to_array<Arithmetic>({
     {"cos_vec", "f", 'f', "cos({0})"},
     {"exp_vec", "f", 'f', "exp2({0})"},
     {"log_vec", "f", 'f', "log2({0})", "zeroop"},
-    {"asin", "f", 'f', "asin({0})", "", LaneW},
-    {"acos", "f", 'f', "acos({0})", "", LaneW},
-    {"atan", "f", 'f', "atan({0})", "", LaneW},
-    {"rcp", "f", 'f', "1.0f / {0}", "zeroop", LaneW},
-    {"rsq", "f", 'f', "1.0f / sqrt({0})", "zeroop", LaneW},
-    {"sqrt", "f", 'f', "sqrt({0})", "", LaneW},
-    {"sin", "f", 'f', "sin({0})", "", LaneW},
-    {"cos", "f", 'f', "cos({0})", "", LaneW},
-    {"tan", "f", 'f', "tan({0})", "", LaneW},
-    {"pow", "ff", 'f', "pow({0}, {1})", "", LaneW},
-    {"exp", "f", 'f', "exp2({0})", "", LaneW},
-    {"exn", "f", 'f', "exp({0})", "", LaneW},
-    {"log", "f", 'f', "log2({0})", "zeroop", LaneW},
-    {"ln", "f", 'f', "log({0})", "zeroop", LaneW},
+    {"asin", "f", 'f', "asin({0})", "", ComponentW},
+    {"acos", "f", 'f', "acos({0})", "", ComponentW},
+    {"atan", "f", 'f', "atan({0})", "", ComponentW},
+    {"rcp", "f", 'f', "1.0f / {0}", "zeroop", ComponentW},
+    {"rsq", "f", 'f', "1.0f / sqrt({0})", "zeroop", ComponentW},
+    {"sqrt", "f", 'f', "sqrt({0})", "", ComponentW},
+    {"sin", "f", 'f', "sin({0})", "", ComponentW},
+    {"cos", "f", 'f', "cos({0})", "", ComponentW},
+    {"tan", "f", 'f', "tan({0})", "", ComponentW},
+    {"pow", "ff", 'f', "pow({0}, {1})", "", ComponentW},
+    {"exp", "f", 'f', "exp2({0})", "", ComponentW},
+    {"exn", "f", 'f', "exp({0})", "", ComponentW},
+    {"log", "f", 'f', "log2({0})", "zeroop", ComponentW},
+    {"ln", "f", 'f', "log({0})", "zeroop", ComponentW},
 
     {"eq", "bb", 'c', "TEST_EQ({0}, {1})"},
     {"ne", "bb", 'c', "TEST_NE({0}, {1})"},
@@ -116,8 +116,8 @@ constexpr auto kArithmetic = std::to_array<Arithmetic>({
     {"itof", "i", 'f', "(float){0}"},
     {"utof", "u", 'f', "(float){0}"},
 
-    {"d2f", "d", 'f', "(float){0}", "", LaneX},
-    {"f2d", "f", 'd', "(double){0}", "", LaneX},
+    {"d2f", "d", 'f', "(float){0}", "", ComponentX},
+    {"f2d", "f", 'd', "(double){0}", "", ComponentX},
     {"dadd", "dd", 'd', "{0} + {1}"},
     {"dmul", "dd", 'd', "{0} * {1}"},
     {"ddiv", "dd", 'd', "{0} / {1}"},

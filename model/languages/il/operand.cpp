@@ -44,9 +44,9 @@ std::string_view take(std::string_view& text, std::size_t length) {
   return taken;
 }
 
-char lane_letter(char letter) {
+char component_letter(char letter) {
   const std::size_t colour = std::string_view("rgba").find(letter);
-  return colour == std::string_view::npos ? letter : kLaneNames[colour];
+  return colour == std::string_view::npos ? letter : kComponentNames[colour];
 }
 
 void read_index(const Statement& statement, std::string_view text, Operand& operand) {
@@ -59,7 +59,7 @@ void read_index(const Statement& statement, std::string_view text, Operand& oper
     if (term.empty() || is_negative || kDigits.find(term.front()) != std::string_view::npos) {
       operand.index_offset += (is_negative ? -1 : 1) * statement.integer(term, 0, INT32_MAX);
     } else {
-      operand.index_lanes.push_back(parse_source(statement, term));
+      operand.index_components.push_back(parse_source(statement, term));
     }
   } while (!text.empty());
 }
@@ -98,14 +98,14 @@ Operand parse_source(const Statement& statement, std::string_view text) {
   std::string modifiers(take(text, text.find('.')));
   if (!text.empty()) {
     std::string swizzle(take(text, text.find('_')).substr(1));
-    std::ranges::transform(swizzle, swizzle.begin(), lane_letter);
-    if (swizzle.empty() || swizzle.size() > kLanes ||
+    std::ranges::transform(swizzle, swizzle.begin(), component_letter);
+    if (swizzle.empty() || swizzle.size() > kComponents ||
         swizzle.find_first_not_of("xyzw01") != std::string::npos)
       statement.fail(
           fmt::format("'.{}' is no swizzle; that has one to four of x, y, z, w, 0 and 1", swizzle));
     operand.names_a_pair = swizzle.size() == 2;
-    swizzle.resize(kLanes, swizzle.back());
-    std::ranges::copy(swizzle, operand.lanes.begin());
+    swizzle.resize(kComponents, swizzle.back());
+    std::ranges::copy(swizzle, operand.components.begin());
     // A register that was declared as v0.xy__ may be read that way too.
     if (text.find_first_not_of('_') != std::string_view::npos) modifiers += text;
   }
@@ -117,17 +117,17 @@ Operand parse_destination(const Statement& statement, std::string_view text) {
   Operand operand = read_register(statement, text);
   if (text.empty()) return operand;
   std::string mask(text.substr(1));
-  std::ranges::transform(mask, mask.begin(), lane_letter);
+  std::ranges::transform(mask, mask.begin(), component_letter);
   const bool is_positional = mask.find_first_of("_01") != std::string::npos;
-  operand.lanes.fill('_');
+  operand.components.fill('_');
   bool is_valid = text.front() == '.' && !mask.empty();
   for (std::size_t at = 0, next = 0; is_valid && at < mask.size(); ++at) {
-    const std::size_t own = kLaneNames.find(mask[at]);
-    const std::size_t lane = is_positional ? at : own;
-    is_valid = lane >= next && lane < kLanes &&
-               (own == lane || std::string_view("_01").find(mask[at]) != std::string_view::npos);
-    if (is_valid) operand.lanes.at(lane) = mask[at];
-    next = lane + 1;
+    const std::size_t own = kComponentNames.find(mask[at]);
+    const std::size_t component = is_positional ? at : own;
+    is_valid = component >= next && component < kComponents &&
+               (own == component || std::string_view("_01").find(mask[at]) != std::string_view::npos);
+    if (is_valid) operand.components.at(component) = mask[at];
+    next = component + 1;
   }
   if (!is_valid) {
     statement.fail(

@@ -7,8 +7,8 @@
 
 namespace kernscope::core::il {
 
-inline constexpr unsigned kLanes = 4;
-inline constexpr std::string_view kLaneNames = "xyzw";
+inline constexpr unsigned kComponents = 4;
+inline constexpr std::string_view kComponentNames = "xyzw";
 
 enum class Bank : std::uint8_t {
   Temporary,
@@ -27,10 +27,11 @@ struct Operand {
   std::string name;  ///< As the generated code spells it.
   unsigned number = 0;
   // An index is the sum of these two.
-  std::vector<Operand> index_lanes;
+  std::vector<Operand> index_components;
   std::int64_t index_offset = 0;
-  /// For a source, what each lane takes, of "xyzw01". For a destination, its own letter, '_', '0' or '1'.
-  std::array<char, kLanes> lanes{'x', 'y', 'z', 'w'};
+  /// For a source, what each component takes, of "xyzw01". For a destination, its own letter, '_', '0' or
+  /// '1'.
+  std::array<char, kComponents> components{'x', 'y', 'z', 'w'};
   bool names_a_pair = false;  ///< Its swizzle has two letters, which is how a double is written.
   std::vector<Option> modifiers;
 };

@@ -117,9 +117,10 @@ Geometry geometry_of(const Translation& kernel, std::span<const std::uint64_t> d
 
 void translate_plan(LaunchPlan& plan) {
   const Translation kernel = generate(plan.source);
-  Origin origin{.warnings = kernel.warnings, .launches = plan.launches, .buffers = plan.buffers.size()};
+  TranslatedFrom translated_from{
+      .warnings = kernel.warnings, .launches = plan.launches, .buffers = plan.buffers.size()};
   for (PlannedLaunch& launch : plan.launches) launch = bound(launch, kernel, plan);
-  replace_text(plan.source, kernel.code, std::move(origin));
+  replace_text(plan.source, kernel.code, std::move(translated_from));
 }
 
 std::vector<Socket> sockets_of(const ProgramSource& source) {

@@ -9,11 +9,11 @@
 
 namespace kernscope::core::il {
 
-/// Makes the code that reads and writes registers, a lane at a time, and keeps track of what is used.
+/// Makes the code that reads and writes registers, a component at a time, and keeps track of what is used.
 class Registers {
  public:
-  /// Gives the code of a lane's bits.
-  using Lanes = std::function<std::string(unsigned lane)>;
+  /// Gives the code of a component's bits.
+  using Components = std::function<std::string(unsigned component)>;
 
   /// With `defers_outputs`, they wait in variables until the kernel ends, since it may yet discard them.
   Registers(const Declarations& declarations, CodeWriter& code, bool defers_outputs)
@@ -25,12 +25,12 @@ class Registers {
   [[nodiscard]] Operand source(std::size_t operand) const;
   [[nodiscard]] Operand destination() const;
 
-  /// A lane after the swizzle and the modifiers, as the letters of `Arithmetic::sources` ask.
-  std::string read(const Operand& operand, unsigned lane, char type);
-  /// Reads all lanes before it writes any. `before` is code that they need, such as a declaration.
-  void write(const Operand& operand, const Lanes& lanes, const std::string& before = "");
+  /// A component after the swizzle and the modifiers, as the letters of `Arithmetic::sources` ask.
+  std::string read(const Operand& operand, unsigned component, char type);
+  /// Reads all components before it writes any. `before` is code that they need, such as a declaration.
+  void write(const Operand& operand, const Components& components, const std::string& before = "");
   /// The same, to the words from the pointer `first` on.
-  void store(const std::string& first, const Operand& mask, const Lanes& lanes,
+  void store(const std::string& first, const Operand& mask, const Components& components,
              const std::string& before = "");
   void flush_outputs();
 
@@ -43,11 +43,11 @@ class Registers {
 
  private:
   std::string place_of(const Operand& operand);
-  std::string raw(const Operand& operand, unsigned lane);
-  std::string with_arithmetic(const Operand& operand, unsigned lane);
-  std::string bits(const Operand& operand, unsigned lane, char type);
-  void write_each(const Operand& mask, const Lanes& lanes, const std::string& before,
-                  const std::function<std::string(unsigned lane, const std::string& value)>& assign);
+  std::string raw(const Operand& operand, unsigned component);
+  std::string with_arithmetic(const Operand& operand, unsigned component);
+  std::string bits(const Operand& operand, unsigned component, char type);
+  void write_each(const Operand& mask, const Components& components, const std::string& before,
+                  const std::function<std::string(unsigned component, const std::string& value)>& assign);
 
   const Statement* statement_ = nullptr;
   bool defers_outputs_;

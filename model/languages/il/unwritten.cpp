@@ -7,12 +7,12 @@
 
 namespace kernscope::core::il {
 
-void UnwrittenReads::read(const std::string& name, char lane, const SourceLocation& where) {
-  if (written_.contains({name, lane})) return;
+void UnwrittenReads::read(const std::string& name, char component, const SourceLocation& where) {
+  if (written_.contains({name, component})) return;
   const auto outer_loop = std::ranges::find(blocks_, true);
   const bool may_come_later =
       outer_loop != blocks_.end() && (has_skipped_ || outer_loop + 1 != blocks_.end());
-  (may_come_later ? doubtful_ : certain_).push_back({name, lane, where});
+  (may_come_later ? doubtful_ : certain_).push_back({name, component, where});
 }
 
 void UnwrittenReads::leave() {
@@ -20,7 +20,7 @@ void UnwrittenReads::leave() {
   if (std::ranges::count(blocks_, true) != 0) return;
   has_skipped_ = false;
   for (Read& read : std::exchange(doubtful_, {})) {
-    if (!written_.contains({read.name, read.lane})) certain_.push_back(std::move(read));
+    if (!written_.contains({read.name, read.component})) certain_.push_back(std::move(read));
   }
 }
 
@@ -29,8 +29,9 @@ void UnwrittenReads::may_skip() { has_skipped_ = std::ranges::count(blocks_, tru
 std::vector<Finding> UnwrittenReads::warnings() const {
   std::map<std::string, std::pair<SourceLocation, std::string>> first;
   for (const Read& read : certain_) {
-    auto& [where, lanes] = first.try_emplace(read.name, read.where, "").first->second;
-    if (where == read.where && lanes.find(read.lane) == std::string::npos) lanes += read.lane;
+    auto& [where, components] = first.try_emplace(read.name, read.where, "").first->second;
+    if (where == read.where && components.find(read.component) == std::string::npos)
+      components += read.component;
   }
   std::vector<Finding> findings;
   findings.reserve(first.size());

@@ -8,12 +8,12 @@
 
 namespace kernscope::core::il {
 
-/// Finds reads of a temporary's lanes that no write can have come before. It is told of a kernel's statements
-/// in their order, with each call's body in its place.
+/// Finds reads of a temporary's components that no write can have come before. It is told of a kernel's
+/// statements in their order, with each call's body in its place.
 class UnwrittenReads {
  public:
-  void read(const std::string& name, char lane, const SourceLocation& where);
-  void write(const std::string& name, char lane) { written_.emplace(name, lane); }
+  void read(const std::string& name, char component, const SourceLocation& where);
+  void write(const std::string& name, char component) { written_.emplace(name, component); }
 
   void enter(bool is_loop) { blocks_.push_back(is_loop); }
   void leave();
@@ -26,7 +26,7 @@ class UnwrittenReads {
  private:
   struct Read {
     std::string name;
-    char lane;
+    char component;
     SourceLocation where;
   };
 

@@ -53,7 +53,7 @@ std::uint64_t read_alignment(Reader& reader) {
 }
 
 std::uint64_t element_size(const Variable& variable) {
-  return (bits_of(variable.type) + 7) / 8 * variable.lanes;
+  return (bits_of(variable.type) + 7) / 8 * variable.components;
 }
 
 /// What the names of one declaration share: everything before the first of them.
@@ -72,7 +72,7 @@ Variable read_specifiers(Reader& reader) {
     if (token.text == ".align") {
       alignment = read_alignment(reader);
     } else if (token.text == ".v2" || token.text == ".v4" || token.text == ".v8") {
-      variable.lanes = token.text[2] - '0';
+      variable.components = token.text[2] - '0';
     } else if (token.text == ".ptr") {
       variable.points_to = accept_space(reader).value_or(StateSpace::Generic);
       if (reader.accept(".align")) read_alignment(reader);

@@ -26,7 +26,7 @@ class InitialiserReader {
         variable_(variable),
         scalar_size_(bits_of(variable.type) / 8),
         extents_(variable.shape) {
-    if (variable.lanes > 1) extents_.push_back(variable.lanes);
+    if (variable.components > 1) extents_.push_back(variable.components);
     strides_.assign(extents_.size(), scalar_size_);
     for (std::size_t axis = extents_.size(); axis > 1; --axis) {
       strides_[axis - 2] = strides_[axis - 1] * extents_[axis - 1];

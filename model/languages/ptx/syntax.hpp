@@ -65,7 +65,7 @@ struct Variable {
   std::string name;
   StateSpace space = StateSpace::Register;
   Type type = Type::B8;
-  unsigned lanes = 1;
+  unsigned components = 1;
   std::uint64_t alignment = 1;         ///< The natural one if none is given.
   std::optional<std::uint64_t> range;  ///< `%r<9>` declares %r0 to %r8.
   Shape shape;                         ///< `[]` takes its initialiser's length, or 0 without one.

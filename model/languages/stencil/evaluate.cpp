@@ -32,7 +32,7 @@ class Evaluator {
       stage_ = &stencil_.stages[stage];
       std::vector<Real>& result = grids_[stencil_.result_of(stage)];
       for (std::int64_t at = 0; result.size() < points; ++at) {
-        if (control.stop.load(std::memory_order_relaxed) != StopReason::None) return stopped(at, points);
+        if (control.cancel.load(std::memory_order_relaxed) != CancelReason::None) return stopped(at, points);
         point_ = {at / extents_[2] / extents_[1], at / extents_[2] % extents_[1], at % extents_[2]};
         result.push_back(value_at_point());
       }

@@ -6,7 +6,7 @@
 #include <map>
 
 #include "model/languages/stencil/generate.hpp"
-#include "model/languages/translation/origin.hpp"
+#include "model/languages/translation/translated_from.hpp"
 #include "model/launch_file/launch_file.hpp"
 #include "model/support/text.hpp"
 
@@ -30,9 +30,10 @@ class PlanTranslator {
       : plan_(plan), limits_(limits), schedule_{read(plan.source)} {}
 
   void run() && {
-    Origin origin{.launches = std::exchange(plan_.launches, {}), .buffers = plan_.buffers.size()};
-    for (const PlannedLaunch& launch : origin.launches) add(launch);
-    translate_source(plan_.source, std::move(schedule_), std::move(origin));
+    TranslatedFrom translated_from{.launches = std::exchange(plan_.launches, {}),
+                                   .buffers = plan_.buffers.size()};
+    for (const PlannedLaunch& launch : translated_from.launches) add(launch);
+    translate_source(plan_.source, std::move(schedule_), std::move(translated_from));
   }
 
  private:
@@ -143,10 +144,10 @@ void check_argument(const Stencil& stencil, std::size_t place, const ArrayType& 
   }
 }
 
-void translate_source(ProgramSource& source, Schedule schedule, Origin origin) {
+void translate_source(ProgramSource& source, Schedule schedule, TranslatedFrom translated_from) {
   std::string code = generate(schedule);
-  origin.stencil = std::make_shared<const Schedule>(std::move(schedule));
-  replace_text(source, std::move(code), std::move(origin));
+  translated_from.stencil = std::make_shared<const Schedule>(std::move(schedule));
+  replace_text(source, std::move(code), std::move(translated_from));
 }
 
 void translate_plan(LaunchPlan& plan, const DeviceLimits& limits) { PlanTranslator(plan, limits).run(); }

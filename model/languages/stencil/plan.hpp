@@ -12,7 +12,7 @@ std::vector<std::string> argument_names(const Stencil& stencil);
 void check_argument(const Stencil& stencil, std::size_t place, const ArrayType& given, const Shape& first);
 
 /// Replaces the source's text with the schedule's code.
-void translate_source(ProgramSource& source, Schedule schedule, Origin origin);
+void translate_source(ProgramSource& source, Schedule schedule, TranslatedFrom translated_from);
 
 /// Each launch becomes one for each pass.
 void translate_plan(LaunchPlan& plan, const DeviceLimits& limits);

@@ -6,7 +6,7 @@
 
 #include "model/backend/immediate_backend.hpp"
 #include "model/languages/stencil/evaluate.hpp"
-#include "model/languages/translation/origin.hpp"
+#include "model/languages/translation/translated_from.hpp"
 #include "model/plan/bind_arguments.hpp"
 #include "model/support/stopwatch.hpp"
 #include "model/support/text.hpp"
@@ -30,17 +30,17 @@ KernelSignature signature_of(const Stencil& stencil, const Pass& pass) {
 class ReferenceBackend final : public ImmediateBackend {
  public:
   explicit ReferenceBackend(const RunControl* control)
-      : control_(control != nullptr ? *control : never_stopped_) {}
+      : control_(control != nullptr ? *control : never_cancelled_) {}
 
   [[nodiscard]] DeviceInfo device() const override {
     return {std::string(kReferenceName), "the direct evaluation of stencils", {}, "Kernscope"};
   }
 
   BuiltProgram build(const ProgramSource& source) override {
-    if (!source.origin || !source.origin->stencil)
+    if (!source.translated_from || !source.translated_from->stencil)
       throw InputError(
           fmt::format("the reference evaluates stencils only, and {} is none", source.path.string()));
-    const std::shared_ptr<const Schedule>& schedule = source.origin->stencil;
+    const std::shared_ptr<const Schedule>& schedule = source.translated_from->stencil;
     BuiltProgram program{programs_.add(schedule)};
     for (const Pass& pass : schedule->passes)
       program.kernels.push_back(signature_of(schedule->stencil, pass));
@@ -97,7 +97,7 @@ class ReferenceBackend final : public ImmediateBackend {
     return outcome;
   }
 
-  RunControl never_stopped_;
+  RunControl never_cancelled_;
   const RunControl& control_;
   HandleTable<ProgramHandle, std::shared_ptr<const Schedule>> programs_{"program"};
   HandleTable<BufferHandle, Bytes> buffers_{"buffer"};

@@ -7,7 +7,7 @@
 #include "model/languages/il/plan.hpp"
 #include "model/languages/stencil/plan.hpp"
 #include "model/languages/stencil/schedule.hpp"
-#include "model/languages/translation/origin.hpp"
+#include "model/languages/translation/translated_from.hpp"
 #include "model/support/language.hpp"
 #include "model/support/text.hpp"
 
@@ -21,12 +21,13 @@ LaunchPlan translated(LaunchPlan plan) {
 }
 
 std::optional<LaunchPlan> fitted_to(const LaunchPlan& plan, const DeviceLimits& limits) {
-  const std::shared_ptr<const Origin>& origin = plan.source.origin;
-  if (!origin || !origin->stencil || stencil::room_in(limits) == stencil::room_in({})) return std::nullopt;
+  const std::shared_ptr<const TranslatedFrom>& translated_from = plan.source.translated_from;
+  if (!translated_from || !translated_from->stencil || stencil::room_in(limits) == stencil::room_in({}))
+    return std::nullopt;
   LaunchPlan fitted = plan;
-  fitted.source.text = origin->text;
-  fitted.launches = origin->launches;
-  fitted.buffers.resize(origin->buffers);
+  fitted.source.text = translated_from->text;
+  fitted.launches = translated_from->launches;
+  fitted.buffers.resize(translated_from->buffers);
   stencil::translate_plan(fitted, limits);
   return fitted;
 }
@@ -63,9 +64,9 @@ std::vector<const PlannedArgument*> buffer_arguments(const PlannedLaunch& launch
   return found;
 }
 
-void replace_text(ProgramSource& source, std::string code, Origin origin) {
-  origin.text = std::exchange(source.text, std::move(code));
-  source.origin = std::make_shared<const Origin>(std::move(origin));
+void replace_text(ProgramSource& source, std::string code, TranslatedFrom translated_from) {
+  translated_from.text = std::exchange(source.text, std::move(code));
+  source.translated_from = std::make_shared<const TranslatedFrom>(std::move(translated_from));
   source.kernels.clear();
 }
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "model/languages/translation/origin.hpp"
+#include "model/languages/translation/translated_from.hpp"
 #include "model/plan/launch_plan.hpp"
 
 // Stencils and AMD IL become OpenCL C as their plan is read, so nothing that runs a plan has to know them.
@@ -33,7 +33,7 @@ std::vector<const PlannedArgument*> buffer_arguments(const PlannedLaunch& launch
                                                      const std::vector<std::string>& names,
                                                      std::string_view kind);
 
-/// Makes `code` the source's text, and keeps what it replaces in the origin.
-void replace_text(ProgramSource& source, std::string code, Origin origin);
+/// Makes `code` the source's text, and keeps what it replaces in the translated_from.
+void replace_text(ProgramSource& source, std::string code, TranslatedFrom translated_from);
 
 }  // namespace kernscope::core

@@ -1,5 +1,5 @@
 // What a group or a sub-group does together: barriers, asynchronous copies, reductions and scans.
-// runtime/collectives.hpp lists the operands of each Collective.
+// runtime/collectives.hpp lists the operands of each GroupOp.
 
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
@@ -15,11 +15,11 @@ llvm::Value* widen(Builder& builder, llvm::Value* value) {
   return builder.CreateZExt(builder.CreateBitCast(value, bits), builder.getInt64Ty());
 }
 
-llvm::Value* meet(BuiltinCall& builtin, Collective collective, llvm::ArrayRef<llvm::Value*> values) {
+llvm::Value* warp_op(BuiltinCall& builtin, GroupOp collective, llvm::ArrayRef<llvm::Value*> values) {
   Builder& builder = builtin.builder;
   llvm::SmallVector<llvm::Value*> operands{operand(builder, collective)};
   for (llvm::Value* value : values) operands.push_back(widen(builder, value));
-  llvm::CallInst* call = call_primitive(builder, Primitive::Collective, operands, builder.getInt64Ty());
+  llvm::CallInst* call = call_primitive(builder, Primitive::GroupOp, operands, builder.getInt64Ty());
   if (builtin.name.base.starts_with("sub_group_")) mark_for_sub_group(*call);
   return call;
 }
@@ -39,10 +39,10 @@ llvm::Value* lower_copy(BuiltinCall& builtin) {
   llvm::Value* stride = builtin.size() == 5 ? builtin[3] : one;
   const bool gathers = builtin[0]->getType()->getPointerAddressSpace() == kLocalAddressSpace;
   llvm::Value* event =
-      meet(builtin, Collective::Copy,
-           {builtin[0], builtin[1], builtin[2], gathers ? one : stride, gathers ? stride : one,
-            builder.getInt64(type.size()), builtin[builtin.size() - 1],
-            builder.getInt64(type.width * size_of(type.scalar))});
+      warp_op(builtin, GroupOp::Copy,
+              {builtin[0], builtin[1], builtin[2], gathers ? one : stride, gathers ? stride : one,
+               builder.getInt64(type.size()), builtin[builtin.size() - 1],
+               builder.getInt64(type.width * size_of(type.scalar))});
   return builder.CreateIntToPtr(event, builtin.call.getType());
 }
 
@@ -54,42 +54,42 @@ llvm::Value* lower_wait(BuiltinCall& builtin) {
   builder.SetInsertPoint(body);
   builder.SetCurrentDebugLocation(builtin.call.getDebugLoc());
   llvm::Value* slot = builder.CreateGEP(builder.getPtrTy(), builtin[1], index);
-  return meet(builtin, Collective::Wait, {builder.CreateLoad(builder.getPtrTy(), slot)});
+  return warp_op(builtin, GroupOp::Wait, {builder.CreateLoad(builder.getPtrTy(), slot)});
 }
 
-llvm::Value* combine(BuiltinCall& builtin, Collective collective, llvm::Value* value, Combiner combiner) {
+llvm::Value* combine(BuiltinCall& builtin, GroupOp collective, llvm::Value* value, Combiner combiner) {
   Builder& builder = builtin.builder;
   return narrow_result(
-      builtin, meet(builtin, collective,
-                    {value, operand(builder, builtin.first_type().scalar), operand(builder, combiner)}));
+      builtin, warp_op(builtin, collective,
+                       {value, operand(builder, builtin.first_type().scalar), operand(builder, combiner)}));
 }
 
 llvm::Value* lower_group_function(BuiltinCall& builtin, llvm::StringRef name) {
   Builder& builder = builtin.builder;
   if (name == "all" || name == "any") {
     llvm::Value* truth = builder.CreateZExt(builder.CreateIsNotNull(builtin[0]), builder.getInt32Ty());
-    return combine(builtin, Collective::Reduce, truth, name == "all" ? Combiner::Min : Combiner::Max);
+    return combine(builtin, GroupOp::Reduce, truth, name == "all" ? Combiner::Min : Combiner::Max);
   }
   if (name == "broadcast") {
     llvm::SmallVector<llvm::Value*> operands(builtin.call.args());
     operands.resize(4, builder.getInt64(0));
-    return narrow_result(builtin, meet(builtin, Collective::Broadcast, operands));
+    return narrow_result(builtin, warp_op(builtin, GroupOp::Broadcast, operands));
   }
   const auto [form, operation] = name.rsplit('_');
   Combiner combiner = Combiner::Add;
   if (operation == "min") combiner = Combiner::Min;
   if (operation == "max") combiner = Combiner::Max;
   if (combiner == Combiner::Add && operation != "add") return nullptr;
-  if (form == "reduce") return combine(builtin, Collective::Reduce, builtin[0], combiner);
-  if (form == "scan_inclusive") return combine(builtin, Collective::InclusiveScan, builtin[0], combiner);
-  if (form == "scan_exclusive") return combine(builtin, Collective::ExclusiveScan, builtin[0], combiner);
+  if (form == "reduce") return combine(builtin, GroupOp::Reduce, builtin[0], combiner);
+  if (form == "scan_inclusive") return combine(builtin, GroupOp::InclusiveScan, builtin[0], combiner);
+  if (form == "scan_exclusive") return combine(builtin, GroupOp::ExclusiveScan, builtin[0], combiner);
   return nullptr;
 }
 
 llvm::Value* lower_sub_group_barrier(Builder& builder) {
   llvm::CallInst* call =
-      call_primitive(builder, Primitive::Meeting,
-                     {operand(builder, Meeting::Sync), builder.getInt32(0), builder.getInt32(kWholeWarp)},
+      call_primitive(builder, Primitive::WarpOp,
+                     {operand(builder, WarpOp::Sync), builder.getInt32(0), builder.getInt32(kWholeWarp)},
                      llvm::ArrayType::get(builder.getInt32Ty(), 0));
   mark_for_sub_group(*call);
   return call;

@@ -58,10 +58,10 @@ llvm::Value* lower_vector_access(BuiltinCall& builtin) {
   llvm::Type* in_registers = is_load ? builtin.call.getType() : builtin[0]->getType();
   llvm::Type* in_memory =
       form.starts_with("_half") ? in_registers->getWithNewType(builder.getHalfTy()) : in_registers;
-  const std::uint64_t lane_size = in_memory->getScalarSizeInBits() / 8;
-  const std::uint64_t stride =
-      lane_size * (aligned ? llvm::PowerOf2Ceil(lane_count(in_memory)) : lane_count(in_memory));
-  const llvm::Align alignment(aligned ? stride : lane_size);
+  const std::uint64_t component_size = in_memory->getScalarSizeInBits() / 8;
+  const std::uint64_t stride = component_size * (aligned ? llvm::PowerOf2Ceil(component_count(in_memory))
+                                                         : component_count(in_memory));
+  const llvm::Align alignment(aligned ? stride : component_size);
   llvm::Value* offset = builder.CreateMul(builtin[builtin.size() - 2], builder.getInt64(stride));
   llvm::Value* address = builder.CreatePtrAdd(builtin[builtin.size() - 1], offset);
   if (is_load)

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "emulator/abi/meeting.hpp"
+#include "emulator/abi/warp_ops.hpp"
 #include "emulator/compiler/frontend/opencl/builtins.hpp"
 #include "model/support/text.hpp"
 

@@ -113,7 +113,7 @@ class Mapper {
     }
   }
 
-  void mirror_scalar(llvm::AllocaInst& cell, std::uint32_t variable) {
+  void home_scalar(llvm::AllocaInst& cell, std::uint32_t variable) {
     add_held_part(cell, {variable});
     for (llvm::User* user : llvm::to_vector(cell.users())) {
       Builder builder(llvm::cast<llvm::Instruction>(user)->getNextNode());
@@ -144,7 +144,7 @@ class Mapper {
           add(*record->getVariable(), {.is_argument = record->getVariable()->isParameter(),
                                        .is_in_memory = !is_scalar,
                                        .is_lost = !is_fixed});
-      if (is_scalar) mirror_scalar(*cell, variable);
+      if (is_scalar) home_scalar(*cell, variable);
       if (!is_scalar && is_fixed) in_memory.emplace_back(variable, record->getAddress());
     }
     // Before the first statement, unless the variable's own place comes later.

@@ -8,15 +8,15 @@
 namespace kernscope::core::emulator::opencl {
 namespace {
 
-constexpr unsigned kMaxLanes = 16;
+constexpr unsigned kMaxComponents = 16;
 
-std::uint64_t all_lanes(const llvm::Value& vector) {
-  return (std::uint64_t{1} << lane_count(vector.getType())) - 1;
+std::uint64_t all_components(const llvm::Value& vector) {
+  return (std::uint64_t{1} << component_count(vector.getType())) - 1;
 }
 
-/// The lanes of `vector` that its users look at.
-std::uint64_t used_lanes(const llvm::Value& vector) {
-  const auto width = static_cast<int>(lane_count(vector.getType()));
+/// The components of `vector` that its users look at.
+std::uint64_t used_components(const llvm::Value& vector) {
+  const auto width = static_cast<int>(component_count(vector.getType()));
   std::uint64_t used = 0;
   for (const llvm::Use& use : vector.uses()) {
     const auto* extract = llvm::dyn_cast<llvm::ExtractElementInst>(use.getUser());
@@ -25,23 +25,23 @@ std::uint64_t used_lanes(const llvm::Value& vector) {
     const auto* shuffle = llvm::dyn_cast<llvm::ShuffleVectorInst>(use.getUser());
     if (index != nullptr && index->getValue().ult(width)) {
       used |= std::uint64_t{1} << index->getZExtValue();
-    } else if (shuffle != nullptr && lane_count(shuffle->getType()) <= kMaxLanes) {
-      const std::uint64_t wanted = used_lanes(*shuffle);
-      for (const auto [lane, source] : llvm::enumerate(shuffle->getShuffleMask())) {
+    } else if (shuffle != nullptr && component_count(shuffle->getType()) <= kMaxComponents) {
+      const std::uint64_t wanted = used_components(*shuffle);
+      for (const auto [component, source] : llvm::enumerate(shuffle->getShuffleMask())) {
         const int own = source - static_cast<int>(use.getOperandNo()) * width;
-        if (own >= 0 && own < width && (wanted >> lane & 1) != 0) used |= std::uint64_t{1} << own;
+        if (own >= 0 && own < width && (wanted >> component & 1) != 0) used |= std::uint64_t{1} << own;
       }
     } else {
-      return all_lanes(vector);
+      return all_components(vector);
     }
   }
   return used;
 }
 
-/// The lanes that `store` changes. Removes the load that only carried the others over.
-std::uint64_t changed_lanes(llvm::StoreInst& store) {
+/// The components that `store` changes. Removes the load that only carried the others over.
+std::uint64_t changed_components(llvm::StoreInst& store) {
   auto* merge = llvm::dyn_cast<llvm::Instruction>(store.getValueOperand());
-  const std::uint64_t all = all_lanes(*store.getValueOperand());
+  const std::uint64_t all = all_components(*store.getValueOperand());
   const auto* constant = llvm::dyn_cast<llvm::ConstantVector>(store.getValueOperand());
   if (constant != nullptr && all == 0b1111 && llvm::isa<llvm::UndefValue>(constant->getOperand(3)))
     return 0b111;
@@ -52,17 +52,17 @@ std::uint64_t changed_lanes(llvm::StoreInst& store) {
   std::uint64_t changed = 0;
   if (const auto* shuffle = llvm::dyn_cast<llvm::ShuffleVectorInst>(merge)) {
     const llvm::ArrayRef<int> mask = shuffle->getShuffleMask();
-    if (lane_count(shuffle->getOperand(0)->getType()) == 3 &&
+    if (component_count(shuffle->getOperand(0)->getType()) == 3 &&
         llvm::isa<llvm::UndefValue>(shuffle->getOperand(1)) && mask.equals({0, 1, 2, 3})) {
       return 0b111;
     }
     if (!updates || llvm::isa<llvm::UndefValue>(shuffle->getOperand(1))) return all;
-    for (const auto [lane, source] : llvm::enumerate(mask)) {
-      if (std::cmp_not_equal(source, lane)) changed |= std::uint64_t{1} << lane;
+    for (const auto [component, source] : llvm::enumerate(mask)) {
+      if (std::cmp_not_equal(source, component)) changed |= std::uint64_t{1} << component;
     }
   } else {
     const auto* index = llvm::dyn_cast<llvm::ConstantInt>(merge->getOperand(2));
-    if (!updates || index == nullptr || index->getValue().uge(lane_count(merge->getType()))) return all;
+    if (!updates || index == nullptr || index->getValue().uge(component_count(merge->getType()))) return all;
     changed = std::uint64_t{1} << index->getZExtValue();
   }
   replace_and_erase(*old, llvm::Constant::getNullValue(old->getType()));
@@ -73,12 +73,13 @@ bool is_private(const llvm::Value* pointer) {
   return llvm::isa<llvm::AllocaInst>(llvm::getUnderlyingObject(pointer));
 }
 
-bool has_lanes(const llvm::Type* type) {
-  return type->isVectorTy() && lane_count(type) <= kMaxLanes && type->getScalarSizeInBits() % 8 == 0;
+bool has_components(const llvm::Type* type) {
+  return type->isVectorTy() && component_count(type) <= kMaxComponents &&
+         type->getScalarSizeInBits() % 8 == 0;
 }
 
-/// `use` takes or replaces, by a variable index, one component of the `lanes` that `load` brings.
-void access_one_component(llvm::LoadInst& load, llvm::Instruction& use, std::uint64_t lanes,
+/// `use` takes or replaces, by a variable index, one component of the `components` that `load` brings.
+void access_one_component(llvm::LoadInst& load, llvm::Instruction& use, std::uint64_t components,
                           std::vector<Member>& members) {
   const bool writes = llvm::isa<llvm::InsertElementInst>(use);
   llvm::Type* component = load.getType()->getScalarType();
@@ -87,7 +88,7 @@ void access_one_component(llvm::LoadInst& load, llvm::Instruction& use, std::uin
   llvm::Value* start =
       call_primitive(builder, Primitive::Member, {load.getPointerOperand(), builder.getInt32(members.size())},
                      load.getPointerOperandType());
-  members.push_back({{"vector", "component", size, {lanes}}, size * lanes});
+  members.push_back({{"vector", "component", size, {components}}, size * components});
   llvm::Value* address = builder.CreateGEP(component, start, use.getOperand(use.getNumOperands() - 1));
   const llvm::Align alignment = llvm::commonAlignment(load.getAlign(), size);
   if (writes) {
@@ -106,17 +107,19 @@ void narrow_vector_accesses(llvm::Function& function) {
   for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
     if (auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction)) {
       // A private vector is stored whole, so that it can live in a register.
-      if (is_private(store->getPointerOperand()) || !has_lanes(store->getValueOperand()->getType())) continue;
-      if (const auto lanes = changed_lanes(*store); lanes != all_lanes(*store->getValueOperand()))
-        set_lanes(*store, lanes);
+      if (is_private(store->getPointerOperand()) || !has_components(store->getValueOperand()->getType()))
+        continue;
+      if (const auto components = changed_components(*store);
+          components != all_components(*store->getValueOperand()))
+        set_components(*store, components);
     } else if (auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction)) {
-      if (!has_lanes(load->getType())) continue;
-      const std::uint64_t lanes = used_lanes(*load);
+      if (!has_components(load->getType())) continue;
+      const std::uint64_t components = used_components(*load);
       // `p->wzyx = v` loads the old vector and never looks at it.
       if (load->use_empty()) {
         load->eraseFromParent();
-      } else if (lanes != all_lanes(*load)) {
-        set_lanes(*load, lanes);
+      } else if (components != all_components(*load)) {
+        set_components(*load, components);
       }
     }
   }
@@ -126,12 +129,12 @@ void index_components_directly(llvm::Function& function, std::vector<Member>& me
   llvm::SmallVector<llvm::LoadInst*> loads;
   for (llvm::Instruction& instruction : llvm::instructions(function)) {
     auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction);
-    if (load != nullptr && has_lanes(load->getType()) && load->hasOneUse() &&
+    if (load != nullptr && has_components(load->getType()) && load->hasOneUse() &&
         !is_private(load->getPointerOperand()))
       loads.push_back(load);
   }
   for (llvm::LoadInst* load : loads) {
-    // A 3-vector is read as 4 lanes and then cut down.
+    // A 3-vector is read as 4 components and then cut down.
     auto* cut = llvm::dyn_cast<llvm::ShuffleVectorInst>(load->user_back());
     llvm::Instruction* vector = load;
     if (cut != nullptr && cut->hasOneUse() && cut->isIdentityWithExtract()) vector = cut;
@@ -140,7 +143,7 @@ void index_components_directly(llvm::Function& function, std::vector<Member>& me
                         only_carries_over(*load);
     if (!writes && !llvm::isa<llvm::ExtractElementInst>(use)) continue;
     if (llvm::isa<llvm::Constant>(use->getOperand(use->getNumOperands() - 1))) continue;
-    access_one_component(*load, *use, lane_count(vector->getType()), members);
+    access_one_component(*load, *use, component_count(vector->getType()), members);
     if (vector != load) vector->eraseFromParent();
     load->eraseFromParent();
   }

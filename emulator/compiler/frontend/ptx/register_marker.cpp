@@ -27,7 +27,7 @@ const DebugType& scalar_type(TypeTable& types, Type type) {
 
 const DebugType& type_of(TypeTable& types, const Variable& variable) {
   const DebugType* type = &scalar_type(types, variable.type);
-  if (variable.lanes > 1 && type->is_scalar()) type = &types.vector_of(*type, variable.lanes);
+  if (variable.components > 1 && type->is_scalar()) type = &types.vector_of(*type, variable.components);
   for (const std::uint64_t length : llvm::reverse(variable.shape)) type = &types.array_of(*type, length);
   return *type;
 }

@@ -53,7 +53,7 @@ class SourceMarker final : public DebugMarker {
   void pass(const Label& label) override {
     std::erase_if(open_, [&](const SourceBlock* block) { return block->end == label.name; });
     std::erase_if(ranges_, [&](const Range& range) {
-      if (range.home->place.end == label.name) mirror_writes(range);
+      if (range.home->place.end == label.name) home_writes(range);
       return range.home->place.end == label.name;
     });
     for (const SourceBlock* block : starting_blocks_[label.name]) {
@@ -78,7 +78,7 @@ class SourceMarker final : public DebugMarker {
   }
 
   void finish() override {
-    for (const Range& range : ranges_) mirror_writes(range);
+    for (const Range& range : ranges_) home_writes(range);
     for (const auto& [load, variable] : first_reads_) {
       if (!may_be_copy_of(*llvm::cast<llvm::AllocaInst>(load->getPointerOperand()), variable))
         mark_as_new_value(*load);
@@ -170,7 +170,7 @@ class SourceMarker final : public DebugMarker {
     }
   }
 
-  void mirror_writes(const Range& range) const {
+  void home_writes(const Range& range) const {
     for (llvm::User* user : range.cell->users()) {
       auto* store = llvm::dyn_cast<llvm::StoreInst>(user);
       if (store == nullptr || range.earlier_users.contains(store)) continue;

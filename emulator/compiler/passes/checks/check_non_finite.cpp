@@ -36,27 +36,28 @@ void check(Kernel& kernel, llvm::Instruction& instruction, std::string operation
       [](const llvm::Value* operand) { return operand->getType()->isFPOrFPVectorTy(); }));
   if (inputs.empty()) return;  // nan() is meant to make one.
   Builder builder(instruction.getNextNode());
-  const unsigned lanes = lane_count(instruction.getType());
+  const unsigned components = component_count(instruction.getType());
   llvm::Value* made = builder.CreateNot(is_finite(builder, &instruction));
   for (llvm::Value* input : inputs) {
     llvm::Value* finite = is_finite(builder, input);
     if (finite->getType() != made->getType()) {
-      finite = builder.CreateNot(any_lane(builder, builder.CreateNot(finite)));
-      if (lanes > 1) finite = builder.CreateVectorSplat(lanes, finite);
+      finite = builder.CreateNot(any_component(builder, builder.CreateNot(finite)));
+      if (components > 1) finite = builder.CreateVectorSplat(components, finite);
     }
     made = builder.CreateAnd(made, finite);
   }
-  begin_rare_case(builder, any_lane(builder, made));
-  // The value in the first lane that went wrong; NaN, which no input is, if it has no such lane.
+  begin_rare_case(builder, any_component(builder, made));
+  // The value in the first component that went wrong; NaN, which no input is, if it has no such component.
   const auto shown = [&](llvm::Value* value) -> llvm::Value* {
-    if (value == nullptr || (lane_count(value->getType()) != lanes && value->getType()->isVectorTy())) {
+    if (value == nullptr ||
+        (component_count(value->getType()) != components && value->getType()->isVectorTy())) {
       return llvm::ConstantFP::getNaN(builder.getDoubleTy());
     }
     if (!value->getType()->isVectorTy()) return builder.CreateFPCast(value, builder.getDoubleTy());
-    llvm::Value* chosen = builder.CreateExtractElement(value, lanes - 1);
-    for (unsigned lane = lanes - 1; lane-- > 0;) {
-      llvm::Value* wrong = builder.CreateExtractElement(made, lane);
-      chosen = builder.CreateSelect(wrong, builder.CreateExtractElement(value, lane), chosen);
+    llvm::Value* chosen = builder.CreateExtractElement(value, components - 1);
+    for (unsigned component = components - 1; component-- > 0;) {
+      llvm::Value* wrong = builder.CreateExtractElement(made, component);
+      chosen = builder.CreateSelect(wrong, builder.CreateExtractElement(value, component), chosen);
     }
     return builder.CreateFPCast(chosen, builder.getDoubleTy());
   };

@@ -34,8 +34,8 @@ std::string name_of_primitive(Primitive primitive, const llvm::CallInst& call) {
   switch (primitive) {
     case Primitive::Barrier: return "barrier";
     case Primitive::Fence: return "fence";
-    case Primitive::Collective: return "group function";
-    case Primitive::Meeting: return "warp or sub-group operation";
+    case Primitive::GroupOp: return "group function";
+    case Primitive::WarpOp: return "warp or sub-group operation";
     case Primitive::Print: return "printf";
     case Primitive::Image:
       if (reads_pixel(enum_operand<ImageCall>(call, 0))) return "read image";

@@ -21,7 +21,7 @@ void find_usage(Kernel& kernel, const Pointers& pointers, const std::vector<Acce
     for (const std::uint32_t object : reach.objects) layout.objects[object].usage.add(usage);
   };
   for (const Access& access : accesses) note(access.target.reach, access.usage());
-  for (const llvm::CallInst* call : calls_to(Primitive::Collective, Collective::Copy, *kernel.function)) {
+  for (const llvm::CallInst* call : calls_to(Primitive::GroupOp, GroupOp::Copy, *kernel.function)) {
     const unsigned shift = std::countr_zero(constant_operand(*call, 6));
     note(pointers.reach_of(call->getArgOperand(1)),
          {.written = true, .plain_write = true, .copied_into = true, .granule_shift = shift});

@@ -94,8 +94,8 @@ class Finisher {
     } else if (auto* swap = llvm::dyn_cast<llvm::AtomicCmpXchgInst>(&instruction)) {
       llvm::lowerAtomicCmpXchgInst(swap);
     } else if (auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction);
-               store != nullptr && lanes_of(*store) != 0) {
-      store_lanes(*store);
+               store != nullptr && components_of(*store) != 0) {
+      store_components(*store);
     }
     for (auto* made = before != nullptr ? before->getNextNode() : &block->front(); made != end;
          made = made->getNextNode()) {
@@ -103,14 +103,14 @@ class Finisher {
     }
   }
 
-  static void store_lanes(llvm::StoreInst& store) {
+  static void store_components(llvm::StoreInst& store) {
     Builder builder(&store);
     llvm::Value* vector = store.getValueOperand();
-    for (unsigned lane = 0; lane < lane_count(vector->getType()); ++lane) {
-      if ((lanes_of(store) >> lane & 1) == 0) continue;
-      llvm::Value* address =
-          builder.CreateConstGEP1_32(vector->getType()->getScalarType(), store.getPointerOperand(), lane);
-      builder.CreateStore(builder.CreateExtractElement(vector, lane), address, store.isVolatile());
+    for (unsigned component = 0; component < component_count(vector->getType()); ++component) {
+      if ((components_of(store) >> component & 1) == 0) continue;
+      llvm::Value* address = builder.CreateConstGEP1_32(vector->getType()->getScalarType(),
+                                                        store.getPointerOperand(), component);
+      builder.CreateStore(builder.CreateExtractElement(vector, component), address, store.isVolatile());
     }
     store.eraseFromParent();
   }

@@ -31,20 +31,20 @@ void guard_division(Kernel& kernel, llvm::Instruction& division) {
   division.setOperand(1, builder.CreateSelect(unsafe, llvm::ConstantInt::get(type, 1), divisor));
   if (is_never(by_zero)) return;
   division.setOperand(0, builder.CreateSelect(by_zero, llvm::Constant::getNullValue(type), dividend));
-  begin_rare_case(builder, any_lane(builder, by_zero));
+  begin_rare_case(builder, any_component(builder, by_zero));
   kernel.call_at_site(builder, "division_by_zero", kernel.add_site(division), {});
 }
 
 /// `v[i]`: a bad read gives zero, and a bad write changes nothing.
-void guard_lane(Kernel& kernel, llvm::Instruction& instruction) {
+void guard_component(Kernel& kernel, llvm::Instruction& instruction) {
   Builder builder(&instruction);
   llvm::Use& index = instruction.getOperandUse(instruction.getNumOperands() - 1);
   llvm::Value* vector = instruction.getOperand(0);
-  const unsigned lanes = lane_count(vector->getType());
-  llvm::Value* lane = builder.CreateSExtOrTrunc(index, builder.getInt64Ty());
-  llvm::Value* outside = builder.CreateICmpUGE(lane, builder.getInt64(lanes));
+  const unsigned components = component_count(vector->getType());
+  llvm::Value* component = builder.CreateSExtOrTrunc(index, builder.getInt64Ty());
+  llvm::Value* outside = builder.CreateICmpUGE(component, builder.getInt64(components));
   if (is_never(outside)) return;
-  index.set(builder.CreateSelect(outside, builder.getInt64(0), lane));
+  index.set(builder.CreateSelect(outside, builder.getInt64(0), component));
   if (llvm::isa<llvm::InsertElementInst>(instruction)) {
     llvm::Value* old = builder.CreateExtractElement(vector, std::uint64_t{0});
     instruction.setOperand(1, builder.CreateSelect(outside, old, instruction.getOperand(1)));
@@ -53,7 +53,8 @@ void guard_lane(Kernel& kernel, llvm::Instruction& instruction) {
         0, builder.CreateSelect(outside, llvm::Constant::getNullValue(vector->getType()), vector));
   }
   begin_rare_case(builder, outside);
-  kernel.call_at_site(builder, "bad_lane", kernel.add_site(instruction), {lane, builder.getInt32(lanes)});
+  kernel.call_at_site(builder, "bad_component", kernel.add_site(instruction),
+                      {component, builder.getInt32(components)});
 }
 
 }  // namespace
@@ -67,7 +68,7 @@ void guard_arithmetic(Kernel& kernel) {
     }
   }
   for (llvm::Instruction* instruction : llvm::reverse(risky)) {
-    (instruction->isIntDivRem() ? guard_division : guard_lane)(kernel, *instruction);
+    (instruction->isIntDivRem() ? guard_division : guard_component)(kernel, *instruction);
   }
 }
 

@@ -12,22 +12,23 @@ namespace {
 constexpr llvm::Align kUnaligned;
 constexpr std::uint64_t kLargestInspectedCopy = 64;
 
-/// `bits`, with the lanes that the instruction does not stand for cleared.
-llvm::Value* in_used_lanes(Builder& builder, const llvm::Instruction& access, llvm::Value* bits) {
-  const std::uint64_t lanes = lanes_of(access);
-  if (lanes == 0) return bits;
+/// `bits`, with the components that the instruction does not stand for cleared.
+llvm::Value* in_used_components(Builder& builder, const llvm::Instruction& access, llvm::Value* bits) {
+  const std::uint64_t components = components_of(access);
+  if (components == 0) return bits;
   llvm::SmallVector<llvm::Constant*> used;
-  for (unsigned lane = 0; lane < lane_count(bits->getType()); ++lane)
-    used.push_back(builder.getInt1((lanes >> lane & 1) != 0));
+  for (unsigned component = 0; component < component_count(bits->getType()); ++component)
+    used.push_back(builder.getInt1((components >> component & 1) != 0));
   return builder.CreateAnd(bits, shadow_if(builder, llvm::ConstantVector::get(used), bits->getType()));
 }
 
 llvm::Value* first_set_byte(Builder& builder, llvm::Value* bits) {
   if (!bits->getType()->isVectorTy()) return builder.getInt64(0);
-  llvm::Value* lanes =
-      builder.CreateBitCast(builder.CreateIsNotNull(bits), builder.getIntNTy(lane_count(bits->getType())));
-  llvm::Value* lane = builder.CreateBinaryIntrinsic(llvm::Intrinsic::cttz, lanes, builder.getFalse());
-  return builder.CreateMul(builder.CreateZExtOrTrunc(lane, builder.getInt64Ty()),
+  llvm::Value* components = builder.CreateBitCast(builder.CreateIsNotNull(bits),
+                                                  builder.getIntNTy(component_count(bits->getType())));
+  llvm::Value* component =
+      builder.CreateBinaryIntrinsic(llvm::Intrinsic::cttz, components, builder.getFalse());
+  return builder.CreateMul(builder.CreateZExtOrTrunc(component, builder.getInt64Ty()),
                            builder.getInt64(bits->getType()->getScalarSizeInBits() / 8));
 }
 
@@ -112,7 +113,7 @@ Shadow ShadowMemory::load(Builder& builder, const Access& access, llvm::Type* ty
   Shadow shadow = defined_shadow(type);
   if (needs_no_update(access)) return shadow;
   shadow.bits = unwritten_bits(builder, access, shadow.bits->getType());
-  shadow.bits = in_used_lanes(builder, *access.instruction, shadow.bits);
+  shadow.bits = in_used_components(builder, *access.instruction, shadow.bits);
   if (access.only_carries_over) return shadow;
   shadow.origin = in_rare_case(builder, any_bit(builder, shadow.bits), [&] {
     llvm::Value* size = type->isVectorTy() ? builder.getInt64(type->getScalarSizeInBits() / 8) : access.size;
@@ -127,7 +128,7 @@ Shadow ShadowMemory::load(Builder& builder, const Access& access, llvm::Type* ty
 void ShadowMemory::store(Builder& builder, const Access& access, const Shadow& value, BadUse use) {
   llvm::Type* type = value.bits->getType();
   llvm::Value* nothing = llvm::Constant::getNullValue(type);
-  llvm::Value* bits = in_used_lanes(builder, *access.instruction, value.bits);
+  llvm::Value* bits = in_used_components(builder, *access.instruction, value.bits);
   const bool is_small_copy = role_of(*access.instruction) == StoreRole::SmallCopy;
   llvm::Value* escapes = is_copy(*access.instruction) && !is_small_copy
                              ? builder.getFalse()
@@ -145,14 +146,15 @@ void ShadowMemory::store(Builder& builder, const Access& access, const Shadow& v
   skip_if_lacking_bits(builder, access.target);
   llvm::Value* stored = inverted(builder, choose(nothing, bits));
   llvm::Value* start = address(builder, access);
-  if (lanes_of(*access.instruction) == 0) {
+  if (components_of(*access.instruction) == 0) {
     kernel_.in(Memory::Definedness, builder.CreateAlignedStore(stored, start, kUnaligned));
   }
-  for (std::uint64_t lanes = lanes_of(*access.instruction); lanes != 0; lanes &= lanes - 1) {
-    const unsigned lane = std::countr_zero(lanes);
-    llvm::Value* at = builder.CreateConstGEP1_32(type->getScalarType(), start, lane);
+  for (std::uint64_t components = components_of(*access.instruction); components != 0;
+       components &= components - 1) {
+    const unsigned component = std::countr_zero(components);
+    llvm::Value* at = builder.CreateConstGEP1_32(type->getScalarType(), start, component);
     kernel_.in(Memory::Definedness,
-               builder.CreateAlignedStore(builder.CreateExtractElement(stored, lane), at, kUnaligned));
+               builder.CreateAlignedStore(builder.CreateExtractElement(stored, component), at, kUnaligned));
   }
   builder.SetInsertPoint(next);
   if (escapes == builder.getTrue() || value.origin == builder.getInt32(0)) return;

@@ -1,6 +1,6 @@
 // Bit operations, sums and comparisons are exact: a result bit is undefined only if the undefined inputs
-// could change it. Everything else is undefined in each lane where any input is, so zero times garbage is
-// garbage.
+// could change it. Everything else is undefined in each component where any input is, so zero times garbage
+// is garbage.
 
 #include "emulator/compiler/passes/checks/shadow_rules.hpp"
 
@@ -35,7 +35,7 @@ class Rules : public llvm::InstVisitor<Rules, DerivedShadow> {
 
   // NOLINTBEGIN(readability-identifier-naming,bugprone-derived-method-shadowing-base-method): InstVisitor's
   // names.
-  DerivedShadow visitInstruction(llvm::Instruction& /*instruction*/) { return {by_lane(), false}; }
+  DerivedShadow visitInstruction(llvm::Instruction& /*instruction*/) { return {by_component(), false}; }
 
   DerivedShadow visitAnd(llvm::BinaryOperator& /*operation*/) { return masked(value(0), value(1)); }
   DerivedShadow visitOr(llvm::BinaryOperator& /*operation*/) {
@@ -56,12 +56,12 @@ class Rules : public llvm::InstVisitor<Rules, DerivedShadow> {
   DerivedShadow visitCastInst(llvm::CastInst& cast) {
     if (llvm::isa<llvm::BitCastInst>(cast)) return {builder_.CreateBitCast(shadow(0), type_), false};
     if (cast.getSrcTy()->isFPOrFPVectorTy() || cast.getDestTy()->isFPOrFPVectorTy())
-      return {by_lane(), false};
+      return {by_component(), false};
     return {builder_.CreateIntCast(shadow(0), type_, llvm::isa<llvm::SExtInst>(cast)), true};
   }
 
   DerivedShadow visitICmpInst(llvm::ICmpInst& compare) {
-    if (!value(0)->getType()->isIntOrIntVectorTy()) return {by_lane(), false};
+    if (!value(0)->getType()->isIntOrIntVectorTy()) return {by_component(), false};
     if (compare.isEquality()) {
       llvm::Value* unknown = either();
       llvm::Value* known_difference =
@@ -91,9 +91,9 @@ class Rules : public llvm::InstVisitor<Rules, DerivedShadow> {
   }
   DerivedShadow visitShuffleVectorInst(llvm::ShuffleVectorInst& shuffle) {
     llvm::SmallVector<int> kept(shuffle.getShuffleMask());
-    // Lanes that nothing fills are padding.
-    for (const auto [lane, source] : llvm::enumerate(kept))
-      source = static_cast<int>(source < 0 ? kept.size() : lane);
+    // Components that nothing fills are padding.
+    for (const auto [component, source] : llvm::enumerate(kept))
+      source = static_cast<int>(source < 0 ? kept.size() : component);
     llvm::Value* moved = builder_.CreateShuffleVector(shadow(0), shadow(1), shuffle.getShuffleMask());
     return {builder_.CreateShuffleVector(moved, llvm::Constant::getNullValue(type_), kept), true};
   }
@@ -108,14 +108,14 @@ class Rules : public llvm::InstVisitor<Rules, DerivedShadow> {
     switch (const llvm::Intrinsic::ID intrinsic = call.getIntrinsicID()) {
       case llvm::Intrinsic::bswap:
       case llvm::Intrinsic::bitreverse: return {builder_.CreateUnaryIntrinsic(intrinsic, shadow(0)), false};
-      case llvm::Intrinsic::vector_reduce_or: return unless_any_lane_sets(value(0));
-      case llvm::Intrinsic::vector_reduce_and: return unless_any_lane_sets(builder_.CreateNot(value(0)));
+      case llvm::Intrinsic::vector_reduce_or: return unless_any_component_sets(value(0));
+      case llvm::Intrinsic::vector_reduce_and: return unless_any_component_sets(builder_.CreateNot(value(0)));
       case llvm::Intrinsic::fshl:
       case llvm::Intrinsic::fshr:
         return {or_if_undefined(
                     builder_.CreateIntrinsic(intrinsic, {type_}, {shadow(0), shadow(1), value(2)}), 2),
                 true};
-      default: return {by_lane(!mixes_lanes(*call.getCalledFunction())), false};
+      default: return {by_component(!mixes_components(*call.getCalledFunction())), false};
     }
   }
   // NOLINTEND(readability-identifier-naming,bugprone-derived-method-shadowing-base-method)
@@ -130,17 +130,18 @@ class Rules : public llvm::InstVisitor<Rules, DerivedShadow> {
   [[nodiscard]] llvm::Value* shadow(unsigned index) const { return shadow_of_(value(index)); }
   llvm::Value* either() { return builder_.CreateOr(shadow(0), shadow(1)); }
 
-  llvm::Value* by_lane(bool separate_lanes = true) {
-    const unsigned lanes = lane_count(type_->isStructTy() ? type_->getStructElementType(0) : type_);
+  llvm::Value* by_component(bool separate_components = true) {
+    const unsigned components = component_count(type_->isStructTy() ? type_->getStructElementType(0) : type_);
     llvm::Value* undefined = nullptr;
     for (const llvm::Use& use : instruction_.operands()) {
       llvm::Value* bits = llvm::isa<llvm::Constant, llvm::MetadataAsValue>(use) ? nullptr : shadow_of_(use);
       if (bits == nullptr ||
           (llvm::isa<llvm::Constant>(bits) && llvm::cast<llvm::Constant>(bits)->isNullValue()))
         continue;
-      const bool matches = separate_lanes && lanes > 1 && lane_count(bits->getType()) == lanes;
+      const bool matches =
+          separate_components && components > 1 && component_count(bits->getType()) == components;
       llvm::Value* here = matches ? builder_.CreateIsNotNull(bits) : any_bit(builder_, bits);
-      if (!matches && lanes > 1) here = builder_.CreateVectorSplat(lanes, here);
+      if (!matches && components > 1) here = builder_.CreateVectorSplat(components, here);
       undefined = undefined == nullptr ? here : builder_.CreateOr(undefined, here);
     }
     return shadow_if(builder_, undefined != nullptr ? undefined : builder_.getFalse(), type_);
@@ -157,7 +158,7 @@ class Rules : public llvm::InstVisitor<Rules, DerivedShadow> {
     return {builder_.CreateAnd(both_may_be_set, either()), true};
   }
 
-  DerivedShadow unless_any_lane_sets(llvm::Value* vector) {
+  DerivedShadow unless_any_component_sets(llvm::Value* vector) {
     llvm::Value* decided = builder_.CreateOrReduce(builder_.CreateAnd(vector, builder_.CreateNot(shadow(0))));
     return {builder_.CreateAnd(builder_.CreateOrReduce(shadow(0)), builder_.CreateNot(decided)), true};
   }
@@ -192,7 +193,7 @@ class Rules : public llvm::InstVisitor<Rules, DerivedShadow> {
     };
     if (is_power(1)) return {builder_.CreateBinOp(operation.getOpcode(), shadow(0), value(1)), true};
     if (operation.isCommutative() && is_power(0)) return {builder_.CreateMul(value(0), shadow(1)), true};
-    if (operation.getOpcode() != llvm::Instruction::Mul) return {by_lane(), false};
+    if (operation.getOpcode() != llvm::Instruction::Mul) return {by_component(), false};
     // A product's low bits owe nothing to higher ones. PTX multiplies bytes in registers of 16 bits.
     llvm::Value* unknown = either();
     return {builder_.CreateOr(unknown, builder_.CreateNeg(unknown)), false};
@@ -219,7 +220,7 @@ llvm::Type* shadow_type(llvm::Type* type) {
 }
 
 llvm::Value* any_bit(Builder& builder, llvm::Value* shadow) {
-  if (!shadow->getType()->isAggregateType()) return any_lane(builder, builder.CreateIsNotNull(shadow));
+  if (!shadow->getType()->isAggregateType()) return any_component(builder, builder.CreateIsNotNull(shadow));
   llvm::Value* any = builder.getFalse();
   for (unsigned i = 0; i < field_count(shadow->getType()); ++i)
     any = builder.CreateOr(any_bit(builder, builder.CreateExtractValue(shadow, i)), any);
@@ -238,7 +239,7 @@ llvm::Value* shadow_if(Builder& builder, llvm::Value* condition, llvm::Type* typ
     return build_fields(builder, type,
                         [&](unsigned, llvm::Type* field) { return shadow_if(builder, condition, field); });
   if (type->isVectorTy() && !condition->getType()->isVectorTy())
-    condition = builder.CreateVectorSplat(lane_count(type), condition);
+    condition = builder.CreateVectorSplat(component_count(type), condition);
   return builder.CreateSExt(condition, type);
 }
 

@@ -13,7 +13,7 @@ llvm::Value* any_bit(Builder& builder, llvm::Value* shadow);
 /// Flips every bit. In memory a set bit means written, so that fresh pages mean never-written.
 llvm::Value* inverted(Builder& builder, llvm::Value* shadow);
 
-/// A shadow of `type` that is all set where `condition`, a scalar or a vector of as many lanes, holds.
+/// A shadow of `type` that is all set where `condition`, a scalar or a vector of as many components, holds.
 llvm::Value* shadow_if(Builder& builder, llvm::Value* condition, llvm::Type* type);
 
 struct DerivedShadow {

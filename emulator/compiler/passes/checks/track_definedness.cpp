@@ -14,7 +14,7 @@ namespace {
 
 /// Whether it computes a result from one value of each work-item.
 bool combines_values(const llvm::CallInst& collective) {
-  return enum_operand<Collective>(collective, 0) > Collective::Wait;
+  return enum_operand<GroupOp>(collective, 0) > GroupOp::Wait;
 }
 
 class Tracker {
@@ -38,9 +38,9 @@ class Tracker {
  private:
   void find_doubtful_values() {
     for (const llvm::Instruction* instruction : instructions_) {
-      // A shuffle can make an undefined value, and any meeting can pass on another thread's.
+      // A shuffle can make an undefined value, and any warp collective can pass on another thread's.
       if (primitive_of(*instruction) == Primitive::Undefined ||
-          primitive_of(*instruction) == Primitive::Meeting)
+          primitive_of(*instruction) == Primitive::WarpOp)
         doubtful_.insert(instruction);
       const Access* access = accesses_.lookup(instruction);
       if (access == nullptr || instruction->getType()->isVoidTy() || !memory_.may_find_undefined(*access))
@@ -80,9 +80,7 @@ class Tracker {
     // A loop's branch stands at its keyword, so a condition speaks for itself if it can.
     const llvm::Instruction* condition =
         use == BadUse::Branch ? llvm::dyn_cast<llvm::CmpInst>(value) : nullptr;
-    const auto is_used = [&](const llvm::User* other) {
-      return other != &user && !only_feeds_mirror(*other);
-    };
+    const auto is_used = [&](const llvm::User* other) { return other != &user && !only_feeds_home(*other); };
     const bool is_own =
         condition != nullptr && llvm::none_of(condition->users(), is_used) && condition->getDebugLoc();
     report_if_undefined(kernel_, builder_, shadow_of(value), kernel_.add_site(is_own ? *condition : user),
@@ -95,10 +93,10 @@ class Tracker {
     } else if (instruction.isTerminator()) {
       if (instruction.getNumSuccessors() > 1 && !is_check(instruction))
         check(instruction, instruction.getOperand(0), BadUse::Branch);
-    } else if (primitive_of(instruction) == Primitive::Collective) {
+    } else if (primitive_of(instruction) == Primitive::GroupOp) {
       visit_collective(llvm::cast<llvm::CallInst>(instruction));
-    } else if (primitive_of(instruction) == Primitive::Meeting) {
-      visit_meeting(llvm::cast<llvm::CallInst>(instruction));
+    } else if (primitive_of(instruction) == Primitive::WarpOp) {
+      visit_warp_op(llvm::cast<llvm::CallInst>(instruction));
     } else if (primitive_of(instruction) == Primitive::Assign) {
       if (doubtful_.contains(instruction.getOperand(2)))
         instruction.setOperand(3, shadow_of(instruction.getOperand(2)).bits);
@@ -159,7 +157,7 @@ class Tracker {
 
   void visit_collective(llvm::CallInst& call) {
     const bool combines = combines_values(call);
-    const unsigned event = enum_operand<Collective>(call, 0) == Collective::Wait ? 1 : 7;
+    const unsigned event = enum_operand<GroupOp>(call, 0) == GroupOp::Wait ? 1 : 7;
     for (unsigned i = combines ? 2 : 1; i < call.arg_size(); ++i)
       check(call, call.getArgOperand(i), i == event ? BadUse::Event : BadUse::Address);
     if (!combines || !doubtful_.contains(call.getArgOperand(1))) return;
@@ -175,17 +173,17 @@ class Tracker {
     shadows_[&call] = {shadow_if(builder_, builder_.CreateIsNotNull(origin), call.getType()), origin};
   }
 
-  void visit_meeting(llvm::CallInst& call) {
-    kernel_.layout.meetings_track_definedness = true;
-    check(call, call.getArgOperand(kFirstMeetingWord - 1), BadUse::Mask);
-    if (is_barrier(enum_operand<Meeting>(call, 0)))
-      check(call, call.getArgOperand(kFirstMeetingWord), BadUse::Mask);
+  void visit_warp_op(llvm::CallInst& call) {
+    kernel_.layout.warp_words_track_definedness = true;
+    check(call, call.getArgOperand(kFirstWarpWord - 1), BadUse::Mask);
+    if (is_barrier(enum_operand<WarpOp>(call, 0)))
+      check(call, call.getArgOperand(kFirstWarpWord), BadUse::Mask);
     Shadow result = defined_shadow(call.getType());
     const auto outputs = static_cast<std::uint32_t>(call.getType()->getArrayNumElements());
     builder_.SetInsertPoint(&call);
-    for (unsigned i = kFirstMeetingWord; outputs != 0 && i < call.arg_size(); ++i) {
+    for (unsigned i = kFirstWarpWord; outputs != 0 && i < call.arg_size(); ++i) {
       const Shadow word = shadow_of(call.getArgOperand(i));
-      kernel_.give_word(builder_, unwritten_row(input_row(i - kFirstMeetingWord)), word.bits);
+      kernel_.give_word(builder_, unwritten_row(input_row(i - kFirstWarpWord)), word.bits);
       result.origin = earlier(result.origin, word.origin);
     }
     if (outputs == 0) return;

@@ -1,4 +1,4 @@
-#include "emulator/compiler/passes/checks/emit_screen.hpp"
+#include "emulator/compiler/passes/checks/emit_prefilter.hpp"
 #include "emulator/compiler/passes/common/local_epochs.hpp"
 #include "emulator/compiler/passes/common/passes.hpp"
 
@@ -21,7 +21,7 @@ class RaceWatcher {
     const bool thread_copies =
         llvm::any_of(accesses_, [](const Access& access) { return is_asynchronous(*access.instruction); });
     const bool copies =
-        thread_copies || !calls_to(Primitive::Collective, Collective::Copy, *kernel_.function).empty();
+        thread_copies || !calls_to(Primitive::GroupOp, GroupOp::Copy, *kernel_.function).empty();
     // A copy stays in flight across barriers, so with one there are no safe epochs.
     const bool has_epochs = !copies && barriers_divide_all_alike(kernel_);
     std::vector<bool> racy =
@@ -32,13 +32,13 @@ class RaceWatcher {
         racy[index] = true;
     }
     if (!copies && !llvm::is_contained(racy, true)) return;
-    // The screen could not undo what a launch does to the heap.
+    // The pre-filter could not undo what a launch does to the heap.
     layout_.races = layout_.uses_heap ? RaceMode::Exact : kernel_.specialisation.races;
     layout_.synchronises = thread_copies;
     if (layout_.races == RaceMode::Exact) {
       record(racy);
     } else {
-      screen(racy);
+      prefilter(racy);
     }
   }
 
@@ -58,7 +58,7 @@ class RaceWatcher {
     return usage;
   }
 
-  void screen(const std::vector<bool>& racy) {
+  void prefilter(const std::vector<bool>& racy) {
     Usage local;
     for (const ObjectInfo& object : layout_.objects) {
       if (object.space == Space::Local) local.add(object.usage);
@@ -66,12 +66,12 @@ class RaceWatcher {
     layout_.local_granule_shift = local.granule_shift;
     for (std::size_t index = accesses_.size(); index-- > 0;) {
       const Access& access = accesses_[index];
-      // The screen also keeps what a write replaces, so it sees even those that cannot race.
+      // The pre-filter also keeps what a write replaces, so it sees even those that cannot race.
       const bool must_back_up = writes(access.kind) && usage_of(access, Space::Global).written;
       if (is_asynchronous(*access.instruction)) {
         record_asynchronous(access);
       } else if (racy[index] || must_back_up) {
-        emit_screen(kernel_, access);
+        emit_prefilter(kernel_, access);
       }
     }
   }
@@ -130,9 +130,9 @@ class RaceWatcher {
       llvm::append_range(arguments, fence->args());
       kernel_.call_runtime(builder, "record_fence", arguments, Effect::Reads);
     }
-    for (const llvm::CallInst* call : calls_to(Primitive::Meeting, *kernel_.function)) {
-      const auto meeting = enum_operand<Meeting>(*call, 0);
-      layout_.synchronises |= meeting == Meeting::Sync || is_barrier(meeting);
+    for (const llvm::CallInst* call : calls_to(Primitive::WarpOp, *kernel_.function)) {
+      const auto op = enum_operand<WarpOp>(*call, 0);
+      layout_.synchronises |= op == WarpOp::Sync || is_barrier(op);
     }
     for (const llvm::CallInst* barrier : calls_to(Primitive::Barrier, *kernel_.function)) {
       layout_.synchronises |= may_be<Scope>(barrier->getArgOperand(1), reaches_device);

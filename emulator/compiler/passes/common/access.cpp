@@ -16,15 +16,15 @@ llvm::Value* Access::after(llvm::Value* value) const {
 }
 
 llvm::SmallVector<Access::Piece, 2> Access::pieces() const {
-  std::uint64_t lanes = lanes_of(*instruction);
-  if (lanes == 0) return {{0, size}};
-  const std::uint64_t lane_size = llvm::getLoadStoreType(instruction)->getScalarSizeInBits() / 8;
+  std::uint64_t components = components_of(*instruction);
+  if (components == 0) return {{0, size}};
+  const std::uint64_t component_size = llvm::getLoadStoreType(instruction)->getScalarSizeInBits() / 8;
   llvm::SmallVector<Piece, 2> runs;
-  while (lanes != 0) {
-    const int first = std::countr_zero(lanes);
-    const int count = std::countr_one(lanes >> first);
-    runs.push_back({first * lane_size, llvm::ConstantInt::get(size->getType(), count * lane_size)});
-    lanes &= ~std::uint64_t{0} << (first + count);
+  while (components != 0) {
+    const int first = std::countr_zero(components);
+    const int count = std::countr_one(components >> first);
+    runs.push_back({first * component_size, llvm::ConstantInt::get(size->getType(), count * component_size)});
+    components &= ~std::uint64_t{0} << (first + count);
   }
   return runs;
 }

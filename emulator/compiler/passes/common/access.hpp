@@ -29,7 +29,7 @@ struct Access {
     std::uint64_t start;
     llvm::Value* size;
   };
-  /// The bytes that the source touches: all of them, or runs of a vector's lanes.
+  /// The bytes that the source touches: all of them, or runs of a vector's components.
   [[nodiscard]] llvm::SmallVector<Piece, 2> pieces() const;
   [[nodiscard]] Usage usage() const;
 };

@@ -25,7 +25,7 @@ Kernel::Kernel(const ProgramIR& program, const KernelSignature& signature, Speci
   Builder(body).CreateRet(setup_.getInt32(kReturnPoint));
   layout.sites.push_back({.where = signature.where});
   places_.emplace(signature.where, 0);
-  layout.stops = {{StopKind::Start}, {StopKind::Return}};
+  layout.suspensions = {{StopKind::Start}, {StopKind::Return}};
 }
 
 Builder& Kernel::setup() {
@@ -68,20 +68,20 @@ llvm::Value* Kernel::operand_slot(Builder& builder, std::size_t index) {
                            builder.CreateAdd(first, builder.getInt32(index)));
 }
 
-llvm::Value* Kernel::meeting_word(Builder& builder, std::uint32_t row) {
-  layout.meeting_rows = std::max(layout.meeting_rows, unwritten_row(row) + 1);
+llvm::Value* Kernel::warp_word(Builder& builder, std::uint32_t row) {
+  layout.warp_rows = std::max(layout.warp_rows, unwritten_row(row) + 1);
   llvm::Value* start =
-      builder.CreateConstGEP1_64(builder.getInt32Ty(), state(offsetof(GroupState, meeting_words)),
+      builder.CreateConstGEP1_64(builder.getInt32Ty(), state(offsetof(GroupState, warp_words)),
                                  row * row_length(volume(specialisation.local_size)));
   return builder.CreateGEP(builder.getInt32Ty(), start, builder.CreateZExt(item(), builder.getInt64Ty()));
 }
 
 void Kernel::give_word(Builder& builder, std::uint32_t row, llvm::Value* word) {
-  in(Memory::MeetingWords, builder.CreateStore(word, meeting_word(builder, row)));
+  in(Memory::WarpWords, builder.CreateStore(word, warp_word(builder, row)));
 }
 
 llvm::Value* Kernel::take_word(Builder& builder, std::uint32_t row) {
-  return in(Memory::MeetingWords, builder.CreateLoad(builder.getInt32Ty(), meeting_word(builder, row)));
+  return in(Memory::WarpWords, builder.CreateLoad(builder.getInt32Ty(), warp_word(builder, row)));
 }
 
 std::uint64_t Kernel::reserve_in_frame(std::uint64_t size, std::uint64_t alignment) {

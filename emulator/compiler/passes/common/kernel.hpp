@@ -19,7 +19,7 @@ enum class Memory : std::uint8_t {
   Private,
   Saved,
   Control,
-  MeetingWords,
+  WarpWords,
   Definedness,
   RaceCells
 };
@@ -35,7 +35,7 @@ enum class Effect : std::uint8_t {
 /// One kernel on its way through the passes.
 ///
 /// `function` is the code of one work-item. Its first block, the setup, holds values that are cheap to make
-/// again after a stop; it dominates everything, whichever point the work-item resumes from.
+/// again after a suspension point; it dominates everything, whichever point the work-item resumes from.
 class Kernel {
  public:
   Kernel(const ProgramIR& program, const KernelSignature& signature, Specialisation specialisation);
@@ -57,7 +57,7 @@ class Kernel {
   llvm::Value* frame();
   /// Where the work-item passes an operand to a collective.
   llvm::Value* operand_slot(Builder& builder, std::size_t index);
-  /// The work-item's element in a row of ir/meeting.hpp.
+  /// The work-item's element in a row of ir/warp collective.hpp.
   void give_word(Builder& builder, std::uint32_t row, llvm::Value* word);
   llvm::Value* take_word(Builder& builder, std::uint32_t row);
   /// Makes room in every frame, and returns its offset.
@@ -95,7 +95,7 @@ class Kernel {
   std::vector<llvm::Value*> object_shadows;
 
  private:
-  llvm::Value* meeting_word(Builder& builder, std::uint32_t row);
+  llvm::Value* warp_word(Builder& builder, std::uint32_t row);
 
   Builder setup_;
   // Weak, because unused values may be deleted.

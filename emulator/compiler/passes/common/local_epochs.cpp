@@ -36,11 +36,9 @@ bool barriers_divide_all_alike(const Kernel& kernel) {
   const auto is_unaligned = [](const llvm::CallInst* barrier) {
     return barrier->arg_size() > 2 && constant_operand(*barrier, 2) == 0;
   };
-  const auto is_named = [](const llvm::CallInst* call) {
-    return is_barrier(enum_operand<Meeting>(*call, 0));
-  };
+  const auto is_named = [](const llvm::CallInst* call) { return is_barrier(enum_operand<WarpOp>(*call, 0)); };
   return llvm::none_of(calls_to(Primitive::Barrier, *kernel.function), is_unaligned) &&
-         llvm::none_of(calls_to(Primitive::Meeting, *kernel.function), is_named);
+         llvm::none_of(calls_to(Primitive::WarpOp, *kernel.function), is_named);
 }
 
 std::vector<bool> may_race_in_local_memory(const Kernel& kernel, const std::vector<Access>& accesses) {

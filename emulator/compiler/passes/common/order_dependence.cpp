@@ -9,7 +9,7 @@ bool sees_order(const llvm::CallInst& call, Primitive primitive) {
   switch (primitive) {
     case Primitive::Spin: return true;
     case Primitive::Ordering: return call.arg_size() > 3;
-    case Primitive::Meeting: return enum_operand<Meeting>(call, 0) == Meeting::ActiveMask;
+    case Primitive::WarpOp: return enum_operand<WarpOp>(call, 0) == WarpOp::ActiveMask;
     case Primitive::Service: return enum_operand<Service>(call, 0) == Service::ReadClock;
     default: return false;
   }

@@ -31,11 +31,11 @@ void refuse_unsupported(Kernel& kernel);
 /// Puts a Statement wherever the debugger may have to stop.
 void mark_statements(Kernel& kernel);
 
-/// Gives each source variable that the kernel has a mirror in the work-item's frame.
-void place_mirrors(Kernel& kernel);
+/// Gives each source variable that the kernel has a home slot in the work-item's frame.
+void place_homes(Kernel& kernel);
 
-/// Lowers the primitives that read and write mirrors.
-void lower_mirrors(Kernel& kernel);
+/// Lowers the primitives that read and write home slots.
+void lower_homes(Kernel& kernel);
 
 /// Tells the debugger of each access.
 void observe_accesses(Kernel& kernel, const std::vector<Access>& accesses);
@@ -72,11 +72,11 @@ void find_copies(Kernel& kernel);
 /// derived from that one.
 void recover_pointers(Kernel& kernel);
 
-/// Ranks the ActiveMask meetings in the order in which divergent lanes should reach them, and keeps lanes in
-/// the same iteration of the loops around them.
+/// Ranks the ActiveMask warp collectives in the order in which divergent lanes should reach them, and keeps
+/// lanes in the same iteration of the loops around them.
 void order_convergence(Kernel& kernel);
 
-/// Lists the kernel's freedoms, and fuses, flushes and nudges as the variation says.
+/// Lists the kernel's unspecified operations, and fuses, flushes and nudges as the variation says.
 void vary_arithmetic(Kernel& kernel, const Variation& variation);
 
 /// Puts a Poll on each loop that may run long, and a Spin on each that may wait for another work-item.
@@ -104,7 +104,7 @@ void check_non_finite(Kernel& kernel);
 /// Records in the layout what the kernel may do to each object.
 void find_usage(Kernel& kernel, const Pointers& pointers, const std::vector<Access>& accesses);
 
-/// Tells the race screen, or the exact detector, of each access that could be part of a race.
+/// Tells the race pre-filter, or the exact detector, of each access that could be part of a race.
 void watch_races(Kernel& kernel, const std::vector<Access>& accesses);
 
 /// The kernel's own instructions, definitions before uses.
@@ -117,16 +117,18 @@ void track_definedness(Kernel& kernel, const std::vector<llvm::Instruction*>& in
 /// Gives guarded accesses their cheapest host form.
 void finish_accesses(Kernel& kernel, const std::vector<Access>& accesses);
 
-/// Replaces all primitives but the stops.
+/// Replaces all primitives but the suspension points.
 void lower_primitives(Kernel& kernel);
 
-/// Deletes dead code and moves small private aggregates to SSA, so that less has to be saved at stops.
+/// Deletes dead code and moves small private aggregates to SSA, so that less has to be saved at suspension
+/// points.
 void tidy(Kernel& kernel);
 
-/// Makes the work-item function return at each stop and resume from there, saving the values that it needs.
-void split_at_stops(Kernel& kernel);
+/// Makes the work-item function return at each suspension point and resume from there, saving the values that
+/// it needs.
+void split_at_suspensions(Kernel& kernel);
 
-/// Replaces the work-item function with Regions, scalar or in lanes, for each stop point that resumes.
+/// Replaces the work-item function with Regions, scalar or in lanes, for each suspension point that resumes.
 void build_regions(Kernel& kernel);
 
 }  // namespace kernscope::core::emulator

@@ -1,7 +1,7 @@
-// The front end has marked the code of each source location. A mark becomes a stop where the line changes,
-// where a call returns, and where an access follows a change on the same line, so that the state before a
-// stop's first faulty access is the state at that stop. Further stops follow each barrier or meeting and cut
-// each loop, so that a work-item never runs far in one go.
+// The front end has marked the code of each source location. A mark becomes a suspension point where the line
+// changes, where a call returns, and where an access follows a change on the same line, so that the state
+// before a step's first faulty access is the state at its start. Further points follow each barrier or warp
+// collective and cut each loop, so that a work-item never runs far in one go.
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/LoopInfo.h>
@@ -36,8 +36,7 @@ std::optional<Arrival> arrival(const llvm::DILocation* from, const llvm::DILocat
 
 bool waits(const llvm::Instruction& instruction) {
   const auto primitive = primitive_of(instruction);
-  return primitive == Primitive::Barrier || primitive == Primitive::Collective ||
-         primitive == Primitive::Meeting;
+  return primitive == Primitive::Barrier || primitive == Primitive::GroupOp || primitive == Primitive::WarpOp;
 }
 
 bool is_variable(const llvm::Value* pointer) {
@@ -93,7 +92,7 @@ class StatementMarker {
     cut_cycles();
     for (llvm::CallInst* mark : calls_to(Primitive::Statement, function_)) {
       Builder builder(mark);
-      if (const auto chosen = stops_.find(mark); chosen != stops_.end())
+      if (const auto chosen = suspensions_.find(mark); chosen != suspensions_.end())
         call_primitive(builder, Primitive::Statement, {operand(builder, chosen->second)});
       mark->eraseFromParent();
     }
@@ -145,7 +144,7 @@ class StatementMarker {
       if (how == Arrival::NewLine && llvm::any_of(lines_begun, is_here)) how = Arrival::WithinLine;
       if (std::exchange(has_returned, false)) how = Arrival::Return;
       if (llvm::cast<llvm::CallInst>(instruction).arg_size() != 0) how = Arrival::NewLine;
-      if (how) stops_[&instruction] = *how;
+      if (how) suspensions_[&instruction] = *how;
       if (how == Arrival::NewLine) lines_begun.push_back(here);
       previous.clear();
       previous.insert(here);
@@ -157,26 +156,26 @@ class StatementMarker {
     const llvm::Instruction* first = nullptr;
     for (const llvm::BasicBlock* block : loop.blocks()) {
       for (const llvm::Instruction& instruction : *block) {
-        if (stops_.lookup(&instruction) != Arrival::WithinLine) return;
+        if (suspensions_.lookup(&instruction) != Arrival::WithinLine) return;
         if (first == nullptr && primitive_of(instruction) == Primitive::Statement) first = &instruction;
       }
     }
-    if (first != nullptr) stops_[first] = Arrival::NewLine;
+    if (first != nullptr) suspensions_[first] = Arrival::NewLine;
   }
 
-  void add_stop(llvm::Instruction& before, const llvm::DILocation* location) {
+  void add_suspension(llvm::Instruction& before, const llvm::DILocation* location) {
     Builder builder(&before);
     builder.SetCurrentDebugLocation(location);
-    stops_[call_primitive(builder, Primitive::Statement)] = Arrival::WithinLine;
+    suspensions_[call_primitive(builder, Primitive::Statement)] = Arrival::WithinLine;
   }
 
   void stop_after_waits(llvm::BasicBlock& block) {
     for (llvm::Instruction& instruction : block) {
       if (!waits(instruction)) continue;
       if (const llvm::Instruction* mark = next_mark(instruction)) {
-        stops_.try_emplace(mark, Arrival::WithinLine);
+        suspensions_.try_emplace(mark, Arrival::WithinLine);
       } else {
-        add_stop(*instruction.getNextNode(), nearest_location(instruction));
+        add_suspension(*instruction.getNextNode(), nearest_location(instruction));
       }
     }
   }
@@ -187,24 +186,24 @@ class StatementMarker {
     for (llvm::Instruction& instruction : block) {
       const bool is_mark = primitive_of(instruction) == Primitive::Statement;
 
-      if (stops_.contains(&instruction)) {
+      if (suspensions_.contains(&instruction)) {
         changed_at = nullptr;
         mark_after_change = nullptr;
       } else if (is_mark && changed_at != nullptr && instruction.getDebugLoc().get() != changed_at) {
         mark_after_change = &instruction;
       } else if (mark_after_change != nullptr && may_fault(instruction)) {
-        stops_[std::exchange(mark_after_change, nullptr)] = Arrival::WithinLine;
+        suspensions_[std::exchange(mark_after_change, nullptr)] = Arrival::WithinLine;
         changed_at = nullptr;
       }
       if (changed_at == nullptr && changes_state(instruction)) changed_at = nearest_location(instruction);
     }
   }
 
-  /// A depth-first search through the blocks that have no stop; a back edge closes a cycle of them.
+  /// A depth-first search through the blocks that have no suspension; a back edge closes a cycle of them.
   void cut_cycles() {
     enum class Visit : std::uint8_t { New, Open, Done };
     llvm::DenseMap<const llvm::BasicBlock*, Visit> visits;
-    for (const auto& [stop, how] : stops_) visits[stop->getParent()] = Visit::Done;
+    for (const auto& [suspension, how] : suspensions_) visits[suspension->getParent()] = Visit::Done;
     for (llvm::BasicBlock& root : function_) {
       if (visits.lookup(&root) != Visit::New) continue;
       for (llvm::SmallVector<llvm::BasicBlock*> path{&root}; !path.empty();) {
@@ -220,7 +219,7 @@ class StatementMarker {
           continue;
         }
         if (find(Visit::Open) != successors.end())
-          add_stop(*block->getTerminator(), nearest_location(*block->getTerminator()));
+          add_suspension(*block->getTerminator(), nearest_location(*block->getTerminator()));
         visits[path.pop_back_val()] = Visit::Done;
       }
     }
@@ -228,7 +227,7 @@ class StatementMarker {
 
   llvm::Function& function_;
   llvm::DenseMap<const llvm::BasicBlock*, const llvm::DILocation*> last_location_;
-  llvm::DenseMap<const llvm::Instruction*, Arrival> stops_;
+  llvm::DenseMap<const llvm::Instruction*, Arrival> suspensions_;
 };
 
 }  // namespace

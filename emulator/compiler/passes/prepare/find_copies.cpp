@@ -117,7 +117,7 @@ Sources sources_of(const Part& stored) {
     llvm::copy_if(parts, std::back_inserter(pending),
                   [&](const Part& next) { return seen.insert(next).second; });
     if (!parts.empty() || llvm::isa<llvm::Constant>(part.value) ||
-        primitive_of(*part.value) == Primitive::Mirror)
+        primitive_of(*part.value) == Primitive::ReadHome)
       continue;
     if (const auto* load = llvm::dyn_cast<llvm::LoadInst>(part.value)) {
       sources.loaded |= !load->hasMetadata(llvm::LLVMContext::MD_invariant_load);
@@ -129,7 +129,7 @@ Sources sources_of(const Part& stored) {
   return sources;
 }
 
-/// One lane or one packed part is enough: the others may be members that were computed.
+/// One component or one packed part is enough: the others may be members that were computed.
 bool moves_unchanged(const Part& part) {
   const auto* instruction = llvm::dyn_cast<llvm::Instruction>(part.value);
   if (instruction != nullptr && (llvm::isa<llvm::InsertElementInst>(instruction) || packs(*instruction)))

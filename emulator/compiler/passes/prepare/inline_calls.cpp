@@ -16,9 +16,10 @@ llvm::Function* inlinable_callee(const llvm::Instruction& instruction) {
   return callee != nullptr && !callee->isDeclaration() && !is_opaque(*callee) ? callee : nullptr;
 }
 
-bool has_zero_lane(const llvm::Constant& constant) {
-  for (unsigned lane = 0; constant.getType()->isVectorTy() && lane < lane_count(constant.getType()); ++lane) {
-    const llvm::Constant* element = constant.getAggregateElement(lane);
+bool has_zero_component(const llvm::Constant& constant) {
+  for (unsigned component = 0;
+       constant.getType()->isVectorTy() && component < component_count(constant.getType()); ++component) {
+    const llvm::Constant* element = constant.getAggregateElement(component);
     if (element == nullptr || element->isNullValue()) return true;
   }
   return constant.isNullValue();
@@ -29,7 +30,7 @@ void hide_zeros(llvm::Instruction& instruction) {
   if (!instruction.isIntDivRem() && instruction.getOpcode() != llvm::Instruction::Mul) return;
   for (llvm::Use& operand : instruction.operands()) {
     auto* constant = llvm::dyn_cast<llvm::Constant>(operand);
-    if (constant == nullptr || !has_zero_lane(*constant)) continue;
+    if (constant == nullptr || !has_zero_component(*constant)) continue;
     Builder builder(&instruction);
     operand.set(call_primitive(builder, Primitive::Hidden, {constant}, constant->getType()));
   }

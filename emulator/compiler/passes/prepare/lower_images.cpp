@@ -99,7 +99,7 @@ class ImageUse {
     return sampler;
   }
 
-  llvm::Value* lane(llvm::Value* coordinate, unsigned axis) {
+  llvm::Value* component(llvm::Value* coordinate, unsigned axis) {
     return coordinate->getType()->isVectorTy() ? builder_.CreateExtractElement(coordinate, axis) : coordinate;
   }
 
@@ -171,11 +171,11 @@ class ImageUse {
     llvm::SmallVector<AxisSample> samples;
     const unsigned sampled = sampled_axes(kind_);
     for (unsigned axis = 0; axis < sampled; ++axis) {
-      samples.push_back(sample_axis(builder_, sampler, lane(coordinate, axis), extent_.at(axis)));
+      samples.push_back(sample_axis(builder_, sampler, component(coordinate, axis), extent_.at(axis)));
       at.at(axis) = samples.back().nearest;
     }
     if (has_layers(kind_))
-      at.at(sampled) = sample_layer(builder_, lane(coordinate, sampled), extent_.at(sampled));
+      at.at(sampled) = sample_layer(builder_, component(coordinate, sampled), extent_.at(sampled));
     if (sampler.addressing == Addressing::None) check_bounds(at, [] {});
     llvm::Value* colour = filter(samples, at, sampled);
     llvm::Type* result = call_.getType();
@@ -188,7 +188,7 @@ class ImageUse {
     check_format();
     Indices at{builder_.getInt64(0), builder_.getInt64(0), builder_.getInt64(0)};
     for (unsigned axis = 0; axis < axes(); ++axis)
-      at.at(axis) = builder_.CreateSExt(lane(call_.getArgOperand(2), axis), builder_.getInt64Ty());
+      at.at(axis) = builder_.CreateSExt(component(call_.getArgOperand(2), axis), builder_.getInt64Ty());
     llvm::Value* colour = call_.getArgOperand(3);
     if (colour->getType()->isFPOrFPVectorTy())
       colour = builder_.CreateFPExt(colour, colour->getType()->getWithNewType(builder_.getFloatTy()));

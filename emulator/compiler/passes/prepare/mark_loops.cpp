@@ -1,5 +1,5 @@
 // Work-items take turns on one thread, so one that waits for another in a loop must step aside, and any loop
-// that may not end must look at the stop flag. Short counted loops get neither, and so can be unrolled.
+// that may not end must look at the cancel flag. Short counted loops get neither, and so can be unrolled.
 
 #include <llvm/Analysis/CFG.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -78,8 +78,8 @@ class LoopClassifier {
       if (llvm::isa<llvm::PHINode>(instruction))
         (instruction->getParent() == loop.getHeader() ? ending.counts : ending.depends_on_path) = true;
       ending.reads_memory |= llvm::isa<llvm::LoadInst>(instruction) || instruction->isAtomic() ||
-                             primitive_of(*instruction) == Primitive::Collective ||
-                             primitive_of(*instruction) == Primitive::Meeting;
+                             primitive_of(*instruction) == Primitive::GroupOp ||
+                             primitive_of(*instruction) == Primitive::WarpOp;
       for (const llvm::Value* operand : instruction->operand_values()) {
         const auto* source = llvm::dyn_cast<llvm::Instruction>(operand);
         if (source != nullptr && loop.contains(source)) slice.insert(source);

@@ -12,12 +12,11 @@
 namespace kernscope::core::emulator {
 namespace {
 
-void wait_at_back_edges(llvm::ArrayRef<llvm::CallInst*> meetings, llvm::DominatorTree& dominators,
+void wait_at_back_edges(llvm::ArrayRef<llvm::CallInst*> calls, llvm::DominatorTree& dominators,
                         llvm::LoopInfo& loops) {
   llvm::SetVector<llvm::Loop*> around;
-  for (const llvm::CallInst* meeting : meetings) {
-    for (llvm::Loop* loop = loops.getLoopFor(meeting->getParent()); loop != nullptr;
-         loop = loop->getParentLoop())
+  for (const llvm::CallInst* op : calls) {
+    for (llvm::Loop* loop = loops.getLoopFor(op->getParent()); loop != nullptr; loop = loop->getParentLoop())
       around.insert(loop);
   }
   for (const llvm::Loop* loop : around) {
@@ -25,7 +24,7 @@ void wait_at_back_edges(llvm::ArrayRef<llvm::CallInst*> meetings, llvm::Dominato
     loop->getLoopLatches(latches);
     llvm::DomTreeUpdater updater(dominators, llvm::DomTreeUpdater::UpdateStrategy::Eager);
     llvm::BasicBlock* edge = llvm::SplitBlockPredecessors(loop->getHeader(), latches, "", &updater, &loops);
-    llvm::Instruction* wait = meetings.front()->clone();
+    llvm::Instruction* wait = calls.front()->clone();
     wait->insertBefore(edge->getTerminator()->getIterator());
     wait->setDebugLoc(latches.front()->getTerminator()->getDebugLoc());
   }
@@ -55,17 +54,17 @@ std::vector<llvm::BasicBlock*> last_to_first(llvm::Function& function, const llv
 }  // namespace
 
 void order_convergence(Kernel& kernel) {
-  const auto meetings = calls_to(Primitive::Meeting, Meeting::ActiveMask, *kernel.function);
-  if (meetings.empty()) return;
+  const auto calls = calls_to(Primitive::WarpOp, WarpOp::ActiveMask, *kernel.function);
+  if (calls.empty()) return;
   llvm::DominatorTree dominators(*kernel.function);
   llvm::LoopInfo loops(dominators);
-  wait_at_back_edges(meetings, dominators, loops);
+  wait_at_back_edges(calls, dominators, loops);
   std::uint32_t rank = 0;
   const std::vector<llvm::BasicBlock*> order = last_to_first(*kernel.function, loops);
   for (llvm::BasicBlock* block : llvm::reverse(order)) {
     for (llvm::Instruction& instruction : *block) {
-      if (primitive_of(instruction) == Primitive::Meeting &&
-          enum_operand<Meeting>(llvm::cast<llvm::CallInst>(instruction), 0) == Meeting::ActiveMask) {
+      if (primitive_of(instruction) == Primitive::WarpOp &&
+          enum_operand<WarpOp>(llvm::cast<llvm::CallInst>(instruction), 0) == WarpOp::ActiveMask) {
         instruction.setOperand(1, kernel.setup().getInt32(rank++));
       }
     }

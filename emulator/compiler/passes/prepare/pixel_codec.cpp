@@ -3,7 +3,7 @@
 namespace kernscope::core::emulator {
 namespace {
 
-constexpr std::string_view kColourLanes = "rgba";
+constexpr std::string_view kColourComponents = "rgba";
 
 unsigned channel_bits(const ImageFormat& format) { return 8 * size_of(format.scalar); }
 
@@ -49,10 +49,10 @@ llvm::Value* encode_channel(Builder& builder, const ImageFormat& format, llvm::V
   return builder.CreateTrunc(value, stored);
 }
 
-/// The lanes of a colour that a stored channel gives.
-std::string_view lanes_of_channel(const char& channel) {
-  if (channel == 'i') return kColourLanes;
-  return channel == 'l' ? kColourLanes.substr(0, 3) : std::string_view(&channel, 1);
+/// The components of a colour that a stored channel gives.
+std::string_view components_of_channel(const char& channel) {
+  if (channel == 'i') return kColourComponents;
+  return channel == 'l' ? kColourComponents.substr(0, 3) : std::string_view(&channel, 1);
 }
 
 }  // namespace
@@ -77,8 +77,8 @@ llvm::Value* decode_pixel(Builder& builder, const ImageFormat& format, llvm::Val
   for (std::size_t index = 0; index < channels.size(); ++index) {
     llvm::Value* value = decode_channel(
         builder, format, channels.size() == 1 ? pixel : builder.CreateExtractElement(pixel, index));
-    for (const char lane : lanes_of_channel(channels[index]))
-      colour = builder.CreateInsertElement(colour, value, kColourLanes.find(lane));
+    for (const char component : components_of_channel(channels[index]))
+      colour = builder.CreateInsertElement(colour, value, kColourComponents.find(component));
   }
   return colour;
 }
@@ -87,8 +87,8 @@ llvm::Value* encode_pixel(Builder& builder, const ImageFormat& format, llvm::Val
   llvm::Value* pixel = llvm::Constant::getNullValue(pixel_type(builder, format));
   const std::string_view channels = channels_of(format.order);
   for (std::size_t index = 0; index < channels.size(); ++index) {
-    const std::size_t lane = kColourLanes.find(lanes_of_channel(channels[index]).front());
-    llvm::Value* value = encode_channel(builder, format, builder.CreateExtractElement(colour, lane));
+    const std::size_t component = kColourComponents.find(components_of_channel(channels[index]).front());
+    llvm::Value* value = encode_channel(builder, format, builder.CreateExtractElement(colour, component));
     pixel = channels.size() == 1 ? value : builder.CreateInsertElement(pixel, value, index);
   }
   return pixel;

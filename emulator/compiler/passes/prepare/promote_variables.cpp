@@ -54,16 +54,16 @@ bool may_be_used_out_of_scope(const llvm::AllocaInst& variable) {
   return may_outlive(uses, starts, ends);
 }
 
-/// A store through a pointer may stand for only some of a vector's lanes. SSA has only whole values, so it
-/// must carry the others over.
+/// A store through a pointer may stand for only some of a vector's components. SSA has only whole values, so
+/// it must carry the others over.
 void complete_partial_stores(llvm::AllocaInst& variable) {
   for (llvm::User* user : llvm::to_vector(variable.users())) {
     auto* store = llvm::dyn_cast<llvm::StoreInst>(user);
-    if (store == nullptr || lanes_of(*store) == 0) continue;
-    const unsigned width = lane_count(variable.getAllocatedType());
+    if (store == nullptr || components_of(*store) == 0) continue;
+    const unsigned width = component_count(variable.getAllocatedType());
     llvm::SmallVector<int> sources;
-    for (unsigned lane = 0; lane < width; ++lane)
-      sources.push_back((lanes_of(*store) >> lane & 1) != 0 ? width + lane : lane);
+    for (unsigned component = 0; component < width; ++component)
+      sources.push_back((components_of(*store) >> component & 1) != 0 ? width + component : component);
     Builder builder(store);
     llvm::Value* old = builder.CreateLoad(variable.getAllocatedType(), &variable);
     builder.CreateStore(builder.CreateShuffleVector(old, store->getValueOperand(), sources), &variable);

@@ -32,7 +32,7 @@ class RegionBuilder {
     emit_loops();
     promote_slots();
     drop_unchanged_saves();
-    if (lanes_ == 1) lanes::lower_marks(*region_);
+    if (lanes_ == 1) simd::lower_marks(*region_);
     return *region_;
   }
 
@@ -60,7 +60,7 @@ class RegionBuilder {
   /// The first row, the end of the rows, the first x and the end of x.
   std::array<llvm::Value*, 4> ranges() {
     const Size3& size = kernel_.specialisation.local_size;
-    if (!kernel_.layout.stops[point_].has_scalar_code) {
+    if (!kernel_.layout.suspensions[point_].has_scalar_code) {
       return {builder_.getInt32(0), builder_.getInt32(size[1] * size[2]), builder_.getInt32(0),
               builder_.getInt32(size[0])};
     }
@@ -68,15 +68,15 @@ class RegionBuilder {
             region_->getArg(4)};
   }
 
-  llvm::Value* common_stop(llvm::Value* any, llvm::Value* all) {
+  llvm::Value* common_point(llvm::Value* any, llvm::Value* all) {
     llvm::Value* common =
-        lanes_ > 1 ? lanes::call_mark(builder_, lanes::Mark::FirstLane, {all}, all->getType()) : all;
+        lanes_ > 1 ? simd::call_mark(builder_, simd::Mark::FirstLane, {all}, all->getType()) : all;
     llvm::Value* same = builder_.CreateICmpEQ(common, any);
     if (lanes_ > 1) {
       same = builder_.CreateAnd(same, builder_.CreateICmpEQ(common, all));
-      same = lanes::call_mark(builder_, lanes::Mark::EveryLane, {same}, same->getType());
+      same = simd::call_mark(builder_, simd::Mark::EveryLane, {same}, same->getType());
     }
-    return builder_.CreateSelect(same, common, builder_.getInt32(kMixedStops));
+    return builder_.CreateSelect(same, common, builder_.getInt32(kMixedPoints));
   }
 
   void emit_loops() {
@@ -84,17 +84,17 @@ class RegionBuilder {
     llvm::Type* number = builder_.getInt32Ty();
     llvm::Value* state = region_->getArg(0);
     builder_.SetInsertPoint(llvm::BasicBlock::Create(builder_.getContext(), "", region_));
-    // All stops are the same if their union and their intersection are.
+    // All suspension points are the same if their union and their intersection are.
     llvm::Value* any = builder_.CreateAlloca(number);
     llvm::Value* all = builder_.CreateAlloca(number);
     builder_.CreateStore(builder_.getInt32(0), any);
-    builder_.CreateStore(builder_.getInt32(kMixedStops), all);
-    llvm::Value* stops = load_invariant(builder_, builder_.getPtrTy(), state, offsetof(GroupState, stops));
+    builder_.CreateStore(builder_.getInt32(kMixedPoints), all);
+    llvm::Value* points = load_invariant(builder_, builder_.getPtrTy(), state, offsetof(GroupState, points));
 
     const auto [first_row, end_row, first_x, end_x] = ranges();
     llvm::Value* lane = builder_.getInt32(0);
     if (lanes_ > 1)
-      lane = builder_.CreateAnd(lanes::call_mark(builder_, lanes::Mark::Lane, {}, number), lanes_ - 1);
+      lane = builder_.CreateAnd(simd::call_mark(builder_, simd::Mark::Lane, {}, number), lanes_ - 1);
 
     llvm::PHINode* row = open_loop(first_row, size[1] * size[2]);
     llvm::Value* y = builder_.CreateURem(row, builder_.getInt32(size[1]));
@@ -104,17 +104,17 @@ class RegionBuilder {
     llvm::PHINode* column = open_loop(first_x, size[0] / lanes_ * lanes_);
     llvm::Value* x = builder_.CreateAdd(column, lane, "", true, true);
     llvm::Value* item = builder_.CreateAdd(row_start, x, "", true, true);
-    llvm::Value* stop =
+    llvm::Value* reached =
         copy_work_item(kernel_, point_, builder_, {state, builder_.getInt32(point_), item, x, y, z});
     kernel_.in(
         Memory::Control,
         builder_.CreateStore(
-            stop, builder_.CreateGEP(number, stops, builder_.CreateZExt(item, builder_.getInt64Ty()))));
-    builder_.CreateStore(builder_.CreateOr(builder_.CreateLoad(number, any), stop), any);
-    builder_.CreateStore(builder_.CreateAnd(builder_.CreateLoad(number, all), stop), all);
+            reached, builder_.CreateGEP(number, points, builder_.CreateZExt(item, builder_.getInt64Ty()))));
+    builder_.CreateStore(builder_.CreateOr(builder_.CreateLoad(number, any), reached), any);
+    builder_.CreateStore(builder_.CreateAnd(builder_.CreateLoad(number, all), reached), all);
     close_loop(column, end_x, lanes_);
     close_loop(row, end_row);
-    builder_.CreateRet(common_stop(builder_.CreateLoad(number, any), builder_.CreateLoad(number, all)));
+    builder_.CreateRet(common_point(builder_.CreateLoad(number, any), builder_.CreateLoad(number, all)));
   }
 
   void promote_slots() {
@@ -151,35 +151,36 @@ class RegionBuilder {
 };
 
 /// Whether the runtime only ever resumes all of a group's work-items from there at once.
-bool resumes_whole_groups(const Kernel& kernel, const StopPoint& stop) {
-  if (stop.kind == StopKind::Start) return true;
-  return kernel.layout.api == Api::OpenCL && stop.kind != StopKind::Spin && !stop.is_for_sub_group;
+bool resumes_whole_groups(const Kernel& kernel, const Suspension& suspension) {
+  if (suspension.kind == StopKind::Start) return true;
+  return kernel.layout.api == Api::OpenCL && suspension.kind != StopKind::Spin &&
+         !suspension.is_for_sub_group;
 }
 
 void try_lanes(Kernel& kernel, std::uint32_t point) {
-  StopPoint& stop = kernel.layout.stops[point];
-  stop.why_scalar = obstacle_to_lanes(kernel, point);
-  if (!stop.why_scalar.empty()) return;
+  Suspension& suspension = kernel.layout.suspensions[point];
+  suspension.why_scalar = obstacle_to_lanes(kernel, point);
+  if (!suspension.why_scalar.empty()) return;
   const unsigned lanes = lanes_for(kernel);
-  stop.has_scalar_code =
-      kernel.specialisation.local_size[0] % lanes != 0 || !resumes_whole_groups(kernel, stop);
-  stop.why_scalar = lanes::widen_region(RegionBuilder(kernel, point, lanes).build(), lanes,
-                                        kernel.specialisation.effort == Effort::ForcedLanes);
-  if (!stop.why_scalar.empty()) {
-    stop.has_scalar_code = true;
+  suspension.has_scalar_code =
+      kernel.specialisation.local_size[0] % lanes != 0 || !resumes_whole_groups(kernel, suspension);
+  suspension.why_scalar = simd::widen_region(RegionBuilder(kernel, point, lanes).build(), lanes,
+                                             kernel.specialisation.effort == Effort::ForcedLanes);
+  if (!suspension.why_scalar.empty()) {
+    suspension.has_scalar_code = true;
     return;
   }
-  stop.lanes = lanes;
+  suspension.lanes = lanes;
   kernel.layout.frame_stride = llvm::alignTo(kernel.layout.frame_bytes, 16);
 }
 
 }  // namespace
 
 void build_regions(Kernel& kernel) {
-  for (const auto [point, stop] : llvm::enumerate(kernel.layout.stops)) {
-    if (!stop.resumes()) continue;
+  for (const auto [point, suspension] : llvm::enumerate(kernel.layout.suspensions)) {
+    if (!suspension.resumes()) continue;
     try_lanes(kernel, point);
-    if (stop.has_scalar_code) RegionBuilder(kernel, point, 1).build();
+    if (suspension.has_scalar_code) RegionBuilder(kernel, point, 1).build();
   }
   std::exchange(kernel.function, nullptr)->eraseFromParent();
 }

@@ -15,7 +15,7 @@ namespace kernscope::core::emulator {
 namespace {
 
 constexpr unsigned kFewestLanes = 4;
-/// Scalar work-items share one frame unless it must outlive a stop, but lanes cannot.
+/// Scalar work-items share one frame unless it must outlive a suspension point, but lanes cannot.
 constexpr std::uint64_t kMaxFrameBytes = 16 << 20;
 
 constexpr auto kOrderedCalls = std::to_array<std::pair<llvm::StringLiteral, llvm::StringLiteral>>({
@@ -33,9 +33,9 @@ std::string_view obstacle_to_all(const Kernel& kernel) {
   return kernel.layout.uses_heap ? "the kernel uses the heap" : "";
 }
 
-lanes::Commutation commutation_of(const Access& access) {
+simd::Commutation commutation_of(const Access& access) {
   const bool has_own_operation = access.ordering != nullptr && access.ordering->arg_size() > 3;
-  if (has_own_operation || !commutes(*access.instruction)) return lanes::kCommutesWithNothing;
+  if (has_own_operation || !commutes(*access.instruction)) return simd::kCommutesWithNothing;
   const auto& update = llvm::cast<llvm::AtomicRMWInst>(*access.instruction);
   const auto operation =
       update.getOperation() == llvm::AtomicRMWInst::Sub ? llvm::AtomicRMWInst::Add : update.getOperation();
@@ -51,7 +51,8 @@ bool is_in_cycle(const llvm::BasicBlock* block) {
 std::string_view obstacle_in(const Kernel& kernel, const llvm::Instruction& instruction) {
   if (llvm::isa<llvm::ReturnInst>(instruction)) {
     const auto point = llvm::cast<llvm::ConstantInt>(instruction.getOperand(0))->getZExtValue();
-    return kernel.layout.stops[point].kind == StopKind::Spin ? "a loop may wait for another work-item" : "";
+    return kernel.layout.suspensions[point].kind == StopKind::Spin ? "a loop may wait for another work-item"
+                                                                   : "";
   }
   const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
   for (const auto& [name, reason] : kOrderedCalls) {
@@ -64,8 +65,8 @@ std::string_view obstacle_in(const Kernel& kernel, const llvm::Instruction& inst
 bool order_is_hidden(llvm::ArrayRef<const llvm::Instruction*> atomics) {
   if (atomics.size() == 1 && !is_in_cycle(atomics.front()->getParent())) return true;
   return llvm::all_of(atomics, [&](const llvm::Instruction* atomic) {
-    return lanes::commutation_of(*atomic) != lanes::kCommutesWithNothing &&
-           lanes::commutation_of(*atomic) == lanes::commutation_of(*atomics.front());
+    return simd::commutation_of(*atomic) != simd::kCommutesWithNothing &&
+           simd::commutation_of(*atomic) == simd::commutation_of(*atomics.front());
   });
 }
 
@@ -80,9 +81,9 @@ void isolate_atomics(const std::vector<Access>& accesses) {
   for (const Access& access : accesses) {
     if (!is_atomic(access.kind)) continue;
     Builder builder(access.instruction);
-    lanes::call_mark(builder, lanes::Mark::BeginSerial, {builder.getInt32(commutation_of(access))});
+    simd::call_mark(builder, simd::Mark::BeginSerial, {builder.getInt32(commutation_of(access))});
     builder.SetInsertPoint(access.instruction->getNextNode());
-    lanes::call_mark(builder, lanes::Mark::EndSerial);
+    simd::call_mark(builder, simd::Mark::EndSerial);
   }
 }
 
@@ -95,7 +96,7 @@ std::string obstacle_to_lanes(const Kernel& kernel, std::uint32_t point) {
     for (const llvm::Instruction& instruction : *block) {
       if (const std::string_view reason = obstacle_in(kernel, instruction); !reason.empty())
         return std::string(reason);
-      if (lanes::commutation_of(instruction).value_or(lanes::kCommutesWithAll) != lanes::kCommutesWithAll)
+      if (simd::commutation_of(instruction).value_or(simd::kCommutesWithAll) != simd::kCommutesWithAll)
         atomics.push_back(&instruction);
     }
   }

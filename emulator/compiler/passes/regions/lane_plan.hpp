@@ -13,7 +13,8 @@ unsigned lanes_for(const Kernel& kernel);
 /// Makes lanes take turns at each atomic, with the code that later passes put beside it.
 void isolate_atomics(const std::vector<Access>& accesses);
 
-/// What keeps the region that resumes at `point` scalar; empty if nothing does. Needs the stops split.
+/// What keeps the region that resumes at `point` scalar; empty if nothing does. Needs the suspension points
+/// split.
 std::string obstacle_to_lanes(const Kernel& kernel, std::uint32_t point);
 
 }  // namespace kernscope::core::emulator

@@ -36,12 +36,12 @@ llvm::Value* lower_declare(Kernel& kernel, llvm::CallInst& call) {
                    builder.CreateMemSet(kernel.object_hosts[index], byte, size, llvm::Align(1)));
 }
 
-llvm::Value* as_print_value(Builder& builder, llvm::Value* lane) {
+llvm::Value* as_print_value(Builder& builder, llvm::Value* component) {
   llvm::Type* wide = builder.getInt64Ty();
-  if (lane->getType()->isPointerTy()) return builder.CreatePtrToInt(lane, wide);
-  if (lane->getType()->isIntegerTy()) return builder.CreateSExtOrTrunc(lane, wide);
-  if (!lane->getType()->isFloatingPointTy()) return builder.getInt64(0);
-  return builder.CreateBitCast(builder.CreateFPCast(lane, builder.getDoubleTy()), wide);
+  if (component->getType()->isPointerTy()) return builder.CreatePtrToInt(component, wide);
+  if (component->getType()->isIntegerTy()) return builder.CreateSExtOrTrunc(component, wide);
+  if (!component->getType()->isFloatingPointTy()) return builder.getInt64(0);
+  return builder.CreateBitCast(builder.CreateFPCast(component, builder.getDoubleTy()), wide);
 }
 
 llvm::Value* lower_print(Kernel& kernel, llvm::CallInst& call) {
@@ -51,10 +51,11 @@ llvm::Value* lower_print(Kernel& kernel, llvm::CallInst& call) {
   for (llvm::Value* argument : llvm::drop_begin(call.args())) {
     llvm::Type* type = argument->getType();
     const auto bits = static_cast<unsigned>(kernel.data_layout().getTypeSizeInBits(type->getScalarType()));
-    kernel.layout.sites[site].print_operands.push_back({type->isFPOrFPVectorTy(), bits, lane_count(type)});
-    for (unsigned lane = 0; lane < lane_count(type); ++lane) {
+    kernel.layout.sites[site].print_operands.push_back(
+        {type->isFPOrFPVectorTy(), bits, component_count(type)});
+    for (unsigned component = 0; component < component_count(type); ++component) {
       values.push_back(as_print_value(
-          builder, type->isVectorTy() ? builder.CreateExtractElement(argument, lane) : argument));
+          builder, type->isVectorTy() ? builder.CreateExtractElement(argument, component) : argument));
     }
   }
   llvm::Type* array = llvm::ArrayType::get(builder.getInt64Ty(), values.size());

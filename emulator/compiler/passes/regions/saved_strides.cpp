@@ -11,34 +11,36 @@ namespace kernscope::core::emulator {
 SavedStrides::SavedStrides(Kernel& kernel, bool barriers_divide_all_alike)
     : barriers_keep_step_(barriers_divide_all_alike) {
   const unsigned width = lanes_for(kernel);
-  if (width == 1 || !lanes::put_in_loop_form(*kernel.function)) return;
-  const lanes::Spread x{lanes::Spread::Kind::Certain, 1, static_cast<unsigned>(std::countr_zero(width))};
-  lanes::Spread item = x;
+  if (width == 1 || !simd::put_in_loop_form(*kernel.function)) return;
+  const simd::Uniformity x{simd::Uniformity::Kind::Certain, 1,
+                           static_cast<unsigned>(std::countr_zero(width))};
+  simd::Uniformity item = x;
   item.zero_bits = std::countr_zero(kernel.specialisation.local_size[0] | width);
   // Other regions may be scalar, and then lanes read memory at different moments.
-  analysis_ = std::make_unique<lanes::Analysis>(
-      *kernel.function, lanes::Analysis::Premises{width, {lanes::kUniform, lanes::kUniform, item, x}, false});
+  analysis_ = std::make_unique<simd::Analysis>(
+      *kernel.function, simd::Analysis::Premises{width, {simd::kUniform, simd::kUniform, item, x}, false});
 }
 
 SavedStrides::~SavedStrides() = default;
 
-bool SavedStrides::keeps_step(const llvm::BasicBlock& resume, const StopPoint& stop) const {
-  const lanes::BlockTree& tree = analysis_->tree();
-  const bool is_for_all =
-      stop.kind == StopKind::Barrier || (stop.kind == StopKind::Collective && !stop.is_for_sub_group);
+bool SavedStrides::keeps_step(const llvm::BasicBlock& resume, const Suspension& suspension) const {
+  const simd::BlockTree& tree = analysis_->tree();
+  const bool is_for_all = suspension.kind == StopKind::Barrier ||
+                          (suspension.kind == StopKind::GroupOp && !suspension.is_for_sub_group);
   return tree.loops().getLoopFor(barriers_keep_step_ && is_for_all ? tree.mask_owner(&resume) : &resume) ==
          nullptr;
 }
 
 void SavedStrides::note(llvm::LoadInst& load, const llvm::Instruction& value, const llvm::BasicBlock& resume,
-                        const StopPoint& stop) const {
+                        const Suspension& suspension) const {
   if (!analysis_) return;
-  const lanes::Spread spread = analysis_->spread_of(&value);
-  if (spread.kind == lanes::Spread::Kind::Unseen || !spread.has_stride()) return;
-  const bool is_certain = spread.kind == lanes::Spread::Kind::Certain && keeps_step(resume, stop);
+  const simd::Uniformity uniformity = analysis_->uniformity_of(&value);
+  if (uniformity.kind == simd::Uniformity::Kind::Unseen || !uniformity.has_stride()) return;
+  const bool is_certain =
+      uniformity.kind == simd::Uniformity::Kind::Certain && keeps_step(resume, suspension);
   // Each lane's stack variable has another address in each region.
-  if (value.getType()->isIntegerTy() || (is_certain && spread.stride == 0))
-    lanes::note_stride(load, spread.stride, is_certain);
+  if (value.getType()->isIntegerTy() || (is_certain && uniformity.stride == 0))
+    simd::note_stride(load, uniformity.stride, is_certain);
 }
 
 }  // namespace kernscope::core::emulator

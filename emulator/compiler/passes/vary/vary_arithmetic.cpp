@@ -132,18 +132,21 @@ std::vector<Instruction*> all_instructions(Kernel& kernel) {
   return {pointers.begin(), pointers.end()};
 }
 
-void list_freedoms(Kernel& kernel, const Variation& variation) {
-  std::set<std::tuple<Freedom::Kind, std::string, SourceLocation>> seen;
+void list_unspecified_ops(Kernel& kernel, const Variation& variation) {
+  std::set<std::tuple<UnspecifiedOp::Kind, std::string, SourceLocation>> seen;
   for (const Instruction* instruction : all_instructions(kernel)) {
-    const auto add = [&](Freedom::Kind kind, const std::string& name = "") {
+    const auto add = [&](UnspecifiedOp::Kind kind, const std::string& name = "") {
       const SourceLocation where = source_location(nearest_location(*instruction));
-      if (seen.emplace(kind, name, where).second) kernel.layout.freedoms.push_back({kind, name, where});
+      if (seen.emplace(kind, name, where).second)
+        kernel.layout.unspecified_ops.push_back({kind, name, where});
     };
-    if (is_loose_multiply_add(*instruction) || !products_in(*instruction).empty()) add(Freedom::Kind::Fusion);
-    if (computes_with_floats(*instruction)) add(Freedom::Kind::Flushing);
-    if (llvm::isa<llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(instruction)) add(Freedom::Kind::Atomic);
+    if (is_loose_multiply_add(*instruction) || !products_in(*instruction).empty())
+      add(UnspecifiedOp::Kind::Fusion);
+    if (computes_with_floats(*instruction)) add(UnspecifiedOp::Kind::Flushing);
+    if (llvm::isa<llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(instruction))
+      add(UnspecifiedOp::Kind::Atomic);
     if (const auto found = approximation_in(*instruction, kernel.signature.api, variation.relaxed_maths))
-      add(Freedom::Kind::Approximation, found->name);
+      add(UnspecifiedOp::Kind::Approximation, found->name);
   }
 }
 
@@ -172,7 +175,7 @@ void fuse_products(Kernel& kernel) {
 }
 
 void vary_arithmetic(Kernel& kernel, const Variation& variation) {
-  list_freedoms(kernel, variation);
+  list_unspecified_ops(kernel, variation);
   if (variation.fusion != Fusion::AsWritten) vary_fusion(kernel, variation.fusion);
   for (Instruction* instruction : all_instructions(kernel)) {
     if (variation.flushing != Flushing::None && computes_with_floats(*instruction))

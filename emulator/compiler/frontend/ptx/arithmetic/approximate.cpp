@@ -70,16 +70,17 @@ void emit_unary(Emitter& emitter, Function function, Type type) {
       take_flush(emitter, type) || (emitter.instruction.opcode == "ex2" && emitter.take("ftz"));
   const std::string name =
       emitter.instruction.opcode + (gross ? ".approx.ftz." : ".approx.") + std::string(format_of(type).name);
-  Values lanes = read_lanes(emitter, 1, type, flushes);
-  for (Value*& lane : lanes) {
-    lane = call_opaque(emitter.builder, name, lane->getType(), {lane}, [&](Builder& body, Values x) {
-      if (gross) return in_upper_word(body, function, x[0]);
-      return round_to(body, function(body, body.CreateFPExt(x[0], body.getDoubleTy())), type,
-                      Rounding::Nearest);
-    });
-    if (flushes) lane = flush(emitter.builder, lane, type);
+  Values components = read_components(emitter, 1, type, flushes);
+  for (Value*& component : components) {
+    component =
+        call_opaque(emitter.builder, name, component->getType(), {component}, [&](Builder& body, Values x) {
+          if (gross) return in_upper_word(body, function, x[0]);
+          return round_to(body, function(body, body.CreateFPExt(x[0], body.getDoubleTy())), type,
+                          Rounding::Nearest);
+        });
+    if (flushes) component = flush(emitter.builder, component, type);
   }
-  emitter.write(0, type, encode(emitter, lanes, type));
+  emitter.write(0, type, encode(emitter, components, type));
 }
 
 template <Function kFunction>
@@ -93,8 +94,8 @@ void emit_quotient(Emitter& emitter, bool full_range) {
   emitter.expect_operands(3);
   const Type type = emitter.take_type({Type::F32});
   const bool flushes = take_flush(emitter, type);
-  Value* dividend = read_lanes(emitter, 1, type, flushes)[0];
-  Value* divisor = read_lanes(emitter, 2, type, flushes)[0];
+  Value* dividend = read_components(emitter, 1, type, flushes)[0];
+  Value* divisor = read_components(emitter, 2, type, flushes)[0];
   if (!full_range) {
     // The GPU multiplies by a reciprocal, which is 0 if it would be subnormal.
     Value* too_large = builder.CreateFCmpOGT(magnitude(builder, divisor), real_like(divisor, 0x1p126));

@@ -66,16 +66,16 @@ void emit_fns(Emitter& emitter) {
   Value* mask = emitter.read(1, type);
   Value* base = emitter.read(2, Type::U32);
   Value* offset = emitter.read(3, Type::S32);
-  // A search downwards is one upwards in the mirror image.
+  // A search downwards is one upwards in the home slot image.
   Value* down = builder.CreateIsNeg(offset);
-  Value* mirror = choose(builder, down, builder.getInt32(31), builder.getInt32(0));
+  Value* home = choose(builder, down, builder.getInt32(31), builder.getInt32(0));
   mask = choose(builder, down, builder.CreateUnaryIntrinsic(llvm::Intrinsic::bitreverse, mask), mask);
   Value* only_base = builder.CreateIsNull(offset);
   Value* window = choose(builder, only_base, builder.getInt32(1), builder.getInt32(UINT32_MAX));
-  Value* bits = builder.CreateAnd(mask, shift_left(builder, window, builder.CreateXor(base, mirror)));
+  Value* bits = builder.CreateAnd(mask, shift_left(builder, window, builder.CreateXor(base, home)));
   Value* rank = choose(builder, down, builder.CreateNeg(offset), offset);
   rank = choose(builder, only_base, builder.getInt32(1), rank);
-  Value* position = builder.CreateXor(find_set_bit(builder, bits, rank), mirror);
+  Value* position = builder.CreateXor(find_set_bit(builder, bits, rank), home);
   Value* found = builder.CreateICmpULE(rank, count_ones(builder, bits));
   emitter.write(0, type, builder.CreateSelect(found, position, builder.getInt32(UINT32_MAX)));
 }

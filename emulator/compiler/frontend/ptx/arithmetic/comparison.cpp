@@ -50,17 +50,18 @@ constexpr auto kFloatOperators = std::to_array<Operator>({
     {"nan", Predicate::FCMP_UNO},
 });
 
-/// Compares operands 1 and 2, lane by lane.
+/// Compares operands 1 and 2, component by component.
 Values compare(Emitter& emitter, Type type) {
   const Predicate predicate = take_comparison(emitter, type);
   const bool flushes = take_flush(emitter, type);
   const auto read = [&](std::size_t index) {
-    return kReals.has(type) ? read_lanes(emitter, index, type, flushes) : Values{emitter.read(index, type)};
+    return kReals.has(type) ? read_components(emitter, index, type, flushes)
+                            : Values{emitter.read(index, type)};
   };
-  Values lanes = read(1);
-  for (const auto [left, right] : llvm::zip(lanes, read(2)))
+  Values components = read(1);
+  for (const auto [left, right] : llvm::zip(components, read(2)))
     left = emitter.builder.CreateCmp(predicate, left, right);
-  return lanes;
+  return components;
 }
 
 /// Applies .and, .or or .xor with operand 3, if the instruction has one.
@@ -86,15 +87,18 @@ void emit_set(Emitter& emitter) {
   Builder& builder = emitter.builder;
   const Type result = emitter.take_type(kWords | kHalves | Types{Type::U16, Type::S16, Type::F32});
   const Type source = emitter.take_type(kSelectable | kHalves);
-  if (kReals.has(result) ? lanes_in(result) != lanes_in(source) : bits_of(result) < 16 * lanes_in(source))
+  if (kReals.has(result) ? components_in(result) != components_in(source)
+                         : bits_of(result) < 16 * components_in(source))
     emitter.malformed("the result's type does not suit the type compared");
-  Values lanes = compare(emitter, source);
-  combine(emitter, lanes);
-  for (Value*& lane : lanes) {
-    lane = kReals.has(result) ? builder.CreateUIToFP(lane, builder.getFloatTy())
-                              : extend(builder, lane, bits_of(result) / lanes_in(source), true);
+  Values components = compare(emitter, source);
+  combine(emitter, components);
+  for (Value*& component : components) {
+    component = kReals.has(result)
+                    ? builder.CreateUIToFP(component, builder.getFloatTy())
+                    : extend(builder, component, bits_of(result) / components_in(source), true);
   }
-  emitter.write(0, result, kReals.has(result) ? encode(emitter, lanes, result) : join(builder, lanes));
+  emitter.write(0, result,
+                kReals.has(result) ? encode(emitter, components, result) : join(builder, components));
 }
 
 void write_selected(Emitter& emitter, Type type, Value* condition) {
@@ -114,7 +118,7 @@ void emit_slct(Emitter& emitter) {
     write_selected(emitter, type, emitter.builder.CreateIsNotNeg(emitter.read(3, Type::S32)));
     return;
   }
-  Value* tested = read_lanes(emitter, 3, Type::F32, take_flush(emitter, Type::F32))[0];
+  Value* tested = read_components(emitter, 3, Type::F32, take_flush(emitter, Type::F32))[0];
   write_selected(emitter, type, emitter.builder.CreateFCmpOGE(tested, real_like(tested, 0)));
 }
 

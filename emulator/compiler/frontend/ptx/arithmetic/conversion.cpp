@@ -44,7 +44,7 @@ Value* real_to_integer(Emitter& emitter, Type to, Type from) {
   const auto rounding = take_integer_rounding(emitter);
   if (!rounding) emitter.malformed("a conversion to an integer needs .rni, .rzi, .rmi or .rpi");
   emitter.take("sat");  // It always does.
-  Value* value = read_lanes(emitter, 1, from, take_single_flush(emitter, to, from))[0];
+  Value* value = read_components(emitter, 1, from, take_single_flush(emitter, to, from))[0];
   if (*rounding != Rounding::Zero) value = round_to_integer(builder, value, *rounding);
   Value* result =
       builder.CreateIntrinsic(is_signed(to) ? llvm::Intrinsic::fptosi_sat : llvm::Intrinsic::fptoui_sat,
@@ -79,10 +79,10 @@ Value* integer_to_real(Emitter& emitter, Type to, Type from) {
   return kFloats.has(to) ? value : encode(emitter, {value}, to);
 }
 
-Value* keep_finite(Builder& builder, Value* lane, Type type) {
-  Value* max = real_like(lane, format_of(type).max);
-  Value* beyond = builder.CreateFCmpOGT(magnitude(builder, lane), max);
-  return builder.CreateSelect(beyond, builder.CreateCopySign(max, lane), lane);
+Value* keep_finite(Builder& builder, Value* component, Type type) {
+  Value* max = real_like(component, format_of(type).max);
+  Value* beyond = builder.CreateFCmpOGT(magnitude(builder, component), max);
+  return builder.CreateSelect(beyond, builder.CreateCopySign(max, component), component);
 }
 
 /// cvt.rna.tf32.f32 works on the bits, as on the GPU, where a NaN just loses its low ones.
@@ -102,16 +102,18 @@ Value* round_ties_away(Emitter& emitter) {
 
 /// .relu and .satfinite belong to the small formats, and not to directed roundings or .f64.
 bool is_to_small_format(Type to, Type from, std::optional<Rounding> rounding) {
-  return !kFloats.has(to) && to != from && (from == Type::F32 || lanes_in(from) == 2) &&
+  return !kFloats.has(to) && to != from && (from == Type::F32 || components_in(from) == 2) &&
          (rounding == Rounding::Nearest || rounding == Rounding::Zero);
 }
 
 /// Returns whether the conversion is exact. One that narrows must say how.
 bool check_narrowing(const Emitter& emitter, Type to, Type from, bool has_rounding, bool stays_finite) {
-  const bool narrows = bits_of(to) / lanes_in(to) < bits_of(from) / lanes_in(from) || to == Type::TF32;
+  const bool narrows =
+      bits_of(to) / components_in(to) < bits_of(from) / components_in(from) || to == Type::TF32;
   if (narrows && !has_rounding)
     emitter.malformed("a narrowing conversion needs a rounding modifier, such as .rn");
-  if (bits_of(to) / lanes_in(to) == 8 && !stays_finite) emitter.malformed("this conversion needs .satfinite");
+  if (bits_of(to) / components_in(to) == 8 && !stays_finite)
+    emitter.malformed("this conversion needs .satfinite");
   return !narrows && (to == from || bits_of(to) != bits_of(from));
 }
 
@@ -130,20 +132,20 @@ Value* real_to_real(Emitter& emitter, Type to, Type from) {
 
   // Against the ISA, the GPU does not flush what it converts to .f16.
   const bool flushes_source = flushes && from == Type::F32 && to != Type::F16;
-  Values lanes;
+  Values components;
   for (std::size_t i = emitter.operand_count() - 1; i > 0; --i)
-    lanes.append(read_lanes(emitter, i, from, flushes_source));
-  if (flushes && to == Type::F64) lanes[0] = emitter.canonical(lanes[0]);
-  for (Value*& lane : lanes) {
-    if (integer_rounding) lane = round_to_integer(builder, lane, *integer_rounding);
-    if (stays_finite) lane = keep_finite(builder, lane, to);
+    components.append(read_components(emitter, i, from, flushes_source));
+  if (flushes && to == Type::F64) components[0] = emitter.canonical(components[0]);
+  for (Value*& component : components) {
+    if (integer_rounding) component = round_to_integer(builder, component, *integer_rounding);
+    if (stays_finite) component = keep_finite(builder, component, to);
     if (!is_exact || to == Type::F64)
-      lane = round_to(builder, lane, to, rounding.value_or(Rounding::Nearest));
-    if (flushes && to == Type::F32) lane = flush(builder, lane, to);
-    lane = clamp(builder, lane, kind);
+      component = round_to(builder, component, to, rounding.value_or(Rounding::Nearest));
+    if (flushes && to == Type::F32) component = flush(builder, component, to);
+    component = clamp(builder, component, kind);
   }
   const bool keeps_payload = from == Type::F64 || (from == Type::BF16 && to == Type::F32 && !flushes);
-  return keeps_payload ? encode_with_payload(builder, lanes[0], to) : encode(emitter, lanes, to);
+  return keeps_payload ? encode_with_payload(builder, components[0], to) : encode(emitter, components, to);
 }
 
 void emit_pack(Emitter& emitter) {
@@ -172,8 +174,8 @@ void emit_cvt(Emitter& emitter) {
 
   const Type to = emitter.take_type(kConvertible | Types{Type::TF32});
   const Type from = emitter.take_type(kConvertible);
-  const bool packs_two = lanes_in(to) == 2 && from == Type::F32;
-  if (!packs_two && lanes_in(to) != lanes_in(from))
+  const bool packs_two = components_in(to) == 2 && from == Type::F32;
+  if (!packs_two && components_in(to) != components_in(from))
     emitter.malformed("there is no conversion between these types");
   emitter.expect_operands(packs_two ? 3 : 2);
   const auto from_integer = kAllIntegers.has(to) ? integer_to_integer : integer_to_real;

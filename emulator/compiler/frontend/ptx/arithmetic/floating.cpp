@@ -13,14 +13,14 @@ using llvm::Value;
 
 constexpr Types kReals = kFloats | kHalves;
 
-/// Each lane of the destination comes from that lane of the `sources` operands that follow it.
-void emit_by_lane(Emitter& emitter, Type type, unsigned sources, bool flushes,
-                  llvm::function_ref<Value*(Values)> combine) {
+/// Each component of the destination comes from that component of the `sources` operands that follow it.
+void emit_by_component(Emitter& emitter, Type type, unsigned sources, bool flushes,
+                       llvm::function_ref<Value*(Values)> combine) {
   emitter.expect_operands(sources + 1);
-  llvm::SmallVector<Values, 2> inputs(lanes_in(type));
+  llvm::SmallVector<Values, 2> inputs(components_in(type));
   for (unsigned i = 1; i <= sources; ++i) {
-    for (const auto [lane, value] : llvm::enumerate(read_lanes(emitter, i, type, flushes)))
-      inputs[lane].push_back(value);
+    for (const auto [component, value] : llvm::enumerate(read_components(emitter, i, type, flushes)))
+      inputs[component].push_back(value);
   }
   const Values results(llvm::map_range(inputs, combine));
   emitter.write(0, type, encode(emitter, results, type));
@@ -50,7 +50,7 @@ void emit_rounded(Emitter& emitter) {
   const bool clamps =
       type != Type::F64 && kOperation != FloatOperation::Divide && kOperation != FloatOperation::SquareRoot;
   const Clamp kind = clamps ? take_clamp(emitter, type, kSources == 3 && kHalves.has(type)) : Clamp::None;
-  emit_by_lane(emitter, type, kSources, flushes, [&](Values x) {
+  emit_by_component(emitter, type, kSources, flushes, [&](Values x) {
     if (kOperation == FloatOperation::Divide && kSources == 1) x.insert(x.begin(), real_like(x[0], 1));
     Value* result = compute(builder, kOperation, x, type, rounding, flushes);
     if (auto* operation = llvm::dyn_cast<llvm::BinaryOperator>(result); operation != nullptr && !may_fuse)
@@ -76,7 +76,7 @@ template <auto kChange>
 void emit_sign_change(Emitter& emitter) {
   Builder& builder = emitter.builder;
   const Type type = emitter.take_type(kReals);
-  emit_by_lane(emitter, type, 1, take_flush(emitter, type), [&](Values x) {
+  emit_by_component(emitter, type, 1, take_flush(emitter, type), [&](Values x) {
     Value* result = kChange(builder, x[0]);
     if (type != Type::F64) return result;
     Value* nan = quiet(builder, x[0]);
@@ -103,7 +103,7 @@ void emit_extreme(Emitter& emitter) {
   const bool keeps_nan = type != Type::F64 && emitter.take("NaN");
   const bool xor_sign = type != Type::F64 && emitter.take("xorsign");
   if (xor_sign && !emitter.take("abs")) emitter.malformed(".xorsign needs .abs");
-  emit_by_lane(emitter, type, 2, take_flush(emitter, type), [&](Values x) {
+  emit_by_component(emitter, type, 2, take_flush(emitter, type), [&](Values x) {
     if (!xor_sign) return extreme(builder, kWhich, x[0], x[1], keeps_nan);
     const Values bits{to_bits(builder, x[0]), to_bits(builder, x[1])};
     const Values sizes{magnitude(builder, x[0]), magnitude(builder, x[1])};
@@ -157,25 +157,28 @@ std::vector<Opcode> float_opcodes() {
 Value* combine_atomically(Emitter& emitter, std::string_view operation, Type type, Value* old, Value* operand,
                           Value* in_global) {
   Builder& builder = emitter.builder;
-  const auto flush_in_global = [&](Value* lane) {
-    return type == Type::F32 ? choose(builder, in_global, flush(builder, lane, type), lane) : lane;
+  const auto flush_in_global = [&](Value* component) {
+    return type == Type::F32 ? choose(builder, in_global, flush(builder, component, type), component)
+                             : component;
   };
-  Values lanes = decode(builder, old, type);
-  for (const auto [lane, other] : llvm::zip(lanes, decode(builder, operand, type))) {
+  Values components = decode(builder, old, type);
+  for (const auto [component, other] : llvm::zip(components, decode(builder, operand, type))) {
     if (operation == "add") {
-      lane =
-          flush_in_global(compute(builder, FloatOperation::Add,
-                                  {flush_in_global(lane), flush_in_global(other)}, type, Rounding::Nearest));
+      component = flush_in_global(compute(builder, FloatOperation::Add,
+                                          {flush_in_global(component), flush_in_global(other)}, type,
+                                          Rounding::Nearest));
     } else {
-      lane = extreme(builder, operation == "min" ? Extreme::Least : Extreme::Greatest, lane, other, false);
+      component =
+          extreme(builder, operation == "min" ? Extreme::Least : Extreme::Greatest, component, other, false);
     }
   }
   if (type == Type::F64) {
     // The memory system's adder passes a NaN on without quieting it.
     for (Value* input : {old, operand})
-      lanes[0] = builder.CreateSelect(builder.CreateAnd(in_global, is_nan(builder, input)), input, lanes[0]);
+      components[0] =
+          builder.CreateSelect(builder.CreateAnd(in_global, is_nan(builder, input)), input, components[0]);
   }
-  return encode(emitter, lanes, type);
+  return encode(emitter, components, type);
 }
 
 }  // namespace kernscope::core::emulator::ptx

@@ -17,9 +17,9 @@ Value* from_half(Builder& builder, Value* bits) {
   return builder.CreateFPExt(builder.CreateBitCast(bits, builder.getHalfTy()), builder.getFloatTy());
 }
 
-Value* to_half(Builder& builder, Value* lane) {
-  return builder.CreateSelect(is_nan(builder, lane), builder.getInt16(0x7fff),
-                              encode_with_payload(builder, lane, Type::F16));
+Value* to_half(Builder& builder, Value* component) {
+  return builder.CreateSelect(is_nan(builder, component), builder.getInt16(0x7fff),
+                              encode_with_payload(builder, component, Type::F16));
 }
 
 Value* from_e4m3(Builder& builder, Value* byte) {
@@ -29,14 +29,14 @@ Value* from_e4m3(Builder& builder, Value* byte) {
   return builder.CreateFMul(small, real_like(small, kE4M3Scale));
 }
 
-Value* to_e4m3(Builder& builder, Value* lane) {
-  Value* half = to_half(builder, builder.CreateFMul(lane, real_like(lane, 1 / kE4M3Scale)));
+Value* to_e4m3(Builder& builder, Value* component) {
+  Value* half = to_half(builder, builder.CreateFMul(component, real_like(component, 1 / kE4M3Scale)));
   Value* sign = builder.CreateAnd(builder.CreateLShr(half, 8), 0x80);
   return builder.CreateTrunc(builder.CreateOr(sign, builder.CreateAnd(builder.CreateLShr(half, 7), 0x7f)),
                              builder.getInt8Ty());
 }
 
-Value* decode_lane(Builder& builder, Value* bits, Type type) {
+Value* decode_component(Builder& builder, Value* bits, Type type) {
   switch (type) {
     case Type::E4M3x2: return from_e4m3(builder, bits);
     case Type::E5M2x2: return from_half(builder, join(builder, {builder.getInt8(0), bits}));
@@ -46,18 +46,18 @@ Value* decode_lane(Builder& builder, Value* bits, Type type) {
   }
 }
 
-Value* encode_lane(Builder& builder, Value* lane, Type type) {
+Value* encode_component(Builder& builder, Value* component, Type type) {
   switch (type) {
-    case Type::E4M3x2: return to_e4m3(builder, lane);
-    case Type::E5M2x2: return split(builder, to_half(builder, lane), 2)[1];
+    case Type::E4M3x2: return to_e4m3(builder, component);
+    case Type::E5M2x2: return split(builder, to_half(builder, component), 2)[1];
     case Type::F16:
-    case Type::F16x2: return to_half(builder, lane);
+    case Type::F16x2: return to_half(builder, component);
     case Type::TF32:
-      return builder.CreateSelect(is_nan(builder, lane), builder.getInt32(0x7fffe000),
-                                  to_bits(builder, lane));
+      return builder.CreateSelect(is_nan(builder, component), builder.getInt32(0x7fffe000),
+                                  to_bits(builder, component));
     default:
-      return builder.CreateSelect(is_nan(builder, lane), builder.getInt16(0x7fff),
-                                  encode_with_payload(builder, lane, Type::BF16));
+      return builder.CreateSelect(is_nan(builder, component), builder.getInt16(0x7fff),
+                                  encode_with_payload(builder, component, Type::BF16));
   }
 }
 
@@ -100,22 +100,22 @@ Value* to_bits(Builder& builder, Value* value) {
 
 Values decode(Builder& builder, Value* value, Type type) {
   if (kFloats.has(type)) return {value};
-  Values lanes = split(builder, value, lanes_in(type));
-  for (Value*& lane : lanes) lane = decode_lane(builder, lane, type);
-  return lanes;
+  Values components = split(builder, value, components_in(type));
+  for (Value*& component : components) component = decode_component(builder, component, type);
+  return components;
 }
 
-Value* encode(Emitter& emitter, llvm::ArrayRef<Value*> lanes, Type type) {
-  if (type == Type::F64) return lanes[0];
-  if (type == Type::F32) return emitter.canonical(lanes[0]);
+Value* encode(Emitter& emitter, llvm::ArrayRef<Value*> components, Type type) {
+  if (type == Type::F64) return components[0];
+  if (type == Type::F32) return emitter.canonical(components[0]);
   Values parts;
-  for (Value* lane : lanes) parts.push_back(encode_lane(emitter.builder, lane, type));
+  for (Value* component : components) parts.push_back(encode_component(emitter.builder, component, type));
   return join(emitter.builder, parts);
 }
 
-Value* encode_with_payload(Builder& builder, Value* lane, Type type) {
-  if (type == Type::F16) return to_bits(builder, builder.CreateFPTrunc(lane, builder.getHalfTy()));
-  return type == Type::BF16 ? split(builder, to_bits(builder, lane), 2)[1] : lane;
+Value* encode_with_payload(Builder& builder, Value* component, Type type) {
+  if (type == Type::F16) return to_bits(builder, builder.CreateFPTrunc(component, builder.getHalfTy()));
+  return type == Type::BF16 ? split(builder, to_bits(builder, component), 2)[1] : component;
 }
 
 bool take_flush(Emitter& emitter, Type type) {
@@ -123,18 +123,18 @@ bool take_flush(Emitter& emitter, Type type) {
   return (kFlushable.has(type) && emitter.take("ftz")) || (type == Type::F32 && emitter.module().target < 20);
 }
 
-Value* flush(Builder& builder, Value* lane, Type type) {
-  Value* least_normal = real_like(lane, std::ldexp(1.0, format_of(type).min_exponent));
-  Value* is_tiny = builder.CreateFCmpOLT(magnitude(builder, lane), least_normal);
-  return builder.CreateSelect(is_tiny, builder.CreateCopySign(real_like(lane, 0), lane), lane);
+Value* flush(Builder& builder, Value* component, Type type) {
+  Value* least_normal = real_like(component, std::ldexp(1.0, format_of(type).min_exponent));
+  Value* is_tiny = builder.CreateFCmpOLT(magnitude(builder, component), least_normal);
+  return builder.CreateSelect(is_tiny, builder.CreateCopySign(real_like(component, 0), component), component);
 }
 
-Values read_lanes(Emitter& emitter, std::size_t index, Type type, bool flushes) {
-  Values lanes = decode(emitter.builder, emitter.read(index, type), type);
+Values read_components(Emitter& emitter, std::size_t index, Type type, bool flushes) {
+  Values components = decode(emitter.builder, emitter.read(index, type), type);
   if (flushes) {
-    for (Value*& lane : lanes) lane = flush(emitter.builder, lane, type);
+    for (Value*& component : components) component = flush(emitter.builder, component, type);
   }
-  return lanes;
+  return components;
 }
 
 Clamp take_clamp(Emitter& emitter, Type type, bool allows_relu) {
@@ -142,12 +142,13 @@ Clamp take_clamp(Emitter& emitter, Type type, bool allows_relu) {
   return allows_relu && emitter.take("relu") ? Clamp::NonNegative : Clamp::None;
 }
 
-Value* clamp(Builder& builder, Value* lane, Clamp kind) {
-  if (kind == Clamp::None) return lane;
-  Value* zero = real_like(lane, 0);
-  if (kind == Clamp::NonNegative) return builder.CreateSelect(builder.CreateFCmpOLE(lane, zero), zero, lane);
-  Value* one = real_like(lane, 1);
-  Value* positive = builder.CreateSelect(builder.CreateFCmpOGT(lane, zero), lane, zero);
+Value* clamp(Builder& builder, Value* component, Clamp kind) {
+  if (kind == Clamp::None) return component;
+  Value* zero = real_like(component, 0);
+  if (kind == Clamp::NonNegative)
+    return builder.CreateSelect(builder.CreateFCmpOLE(component, zero), zero, component);
+  Value* one = real_like(component, 1);
+  Value* positive = builder.CreateSelect(builder.CreateFCmpOGT(component, zero), component, zero);
   return builder.CreateSelect(builder.CreateFCmpOLT(positive, one), positive, one);
 }
 

@@ -46,19 +46,19 @@ Value* take_sum(Emitter& emitter, Type type, BinaryOps operation, Value* left, V
   return builder.CreateBinOp(operation, left, right);
 }
 
-/// `d, a, b`, where each lane of d comes from that lane of a and b.
-void emit_by_lane(Emitter& emitter, Type type, llvm::function_ref<Value*(Value*, Value*)> combine) {
+/// `d, a, b`, where each component of d comes from that component of a and b.
+void emit_by_component(Emitter& emitter, Type type, llvm::function_ref<Value*(Value*, Value*)> combine) {
   emitter.expect_operands(3);
-  Values lanes = split(emitter.builder, emitter.read(1, type), lanes_in(type));
-  const Values right = split(emitter.builder, emitter.read(2, type), lanes_in(type));
-  for (std::size_t i = 0; i < lanes.size(); ++i) lanes[i] = combine(lanes[i], right[i]);
-  emitter.write(0, type, join(emitter.builder, lanes));
+  Values components = split(emitter.builder, emitter.read(1, type), components_in(type));
+  const Values right = split(emitter.builder, emitter.read(2, type), components_in(type));
+  for (std::size_t i = 0; i < components.size(); ++i) components[i] = combine(components[i], right[i]);
+  emitter.write(0, type, join(emitter.builder, components));
 }
 
 template <BinaryOps kOperation, Carry kCarry = Carry::Ignored>
 void emit_sum(Emitter& emitter) {
   const Type type = emitter.take_type(kIntegersAndPairs);
-  emit_by_lane(emitter, type, [&](Value* left, Value* right) {
+  emit_by_component(emitter, type, [&](Value* left, Value* right) {
     return take_sum(emitter, type, kOperation, left, right, kCarry);
   });
 }
@@ -128,7 +128,7 @@ void emit_sad(Emitter& emitter) {
 template <BinaryOps kIfSigned, BinaryOps kIfUnsigned>
 void emit_division(Emitter& emitter) {
   const Type type = emitter.take_type(kIntegers);
-  emit_by_lane(emitter, type, [&](Value* left, Value* right) {
+  emit_by_component(emitter, type, [&](Value* left, Value* right) {
     // The builder would fold a constant division by zero to poison.
     return emitter.builder.Insert(
         llvm::BinaryOperator::Create(is_signed(type) ? kIfSigned : kIfUnsigned, left, right));
@@ -154,7 +154,7 @@ void emit_extreme(Emitter& emitter) {
   Builder& builder = emitter.builder;
   const Type type = emitter.take_type(kIntegersAndPairs);
   const bool relu = is_signed(type) && emitter.take("relu");
-  emit_by_lane(emitter, type, [&](Value* left, Value* right) {
+  emit_by_component(emitter, type, [&](Value* left, Value* right) {
     Value* result = builder.CreateBinaryIntrinsic(is_signed(type) ? kIfSigned : kIfUnsigned, left, right);
     return relu ? builder.CreateBinaryIntrinsic(llvm::Intrinsic::smax, result, integer_like(result, 0))
                 : result;

@@ -21,7 +21,7 @@ using llvm::Value;
 constexpr std::array<std::string_view, 4> kRoundingNames{"rn", "rz", "rm", "rp"};
 constexpr std::array<std::string_view, 6> kOperationNames{"add", "sub", "mul", "fma", "div", "sqrt"};
 
-/// As PTX would spell it, with the operands' type only if that is wider than a lane.
+/// As PTX would spell it, with the operands' type only if that is wider than a component.
 std::string spelling(std::string_view opcode, Rounding rounding, bool flushes, Type type,
                      const Value* operand) {
   const bool from_double = type != Type::F64 && operand->getType()->isDoubleTy();

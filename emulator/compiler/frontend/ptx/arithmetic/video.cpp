@@ -9,10 +9,10 @@ namespace {
 
 using llvm::Value;
 
-/// A register and the lanes that a suffix such as `.b3210` names, the lowest first.
+/// A register and the components that a suffix such as `.b3210` names, the lowest first.
 struct Selection {
   Operand word;
-  llvm::SmallVector<unsigned, 4> lanes;
+  llvm::SmallVector<unsigned, 4> components;
 };
 
 /// `r.b1` is "r" and "b1"; a name without such a suffix is left whole.
@@ -24,21 +24,21 @@ std::pair<Operand, llvm::StringRef> split_suffix(const Operand& operand) {
   return {word, suffix};
 }
 
-/// Without a suffix, `count` lanes from `first`. None may reach `limit`.
+/// Without a suffix, `count` components from `first`. None may reach `limit`.
 Selection selection_of(const Emitter& emitter, std::size_t index, unsigned count, unsigned first,
                        unsigned limit) {
   const auto [word, suffix] = split_suffix(emitter.operand(index));
   if (suffix.empty()) return {word, llvm::to_vector<4>(llvm::seq(first, first + count))};
   Selection selection{word};
-  for (const char digit : llvm::reverse(suffix.drop_front())) selection.lanes.push_back(digit - '0');
-  if (suffix[0] != (count == 2 ? 'h' : 'b') || *llvm::max_element(selection.lanes) >= limit ||
-      (index > 0 && selection.lanes.size() != count))
+  for (const char digit : llvm::reverse(suffix.drop_front())) selection.components.push_back(digit - '0');
+  if (suffix[0] != (count == 2 ? 'h' : 'b') || *llvm::max_element(selection.components) >= limit ||
+      (index > 0 && selection.components.size() != count))
     emitter.malformed("this is not a valid choice of lanes", &emitter.operand(index));
   return selection;
 }
 
-/// `combine` gets and gives i32 values. Its results replace lanes of c, or with .add are added to c.
-void emit_by_lane(Emitter& emitter, unsigned count, llvm::function_ref<Value*(Value*, Value*)> combine) {
+/// `combine` gets and gives i32 values. Its results replace components of c, or with .add are added to c.
+void emit_by_component(Emitter& emitter, unsigned count, llvm::function_ref<Value*(Value*, Value*)> combine) {
   Builder& builder = emitter.builder;
   emitter.expect_operands(4);
   const bool left_is_signed = is_signed(emitter.take_type(kWords));
@@ -50,13 +50,13 @@ void emit_by_lane(Emitter& emitter, unsigned count, llvm::function_ref<Value*(Va
   sources.append(split(builder, emitter.read(right.word, Type::B32), count));
   const bool accumulates = emitter.take("add");
   Values parts = split(builder, emitter.read(3, Type::B32), accumulates ? 1 : count);
-  for (const unsigned lane : result.lanes) {
-    Value* first = extend(builder, sources[left.lanes[lane]], 32, left_is_signed);
-    Value* value = combine(first, extend(builder, sources[right.lanes[lane]], 32, right_is_signed));
+  for (const unsigned component : result.components) {
+    Value* first = extend(builder, sources[left.components[component]], 32, left_is_signed);
+    Value* value = combine(first, extend(builder, sources[right.components[component]], 32, right_is_signed));
     if (accumulates) {
       parts[0] = builder.CreateAdd(parts[0], value);
     } else {
-      parts[lane] = builder.CreateTrunc(value, parts[lane]->getType());
+      parts[component] = builder.CreateTrunc(value, parts[component]->getType());
     }
   }
   emitter.write(result.word, Type::B32, join(builder, parts));
@@ -88,7 +88,7 @@ template <auto kCombine, unsigned kCount>
 void emit_arithmetic(Emitter& emitter) {
   const bool to_signed = is_signed(emitter.take_type(kWords));
   const bool saturates = emitter.take("sat");
-  emit_by_lane(emitter, kCount, [&](Value* a, Value* b) {
+  emit_by_component(emitter, kCount, [&](Value* a, Value* b) {
     Value* result = kCombine(emitter.builder, a, b);
     return saturates ? saturate(emitter.builder, result, 32 / kCount, to_signed) : result;
   });
@@ -97,7 +97,7 @@ void emit_arithmetic(Emitter& emitter) {
 template <unsigned kCount>
 void emit_comparison(Emitter& emitter) {
   const llvm::CmpInst::Predicate predicate = take_comparison(emitter, Type::S32);
-  emit_by_lane(emitter, kCount, [&](Value* a, Value* b) {
+  emit_by_component(emitter, kCount, [&](Value* a, Value* b) {
     return extend(emitter.builder, emitter.builder.CreateICmp(predicate, a, b), 32, false);
   });
 }

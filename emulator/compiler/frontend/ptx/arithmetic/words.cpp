@@ -15,7 +15,7 @@ llvm::Value* zero_if_shifted_out(Builder& builder, llvm::Value* shifted, llvm::V
 
 }  // namespace
 
-unsigned lanes_in(Type type) {
+unsigned components_in(Type type) {
   constexpr Types kPairs{Type::F16x2, Type::BF16x2, Type::U16x2, Type::S16x2, Type::E4M3x2, Type::E5M2x2};
   return kPairs.has(type) ? 2 : 1;
 }

@@ -13,7 +13,7 @@ inline constexpr Types kWordsAndLongs{Type::U32, Type::S32, Type::U64, Type::S64
 
 inline bool is_signed(Type type) { return kSigned.has(type) || type == Type::S16x2; }
 /// 2 for the packed types.
-unsigned lanes_in(Type type);
+unsigned components_in(Type type);
 inline unsigned width_of(const llvm::Value* value) { return value->getType()->getScalarSizeInBits(); }
 /// A constant of the same integer type as `model`.
 llvm::Constant* integer_like(const llvm::Value* model, std::int64_t number);

@@ -93,7 +93,7 @@ DebugType::Field TypeReader::read_field(llvm::DWARFDie member) {
 const DebugType& TypeReader::read_record(llvm::DWARFDie type) {
   const std::string name = source_name_of(type);
   const SourceType plain{.element = type, .size = number_of(type, dwarf::DW_AT_byte_size)};
-  // A 3-vector of CUDA's has no fourth lane.
+  // A 3-vector of CUDA's has no fourth component.
   if (const auto element = plain.element_type(); element && element->size() == plain.size)
     return types_.renamed(types_.of(*element), name);
 

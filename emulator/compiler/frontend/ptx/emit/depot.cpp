@@ -29,13 +29,13 @@ std::optional<std::uint64_t> start_taken_by(const Instruction& instruction) {
 }
 
 std::uint64_t access_size(const Instruction& access) {
-  std::uint64_t lanes = 1;
+  std::uint64_t components = 1;
   std::uint64_t bytes = 1;
   for (const std::string& modifier : access.modifiers) {
-    if (modifier == "v2" || modifier == "v4" || modifier == "v8") lanes = modifier.back() - '0';
+    if (modifier == "v2" || modifier == "v4" || modifier == "v8") components = modifier.back() - '0';
     if (const auto type = find_type(modifier)) bytes = bits_of(*type) / 8;
   }
-  return lanes * bytes;
+  return components * bytes;
 }
 
 struct Uses {

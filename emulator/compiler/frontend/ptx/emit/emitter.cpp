@@ -62,7 +62,7 @@ StateSpace Emitter::take_space() {
   return take("const") ? StateSpace::Constant : StateSpace::Generic;
 }
 
-unsigned Emitter::take_lanes() {
+unsigned Emitter::take_components() {
   const auto index = take_one_of({"v2", "v4", "v8"});
   return index ? 2U << *index : 1;
 }
@@ -100,11 +100,11 @@ llvm::Value* Emitter::canonical(llvm::Value* single) {
 
 llvm::AllocaInst* Emitter::carry_flag() { return scope.carry_flag(); }
 
-Values Emitter::meet(Meeting meeting, std::uint32_t form, llvm::Value* mask,
-                     llvm::ArrayRef<llvm::Value*> inputs, unsigned outputs) {
-  Values operands{emulator::operand(builder, meeting), builder.getInt32(form), mask};
+Values Emitter::warp_op(WarpOp op, std::uint32_t form, llvm::Value* mask, llvm::ArrayRef<llvm::Value*> inputs,
+                        unsigned outputs) {
+  Values operands{emulator::operand(builder, op), builder.getInt32(form), mask};
   llvm::append_range(operands, inputs);
-  llvm::Value* words = call_primitive(builder, Primitive::Meeting, operands,
+  llvm::Value* words = call_primitive(builder, Primitive::WarpOp, operands,
                                       llvm::ArrayType::get(builder.getInt32Ty(), outputs));
   Values results;
   for (unsigned word = 0; word < outputs; ++word) results.push_back(builder.CreateExtractValue(words, word));

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "emulator/abi/meeting.hpp"
+#include "emulator/abi/warp_ops.hpp"
 #include "emulator/compiler/ir/primitives.hpp"
 #include "model/languages/ptx/syntax.hpp"
 
@@ -42,7 +42,7 @@ class Emitter {
   /// Generic if there is none.
   StateSpace take_space();
   /// 1 without .v2, .v4 or .v8.
-  unsigned take_lanes();
+  unsigned take_components();
   [[nodiscard]] bool has_modifiers_left() const { return !modifiers_.empty(); }
 
   /// Malformed unless there are from `least` to `most` operands.
@@ -59,8 +59,8 @@ class Emitter {
   /// `value` has as many bits as `type`. A wider register gets it extended by the type's sign; `_` drops it.
   void write(const Operand& destination, Type type, llvm::Value* value);
   void write(std::size_t index, Type type, llvm::Value* value) { write(operand(index), type, value); }
-  /// `{a, b}` or a vector register; with one lane, also a plain operand.
-  Values read_vector(std::size_t index, Type type, unsigned lanes);
+  /// `{a, b}` or a vector register; with one component, also a plain operand.
+  Values read_vector(std::size_t index, Type type, unsigned components);
   void write_vector(std::size_t index, Type type, llvm::ArrayRef<llvm::Value*> values);
   /// The two sides of `a|b`; for a plain operand, itself and `_`.
   [[nodiscard]] std::array<Operand, 2> pair(std::size_t index) const;
@@ -76,8 +76,8 @@ class Emitter {
   /// The i1 variable that holds CC.CF.
   llvm::AllocaInst* carry_flag();
   /// All values are i32.
-  Values meet(Meeting meeting, std::uint32_t form, llvm::Value* mask,
-              llvm::ArrayRef<llvm::Value*> inputs = {}, unsigned outputs = 0);
+  Values warp_op(WarpOp op, std::uint32_t form, llvm::Value* mask, llvm::ArrayRef<llvm::Value*> inputs = {},
+                 unsigned outputs = 0);
   /// Emits code that runs only if `condition` holds. It is a branch of the user's, so a never-written
   /// condition is a finding: arithmetic uses selects.
   void when(llvm::Value* condition, llvm::function_ref<void()> body);

@@ -88,7 +88,7 @@ Symbol FunctionScope::make_symbol(const Variable& variable, const std::string& n
         known != module.declarations.registers.end() && known->second.contains(name)) {
       declaration = known->second.at(name);
     }
-    for (unsigned lane = 0; lane < variable.lanes; ++lane)
+    for (unsigned component = 0; component < variable.components; ++component)
       symbol.cells.push_back(make_cell(llvm_type(function.getContext(), variable.type), declaration));
   } else if (is_parameter && !address_taken_.contains(name) && word_count(variable) <= kMaxParameterWords) {
     for (std::uint64_t word = 0; word < word_count(variable); ++word)

@@ -12,7 +12,7 @@ namespace kernscope::core::emulator::ptx {
 /// A register, parameter or variable. It has cells or memory; with neither it cannot be used.
 struct Symbol {
   const Variable* variable = nullptr;
-  llvm::SmallVector<llvm::AllocaInst*, 1> cells;  ///< A register's lanes, or a parameter's words.
+  llvm::SmallVector<llvm::AllocaInst*, 1> cells;  ///< A register's components, or a parameter's words.
   llvm::Value* memory = nullptr;
 
   [[nodiscard]] bool is_register() const { return variable->space == StateSpace::Register; }

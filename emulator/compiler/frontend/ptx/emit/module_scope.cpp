@@ -71,7 +71,7 @@ llvm::FunctionType* type_of(const Function& function, llvm::LLVMContext& context
 }  // namespace
 
 std::uint64_t word_count(const Variable& parameter) {
-  return parameter.space == StateSpace::Register ? parameter.lanes
+  return parameter.space == StateSpace::Register ? parameter.components
                                                  : llvm::divideCeil(parameter.size, kWordBytes);
 }
 
@@ -131,9 +131,9 @@ Declaration ModuleScope::describe(const Variable& variable) const {
                           .is_scalar = variable.shape.empty()};
   if (module.files.empty()) declaration.where = module.where(variable.at);
   if (!variable.external) declaration.shape = variable.shape;
-  declaration.element_size = std::max(bits_of(variable.type) * variable.lanes / 8, 1U);
+  declaration.element_size = std::max(bits_of(variable.type) * variable.components / 8, 1U);
   if (declaration.element_size > 1)
-    declaration.element_name = variable.lanes == 1 ? std::string(name_of(variable.type)) : "vector";
+    declaration.element_name = variable.components == 1 ? std::string(name_of(variable.type)) : "vector";
   return declaration;
 }
 

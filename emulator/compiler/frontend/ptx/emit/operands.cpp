@@ -26,22 +26,23 @@ llvm::Value* resized(Builder& builder, llvm::Value* value, llvm::Type* type, boo
       type);
 }
 
-/// `r`, or a lane of a vector register, as in `v.x`. Null if the name is no register's.
+/// `r`, or a component of a vector register, as in `v.x`. Null if the name is no register's.
 llvm::AllocaInst* find_register(const Emitter& emitter, const Operand& operand) {
-  const auto [name, component] = llvm::StringRef(operand.name).split('.');
+  const auto [name, letter] = llvm::StringRef(operand.name).split('.');
   const Symbol* symbol = emitter.scope.find(name.str());
   if (symbol == nullptr || !symbol->is_register()) return nullptr;
   if (symbol->cells.empty())
     emitter.unsupported(
         fmt::format("'{}' is an array of registers, a handle or outside any function", operand.name));
-  if (component.empty() && symbol->cells.size() == 1) return symbol->cells.front();
-  const std::size_t lane =
-      component.size() == 1 ? llvm::StringRef("xyzwrgba").find(component) : llvm::StringRef::npos;
-  if (lane == llvm::StringRef::npos || symbol->cells.size() == 1 || lane % 4 >= symbol->cells.size()) {
+  if (letter.empty() && symbol->cells.size() == 1) return symbol->cells.front();
+  const std::size_t component =
+      letter.size() == 1 ? llvm::StringRef("xyzwrgba").find(letter) : llvm::StringRef::npos;
+  if (component == llvm::StringRef::npos || symbol->cells.size() == 1 ||
+      component % 4 >= symbol->cells.size()) {
     emitter.malformed(fmt::format("'{}' is not a scalar register or one lane of a vector", operand.name),
                       &operand);
   }
-  return symbol->cells[lane % 4];
+  return symbol->cells[component % 4];
 }
 
 void check_fit(const Emitter& emitter, const Operand& operand, const llvm::AllocaInst& cell, Type type) {
@@ -104,7 +105,7 @@ llvm::Value* element_offset(Emitter& emitter, const Operand& element) {
       index, cell != nullptr && cell->getAllocatedType()->isIntegerTy(64) ? Type::S64 : Type::S32);
   Builder& builder = emitter.builder;
   return builder.CreateMul(plus(builder, builder.CreateSExt(count, builder.getInt64Ty()), offset),
-                           builder.getInt64(bits_of(array.type) * array.lanes / 8));
+                           builder.getInt64(bits_of(array.type) * array.components / 8));
 }
 
 llvm::Value* read_name(Emitter& emitter, const Operand& operand, Type type) {
@@ -123,16 +124,17 @@ llvm::Value* read_name(Emitter& emitter, const Operand& operand, Type type) {
 }
 
 /// The operands of `{a, b}`, or of a vector register.
-std::vector<Operand> lanes_of(const Emitter& emitter, const Operand& vector, std::size_t count) {
-  std::vector<Operand> lanes = vector.kind == Kind::Vector ? vector.elements : std::vector{vector};
+std::vector<Operand> components_of(const Emitter& emitter, const Operand& vector, std::size_t count) {
+  std::vector<Operand> components = vector.kind == Kind::Vector ? vector.elements : std::vector{vector};
   if (vector.kind == Kind::Name && count > 1 && count <= 4) {
-    lanes.resize(count, vector);
-    for (std::size_t lane = 0; lane < count; ++lane) lanes[lane].name += {'.', "xyzw"[lane]};
+    components.resize(count, vector);
+    for (std::size_t component = 0; component < count; ++component)
+      components[component].name += {'.', "xyzw"[component]};
   }
-  if (lanes.size() != count)
-    emitter.malformed(fmt::format("this operand must have {} elements, but has {}", count, lanes.size()),
+  if (components.size() != count)
+    emitter.malformed(fmt::format("this operand must have {} elements, but has {}", count, components.size()),
                       &vector);
-  return lanes;
+  return components;
 }
 
 }  // namespace
@@ -180,15 +182,16 @@ void Emitter::write(const Operand& destination, Type type, llvm::Value* value) {
   builder.CreateStore(resized(builder, value, cell->getAllocatedType(), kSigned.has(type)), cell);
 }
 
-Values Emitter::read_vector(std::size_t index, Type type, unsigned lanes) {
+Values Emitter::read_vector(std::size_t index, Type type, unsigned components) {
   Values values;
-  for (const Operand& lane : lanes_of(*this, operand(index), lanes)) values.push_back(read(lane, type));
+  for (const Operand& component : components_of(*this, operand(index), components))
+    values.push_back(read(component, type));
   return values;
 }
 
 void Emitter::write_vector(std::size_t index, Type type, llvm::ArrayRef<llvm::Value*> values) {
-  const std::vector<Operand> lanes = lanes_of(*this, operand(index), values.size());
-  for (const auto [lane, value] : llvm::zip(lanes, values)) write(lane, type, value);
+  const std::vector<Operand> components = components_of(*this, operand(index), values.size());
+  for (const auto [component, value] : llvm::zip(components, values)) write(component, type, value);
 }
 
 llvm::Value* Emitter::address(std::size_t index, StateSpace space) {

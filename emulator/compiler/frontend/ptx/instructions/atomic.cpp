@@ -83,14 +83,14 @@ void update(Emitter& emitter) {
   const auto* row = llvm::find_if(kUpdates, [&](const UpdateRow& each) { return emitter.take(each.name); });
   if (row == kUpdates.end()) emitter.unsupported();
   emitter.take("noftz");
-  const unsigned lanes = emitter.take_lanes();
+  const unsigned components = emitter.take_components();
   const Type type = emitter.take_type(row->types);
   emitter.expect_operands(results + 2 + hints);
   llvm::Function* combiner = (kFloats | kHalves).has(type) ? combiner_for(emitter, row->name, type) : nullptr;
   llvm::Type* bits = builder.getIntNTy(bits_of(type));
-  Values values = emitter.read_vector(results + 1, type, lanes);
-  for (const auto [lane, value] : llvm::enumerate(values)) {
-    llvm::Value* place = lane == 0 ? pointer : builder.CreateConstGEP1_64(bits, pointer, lane);
+  Values values = emitter.read_vector(results + 1, type, components);
+  for (const auto [component, value] : llvm::enumerate(values)) {
+    llvm::Value* place = component == 0 ? pointer : builder.CreateConstGEP1_64(bits, pointer, component);
     value = builder.CreateBitCast(value, bits);
     announce_atomic(builder, order, scope, combiner);
     value = builder.CreateAtomicRMW(kSigned.has(type) ? row->if_signed : row->if_unsigned, place, value,

@@ -21,9 +21,9 @@ class Transfer {
     scope_ = order_ ? take_scope(emitter) : Scope::System;
     space_ = emitter.take_space();
     const std::size_t hints = take_cache_hints(emitter);
-    lanes_ = emitter.take_lanes();
+    components_ = emitter.take_components();
     type_ = emitter.take_type(kStorable);
-    lane_type_ = builder_.getIntNTy(bits_of(type_));
+    component_type_ = builder_.getIntNTy(bits_of(type_));
     emitter.expect_operands(2 + hints);
     if (size() > 16 && (order_ || is_volatile_)) emitter.unsupported();
   }
@@ -43,12 +43,12 @@ class Transfer {
 
  private:
   [[nodiscard]] std::size_t address_index() const { return stores_ ? 0 : 1; }
-  [[nodiscard]] std::uint64_t size() const { return lanes_ * bits_of(type_) / 8; }
+  [[nodiscard]] std::uint64_t size() const { return components_ * bits_of(type_) / 8; }
 
-  Values stored_lanes() {
-    Values lanes = emitter_.read_vector(1, type_, lanes_);
-    for (llvm::Value*& lane : lanes) lane = builder_.CreateBitCast(lane, lane_type_);
-    return lanes;
+  Values stored_components() {
+    Values components = emitter_.read_vector(1, type_, components_);
+    for (llvm::Value*& component : components) component = builder_.CreateBitCast(component, component_type_);
+    return components;
   }
 
   void move_parameter(const Symbol& parameter, const Operand& place) {
@@ -57,29 +57,30 @@ class Transfer {
       emitter_.malformed(fmt::format("this lies outside '{}', which has {} bytes", place.name, extent),
                          &place);
     }
-    const std::uint64_t lane_size = size() / lanes_;
-    if (place.bits % kWordBytes % lane_size != 0 || lane_size > kWordBytes)
+    const std::uint64_t component_size = size() / components_;
+    if (place.bits % kWordBytes % component_size != 0 || component_size > kWordBytes)
       emitter_.unsupported("it spans two words of a parameter");
-    Values lanes = stores_ ? stored_lanes() : Values(lanes_);
+    Values components = stores_ ? stored_components() : Values(components_);
     llvm::Type* word_type = builder_.getInt64Ty();
-    for (const auto [index, lane] : llvm::enumerate(lanes)) {
-      const std::uint64_t offset = place.bits + index * lane_size;
+    for (const auto [index, component] : llvm::enumerate(components)) {
+      const std::uint64_t offset = place.bits + index * component_size;
       const std::uint64_t shift = 8 * (offset % kWordBytes);
       llvm::AllocaInst* cell = parameter.cells[offset / kWordBytes];
       if (!stores_) {
         llvm::Value* word = builder_.CreateLoad(word_type, cell);
-        lane = builder_.CreateTrunc(shift == 0 ? word : builder_.CreateLShr(word, shift), lane_type_);
+        component =
+            builder_.CreateTrunc(shift == 0 ? word : builder_.CreateLShr(word, shift), component_type_);
         continue;
       }
-      llvm::Value* word = builder_.CreateZExt(lane, word_type);
-      if (shift != 0 || lane_size < std::min(kWordBytes, extent - offset)) {
-        const std::uint64_t kept = ~(llvm::maskTrailingOnes<std::uint64_t>(8 * lane_size) << shift);
+      llvm::Value* word = builder_.CreateZExt(component, word_type);
+      if (shift != 0 || component_size < std::min(kWordBytes, extent - offset)) {
+        const std::uint64_t kept = ~(llvm::maskTrailingOnes<std::uint64_t>(8 * component_size) << shift);
         word = builder_.CreateOr(builder_.CreateShl(word, shift),
                                  builder_.CreateAnd(builder_.CreateLoad(word_type, cell), kept));
       }
       builder_.CreateStore(word, cell);
     }
-    if (!stores_) emitter_.write_vector(0, type_, lanes);
+    if (!stores_) emitter_.write_vector(0, type_, components);
   }
 
   /// In global memory, and only there, a volatile access is a relaxed atomic.
@@ -96,15 +97,16 @@ class Transfer {
   }
 
   void move(llvm::Value* pointer, llvm::Align alignment, std::optional<Order> order) {
-    llvm::Type* vector = lanes_ == 1 ? lane_type_ : llvm::FixedVectorType::get(lane_type_, lanes_);
+    llvm::Type* vector =
+        components_ == 1 ? component_type_ : llvm::FixedVectorType::get(component_type_, components_);
     llvm::Type* moved = order ? builder_.getIntNTy(8 * size()) : vector;
     // A private variable that is volatile can still be kept in a register.
     const bool is_volatile = is_volatile_ && !llvm::isa<llvm::AllocaInst>(pointer);
     if (stores_) {
-      const Values lanes = stored_lanes();
-      llvm::Value* value = lanes_ == 1 ? lanes.front() : llvm::Constant::getNullValue(vector);
-      for (unsigned lane = 0; lanes_ > 1 && lane < lanes_; ++lane)
-        value = builder_.CreateInsertElement(value, lanes[lane], lane);
+      const Values components = stored_components();
+      llvm::Value* value = components_ == 1 ? components.front() : llvm::Constant::getNullValue(vector);
+      for (unsigned component = 0; components_ > 1 && component < components_; ++component)
+        value = builder_.CreateInsertElement(value, components[component], component);
       value = builder_.CreateBitCast(value, moved);
       if (order) announce_atomic(builder_, *order, scope_);
       llvm::StoreInst* store = builder_.CreateAlignedStore(value, pointer, alignment, is_volatile);
@@ -116,10 +118,10 @@ class Transfer {
     llvm::LoadInst* load = builder_.CreateAlignedLoad(moved, pointer, alignment, is_volatile);
     if (order) load->setAtomic(kOnHost);
     llvm::Value* value = builder_.CreateBitCast(load, vector);
-    Values lanes;
-    for (unsigned lane = 0; lane < lanes_; ++lane)
-      lanes.push_back(lanes_ == 1 ? value : builder_.CreateExtractElement(value, lane));
-    emitter_.write_vector(0, type_, lanes);
+    Values components;
+    for (unsigned component = 0; component < components_; ++component)
+      components.push_back(components_ == 1 ? value : builder_.CreateExtractElement(value, component));
+    emitter_.write_vector(0, type_, components);
   }
 
   Emitter& emitter_;
@@ -129,9 +131,9 @@ class Transfer {
   std::optional<Order> order_;
   Scope scope_ = Scope::System;
   StateSpace space_ = StateSpace::Generic;
-  unsigned lanes_ = 1;
+  unsigned components_ = 1;
   Type type_ = Type::B8;
-  llvm::Type* lane_type_ = nullptr;
+  llvm::Type* component_type_ = nullptr;
 };
 
 void load(Emitter& emitter) { Transfer(emitter, false).emit(); }

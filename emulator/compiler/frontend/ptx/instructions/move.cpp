@@ -36,15 +36,15 @@ void unpack(Emitter& emitter, Type type) {
 }
 
 void move(Emitter& emitter) {
-  const unsigned lanes = emitter.take_lanes();
+  const unsigned components = emitter.take_components();
   const Type type = emitter.take_type(kStorable | Types{Type::Pred});
   emitter.expect_operands(2);
-  if (lanes == 1 && emitter.operand(0).elements.size() > 1) {
+  if (components == 1 && emitter.operand(0).elements.size() > 1) {
     unpack(emitter, type);
-  } else if (lanes == 1 && emitter.operand(1).elements.size() > 1) {
+  } else if (components == 1 && emitter.operand(1).elements.size() > 1) {
     pack(emitter, type);
   } else {
-    emitter.write_vector(0, type, emitter.read_vector(1, type, lanes));
+    emitter.write_vector(0, type, emitter.read_vector(1, type, components));
   }
 }
 

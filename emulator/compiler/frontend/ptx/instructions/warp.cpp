@@ -7,7 +7,7 @@ namespace kernscope::core::emulator::ptx {
 namespace {
 
 llvm::Value* active_lanes(Emitter& emitter) {
-  return emitter.meet(Meeting::ActiveMask, 0, emitter.builder.getInt32(0), {}, 1).front();
+  return emitter.warp_op(WarpOp::ActiveMask, 0, emitter.builder.getInt32(0), {}, 1).front();
 }
 
 /// The mask that follows `others` operands; without .sync, the lanes that happen to be together.
@@ -52,8 +52,8 @@ void shuffle(Emitter& emitter) {
   if (mode == Butterfly) source = builder.CreateXor(lane, distance);
   llvm::Value* in_range =
       mode == Up ? builder.CreateICmpSGE(source, limit) : builder.CreateICmpSLE(source, limit);
-  const Values got = emitter.meet(Meeting::Shuffle, mode, mask,
-                                  {emitter.read(1, type), builder.CreateSelect(in_range, source, lane)}, 1);
+  const Values got = emitter.warp_op(
+      WarpOp::Shuffle, mode, mask, {emitter.read(1, type), builder.CreateSelect(in_range, source, lane)}, 1);
   const auto [value, predicate] = emitter.pair(0);
   emitter.write(value, type, got.front());
   emitter.write(predicate, Type::Pred, in_range);
@@ -65,7 +65,7 @@ void vote(Emitter& emitter) {
   const std::size_t mode = take_mode(emitter, {"all", "any", "uni", "ballot"});
   const Type type = emitter.take_type({mode == Ballot ? Type::B32 : Type::Pred});
   llvm::Value* mask = take_mask(emitter, 2);
-  const Values got = emitter.meet(Meeting::Ballot, mode, mask, {read_vote(emitter, 1)}, 2);
+  const Values got = emitter.warp_op(WarpOp::Ballot, mode, mask, {read_vote(emitter, 1)}, 2);
   llvm::Value* all = builder.CreateICmpEQ(got[0], got[1]);
   llvm::Value* any = builder.CreateIsNotNull(got[0]);
   emitter.write(0, type,
@@ -75,7 +75,7 @@ void vote(Emitter& emitter) {
 void elect(Emitter& emitter) {
   constexpr std::uint32_t kForm = 4;  // After vote's.
   Builder& builder = emitter.builder;
-  const Values got = emitter.meet(Meeting::Ballot, kForm, take_mask(emitter, 1), {builder.getInt32(1)}, 2);
+  const Values got = emitter.warp_op(WarpOp::Ballot, kForm, take_mask(emitter, 1), {builder.getInt32(1)}, 2);
   llvm::Value* leader = builder.CreateBinaryIntrinsic(llvm::Intrinsic::cttz, got[1], builder.getFalse());
   const auto [lane, is_leader] = emitter.pair(0);
   emitter.write(lane, Type::B32, leader);
@@ -89,8 +89,8 @@ void match(Emitter& emitter) {
   llvm::Value* mask = take_mask(emitter, 2);
   llvm::Value* value = builder.CreateZExt(emitter.read(1, type), builder.getInt64Ty());
   llvm::Value* high = builder.CreateTrunc(builder.CreateLShr(value, 32), builder.getInt32Ty());
-  const Values got = emitter.meet(Meeting::Match, bits_of(type) + wants_all, mask,
-                                  {builder.CreateTrunc(value, builder.getInt32Ty()), high}, 2);
+  const Values got = emitter.warp_op(WarpOp::Match, bits_of(type) + wants_all, mask,
+                                     {builder.CreateTrunc(value, builder.getInt32Ty()), high}, 2);
   llvm::Value* all_same = builder.CreateICmpEQ(got[0], got[1]);
   const auto [lanes, predicate] = emitter.pair(0);
   emitter.write(lanes, Type::B32,
@@ -109,7 +109,7 @@ void reduce(Emitter& emitter) {
   const Reduction reduction = (type == Type::S32 ? kSignedForms : kUnsignedForms).at(mode);
   emitter.write(
       0, type,
-      emitter.meet(Meeting::Reduce, static_cast<std::uint32_t>(reduction), mask, {emitter.read(1, type)}, 1)
+      emitter.warp_op(WarpOp::Reduce, static_cast<std::uint32_t>(reduction), mask, {emitter.read(1, type)}, 1)
           .front());
 }
 
@@ -121,8 +121,8 @@ void count_at_barrier(Emitter& emitter, bool is_aligned) {
   emitter.expect_operands(3, 4);
   llvm::Value* threads = emitter.operand_count() == 4 ? emitter.read(2, Type::U32) : builder.getInt32(0);
   llvm::Value* own_vote = read_vote(emitter, emitter.operand_count() - 1);
-  const Values got = emitter.meet(Meeting::BarrierCount, is_aligned ? 1 : 0, emitter.read(1, Type::U32),
-                                  {threads, own_vote}, 2);
+  const Values got = emitter.warp_op(WarpOp::BarrierCount, is_aligned ? 1 : 0, emitter.read(1, Type::U32),
+                                     {threads, own_vote}, 2);
   emitter.write(
       0, type,
       std::array{got[0], builder.CreateICmpEQ(got[0], got[1]), builder.CreateIsNotNull(got[0])}.at(mode));
@@ -132,7 +132,7 @@ void barrier(Emitter& emitter) {
   Builder& builder = emitter.builder;
   if (emitter.take("cluster")) emitter.unsupported("the emulator has no clusters");
   if (emitter.take("warp")) {
-    emitter.meet(Meeting::Sync, 0, take_mask(emitter, 0));
+    emitter.warp_op(WarpOp::Sync, 0, take_mask(emitter, 0));
     return;
   }
   emitter.take("cta");
@@ -151,7 +151,7 @@ void barrier(Emitter& emitter) {
     return;
   }
   llvm::Value* threads = emitter.operand_count() == 2 ? emitter.read(1, Type::U32) : builder.getInt32(0);
-  emitter.meet(waits ? Meeting::BarrierWait : Meeting::BarrierArrive, is_aligned ? 1 : 0, number, {threads});
+  emitter.warp_op(waits ? WarpOp::BarrierWait : WarpOp::BarrierArrive, is_aligned ? 1 : 0, number, {threads});
 }
 
 }  // namespace

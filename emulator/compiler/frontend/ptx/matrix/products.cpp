@@ -92,8 +92,8 @@ void emit_product(Emitter& emitter, bool is_wmma) {
     inputs.append(words.begin(), words.begin() + fragment.distinct_words());
   }
   write_fragment(emitter, 0, fragments.d,
-                 emitter.meet(Meeting::Matrix, form_of(product), emitter.builder.getInt32(kWholeWarp), inputs,
-                              fragments.d.words));
+                 emitter.warp_op(WarpOp::Matrix, form_of(product), emitter.builder.getInt32(kWholeWarp),
+                                 inputs, fragments.d.words));
 }
 
 }  // namespace

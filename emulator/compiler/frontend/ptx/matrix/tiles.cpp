@@ -11,8 +11,8 @@ using matrix::TileMove;
 constexpr unsigned kRowWords = 4;
 
 Values move_tiles(Emitter& emitter, TileMove move, llvm::ArrayRef<llvm::Value*> inputs) {
-  return emitter.meet(Meeting::Matrix, form_of(move), emitter.builder.getInt32(kWholeWarp), inputs,
-                      move.kind == TileMove::Kind::FragmentsToRows ? kRowWords : move.tiles);
+  return emitter.warp_op(WarpOp::Matrix, form_of(move), emitter.builder.getInt32(kWholeWarp), inputs,
+                         move.kind == TileMove::Kind::FragmentsToRows ? kRowWords : move.tiles);
 }
 
 void in_lanes_with_rows(Emitter& emitter, unsigned tiles, llvm::function_ref<void()> body) {
@@ -26,9 +26,9 @@ void in_lanes_with_rows(Emitter& emitter, unsigned tiles, llvm::function_ref<voi
 }  // namespace
 
 void as_one_warp(Emitter& emitter, llvm::function_ref<void()> accesses) {
-  emitter.meet(Meeting::Sync, 0, emitter.builder.getInt32(kWholeWarp));
+  emitter.warp_op(WarpOp::Sync, 0, emitter.builder.getInt32(kWholeWarp));
   accesses();
-  emitter.meet(Meeting::Sync, 0, emitter.builder.getInt32(kWholeWarp));
+  emitter.warp_op(WarpOp::Sync, 0, emitter.builder.getInt32(kWholeWarp));
 }
 
 Values load_tiles(Emitter& emitter, unsigned count, bool transposes, RowPointer row) {

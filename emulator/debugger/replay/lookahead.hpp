@@ -16,7 +16,7 @@ struct WritingGroups {
 
 /// What an ordinary checked run of a launch shows. It is where the debugger learns of races, and which groups
 /// it can leave to the ordinary build.
-struct Survey {
+struct Lookahead {
   bool is_conclusive = false;  ///< False if it was stopped.
   std::vector<Finding> findings;
   RaceSides races;
@@ -30,12 +30,12 @@ struct Survey {
   std::map<std::pair<std::uint64_t, std::uint64_t>, WritingGroups> writers;  ///< By address and size.
 
   // While it is not conclusive.
-  double patience = 0;  ///< Seconds that the last try had.
+  double time_limit = 0;  ///< Seconds that the last try had.
   Checkpoints::Snapshot start;
 };
 
 /// Runs the launch, and leaves its results in the buffers. Without `seconds` there is no limit.
-Survey take_survey(const Engine& engine, const ReadyLaunch& launch, std::optional<double> seconds);
+Lookahead look_ahead(const Engine& engine, const ReadyLaunch& launch, std::optional<double> seconds);
 
 /// Runs some groups in the ordinary build.
 Outcome run_quickly(const Engine& engine, const ReadyLaunch& launch, GroupRange groups);

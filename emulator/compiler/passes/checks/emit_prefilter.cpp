@@ -1,5 +1,5 @@
-#include "emulator/compiler/passes/checks/emit_screen.hpp"
-#include "emulator/compiler/passes/checks/screen_cells.hpp"
+#include "emulator/compiler/passes/checks/emit_prefilter.hpp"
+#include "emulator/compiler/passes/checks/prefilter_cells.hpp"
 #include "emulator/compiler/passes/regions/lane_plan.hpp"
 #include "emulator/compiler/simd/marks.hpp"
 
@@ -9,13 +9,14 @@
 namespace kernscope::core::emulator {
 namespace {
 
-class ScreenEmitter {
+class PrefilterEmitter {
  public:
-  ScreenEmitter(Kernel& kernel, const Access& access, const Access::Piece& piece, llvm::Instruction* before)
+  PrefilterEmitter(Kernel& kernel, const Access& access, const Access::Piece& piece,
+                   llvm::Instruction* before)
       : kernel_(kernel),
         access_(access),
         builder_(before),
-        kind_(screen_kind(access.kind)),
+        kind_(prefilter_kind(access.kind)),
         offset_(builder_.CreateAdd(access.target.offset, builder_.getInt64(piece.start))),
         size_(piece.size) {}
 
@@ -39,7 +40,7 @@ class ScreenEmitter {
 
  private:
   void call_runtime() {
-    kernel_.call_runtime(builder_, "screen_access",
+    kernel_.call_runtime(builder_, "prefilter_access",
                          {kernel_.group_state(), kernel_.item(), builder_.getInt32(kind_),
                           access_.target.descriptor, offset_, size_},
                          Effect::Any);
@@ -62,12 +63,11 @@ class ScreenEmitter {
     // too, as after `if (id == 9)`.
     if (lanes_for(kernel_) > 1 && access_.target.reach.only_object()) {
       const auto [together, in_turns] = branch(
-          lanes::call_mark(builder_, lanes::Mark::HasStride,
-                           {position, size_, kernel_.item(), builder_.getInt32(1)}, builder_.getInt1Ty()),
+          simd::call_mark(builder_, simd::Mark::HasStride,
+                          {position, size_, kernel_.item(), builder_.getInt32(1)}, builder_.getInt1Ty()),
           false);
       builder_.SetInsertPoint(together);
-      call(lanes_for(kernel_),
-           lanes::call_mark(builder_, lanes::Mark::ActiveLanes, {}, builder_.getInt32Ty()));
+      call(lanes_for(kernel_), simd::call_mark(builder_, simd::Mark::ActiveLanes, {}, builder_.getInt32Ty()));
       builder_.SetInsertPoint(in_turns);
     }
     call(1, builder_.getInt32(1));
@@ -92,11 +92,11 @@ class ScreenEmitter {
 
 }  // namespace
 
-void emit_screen(Kernel& kernel, const Access& access) {
+void emit_prefilter(Kernel& kernel, const Access& access) {
   // Only a constant's address folds away, and nothing can race on that.
   auto* host = llvm::dyn_cast<llvm::Instruction>(access.host);
   if (host == nullptr) return;
-  for (const Access::Piece& piece : access.pieces()) ScreenEmitter(kernel, access, piece, host).emit();
+  for (const Access::Piece& piece : access.pieces()) PrefilterEmitter(kernel, access, piece, host).emit();
 }
 
 }  // namespace kernscope::core::emulator

@@ -1,4 +1,4 @@
-#include "model/data/region.hpp"
+#include "model/data/footprint.hpp"
 
 #include "tests/support/gtest/kernel_run.hpp"
 
@@ -11,7 +11,7 @@ std::string region(const ArrayType& type, const std::function<bool(const Shape&)
   for (std::uint64_t i = 0; i < set.size(); ++i) {
     if (is_in(type.index_of(i))) set.add(i);
   }
-  return describe_region(set, type);
+  return describe_footprint(set, type);
 }
 
 TEST(Region, OfALine) {

@@ -8,8 +8,8 @@ namespace kernscope::core::emulator {
 inline constexpr std::uint32_t kWarpSize = 32;
 inline constexpr std::uint32_t kWholeWarp = UINT32_MAX;
 
-enum class Meeting : std::uint8_t {
-  // For the lanes of a mask, which must agree on the meeting and on its `form`.
+enum class WarpOp : std::uint8_t {
+  // For the lanes of a mask, which must agree on the warp collective and on its `form`.
   Sync,        ///< Orders their memory accesses.
   ActiveMask,  ///< Has no mask. Gives the lanes that stand at the same place.
   Shuffle,     ///< (value, source lane) gives (value)
@@ -24,7 +24,7 @@ enum class Meeting : std::uint8_t {
   BarrierCount,   ///< (thread count, 0 or 1) gives (the threads with 1, all threads present)
 };
 
-constexpr bool is_barrier(Meeting meeting) { return meeting >= Meeting::BarrierWait; }
+constexpr bool is_barrier(WarpOp op) { return op >= WarpOp::BarrierWait; }
 
 enum class Reduction : std::uint8_t { Add, SignedMin, SignedMax, UnsignedMin, UnsignedMax, And, Or, Xor };
 

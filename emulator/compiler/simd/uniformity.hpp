@@ -4,11 +4,11 @@
 
 #include <cstdint>
 
-namespace kernscope::core::emulator::lanes {
+namespace kernscope::core::emulator::simd {
 
 /// How a value differs from lane to lane. With a stride, active lane i holds `first + i * stride`, where
 /// `first` is defined even if lane 0 is not active.
-struct Spread {
+struct Uniformity {
   enum class Kind : std::uint8_t {
     Unseen,
     Certain,
@@ -21,14 +21,14 @@ struct Spread {
 
   [[nodiscard]] bool is_uniform() const { return kind == Kind::Certain && stride == 0; }
   [[nodiscard]] bool has_stride() const { return kind != Kind::Varying; }
-  bool operator==(const Spread&) const = default;
+  bool operator==(const Uniformity&) const = default;
 };
 
-inline constexpr Spread kUniform{Spread::Kind::Certain};
-inline constexpr Spread kVarying{Spread::Kind::Varying};
+inline constexpr Uniformity kUniform{Uniformity::Kind::Certain};
+inline constexpr Uniformity kVarying{Uniformity::Kind::Varying};
 
 /// What is true of a value that may be either.
-Spread either(const Spread& a, const Spread& b);
+Uniformity either(const Uniformity& a, const Uniformity& b);
 
 /// How a result's stride comes about, which says what must be tested if it is only likely.
 enum class Rule : std::uint8_t {
@@ -40,12 +40,12 @@ enum class Rule : std::uint8_t {
 };
 
 struct Derivation {
-  Spread spread = kVarying;
+  Uniformity uniformity = kVarying;
   Rule rule = Rule::None;
   unsigned operand = 0;  ///< The one that the rule speaks of.
 };
 
 /// For an operation without effects, whose operands are not all uniform.
-Derivation derive(const llvm::Instruction& operation, llvm::ArrayRef<Spread> operands, unsigned width);
+Derivation derive(const llvm::Instruction& operation, llvm::ArrayRef<Uniformity> operands, unsigned width);
 
-}  // namespace kernscope::core::emulator::lanes
+}  // namespace kernscope::core::emulator::simd

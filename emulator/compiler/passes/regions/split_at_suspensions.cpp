@@ -1,7 +1,7 @@
-// Each stop becomes a return, and the setup block gains a switch that resumes after it. A value that is
-// needed after a stop is computed again in the setup block if that is cheap, and otherwise saved in an array
-// with an element for each work-item. When stepping, nearly every value crosses many stops, and so simply
-// lives in its array.
+// Each suspension point becomes a return, and the setup block gains a switch that resumes after it. A value
+// that is needed after a suspension point is computed again in the setup block if that is cheap, and
+// otherwise saved in an array with an element for each work-item. When stepping, nearly every value crosses
+// many suspension points, and so simply lives in its array.
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
@@ -30,11 +30,11 @@ struct Cut {
   llvm::BasicBlock* resume;
 };
 
-std::optional<StopKind> stop_kind(const llvm::Instruction& instruction) {
+std::optional<StopKind> suspension_kind(const llvm::Instruction& instruction) {
   switch (primitive_of(instruction).value_or(Primitive::Object)) {
     case Primitive::Barrier: return StopKind::Barrier;
-    case Primitive::Collective: return StopKind::Collective;
-    case Primitive::Meeting: return StopKind::Meeting;
+    case Primitive::GroupOp: return StopKind::GroupOp;
+    case Primitive::WarpOp: return StopKind::WarpOp;
     case Primitive::Spin: return StopKind::Spin;
     case Primitive::Trap: return StopKind::Trap;
     case Primitive::Statement: return StopKind::Statement;
@@ -50,12 +50,12 @@ class Splitter {
   void run() {
     // Finding the loop form deletes unreachable blocks, which must not hold a cut by then.
     llvm::EliminateUnreachableBlocks(*kernel_.function);
-    llvm::SmallVector<llvm::CallInst*> stops;
+    llvm::SmallVector<llvm::CallInst*> calls;
     for (llvm::Instruction& instruction : llvm::instructions(*kernel_.function)) {
-      if (stop_kind(instruction)) stops.push_back(llvm::cast<llvm::CallInst>(&instruction));
+      if (suspension_kind(instruction)) calls.push_back(llvm::cast<llvm::CallInst>(&instruction));
     }
     const bool barriers_are_alike = barriers_divide_all_alike(kernel_);
-    for (llvm::CallInst* stop : stops) cut_at(*stop);
+    for (llvm::CallInst* call : calls) cut_at(*call);
     if (llvm::any_of(cuts_, [&](const Cut& cut) { return resumes(cut); })) {
       keep_live_variables();
       keep_live_values(SavedStrides(kernel_, barriers_are_alike));
@@ -64,29 +64,30 @@ class Splitter {
   }
 
  private:
-  [[nodiscard]] bool resumes(const Cut& cut) const { return kernel_.layout.stops[cut.point].resumes(); }
+  [[nodiscard]] bool resumes(const Cut& cut) const { return kernel_.layout.suspensions[cut.point].resumes(); }
 
   llvm::Value* control_field(Builder& builder, std::size_t offset) const {
     return builder.CreatePtrAdd(kernel_.group_state(), builder.getInt64(offset));
   }
 
-  /// Emits what comes before the return. For a conditional stop, leaves `builder` on the path that stops.
-  void prepare_stop(Builder& builder, llvm::CallInst& call, StopKind kind) {
+  /// Emits what comes before the return. For a conditional suspension point, leaves `builder` on the path
+  /// that suspension points.
+  void prepare_suspension(Builder& builder, llvm::CallInst& call, StopKind kind) {
     const auto put = [&](llvm::Value* value, llvm::Value* address) {
       kernel_.in(Memory::Control, builder.CreateStore(value, address));
     };
     if (kind == StopKind::Barrier) {
       put(call.getArgOperand(0), control_field(builder, offsetof(GroupState, barrier_flags)));
       put(call.getArgOperand(1), control_field(builder, offsetof(GroupState, barrier_scope)));
-    } else if (kind == StopKind::Collective) {
+    } else if (kind == StopKind::GroupOp) {
       for (unsigned i = 1; i < call.arg_size(); ++i)
         put(call.getArgOperand(i), kernel_.operand_slot(builder, i - 1));
-    } else if (kind == StopKind::Meeting) {
-      kernel_.give_word(builder, kMaskRow, call.getArgOperand(kFirstMeetingWord - 1));
-      for (unsigned i = kFirstMeetingWord; i < call.arg_size(); ++i)
-        kernel_.give_word(builder, input_row(i - kFirstMeetingWord), call.getArgOperand(i));
+    } else if (kind == StopKind::WarpOp) {
+      kernel_.give_word(builder, kMaskRow, call.getArgOperand(kFirstWarpWord - 1));
+      for (unsigned i = kFirstWarpWord; i < call.arg_size(); ++i)
+        kernel_.give_word(builder, input_row(i - kFirstWarpWord), call.getArgOperand(i));
     } else if (kind == StopKind::Cancelled) {
-      llvm::Value* flag = kernel_.state(offsetof(GroupState, stop));
+      llvm::Value* flag = kernel_.state(offsetof(GroupState, cancel));
       begin_rare_case(builder, builder.CreateIsNotNull(kernel_.in(
                                    Memory::Control, builder.CreateLoad(builder.getInt8Ty(), flag, true))));
     } else if (kind == StopKind::Spin) {
@@ -99,44 +100,45 @@ class Splitter {
     }
   }
 
-  StopPoint describe(const llvm::CallInst& call) {
-    StopPoint stop{stop_kind(call).value_or(StopKind::Trap), kernel_.add_site(call)};
-    if (stop.kind == StopKind::Collective) stop.collective = enum_operand<Collective>(call, 0);
-    stop.is_for_sub_group = is_for_sub_group(call);
-    if (stop.kind == StopKind::Barrier) stop.form = call.arg_size() > 2 ? constant_operand(call, 2) : 1;
-    if ((stop.kind == StopKind::Trap || stop.kind == StopKind::Statement) && call.arg_size() > 0)
-      stop.form = constant_operand(call, 0);
-    if (stop.kind != StopKind::Meeting) return stop;
-    stop.meeting = enum_operand<Meeting>(call, 0);
-    stop.form = constant_operand(call, 1);
-    stop.outputs = call.getType()->getArrayNumElements();
-    return stop;
+  Suspension describe(const llvm::CallInst& call) {
+    Suspension suspension{suspension_kind(call).value_or(StopKind::Trap), kernel_.add_site(call)};
+    if (suspension.kind == StopKind::GroupOp) suspension.collective = enum_operand<GroupOp>(call, 0);
+    suspension.is_for_sub_group = is_for_sub_group(call);
+    if (suspension.kind == StopKind::Barrier)
+      suspension.form = call.arg_size() > 2 ? constant_operand(call, 2) : 1;
+    if ((suspension.kind == StopKind::Trap || suspension.kind == StopKind::Statement) && call.arg_size() > 0)
+      suspension.form = constant_operand(call, 0);
+    if (suspension.kind != StopKind::WarpOp) return suspension;
+    suspension.op = enum_operand<WarpOp>(call, 0);
+    suspension.form = constant_operand(call, 1);
+    suspension.outputs = call.getType()->getArrayNumElements();
+    return suspension;
   }
 
-  llvm::Value* result_of(Builder& builder, const StopPoint& stop, llvm::Type* type) {
-    if (stop.kind == StopKind::Collective)
+  llvm::Value* result_of(Builder& builder, const Suspension& suspension, llvm::Type* type) {
+    if (suspension.kind == StopKind::GroupOp)
       return kernel_.in(Memory::Control, builder.CreateLoad(type, kernel_.operand_slot(builder, 0)));
-    if (stop.kind != StopKind::Meeting) return nullptr;
+    if (suspension.kind != StopKind::WarpOp) return nullptr;
     llvm::Value* words = llvm::Constant::getNullValue(type);
-    for (std::uint32_t word = 0; word < stop.outputs; ++word)
+    for (std::uint32_t word = 0; word < suspension.outputs; ++word)
       words = builder.CreateInsertValue(words, kernel_.take_word(builder, output_row(word)), word);
     return words;
   }
 
   void cut_at(llvm::CallInst& call) {
-    const StopPoint stop = describe(call);
+    const Suspension suspension = describe(call);
     if (SteppingLayout* stepping = kernel_.layout.stepping.get()) {
-      stepping->frames.resize(kernel_.layout.stops.size());
+      stepping->frames.resize(kernel_.layout.suspensions.size());
       stepping->frames.push_back(frames_at(nearest_location(call)));
     }
     Builder builder(&call);
-    prepare_stop(builder, call, stop.kind);
+    prepare_suspension(builder, call, suspension.kind);
     llvm::BasicBlock* suspend = builder.GetInsertBlock();
     llvm::BasicBlock* resume = suspend->splitBasicBlock(builder.GetInsertPoint());
     builder.SetInsertPoint(&resume->front());
-    replace_and_erase(call, result_of(builder, stop, call.getType()));
-    cuts_.push_back({static_cast<std::uint32_t>(kernel_.layout.stops.size()), suspend, resume});
-    kernel_.layout.stops.push_back(stop);
+    replace_and_erase(call, result_of(builder, suspension, call.getType()));
+    cuts_.push_back({static_cast<std::uint32_t>(kernel_.layout.suspensions.size()), suspend, resume});
+    kernel_.layout.suspensions.push_back(suspension);
   }
 
   static bool can_recompute(const llvm::Value* value, unsigned depth, unsigned& budget) {
@@ -209,7 +211,7 @@ class Splitter {
       Builder returning(&cut->resume->front());
       llvm::LoadInst* saved =
           kernel_.in(Memory::Saved, returning.CreateAlignedLoad(type, slot, llvm::Align(1)));
-      strides.note(*saved, value, *cut->resume, kernel_.layout.stops[cut->point]);
+      strides.note(*saved, value, *cut->resume, kernel_.layout.suspensions[cut->point]);
       returning.CreateStore(saved, variable);
     }
   }
@@ -224,7 +226,7 @@ class Splitter {
 
   /// Puts the same element of neighbouring work-items side by side, if the way it is used allows.
   bool interleave(llvm::AllocaInst& variable) {
-    const auto plan = lanes_for(kernel_) > 1 ? lanes::Interleaving::plan(variable) : std::nullopt;
+    const auto plan = lanes_for(kernel_) > 1 ? simd::Interleaving::plan(variable) : std::nullopt;
     if (!plan) return false;
     const std::uint64_t copies = row_length(items_);
     const std::uint64_t size = kernel_.data_layout().getTypeAllocSize(variable.getAllocatedType());
@@ -296,6 +298,6 @@ class Splitter {
 
 }  // namespace
 
-void split_at_stops(Kernel& kernel) { Splitter(kernel).run(); }
+void split_at_suspensions(Kernel& kernel) { Splitter(kernel).run(); }
 
 }  // namespace kernscope::core::emulator

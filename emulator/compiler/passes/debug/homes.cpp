@@ -1,4 +1,4 @@
-// The passes for the mirrors of ir/source_map.hpp.
+// The passes for the home slots of ir/source_map.hpp.
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/Local.h>
@@ -13,19 +13,19 @@ namespace {
 constexpr llvm::Align kUnaligned;
 
 bool names_variable(std::optional<Primitive> primitive) {
-  return primitive >= Primitive::Assign && primitive <= Primitive::Mirror;
+  return primitive >= Primitive::Assign && primitive <= Primitive::ReadHome;
 }
 
-/// The mirror's value, as the cell would hold it.
-llvm::Value* read_mirror(Builder& builder, const SourceVariable& variable, VariablePart part,
-                         llvm::Type* type) {
+/// The home slot's value, as the cell would hold it.
+llvm::Value* read_home(Builder& builder, const SourceVariable& variable, VariablePart part,
+                       llvm::Type* type) {
   const std::uint64_t room = variable.type->size - part.offset;
   llvm::Type* stored = type;
   if (type->isIntegerTy())
     stored =
         builder.getIntNTy(std::min<std::uint64_t>(llvm::alignTo(type->getIntegerBitWidth(), 8), 8 * room));
   llvm::Value* value = call_primitive(
-      builder, Primitive::Mirror, {builder.getInt32(part.variable), builder.getInt32(part.offset)}, stored);
+      builder, Primitive::ReadHome, {builder.getInt32(part.variable), builder.getInt32(part.offset)}, stored);
   return stored == type ? value
                         : builder.CreateIntCast(value, type, is_signed_integer(variable.type->scalar));
 }
@@ -45,26 +45,26 @@ void refresh_before_loads(const Kernel& kernel, llvm::AllocaInst& cell) {
         continue;
       llvm::Value* edited =
           call_primitive(builder, Primitive::Edited, {builder.getInt32(part.variable)}, builder.getInt1Ty());
-      value = builder.CreateSelect(edited, read_mirror(builder, variable, part, type), value);
+      value = builder.CreateSelect(edited, read_home(builder, variable, part, type), value);
     }
     builder.CreateStore(value, &cell);
   }
 }
 
-class MirrorAccess {
+class HomeAccess {
  public:
-  MirrorAccess(Kernel& kernel, llvm::CallInst& call)
+  HomeAccess(Kernel& kernel, llvm::CallInst& call)
       : kernel_(kernel),
         call_(call),
         builder_(&call),
-        size_(kernel.program.source_map->variables[constant_operand(call, 0)].mirror_size()),
-        start_(kernel.layout.stepping->mirrors[constant_operand(call, 0)].value_or(0)) {}
+        size_(kernel.program.source_map->variables[constant_operand(call, 0)].home_size()),
+        start_(kernel.layout.stepping->homes[constant_operand(call, 0)].value_or(0)) {}
 
   llvm::Value* lower(Primitive primitive) {
     const std::uint64_t flag = SteppingLayout::edit_flag_of(size_);
     switch (primitive) {
       case Primitive::Edited: return builder_.CreateIsNotNull(load(builder_.getInt8Ty(), flag));
-      case Primitive::Mirror: return load(call_.getType(), constant_operand(call_, 1));
+      case Primitive::ReadHome: return load(call_.getType(), constant_operand(call_, 1));
       case Primitive::Forget: builder_.CreateMemSet(at(0), builder_.getInt8(0), flag + 1, kUnaligned); break;
       default: assign();
     }
@@ -143,26 +143,26 @@ void accept_edits(Kernel& kernel) {
   }
 }
 
-void place_mirrors(Kernel& kernel) {
+void place_homes(Kernel& kernel) {
   const std::vector<SourceVariable>& variables = kernel.program.source_map->variables;
   SteppingLayout& layout = *(kernel.layout.stepping = std::make_shared<SteppingLayout>());
-  layout.mirrors.resize(variables.size());
+  layout.homes.resize(variables.size());
   for (const llvm::Instruction& instruction : llvm::instructions(*kernel.function)) {
     if (!names_variable(primitive_of(instruction))) continue;
     const std::uint64_t variable = constant_operand(llvm::cast<llvm::CallInst>(instruction), 0);
-    if (layout.mirrors[variable]) continue;
-    const std::uint64_t size = variables[variable].mirror_size();
-    layout.mirrors[variable] = kernel.reserve_in_frame(SteppingLayout::edit_flag_of(size) + 1, 4);
+    if (layout.homes[variable]) continue;
+    const std::uint64_t size = variables[variable].home_size();
+    layout.homes[variable] = kernel.reserve_in_frame(SteppingLayout::edit_flag_of(size) + 1, 4);
   }
-  layout.mirror_bytes = kernel.layout.frame_bytes;
+  layout.home_bytes = kernel.layout.frame_bytes;
 }
 
-void lower_mirrors(Kernel& kernel) {
+void lower_homes(Kernel& kernel) {
   for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(*kernel.function))) {
     const auto primitive = primitive_of(instruction);
     if (!primitive || !names_variable(primitive)) continue;
     replace_and_erase(instruction,
-                      MirrorAccess(kernel, llvm::cast<llvm::CallInst>(instruction)).lower(*primitive));
+                      HomeAccess(kernel, llvm::cast<llvm::CallInst>(instruction)).lower(*primitive));
   }
   lower_recursion(kernel);
 }

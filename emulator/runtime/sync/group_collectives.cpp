@@ -1,4 +1,4 @@
-#include "emulator/runtime/sync/collectives.hpp"
+#include "emulator/runtime/sync/group_collectives.hpp"
 
 #include <fmt/format.h>
 
@@ -88,7 +88,7 @@ class Arithmetic {
   Combiner combiner_;
 };
 
-void scan(const Group& group, const Team& team, Collective form) {
+void scan(const Group& group, const Team& team, GroupOp form) {
   const Arithmetic arithmetic(static_cast<Scalar>(group.operands(team.first)[1]),
                               static_cast<Combiner>(group.operands(team.first)[2]));
   std::uint64_t total = arithmetic.identity();
@@ -97,17 +97,18 @@ void scan(const Group& group, const Team& team, Collective form) {
     std::uint64_t& value = group.operands(item)[0];
     const std::uint64_t before =
         std::exchange(total, item == team.first ? value : arithmetic.combine(total, value));
-    value = form == Collective::ExclusiveScan ? before : total;
+    value = form == GroupOp::ExclusiveScan ? before : total;
     std::uint64_t& origin = group.operands(item)[kOriginOperand];
     const std::uint64_t origin_before = std::exchange(total_origin, std::max(total_origin, origin));
-    origin = form == Collective::ExclusiveScan ? origin_before : total_origin;
+    origin = form == GroupOp::ExclusiveScan ? origin_before : total_origin;
   }
-  if (form == Collective::Reduce) give_all(group, team, total, total_origin);
+  if (form == GroupOp::Reduce) give_all(group, team, total, total_origin);
 }
 
-void broadcast(Group& group, const Team& team, const StopPoint& stop) {
-  check_uniform(group, team, stop.site, 1, {"local id", "local id", "local id"});
-  const Size3 size = stop.is_for_sub_group ? Size3{team.end - team.first, 1, 1} : group.launch().local_size;
+void broadcast(Group& group, const Team& team, const Suspension& suspension) {
+  check_uniform(group, team, suspension.site, 1, {"local id", "local id", "local id"});
+  const Size3 size =
+      suspension.is_for_sub_group ? Size3{team.end - team.first, 1, 1} : group.launch().local_size;
   const auto id = group.operands(team.first).subspan<1, 3>();
   if (std::ranges::equal(id, size, std::less())) {
     const auto source =
@@ -115,8 +116,8 @@ void broadcast(Group& group, const Team& team, const StopPoint& stop) {
     give_all(group, team, source[0], source[kOriginOperand]);
     return;
   }
-  const unsigned axes = stop.is_for_sub_group ? 1 : 3;
-  report_misuse(group, stop.site, team.first,
+  const unsigned axes = suspension.is_for_sub_group ? 1 : 3;
+  report_misuse(group, suspension.site, team.first,
                 fmt::format("broadcasts from local id ({}), which is outside a {} of {}",
                             fmt::join(id.first(axes), ", "), team.name, format_size(size, axes)));
   give_all(group, team, 0);
@@ -124,20 +125,21 @@ void broadcast(Group& group, const Team& team, const StopPoint& stop) {
 
 }  // namespace
 
-void exchange_values(Group& group, const StopPoint& stop, std::uint32_t first_item, std::uint32_t end_item) {
-  const Team team{first_item, end_item, stop.is_for_sub_group ? "sub-group" : "group"};
-  if (stop.collective == Collective::Broadcast) {
-    broadcast(group, team, stop);
+void exchange_values(Group& group, const Suspension& suspension, std::uint32_t first_item,
+                     std::uint32_t end_item) {
+  const Team team{first_item, end_item, suspension.is_for_sub_group ? "sub-group" : "group"};
+  if (suspension.collective == GroupOp::Broadcast) {
+    broadcast(group, team, suspension);
   } else {
-    scan(group, team, stop.collective);
+    scan(group, team, suspension.collective);
   }
 }
 
-void Collectives::check_event(Group& group, std::uint32_t site, std::uint64_t event) const {
+void GroupCollectives::check_event(Group& group, std::uint32_t site, std::uint64_t event) const {
   if (event > last_event_) report_misuse(group, site, 0, "this event did not come from an asynchronous copy");
 }
 
-void Collectives::copy(Group& group, std::uint32_t site) {
+void GroupCollectives::copy(Group& group, std::uint32_t site) {
   check_uniform(group, all_of(group), site, 0,
                 {"destination", "source", "number of elements", "stride", "stride", "type", "event"});
   const auto operands = group.operands(0);
@@ -155,7 +157,7 @@ void Collectives::copy(Group& group, std::uint32_t site) {
   give_all(group, all_of(group), event);
 }
 
-void Collectives::wait(Group& group, std::uint32_t site) {
+void GroupCollectives::wait(Group& group, std::uint32_t site) {
   check_uniform(group, all_of(group), site, 0, {"event"});
   const std::uint64_t event = group.operands(0)[0];
   check_event(group, site, event);
@@ -165,15 +167,15 @@ void Collectives::wait(Group& group, std::uint32_t site) {
   std::erase_if(pending_, [&](const PendingCopy& pending) { return pending.event == event; });
 }
 
-void Collectives::perform(Group& group, const StopPoint& stop) {
-  switch (stop.collective) {
-    case Collective::Copy: copy(group, stop.site); break;
-    case Collective::Wait: wait(group, stop.site); break;
-    default: exchange_values(group, stop, 0, group.launch().group_size); break;
+void GroupCollectives::perform(Group& group, const Suspension& suspension) {
+  switch (suspension.collective) {
+    case GroupOp::Copy: copy(group, suspension.site); break;
+    case GroupOp::Wait: wait(group, suspension.site); break;
+    default: exchange_values(group, suspension, 0, group.launch().group_size); break;
   }
 }
 
-void Collectives::check_all_awaited(Group& group) const {
+void GroupCollectives::check_all_awaited(Group& group) const {
   for (const PendingCopy& pending : pending_) {
     report_misuse(group, pending.copy.site(), 0,
                   "the kernel ends without waiting for this copy; call wait_group_events on its event");

@@ -7,12 +7,12 @@ namespace kernscope::core::emulator {
 /// An access to exactly one granule.
 struct CellUpdate {
   Space space;
-  std::uint64_t kind;  ///< A screen kind.
+  std::uint64_t kind;  ///< A pre-filter kind.
   unsigned granule_shift;
 };
 
-/// The function (state, item, object, position, mask) that updates the race screen's cell, or with several
-/// lanes, those of the mask from there on. A local position counts from the start of local memory.
+/// The function (state, item, object, position, mask) that updates the race pre-filter's cell, or with
+/// several lanes, those of the mask from there on. A local position counts from the start of local memory.
 llvm::Function* cell_updater(Kernel& kernel, const CellUpdate& update, unsigned lanes);
 
 }  // namespace kernscope::core::emulator

@@ -9,10 +9,10 @@
 namespace kernscope::core::device {
 
 /// Copies of another machine's files, in a temporary folder that stands for its "/".
-class Mirror {
+class StagedFiles {
  public:
   /// `files` are texts by absolute path. Throws BackendError if they cannot be written.
-  explicit Mirror(const std::map<std::string, std::string>& files);
+  explicit StagedFiles(const std::map<std::string, std::string>& files);
 
   [[nodiscard]] const std::filesystem::path& root() const { return root_.path(); }
   /// `text` with the copies' paths turned back into those of the originals.

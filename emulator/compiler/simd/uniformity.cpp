@@ -1,14 +1,14 @@
-#include "emulator/compiler/simd/spread.hpp"
+#include "emulator/compiler/simd/uniformity.hpp"
 
 #include <llvm/IR/GetElementPtrTypeIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
 #include <bit>
 
-namespace kernscope::core::emulator::lanes {
+namespace kernscope::core::emulator::simd {
 namespace {
 
-using Kind = Spread::Kind;
+using Kind = Uniformity::Kind;
 
 /// A stride is guessed to survive a boundary only if no more than one vector in this many meets one.
 constexpr std::uint64_t kRarely = 4;
@@ -16,15 +16,15 @@ constexpr std::int64_t kLargestStride = 1 << 24;
 
 class Deriver {
  public:
-  Deriver(const llvm::Instruction& operation, llvm::ArrayRef<Spread> operands, unsigned width)
+  Deriver(const llvm::Instruction& operation, llvm::ArrayRef<Uniformity> operands, unsigned width)
       : operation_(operation), operands_(operands), width_(width) {
-    for (const Spread& operand : operands) kind_ = std::max(kind_, operand.kind);
+    for (const Uniformity& operand : operands) kind_ = std::max(kind_, operand.kind);
   }
 
   [[nodiscard]] Derivation run() const {
     if (kind_ == Kind::Varying) return {};
     if (llvm::isa<llvm::SelectInst>(operation_)) return choice();
-    if (llvm::all_of(operands_, [](const Spread& operand) { return operand.stride == 0; }))
+    if (llvm::all_of(operands_, [](const Uniformity& operand) { return operand.stride == 0; }))
       return linear(0, 0);
     if (const Derivation sum = arithmetic(); sum.rule != Rule::None) return sum;
     const bool is_symmetric = llvm::isa<llvm::ICmpInst, llvm::MinMaxIntrinsic>(operation_);
@@ -68,7 +68,7 @@ class Deriver {
   [[nodiscard]] Derivation address() const {
     std::uint64_t stride = operands_[0].stride;
     auto step = llvm::gep_type_begin(operation_);
-    for (const Spread& index : operands_.drop_front()) {
+    for (const Uniformity& index : operands_.drop_front()) {
       if (index.stride != 0 && !step.getOperand()->getType()->isIntegerTy(64)) return {};
       if (index.stride != 0)
         stride += index.stride * step.getSequentialElementStride(operation_.getDataLayout());
@@ -78,8 +78,8 @@ class Deriver {
   }
 
   [[nodiscard]] Derivation arithmetic() const {
-    const Spread& a = operands_.front();
-    const Spread& b = operands_.back();
+    const Uniformity& a = operands_.front();
+    const Uniformity& b = operands_.back();
     const auto stride = static_cast<std::uint64_t>(a.stride);
     const auto sum = [&](std::int64_t other) {
       return linear(stride + other, std::min(a.zero_bits, b.zero_bits));
@@ -108,20 +108,21 @@ class Deriver {
   }
 
   /// The operand's lanes differ only below this bit.
-  [[nodiscard]] bool stays_below(const Spread& operand, unsigned bit) const {
+  [[nodiscard]] bool stays_below(const Uniformity& operand, unsigned bit) const {
     return kind_ == Kind::Certain && std::cmp_less_equal(std::bit_width(span(operand) - operand.stride),
                                                          std::min(bit, operand.zero_bits));
   }
-  [[nodiscard]] std::uint64_t span(const Spread& operand) const { return operand.stride * width_; }
-  [[nodiscard]] bool seldom_crosses(const Spread& operand, unsigned bit) const {
+  [[nodiscard]] std::uint64_t span(const Uniformity& operand) const { return operand.stride * width_; }
+  [[nodiscard]] bool seldom_crosses(const Uniformity& operand, unsigned bit) const {
     return bit >= 63 || kRarely * span(operand) <= std::uint64_t{1} << bit;
   }
-  static bool is_multiple(const Spread& operand, unsigned bit) {
+  static bool is_multiple(const Uniformity& operand, unsigned bit) {
     return std::cmp_greater_equal(std::countr_zero(static_cast<std::uint64_t>(operand.stride)), bit);
   }
 
   /// Keeps bits `low` to `high` of the operand, and moves them down by `shift`.
-  [[nodiscard]] Derivation field(const Spread& operand, unsigned low, unsigned high, unsigned shift) const {
+  [[nodiscard]] Derivation field(const Uniformity& operand, unsigned low, unsigned high,
+                                 unsigned shift) const {
     if (is_multiple(operand, high) || stays_below(operand, low)) return linear(0, 0);
     if (!is_multiple(operand, low)) return seldom_crosses(operand, low) ? likely(0) : Derivation{};
     if (stays_below(operand, high))
@@ -129,7 +130,7 @@ class Deriver {
     return seldom_crosses(operand, high) ? likely(operand.stride >> shift) : Derivation{};
   }
 
-  [[nodiscard]] Derivation monotone(const Spread& operand) const {
+  [[nodiscard]] Derivation monotone(const Uniformity& operand) const {
     if (llvm::isa<llvm::MinMaxIntrinsic>(operation_)) return likely(operand.stride);
     if (!operation_.getOperand(0)->getType()->isIntegerTy()) return {};
     const unsigned source_bits = operation_.getOperand(0)->getType()->getIntegerBitWidth();
@@ -153,7 +154,7 @@ class Deriver {
   }
 
   const llvm::Instruction& operation_;
-  llvm::ArrayRef<Spread> operands_;
+  llvm::ArrayRef<Uniformity> operands_;
   unsigned width_;
   Kind kind_ = Kind::Certain;
 };
@@ -164,13 +165,13 @@ bool is_index_type(const llvm::Type* type) {
 
 }  // namespace
 
-Spread either(const Spread& a, const Spread& b) {
+Uniformity either(const Uniformity& a, const Uniformity& b) {
   if (a.kind == Kind::Unseen || b.kind == Kind::Unseen) return a.kind == Kind::Unseen ? b : a;
   if (!a.has_stride() || !b.has_stride() || a.stride != b.stride) return kVarying;
   return {std::max(a.kind, b.kind), a.stride, std::min(a.zero_bits, b.zero_bits)};
 }
 
-Derivation derive(const llvm::Instruction& operation, llvm::ArrayRef<Spread> operands, unsigned width) {
+Derivation derive(const llvm::Instruction& operation, llvm::ArrayRef<Uniformity> operands, unsigned width) {
   const bool is_plain =
       llvm::isa<llvm::BinaryOperator, llvm::CastInst, llvm::ICmpInst, llvm::SelectInst,
                 llvm::GetElementPtrInst, llvm::FreezeInst, llvm::MinMaxIntrinsic>(operation);
@@ -181,4 +182,4 @@ Derivation derive(const llvm::Instruction& operation, llvm::ArrayRef<Spread> ope
   return is_plain && is_on_indices ? Deriver(operation, operands, width).run() : Derivation{};
 }
 
-}  // namespace kernscope::core::emulator::lanes
+}  // namespace kernscope::core::emulator::simd

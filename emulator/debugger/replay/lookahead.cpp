@@ -1,4 +1,4 @@
-#include "emulator/debugger/replay/survey.hpp"
+#include "emulator/debugger/replay/lookahead.hpp"
 
 #include <algorithm>
 
@@ -28,43 +28,43 @@ Outcome run(const Engine& engine, const ReadyLaunch& launch, std::optional<Group
   return engine.launcher.run(engine.program, *launch.kernel, launch.launch, engine.buffer_of);
 }
 
-Survey refusal(std::vector<Finding> findings) {
+Lookahead refusal(std::vector<Finding> findings) {
   return {.is_conclusive = true, .findings = std::move(findings), .is_refused = true};
 }
 
 }  // namespace
 
-Survey take_survey(const Engine& engine, const ReadyLaunch& launch, std::optional<double> seconds) {
+Lookahead look_ahead(const Engine& engine, const ReadyLaunch& launch, std::optional<double> seconds) {
   if (!launch.refusal.empty()) return refusal(launch.refusal);
-  Survey survey;
+  Lookahead lookahead;
   const TimeLimit limit(engine.control, seconds);
   Outcome outcome;
   try {
-    outcome = run(engine, launch, std::nullopt, &survey.races);
+    outcome = run(engine, launch, std::nullopt, &lookahead.races);
   } catch (const LimitExceeded& broken) {
     return refusal(refused_launch(launch.kernel->name, {broken.what()}, broken.where()).findings);
   }
-  if (engine.control.stop != StopReason::None) {
+  if (engine.control.cancel != CancelReason::None) {
     // Time that went into compiling does not count, and will not be needed again.
-    return {.patience = outcome.run_seconds};
+    return {.time_limit = outcome.run_seconds};
   }
-  survey.is_conclusive = true;
-  survey.seconds = outcome.run_seconds;
-  survey.findings = std::move(outcome.findings);
-  survey.output = std::move(outcome.output);
-  survey.deadlocks = !outcome.completed;
-  survey.is_order_free =
-      !engine.launcher.depends_on_order && std::ranges::none_of(survey.findings, spoils_order);
+  lookahead.is_conclusive = true;
+  lookahead.seconds = outcome.run_seconds;
+  lookahead.findings = std::move(outcome.findings);
+  lookahead.output = std::move(outcome.output);
+  lookahead.deadlocks = !outcome.completed;
+  lookahead.is_order_free =
+      !engine.launcher.depends_on_order && std::ranges::none_of(lookahead.findings, spoils_order);
   for (const auto& [buffer, usage] : engine.launcher.buffers_used) {
-    if (survey.is_order_free) survey.usage[buffer->object.address] = usage;
+    if (lookahead.is_order_free) lookahead.usage[buffer->object.address] = usage;
   }
-  return survey;
+  return lookahead;
 }
 
 Outcome run_quickly(const Engine& engine, const ReadyLaunch& launch, GroupRange groups) {
   Outcome outcome = run(engine, launch, groups, nullptr);
-  // A stop can also keep the race screen from undoing what it had begun.
-  outcome.completed &= engine.control.stop == StopReason::None;
+  // A cancellation can also keep the race pre-filter from undoing what it had begun.
+  outcome.completed &= engine.control.cancel == CancelReason::None;
   return outcome;
 }
 

@@ -1,4 +1,4 @@
-#include "emulator/runtime/races/race_screen.hpp"
+#include "emulator/runtime/races/race_prefilter.hpp"
 
 #include <algorithm>
 #include <atomic>
@@ -33,8 +33,8 @@ std::uint64_t stamp_of(std::uint64_t epoch, std::uint32_t item) {
   return epoch + (std::uint64_t{item} << kItemShift);
 }
 
-bool screen_local(const GroupState& state, std::uint32_t item, std::uint64_t kind, std::uint64_t start,
-                  std::uint64_t size) {
+bool prefilter_local(const GroupState& state, std::uint32_t item, std::uint64_t kind, std::uint64_t start,
+                     std::uint64_t size) {
   const std::uint64_t stamp = stamp_of(state.local_stamp, item);
   bool conflict = false;
   for (std::uint64_t& cell : local_cells(state, start, size)) {
@@ -44,28 +44,28 @@ bool screen_local(const GroupState& state, std::uint32_t item, std::uint64_t kin
   return conflict;
 }
 
-std::uint64_t block_count(const Buffer& buffer) {
-  return (buffer.data.size() >> buffer.screen.granule_shift >> kBlockShift) + 1;
+std::uint64_t chunk_count(const Buffer& buffer) {
+  return (buffer.data.size() >> buffer.prefilter.granule_shift >> kChunkShift) + 1;
 }
 
-void copy_block(const Buffer& buffer, std::uint64_t block, std::byte* to, const std::byte* from) {
-  const unsigned shift = buffer.screen.granule_shift + kBlockShift;
-  const std::uint64_t start = block << shift;
+void copy_chunk(const Buffer& buffer, std::uint64_t chunk, std::byte* to, const std::byte* from) {
+  const unsigned shift = buffer.prefilter.granule_shift + kChunkShift;
+  const std::uint64_t start = chunk << shift;
   if (buffer.data.size() > start)
     std::memcpy(to + start, from + start, std::min(std::uint64_t{1} << shift, buffer.data.size() - start));
 }
 
 /// A kernel that works in tiles has too many rows for the processor to see where each goes on.
-void prefetch_block(const Buffer& buffer, std::uint64_t block) {
+void prefetch_chunk(const Buffer& buffer, std::uint64_t chunk) {
   constexpr std::uint64_t kLine = 64;
-  if (block + 1 >= block_count(buffer)) return;
-  const unsigned shift = buffer.screen.granule_shift + kBlockShift;
-  for (std::uint64_t at = block << shift; at >> shift == block; at += kLine) {
+  if (chunk + 1 >= chunk_count(buffer)) return;
+  const unsigned shift = buffer.prefilter.granule_shift + kChunkShift;
+  for (std::uint64_t at = chunk << shift; at >> shift == chunk; at += kLine) {
     __builtin_prefetch(buffer.data.data() + at, 1);
-    __builtin_prefetch(buffer.screen.old_data.data() + at, 1);
+    __builtin_prefetch(buffer.prefilter.old_data.data() + at, 1);
   }
-  for (std::uint64_t cell = 0; cell >> kBlockShift == 0; cell += kLine / sizeof cell)
-    __builtin_prefetch(buffer.object.cells + (block << kBlockShift) + cell, 1);
+  for (std::uint64_t cell = 0; cell >> kChunkShift == 0; cell += kLine / sizeof cell)
+    __builtin_prefetch(buffer.object.cells + (chunk << kChunkShift) + cell, 1);
 }
 
 void ensure(Pages& pages, std::uint64_t size) {
@@ -74,7 +74,7 @@ void ensure(Pages& pages, std::uint64_t size) {
 
 }  // namespace
 
-void RaceScreen::begin(std::span<const UsedBuffer> buffers, std::uint64_t groups) {
+void RacePrefilter::begin(std::span<const UsedBuffer> buffers, std::uint64_t groups) {
   const auto group_bits = static_cast<unsigned>(std::bit_width(groups));
   group_shift_ = std::clamp(kLaunchBits - group_bits, kEpochShift, kEpochShift + kEpochBits);
   if (end_stamp_ >> (kLaunchBits + 1) != 0) {
@@ -84,14 +84,14 @@ void RaceScreen::begin(std::span<const UsedBuffer> buffers, std::uint64_t groups
   launch_stamp_ = ((end_stamp_ >> group_shift_) + 1) << group_shift_;
   end_stamp_ = first_stamp(groups);
   for (const auto& [buffer, usage] : buffers) {
-    ScreenState& state = buffer->screen;
+    PrefilterState& state = buffer->prefilter;
     buffer->object.cells = buffer->object.owners = nullptr;
     if (!usage.written) continue;
     if (state.generation != generation_) state = {.generation = generation_};
     state.granule_shift = usage.granule_shift;
-    const std::uint64_t block_words = block_count(*buffer) * sizeof(std::uint64_t);
-    for (Pages* cells : {&state.cells, &state.guest_cells}) ensure(*cells, block_words << kBlockShift);
-    for (Pages* blocks : {&state.owners, &state.visits}) ensure(*blocks, block_words);
+    const std::uint64_t chunk_words = chunk_count(*buffer) * sizeof(std::uint64_t);
+    for (Pages* cells : {&state.cells, &state.foreign_cells}) ensure(*cells, chunk_words << kChunkShift);
+    for (Pages* chunks : {&state.owners, &state.visits}) ensure(*chunks, chunk_words);
     ensure(state.old_data, buffer->data.size());
     if (buffer->defined_bits == nullptr) state.old_bits = {};
     if (buffer->defined_bits != nullptr) ensure(state.old_bits, buffer->data.size());
@@ -100,38 +100,38 @@ void RaceScreen::begin(std::span<const UsedBuffer> buffers, std::uint64_t groups
   }
 }
 
-bool RaceScreen::owners_conflict_with_guests(std::span<const UsedBuffer> buffers) const {
+bool RacePrefilter::owned_and_foreign_cells_conflict(std::span<const UsedBuffer> buffers) const {
   const auto kinds_in = [&](const Pages& cells, std::uint64_t granule) {
     const std::uint64_t cell = cells.as<std::uint64_t>()[granule];
     return cell >= launch_stamp_ ? cell >> kPastShift & kWriteKind : 0;
   };
   for (const auto& [buffer, usage] : buffers) {
-    const ScreenState& state = buffer->screen;
-    for (std::uint64_t block = 0; state.last_visit == launch_stamp_ && block < block_count(*buffer);
-         ++block) {
-      if (state.visits.as<std::uint64_t>()[block] != launch_stamp_) continue;
-      for (std::uint64_t granule = block << kBlockShift; granule >> kBlockShift == block; ++granule) {
+    const PrefilterState& state = buffer->prefilter;
+    for (std::uint64_t chunk = 0; state.last_visit == launch_stamp_ && chunk < chunk_count(*buffer);
+         ++chunk) {
+      if (state.visits.as<std::uint64_t>()[chunk] != launch_stamp_) continue;
+      for (std::uint64_t granule = chunk << kChunkShift; granule >> kChunkShift == chunk; ++granule) {
         const std::uint64_t own = kinds_in(state.cells, granule);
-        const std::uint64_t guests = kinds_in(state.guest_cells, granule);
-        if (own != 0 && guests != 0 && (own | guests) == kWriteKind) return true;
+        const std::uint64_t foreign = kinds_in(state.foreign_cells, granule);
+        if (own != 0 && foreign != 0 && (own | foreign) == kWriteKind) return true;
       }
     }
   }
   return false;
 }
 
-void RaceScreen::undo(std::span<const UsedBuffer> buffers) const {
+void RacePrefilter::undo(std::span<const UsedBuffer> buffers) const {
   for (const auto& [buffer, usage] : buffers) {
-    for (std::uint64_t block = 0; usage.written && block < block_count(*buffer); ++block) {
-      if (buffer->object.owners[block] < launch_stamp_) continue;
-      copy_block(*buffer, block, buffer->data.data(), buffer->screen.old_data.data());
+    for (std::uint64_t chunk = 0; usage.written && chunk < chunk_count(*buffer); ++chunk) {
+      if (buffer->object.owners[chunk] < launch_stamp_) continue;
+      copy_chunk(*buffer, chunk, buffer->data.data(), buffer->prefilter.old_data.data());
       if (buffer->defined_bits != nullptr)
-        copy_block(*buffer, block, buffer->defined_bits, buffer->screen.old_bits.data());
+        copy_chunk(*buffer, chunk, buffer->defined_bits, buffer->prefilter.old_bits.data());
     }
   }
 }
 
-RaceScreen::Step RaceScreen::step(std::uint64_t cell, std::uint64_t stamp, std::uint64_t kind) const {
+RacePrefilter::Step RacePrefilter::step(std::uint64_t cell, std::uint64_t stamp, std::uint64_t kind) const {
   if (cell < launch_stamp_) return {stamp | kind << kPastShift | kind, false};
   const std::uint64_t past = (cell >> kPastShift & kWriteKind) | kind;
   if ((cell ^ stamp) >> group_shift_ != 0) return {launch_stamp_ | past << kPastShift, past == kWriteKind};
@@ -140,14 +140,14 @@ RaceScreen::Step RaceScreen::step(std::uint64_t cell, std::uint64_t stamp, std::
   return {cell | past << kPastShift, conflict};
 }
 
-bool RaceScreen::claim(const Buffer& buffer, std::uint64_t block, std::uint64_t owner) const {
-  const std::atomic_ref holder(buffer.object.owners[block]);
+bool RacePrefilter::claim(const Buffer& buffer, std::uint64_t chunk, std::uint64_t owner) const {
+  const std::atomic_ref holder(buffer.object.owners[chunk]);
   std::uint64_t old = holder.load(std::memory_order_acquire);
   if (old < launch_stamp_ && holder.compare_exchange_strong(old, launch_stamp_, std::memory_order_acquire)) {
-    prefetch_block(buffer, block + 1);
-    copy_block(buffer, block, buffer.screen.old_data.data(), buffer.data.data());
+    prefetch_chunk(buffer, chunk + 1);
+    copy_chunk(buffer, chunk, buffer.prefilter.old_data.data(), buffer.data.data());
     if (buffer.defined_bits != nullptr)
-      copy_block(buffer, block, buffer.screen.old_bits.data(), buffer.defined_bits);
+      copy_chunk(buffer, chunk, buffer.prefilter.old_bits.data(), buffer.defined_bits);
     holder.store(owner, std::memory_order_release);
     return true;
   }
@@ -156,15 +156,15 @@ bool RaceScreen::claim(const Buffer& buffer, std::uint64_t block, std::uint64_t 
   return old == owner;
 }
 
-bool RaceScreen::visit_as_guest(ScreenState& state, std::uint64_t granule, std::uint64_t stamp,
-                                std::uint64_t kind) const {
-  for (std::uint64_t* mark : {&state.last_visit, &state.visits.as<std::uint64_t>()[granule >> kBlockShift]}) {
+bool RacePrefilter::update_foreign_cell(PrefilterState& state, std::uint64_t granule, std::uint64_t stamp,
+                                        std::uint64_t kind) const {
+  for (std::uint64_t* mark : {&state.last_visit, &state.visits.as<std::uint64_t>()[granule >> kChunkShift]}) {
     // Writing only when needed keeps the line in every core's cache.
     const std::atomic_ref visit(*mark);
     if (visit.load(std::memory_order_relaxed) != launch_stamp_)
       visit.store(launch_stamp_, std::memory_order_relaxed);
   }
-  const std::atomic_ref cell(state.guest_cells.as<std::uint64_t>()[granule]);
+  const std::atomic_ref cell(state.foreign_cells.as<std::uint64_t>()[granule]);
   for (std::uint64_t old = cell.load(std::memory_order_relaxed);;) {
     const Step next = step(old, stamp, kind);
     if (next.cell == old || cell.compare_exchange_weak(old, next.cell, std::memory_order_relaxed))
@@ -172,19 +172,19 @@ bool RaceScreen::visit_as_guest(ScreenState& state, std::uint64_t granule, std::
   }
 }
 
-bool RaceScreen::conflicts(Buffer& buffer, std::uint64_t offset, std::uint64_t size, std::uint64_t owner,
-                           std::uint64_t stamp, std::uint64_t kind) const {
-  const unsigned shift = buffer.screen.granule_shift;
+bool RacePrefilter::conflicts(Buffer& buffer, std::uint64_t offset, std::uint64_t size, std::uint64_t owner,
+                              std::uint64_t stamp, std::uint64_t kind) const {
+  const unsigned shift = buffer.prefilter.granule_shift;
   bool conflict = false;
   for (std::uint64_t granule = offset >> shift; granule << shift < offset + size; ++granule) {
-    const std::uint64_t block = granule >> kBlockShift;
-    if (std::atomic_ref(buffer.object.owners[block]).load(std::memory_order_relaxed) == owner ||
-        claim(buffer, block, owner)) {
+    const std::uint64_t chunk = granule >> kChunkShift;
+    if (std::atomic_ref(buffer.object.owners[chunk]).load(std::memory_order_relaxed) == owner ||
+        claim(buffer, chunk, owner)) {
       const Step next = step(buffer.object.cells[granule], stamp, kind);
       buffer.object.cells[granule] = next.cell;
       conflict |= next.conflict;
     } else {
-      conflict |= visit_as_guest(buffer.screen, granule, stamp, kind);
+      conflict |= update_foreign_cell(buffer.prefilter, granule, stamp, kind);
     }
   }
   return conflict;
@@ -197,32 +197,32 @@ void forget_local_accesses(const GroupState& state, std::uint32_t item, std::uin
   }
 }
 
-void calls::screen_access(GroupState* state, std::uint32_t item, std::uint32_t kind, const Object* object,
-                          std::uint64_t offset, std::uint64_t size) {
+void calls::prefilter_access(GroupState* state, std::uint32_t item, std::uint32_t kind, const Object* object,
+                             std::uint64_t offset, std::uint64_t size) {
   bool conflict = false;
   if (size == 0) return;  // It may have any offset.
   if (object->cells != nullptr) {
     const std::uint64_t stamp = stamp_of(state->global_stamp, item);
     conflict =
-        state->group->launch().screen->conflicts(*object->buffer, offset, size, state->owner, stamp, kind);
+        state->group->launch().prefilter->conflicts(*object->buffer, offset, size, state->owner, stamp, kind);
   } else if (object->space == Space::Local) {
-    conflict = screen_local(*state, item, kind, object->host + offset, size);
+    conflict = prefilter_local(*state, item, kind, object->host + offset, size);
   }
   if (conflict) suspect_race(state);
 }
 
-void calls::screen_lanes(GroupState* state, std::uint32_t item, std::uint32_t kind, const Object* object,
-                         std::uint64_t offset, std::uint64_t size, std::uint32_t mask) {
+void calls::prefilter_lanes(GroupState* state, std::uint32_t item, std::uint32_t kind, const Object* object,
+                            std::uint64_t offset, std::uint64_t size, std::uint32_t mask) {
   for_each_lane(mask, [&](std::uint32_t lane) {
-    screen_access(state, item + lane, kind, object, offset + lane * size, size);
+    prefilter_access(state, item + lane, kind, object, offset + lane * size, size);
   });
 }
 
-std::uint32_t calls::claim_blocks(GroupState* state, const Object* object, std::uint64_t first,
+std::uint32_t calls::claim_chunks(GroupState* state, const Object* object, std::uint64_t first,
                                   std::uint64_t last) {
-  const RaceScreen& screen = *state->group->launch().screen;
-  return static_cast<std::uint32_t>(screen.claim(*object->buffer, first, state->owner) &&
-                                    (last == first || screen.claim(*object->buffer, last, state->owner)));
+  const RacePrefilter& prefilter = *state->group->launch().prefilter;
+  return static_cast<std::uint32_t>(prefilter.claim(*object->buffer, first, state->owner) &&
+                                    (last == first || prefilter.claim(*object->buffer, last, state->owner)));
 }
 
 void calls::suspect_race(GroupState* state) { state->group->launch().suspect_race(); }

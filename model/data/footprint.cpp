@@ -1,4 +1,4 @@
-#include "model/data/region.hpp"
+#include "model/data/footprint.hpp"
 
 #include <fmt/format.h>
 
@@ -133,15 +133,15 @@ std::string describe_margins(const BitSet& set, std::uint64_t rows, std::uint64_
 
 }  // namespace
 
-std::string describe_region(const BitSet& components, const ArrayType& type) {
+std::string describe_footprint(const BitSet& components, const ArrayType& type) {
   std::vector<std::string> parts;
   const BitSet* elements = &components;
   BitSet by_element;
   if (type.element.width > 1) {
-    auto [stored_lanes, rest] = project(components, type.element.stored_width());
-    BitSet lanes(type.element.width);
-    lanes.add_word(0, stored_lanes.word(0, lanes.size()));
-    parts.push_back(describe_axis(lanes, "component"));
+    auto [stored_components, rest] = project(components, type.element.stored_width());
+    BitSet used(type.element.width);
+    used.add_word(0, stored_components.word(0, used.size()));
+    parts.push_back(describe_axis(used, "component"));
     by_element = std::move(rest);
     elements = &by_element;
   }

@@ -1,4 +1,4 @@
-#include "emulator/compiler/passes/checks/screen_cells.hpp"
+#include "emulator/compiler/passes/checks/prefilter_cells.hpp"
 
 #include <fmt/format.h>
 #include <llvm/IR/MDBuilder.h>
@@ -40,7 +40,7 @@ class UpdaterWriter {
                                                              llvm::ConstantInt::get(words_, kWriteKind)));
     }
     store(updated, cells);
-    llvm::BasicBlock* suspicious = lanes::new_block(builder_);
+    llvm::BasicBlock* suspicious = simd::new_block(builder_);
     leave_if(in_any_lane(conflict), suspicious);
     builder_.CreateRetVoid();
     builder_.SetInsertPoint(suspicious);
@@ -48,10 +48,10 @@ class UpdaterWriter {
     builder_.CreateRetVoid();
   }
 
-  /// Inline: the group owns the block, and the cell is new or this work-item's.
+  /// Inline: the group owns the chunk, and the cell is new or this work-item's.
   void write_global() {
-    llvm::BasicBlock* slow = lanes::new_block(builder_);
-    leave_if(builder_.CreateNot(own_blocks()), slow);
+    llvm::BasicBlock* slow = simd::new_block(builder_);
+    leave_if(builder_.CreateNot(own_chunks()), slow);
     llvm::Value* cells = builder_.CreateGEP(word_, table(offsetof(Object, cells)), granule_);
     llvm::Value* stamp = stamp_in(field(offsetof(GroupState, global_stamp)));
     llvm::Value* old = load(cells);
@@ -62,7 +62,7 @@ class UpdaterWriter {
     builder_.CreateRetVoid();
     builder_.SetInsertPoint(slow);
     kernel_.call_runtime(
-        builder_, "screen_lanes",
+        builder_, "prefilter_lanes",
         {state(), function_.getArg(1), builder_.getInt32(update_.kind), object(), function_.getArg(3),
          builder_.getInt64(1 << update_.granule_shift), function_.getArg(4)},
         Effect::Any);
@@ -83,7 +83,7 @@ class UpdaterWriter {
   llvm::Value* stamp_in(llvm::Value* epoch) {
     llvm::Value* first = spread(builder_.CreateAdd(
         epoch, builder_.CreateShl(builder_.CreateZExt(function_.getArg(1), word_), kItemShift)));
-    return lanes_ == 1 ? first : builder_.CreateAdd(first, lanes::steps(word_, lanes_, 1 << kItemShift));
+    return lanes_ == 1 ? first : builder_.CreateAdd(first, simd::steps(word_, lanes_, 1 << kItemShift));
   }
 
   llvm::Value* is_other_item(llvm::Value* cell, llvm::Value* stamp) {
@@ -93,7 +93,7 @@ class UpdaterWriter {
 
   llvm::Value* in_any_lane(llvm::Value* conditions) {
     if (lanes_ == 1) return conditions;
-    return builder_.CreateIsNotNull(builder_.CreateAnd(lanes::mask_from(builder_, conditions), mask_));
+    return builder_.CreateIsNotNull(builder_.CreateAnd(simd::mask_from(builder_, conditions), mask_));
   }
 
   llvm::Value* load_word(llvm::Value* address) {
@@ -102,43 +102,43 @@ class UpdaterWriter {
 
   llvm::Value* load(llvm::Value* cells) {
     if (lanes_ == 1) return load_word(cells);
-    return lanes::load_lanes(builder_, words_, cells, mask_, kernel_.alias_tag(Memory::RaceCells));
+    return simd::load_lanes(builder_, words_, cells, mask_, kernel_.alias_tag(Memory::RaceCells));
   }
 
   void store(llvm::Value* words, llvm::Value* cells) {
     if (lanes_ == 1) {
       kernel_.in(Memory::RaceCells, builder_.CreateStore(words, cells));
     } else {
-      lanes::store_lanes(builder_, words, cells, mask_, kernel_.alias_tag(Memory::RaceCells));
+      simd::store_lanes(builder_, words, cells, mask_, kernel_.alias_tag(Memory::RaceCells));
     }
   }
 
   void leave_if(llvm::Value* condition, llvm::BasicBlock* rare) {
-    llvm::BasicBlock* usual = lanes::new_block(builder_);
+    llvm::BasicBlock* usual = simd::new_block(builder_);
     builder_.CreateCondBr(condition, rare, usual,
                           llvm::MDBuilder(builder_.getContext()).createUnlikelyBranchWeights());
     builder_.SetInsertPoint(usual);
   }
 
-  /// Claims those that nobody has yet. A vector is no longer than a block, so it touches two at most.
-  llvm::Value* own_blocks() {
-    const auto block_of = [&](llvm::Value* lane) {
-      return builder_.CreateLShr(builder_.CreateAdd(granule_, lane), kBlockShift);
+  /// Claims those that nobody has yet. A vector is no longer than a chunk, so it touches two at most.
+  llvm::Value* own_chunks() {
+    const auto chunk_of = [&](llvm::Value* lane) {
+      return builder_.CreateLShr(builder_.CreateAdd(granule_, lane), kChunkShift);
     };
-    const auto is_own = [&](llvm::Value* block) {
+    const auto is_own = [&](llvm::Value* chunk) {
       return builder_.CreateICmpEQ(
-          load_word(builder_.CreateGEP(word_, table(offsetof(Object, owners)), block)),
+          load_word(builder_.CreateGEP(word_, table(offsetof(Object, owners)), chunk)),
           field(offsetof(GroupState, owner)));
     };
-    llvm::Value* first = block_of(lanes::lowest_lane(builder_, mask_));
-    llvm::Value* last = block_of(lanes::highest_lane(builder_, mask_));
+    llvm::Value* first = chunk_of(simd::lowest_lane(builder_, mask_));
+    llvm::Value* last = chunk_of(simd::highest_lane(builder_, mask_));
     const auto claim = [&] {
-      return lanes::Results{builder_.CreateIsNotNull(kernel_.call_runtime(
-          builder_, "claim_blocks", {state(), object(), first, last}, Effect::Any, builder_.getInt32Ty()))};
+      return simd::Results{builder_.CreateIsNotNull(kernel_.call_runtime(
+          builder_, "claim_chunks", {state(), object(), first, last}, Effect::Any, builder_.getInt32Ty()))};
     };
-    return lanes::branch_on(
+    return simd::branch_on(
                builder_, builder_.CreateAnd(is_own(first), is_own(last)),
-               [&] { return lanes::Results{builder_.getTrue()}; }, claim)
+               [&] { return simd::Results{builder_.getTrue()}; }, claim)
         .front();
   }
 
@@ -156,7 +156,7 @@ class UpdaterWriter {
 }  // namespace
 
 llvm::Function* cell_updater(Kernel& kernel, const CellUpdate& update, unsigned lanes) {
-  const std::string name = fmt::format("screen.{}.{}.{}.{}", static_cast<int>(update.space), update.kind,
+  const std::string name = fmt::format("prefilter.{}.{}.{}.{}", static_cast<int>(update.space), update.kind,
                                        update.granule_shift, lanes);
   if (llvm::Function* known = kernel.module->getFunction(name)) return known;
   Builder types(kernel.module->getContext());
@@ -169,9 +169,9 @@ llvm::Function* cell_updater(Kernel& kernel, const CellUpdate& update, unsigned 
   function->setDoesNotThrow();
   function->addFnAttr(llvm::Attribute::AlwaysInline);
   if (lanes == 1) {
-    lanes::mark_serial(*function, lanes::kCommutesWithAll);
+    simd::mark_serial(*function, simd::kCommutesWithAll);
   } else {
-    lanes::mark_joint(*function);
+    simd::mark_joint(*function);
   }
   UpdaterWriter writer(kernel, update, lanes, *function);
   if (update.space == Space::Local) {

@@ -1,4 +1,4 @@
-#include "emulator/debugger/values/scene.hpp"
+#include "emulator/debugger/values/environment.hpp"
 
 #include <fmt/format.h>
 
@@ -6,14 +6,14 @@
 
 namespace kernscope::core::emulator::debug {
 
-SteppedGroup& Stage::group_of(std::optional<WorkItem> who) const {
+SteppedGroup& Environments::group_of(std::optional<WorkItem> who) const {
   if (!who) return outside().view.live_group();
   SteppedGroup* group = timeline.find(who->group);
   if (group == nullptr || who->item >= group->size()) throw InputError("that work-item is not under way");
   return *group;
 }
 
-Scene Stage::at(const Context& context) const {
+Environment Environments::at(const Context& context) const {
   if (!context.who) return outside();
   SteppedGroup& group = group_of(context.who);
   const std::vector<StackFrame> frames = group.frames_of(context.who->item);

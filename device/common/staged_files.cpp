@@ -1,4 +1,4 @@
-#include "device/common/mirror.hpp"
+#include "device/common/staged_files.hpp"
 
 #include "model/support/files.hpp"
 
@@ -6,7 +6,7 @@ namespace kernscope::core::device {
 
 namespace fs = std::filesystem;
 
-Mirror::Mirror(const std::map<std::string, std::string>& files) {
+StagedFiles::StagedFiles(const std::map<std::string, std::string>& files) {
   for (const auto& [name, text] : files) {
     const fs::path copy = below(root(), name);
     fs::create_directories(copy.parent_path());
@@ -14,7 +14,7 @@ Mirror::Mirror(const std::map<std::string, std::string>& files) {
   }
 }
 
-std::string Mirror::restore_paths(std::string text) const {
+std::string StagedFiles::restore_paths(std::string text) const {
   const std::string prefix = root().string();
   for (std::size_t at = text.find(prefix); at != std::string::npos; at = text.find(prefix, at))
     text.erase(at, prefix.size());

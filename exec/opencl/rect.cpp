@@ -1,4 +1,4 @@
-#include "exec/opencl/block.hpp"
+#include "exec/opencl/rect.hpp"
 
 #include "exec/opencl/api.hpp"
 #include "model/support/text.hpp"
@@ -13,8 +13,7 @@ std::uint64_t times(std::uint64_t a, std::uint64_t b) { return std::min(volume({
 
 }  // namespace
 
-Block Block::at(const Size3& origin, const Size3& extent, std::uint64_t row_pitch,
-                std::uint64_t slice_pitch) {
+Rect Rect::at(const Size3& origin, const Size3& extent, std::uint64_t row_pitch, std::uint64_t slice_pitch) {
   require(volume(extent) != 0, CL_INVALID_VALUE, "the region, {}, is empty", format_size(extent, 3));
   if (row_pitch == 0) row_pitch = extent[0];
   require(row_pitch >= extent[0], CL_INVALID_VALUE, "a row pitch of {} is less than the {} bytes of a row",
@@ -27,7 +26,7 @@ Block Block::at(const Size3& origin, const Size3& extent, std::uint64_t row_pitc
           row_pitch, slice_pitch};
 }
 
-void Block::require_within(std::uint64_t size, std::string_view what) const {
+void Rect::require_within(std::uint64_t size, std::string_view what) const {
   const std::uint64_t length =
       times(extent[0], 1) + times(extent[1] - 1, row_pitch) + times(extent[2] - 1, slice_pitch);
   require(offset <= size && length <= size - offset, CL_INVALID_VALUE,
@@ -35,7 +34,7 @@ void Block::require_within(std::uint64_t size, std::string_view what) const {
           counted(rows() == 1 ? extent[0] : length, "byte"), offset, what, size);
 }
 
-bool overlap(const Block& a, const Block& b) {
+bool overlap(const Rect& a, const Rect& b) {
   for (std::uint64_t i = 0, j = 0; i < a.rows() && j < b.rows();) {
     if (a.start_of(i) + a.extent[0] <= b.start_of(j)) {
       ++i;

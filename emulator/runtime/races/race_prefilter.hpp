@@ -14,18 +14,18 @@ namespace kernscope::core::emulator {
 /// Each granule of written memory has a cell (see abi.hpp) that sums up its accesses. Epochs only ever count
 /// up, across groups and launches, so cells never need clearing.
 ///
-/// The first Group to touch a block of granules owns it: it saves the block's contents, and may then update
+/// The first Group to touch a chunk of granules owns it: it saves the chunk's contents, and may then update
 /// its cells with plain stores, as generated code does. Others share a second set of cells, and the two sets
 /// are compared when the launch ends.
-class RaceScreen {
+class RacePrefilter {
  public:
   /// Gives cells to the buffers that the launch may write.
   void begin(std::span<const UsedBuffer> buffers, std::uint64_t groups);
-  [[nodiscard]] bool owners_conflict_with_guests(std::span<const UsedBuffer> buffers) const;
+  [[nodiscard]] bool owned_and_foreign_cells_conflict(std::span<const UsedBuffer> buffers) const;
   /// Gives the buffers back the contents and definedness that they had at `begin`.
   void undo(std::span<const UsedBuffer> buffers) const;
 
-  /// Older cells and owners are below it. It also stands for "several groups", and for a block being claimed.
+  /// Older cells and owners are below it. It also stands for "several groups", and for a chunk being claimed.
   [[nodiscard]] std::uint64_t launch_stamp() const { return launch_stamp_; }
   [[nodiscard]] std::uint64_t first_stamp(std::uint64_t group) const {
     return launch_stamp_ + ((group + 1) << group_shift_);
@@ -39,8 +39,8 @@ class RaceScreen {
   /// Returns whether the access, by a work-item of the Group called `owner`, conflicts with an earlier one.
   bool conflicts(Buffer& buffer, std::uint64_t offset, std::uint64_t size, std::uint64_t owner,
                  std::uint64_t stamp, std::uint64_t kind) const;
-  /// Returns whether `owner` has the block.
-  bool claim(const Buffer& buffer, std::uint64_t block, std::uint64_t owner) const;
+  /// Returns whether `owner` has the chunk.
+  bool claim(const Buffer& buffer, std::uint64_t chunk, std::uint64_t owner) const;
 
  private:
   struct Step {
@@ -49,8 +49,8 @@ class RaceScreen {
   };
 
   [[nodiscard]] Step step(std::uint64_t cell, std::uint64_t stamp, std::uint64_t kind) const;
-  bool visit_as_guest(ScreenState& state, std::uint64_t granule, std::uint64_t stamp,
-                      std::uint64_t kind) const;
+  bool update_foreign_cell(PrefilterState& state, std::uint64_t granule, std::uint64_t stamp,
+                           std::uint64_t kind) const;
 
   std::uint64_t launch_stamp_ = 0;
   std::uint64_t end_stamp_ = 0;

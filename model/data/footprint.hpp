@@ -8,6 +8,6 @@
 namespace kernscope::core {
 
 /// Where some of an array's stored components lie, such as "only the last column". There is at least one.
-std::string describe_region(const BitSet& components, const ArrayType& type);
+std::string describe_footprint(const BitSet& components, const ArrayType& type);
 
 }  // namespace kernscope::core

@@ -7,8 +7,9 @@
 
 namespace kernscope::core::emulator {
 
-/// Carries out a reduction, scan or broadcast among these work-items, which all stand at `stop`.
-void exchange_values(Group& group, const StopPoint& stop, std::uint32_t first_item, std::uint32_t end_item);
+/// Carries out a reduction, scan or broadcast among these work-items, which all stand at `suspension`.
+void exchange_values(Group& group, const Suspension& suspension, std::uint32_t first_item,
+                     std::uint32_t end_item);
 
 /// Carries out the calls that a group makes together. The operands of each:
 ///
@@ -17,15 +18,15 @@ void exchange_values(Group& group, const StopPoint& stop, std::uint32_t first_it
 ///   Wait           event
 ///   Reduce, scans  value, Scalar, Combiner
 ///   Broadcast      value, x, y, z
-class Collectives {
+class GroupCollectives {
  public:
   void reset() {
     pending_.clear();
     last_event_ = 0;
   }
 
-  /// All work-items of the group stand at `stop`.
-  void perform(Group& group, const StopPoint& stop);
+  /// All work-items of the group stand at `suspension`.
+  void perform(Group& group, const Suspension& suspension);
 
   void pass_barrier(Group& group) const {
     for (const PendingCopy& pending : pending_) pending.copy.stay_in_flight(group);

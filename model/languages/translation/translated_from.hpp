@@ -13,7 +13,7 @@ struct Schedule;
 }
 
 /// What the user wrote, for a source that was translated to OpenCL C.
-struct Origin {
+struct TranslatedFrom {
   std::string text;
   std::vector<Finding> warnings;
   std::shared_ptr<const stencil::Schedule> stencil;
@@ -24,7 +24,7 @@ struct Origin {
 
 /// The text whose lines the findings speak of.
 inline const std::string& written_text(const ProgramSource& source) {
-  return source.origin ? source.origin->text : source.text;
+  return source.translated_from ? source.translated_from->text : source.text;
 }
 
 }  // namespace kernscope::core
