@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(Kernscope VERSION 0.1.0 LANGUAGES C CXX ASM)
 
 option(KERNSCOPE_TESTS "Build the tests" ON)
+option(KERNSCOPE_BATCHES "Compile the files of each folder as one unit" ON)
 option(KERNSCOPE_SANITIZE "Build with AddressSanitizer and UBSan, and with the fuzzers; needs Clang" OFF)
 
 include(cmake/Compiler.cmake)
@@ -37,4 +38,3 @@ if(KERNSCOPE_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
-include(cmake/Precompile.cmake)

@@ -20,6 +20,8 @@ include_directories(${PROJECT_SOURCE_DIR})
 # Contraction is off so that `random` buffers are the same on every CPU.
 add_compile_options(
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Werror;-Wno-missing-field-initializers;-ffp-contract=off>")
+# A broken invariant names its file without the checkout's path.
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=>")
 
 if(KERNSCOPE_SANITIZE)
   # The shared runtime also serves our libraries in programs that were built without it. LLVM's archives are not
@@ -36,9 +38,7 @@ endif()
 
 find_program(KERNSCOPE_CCACHE ccache)
 if(KERNSCOPE_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-  # Without these settings, ccache passes over every file that uses a precompiled header, or preprocesses it first.
+  # With paths relative to the checkout, ccache serves one checkout from another's results.
   set(CMAKE_CXX_COMPILER_LAUNCHER
-      ${CMAKE_COMMAND} -E env CCACHE_SLOPPINESS=pch_defines,time_macros CCACHE_DEPEND=1 ${KERNSCOPE_CCACHE})
-  # A precompiled header that records no file times serves a later build in the same place too.
-  add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,Clang>:SHELL:-Xclang -fno-pch-timestamp>")
+      ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1 CCACHE_DEPEND=1 ${KERNSCOPE_CCACHE})
 endif()

@@ -19,5 +19,5 @@ kernscope_embed(kernscope_embedded kernscope_builtin_library ${builtins})
 kernscope_embed(kernscope_embedded kernscope_opencl_base_header ${KERNSCOPE_OPENCL_BASE_HEADER})
 
 add_library(kernscope_emulator OBJECT)
-kernscope_sources(kernscope_emulator . EXCEPT ^tools/)
+kernscope_sources(kernscope_emulator . EXCEPT /tools/)
 target_link_libraries(kernscope_emulator PRIVATE kernscope_llvm_headers fmt::fmt)

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "emulator/abi/variation.hpp"
+#include "emulator/runtime/memory/device_heap.hpp"
 #include "emulator/runtime/memory/write_trace.hpp"
 #include "model/backend/immediate_backend.hpp"
 
@@ -15,9 +16,6 @@ namespace debug {
 class Debugger;
 struct DebugPlan;
 }  // namespace debug
-
-/// As in CUDA.
-inline constexpr std::uint64_t kDefaultHeapBytes = 8 << 20;
 
 /// A run with only the checks that are always on.
 struct Experiment {

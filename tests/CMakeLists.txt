@@ -16,7 +16,8 @@ target_link_libraries(kernscope-test-host PRIVATE OpenCL::OpenCL Threads::Thread
 add_library(kernscope_test_support OBJECT)
 kernscope_sources(kernscope_test_support support EXCEPT gtest/)
 target_link_libraries(kernscope_test_support PUBLIC kernscope_library nlohmann_json::nlohmann_json)
-target_compile_definitions(kernscope_test_support PUBLIC
+# Only this target knows where the checkout is, so that ccache can serve the tests to another.
+target_compile_definitions(kernscope_test_support PRIVATE
   KERNSCOPE_ROOT="${PROJECT_SOURCE_DIR}" KERNSCOPE_BUILD="${PROJECT_BINARY_DIR}"
   KERNSCOPE_PROGRAM="$<TARGET_FILE:kernscope>" KERNSCOPE_HOST="$<TARGET_FILE:kernscope-test-host>"
   KERNSCOPE_PLATFORM="$<TARGET_FILE:kernscope_opencl>" KERNSCOPE_FAKE_CUDA="$<TARGET_FILE_DIR:kernscope_fake_cuda>")

@@ -1,18 +1,18 @@
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <vector>
+
+#include "model/support/error.hpp"
 
 namespace CLI {
 class App;
 }
 
-namespace kernscope::core {
-enum class Verdict : std::uint8_t;
-}
-
 namespace kernscope::core::cli {
+
+/// Parses the command line and carries it out. Returns the exit status.
+int run_command(int argc, char** argv);
 
 // Each adds its subcommand, which sets `status` when it runs.
 void add_run(CLI::App& app, Verdict& status);

@@ -3,8 +3,10 @@
 #include <CLI/CLI.hpp>
 #include <iostream>
 
+#include "cli/commands/commands.hpp"
 #include "cli/debug/commands.hpp"
 #include "cli/debug/line_editor.hpp"
+#include "cli/flags/flags.hpp"
 #include "cli/output/report_text.hpp"
 #include "cli/run/monitor.hpp"
 #include "cli/run/run_options.hpp"
@@ -18,7 +20,7 @@ namespace {
 
 constexpr const char* kPrompt = "(kernscope) ";
 
-constexpr const char* kFooter =
+constexpr const char* kDebugFooter =
     R"(The commands have gdb's names; 'help' at the prompt lists them. --timeout is for each command.
 
 Examples:
@@ -27,7 +29,7 @@ Examples:
   kernscope debug reduce.toml --batch -x commands.txt
   printf 'run\nbacktrace\ninfo locals\n' | kernscope debug reduce.toml)";
 
-struct Arguments {
+struct DebugArguments {
   std::string file;
   std::vector<std::string> script_files;
   std::vector<std::string> commands;
@@ -41,7 +43,7 @@ struct ScriptLine {
   SourceLocation where;
 };
 
-std::vector<ScriptLine> read_scripts(const Arguments& arguments) {
+std::vector<ScriptLine> read_scripts(const DebugArguments& arguments) {
   std::vector<ScriptLine> lines;
   for (const std::string& file : arguments.script_files) {
     unsigned number = 0;
@@ -54,7 +56,7 @@ std::vector<ScriptLine> read_scripts(const Arguments& arguments) {
 
 class Prompt {
  public:
-  Prompt(const Arguments& arguments, const LaunchPlan& plan)
+  Prompt(const DebugArguments& arguments, const LaunchPlan& plan)
       : arguments_(arguments),
         options_(arguments.options.setup_for("emulator", plan, {}).options),
         session_(plan, options_, arguments.options.suppressions(),
@@ -134,7 +136,7 @@ class Prompt {
     }
   }
 
-  const Arguments& arguments_;
+  const DebugArguments& arguments_;
   BackendOptions options_;
   DebugSession session_;
   Console console_;
@@ -142,7 +144,7 @@ class Prompt {
   bool has_failed_ = false;
 };
 
-Verdict debug_file(Arguments& arguments) {
+Verdict debug_file(DebugArguments& arguments) {
   Verdict verdict = Verdict::Clean;
   const Report report = attempt(arguments.file, [&](Report&) {
     arguments.options.oclgrind.apply(arguments.options, {"interactive"});
@@ -158,7 +160,7 @@ Verdict debug_file(Arguments& arguments) {
 }  // namespace
 
 void add_debug(CLI::App& app, Verdict& status) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<DebugArguments>();
   CLI::App& command = *app.add_subcommand("debug", "Step through any work-item, forwards and backwards");
   command.add_option("file", arguments->file, "A launch file or a kernel source")
       ->type_name("FILE")
@@ -172,14 +174,14 @@ void add_debug(CLI::App& app, Verdict& status) {
       ->allow_extra_args(false);
   command.add_flag("--batch", arguments->batch,
                    "Leave after the scripts, with status 2 if a command has failed");
-  arguments->options.add_emulator_options(command);
-  arguments->options.oclgrind.add_to(command);
+  add_emulator_flags(command, arguments->options);
+  add_oclgrind_flags(command, arguments->options.oclgrind);
   command
       .add_option("--out", arguments->options.output.buffer_folder,
                   "On leaving, save each buffer as DIR/NAME.npy")
       ->type_name("DIR");
   add_inline_launch(command, arguments->launch);
-  command.footer(kFooter);
+  command.footer(kDebugFooter);
   command.callback([arguments, &status] { status = debug_file(*arguments); });
 }
 

@@ -3,6 +3,8 @@
 #include <CLI/CLI.hpp>
 #include <nlohmann/json.hpp>
 
+#include "cli/commands/commands.hpp"
+#include "cli/flags/flags.hpp"
 #include "cli/run/run_options.hpp"
 #include "library/session/run/backends.hpp"
 #include "library/session/run/named_devices.hpp"
@@ -15,13 +17,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* kFooter = R"(Examples:
+constexpr const char* kDevicesFooter = R"(Examples:
   kernscope devices
   kernscope run saxpy.toml --on opencl:0               use a name from the list
   kernscope devices --save                             keep the first device's limits among your profiles
   kernscope devices --save cuda opencl -o gpu.toml     write both sides of one GPU to a file)";
 
-struct Arguments {
+struct DevicesArguments {
   bool json = false;
   bool save = false;
   bool force = false;
@@ -110,7 +112,7 @@ DeviceProfile merged_profile(std::vector<std::string> names, const WorkerRoute& 
   return merged;
 }
 
-void save(Arguments arguments) {
+void save(DevicesArguments arguments) {
   if (arguments.file.empty() && !arguments.names.empty() && extension_of(arguments.names.back()) == ".toml") {
     arguments.file = arguments.names.back();
     arguments.names.pop_back();
@@ -128,7 +130,7 @@ void save(Arguments arguments) {
              printable((is_kept_by_name ? file.stem() : file).string()));
 }
 
-void run(const Arguments& arguments) {
+void show_or_save(const DevicesArguments& arguments) {
   if (arguments.save) {
     save(arguments);
   } else {
@@ -139,7 +141,7 @@ void run(const Arguments& arguments) {
 }  // namespace
 
 void add_devices(CLI::App& app, Verdict& status) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<DevicesArguments>();
   CLI::App& command =
       *app.add_subcommand("devices", "List the back ends, devices and profiles, or save a profile");
   CLI::Option* json = command.add_flag("--json", arguments->json, "Print the list as JSON");
@@ -152,11 +154,11 @@ void add_devices(CLI::App& app, Verdict& status) {
       ->type_name("FILE")
       ->needs(save);
   command.add_flag("--force", arguments->force, "Replace an existing file")->needs(save);
-  arguments->route.add_to(command);
-  command.footer(kFooter);
+  add_route_flags(command, arguments->route);
+  command.footer(kDevicesFooter);
   command.callback([arguments, &status] {
     Reporter reporter;
-    reporter.add(attempt("", [&](Report&) { run(*arguments); }));
+    reporter.add(attempt("", [&](Report&) { show_or_save(*arguments); }));
     status = reporter.finish();
   });
 }

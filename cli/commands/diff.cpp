@@ -2,6 +2,8 @@
 
 #include <CLI/CLI.hpp>
 
+#include "cli/commands/commands.hpp"
+#include "cli/flags/flags.hpp"
 #include "cli/run/launch_files.hpp"
 #include "cli/run/monitor.hpp"
 #include "cli/run/run_options.hpp"
@@ -13,7 +15,7 @@
 namespace kernscope::core::cli {
 namespace {
 
-constexpr const char* kFooter =
+constexpr const char* kDiffFooter =
     R"(A value passes if any one tolerance holds. With none given, integers must be equal, halves within 2 ulp,
 floats within 1e-5 and doubles within 1e-12, of the value or of the buffer's largest value (at most 1).
 A buffer's own 'tolerance' in the launch file comes before all of these.
@@ -24,7 +26,7 @@ Examples:
   kernscope diff matmul.toml --on opencl:0 --against opencl:1 --ulp 4
   kernscope diff kernels/ --against h100.ksr --jobs 4 --junit diff.xml)";
 
-struct Arguments {
+struct DiffArguments {
   BatchOptions batch;
   std::string backend = "emulator";
   std::string against;
@@ -36,7 +38,7 @@ struct Arguments {
   bool no_explain = false;
 };
 
-std::optional<Tolerance> tolerance_of(const Arguments& arguments) {
+std::optional<Tolerance> tolerance_of(const DiffArguments& arguments) {
   if (!arguments.abs && !arguments.rel && !arguments.ulp && !arguments.bits) return std::nullopt;
   const Tolerance tolerance{arguments.abs.value_or(0), arguments.rel.value_or(0),
                             static_cast<std::uint64_t>(arguments.ulp.value_or(0)), arguments.bits};
@@ -48,7 +50,7 @@ std::optional<Tolerance> tolerance_of(const Arguments& arguments) {
 
 class DiffCommand {
  public:
-  explicit DiffCommand(const Arguments& arguments) : arguments_(arguments), options_(arguments.options) {}
+  explicit DiffCommand(const DiffArguments& arguments) : arguments_(arguments), options_(arguments.options) {}
 
   void prepare() {
     tolerance_ = tolerance_of(arguments_);
@@ -89,13 +91,13 @@ class DiffCommand {
   }
 
  private:
-  const Arguments& arguments_;
+  const DiffArguments& arguments_;
   const RunOptions& options_;
   std::optional<Tolerance> tolerance_;
   std::optional<Recording> recording_;
 };
 
-Verdict diff(const Arguments& arguments) {
+Verdict diff(const DiffArguments& arguments) {
   DiffCommand command(arguments);
   return run_batch(
       arguments.batch, arguments.options.output, [&] { command.prepare(); },
@@ -105,10 +107,10 @@ Verdict diff(const Arguments& arguments) {
 }  // namespace
 
 void add_diff(CLI::App& app, Verdict& status) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<DiffArguments>();
   CLI::App& command = *app.add_subcommand(
       "diff", "Compare the emulator's results with a device's or a recording's, and explain what differs");
-  arguments->batch.add_to(command, "Launch files, or folders of them");
+  add_batch_flags(command, arguments->batch, "Launch files, or folders of them");
   command
       .add_option("--against", arguments->against,
                   "opencl[:N], cuda[:N], emulator, reference (stencils), or a recording")
@@ -130,8 +132,8 @@ void add_diff(CLI::App& app, Verdict& status) {
       ->excludes(bits);
   command.add_flag("--no-explain", arguments->no_explain,
                    "Do not re-run to find a difference's writer and cause");
-  arguments->options.add_to(command);
-  command.footer(kFooter);
+  add_run_flags(command, arguments->options);
+  command.footer(kDiffFooter);
   command.callback([arguments, &status] { status = diff(*arguments); });
 }
 

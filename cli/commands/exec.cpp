@@ -2,9 +2,11 @@
 
 #include <CLI/CLI.hpp>
 
+#include "cli/commands/commands.hpp"
 #include "cli/exec/child.hpp"
 #include "cli/exec/completeness.hpp"
 #include "cli/exec/replay.hpp"
+#include "cli/flags/flags.hpp"
 #include "cli/output/report_text.hpp"
 #include "cli/run/run_options.hpp"
 #include "library/session/run/named_devices.hpp"
@@ -16,7 +18,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* kFooter =
+constexpr const char* kExecFooter =
     R"(The program finds one OpenCL platform and one CUDA device, the emulator. Build CUDA programs with
 nvcc -cudart shared -lineinfo -g. Our own text goes to standard error.
 --timeout is for each launch. Without errors, the exit status is the program's.
@@ -28,7 +30,7 @@ Examples:
   kernscope exec --against opencl -- ./app
   kernscope exec --debug -- ./app)";
 
-struct Arguments {
+struct ExecArguments {
   std::vector<std::string> command;
   RunOptions options;
   std::vector<std::string> kernels;
@@ -49,7 +51,7 @@ void adopt(const DeviceProfile& profile, ExecSettings& settings) {
     settings.cuda_limits.architecture = kDefaultCudaLimits.architecture;
 }
 
-ExecSettings settings_of(const Arguments& arguments) {
+ExecSettings settings_of(const ExecArguments& arguments) {
   const RunOptions& options = arguments.options;
   options.check({"emulator", arguments.against.empty() ? "emulator" : arguments.against});
   std::ignore = options.suppressions();
@@ -105,7 +107,7 @@ Environment environment_for(const ExecFolder& folder) {
 
 class CheckedRun {
  public:
-  explicit CheckedRun(const Arguments& arguments)
+  explicit CheckedRun(const ExecArguments& arguments)
       : arguments_(arguments),
         folder_(settings_of(arguments)),
         collector_(arguments.options.oclgrind.value_of("log"), arguments.options.output.most_findings) {
@@ -171,7 +173,7 @@ class CheckedRun {
     }
   }
 
-  const Arguments& arguments_;
+  const ExecArguments& arguments_;
   ExecFolder folder_;
   Collector collector_;
   std::optional<Replay> replay_;
@@ -179,7 +181,7 @@ class CheckedRun {
   Verdict verdict_before_gaps_ = Verdict::Clean;
 };
 
-int exec(Arguments& arguments) {
+int exec(ExecArguments& arguments) {
   std::optional<CheckedRun> checked;
   std::optional<int> programs_code;
   Report report = attempt("", [&](Report& result) {
@@ -203,7 +205,7 @@ int exec(Arguments& arguments) {
   return verdict == Verdict::Findings ? arguments.error_exit_code : static_cast<int>(verdict);
 }
 
-void add_capture_options(CLI::App& command, Arguments& arguments) {
+void add_capture_options(CLI::App& command, ExecArguments& arguments) {
   CaptureSettings& capture = arguments.capture;
   CLI::Option* folder = command
                             .add_option("--capture", capture.folder,
@@ -226,14 +228,14 @@ void add_capture_options(CLI::App& command, Arguments& arguments) {
 }  // namespace
 
 void add_exec(CLI::App& app, Verdict& status, const std::vector<std::string>& after_dashes) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<ExecArguments>();
   CLI::App& command = *app.add_subcommand("exec", "Run an unmodified OpenCL or CUDA program on the emulator");
   command.positionals_at_end();
   command.add_option("program", arguments->command, "The program and its arguments, after --")
       ->type_name("WORD");
   RunOptions& options = arguments->options;
-  options.add_emulator_options(command);
-  options.add_counting_option(command);
+  add_emulator_flags(command, options);
+  add_counting_flag(command, options);
   command.add_option("--kernel", arguments->kernels, "Check only this kernel; may be repeated")
       ->type_name("NAME")
       ->allow_extra_args(false);
@@ -243,18 +245,18 @@ void add_exec(CLI::App& app, Verdict& status, const std::vector<std::string>& af
       ->type_name("N")
       ->capture_default_str()
       ->check(CLI::Range(0, 255).description(""));
-  options.output.add_to(command);
+  add_report_flags(command, options.output);
   command.remove_option(command.get_option("--json"));
   add_capture_options(command, *arguments);
   command
       .add_option("--against", arguments->against,
                   "Replay each launch on this device, and name the first that differs")
       ->type_name("DEVICE");
-  options.remote.add_to(command);
+  add_route_flags(command, options.remote);
   command.add_flag("--debug", arguments->debug,
                    "Afterwards, open the debugger at the first error in a kernel");
-  options.oclgrind.add_to(command);
-  command.footer(kFooter);
+  add_oclgrind_flags(command, options.oclgrind);
+  command.footer(kExecFooter);
   command.callback([arguments, after_dashes, &status] {
     std::vector<std::string>& words = arguments->command;
     // If the program has been named already, the dashes are its own.

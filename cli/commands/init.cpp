@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "cli/commands/commands.hpp"
 #include "cli/output/reporter.hpp"
 #include "library/session/run/backends.hpp"
 #include "model/launch_file/launch_file.hpp"
@@ -15,12 +16,12 @@
 namespace kernscope::core::cli {
 namespace {
 
-constexpr const char* kFooter = R"(Examples:
+constexpr const char* kInitFooter = R"(Examples:
   kernscope init saxpy.cl
   kernscope init filters.cl --kernel blur --options='-D RADIUS=2' -o blur.toml
   kernscope init reduce.cu --kernel 'reduce<float, 256>')";
 
-struct Arguments {
+struct InitArguments {
   std::string source;
   std::string kernel;
   std::string options;
@@ -34,7 +35,7 @@ struct Draft {
   std::string advice;
 };
 
-Draft draft_for(ProgramSource program, const std::string& relative_path, const Arguments& arguments) {
+Draft draft_for(ProgramSource program, const std::string& relative_path, const InitArguments& arguments) {
   if (is_translated(program.path)) {
     if (!arguments.kernel.empty() || !arguments.options.empty())
       throw InputError("--kernel and --options are not for a stencil or an IL kernel");
@@ -49,7 +50,7 @@ Draft draft_for(ProgramSource program, const std::string& relative_path, const A
           takes_first ? fmt::format("--kernel chooses among: {}\n", fmt::join(names_of(kernels), ", ")) : ""};
 }
 
-void init(const Arguments& arguments) {
+void init(const InitArguments& arguments) {
   namespace fs = std::filesystem;
   const fs::path source = arguments.source;
   const fs::path output =
@@ -74,7 +75,7 @@ void init(const Arguments& arguments) {
 }  // namespace
 
 void add_init(CLI::App& app, Verdict& status) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<InitArguments>();
   CLI::App& command = *app.add_subcommand("init", "Write a commented launch file from a kernel's signature");
   command.add_option("source", arguments->source, "A kernel source (.cl, .cu, .ptx, .stencil or .il)")
       ->required()
@@ -85,7 +86,7 @@ void add_init(CLI::App& app, Verdict& status) {
   command.add_option("-o,--output", arguments->output, "The launch file (default: beside the source)")
       ->type_name("FILE");
   command.add_flag("--force", arguments->force, "Replace an existing launch file");
-  command.footer(kFooter);
+  command.footer(kInitFooter);
   command.callback([arguments, &status] {
     Reporter reporter;
     reporter.add(attempt("", [&](Report&) { init(*arguments); }));

@@ -1,5 +1,7 @@
 #include <CLI/CLI.hpp>
 
+#include "cli/commands/commands.hpp"
+#include "cli/flags/flags.hpp"
 #include "cli/run/launch_files.hpp"
 #include "cli/run/monitor.hpp"
 #include "cli/run/run_options.hpp"
@@ -10,7 +12,7 @@
 namespace kernscope::core::cli {
 namespace {
 
-constexpr const char* kFooter =
+constexpr const char* kLimitsFooter =
     R"(A device is opencl[:N] or cuda[:N], a profile that 'kernscope devices' lists, a profile's .toml file, or all.
 
 Examples:
@@ -18,14 +20,14 @@ Examples:
   kernscope limits kernels/ --device sm_75 --device cuda
   kernscope limits matmul.toml --device all)";
 
-struct Arguments {
+struct LimitsArguments {
   BatchOptions batch;
   std::vector<std::string> devices;
   RouteOptions route;
   OutputOptions output;
 };
 
-Verdict check(const Arguments& arguments) {
+Verdict check(const LimitsArguments& arguments) {
   OutputOptions output = arguments.output;
   output.only_broken_limits = std::ranges::count(arguments.devices, "all") != 0;
   BackendOptions options{.control = &interruptible_control()};
@@ -43,17 +45,17 @@ Verdict check(const Arguments& arguments) {
 }  // namespace
 
 void add_limits(CLI::App& app, Verdict& status) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<LimitsArguments>();
   CLI::App& command =
       *app.add_subcommand("limits", "Check launches against a device's limits, without running them");
-  arguments->batch.add_to(command, "Launch files, or folders of them");
+  add_batch_flags(command, arguments->batch, "Launch files, or folders of them");
   command.add_option("--device", arguments->devices, "A live device, a profile, or all; may be repeated")
       ->required()
       ->type_name("NAME")
       ->allow_extra_args(false);
-  arguments->route.add_to(command);
-  arguments->output.add_to(command);
-  command.footer(kFooter);
+  add_route_flags(command, arguments->route);
+  add_report_flags(command, arguments->output);
+  command.footer(kLimitsFooter);
   command.callback([arguments, &status] { status = check(*arguments); });
 }
 

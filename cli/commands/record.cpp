@@ -2,6 +2,8 @@
 
 #include <CLI/CLI.hpp>
 
+#include "cli/commands/commands.hpp"
+#include "cli/flags/flags.hpp"
 #include "cli/run/launch_files.hpp"
 #include "cli/run/monitor.hpp"
 #include "cli/run/run_options.hpp"
@@ -11,21 +13,21 @@
 namespace kernscope::core::cli {
 namespace {
 
-constexpr const char* kFooter = R"(The recording is written only if every file ran to its end.
+constexpr const char* kRecordFooter = R"(The recording is written only if every file ran to its end.
 
 Examples:
   kernscope record matmul.toml --on cuda -o matmul.ksr
   kernscope record kernels/ --on opencl --via 'ssh gpu-box' -o h100.ksr
   kernscope diff kernels/ --against h100.ksr)";
 
-struct Arguments {
+struct RecordArguments {
   std::vector<std::string> paths;
   std::string backend;
   std::string recording;
   RunOptions options;
 };
 
-void record_file(const Job& job, const Arguments& arguments, Recording& recording, Report& report) {
+void record_file(const Job& job, const RecordArguments& arguments, Recording& recording, Report& report) {
   const LaunchPlan plan = read_plan_for("record", job.file);
   const auto keep = [&](PlanRun& run, Report& to, const PlanRun::Observer& observer) {
     std::optional<RecordedRun> recorded = record(run, to, observer);
@@ -38,7 +40,7 @@ void record_file(const Job& job, const Arguments& arguments, Recording& recordin
            options, job, report);
 }
 
-Verdict record_all(const Arguments& arguments) {
+Verdict record_all(const RecordArguments& arguments) {
   Reporter reporter(arguments.options.output);
   std::vector<std::string> files;
   reporter.add(attempt("", [&](Report&) {
@@ -77,7 +79,7 @@ Verdict record_all(const Arguments& arguments) {
 }  // namespace
 
 void add_record(CLI::App& app, Verdict& status) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<RecordArguments>();
   CLI::App& command =
       *app.add_subcommand("record", "Keep a device's results, to compare with where it is absent");
   command.add_option("file", arguments->paths, "Launch files, or folders of them")
@@ -89,8 +91,8 @@ void add_record(CLI::App& app, Verdict& status) {
   command.add_option("-o,--output", arguments->recording, "The file to write")
       ->required()
       ->type_name("RECORDING");
-  arguments->options.add_to(command);
-  command.footer(kFooter);
+  add_run_flags(command, arguments->options);
+  command.footer(kRecordFooter);
   command.callback([arguments, &status] { status = record_all(*arguments); });
 }
 

@@ -1,11 +1,13 @@
 #include <CLI/CLI.hpp>
 
+#include "cli/commands/commands.hpp"
+#include "cli/flags/flags.hpp"
 #include "cli/run/run_options.hpp"
 
 namespace kernscope::core::cli {
 namespace {
 
-constexpr const char* kFooter = R"(Values for --arg:
+constexpr const char* kRunFooter = R"(Values for --arg:
   2.5   1,2,3,4           a scalar or a vector
   x.npy                   a buffer read from a file
   float[1024]             a never-written buffer; float[32,32] has two axes
@@ -22,14 +24,14 @@ Examples:
   kernscope run saxpy.cl --global 1024 --local 64 --arg a=2.5 --arg x=x.npy --arg 'y=float[1024]:fill=1'
   kernscope run sum.cu --kernel 'sum<float, 64>' --grid 4 --block 64 --arg in=x.npy --arg 'out=float[4]')";
 
-struct Arguments {
+struct RunArguments {
   BatchOptions batch;
   std::string backend = "emulator";
   RunOptions options;
   InlineLaunch launch;
 };
 
-Verdict run(Arguments& arguments) {
+Verdict run_files(RunArguments& arguments) {
   RunOptions& options = arguments.options;
   const auto run_file = [&](const Job& job, Report& report) {
     const LaunchPlan plan = read_plan(job.file, arguments.launch, options.oclgrind);
@@ -46,22 +48,22 @@ Verdict run(Arguments& arguments) {
 }  // namespace
 
 void add_run(CLI::App& app, Verdict& status) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<RunArguments>();
   CLI::App& command =
       *app.add_subcommand("run", "Run launch files, or one kernel, on the emulator or a device");
-  arguments->batch.add_to(
-      command,
+  add_batch_flags(
+      command, arguments->batch,
       "Launch files (.toml or .sim), folders of them, or a source (.cl, .cu, .ptx, .stencil or .il)");
   command.add_option("--on", arguments->backend, "emulator, opencl[:N], cuda[:N] or reference (stencils)")
       ->type_name("BACKEND")
       ->capture_default_str();
-  arguments->options.add_to(command);
-  arguments->options.add_counting_option(command);
-  arguments->options.add_lane_options(command);
-  arguments->options.oclgrind.add_to(command);
+  add_run_flags(command, arguments->options);
+  add_counting_flag(command, arguments->options);
+  add_lane_flags(command, arguments->options);
+  add_oclgrind_flags(command, arguments->options.oclgrind);
   add_inline_launch(command, arguments->launch);
-  command.footer(kFooter);
-  command.callback([arguments, &status] { status = run(*arguments); });
+  command.footer(kRunFooter);
+  command.callback([arguments, &status] { status = run_files(*arguments); });
 }
 
 }  // namespace kernscope::core::cli

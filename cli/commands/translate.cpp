@@ -2,9 +2,10 @@
 
 #include <CLI/CLI.hpp>
 
+#include "cli/commands/commands.hpp"
 #include "cli/output/reporter.hpp"
 #include "library/session/run/named_devices.hpp"
-#include "model/languages/translation/translate.hpp"
+#include "model/languages/translate.hpp"
 #include "model/launch_file/inline_launch.hpp"
 #include "model/launch_file/launch_file.hpp"
 #include "model/support/language.hpp"
@@ -12,7 +13,7 @@
 namespace kernscope::core::cli {
 namespace {
 
-constexpr const char* kFooter =
+constexpr const char* kTranslateFooter =
     R"(A stencil's code depends on the shape of its grids, which a launch file gives.
 
 Examples:
@@ -20,7 +21,7 @@ Examples:
   kernscope translate heat.toml --device h100
   kernscope translate heat.stencil --shape 64,512,512)";
 
-struct Arguments {
+struct TranslateArguments {
   std::string file;
   std::string shape;
   std::string device;
@@ -39,7 +40,7 @@ LaunchPlan example_plan(const std::string& file, const Shape& shape) {
   return translated(std::move(plan));
 }
 
-void translate(const Arguments& arguments) {
+void translate(const TranslateArguments& arguments) {
   const std::string& file = arguments.file;
   const Shape shape = parse_sizes("--shape", arguments.shape);
   if (language_of(file) != Language::Stencil && !shape.empty())
@@ -58,7 +59,7 @@ void translate(const Arguments& arguments) {
 }  // namespace
 
 void add_translate(CLI::App& app, Verdict& status) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<TranslateArguments>();
   CLI::App& command =
       *app.add_subcommand("translate", "Print the OpenCL C that a stencil or an AMD IL kernel runs as");
   command.add_option("file", arguments->file, "A .stencil or .il file, or a launch file for one")
@@ -69,7 +70,7 @@ void add_translate(CLI::App& app, Verdict& status) {
       ->type_name("N[,N[,N]]");
   command.add_option("--device", arguments->device, "Fit a stencil to this device's or profile's limits")
       ->type_name("NAME");
-  command.footer(kFooter);
+  command.footer(kTranslateFooter);
   command.callback([arguments, &status] {
     Reporter reporter;
     reporter.add(attempt("", [&](Report&) { translate(*arguments); }));

@@ -7,6 +7,8 @@
 #include "cli/run/run_options.hpp"
 #include "cli/run/view_options.hpp"
 
+#include "cli/commands/commands.hpp"
+#include "cli/flags/flags.hpp"
 #include "model/data/npy.hpp"
 #include "model/support/files.hpp"
 #include "model/support/text.hpp"
@@ -14,7 +16,7 @@
 namespace kernscope::core::cli {
 namespace {
 
-constexpr const char* kFooter = R"(Examples:
+constexpr const char* kViewFooter = R"(Examples:
   kernscope view matmul.toml                      statistics of every buffer, after the last launch
   kernscope view matmul.toml 'c[0:4, ::16]'       a slice, as in NumPy
   kernscope view reduce.toml sums --before 2 --as uint
@@ -22,7 +24,7 @@ constexpr const char* kFooter = R"(Examples:
   kernscope view matmul.toml c --on h100.ksr --csv c.csv
   kernscope view c.npy '[-1]')";
 
-struct Arguments {
+struct ViewArguments {
   std::string file;
   std::string backend = "emulator";
   std::string recorded_file;
@@ -41,14 +43,14 @@ struct Arguments {
   }
 };
 
-void view_array(const Arguments& arguments) {
+void view_array(const ViewArguments& arguments) {
   if (arguments.before || arguments.after)
     throw InputError("--before and --after need launches, which a .npy file lacks");
   const std::string name = std::filesystem::path(arguments.file).stem();
   arguments.view.show({{name}, [&](const std::string&) { return BufferContents{read_npy(arguments.file)}; }});
 }
 
-void view_recording(const Arguments& arguments) {
+void view_recording(const ViewArguments& arguments) {
   const Recording recording = read_recording(arguments.file);
   std::vector<std::string> files(recording.runs.size());
   std::ranges::transform(recording.runs, files.begin(), &RecordedRun::file);
@@ -73,7 +75,7 @@ void view_recording(const Arguments& arguments) {
   arguments.view.show(buffers);
 }
 
-void view_plan(const Arguments& arguments, Report& report) {
+void view_plan(const ViewArguments& arguments, Report& report) {
   const LaunchPlan plan = read_plan(arguments.file, arguments.launch);
   const std::size_t done = arguments.launches_done(plan.launches.size());
   arguments.view.check(names_of(plan.buffers));
@@ -98,7 +100,7 @@ void view_plan(const Arguments& arguments, Report& report) {
   if (has_buffers) arguments.view.show(buffers_of(*finished.run));
 }
 
-Verdict view(const Arguments& arguments) {
+Verdict view(const ViewArguments& arguments) {
   const Report report = attempt(arguments.file, [&](Report& own) {
     if (extension_of(arguments.file) == ".npy") {
       view_array(arguments);
@@ -116,14 +118,14 @@ Verdict view(const Arguments& arguments) {
 }  // namespace
 
 void add_view(CLI::App& app, Verdict& status) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<ViewArguments>();
   CLI::App& command = *app.add_subcommand("view", "Print, draw or export a buffer");
   command
       .add_option("file", arguments->file,
                   "A launch file, a kernel source, a .npy file or a recording (.ksr)")
       ->type_name("FILE")
       ->required();
-  arguments->view.add_to(command);
+  add_view_flags(command, arguments->view);
   const auto any_number = CLI::Range(std::int64_t{0}, INT64_MAX).description("");
   CLI::Option* before =
       command.add_option("--before", arguments->before, "As it is before this launch, counting from 1")
@@ -140,10 +142,10 @@ void add_view(CLI::App& app, Verdict& status) {
       .add_option("--run", arguments->recorded_file,
                   "Which launch file's run, if FILE is a recording of several")
       ->type_name("NAME");
-  arguments->options.add_emulator_options(command);
-  arguments->options.remote.add_to(command);
+  add_emulator_flags(command, arguments->options);
+  add_route_flags(command, arguments->options.remote);
   add_inline_launch(command, arguments->launch);
-  command.footer(kFooter);
+  command.footer(kViewFooter);
   command.callback([arguments, &status] { status = view(*arguments); });
 }
 

@@ -71,7 +71,7 @@ constexpr std::string_view kBreakWords =
     "[LINE | FILE:LINE | FUNCTION] [workitem ID] [group ID] [thread ID] [if CONDITION]";
 constexpr std::string_view kWatchWords = "EXPRESSION [workitem ID] [group ID] [thread ID] [if CONDITION]";
 
-constexpr auto kCommands = std::to_array<Command>({
+constexpr auto kBreakpointCommands = std::to_array<Command>({
     {"break", "b br", kBreakWords,
      "Stop at a line, function or kernel\nAn ID is X, X Y or X Y Z. A work-item or group is found sooner "
      "than by a condition.",
@@ -92,6 +92,6 @@ constexpr auto kCommands = std::to_array<Command>({
 
 }  // namespace
 
-Commands breakpoint_commands() { return kCommands; }
+Commands breakpoint_commands() { return kBreakpointCommands; }
 
 }  // namespace kernscope::core::cli

@@ -108,7 +108,7 @@ void functions(Console& console, std::string_view words) {
   show_rows(console, rows, "such functions");
 }
 
-constexpr auto kCommands = std::to_array<Command>({
+constexpr auto kInfoCommands = std::to_array<Command>({
     {"locals", "lo", "", "The chosen frame's variables", variables<false>},
     {"args", "", "", "Its arguments", variables<true>},
     {"registers", "r", "", "Its registers, in bare PTX", registers},
@@ -123,6 +123,6 @@ constexpr auto kCommands = std::to_array<Command>({
 
 }  // namespace
 
-Commands info_commands() { return kCommands; }
+Commands info_commands() { return kInfoCommands; }
 
 }  // namespace kernscope::core::cli

@@ -78,7 +78,7 @@ void mode(Console& console, std::string_view words) {
 
 constexpr std::string_view kStepWords = "[COUNT] [group | workitem]";
 
-constexpr auto kCommands = std::to_array<Command>({
+constexpr auto kMotionCommands = std::to_array<Command>({
     {"run", "r", "",
      "Run from the beginning\nValues that were set since the first launch began are forgotten.",
      restart<Motion::Continue>},
@@ -114,6 +114,6 @@ constexpr auto kCommands = std::to_array<Command>({
 
 }  // namespace
 
-Commands motion_commands() { return kCommands; }
+Commands motion_commands() { return kMotionCommands; }
 
 }  // namespace kernscope::core::cli

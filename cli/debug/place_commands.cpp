@@ -116,7 +116,7 @@ void info(Console& console, std::string_view words) {
   execute_one_of(info_commands(), "subject", console, words);
 }
 
-constexpr auto kCommands = std::to_array<Command>({
+constexpr auto kPlaceCommands = std::to_array<Command>({
     {"workitem", "wi", "[X [Y [Z]]]",
      "Put the focus on the work-item with that global id\nIf its group has not started, it starts now. If "
      "that has finished, time goes back to its start.",
@@ -135,6 +135,6 @@ constexpr auto kCommands = std::to_array<Command>({
 
 }  // namespace
 
-Commands place_commands() { return kCommands; }
+Commands place_commands() { return kPlaceCommands; }
 
 }  // namespace kernscope::core::cli

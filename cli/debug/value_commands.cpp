@@ -1,9 +1,8 @@
-#include <CLI/CLI.hpp>
 #include <algorithm>
 
 #include "cli/debug/commands.hpp"
+#include "cli/flags/flags.hpp"
 #include "cli/output/report_text.hpp"
-#include "cli/run/view_options.hpp"
 #include "model/support/text.hpp"
 
 namespace kernscope::core::cli {
@@ -128,23 +127,13 @@ void go_to_write(Console& console, std::string_view words) {
 void view(Console& console, std::string_view words) {
   // No shell has quoted the subscripts, which may hold spaces.
   const std::size_t flags = words.starts_with("--") ? 0 : std::min(words.find(" --"), words.size());
-  ViewOptions options;
-  CLI::App parser;
-  parser.set_help_flag();
-  options.add_to(parser);
-  std::vector<std::string> arguments = split_words(words.substr(flags));
-  std::ranges::reverse(arguments);
-  try {
-    parser.parse(arguments);
-  } catch (const CLI::ParseError& error) {
-    throw InputError(error.what());
-  }
+  ViewOptions options = parse_view_flags(split_words(words.substr(flags)));
   if (flags != 0) options.words.emplace(options.words.begin(), words.substr(0, flags));
   const auto read = [&](const std::string& name) { return console.debugger.read_buffer(name); };
   console.write(options.render({names_of(console.session.plan().buffers), read}, console.colour));
 }
 
-constexpr auto kCommands = std::to_array<Command>({
+constexpr auto kValueCommands = std::to_array<Command>({
     {"print", "p", "[/FORMAT] EXPRESSION",
      "Show the value of a C expression\nin[i]@8 is eight elements, and ::NAME a launch file's buffer. "
      "Formats: x, d, u, t (binary), f, c.",
@@ -164,6 +153,6 @@ constexpr auto kCommands = std::to_array<Command>({
 
 }  // namespace
 
-Commands value_commands() { return kCommands; }
+Commands value_commands() { return kValueCommands; }
 
 }  // namespace kernscope::core::cli

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <CLI/CLI.hpp>
-
 #include "cli/output/report_text.hpp"
 #include "model/report/time_summary.hpp"
 #include "model/report/trace_file.hpp"
@@ -39,20 +37,6 @@ Verdict write_reports(const OutputOptions& options, Report report) {
   std::vector<Report> reports{std::move(report)};
   write_files(options, reports);
   return reports.size() > 1 ? reports.back().verdict() : Verdict::Clean;
-}
-
-void OutputOptions::add_to(CLI::App& command) {
-  command.add_flag("--json", json, "Print only the JSON report");
-  command.add_option("--report", report_file, "Write the JSON report to a file")->type_name("FILE");
-  command.add_option("--junit", junit_file, "Write JUnit XML, with a test case for each file")
-      ->type_name("FILE");
-  command.add_option("--sarif", sarif_file, "Write the findings as SARIF 2.1.0")->type_name("FILE");
-}
-
-void OutputOptions::add_profile_options(CLI::App& command) {
-  command.add_flag("--profile", profile, "Print where the time went: launches, copies and compiling");
-  command.add_option("--trace", trace_file, "Write a timeline for Perfetto, Chrome or the inspector")
-      ->type_name("FILE");
 }
 
 void OutputOptions::check_files() const {

@@ -3,14 +3,11 @@
 #include <functional>
 #include <string>
 
-#include "cli/commands/commands.hpp"
 #include "model/report/attempt.hpp"
 
 namespace kernscope::core::cli {
 
 struct OutputOptions {
-  void add_to(CLI::App& command);
-  void add_profile_options(CLI::App& command);
   /// Throws InputError if a file that is to be written may not be replaced.
   void check_files() const;
   [[nodiscard]] bool wants_timeline() const { return profile || !trace_file.empty(); }

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <CLI/CLI.hpp>
+#include <algorithm>
 #include <deque>
 #include <thread>
 
@@ -77,15 +77,6 @@ class Batch {
 EventLog& event_log() {
   static EventLog log;
   return log;
-}
-
-void BatchOptions::add_to(CLI::App& command, const std::string& files_help) {
-  command.add_option("file", paths, files_help)->required()->type_name("FILE");
-  command.add_option("-j,--jobs", jobs, "Files to work on at once")
-      ->type_name("N")
-      ->check(CLI::Range(1, 256).description(""));
-  command.add_option("--shard", shard, "Take every Nth file, from the Ith on; I counts from 1")
-      ->type_name("I/N");
 }
 
 Verdict run_batch(const BatchOptions& options, const OutputOptions& output,

@@ -12,8 +12,6 @@ namespace kernscope::core::cli {
 
 /// The options of a command that takes many files.
 struct BatchOptions {
-  void add_to(CLI::App& command, const std::string& files_help);
-
   std::vector<std::string> paths;
   unsigned jobs = 1;
   std::string shard = "1/1";

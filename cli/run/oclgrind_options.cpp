@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <CLI/CLI.hpp>
 #include <array>
 #include <charconv>
 
@@ -11,14 +10,7 @@
 namespace kernscope::core::cli {
 namespace {
 
-struct Flag {
-  std::string_view name;
-  std::string_view short_form;
-  bool has_value = false;
-  std::string_view instead;  ///< Advice, if we lack the feature or only some commands have it.
-};
-
-constexpr auto kFlags = std::to_array<Flag>({
+constexpr auto kFlags = std::to_array<OclgrindFlag>({
     {"data-races"},
     {"uniform-writes"},
     {"uninitialized"},
@@ -49,20 +41,11 @@ std::string variable_for(std::string_view name) {
 
 }  // namespace
 
-void OclgrindOptions::add_to(CLI::App& command) {
-  reads_variables_ = true;
-  for (const Flag& flag : kFlags) {
-    const std::string names = fmt::format("{}--{}", flag.short_form, flag.name);
-    const auto set = [this, &flag](const std::string& value) { given_[std::string(flag.name)] = value; };
-    CLI::Option* option = flag.has_value ? command.add_option_function<std::string>(names, set)
-                                         : command.add_flag_callback(names, [set] { set("1"); });
-    option->group("");
-  }
-}
+std::span<const OclgrindFlag> oclgrind_flags() { return kFlags; }
 
 std::string OclgrindOptions::value_of(const std::string& name) const {
-  if (const auto given = given_.find(name); given != given_.end()) return given->second;
-  const char* variable = reads_variables_ ? std::getenv(variable_for(name).c_str()) : nullptr;
+  if (const auto found = given.find(name); found != given.end()) return found->second;
+  const char* variable = reads_variables ? std::getenv(variable_for(name).c_str()) : nullptr;
   return variable != nullptr ? variable : "";
 }
 
@@ -73,18 +56,18 @@ std::uint64_t OclgrindOptions::number_or(const std::string& name, std::uint64_t 
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
   if (error != std::errc() || end != text.data() + text.size() || (number == 0 && name != "max-errors")) {
     throw InputError(fmt::format("{} needs a whole number from 1 to {}, not '{}'",
-                                 given_.contains(name) ? "--" + name : variable_for(name), UINT32_MAX, text));
+                                 given.contains(name) ? "--" + name : variable_for(name), UINT32_MAX, text));
   }
   return number;
 }
 
 void OclgrindOptions::apply(RunOptions& options, const std::vector<std::string>& served) const {
-  for (const Flag& flag : kFlags) {
+  for (const OclgrindFlag& flag : kFlags) {
     const std::string name(flag.name);
     const bool is_asked = flag.has_value ? !value_of(name).empty() : is_set(name);
     if (is_asked && !flag.instead.empty() && std::ranges::count(served, name) == 0) {
       throw InputError(fmt::format("Oclgrind's {} is not supported here; {}",
-                                   given_.contains(name) ? "--" + name : variable_for(name), flag.instead));
+                                   given.contains(name) ? "--" + name : variable_for(name), flag.instead));
     }
   }
   if (is_set("data-races") || is_set("uniform-writes")) options.checks += ",races";

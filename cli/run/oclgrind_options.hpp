@@ -2,20 +2,26 @@
 
 #include <cstdint>
 #include <map>
+#include <span>
 #include <string>
 
-#include "cli/commands/commands.hpp"
 #include "model/limits/limits.hpp"
 
 namespace kernscope::core::cli {
 
 struct RunOptions;
 
-/// Oclgrind's flags, and the variables that stand for them. Only docs/oclgrind.md lists them.
-class OclgrindOptions {
- public:
-  void add_to(CLI::App& command);
+struct OclgrindFlag {
+  std::string_view name;
+  std::string_view short_form;
+  bool has_value = false;
+  std::string_view instead;  ///< Advice, if we lack the feature or only some commands have it.
+};
 
+std::span<const OclgrindFlag> oclgrind_flags();
+
+/// Oclgrind's flags, and the variables that stand for them. Only docs/oclgrind.md lists them.
+struct OclgrindOptions {
   /// Turns them into our own options. Throws InputError for a flag whose feature we lack; `served` names
   /// those that only the calling command has.
   void apply(RunOptions& options, const std::vector<std::string>& served = {}) const;
@@ -28,9 +34,8 @@ class OclgrindOptions {
   [[nodiscard]] bool has_limits() const;
   [[nodiscard]] DeviceLimits limited(DeviceLimits limits) const;
 
- private:
-  std::map<std::string, std::string> given_;
-  bool reads_variables_ = false;  ///< Only a command that takes the flags does.
+  std::map<std::string, std::string> given;
+  bool reads_variables = false;  ///< Only a command that takes the flags does.
 };
 
 }  // namespace kernscope::core::cli

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <CLI/CLI.hpp>
-
 #include "cli/run/monitor.hpp"
 #include "library/session/run/backends.hpp"
 #include "library/session/run/named_devices.hpp"
@@ -18,62 +16,10 @@
 
 namespace kernscope::core::cli {
 
-void RouteOptions::add_to(CLI::App& command) {
-  command.add_option("--via", via, "Start the device's worker through this, as in --via 'ssh gpu-box'")
-      ->type_name("COMMAND");
-  command.add_option("--worker", worker, "The path of kernscope-worker there (default: the same as here)")
-      ->type_name("PATH");
-}
-
 WorkerRoute RouteOptions::route() const {
   WorkerRoute result{split_words(via.value_or("")), worker};
   if (via && result.via.empty()) throw InputError("--via needs a command, such as 'ssh gpu-box'");
   return result;
-}
-
-void RunOptions::add_emulator_options(CLI::App& command) {
-  command
-      .add_option("--checks", checks,
-                  "From memory, sync, races and uninit, or all; memory and sync are always on")
-      ->type_name("LIST")
-      ->capture_default_str();
-  command.add_flag("--check-nan", check_nan, "Warn where a NaN or an infinity is made from finite values");
-  command.add_flag("--strict", strict, "Make every warning an error");
-  command.add_option("--suppressions", suppression_files, "Silence the findings that this file lists")
-      ->type_name("FILE")
-      ->each(note_input)
-      ->allow_extra_args(false);
-  command.add_option("--threads", threads, "Emulator threads (default: one for each core)")
-      ->type_name("N")
-      ->check(CLI::Range(1, 1024).description(""));
-  command.add_option("--timeout", timeout, "Stop a run after this long, and say where it stands")
-      ->type_name("SECONDS");
-  command.add_option("--device", device, "Hold the emulator to this device's or profile's limits")
-      ->type_name("NAME");
-}
-
-void RunOptions::add_counting_option(CLI::App& command) {
-  command.add_flag("--inst-counts", counts_operations,
-                   "Count operations and memory accesses, by kernel and by line");
-}
-
-void RunOptions::add_lane_options(CLI::App& command) {
-  command.add_option("--lanes", lanes, "Work-items to run side by side: auto (default), 1, 4, 8 or 16")
-      ->type_name("N");
-  command.add_flag("--show-lanes", shows_lanes,
-                   "Say which parts of a kernel ran in lanes, and why others did not");
-}
-
-void RunOptions::add_to(CLI::App& command) {
-  add_emulator_options(command);
-  command.add_option("--seed", seed, "Shuffle groups and work-items, repeatably; implies one thread")
-      ->type_name("N")
-      ->check(CLI::Range(std::int64_t{0}, INT64_MAX).description(""));
-  remote.add_to(command);
-  output.add_to(command);
-  output.add_profile_options(command);
-  command.add_option("--out", output.buffer_folder, "Save each buffer's final contents as DIR/NAME.npy")
-      ->type_name("DIR");
 }
 
 Suppressions RunOptions::suppressions() const {
@@ -130,23 +76,6 @@ bool names_recording(const std::string& name) {
   std::error_code ignored;
   return !is_backend_name(name) &&
          (name.find_first_of("./") != std::string::npos || std::filesystem::exists(name, ignored));
-}
-
-void add_inline_launch(CLI::App& command, InlineLaunch& launch) {
-  const auto add = [&](const std::string& flag, auto& value, const std::string& type,
-                       const std::string& help) {
-    return command.add_option(flag, value, help)->type_name(type)->group("Without a launch file");
-  };
-  add("--kernel", launch.kernel, "NAME", "The kernel, if the source has several");
-  add("--global", launch.global, "X[,Y[,Z]]", "Work-items in all");
-  add("--grid", launch.grid, "X[,Y[,Z]]", "Groups or blocks, in place of --global");
-  add("--local,--block", launch.local, "X[,Y[,Z]]",
-      "Work-items in a group, or threads in a block (default: the back end chooses)");
-  add("--offset", launch.offset, "X[,Y[,Z]]", "The first global id (OpenCL)");
-  add("--shared", launch.shared, "BYTES", "Dynamic shared memory (CUDA)");
-  add("--domain", launch.domain, "X,Y,W,H", "Where an IL kernel runs (default: all of o0)");
-  add("--options", launch.options, "TEXT", "Compiler options, as in --options='-D TILE=16'");
-  add("--arg", launch.arguments, "NAME=VALUE", "One for each parameter")->allow_extra_args(false);
 }
 
 LaunchPlan read_plan(const std::string& file, const InlineLaunch& launch, const OclgrindOptions& oclgrind) {

@@ -13,7 +13,6 @@ namespace kernscope::core::cli {
 
 /// The options of every command that may reach a device.
 struct RouteOptions {
-  void add_to(CLI::App& command);
   [[nodiscard]] WorkerRoute route() const;
 
   std::optional<std::string> via;
@@ -22,11 +21,6 @@ struct RouteOptions {
 
 /// The options of every command that runs kernels.
 struct RunOptions {
-  void add_to(CLI::App& command);
-  /// Only those that say how the emulator runs and checks.
-  void add_emulator_options(CLI::App& command);
-  void add_counting_option(CLI::App& command);
-  void add_lane_options(CLI::App& command);
   [[nodiscard]] Suppressions suppressions() const;
   [[nodiscard]] Checks chosen_checks() const;
   /// Throws InputError for a mistake that would spoil every file's run on these back ends.
@@ -52,8 +46,6 @@ struct RunOptions {
 /// Whether it is the path of a recording, where a back end could be named too.
 bool names_recording(const std::string& name);
 
-/// The options that stand in for a launch file.
-void add_inline_launch(CLI::App& command, InlineLaunch& launch);
 /// From a launch file or a .sim file, or from a kernel source and those options.
 LaunchPlan read_plan(const std::string& file, const InlineLaunch& launch,
                      const OclgrindOptions& oclgrind = {});

@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <CLI/CLI.hpp>
-
 #include "cli/output/report_text.hpp"
 #include "model/support/files.hpp"
 #include "model/support/output_guard.hpp"
@@ -39,32 +37,6 @@ bool needs_one_buffer(const ViewOptions& options) {
 }
 
 }  // namespace
-
-void ViewOptions::add_to(CLI::App& command) {
-  // One string at a time, or a bare "[1,2]" would be read as a list.
-
-  command
-      .add_option_function<std::string>(
-          "buffer", [this](const std::string& word) { words.push_back(word); },
-          "Its name, with any subscripts: 'out[2, 0:64:2]' (default: statistics of all)")
-      ->type_name("BUFFER");
-  command
-      .add_option_function<std::string>("slice", [this](const std::string& word) { words.push_back(word); })
-      ->group("");
-  command.add_option("--as", element, "Read the same bytes as this type")->type_name("TYPE");
-  command.add_option("--shape", shape, "Give it other axes before it is sliced; one size may be -1")
-      ->type_name("ROWS,COLUMNS");
-  command.add_flag("--all", whole, "Print every value, however many");
-  command.add_flag("--stats", only_statistics, "Print only the statistics");
-  command.add_flag("--heat", heat, "Draw a heat map in place of the values");
-  command.add_option("--png", png_file, "Save the heat map as a picture")->type_name("FILE");
-  command.add_option("--scale", scale, "The picture's pixels along each value")
-      ->type_name("N")
-      ->check(CLI::Range(1, 256).description(""));
-  command.add_option("--range", range, "The values at the ends of the colour scale")->type_name("LOW:HIGH");
-  command.add_option("--csv", csv_file, "Save the values; with -, print them and nothing else")
-      ->type_name("FILE");
-}
 
 std::string ViewOptions::buffer_name() const { return name_and_subscripts(*this).first; }
 

@@ -1,14 +1,11 @@
 #pragma once
 
-#include "cli/commands/commands.hpp"
 #include "library/session/run/stored_buffers.hpp"
 
 namespace kernscope::core::cli {
 
 /// What `view` shows of a buffer, on the command line and at the debugger's prompt.
 struct ViewOptions {
-  void add_to(CLI::App& command);
-
   [[nodiscard]] std::string buffer_name() const;
   /// Throws InputError unless the options suit buffers of these names.
   void check(const std::vector<std::string>& names) const;

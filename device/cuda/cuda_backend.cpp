@@ -11,10 +11,10 @@
 #include "device/cuda/driver.hpp"
 #include "model/backend/immediate_backend.hpp"
 #include "model/backend/launch_needs.hpp"
+#include "model/languages/cuda/ptx_program.hpp"
 #include "model/languages/cuda/signatures.hpp"
 #include "model/limits/local_size.hpp"
 #include "model/plan/bind_arguments.hpp"
-#include "model/source/names.hpp"
 #include "model/support/stopwatch.hpp"
 #include "model/support/text.hpp"
 

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "emulator/runtime/memory/device_memory.hpp"
 #include "model/support/text.hpp"
 #include "model/types/number.hpp"
 
@@ -49,11 +48,6 @@ std::string extent_text(const Declaration& array, std::uint64_t size) {
   const std::string whole = fmt::format("{} {}", count, noun);
   const std::uint64_t rest = size % array.element_size;
   return rest == 0 ? whole : fmt::format("{} and {}", whole, counted(rest, "byte"));
-}
-
-std::string buffer_alias(const Object& object) {
-  if (object.buffer == nullptr || object.buffer->declaration.name == object.declaration->name) return "";
-  return fmt::format(" (buffer '{}')", object.buffer->declaration.name);
 }
 
 std::string_view verb_of(AccessKind kind) {

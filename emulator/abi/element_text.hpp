@@ -14,9 +14,6 @@ std::string element_text(const Declaration& array, std::int64_t offset, std::uin
 /// "1024 floats", "4x4 floats" or "3 floats and 2 bytes".
 std::string extent_text(const Declaration& array, std::uint64_t size);
 
-/// " (buffer 'pong')" if the kernel knows the buffer by another name; else empty.
-std::string buffer_alias(const Object& object);
-
 /// "reads", "writes" or "atomically updates".
 std::string_view verb_of(AccessKind kind);
 

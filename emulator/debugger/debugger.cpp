@@ -245,7 +245,7 @@ Value Debugger::assign(const std::string& target, const std::string& value, cons
   const Environment environment = parts_->environment(context);
   // Afterwards the target may name other bytes, as `a[a[0]]` does.
   Expression fixed = environment.parse(target);
-  if (fixed.term.lanes() == 1 && fixed.term.bit_field == nullptr)
+  if (fixed.term.components() == 1 && fixed.term.bit_field == nullptr)
     fixed.term = stored_term(*fixed.term.type, [changed](const Viewpoint&) { return changed; });
   parts_->timeline.edit(std::move(edit));
   return value_of(target, fixed, environment.view, Format::Natural);

@@ -1,5 +1,6 @@
 #include "emulator/host/call_stack.hpp"
 #include "model/languages/cuda/ptx_program.hpp"
+#include "model/source/system_headers.hpp"
 
 #include <dlfcn.h>
 #include <execinfo.h>

@@ -7,12 +7,15 @@
 #include <string>
 #include <vector>
 
+#include "emulator/host/call_stack.hpp"
 #include "model/findings/finding.hpp"
 #include "model/limits/limits.hpp"
 
 // What the entry points of every API share: refusals, the session, and the one lock. Each API's library has
 // its own copy.
 namespace kernscope::core::exec {
+
+using emulator::CallStack;
 
 class Session;
 

@@ -4,12 +4,11 @@
 #include <map>
 
 #include "emulator/emulator.hpp"
-#include "emulator/host/call_stack.hpp"
+#include "exec/common/gate.hpp"
 #include "model/backend/backend.hpp"
 
 namespace kernscope::core::exec {
 
-using emulator::CallStack;
 using emulator::Emulator;
 
 /// A launch that a checked program asks for.

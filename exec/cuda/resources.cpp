@@ -7,7 +7,7 @@
 namespace kernscope::core::exec::cuda {
 namespace {
 
-constexpr std::size_t kRemembered = 1 << 14;
+constexpr std::size_t kRememberedHandles = 1 << 14;
 /// Small numbers are the default streams.
 constexpr Address kFirstHandle = 1 << 12;
 
@@ -58,7 +58,7 @@ void destroy_all_owned_by(Handle owner) {
 void destroy(Resource& resource) {
   if (resource.owns_others()) destroy_all_owned_by(resource.handle);
   auto& history = resources().made_and_destroyed;
-  if (history.size() == kRemembered) history.erase(history.begin());
+  if (history.size() == kRememberedHandles) history.erase(history.begin());
   history[resource.handle] = {resource.made, CallStack::here()};
   void* key = resource.handle;  // A copy, since it goes with the entry.
   resources().live.erase(key);

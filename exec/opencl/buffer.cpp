@@ -9,7 +9,7 @@ namespace {
 
 using std::size_t;
 
-cl_mem create(cl_context context, cl_mem_flags flags, size_t size, void* host) {
+cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size, void* host) {
   const auto buffer = make_in<Memory>(find<Context>(context));
   require_flags(flags, host);
   require(size != 0, CL_INVALID_BUFFER_SIZE, "the size is 0");
@@ -19,9 +19,9 @@ cl_mem create(cl_context context, cl_mem_flags flags, size_t size, void* host) {
   return publish(buffer);
 }
 
-cl_mem create_with_properties(cl_context context, const cl_mem_properties* properties, cl_mem_flags flags,
-                              size_t size, void* host) {
-  return with_properties(properties, [&] { return create(context, flags, size, host); });
+cl_mem create_buffer_with_properties(cl_context context, const cl_mem_properties* properties,
+                                     cl_mem_flags flags, size_t size, void* host) {
+  return with_properties(properties, [&] { return create_buffer(context, flags, size, host); });
 }
 
 cl_mem create_part(cl_mem id, cl_mem_flags flags, cl_buffer_create_type type, const void* description) {
@@ -91,8 +91,8 @@ void copy_rectangle(cl_command_queue queue, cl_mem from, cl_mem to, const size_t
   enqueue_copy(command, CL_COMMAND_COPY_BUFFER_RECT, read, written);
 }
 
-void fill(cl_command_queue queue, cl_mem buffer, const void* pattern, size_t pattern_size, size_t offset,
-          size_t size, cl_uint count, const cl_event* waits, cl_event* event) {
+void fill_buffer(cl_command_queue queue, cl_mem buffer, const void* pattern, size_t pattern_size,
+                 size_t offset, size_t size, cl_uint count, const cl_event* waits, cl_event* event) {
   const Command command(queue, {count, waits, event});
   const Region region{find_buffer(command, buffer), Rect::range(offset, size)};
   require(pattern != nullptr, CL_INVALID_VALUE, "the pattern is null");
@@ -105,8 +105,8 @@ void fill(cl_command_queue queue, cl_mem buffer, const void* pattern, size_t pat
   enqueue_fill(command, CL_COMMAND_FILL_BUFFER, region, {bytes, bytes + pattern_size});
 }
 
-void* map(cl_command_queue queue, cl_mem buffer, cl_bool is_blocking, cl_map_flags flags, size_t offset,
-          size_t size, cl_uint count, const cl_event* waits, cl_event* event) {
+void* map_buffer(cl_command_queue queue, cl_mem buffer, cl_bool is_blocking, cl_map_flags flags,
+                 size_t offset, size_t size, cl_uint count, const cl_event* waits, cl_event* event) {
   const Command command(queue, {count, waits, event});
   const Region region{find_buffer(command, buffer), Rect::range(offset, size)};
   require(size != 0, CL_INVALID_VALUE, "the size is 0");
@@ -116,8 +116,8 @@ void* map(cl_command_queue queue, cl_mem buffer, cl_bool is_blocking, cl_map_fla
 }  // namespace
 
 void serve_buffers(cl_icd_dispatch& table) {
-  KERNSCOPE_SERVE(clCreateBuffer, create);
-  KERNSCOPE_SERVE(clCreateBufferWithProperties, create_with_properties);
+  KERNSCOPE_SERVE(clCreateBuffer, create_buffer);
+  KERNSCOPE_SERVE(clCreateBufferWithProperties, create_buffer_with_properties);
   KERNSCOPE_SERVE(clCreateSubBuffer, create_part);
   KERNSCOPE_SERVE(clEnqueueReadBuffer, (move_range<CL_COMMAND_READ_BUFFER, void>));
   KERNSCOPE_SERVE(clEnqueueWriteBuffer, (move_range<CL_COMMAND_WRITE_BUFFER, const void>));
@@ -125,8 +125,8 @@ void serve_buffers(cl_icd_dispatch& table) {
   KERNSCOPE_SERVE(clEnqueueWriteBufferRect, (move_rectangle<CL_COMMAND_WRITE_BUFFER_RECT, const void>));
   KERNSCOPE_SERVE(clEnqueueCopyBuffer, copy_range);
   KERNSCOPE_SERVE(clEnqueueCopyBufferRect, copy_rectangle);
-  KERNSCOPE_SERVE(clEnqueueFillBuffer, fill);
-  KERNSCOPE_SERVE(clEnqueueMapBuffer, map);
+  KERNSCOPE_SERVE(clEnqueueFillBuffer, fill_buffer);
+  KERNSCOPE_SERVE(clEnqueueMapBuffer, map_buffer);
 }
 
 }  // namespace kernscope::core::exec::opencl

@@ -9,9 +9,9 @@
 namespace kernscope::core::exec::opencl {
 namespace {
 
-using Notify = void (*)(const char*, const void*, std::size_t, void*);
+using ErrorCallback = void (*)(const char*, const void*, std::size_t, void*);
 
-cl_context make_context(const cl_context_properties* properties, Notify notify, void* user_data) {
+cl_context make_context(const cl_context_properties* properties, ErrorCallback notify, void* user_data) {
   session();  // From here on, the program has reached us.
   auto context = std::make_shared<Context>();
   const auto& list = context->properties = property_list(properties, CL_INVALID_PROPERTY);
@@ -27,15 +27,15 @@ cl_context make_context(const cl_context_properties* properties, Notify notify, 
   return publish(context);
 }
 
-cl_context create(const cl_context_properties* properties, cl_uint count, const cl_device_id* devices,
-                  Notify notify, void* user_data) {
+cl_context create_context(const cl_context_properties* properties, cl_uint count, const cl_device_id* devices,
+                          ErrorCallback notify, void* user_data) {
   require(count != 0, CL_INVALID_VALUE, "no device is given");
   require_devices(count, devices);
   return make_context(properties, notify, user_data);
 }
 
-cl_context create_from_type(const cl_context_properties* properties, cl_device_type type, Notify notify,
-                            void* user_data) {
+cl_context create_from_type(const cl_context_properties* properties, cl_device_type type,
+                            ErrorCallback notify, void* user_data) {
   require_device_of_type(type);
   return make_context(properties, notify, user_data);
 }
@@ -60,7 +60,7 @@ Reply Member::common_info(cl_uint name, cl_uint name_of_context, cl_uint name_of
 }
 
 void serve_contexts(cl_icd_dispatch& table) {
-  KERNSCOPE_SERVE(clCreateContext, create);
+  KERNSCOPE_SERVE(clCreateContext, create_context);
   KERNSCOPE_SERVE(clCreateContextFromType, create_from_type);
   KERNSCOPE_SERVE(clRetainContext, retain<Context>);
   KERNSCOPE_SERVE(clReleaseContext, release<Context>);

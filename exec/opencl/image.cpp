@@ -51,8 +51,8 @@ Size3 extent_of(const cl_image_desc& description, ImageKind kind) {
   return extent;
 }
 
-cl_mem create(cl_context context, cl_mem_flags flags, const cl_image_format* codes,
-              const cl_image_desc* description, void* host) {
+cl_mem create_image(cl_context context, cl_mem_flags flags, const cl_image_format* codes,
+                    const cl_image_desc* description, void* host) {
   const auto memory = make_in<Memory>(find<Context>(context));
   require_flags(flags, host);
   const ImageFormat format = format_of(codes);
@@ -85,21 +85,22 @@ cl_mem create(cl_context context, cl_mem_flags flags, const cl_image_format* cod
   return publish(memory);
 }
 
-cl_mem create_with_properties(cl_context context, const cl_mem_properties* properties, cl_mem_flags flags,
-                              const cl_image_format* codes, const cl_image_desc* description, void* host) {
-  return with_properties(properties, [&] { return create(context, flags, codes, description, host); });
+cl_mem create_image_with_properties(cl_context context, const cl_mem_properties* properties,
+                                    cl_mem_flags flags, const cl_image_format* codes,
+                                    const cl_image_desc* description, void* host) {
+  return with_properties(properties, [&] { return create_image(context, flags, codes, description, host); });
 }
 
 cl_mem create_plane(cl_context context, cl_mem_flags flags, const cl_image_format* codes, size_t width,
                     size_t height, size_t row_pitch, void* host) {
   const cl_image_desc description{CL_MEM_OBJECT_IMAGE2D, width, height, 1, 1, row_pitch};
-  return create(context, flags, codes, &description, host);
+  return create_image(context, flags, codes, &description, host);
 }
 
 cl_mem create_volume(cl_context context, cl_mem_flags flags, const cl_image_format* codes, size_t width,
                      size_t height, size_t depth, size_t row_pitch, size_t slice_pitch, void* host) {
   const cl_image_desc description{CL_MEM_OBJECT_IMAGE3D, width, height, depth, 1, row_pitch, slice_pitch};
-  return create(context, flags, codes, &description, host);
+  return create_image(context, flags, codes, &description, host);
 }
 
 void list_formats(cl_context context, cl_mem_flags /*flags*/, cl_mem_object_type type, cl_uint room,
@@ -158,8 +159,8 @@ Pitches pitches_of(const Memory& memory) {
 }
 
 void serve_images(cl_icd_dispatch& table) {
-  KERNSCOPE_SERVE(clCreateImage, create);
-  KERNSCOPE_SERVE(clCreateImageWithProperties, create_with_properties);
+  KERNSCOPE_SERVE(clCreateImage, create_image);
+  KERNSCOPE_SERVE(clCreateImageWithProperties, create_image_with_properties);
   KERNSCOPE_SERVE(clCreateImage2D, create_plane);
   KERNSCOPE_SERVE(clCreateImage3D, create_volume);
   KERNSCOPE_SERVE(clGetSupportedImageFormats, list_formats);

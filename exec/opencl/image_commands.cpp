@@ -86,8 +86,8 @@ void store_channel(const ImageFormat& format, const std::byte* component, std::b
   store_integer(format.scalar, static_cast<Integer>(std::clamp(value, is_signed ? -most - 1 : 0, most)), to);
 }
 
-void fill(cl_command_queue queue, cl_mem image, const void* colour, const size_t* origin,
-          const size_t* region, cl_uint count, const cl_event* waits, cl_event* event) {
+void fill_image(cl_command_queue queue, cl_mem image, const void* colour, const size_t* origin,
+                const size_t* region, cl_uint count, const cl_event* waits, cl_event* event) {
   const Command command(queue, {count, waits, event});
   const Region pixels = pixels_of(command, image, origin, region);
   require(colour != nullptr, CL_INVALID_VALUE, "the colour is null");
@@ -102,9 +102,9 @@ void fill(cl_command_queue queue, cl_mem image, const void* colour, const size_t
   enqueue_fill(command, CL_COMMAND_FILL_IMAGE, pixels, std::move(pixel));
 }
 
-void* map(cl_command_queue queue, cl_mem image, cl_bool is_blocking, cl_map_flags flags, const size_t* origin,
-          const size_t* region, size_t* row_pitch, size_t* slice_pitch, cl_uint count, const cl_event* waits,
-          cl_event* event) {
+void* map_image(cl_command_queue queue, cl_mem image, cl_bool is_blocking, cl_map_flags flags,
+                const size_t* origin, const size_t* region, size_t* row_pitch, size_t* slice_pitch,
+                cl_uint count, const cl_event* waits, cl_event* event) {
   const Command command(queue, {count, waits, event});
   const Region pixels = pixels_of(command, image, origin, region);
   const Pitches pitches = pitches_of(*pixels.memory);
@@ -123,8 +123,8 @@ void serve_image_commands(cl_icd_dispatch& table) {
   KERNSCOPE_SERVE(clEnqueueCopyImage, copy);
   KERNSCOPE_SERVE(clEnqueueCopyImageToBuffer, copy_to_buffer);
   KERNSCOPE_SERVE(clEnqueueCopyBufferToImage, copy_from_buffer);
-  KERNSCOPE_SERVE(clEnqueueFillImage, fill);
-  KERNSCOPE_SERVE(clEnqueueMapImage, map);
+  KERNSCOPE_SERVE(clEnqueueFillImage, fill_image);
+  KERNSCOPE_SERVE(clEnqueueMapImage, map_image);
 }
 
 }  // namespace kernscope::core::exec::opencl

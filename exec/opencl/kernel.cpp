@@ -14,7 +14,7 @@ namespace {
 
 using std::size_t;
 
-cl_kernel create(cl_program id, const char* name) {
+cl_kernel create_kernel(cl_program id, const char* name) {
   const auto program = find<ProgramObject>(id);
   const std::vector<KernelSignature>& kernels = program->executable().kernels;
   require(name != nullptr, CL_INVALID_VALUE, "the name is null");
@@ -220,7 +220,7 @@ KernelObject::KernelObject(std::shared_ptr<ProgramObject> owner, const KernelSig
 }
 
 void serve_kernels(cl_icd_dispatch& table) {
-  KERNSCOPE_SERVE(clCreateKernel, create);
+  KERNSCOPE_SERVE(clCreateKernel, create_kernel);
   KERNSCOPE_SERVE(clCreateKernelsInProgram, create_all);
   KERNSCOPE_SERVE(clCloneKernel, clone);
   KERNSCOPE_SERVE(clRetainKernel, retain<KernelObject>);

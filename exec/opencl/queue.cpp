@@ -7,7 +7,7 @@
 namespace kernscope::core::exec::opencl {
 namespace {
 
-cl_command_queue create(cl_context context, cl_device_id device, cl_command_queue_properties flags) {
+cl_command_queue create_queue(cl_context context, cl_device_id device, cl_command_queue_properties flags) {
   auto queue = make_in<Queue>(find<Context>(context));
   require_device(device);
   require((flags & ~(kQueueProperties | CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT)) == 0,
@@ -17,12 +17,12 @@ cl_command_queue create(cl_context context, cl_device_id device, cl_command_queu
   return publish(queue);
 }
 
-cl_command_queue create_with_properties(cl_context context, cl_device_id device,
-                                        const cl_queue_properties* properties) {
+cl_command_queue create_queue_with_properties(cl_context context, cl_device_id device,
+                                              const cl_queue_properties* properties) {
   const auto list = property_list(properties, CL_INVALID_VALUE);
   for (std::size_t i = 0; i + 1 < list.size(); i += 2)
     require(list[i] == CL_QUEUE_PROPERTIES, CL_INVALID_VALUE, "property {:#x} is not supported", list[i]);
-  cl_command_queue queue = create(context, device, list.size() > 1 ? list[1] : 0);
+  cl_command_queue queue = create_queue(context, device, list.size() > 1 ? list[1] : 0);
   find<Queue>(queue)->properties = list;
   return queue;
 }
@@ -72,8 +72,8 @@ void enqueue_wait(cl_command_queue queue, cl_uint count, const cl_event* waits) 
 }  // namespace
 
 void serve_queues(cl_icd_dispatch& table) {
-  KERNSCOPE_SERVE(clCreateCommandQueue, create);
-  KERNSCOPE_SERVE(clCreateCommandQueueWithProperties, create_with_properties);
+  KERNSCOPE_SERVE(clCreateCommandQueue, create_queue);
+  KERNSCOPE_SERVE(clCreateCommandQueueWithProperties, create_queue_with_properties);
   KERNSCOPE_SERVE(clRetainCommandQueue, retain<Queue>);
   KERNSCOPE_SERVE(clReleaseCommandQueue, release<Queue>);
   KERNSCOPE_SERVE(clGetCommandQueueInfo, queue_info);

@@ -16,8 +16,8 @@ Addressing addressing_of(cl_addressing_mode code) {
   throw Refusal(CL_INVALID_VALUE, fmt::format("{:#x} is no addressing mode", code));
 }
 
-cl_sampler create(cl_context context, cl_bool is_normalized, cl_addressing_mode addressing,
-                  cl_filter_mode filter) {
+cl_sampler create_sampler(cl_context context, cl_bool is_normalized, cl_addressing_mode addressing,
+                          cl_filter_mode filter) {
   const auto sampler = make_in<SamplerObject>(find<Context>(context));
   require(filter == CL_FILTER_NEAREST || filter == CL_FILTER_LINEAR, CL_INVALID_VALUE, "{:#x} is no filter",
           filter);
@@ -25,7 +25,7 @@ cl_sampler create(cl_context context, cl_bool is_normalized, cl_addressing_mode 
   return publish(sampler);
 }
 
-cl_sampler create_with_properties(cl_context context, const cl_sampler_properties* properties) {
+cl_sampler create_sampler_with_properties(cl_context context, const cl_sampler_properties* properties) {
   std::map<cl_sampler_properties, cl_uint> values{{CL_SAMPLER_NORMALIZED_COORDS, CL_TRUE},
                                                   {CL_SAMPLER_ADDRESSING_MODE, CL_ADDRESS_CLAMP},
                                                   {CL_SAMPLER_FILTER_MODE, CL_FILTER_NEAREST}};
@@ -34,8 +34,8 @@ cl_sampler create_with_properties(cl_context context, const cl_sampler_propertie
     require(values.contains(list[i]), CL_INVALID_VALUE, "property {:#x} is not supported", list[i]);
     values[list[i]] = list[i + 1];
   }
-  cl_sampler sampler = create(context, values[CL_SAMPLER_NORMALIZED_COORDS],
-                              values[CL_SAMPLER_ADDRESSING_MODE], values[CL_SAMPLER_FILTER_MODE]);
+  cl_sampler sampler = create_sampler(context, values[CL_SAMPLER_NORMALIZED_COORDS],
+                                      values[CL_SAMPLER_ADDRESSING_MODE], values[CL_SAMPLER_FILTER_MODE]);
   find<SamplerObject>(sampler)->properties = list;
   return sampler;
 }
@@ -56,8 +56,8 @@ Reply sampler_info(cl_sampler id, cl_sampler_info name) {
 }  // namespace
 
 void serve_samplers(cl_icd_dispatch& table) {
-  KERNSCOPE_SERVE(clCreateSampler, create);
-  KERNSCOPE_SERVE(clCreateSamplerWithProperties, create_with_properties);
+  KERNSCOPE_SERVE(clCreateSampler, create_sampler);
+  KERNSCOPE_SERVE(clCreateSamplerWithProperties, create_sampler_with_properties);
   KERNSCOPE_SERVE(clRetainSampler, retain<SamplerObject>);
   KERNSCOPE_SERVE(clReleaseSampler, release<SamplerObject>);
   KERNSCOPE_SERVE(clGetSamplerInfo, sampler_info);

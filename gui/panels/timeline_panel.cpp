@@ -15,7 +15,7 @@
 namespace kernscope::core::gui {
 namespace {
 
-constexpr const char* kInvitation =
+constexpr const char* kTimelineInvitation =
     "Choose a back end and press Profile, to run the whole launch file and see where the time goes.";
 
 class TimelinePanel final : public QWidget {
@@ -33,7 +33,7 @@ class TimelinePanel final : public QWidget {
     connect(&session, &Session::loaded, this, [this] {
       setEnabled(session_.program() != nullptr);
       list_backends();
-      tell(kInvitation);
+      tell(kTimelineInvitation);
     });
   }
 
@@ -86,7 +86,7 @@ class TimelinePanel final : public QWidget {
   QComboBox* backend_ = new QComboBox;
   QPushButton* save_ = push_button("Save trace\u2026", [this] { save(); });
   QStackedWidget* pages_ = new QStackedWidget;
-  QLabel* notice_ = plain_label(kInvitation, "timeline notice");
+  QLabel* notice_ = plain_label(kTimelineInvitation, "timeline notice");
   ProfileView* view_ = new ProfileView;
 };
 

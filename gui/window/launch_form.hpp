@@ -3,7 +3,7 @@
 #include <QWidget>
 
 #include "gui/session/session.hpp"
-#include "model/languages/translation/translate.hpp"
+#include "model/languages/translate.hpp"
 
 class QComboBox;
 class QFormLayout;

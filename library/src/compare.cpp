@@ -24,8 +24,8 @@ core::Array on_host(const AnyArray& array) {
 }
 
 /// Null if it did not finish, which the report then explains.
-std::unique_ptr<PlanRun> run(const LaunchPlan& plan, const RunSetup& setup, Suppressions suppressions,
-                             Report& report) {
+std::unique_ptr<PlanRun> run_to_end(const LaunchPlan& plan, const RunSetup& setup, Suppressions suppressions,
+                                    Report& report) {
   const TimeLimit limit(*setup.options.control, setup.timeout);
   auto result =
       std::make_unique<PlanRun>(plan, open_backend(setup.backend, setup.options), std::move(suppressions));
@@ -50,10 +50,10 @@ std::vector<Finding> compare(const Kernel& kernel, const std::string& device,
   detail::translating([&] {
     std::unique_ptr<PlanRun> ours;
     emulated.run_device_code(plan, report, [&](const RunSetup& setup, Report& own, bool /*is_last*/) {
-      ours = run(plan, setup, suppressions, own);
+      ours = run_to_end(plan, setup, suppressions, own);
       return ours != nullptr;
     });
-    std::unique_ptr<PlanRun> theirs = ours ? run(plan, real, suppressions, report) : nullptr;
+    std::unique_ptr<PlanRun> theirs = ours ? run_to_end(plan, real, suppressions, report) : nullptr;
     if (theirs) compare_runs(*ours, *live_reference(std::move(theirs), real), options, report);
   });
   DiagnosticWriter writer(false, detail::lines_of(plan.source));

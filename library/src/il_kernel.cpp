@@ -25,7 +25,7 @@ namespace {
 
 using Binding = detail::IlKernelState::Binding;
 
-std::string context_of(const detail::IlKernelState& state) {
+std::string il_context_of(const detail::IlKernelState& state) {
   return fmt::format("kernel '{}': ", state.translation->kernel);
 }
 
@@ -34,10 +34,10 @@ IlKernel with_binding(const IlKernel& kernel, const std::string& name, Binding b
   const std::vector<il::Port>& ports = state->translation->ports;
   const il::Port* port = find_named(ports, il::port_name(name));
   if (port == nullptr)
-    throw UnknownArgumentError(context_of(*state) + unknown_name("register", name, names_of(ports)));
+    throw UnknownArgumentError(il_context_of(*state) + unknown_name("register", name, names_of(ports)));
   const Resource* resource = std::get_if<Resource>(&binding);
   if (resource != nullptr && port->name == "g[]" && !resource->format().is_global)
-    throw ArgumentTypeError(context_of(*state) + "g[] needs a resource whose format has is_global set");
+    throw ArgumentTypeError(il_context_of(*state) + "g[] needs a resource whose format has is_global set");
   state->bindings[port - ports.data()] = std::move(binding);
   IlKernel result(std::move(state));
   return result;
@@ -52,7 +52,7 @@ class Run {
 
   Event submit(const Submit& how) && {
     const Geometry geometry = detail::refusing_as<SizeError>(
-        context_of(state_), [&] { return il::geometry_of(*state_.translation, state_.domain, layouts_); });
+        il_context_of(state_), [&] { return il::geometry_of(*state_.translation, state_.domain, layouts_); });
     const Kernel kernel = detail::configured(state_.kernel, geometry, how);
     detail::Call call = detail::prepare_call(*state_of(kernel), arguments_);
     call.staged_copies = std::move(mirrors_);
@@ -62,7 +62,8 @@ class Run {
  private:
   void add(const il::Port& port, const Binding& binding) {
     if (std::holds_alternative<std::monostate>(binding))
-      throw MissingArgumentError(fmt::format("{}register '{}' is not bound", context_of(state_), port.name));
+      throw MissingArgumentError(
+          fmt::format("{}register '{}' is not bound", il_context_of(state_), port.name));
     if (const auto* format = std::get_if<ResourceFormat>(&binding)) {
       add(port, Resource::device_only(*format, state_.kernel.backend()));
       return;
@@ -77,7 +78,7 @@ class Run {
     }
     if (!memory.array.is_row_major())
       throw MemoryOrderError(
-          fmt::format("{}register '{}' needs a row-major array", context_of(state_), port.name));
+          fmt::format("{}register '{}' needs a row-major array", il_context_of(state_), port.name));
     arguments_.emplace_back(detail::retyped(memory.array, type_of<std::uint32_t>()));
     if (port.is_resource) arguments_.emplace_back(layouts_.back().as_argument());
     if (memory.host) mirrors_.push_back({state_of(memory.array)->memory, memory.host, port.is_written});

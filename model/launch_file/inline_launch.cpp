@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "model/languages/translation/translate.hpp"
+#include "model/languages/translate.hpp"
 #include "model/launch_file/launch_file.hpp"
 #include "model/plan/struct_layout.hpp"
 #include "model/support/language.hpp"

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "model/languages/translation/translate.hpp"
+#include "model/languages/translate.hpp"
 #include "model/launch_file/tables.hpp"
 #include "model/source/build_options.hpp"
 #include "model/support/files.hpp"
@@ -14,8 +14,6 @@
 
 namespace kernscope::core {
 namespace {
-
-constexpr auto kExtensions = std::to_array<std::string_view>({".cl", ".cu", ".ptx", ".stencil", ".il"});
 
 ProgramSource source_in(const TomlValue& table, const std::filesystem::path& folder) {
   const TomlValue source = table.require("source", "source = \"kernel.cl\" above the first table");
@@ -49,10 +47,6 @@ bool may_be_launch_file(const std::filesystem::path& path) {
   }
 }
 
-bool is_kernel_source(const std::filesystem::path& path) {
-  return std::ranges::count(kExtensions, extension_of(path)) != 0;
-}
-
 ProgramSource read_source(const std::filesystem::path& path, std::string options,
                           std::filesystem::path folder) {
   if (!is_kernel_source(path)) {
@@ -69,11 +63,6 @@ void check_buffer_name(const std::string& name) {
   if (name.empty() || std::ranges::any_of(name, unfit)) {
     throw InputError(fmt::format("'{}' cannot name a buffer; use no slashes or control characters", name));
   }
-}
-
-std::string free_buffer_name(const LaunchPlan& plan, std::string name) {
-  while (name.empty() || find_named(plan.buffers, name) != nullptr) name += '_';
-  return name;
 }
 
 LaunchPlan read_launch_file(const std::filesystem::path& path) {

@@ -15,16 +15,11 @@ LaunchPlan read_launch_file(const std::filesystem::path& path);
 /// False for TOML of another kind, such as a profile or a project's settings; true for a file that is broken.
 bool may_be_launch_file(const std::filesystem::path& path);
 
-/// Whether the extension is that of a kernel language.
-bool is_kernel_source(const std::filesystem::path& path);
-
 /// As it is written. Throws InputError for an unknown language.
 ProgramSource read_source(const std::filesystem::path& path, std::string options,
                           std::filesystem::path folder);
 
 /// Throws InputError unless `name` can also name a file, as it does under --out.
 void check_buffer_name(const std::string& name);
-/// `name`, with underscores added until no buffer of the plan has it.
-std::string free_buffer_name(const LaunchPlan& plan, std::string name);
 
 }  // namespace kernscope::core

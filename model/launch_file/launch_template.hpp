@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "model/languages/translation/translate.hpp"
+#include "model/languages/translate.hpp"
 #include "model/launch_file/inline_launch.hpp"
 
 namespace kernscope::core {

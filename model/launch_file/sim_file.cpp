@@ -198,7 +198,7 @@ class Header {
   std::map<std::string, Word> items_;
 };
 
-PlannedArgument read_argument(Words& words, const Parameter& parameter, LaunchPlan& plan) {
+PlannedArgument read_sim_argument(Words& words, const Parameter& parameter, LaunchPlan& plan) {
   const Header header(words, parameter);
   // A buffer of no bytes is a null pointer in Oclgrind too.
   if (header.has("null") || (takes_buffer(parameter) && header.is_empty()))
@@ -252,7 +252,7 @@ LaunchPlan read_sim_file(const fs::path& path, const std::string& options,
   const std::vector<KernelSignature> kernels = compile(plan.source);
   const KernelSignature kernel = blame(name.where, [&] { return find_kernel(kernels, name.text); });
   for (const Parameter& parameter : kernel.parameters)
-    launch.arguments.push_back(read_argument(words, parameter, plan));
+    launch.arguments.push_back(read_sim_argument(words, parameter, plan));
   if (!words.is_over()) {
     words.next("").fail(fmt::format("this follows the last argument; kernel '{}' takes {}", kernel.name,
                                     counted(kernel.parameters.size(), "argument")));

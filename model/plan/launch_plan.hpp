@@ -87,4 +87,7 @@ struct LaunchPlan {
   std::vector<Dump> dumps;
 };
 
+/// `name`, with underscores added until no buffer of the plan has it.
+std::string free_buffer_name(const LaunchPlan& plan, std::string name);
+
 }  // namespace kernscope::core

@@ -21,7 +21,7 @@ constexpr std::string_view kMagic = "kernscope recording ";
 constexpr std::string_view kEndOfHeader{"\n\0", 2};
 constexpr std::size_t kHashDigits = 32;
 
-std::string hash_of_text(std::string_view text) { return hash_of(std::as_bytes(std::span(text))); }
+std::string checksum_of_text(std::string_view text) { return hash_of(std::as_bytes(std::span(text))); }
 
 [[noreturn]] void refuse(const std::filesystem::path& path, std::string_view reason) {
   throw InputError({path.string()}, fmt::format("{}; make it again with 'kernscope record'", reason));
@@ -175,7 +175,7 @@ Recording read_recording(const std::filesystem::path& path) {
   const std::string file = read_bytes(path);
   std::string_view rest = check_format(path, file);
   if (rest.size() < kHashDigits ||
-      !file.ends_with(hash_of_text(std::string_view(file).substr(0, file.size() - kHashDigits))))
+      !file.ends_with(checksum_of_text(std::string_view(file).substr(0, file.size() - kHashDigits))))
     refuse(path, "this recording is damaged or cut short: its checksum is wrong");
   rest.remove_suffix(kHashDigits);
   Recording recording{path};
@@ -210,7 +210,7 @@ void write_recording(const Recording& recording) {
   for (const RecordedRun& run : recording.runs) runs.push_back(json_of(run, data));
   const std::string header = Json{{"runs", runs}}.dump(-1, ' ', true, Json::error_handler_t::replace);
   data.insert(0, fmt::format("{}{}\n{}{}", kMagic, kRecordingFormat, header, kEndOfHeader));
-  write_atomically(recording.path, {data, hash_of_text(data)});
+  write_atomically(recording.path, {data, checksum_of_text(data)});
 }
 
 }  // namespace kernscope::core

@@ -8,17 +8,17 @@
 namespace kernscope::core {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using OrderedJson = nlohmann::ordered_json;
 
-Json placed(Json json, const SourceLocation& where) {
+OrderedJson placed(OrderedJson json, const SourceLocation& where) {
   if (!where.file.empty()) json["file"] = where.file;
   if (where.line != 0) json["line"] = where.line;
   if (where.column != 0) json["column"] = where.column;
   return json;
 }
 
-Json json_of(const LaunchSummary& launch) {
-  Json json{{"kernel", launch.kernel}, {"device", launch.device}, {"global", launch.geometry.global}};
+OrderedJson json_of(const LaunchSummary& launch) {
+  OrderedJson json{{"kernel", launch.kernel}, {"device", launch.device}, {"global", launch.geometry.global}};
   if (launch.geometry.local) json["local"] = *launch.geometry.local;
   if (launch.local_size_chosen) json["local_chosen"] = true;
   json["compile_seconds"] = launch.compile_seconds;
@@ -36,18 +36,18 @@ Json json_of(const LaunchSummary& launch) {
   return json;
 }
 
-Json json_of(const Finding& finding) {
-  Json json = placed({{"kind", name_of(finding.kind)},
-                      {"severity", name_of(finding.severity)},
-                      {"message", finding.message},
-                      {"count", finding.count}},
-                     finding.where);
+OrderedJson json_of(const Finding& finding) {
+  OrderedJson json = placed({{"kind", name_of(finding.kind)},
+                             {"severity", name_of(finding.severity)},
+                             {"message", finding.message},
+                             {"count", finding.count}},
+                            finding.where);
   if (!finding.kernel.empty()) json["kernel"] = finding.kernel;
   if (finding.work_item) json["work_item"] = *finding.work_item;
   if (finding.thread) json["thread"] = *finding.thread;
   if (finding.group) json["group"] = *finding.group;
   if (finding.work_items != 0) json["work_items"] = finding.work_items;
-  json["related"] = Json::array();
+  json["related"] = OrderedJson::array();
   for (const Note& note : finding.related) {
     // Scripts read `file` and `line` from every entry, so a note without a place takes the finding's.
     json["related"].push_back(
@@ -56,8 +56,8 @@ Json json_of(const Finding& finding) {
   return json;
 }
 
-Json json_of(const DifferingValue& value) {
-  Json json{{"index", value.index}, {"got", value.got}, {"expected", value.expected}};
+OrderedJson json_of(const DifferingValue& value) {
+  OrderedJson json{{"index", value.index}, {"got", value.got}, {"expected", value.expected}};
   if (const auto& writer = value.writer) {
     json["writer"] = placed({{"launch", writer->launch + 1},
                              {"kernel", writer->kernel},
@@ -69,8 +69,8 @@ Json json_of(const DifferingValue& value) {
   return json;
 }
 
-Json json_of(const Explanation& explanation) {
-  Json json =
+OrderedJson json_of(const Explanation& explanation) {
+  OrderedJson json =
       placed({{"cause", name_of(explanation.cause)}, {"message", explanation.message}}, explanation.where);
   if (explanation.finding) json["finding"] = name_of(*explanation.finding);
   if (explanation.buffer.empty()) return json;
@@ -79,26 +79,27 @@ Json json_of(const Explanation& explanation) {
   return json;
 }
 
-Json json_of(const BufferComparison& comparison) {
+OrderedJson json_of(const BufferComparison& comparison) {
   const Tolerance& tolerance = comparison.tolerance;
   const Comparison& result = comparison.result;
-  Json json{{"file", comparison.file},
-            {"buffer", comparison.buffer},
-            {"compared", result.compared},
-            {"differing", result.differing},
-            {"never_written", comparison.never_written},
-            {"largest_error", result.largest_error},
-            {"largest_relative_error", result.largest_relative_error},
-            {"largest_ulp_error", result.largest_ulp_error},
-            {"tolerance",
-             {{"abs", tolerance.abs},
-              {"rel", tolerance.rel},
-              {"ulp", tolerance.ulp},
-              {"bits", tolerance.bits},
-              {"from", comparison.tolerance_from}}}};
+  OrderedJson json{{"file", comparison.file},
+                   {"buffer", comparison.buffer},
+                   {"compared", result.compared},
+                   {"differing", result.differing},
+                   {"never_written", comparison.never_written},
+                   {"largest_error", result.largest_error},
+                   {"largest_relative_error", result.largest_relative_error},
+                   {"largest_ulp_error", result.largest_ulp_error},
+                   {"tolerance",
+                    {{"abs", tolerance.abs},
+                     {"rel", tolerance.rel},
+                     {"ulp", tolerance.ulp},
+                     {"bits", tolerance.bits},
+                     {"from", comparison.tolerance_from}}}};
   for (std::size_t bar = 0; bar < result.ulp_histogram.size(); ++bar) {
-    json["ulp_histogram"].push_back({{"up_to", bar < kUlpBars.size() ? Json(kUlpBars.at(bar)) : Json()},
-                                     {"count", result.ulp_histogram.at(bar)}});
+    json["ulp_histogram"].push_back(
+        {{"up_to", bar < kUlpBars.size() ? OrderedJson(kUlpBars.at(bar)) : OrderedJson()},
+         {"count", result.ulp_histogram.at(bar)}});
   }
   if (result.differing != 0) json["region"] = result.region;
   for (const DifferingValue& value : comparison.worst) json["worst"].push_back(json_of(value));
@@ -108,21 +109,21 @@ Json json_of(const BufferComparison& comparison) {
   return json;
 }
 
-Json json_of(const LaunchLimits& limits) {
+OrderedJson json_of(const LaunchLimits& limits) {
   const LaunchSummary& launch = limits.launch;
-  Json json{{"file", limits.file},
-            {"launch", limits.index + 1},
-            {"kernel", launch.kernel},
-            {"device", launch.device},
-            {"global", launch.geometry.global},
-            {"local", launch.geometry.local.value_or(Size3{})},
-            {"local_chosen", launch.local_size_chosen},
-            {"fits", limits.fits()}};
+  OrderedJson json{{"file", limits.file},
+                   {"launch", limits.index + 1},
+                   {"kernel", launch.kernel},
+                   {"device", launch.device},
+                   {"global", launch.geometry.global},
+                   {"local", launch.geometry.local.value_or(Size3{})},
+                   {"local_chosen", launch.local_size_chosen},
+                   {"fits", limits.fits()}};
   for (const LimitCheck& check : limits.checks) {
-    Json row{{"subject", check.subject},
-             {"need", check.need},
-             {"limit", check.limit},
-             {"fits", check.fault.empty()}};
+    OrderedJson row{{"subject", check.subject},
+                    {"need", check.need},
+                    {"limit", check.limit},
+                    {"fits", check.fault.empty()}};
     if (!check.fault.empty()) row["message"] = check.fault;
     if (check.fitting) row["nearest_local"] = *check.fitting;
     json["checks"].push_back(std::move(row));
@@ -130,14 +131,14 @@ Json json_of(const LaunchLimits& limits) {
   return json;
 }
 
-Json json_of(const Failure& failure) {
+OrderedJson json_of(const Failure& failure) {
   return placed({{"message", failure.message}, {"log", failure.log}}, failure.where);
 }
 
-Json json_of(const TimeSummary& summary) {
-  Json json{{"wall_seconds", summary.wall},       {"event_seconds", summary.events},
-            {"compile_seconds", summary.compile}, {"blocked_seconds", summary.blocked},
-            {"host_seconds", summary.host},       {"totals", Json::array()}};
+OrderedJson json_of(const TimeSummary& summary) {
+  OrderedJson json{{"wall_seconds", summary.wall},       {"event_seconds", summary.events},
+                   {"compile_seconds", summary.compile}, {"blocked_seconds", summary.blocked},
+                   {"host_seconds", summary.host},       {"totals", OrderedJson::array()}};
   for (const TimeSummary::Total& total : summary.totals) {
     json["totals"].push_back({{"name", total.name},
                               {"kind", name_of(total.activity)},
@@ -150,7 +151,7 @@ Json json_of(const TimeSummary& summary) {
 
 /// Leaves the key out if there are no items.
 template <class Item>
-void append(Json& json, const char* key, const std::vector<Item>& items, const std::string& file) {
+void append(OrderedJson& json, const char* key, const std::vector<Item>& items, const std::string& file) {
   for (const Item& item : items) {
     json[key].push_back(json_of(item));
     if (!file.empty()) json[key].back()["launch_file"] = file;
@@ -196,7 +197,8 @@ std::vector<TimeSpan> timeline_of(const std::vector<Report>& reports) {
 }
 
 std::string to_json(const std::vector<Report>& reports) {
-  Json json{{"format", kReportFormat}, {"launches", Json::array()}, {"findings", Json::array()}};
+  OrderedJson json{
+      {"format", kReportFormat}, {"launches", OrderedJson::array()}, {"findings", OrderedJson::array()}};
   for (const Report& report : reports) {
     const std::string file = reports.size() > 1 ? report.file : "";
     append(json, "launches", report.launches, file);
@@ -206,7 +208,7 @@ std::string to_json(const std::vector<Report>& reports) {
     append(json, "limits", report.limits, "");
     append(json, "failures", report.failures, file);
     for (const std::string& note : report.notes) {
-      if (std::ranges::count(json["notes"], Json(note)) == 0) json["notes"].push_back(note);
+      if (std::ranges::count(json["notes"], OrderedJson(note)) == 0) json["notes"].push_back(note);
     }
     if (report.file.empty()) continue;
     json["files"].push_back({{"file", report.file},
@@ -218,7 +220,7 @@ std::string to_json(const std::vector<Report>& reports) {
   if (const auto timeline = timeline_of(reports); !timeline.empty())
     json["profile"] = json_of(summarise(timeline));
   // ASCII only, and bytes that are not UTF-8 replaced: kernels may print anything.
-  return json.dump(2, ' ', true, Json::error_handler_t::replace) + '\n';
+  return json.dump(2, ' ', true, OrderedJson::error_handler_t::replace) + '\n';
 }
 
 }  // namespace kernscope::core

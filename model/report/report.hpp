@@ -82,8 +82,6 @@ struct LaunchLimits {
   [[nodiscard]] bool fits() const;
 };
 
-/// Exit statuses, ordered so that the worse of two is the larger.
-enum class Verdict : std::uint8_t { Clean, Findings, BadInput, BackendFailed };
 std::string_view name_of(Verdict verdict);
 
 /// What kept a command from finishing.

@@ -13,11 +13,11 @@
 namespace kernscope::core {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using OrderedJson = nlohmann::ordered_json;
 namespace fs = std::filesystem;
 
 /// In a SARIF message, braces make a placeholder and "](" ends the text of a link.
-Json message_of(std::string_view raw) {
+OrderedJson message_of(std::string_view raw) {
   const std::string text = printable(raw);
   std::string result;
   for (std::size_t i = 0; i < text.size(); ++i) {
@@ -55,43 +55,44 @@ class SarifWriter {
     }
   }
 
-  [[nodiscard]] Json finish(std::string_view version) const {
-    Json rules = Json::array();
+  [[nodiscard]] OrderedJson finish(std::string_view version) const {
+    OrderedJson rules = OrderedJson::array();
     for (const auto& [name, meaning, remedy] : kind_texts()) {
       rules.push_back({{"id", name},
                        {"shortDescription", {{"text", meaning}}},
                        {"fullDescription", {{"text", meaning}}},
                        {"help", {{"text", remedy}}}});
     }
-    const Json invocation{{"executionSuccessful", notifications_.empty()},
-                          {"toolExecutionNotifications", notifications_}};
-    const Json run{{"tool", {{"driver", {{"name", "Kernscope"}, {"version", version}, {"rules", rules}}}}},
-                   {"columnKind", "unicodeCodePoints"},
-                   {"invocations", Json::array({invocation})},
-                   {"results", results_}};
+    const OrderedJson invocation{{"executionSuccessful", notifications_.empty()},
+                                 {"toolExecutionNotifications", notifications_}};
+    const OrderedJson run{
+        {"tool", {{"driver", {{"name", "Kernscope"}, {"version", version}, {"rules", rules}}}}},
+        {"columnKind", "unicodeCodePoints"},
+        {"invocations", OrderedJson::array({invocation})},
+        {"results", results_}};
     return {{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
             {"version", "2.1.0"},
-            {"runs", Json::array({run})}};
+            {"runs", OrderedJson::array({run})}};
   }
 
  private:
-  Json location_of(const SourceLocation& where) {
-    Json place{{"artifactLocation", {{"uri", uri_of(where.file)}}}};
+  OrderedJson location_of(const SourceLocation& where) {
+    OrderedJson place{{"artifactLocation", {{"uri", uri_of(where.file)}}}};
     if (where.line != 0) place["region"]["startLine"] = where.line;
     if (where.line != 0 && where.column != 0)
       place["region"]["startColumn"] = sources_.column_in(ColumnUnit::CodePoints, where);
     return {{"physicalLocation", place}};
   }
 
-  Json locations_of(const SourceLocation& where, const Report& report) {
+  OrderedJson locations_of(const SourceLocation& where, const Report& report) {
     const SourceLocation place = where.file.empty() ? SourceLocation{report.file} : where;
-    return place.file.empty() ? Json::array() : Json::array({location_of(place)});
+    return place.file.empty() ? OrderedJson::array() : OrderedJson::array({location_of(place)});
   }
 
-  Json result_of(const Finding& finding, const Report& report) {
+  OrderedJson result_of(const Finding& finding, const Report& report) {
     std::string text = finding.message;
     if (const std::string who = describe_culprits(finding); !who.empty()) text += "\n" + who;
-    Json related = Json::array();
+    OrderedJson related = OrderedJson::array();
     for (const Note& note : finding.related) {
       if (note.where.file.empty()) {
         text += "\n" + note.message;
@@ -111,8 +112,8 @@ class SarifWriter {
   }
 
   SourceLines sources_;
-  Json results_ = Json::array();
-  Json notifications_ = Json::array();
+  OrderedJson results_ = OrderedJson::array();
+  OrderedJson notifications_ = OrderedJson::array();
 };
 
 }  // namespace
@@ -120,7 +121,7 @@ class SarifWriter {
 std::string to_sarif(const std::vector<Report>& reports, std::string_view version) {
   SarifWriter writer;
   for (const Report& report : reports) writer.add(report);
-  return writer.finish(version).dump(2, ' ', true, Json::error_handler_t::replace) + '\n';
+  return writer.finish(version).dump(2, ' ', true, OrderedJson::error_handler_t::replace) + '\n';
 }
 
 }  // namespace kernscope::core

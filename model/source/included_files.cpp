@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <map>
 
-#include "model/languages/cuda/ptx_program.hpp"
 #include "model/source/build_options.hpp"
+#include "model/source/system_headers.hpp"
 #include "model/support/files.hpp"
 #include "model/support/language.hpp"
 #include "model/support/text.hpp"

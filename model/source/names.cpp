@@ -7,7 +7,6 @@
 #include <cstdlib>
 #include <memory>
 
-#include "model/languages/cuda/ptx_program.hpp"
 #include "model/support/text.hpp"
 
 namespace kernscope::core::cuda {
@@ -108,28 +107,6 @@ bool same_name(std::string_view a, std::string_view b) { return without_spaces(a
 bool answers_to(const KernelSignature& kernel, std::string_view name) {
   return same_name(kernel.name, name) || kernel.symbol == name ||
          same_name(source_name_with_parameters(kernel.symbol), name);
-}
-
-const ptx::Variable& find_variable(const ptx::Module& module, std::string_view name) {
-  std::vector<const ptx::Variable*> matches;
-  std::vector<std::string> valid;
-  for (const ptx::Variable& variable : module.variables) {
-    if (variable.space != ptx::StateSpace::Global && variable.space != ptx::StateSpace::Constant) continue;
-    if (variable.name == name) return variable;
-    const std::string written = source_name(variable.name);
-    if (same_name(written, name)) matches.push_back(&variable);
-    // String constants and the toolkit's own objects would bury the user's names.
-    if (!written.starts_with('$') && !written.starts_with("__") && !written.starts_with("cuda::") &&
-        !written.starts_with("thrust::")) {
-      valid.push_back(written);
-    }
-  }
-  if (matches.empty()) throw InputError(unknown_name("variable", name, valid));
-  if (matches.size() > 1) {
-    throw InputError(fmt::format("several variables are called '{}'; give a symbol, such as {} or {}", name,
-                                 matches[0]->name, matches[1]->name));
-  }
-  return *matches.front();
 }
 
 }  // namespace kernscope::core::cuda

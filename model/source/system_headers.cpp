@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <span>
 
-#include "model/languages/cuda/ptx_program.hpp"
+#include "model/source/system_headers.hpp"
 #include "model/support/text.hpp"
 
 namespace kernscope::core::cuda {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <compare>
+#include <cstdint>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -57,5 +58,8 @@ auto blame(const SourceLocation& where, const Action& action) {
     throw InputError(where, error.what());
   }
 }
+
+/// Exit statuses, ordered so that the worse of two is the larger.
+enum class Verdict : std::uint8_t { Clean, Findings, BadInput, BackendFailed };
 
 }  // namespace kernscope::core

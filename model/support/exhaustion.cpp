@@ -13,7 +13,7 @@
 #include <utility>
 #include <vector>
 
-#include "model/report/report.hpp"
+#include "model/support/error.hpp"
 
 namespace kernscope::core {
 namespace {

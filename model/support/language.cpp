@@ -1,5 +1,7 @@
 #include "model/support/language.hpp"
 
+#include <algorithm>
+
 #include "model/support/files.hpp"
 
 namespace kernscope::core {
@@ -20,6 +22,10 @@ Api api_of(const std::filesystem::path& source) {
 bool is_translated(const std::filesystem::path& source) {
   const Language language = language_of(source);
   return language == Language::Stencil || language == Language::AmdIl;
+}
+
+bool is_kernel_source(const std::filesystem::path& path) {
+  return std::ranges::count(kSourceExtensions, extension_of(path)) != 0;
 }
 
 }  // namespace kernscope::core

@@ -7,9 +7,9 @@
 #include <mutex>
 #include <set>
 
-#include "model/launch_file/launch_file.hpp"
 #include "model/support/error.hpp"
 #include "model/support/files.hpp"
+#include "model/support/language.hpp"
 
 namespace kernscope::core {
 namespace {

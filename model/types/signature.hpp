@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "model/support/error.hpp"
+#include "model/support/language.hpp"
 #include "model/types/element_type.hpp"
 #include "model/types/geometry.hpp"
 
@@ -37,9 +38,6 @@ struct Parameter {
   bool is_restrict = false;
   bool is_write_only = false;
 };
-
-/// Whose rules and words apply to a kernel: work-items and groups, or threads and blocks.
-enum class Api : std::uint8_t { OpenCL, Cuda };
 
 struct KernelSignature {
   std::string name;

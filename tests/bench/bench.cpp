@@ -64,12 +64,12 @@ class Bench {
     std::ranges::sort(files);
     double log_sum = 0;
     for (const std::filesystem::path& file : files) {
-      const Command ours{KERNSCOPE_PROGRAM, "run", file, "--json", "--checks", checks};
-      const Command theirs{KERNSCOPE_PROGRAM, "run", file, "--json", "--on", "opencl"};
+      const Command ours{kProgram, "run", file, "--json", "--checks", checks};
+      const Command theirs{kProgram, "run", file, "--json", "--on", "opencl"};
       // Rounding moves whole steps and levels in some of the other shapes.
       if (!oclgrind && folder == "opencl")
-        checked({KERNSCOPE_PROGRAM, "diff", file, "--against", "opencl", "--checks", checks, "--rel", "1e-3",
-                 "--abs", "1e-3"});
+        checked({kProgram, "diff", file, "--against", "opencl", "--checks", checks, "--rel", "1e-3", "--abs",
+                 "1e-3"});
       ProcessOptions peer;
       if (oclgrind) peer.environment = oclgrind_environment(checks == "all", checks == "all");
       // With fewer checks the peer is faster, so this can only count against us.
@@ -89,9 +89,8 @@ class Bench {
     fmt::print("\nTwo threads against one, with --checks memory\n");
     for (const std::string name : {"matmul", "nbody"}) {
       const auto seconds = [&](const char* count) {
-        return run_seconds(
-            checked({KERNSCOPE_PROGRAM, "run", project_file("tests/bench/opencl/" + name + ".toml"), "--json",
-                     "--checks", "memory", "--threads", count}));
+        return run_seconds(checked({kProgram, "run", project_file("tests/bench/opencl/" + name + ".toml"),
+                                    "--json", "--checks", "memory", "--threads", count}));
       };
       judge(name, ratio(name, [&] { return seconds("2"); }, [&] { return seconds("1"); }, 3), 0.6);
     }
@@ -119,8 +118,8 @@ class Bench {
     const std::string source = scratch_.write(
         "fill.cl", "kernel void fill(global int* x, int shift) { x[get_global_id(0) + shift] = 1; }");
     const auto seconds = [&](const std::string& shift, int status) {
-      return checked({KERNSCOPE_PROGRAM, "run", source, "--global", "1048576", "--arg", "x=int[1048576]",
-                      "--arg", "shift=" + shift},
+      return checked({kProgram, "run", source, "--global", "1048576", "--arg", "x=int[1048576]", "--arg",
+                      "shift=" + shift},
                      {}, status)
           .seconds;
     };
@@ -135,8 +134,7 @@ class Bench {
     for (const auto& [name, status] : {std::pair("last-group", 0), std::pair("racy", 1)}) {
       const std::string file = project_file(fmt::format("tests/bench/exact/{}.toml", name));
       const auto seconds = [&](const char* backend, int expected) {
-        return run_seconds(
-            checked({KERNSCOPE_PROGRAM, "run", file, "--json", "--on", backend}, {}, expected));
+        return run_seconds(checked({kProgram, "run", file, "--json", "--on", backend}, {}, expected));
       };
       std::ignore =
           ratio(name, [&] { return seconds("emulator", status); }, [&] { return seconds("opencl", 0); });
@@ -154,7 +152,7 @@ class Bench {
       for (const char* name : {"histogram", "matmul", "reduce", "saxpy"}) {
         const auto seconds = [&](const char* folder) {
           const std::string file = project_file(fmt::format("tests/bench/{}/{}.toml", folder, name));
-          return run_seconds(checked({KERNSCOPE_PROGRAM, "run", file, "--json", "--checks", checks}));
+          return run_seconds(checked({kProgram, "run", file, "--json", "--checks", checks}));
         };
         worst =
             std::max(worst, ratio(name, [&] { return seconds("cuda"); }, [&] { return seconds("opencl"); }));
@@ -233,8 +231,7 @@ class Bench {
         time_steps(prompt, steps);
         return times.back();
       };
-      std::ignore =
-          ratio(name, ours, [&] { return checked({KERNSCOPE_PROGRAM, "run", file}, cold).seconds; }, 3);
+      std::ignore = ratio(name, ours, [&] { return checked({kProgram, "run", file}, cold).seconds; }, 3);
       judge("seconds", median(times), 1);
     }
     fmt::print("  {} steps either way: the median takes {:.2f} ms\n", steps.size(), 1e3 * median(steps));
@@ -256,7 +253,7 @@ class Bench {
         "\nA generated five-point stencil against a hand-written one, both on the first OpenCL device\n");
     const auto timer = [](const std::string& name) {
       return [file = project_file("tests/bench/" + name)] {
-        return run_seconds(checked({KERNSCOPE_PROGRAM, "run", file, "--json", "--on", "opencl"}));
+        return run_seconds(checked({kProgram, "run", file, "--json", "--on", "opencl"}));
       };
     };
     judge("generated", ratio("five-point", timer("stencil/five-point.toml"), timer("opencl/jacobi.toml"), 3),
@@ -278,7 +275,7 @@ class Bench {
     const auto buffer = [&](const char* name, const char* contents) {
       return fmt::format("--arg={}=float[{}]{}", name, size, contents);
     };
-    return {KERNSCOPE_PROGRAM,
+    return {kProgram,
             "run",
             "add.cl",
             "--json",

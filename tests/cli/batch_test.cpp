@@ -75,8 +75,8 @@ TEST_F(Batch, AHangOrAKilledProcessTakesOnlyItsOwnFile) {
   add("a/hang", "for (volatile ulong i = 0;; ++i) {}");
   EXPECT_THAT(statuses_in(report_of({"run", "a/hang.toml", "b/clean.toml", "--timeout", "2"}, 1, here)),
               ElementsAre("a/hang.toml 1", "b/clean.toml 0"));
-  const ProcessResult killed = run_process(
-      {"sh", "-c", R"(ulimit -t 2; exec "$0" run a/hang.toml b/clean.toml)", KERNSCOPE_PROGRAM}, here);
+  const ProcessResult killed =
+      run_process({"sh", "-c", R"(ulimit -t 2; exec "$0" run a/hang.toml b/clean.toml)", kProgram}, here);
   EXPECT_EQ(killed.status, 3);
   EXPECT_THAT(killed.err, HasSubstr("a/hang.toml: error: the process for this file ended with signal"));
   EXPECT_THAT(killed.out, HasSubstr("1 clean, 1 failed"));

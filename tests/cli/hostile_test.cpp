@@ -26,7 +26,7 @@ class Hostile : public testing::Test {
   ProcessResult shell(const std::string& command) {
     return run_process(
         {"bash", "-c", command},
-        {.environment = {"K=" KERNSCOPE_PROGRAM, "KERNSCOPE_CACHE_DIR=" + scratch.path("cache")},
+        {.environment = {std::string("K=") + kProgram, "KERNSCOPE_CACHE_DIR=" + scratch.path("cache")},
          .folder = scratch.path()});
   }
 

@@ -7,7 +7,7 @@ namespace {
 
 using testing::StartsWith;
 
-constexpr const char* kSource =
+constexpr const char* kOclgrindSource =
     R"(kernel void k(global float* x, global char* y, local int* scratch, int2 n, global int* no) {
   int i = get_global_id(0);
   x[i] = x[i] / 3 + n.y;
@@ -17,7 +17,7 @@ constexpr const char* kSource =
 ProcessResult run_sim(const std::string& arguments, std::vector<std::string> words = {"run"},
                       const std::vector<std::string>& environment = {}) {
   Scratch scratch;
-  scratch.write("k.cl", std::string("#ifndef STEP\n#define STEP 1\n#endif\n") + kSource);
+  scratch.write("k.cl", std::string("#ifndef STEP\n#define STEP 1\n#endif\n") + kOclgrindSource);
   scratch.write("k.sim", "k.cl  # the program\nk\n2 1 1\n2 1 1\n" + arguments);
   words.emplace_back("k.sim");
   return kernscope(words, {environment, scratch.path()});

@@ -7,13 +7,13 @@
 namespace kernscope::core::test {
 namespace {
 
-const std::string kSource =
+const std::string kRecordedSource =
     "#include \"step.h\"\nkernel void k(global int* x, int n) { x[get_global_id(0)] += STEP * n; }\n";
 const std::string kTables =
     "buffers.x = { type = 'int', shape = 65536, fill = 1 }\nlaunch = [{ kernel = 'k', global = 64, args = "
     "['x', 3] }]\n";
 
-std::string replaced(std::string text, const std::string& old, const std::string& with) {
+std::string with_replaced(std::string text, const std::string& old, const std::string& with) {
   return text.replace(text.find(old), old.size(), with);
 }
 
@@ -21,7 +21,7 @@ class Record : public testing::Test {
  protected:
   void SetUp() override {
     scratch.write("step.h", "#define STEP 2\n");
-    file = write_launch(scratch, "k", kSource, kTables);
+    file = write_launch(scratch, "k", kRecordedSource, kTables);
     ASSERT_EQ(kernscope({"record", file, "--on", "emulator", "-o", recording}).status, 0);
   }
 
@@ -46,25 +46,25 @@ TEST_F(Record, IsSmallAndNamesItsDevice) {
 
 TEST_F(Record, AStaleOneIsRefusedWithWhatChanged) {
   for (const auto& [tables, reason] :
-       {std::pair(replaced(kTables, "fill = 1", "fill = 2"), "the input buffers changed"),
-        std::pair(replaced(kTables, "3]", "4]"), "their arguments changed"),
-        std::pair(replaced(kTables, "global = 64", "global = 32"), "their arguments changed"),
+       {std::pair(with_replaced(kTables, "fill = 1", "fill = 2"), "the input buffers changed"),
+        std::pair(with_replaced(kTables, "3]", "4]"), "their arguments changed"),
+        std::pair(with_replaced(kTables, "global = 64", "global = 32"), "their arguments changed"),
         std::pair("options = '-DX'\n" + kTables, "the compiler options changed")}) {
-    write_launch(scratch, "k", kSource, tables);
+    write_launch(scratch, "k", kRecordedSource, tables);
     EXPECT_THAT(refusal(), AllOf(HasSubstr("stale"), HasSubstr(reason)));
   }
-  write_launch(scratch, "k", kSource, kTables);
+  write_launch(scratch, "k", kRecordedSource, kTables);
   scratch.write("step.h", "#define STEP 3\n");
   EXPECT_THAT(refusal(), HasSubstr("the source or a file that it includes changed"));
-  file = write_launch(scratch, "other", kSource, kTables);
+  file = write_launch(scratch, "other", kRecordedSource, kTables);
   EXPECT_THAT(refusal(), HasSubstr("has no run of"));
 }
 
 TEST_F(Record, StaysFreshWhenOnlyTheFormChanges) {
   scratch.write("moved/step.h", "#define STEP 2\r\n");
-  const std::string moved =
-      write_launch(scratch, "moved/renamed", replaced(kSource, "\n", "\r\n"),
-                   "# A comment.\n" + replaced(kTables, "fill = 1", "fill = 1, tolerance = { abs = 1 }"));
+  const std::string moved = write_launch(
+      scratch, "moved/renamed", with_replaced(kRecordedSource, "\n", "\r\n"),
+      "# A comment.\n" + with_replaced(kTables, "fill = 1", "fill = 1, tolerance = { abs = 1 }"));
   EXPECT_EQ(kernscope({"diff", moved, "--against", recording}).status, 0);
 }
 
@@ -80,7 +80,7 @@ TEST_F(Record, AnyDamageIsRefused) {
   }
   scratch.write("r.ksr", whole.substr(0, whole.size() - 1));
   EXPECT_THAT(refusal(), HasSubstr("damaged or cut short"));
-  scratch.write("r.ksr", replaced(whole, "recording 1", "recording 2"));
+  scratch.write("r.ksr", with_replaced(whole, "recording 1", "recording 2"));
   EXPECT_THAT(refusal(), HasSubstr("has format 2"));
 }
 

@@ -101,7 +101,7 @@ void starve(const std::string& file, int most_mebibytes, int step) {
     const std::string report = scratch.write("report.json", "stale");
     const ProcessResult result =
         run_process({"sh", "-c", "ulimit -d " + std::to_string(mebibytes << 10) + "; exec \"$@\"", "sh",
-                     KERNSCOPE_PROGRAM, "run", file, "--threads", "2", "--report", report},
+                     kProgram, "run", file, "--threads", "2", "--report", report},
                     {.environment = {"KERNSCOPE_CACHE_DIR="}});
     if (result.status == 0) continue;
     ++failures;

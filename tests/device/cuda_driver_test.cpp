@@ -21,7 +21,7 @@ constexpr const char* kModule = R"(.version 8.0
 
 ProcessResult with_fake(const std::vector<std::string>& arguments,
                         const std::string& setting = "FAKE_CUDA_FAIL=") {
-  return kernscope(arguments, {{"LD_LIBRARY_PATH=" KERNSCOPE_FAKE_CUDA, setting}});
+  return kernscope(arguments, {{std::string("LD_LIBRARY_PATH=") + kFakeCudaFolder, setting}});
 }
 
 ProcessResult run_launches(const std::string& tables, const std::string& setting = "FAKE_CUDA_FAIL=") {

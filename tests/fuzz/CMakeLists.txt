@@ -17,5 +17,5 @@ if(KERNSCOPE_SANITIZE)
   get_target_property(debugger_sources kernscope_emulator SOURCES)
   list(FILTER debugger_sources INCLUDE REGEX "debugger.expression")
   set_source_files_properties(${debugger_sources} TARGET_DIRECTORY kernscope_emulator
-                              PROPERTIES COMPILE_OPTIONS -fsanitize=fuzzer-no-link SKIP_PRECOMPILE_HEADERS ON)
+                              PROPERTIES COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
 endif()

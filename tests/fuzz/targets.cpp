@@ -9,7 +9,7 @@
 #include "model/data/npy.hpp"
 #include "model/data/png_file.hpp"
 #include "model/languages/cuda/code_image.hpp"
-#include "model/languages/translation/translate.hpp"
+#include "model/languages/translate.hpp"
 #include "model/launch_file/inline_launch.hpp"
 #include "model/launch_file/launch_file.hpp"
 #include "model/launch_file/sim_file.hpp"

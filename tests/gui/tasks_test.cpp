@@ -217,8 +217,7 @@ TEST(GuiCommand, NeedsAFileAndADisplay) {
       kernscope({"gui", kTour}, {{"DISPLAY=", "WAYLAND_DISPLAY=", "QT_QPA_PLATFORM="}});
   EXPECT_EQ(blind.status, 3);
   EXPECT_THAT(blind.err, HasSubstr("needs a display"));
-  EXPECT_THAT(run_process({"ldd", KERNSCOPE_PROGRAM}).out,
-              AllOf(HasSubstr("libkernscope"), Not(HasSubstr("Qt"))));
+  EXPECT_THAT(run_process({"ldd", kProgram}).out, AllOf(HasSubstr("libkernscope"), Not(HasSubstr("Qt"))));
 }
 
 }  // namespace

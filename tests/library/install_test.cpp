@@ -18,7 +18,7 @@ std::string output_of(const std::vector<std::string>& command, ProcessOptions op
 class Installed : public testing::Test {
  protected:
   Installed() {
-    output_of({KERNSCOPE_CMAKE, "--install", KERNSCOPE_BUILD, "--prefix", scratch.path("first")});
+    output_of({KERNSCOPE_CMAKE, "--install", build_file(""), "--prefix", scratch.path("first")});
     fs::rename(scratch.path("first"), prefix);
   }
 
@@ -46,9 +46,9 @@ TEST_F(Installed, BuildsAndRunsTheHostProgramOutsideTheTree) {
 }
 
 TEST_F(Installed, ExecFindsItsPlatform) {
-  EXPECT_THAT(output_of({prefix + "/bin/kernscope", "exec", "--", KERNSCOPE_BUILD "/bin/kernscope-test-host",
-                         "linking"}),
-              HasSubstr("1 launch of 1 kernel: no findings"));
+  EXPECT_THAT(
+      output_of({prefix + "/bin/kernscope", "exec", "--", build_file("bin/kernscope-test-host"), "linking"}),
+      HasSubstr("1 launch of 1 kernel: no findings"));
 }
 
 TEST_F(Installed, NothingRefersToTheCheckout) {
@@ -56,7 +56,7 @@ TEST_F(Installed, NothingRefersToTheCheckout) {
   GTEST_SKIP() << "the sanitizers keep the sources' paths for their reports";
 #endif
   const ProcessResult found =
-      run_process({"grep", "-rlF", "-e", KERNSCOPE_ROOT "/", "-e", KERNSCOPE_BUILD "/", prefix});
+      run_process({"grep", "-rlF", "-e", project_file(""), "-e", build_file(""), prefix});
   EXPECT_EQ(found.status, 1) << found.out << found.err;
   // Nor do the headers need anything but the standard library and, for the matchers, GoogleMock.
   EXPECT_EQ(

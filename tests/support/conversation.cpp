@@ -24,7 +24,7 @@ Conversation::Conversation(std::vector<std::string> arguments, const ProcessOpti
   for (const int end : ends) ::fcntl(end, F_SETFD, FD_CLOEXEC);
   stream_ = Descriptor(ends[0]);
   const Descriptor theirs(ends[1]);
-  arguments.insert(arguments.begin(), KERNSCOPE_PROGRAM);
+  arguments.insert(arguments.begin(), kProgram);
   if (options.terminal) arguments.insert(arguments.begin(), {"setsid", "--ctty"});
   pid_ = spawn(std::move(arguments), options,
                {theirs.get(), theirs.get(), options.terminal ? theirs.get() : STDERR_FILENO});

@@ -103,7 +103,7 @@ ProcessResult run_process(std::vector<std::string> command, const ProcessOptions
 }
 
 ProcessResult kernscope(std::vector<std::string> arguments, const ProcessOptions& options) {
-  arguments.insert(arguments.begin(), KERNSCOPE_PROGRAM);
+  arguments.insert(arguments.begin(), kProgram);
   return run_process(std::move(arguments), options);
 }
 

@@ -24,8 +24,4 @@ std::string Scratch::write(const std::string& name, std::string_view contents) {
   return path(name);
 }
 
-std::string project_file(const std::string& relative) {
-  return std::filesystem::path(KERNSCOPE_ROOT) / relative;
-}
-
 }  // namespace kernscope::core::test

@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "tests/support/paths.hpp"
+
 namespace kernscope::core::test {
 
 /// A temporary folder that is deleted with this object.
@@ -21,8 +23,5 @@ class Scratch {
  private:
   std::filesystem::path folder_;
 };
-
-/// A path in the project's source tree.
-std::string project_file(const std::string& relative);
 
 }  // namespace kernscope::core::test

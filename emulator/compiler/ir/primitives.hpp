@@ -15,6 +15,11 @@ using Builder = llvm::IRBuilder<>;
 
 inline constexpr unsigned kLocalAddressSpace = 3;
 
+inline constexpr llvm::Align kUnaligned;
+/// An atomic's own order goes in its Ordering primitive, for the race checks. On the host it is the
+/// strongest.
+inline constexpr auto kOnHost = llvm::AtomicOrdering::SequentiallyConsistent;
+
 enum class Primitive : std::uint8_t {
   // i64 (constant axis)
   LocalId,

@@ -14,7 +14,6 @@
 namespace kernscope::core::emulator::simd {
 namespace {
 
-constexpr llvm::Align kUnaligned;
 constexpr std::uint64_t kMaxCopiedWords = 16;
 /// Each word of an access becomes an instruction.
 constexpr std::uint64_t kMaxWords = 256;

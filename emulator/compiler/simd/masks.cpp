@@ -6,8 +6,6 @@
 namespace kernscope::core::emulator::simd {
 namespace {
 
-constexpr llvm::Align kUnaligned;
-
 llvm::Value* element_conditions(Builder& builder, llvm::Value* mask, const llvm::Type* vector) {
   const unsigned width = mask->getType()->getIntegerBitWidth();
   return builder.CreateShuffleVector(conditions_from(builder, mask),

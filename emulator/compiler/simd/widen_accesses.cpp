@@ -9,7 +9,6 @@
 namespace kernscope::core::emulator::simd {
 namespace {
 
-constexpr llvm::Align kUnaligned;
 constexpr unsigned kMaxElements = 16;
 
 /// Whether a vector of this type's elements lies in memory as an array of them does.

@@ -4,7 +4,7 @@
 #include <unordered_set>
 #include <vector>
 
-#include "emulator/runtime/definedness/origins.hpp"
+#include "emulator/runtime/state/group.hpp"
 
 namespace kernscope::core::emulator::debug {
 

@@ -151,12 +151,12 @@ SteppedGroup::Result SteppedGroup::synchronise(std::uint32_t warps) {
 SteppedGroup::Result SteppedGroup::take_turn() {
   lone_spins_ = stuck_warps_ = 0;
   group_.find_common_point();
-  const Group::Turn turn = group_.take_turn();
-  if (turn != Group::Turn::Moved && turn != Group::Turn::Spinning) return Result::Finished;
+  const GroupScheduler::Turn turn = group_.take_turn();
+  if (turn != GroupScheduler::Turn::Moved && turn != GroupScheduler::Turn::Spinning) return Result::Finished;
   round_.clear();
   done_in_round_ = 0;
   // A waiting loop may have barriers in it.
-  if (turn == Group::Turn::Moved) return idle_turns_ == 0 ? Result::Moved : Result::Idled;
+  if (turn == GroupScheduler::Turn::Moved) return idle_turns_ == 0 ? Result::Moved : Result::Idled;
   for (std::uint32_t item = 0; item < size(); ++item) {
     if (kind_of(item) == StopKind::Spin) round_.push_back(item);
   }

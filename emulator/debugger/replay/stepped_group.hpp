@@ -4,7 +4,7 @@
 #include "emulator/debugger/replay/journal.hpp"
 #include "emulator/debugger/replay/state.hpp"
 #include "emulator/runtime/services/observer.hpp"
-#include "emulator/runtime/state/group.hpp"
+#include "emulator/runtime/sync/group_scheduler.hpp"
 
 namespace kernscope::core::emulator::debug {
 
@@ -73,8 +73,8 @@ class SteppedGroup final : public GroupObserver {
   Action next_for(std::uint32_t item);
   Result perform(const Action& action);
 
-  [[nodiscard]] Group& group() { return group_; }
-  [[nodiscard]] const Group& group() const { return group_; }
+  [[nodiscard]] GroupScheduler& group() { return group_; }
+  [[nodiscard]] const GroupScheduler& group() const { return group_; }
   [[nodiscard]] std::uint32_t size() const { return group_.launch().group_size; }
   [[nodiscard]] const KernelLayout& layout() const { return layout_; }
   [[nodiscard]] std::uint32_t point_of(std::uint32_t item) const { return group_.points()[item]; }
@@ -127,7 +127,7 @@ class SteppedGroup final : public GroupObserver {
 
   const KernelLayout& layout_;
   Records& records_;
-  Group group_;
+  GroupScheduler group_;
   std::vector<Item> items_;
   std::vector<std::uint32_t> round_;
   std::size_t done_in_round_ = 0;

@@ -156,7 +156,7 @@ Edit plan_assignment(const Environment& environment, const std::string& target, 
   if (view.group != nullptr) edit.who = {view.group->group().index(), view.item};
   if (term.value) {
     const Term converted = cast(*left.types, *term.type, right.term);
-    for (unsigned lane = 0; lane < term.lanes(); ++lane) {
+    for (unsigned lane = 0; lane < term.components(); ++lane) {
       const Bytes bytes = known_bytes(converted.value(view, lane), term.type->scalar);
       edit.pieces.push_back(
           {term.place(view, lane), term.bit_field != nullptr ? with_bit_field(term, view, bytes) : bytes});

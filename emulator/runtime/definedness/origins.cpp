@@ -132,23 +132,23 @@ void Origins::report(Group& group, std::uint32_t item, std::uint32_t site, BadUs
 
 OriginHandle calls::read_undefined(GroupState* state, std::uint32_t item, std::uint32_t site,
                                    const Object* object, std::uint64_t offset, std::uint64_t size) {
-  return state->group->origins.read(item, site, {object, offset, size});
+  return state->group->origins->read(item, site, {object, offset, size});
 }
 
 void calls::store_undefined(GroupState* state, std::uint32_t item, const Object* object, std::uint64_t offset,
                             std::uint64_t size, OriginHandle origin) {
-  state->group->origins.store(item, {object, offset, size}, origin);
+  state->group->origins->store(item, {object, offset, size}, origin);
 }
 
 void calls::copy_undefined(GroupState* state, std::uint32_t item, std::uint32_t site, const Object* to,
                            std::uint64_t to_offset, const Object* from, std::uint64_t from_offset,
                            std::uint64_t size) {
-  state->group->origins.copy(item, site, {to, to_offset, size}, {from, from_offset, size});
+  state->group->origins->copy(item, site, {to, to_offset, size}, {from, from_offset, size});
 }
 
 void calls::use_undefined(GroupState* state, std::uint32_t item, std::uint32_t site, std::uint32_t use,
                           OriginHandle origin) {
-  state->group->origins.report(*state->group, item, site, static_cast<BadUse>(use), origin);
+  state->group->origins->report(*state->group, item, site, static_cast<BadUse>(use), origin);
 }
 
 }  // namespace kernscope::core::emulator

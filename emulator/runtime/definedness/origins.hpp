@@ -8,13 +8,6 @@
 
 namespace kernscope::core::emulator {
 
-/// Some bytes of an object, as one work-item sees them.
-struct Bytespan {
-  const Object* object = nullptr;
-  std::uint64_t offset = 0;
-  std::uint64_t size = 0;
-};
-
 /// Remembers, for one group, where its never-written values were first read. Only such values ever come here.
 class Origins {
  public:

@@ -1,26 +1,9 @@
 #include "emulator/runtime/memory/device_heap.hpp"
 
-#include <fmt/format.h>
-
-#include "emulator/runtime/races/race_detector.hpp"
-#include "emulator/runtime/state/group.hpp"
-
 namespace kernscope::core::emulator {
 namespace {
 
 std::uint64_t footprint(std::uint64_t size) { return std::max<std::uint64_t>((size + 15) / 16 * 16, 16); }
-
-Description describe_bad_free(const LaunchState& launch, std::uint64_t address) {
-  if (launch.memory.was_released(address)) return {"frees a block that was already freed"};
-  const Object& object = launch.find_object(address);
-  if (DeviceHeap::is_block(object)) {
-    return {fmt::format("frees an address {} bytes from the start of its block",
-                        static_cast<std::int64_t>(address - object.address))};
-  }
-  if (object.declaration == nullptr)
-    return {fmt::format("frees address {:#x}, which did not come from malloc", address)};
-  return {fmt::format("frees '{}', which did not come from malloc", object.declaration->name)};
-}
 
 }  // namespace
 
@@ -48,29 +31,6 @@ void DeviceHeap::deallocate(const Buffer& block) {
   used_ -= footprint(block.object.size);
   const std::uint64_t address = block.object.address;
   blocks_.erase(address);
-}
-
-std::uint64_t calls::allocate(GroupState* state, std::uint32_t /*item*/, std::uint32_t /*site*/,
-                              std::uint64_t size) {
-  const LaunchState& launch = state->group->launch();
-  Buffer* block = launch.heap->allocate(size);
-  if (block == nullptr) return 0;
-  if (const std::uint8_t junk = launch.layout.never_written_byte)
-    std::ranges::fill(block->data.bytes(), std::byte{junk});
-  if (launch.layout.uninit) block->expose_definedness(true);
-  if (launch.detector != nullptr) launch.detector->watch(*block);
-  return block->object.address;
-}
-
-void calls::deallocate(GroupState* state, std::uint32_t item, std::uint32_t site, std::uint64_t address) {
-  Group& group = *state->group;
-  const LaunchState& launch = group.launch();
-  if (const Buffer* block = launch.heap->find(address)) {
-    if (launch.detector != nullptr) launch.detector->forget(*block);
-    launch.heap->deallocate(*block);
-  } else if (address != 0) {
-    group.report(FindingKind::InvalidPointer, site, item, [&] { return describe_bad_free(launch, address); });
-  }
 }
 
 }  // namespace kernscope::core::emulator

@@ -4,10 +4,13 @@
 #include <memory>
 #include <unordered_map>
 
-#include "emulator/emulator.hpp"
+#include "emulator/abi/abi.hpp"
 #include "emulator/runtime/memory/device_memory.hpp"
 
 namespace kernscope::core::emulator {
+
+/// As in CUDA.
+inline constexpr std::uint64_t kDefaultHeapBytes = 8 << 20;
 
 /// What kernels get from malloc. Each block is a buffer with bounds of its own, and outlives its launch.
 class DeviceHeap {

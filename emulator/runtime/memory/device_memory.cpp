@@ -80,4 +80,9 @@ std::vector<Buffer*> DeviceMemory::live_buffers() const {
   return live;
 }
 
+std::string buffer_alias(const Object& object) {
+  if (object.buffer == nullptr || object.buffer->declaration.name == object.declaration->name) return "";
+  return fmt::format(" (buffer '{}')", object.buffer->declaration.name);
+}
+
 }  // namespace kernscope::core::emulator

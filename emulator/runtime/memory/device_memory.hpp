@@ -89,4 +89,14 @@ class DeviceMemory {
       released_;  ///< Reused only when ids run out, so that dangling pointers are noticed.
 };
 
+/// " (buffer 'pong')" if the kernel knows the buffer by another name; else empty.
+std::string buffer_alias(const Object& object);
+
+/// Some bytes of an object, as one work-item sees them.
+struct Bytespan {
+  const Object* object = nullptr;
+  std::uint64_t offset = 0;
+  std::uint64_t size = 0;
+};
+
 }  // namespace kernscope::core::emulator

@@ -4,10 +4,10 @@
 #include <map>
 #include <vector>
 
-#include "emulator/runtime/definedness/origins.hpp"
 #include "emulator/runtime/races/access_history.hpp"
 #include "emulator/runtime/races/happens_before.hpp"
 #include "emulator/runtime/races/race_text.hpp"
+#include "emulator/runtime/state/group.hpp"
 
 namespace kernscope::core::emulator {
 

@@ -11,8 +11,8 @@
 #include <set>
 
 #include "emulator/runtime/faults/sync_faults.hpp"
-#include "emulator/runtime/state/group.hpp"
 #include "emulator/runtime/state/permutation.hpp"
+#include "emulator/runtime/sync/group_scheduler.hpp"
 #include "model/support/stopwatch.hpp"
 
 namespace kernscope::core::emulator {
@@ -55,36 +55,36 @@ class Scheduler {
     launch_.control.groups_total = total_;
     bool deadlocked = false;
     if (launch_.kernel.ran_briefly) work([this] { return clock_.seconds() < kBrief; });
-    while (finished_ < total_ && !is_stopped() && !deadlocked) {
+    while (finished_ < total_ && !is_cancelled() && !deadlocked) {
       pausing_ = false;
       pool_.run(threads_, [this] { work([] { return true; }); });
-      deadlocked = pausing_ && !is_stopped() && proves_deadlock();
-      patience_ *= 2;
+      deadlocked = pausing_ && !is_cancelled() && proves_deadlock();
+      stall_limit_ *= 2;
     }
     launch_.kernel.ran_briefly = clock_.seconds() < kBrief;
     return collect(deadlocked);
   }
 
  private:
-  [[nodiscard]] bool is_stopped() const {
+  [[nodiscard]] bool is_cancelled() const {
     return launch_.control.cancel.load(std::memory_order_relaxed) != CancelReason::None ||
            launch_.is_race_suspected();
   }
 
-  Group* idle_group() {
+  GroupScheduler* idle_group() {
     const std::scoped_lock lock(mutex_);
     if (idle_.empty())
       return groups_.size() < max_live_ ? &groups_.emplace_back(launch_, groups_.size()) : nullptr;
-    Group* group = idle_.back();
+    GroupScheduler* group = idle_.back();
     idle_.pop_back();
     return group;
   }
 
   /// Puts a group in the list that suits it. A cancelled one stays as it stands, for the report.
-  void put_down(Group* group, Group::Status status) {
+  void put_down(GroupScheduler* group, GroupScheduler::Status status) {
     const std::scoped_lock lock(mutex_);
-    if (status == Group::Status::Finished) idle_.push_back(group);
-    if (status == Group::Status::Waiting) parked_.push_back(group);
+    if (status == GroupScheduler::Status::Finished) idle_.push_back(group);
+    if (status == GroupScheduler::Status::Waiting) parked_.push_back(group);
   }
 
   void count_finished(std::uint64_t groups) {
@@ -92,17 +92,17 @@ class Scheduler {
   }
 
   /// Returns whether any group could be started.
-  bool start_new_groups(Group*& own) {
+  bool start_new_groups(GroupScheduler*& own) {
     if (next_.load(std::memory_order_relaxed) >= total_) return false;
     if (own == nullptr) own = idle_group();
     if (own == nullptr) return false;
     const std::uint64_t first = next_.fetch_add(claim_size_);
     std::uint64_t finished = 0;
     for (std::uint64_t index = first;
-         index < std::min(first + claim_size_, total_) && own != nullptr && !is_stopped(); ++index) {
+         index < std::min(first + claim_size_, total_) && own != nullptr && !is_cancelled(); ++index) {
       own->start(launch_.groups.first + (launch_.seed ? Shuffle(*launch_.seed, total_)[index] : index));
-      const Group::Status status = own->run();
-      if (status == Group::Status::Finished) {
+      const GroupScheduler::Status status = own->run();
+      if (status == GroupScheduler::Status::Finished) {
         ++finished;
       } else {
         put_down(std::exchange(own, nullptr), status);
@@ -116,30 +116,30 @@ class Scheduler {
   bool resume_parked_group() {
     std::unique_lock lock(mutex_);
     if (parked_.empty()) return false;
-    Group* group = parked_.front();
+    GroupScheduler* group = parked_.front();
     parked_.pop_front();
     lock.unlock();
-    const Group::Status status = group->run();
+    const GroupScheduler::Status status = group->run();
     put_down(group, status);
-    if (status == Group::Status::Finished) count_finished(1);
+    if (status == GroupScheduler::Status::Finished) count_finished(1);
     return true;
   }
 
   template <class Condition>
   void work(const Condition& may_go_on) {
-    Group* own = nullptr;
+    GroupScheduler* own = nullptr;
     Stopwatch stalled;
-    for (std::uint64_t seen = finished_; !is_stopped() && !pausing_ && may_go_on();) {
+    for (std::uint64_t seen = finished_; !is_cancelled() && !pausing_ && may_go_on();) {
       const bool started = start_new_groups(own);
       if (!resume_parked_group()) {
         if (!started) break;
       } else if (started || std::exchange(seen, finished_) != finished_) {
         stalled = {};
-      } else if (stalled.seconds() > patience_) {
+      } else if (stalled.seconds() > stall_limit_) {
         pausing_ = true;
       }
     }
-    if (own != nullptr) put_down(own, Group::Status::Finished);
+    if (own != nullptr) put_down(own, GroupScheduler::Status::Finished);
   }
 
   [[nodiscard]] std::uint64_t fingerprint() const {
@@ -155,8 +155,8 @@ class Scheduler {
     const std::size_t waiting = parked_.size();
     std::set<std::uint64_t> states{fingerprint()};
     for (unsigned round = 0; round < kProofRounds; ++round) {
-      for (std::size_t i = 0; i < waiting && !is_stopped(); ++i) resume_parked_group();
-      if (parked_.size() != waiting || is_stopped()) return false;
+      for (std::size_t i = 0; i < waiting && !is_cancelled(); ++i) resume_parked_group();
+      if (parked_.size() != waiting || is_cancelled()) return false;
       if (!states.insert(fingerprint()).second) return true;
     }
     return false;
@@ -166,7 +166,7 @@ class Scheduler {
     FaultLog faults(launch_);
     std::map<std::uint64_t, std::string> output;
     std::vector<const Group*> unfinished;
-    for (Group& group : groups_) {
+    for (GroupScheduler& group : groups_) {
       faults.merge(std::move(group.faults));
       output.merge(group.output);
       if (group.is_running()) unfinished.push_back(&group);
@@ -187,15 +187,15 @@ class Scheduler {
   const unsigned threads_;
   const Stopwatch clock_;
   std::uint64_t claim_size_ = 1;
-  double patience_ = 0.05;  ///< Seconds without an ended group before a pause.
+  double stall_limit_ = 0.05;  ///< Seconds without an ended group before a pause.
 
   std::atomic<std::uint64_t> next_ = 0;
   std::atomic<std::uint64_t> finished_ = 0;
   std::atomic<bool> pausing_ = false;
   std::mutex mutex_;
-  std::deque<Group> groups_;
-  std::vector<Group*> idle_;
-  std::deque<Group*> parked_;
+  std::deque<GroupScheduler> groups_;
+  std::vector<GroupScheduler*> idle_;
+  std::deque<GroupScheduler*> parked_;
 };
 
 }  // namespace

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "emulator/runtime/definedness/origins.hpp"
+#include "emulator/runtime/state/group.hpp"
 
 namespace kernscope::core::emulator {
 

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <utility>
 
+#include "emulator/runtime/definedness/origins.hpp"
 #include "emulator/runtime/faults/memory_faults.hpp"
 #include "emulator/runtime/services/print_format.hpp"
 #include "emulator/runtime/state/group.hpp"
@@ -39,8 +40,8 @@ std::uint64_t checked_argument(Group& group, std::uint32_t item, std::uint32_t s
     const std::byte* bits = group.defined_bits(object, item);
     if (bits != nullptr &&
         std::cmp_not_equal(std::count(bits + offset, bits + offset + size, std::byte{0xff}), size)) {
-      group.origins.report(group, item, site, BadUse::Print,
-                           group.origins.read(item, site, {&object, offset, size}));
+      group.origins->report(group, item, site, BadUse::Print,
+                            group.origins->read(item, site, {&object, offset, size}));
     }
   } else {
     group.report(FindingKind::OutOfBounds, site, item,

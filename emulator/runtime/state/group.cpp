@@ -3,22 +3,12 @@
 #include <algorithm>
 #include <cstring>
 
-#include "emulator/runtime/faults/sync_faults.hpp"
-#include "emulator/runtime/faults/warp_faults.hpp"
-#include "emulator/runtime/races/race_detector.hpp"
-#include "emulator/runtime/races/race_prefilter.hpp"
 #include "emulator/runtime/state/permutation.hpp"
-#include "emulator/runtime/sync/sub_groups.hpp"
 
 namespace kernscope::core::emulator {
 namespace {
 
-/// How often a group's spinning work-items are resumed before the group gives up its thread.
-constexpr unsigned kSpinRounds = 2;
-
 constexpr std::uint64_t kTicksPerReading = 64;
-
-constexpr unsigned bit_of(StopKind kind) { return 1U << static_cast<unsigned>(kind); }
 
 /// The offsets of the parts of a group's memory, which starts with local memory.
 struct Parts {
@@ -43,7 +33,6 @@ struct Parts {
 
 Group::Group(const LaunchState& launch, std::size_t number)
     : faults(launch),
-      origins(launch),
       launch_(launch),
       number_(number),
       memory_(footprint(launch)),
@@ -69,26 +58,16 @@ Group::Group(const LaunchState& launch, std::size_t number)
             .local_cells = local_cells_.as<std::uint64_t>()};
   clock_ = reinterpret_cast<std::uint64_t*>(memory_.data() + parts.clock);
   std::fill(state_.points + launch.group_size, state_.points + row_length(launch.group_size), kReturnPoint);
-  if (launch.prefilter != nullptr) state_.launch_stamp = launch.prefilter->launch_stamp();
-  state_.owner = state_.launch_stamp + 1 + number;
 }
 
 std::uint64_t Group::footprint(const LaunchState& launch) { return Parts(launch).end; }
 
-void Group::start(std::uint64_t index) {
+void Group::begin(std::uint64_t index) {
   index_ = index;
   state_.group_id = unflatten(index, launch_.num_groups);
   common_point_ = kStartPoint;
   running_ = true;
-  barriers_passed_ = 0;
-  collectives_.reset();
-  copies.reset();
-  block_.reset();
   *clock_ = 0;
-  origins.reset();
-  state_.local_stamp += 1 << kEpochShift;
-  if (launch_.prefilter != nullptr) state_.global_stamp = launch_.prefilter->first_stamp(index);
-  if (launch_.detector != nullptr) launch_.detector->start_group(*this);
   // Local memory starts as never-written zeros, whichever group had it before.
   if (launch_.local_bytes != 0)
     std::memset(state_.local, launch_.layout.never_written_byte, launch_.local_bytes);
@@ -110,27 +89,6 @@ std::byte* Group::defined_bits(const Object& object, std::uint32_t item) const {
 }
 
 std::uint64_t Group::read_clock() { return *clock_ += kTicksPerReading; }
-
-unsigned Group::kinds_present() const {
-  if (is_together()) return bit_of(kind_of(common_point_));
-  unsigned kinds = 0;
-  for (std::uint32_t index = 0; index < warp_count(); ++index) {
-    warp(index).for_each_converged(
-        kWholeWarp, [&](std::uint32_t point, std::uint32_t) { kinds |= bit_of(kind_of(point)); });
-  }
-  return kinds;
-}
-
-void Group::pass_barrier(std::uint32_t point, std::uint32_t flags, Scope scope) {
-  ++barriers_passed_;
-  if ((flags & kFenceLocal) != 0) state_.local_stamp += 1 << kEpochShift;
-  if ((flags & kFenceGlobal) != 0 && launch_.prefilter != nullptr)
-    state_.global_stamp = launch_.prefilter->next_stamp(state_.global_stamp);
-  if (launch_.detector != nullptr)
-    launch_.detector->barrier(*this, launch_.layout.suspensions[point].site, flags, scope);
-  collectives_.pass_barrier(*this);
-  copies.stay_in_flight(*this);
-}
 
 std::uint32_t Group::enter(Region region, std::uint32_t first_row, std::uint32_t end_row,
                            std::uint32_t first_x, std::uint32_t end_x) {
@@ -196,66 +154,6 @@ void Group::resume_all() {
     return;
   }
   find_common_point();
-}
-
-void Group::resume_spinners() {
-  for (std::uint32_t item = 0; item < launch_.group_size; ++item) {
-    if (kind_of(state_.points[item]) == StopKind::Spin) resume(item, item + 1, state_.points[item]);
-  }
-  find_common_point();
-}
-
-Group::Turn Group::finish() {
-  if (launch_.detector != nullptr) launch_.detector->end_group(*this);
-  running_ = false;
-  return Turn::Finished;
-}
-
-BlockScheduler::Progress Group::advance() {
-  const bool may_synchronise = !is_together() || kind_of(common_point_) == StopKind::WarpOp;
-  if (may_synchronise && launch_.layout.api == Api::Cuda) return block_.advance(*this);
-  if ((!is_together() || launch_.layout.suspensions[common_point_].is_for_sub_group) &&
-      advance_sub_groups(*this))
-    return BlockScheduler::Progress::Moved;
-  if (!is_together() || kind_of(common_point_) == StopKind::Spin) return BlockScheduler::Progress::Stuck;
-  if (kind_of(common_point_) == StopKind::Barrier)
-    pass_barrier(common_point_, state_.barrier_flags, static_cast<Scope>(state_.barrier_scope));
-  if (kind_of(common_point_) == StopKind::GroupOp)
-    collectives_.perform(*this, launch_.layout.suspensions[common_point_]);
-  resume_all();
-  return BlockScheduler::Progress::Moved;
-}
-
-Group::Turn Group::take_turn() {
-  if (common_point_ == kReturnPoint) {
-    collectives_.check_all_awaited(*this);
-    return finish();
-  }
-  const unsigned kinds = kinds_present();
-  if ((kinds & bit_of(StopKind::Cancelled)) != 0 || launch_.is_race_suspected()) return Turn::Cancelled;
-  if ((kinds & bit_of(StopKind::Trap)) != 0) {
-    report_traps(*this);
-    return finish();
-  }
-  const BlockScheduler::Progress progress = advance();
-  if (progress == BlockScheduler::Progress::Abandoned) return finish();
-  if (progress == BlockScheduler::Progress::Moved) return Turn::Moved;
-  if ((kinds & bit_of(StopKind::Spin)) != 0) return Turn::Spinning;
-  const auto report_calls = launch_.layout.api == Api::Cuda ? report_unmet_masks : report_split_sub_groups;
-  if (!report_calls(*this)) report_divergence(*this);
-  return finish();
-}
-
-Group::Status Group::run() {
-  state_.spin_budget = kSpinBudget;
-  for (unsigned spin_rounds = 0;;) {
-    const Turn turn = take_turn();
-    if (turn == Turn::Finished) return Status::Finished;
-    if (turn == Turn::Cancelled) return Status::Cancelled;
-    if (turn == Turn::Moved) continue;
-    if (++spin_rounds > kSpinRounds) return Status::Waiting;
-    resume_spinners();
-  }
 }
 
 std::uint64_t calls::read_clock(GroupState* state, std::uint32_t /*item*/, std::uint32_t /*site*/) {

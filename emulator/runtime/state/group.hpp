@@ -6,30 +6,21 @@
 #include <string>
 #include <vector>
 
-#include "emulator/abi/memory_order.hpp"
-#include "emulator/runtime/definedness/origins.hpp"
 #include "emulator/runtime/state/fault_log.hpp"
 #include "emulator/runtime/state/launch_state.hpp"
-#include "emulator/runtime/sync/block_scheduler.hpp"
-#include "emulator/runtime/sync/group_collectives.hpp"
-#include "emulator/runtime/sync/thread_copies.hpp"
+#include "emulator/runtime/state/warp.hpp"
 
 namespace kernscope::core::emulator {
 
 class GroupObserver;
+class Origins;
+class ThreadCopies;
 
-/// Runs one group at a time, and holds its memory. Any thread may run it, but only one at once.
-/// It changes at every barrier, so it must not share a cache line with anything that other threads read.
+/// The memory of one group at a time, and where each of its work-items is suspended. It resumes those that it
+/// is told to; GroupScheduler decides which. Any thread may run it, but only one at once. It changes at every
+/// barrier, so it must not share a cache line with anything that other threads read.
 class alignas(kObjectAlignment) Group {
  public:
-  enum class Status : std::uint8_t {
-    Finished,
-    Waiting,  ///< It is spinning, perhaps for another group, which should get a turn.
-    Cancelled,
-  };
-
-  enum class Turn : std::uint8_t { Moved, Spinning, Finished, Cancelled };
-
   /// `number` counts the launch's Group objects, from 0.
   Group(const LaunchState& launch, std::size_t number);
   Group(const Group&) = delete;
@@ -38,19 +29,12 @@ class alignas(kObjectAlignment) Group {
   /// The host memory that one group of this launch takes.
   static std::uint64_t footprint(const LaunchState& launch);
 
-  void start(std::uint64_t index);
-  Status run();
-  /// One round of `run`: ends the group, or takes it past its barrier or warp collectives. Spinners are left
-  /// alone.
-  Turn take_turn();
-
   [[nodiscard]] const LaunchState& launch() const { return launch_; }
   [[nodiscard]] GroupState& state() { return state_; }
   [[nodiscard]] std::size_t number() const { return number_; }
   /// Which of the launch's groups it is running.
   [[nodiscard]] std::uint64_t index() const { return index_; }
   [[nodiscard]] bool is_running() const { return running_; }
-  [[nodiscard]] std::uint64_t barriers_passed() const { return barriers_passed_; }
   [[nodiscard]] std::span<const std::uint32_t> points() const { return {state_.points, launch_.group_size}; }
   [[nodiscard]] std::span<std::uint64_t, kCollectiveOperands> operands(std::uint32_t item) const {
     return std::span<std::uint64_t, kCollectiveOperands>(state_.operands + item * kCollectiveOperands,
@@ -73,14 +57,12 @@ class alignas(kObjectAlignment) Group {
 
   /// Whether all work-items stand at the same suspension point.
   [[nodiscard]] bool is_together() const { return common_point_ != kMixedPoints; }
-  /// They do.
+  /// Resumes the whole group. Requires is_together().
   void resume_all();
   void resume(std::uint32_t first_item, std::uint32_t end_item, std::uint32_t point);
   /// `lanes` count from `first_item`, and stand at `point`. `find_common_point` must follow.
   void resume_lanes(std::uint32_t first_item, std::uint32_t lanes, std::uint32_t point);
   void find_common_point();
-  /// Tells the race checks of a barrier of the whole group.
-  void pass_barrier(std::uint32_t point, std::uint32_t flags, Scope scope);
   /// Ticks at each reading, so that runs repeat exactly.
   std::uint64_t read_clock();
 
@@ -91,35 +73,32 @@ class alignas(kObjectAlignment) Group {
   }
 
   FaultLog faults;
-  Origins origins;
-  ThreadCopies copies;
   std::map<std::uint64_t, std::string> output;  ///< By group.
-  GroupObserver* observer = nullptr;            ///< Needed when stepping.
-  std::exception_ptr failure;  ///< Of a call from generated code. It is thrown once that code returns.
+  // What calls from generated code find through their group.
+  Origins* origins = nullptr;
+  ThreadCopies* copies = nullptr;
+  GroupObserver* observer = nullptr;  ///< Needed when stepping.
+  std::exception_ptr failure;         ///< Of a call from generated code. It is thrown once that code returns.
+
+ protected:
+  /// Puts all work-items of the launch's group `index` at their start.
+  void begin(std::uint64_t index);
+  void end() { running_ = false; }
+  [[nodiscard]] std::uint32_t common_point() const { return common_point_; }
 
  private:
-  [[nodiscard]] StopKind kind_of(std::uint32_t point) const { return launch_.layout.suspensions[point].kind; }
-  /// A bit for each StopKind at which some work-item stands.
-  [[nodiscard]] unsigned kinds_present() const;
-  /// Takes a group that stands at barriers, collectives or warp collectives a step further.
-  BlockScheduler::Progress advance();
   std::uint32_t enter(Region region, std::uint32_t first_row, std::uint32_t end_row, std::uint32_t first_x,
                       std::uint32_t end_x);
   /// Whole vectors go in lanes, and the work-items on either side of them one by one.
   void run_row(std::uint32_t point, std::uint32_t row, std::uint32_t first_x, std::uint32_t end_x);
-  void resume_spinners();
-  Turn finish();
 
   const LaunchState& launch_;
   std::size_t number_;
   Pages memory_;
   Pages local_cells_;
   GroupState state_;
-  GroupCollectives collectives_;
-  BlockScheduler block_;
   std::uint64_t* clock_ = nullptr;  ///< In `memory_`, since it decides what the group does.
   std::uint64_t index_ = 0;
-  std::uint64_t barriers_passed_ = 0;
   std::uint32_t common_point_ = kStartPoint;
   bool running_ = false;
 };

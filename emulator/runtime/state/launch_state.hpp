@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "emulator/compiler/jit/compile_kernel.hpp"
+#include "emulator/abi/compiled_kernel.hpp"
 #include "emulator/runtime/memory/device_memory.hpp"
 #include "model/backend/backend.hpp"
 

@@ -6,7 +6,7 @@
 
 #include "emulator/runtime/faults/sync_faults.hpp"
 #include "emulator/runtime/races/race_detector.hpp"
-#include "emulator/runtime/state/group.hpp"
+#include "emulator/runtime/sync/group_scheduler.hpp"
 
 namespace kernscope::core::emulator {
 namespace {
@@ -121,7 +121,7 @@ std::string fault_in(const Request& request, std::uint32_t warps, std::uint32_t 
 
 }  // namespace
 
-bool BlockBarriers::complete(Group& group, std::uint32_t number, std::span<std::uint32_t> released) {
+bool BlockBarriers::complete(GroupScheduler& group, std::uint32_t number, std::span<std::uint32_t> released) {
   const Barrier barrier = std::exchange(barriers_[number], {});
   waiting_ &= ~barrier.waiting;
   if (is_divided(group, barrier.waiting)) {
@@ -145,7 +145,7 @@ bool BlockBarriers::complete(Group& group, std::uint32_t number, std::span<std::
   return true;
 }
 
-bool BlockBarriers::arrive(Group& group, std::uint32_t index, std::span<std::uint32_t> released) {
+bool BlockBarriers::arrive(GroupScheduler& group, std::uint32_t index, std::span<std::uint32_t> released) {
   const Warp warp = group.warp(index);
   const auto request = common_request(group, warp);
   if (!request) return true;
@@ -170,7 +170,7 @@ bool BlockBarriers::arrive(Group& group, std::uint32_t index, std::span<std::uin
   return ++barrier.arrived < barrier.expected || complete(group, request->number, released);
 }
 
-bool BlockBarriers::pass(Group& group, std::span<std::uint32_t> released) {
+bool BlockBarriers::pass(GroupScheduler& group, std::span<std::uint32_t> released) {
   const std::uint32_t counted = waiting_;
   for (std::uint32_t index = 0; index < group.warp_count(); ++index) {
     if ((counted >> index & 1) == 0 && !arrive(group, index, released)) return false;

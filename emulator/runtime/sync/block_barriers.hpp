@@ -9,7 +9,7 @@
 
 namespace kernscope::core::emulator {
 
-class Group;
+class GroupScheduler;
 
 /// A CUDA block's sixteen barriers. As in the hardware, they count whole warps.
 class BlockBarriers {
@@ -23,7 +23,7 @@ class BlockBarriers {
 
   /// Counts the warps that have newly arrived, and sets each warp's element to its lanes that may go on.
   /// Returns false, having reported it, if a barrier is misused so that the block cannot go on.
-  bool pass(Group& group, std::span<std::uint32_t> released);
+  bool pass(GroupScheduler& group, std::span<std::uint32_t> released);
 
  private:
   struct Barrier {
@@ -32,8 +32,8 @@ class BlockBarriers {
     std::uint32_t waiting = 0;  ///< A bit for each warp.
   };
 
-  bool arrive(Group& group, std::uint32_t index, std::span<std::uint32_t> released);
-  bool complete(Group& group, std::uint32_t number, std::span<std::uint32_t> released);
+  bool arrive(GroupScheduler& group, std::uint32_t index, std::span<std::uint32_t> released);
+  bool complete(GroupScheduler& group, std::uint32_t number, std::span<std::uint32_t> released);
 
   std::array<Barrier, kCount> barriers_;
   std::uint32_t waiting_ = 0;

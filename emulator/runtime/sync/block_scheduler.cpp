@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "emulator/runtime/state/group.hpp"
 #include "emulator/runtime/sync/full_shuffles.hpp"
+#include "emulator/runtime/sync/group_scheduler.hpp"
 #include "emulator/runtime/sync/warp_collectives.hpp"
 
 namespace kernscope::core::emulator {
@@ -44,7 +44,7 @@ bool shuffle_whole_block(const Group& group) {
 
 }  // namespace
 
-BlockScheduler::Progress BlockScheduler::advance(Group& group) {
+BlockScheduler::Progress BlockScheduler::advance(GroupScheduler& group) {
   if (shuffle_whole_block(group)) {
     group.resume_all();
     return Progress::Moved;

@@ -10,7 +10,7 @@ class BlockScheduler {
   enum class Progress : std::uint8_t { Moved, Stuck, Abandoned };
 
   void reset() { barriers_.reset(); }
-  Progress advance(Group& group);
+  Progress advance(GroupScheduler& group);
 
  private:
   BlockBarriers barriers_;

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstring>
 
+#include "emulator/runtime/definedness/origins.hpp"
 #include "emulator/runtime/faults/memory_faults.hpp"
 #include "emulator/runtime/races/race_detector.hpp"
 #include "emulator/runtime/races/race_prefilter.hpp"
@@ -66,10 +67,10 @@ void copy_definedness(Group& group, const CopyRequest& copy, const Bytespan& to,
     if (is_written(value)) continue;
     if (to.object->space == Space::Local) {
       std::ranges::copy(value, to_bits + to.offset + at);
-      group.origins.copy(0, copy.site, {to.object, to.offset + at, element.size}, element);
+      group.origins->copy(0, copy.site, {to.object, to.offset + at, element.size}, element);
     } else {
       group.report(FindingKind::Uninitialized, copy.site, 0, [&] {
-        return group.origins.describe(BadUse::Store, group.origins.read(0, copy.site, element));
+        return group.origins->describe(BadUse::Store, group.origins->read(0, copy.site, element));
       });
     }
   }

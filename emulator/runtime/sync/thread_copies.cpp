@@ -73,16 +73,16 @@ void ThreadCopies::stay_in_flight(Group& group) const {
 
 void calls::record_async_access(GroupState* state, std::uint32_t item, std::uint32_t site,
                                 const Object* object, std::uint64_t offset, std::uint64_t size) {
-  if (size != 0) state->group->copies.begin(*state->group, item, site, {object, offset, size});
+  if (size != 0) state->group->copies->begin(*state->group, item, site, {object, offset, size});
 }
 
 void calls::commit_copies(GroupState* state, std::uint32_t item, std::uint32_t /*site*/) {
-  state->group->copies.commit(item);
+  state->group->copies->commit(item);
 }
 
 void calls::await_copies(GroupState* state, std::uint32_t item, std::uint32_t /*site*/,
                          std::uint64_t batches_left) {
-  state->group->copies.await(*state->group, item, batches_left);
+  state->group->copies->await(*state->group, item, batches_left);
 }
 
 }  // namespace kernscope::core::emulator

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "emulator/runtime/definedness/origins.hpp"
+#include "emulator/runtime/state/group.hpp"
 
 namespace kernscope::core::emulator {
 

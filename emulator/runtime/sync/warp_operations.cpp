@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "emulator/runtime/definedness/origins.hpp"
 #include "emulator/runtime/faults/warp_faults.hpp"
 #include "emulator/runtime/matrix/matrix.hpp"
 #include "emulator/runtime/races/race_detector.hpp"
@@ -87,8 +88,8 @@ class Operation {
       origin = words_.row(kInputOriginRow)[lane];
     } else if ((lanes_ >> source & 1) == 0) {
       const std::uint32_t site = group_.launch().layout.suspensions[warp_.points[lane]].site;
-      origin = group_.origins.read_absent_lane(site,
-                                               {warp_.first_item + lane, source, words_.row(kMaskRow)[lane]});
+      origin = group_.origins->read_absent_lane(
+          site, {warp_.first_item + lane, source, words_.row(kMaskRow)[lane]});
     } else {
       bits = words_.unwritten_input(0)[source];
       origin = bits != 0 ? words_.row(kInputOriginRow)[source] : 0;

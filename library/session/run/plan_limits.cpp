@@ -8,7 +8,7 @@
 #include "library/session/run/bound_plan.hpp"
 #include "library/session/run/named_devices.hpp"
 #include "model/backend/launch_needs.hpp"
-#include "model/languages/translation/translate.hpp"
+#include "model/languages/translate.hpp"
 #include "model/limits/local_size.hpp"
 #include "model/plan/bind_arguments.hpp"
 #include "model/source/build_options.hpp"

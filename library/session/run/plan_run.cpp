@@ -10,7 +10,7 @@
 #include "library/session/run/never_written.hpp"
 #include "model/backend/launch_needs.hpp"
 #include "model/data/npy.hpp"
-#include "model/languages/translation/translate.hpp"
+#include "model/languages/translate.hpp"
 #include "model/support/folders.hpp"
 #include "model/support/language.hpp"
 #include "model/support/output_guard.hpp"

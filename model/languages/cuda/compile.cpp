@@ -9,6 +9,7 @@
 #include "model/languages/cuda/standard_headers.hpp"
 #include "model/source/build_options.hpp"
 #include "model/source/included_files.hpp"
+#include "model/source/system_headers.hpp"
 #include "model/support/text.hpp"
 
 namespace kernscope::core::cuda {

@@ -11,6 +11,7 @@
 #include "model/languages/cuda/signatures.hpp"
 #include "model/source/build_options.hpp"
 #include "model/source/names.hpp"
+#include "model/source/system_headers.hpp"
 #include "model/support/language.hpp"
 #include "model/support/text.hpp"
 
@@ -99,6 +100,28 @@ PtxProgram load_program(const ProgramSource& source) {
   anchor_relative_paths(program.module, source.path);
   program.kernels = signatures_of(program.module);
   return program;
+}
+
+const ptx::Variable& find_variable(const ptx::Module& module, std::string_view name) {
+  std::vector<const ptx::Variable*> matches;
+  std::vector<std::string> valid;
+  for (const ptx::Variable& variable : module.variables) {
+    if (variable.space != ptx::StateSpace::Global && variable.space != ptx::StateSpace::Constant) continue;
+    if (variable.name == name) return variable;
+    const std::string written = source_name(variable.name);
+    if (same_name(written, name)) matches.push_back(&variable);
+    // String constants and the toolkit's own objects would bury the user's names.
+    if (!written.starts_with('$') && !written.starts_with("__") && !written.starts_with("cuda::") &&
+        !written.starts_with("thrust::")) {
+      valid.push_back(written);
+    }
+  }
+  if (matches.empty()) throw InputError(unknown_name("variable", name, valid));
+  if (matches.size() > 1) {
+    throw InputError(fmt::format("several variables are called '{}'; give a symbol, such as {} or {}", name,
+                                 matches[0]->name, matches[1]->name));
+  }
+  return *matches.front();
 }
 
 }  // namespace kernscope::core::cuda

@@ -24,11 +24,8 @@ struct PtxProgram {
 /// Throws InputError or CompileError, and BackendError if NVRTC is needed but missing.
 PtxProgram load_program(const ProgramSource& source);
 
-/// "ns::table" for a mangled variable or function, with template arguments but no parameter list; "tile" for
-/// a variable declared inside a function. Any other name is returned as it is.
-std::string source_name(std::string_view symbol);
-
-/// Whether a `.file` is one of the toolkit's or the system's, on whichever machine the PTX was made.
-bool is_system_header(std::string_view path);
+/// A .global or .const variable, by its symbol or its name in the source. Throws InputError with the valid
+/// names.
+const ptx::Variable& find_variable(const ptx::Module& module, std::string_view name);
 
 }  // namespace kernscope::core::cuda

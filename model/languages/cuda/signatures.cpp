@@ -5,7 +5,6 @@
 #include <map>
 #include <set>
 
-#include "model/languages/cuda/ptx_program.hpp"
 #include "model/source/names.hpp"
 
 namespace kernscope::core::cuda {

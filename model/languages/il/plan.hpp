@@ -3,7 +3,7 @@
 #include <span>
 
 #include "model/languages/il/generate.hpp"
-#include "model/languages/translation/translate.hpp"
+#include "model/languages/translation/translation.hpp"
 
 namespace kernscope::core::il {
 

@@ -8,7 +8,7 @@ namespace kernscope::core::il {
 namespace {
 
 /// A layout is the width, the height, the pitch and the components.
-constexpr std::string_view kMacros =
+constexpr std::string_view kRegisterMacros =
     R"(#define WORD(layout, column, row) (((long)(row) * layout.z + (column)) * layout.w)
 #define INSIDE(layout, column, row) ((uint)(column) < (uint)layout.x && (uint)(row) < (uint)layout.y)
 #define PUT(output, layout, lane, value) \
@@ -47,7 +47,7 @@ bool is_negated(const Operand& operand, unsigned component) {
 
 }  // namespace
 
-std::string_view register_macros() { return kMacros; }
+std::string_view register_macros() { return kRegisterMacros; }
 
 void Registers::start(const Statement& next) {
   statement_ = &next;

@@ -5,8 +5,6 @@
 namespace kernscope::core::ptx {
 namespace {
 
-using Kind = Operand::Kind;
-
 Operand read_operand(Reader& reader);
 
 /// The operands up to and including `close`.
@@ -27,7 +25,7 @@ std::string read_name(Reader& reader) {
 }
 
 void read_address(Reader& reader, Operand& address) {
-  address.kind = Kind::Address;
+  address.kind = Operand::Kind::Address;
   if (sees_name(reader)) {
     address.name = read_name(reader);
     address.bits = read_offset(reader);
@@ -46,16 +44,16 @@ void read_address(Reader& reader, Operand& address) {
 void read_named(Reader& reader, Operand& operand) {
   operand.name = read_name(reader);
   if (!reader.accept("[")) {
-    operand.kind = Kind::Name;
+    operand.kind = Operand::Kind::Name;
     operand.bits = read_offset(reader);
     return;
   }
   Operand index = read_operand(reader);
-  if (index.negated || (index.kind != Kind::Integer && index.kind != Kind::Name)) {
+  if (index.negated || (index.kind != Operand::Kind::Integer && index.kind != Operand::Kind::Name)) {
     reader.fail(index.at, "an array's index must be an integer, or a register with an optional offset");
   }
   reader.expect("]");
-  operand.kind = Kind::Element;
+  operand.kind = Operand::Kind::Element;
   operand.elements.push_back(std::move(index));
 }
 
@@ -66,9 +64,9 @@ void read_immediate(Reader& reader, Operand& operand) {
   }
   const Constant value = read_constant(reader);
   operand.bits = value.bits;
-  operand.kind = Kind::Integer;
-  if (value.kind == Constant::Kind::Single) operand.kind = Kind::Single;
-  if (value.kind == Constant::Kind::Double) operand.kind = Kind::Double;
+  operand.kind = Operand::Kind::Integer;
+  if (value.kind == Constant::Kind::Single) operand.kind = Operand::Kind::Single;
+  if (value.kind == Constant::Kind::Double) operand.kind = Operand::Kind::Double;
 }
 
 bool sees_negated_name(Reader& reader) {
@@ -84,7 +82,7 @@ Operand read_operand(Reader& reader) {
   if (reader.accept("[")) {
     read_address(reader, operand);
   } else if (reader.accept("{")) {
-    operand.kind = Kind::Vector;
+    operand.kind = Operand::Kind::Vector;
     operand.elements = read_elements(reader, "}");
   } else if (sees_negated_name(reader)) {
     reader.take();
@@ -102,13 +100,13 @@ Operand read_operand(Reader& reader) {
 Operand read_outer_operand(Reader& reader, bool in_call) {
   Operand outer{.at = reader.peek().at};
   if (in_call && reader.accept("(")) {
-    outer.kind = Kind::List;
+    outer.kind = Operand::Kind::List;
     if (!reader.accept(")")) outer.elements = read_elements(reader, ")");
     return outer;
   }
   Operand first = read_operand(reader);
   if (!reader.accept("|")) return first;
-  outer.kind = Kind::Pair;
+  outer.kind = Operand::Kind::Pair;
   outer.elements.push_back(std::move(first));
   outer.elements.push_back(read_operand(reader));
   return outer;
@@ -119,7 +117,7 @@ Operand read_outer_operand(Reader& reader, bool in_call) {
 Instruction read_instruction(Reader& reader) {
   Instruction instruction{.at = reader.peek().at};
   if (reader.accept("@")) {
-    Operand guard{.kind = Kind::Name, .at = reader.peek().at};
+    Operand guard{.kind = Operand::Kind::Name, .at = reader.peek().at};
     guard.negated = reader.accept("!");
     guard.name = reader.name("a predicate");
     instruction.guard = std::move(guard);

@@ -7,7 +7,6 @@
 
 #include "model/languages/stencil/generate.hpp"
 #include "model/languages/translation/translated_from.hpp"
-#include "model/launch_file/launch_file.hpp"
 #include "model/support/text.hpp"
 
 namespace kernscope::core::stencil {

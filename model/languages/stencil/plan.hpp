@@ -1,7 +1,7 @@
 #pragma once
 
 #include "model/languages/stencil/schedule.hpp"
-#include "model/languages/translation/translate.hpp"
+#include "model/languages/translation/translation.hpp"
 
 namespace kernscope::core::stencil {
 

@@ -10,7 +10,7 @@
 namespace kernscope::core::test {
 namespace {
 
-const std::string kPrompt = "(kernscope) ";
+const std::string kCommandMark = "(kernscope) ";
 
 std::vector<std::string> transcript_names() {
   std::vector<std::string> names;
@@ -28,7 +28,7 @@ std::string read_transcript(const std::string& name) {
 std::string commands_in(const std::string& transcript) {
   std::string commands;
   for (const std::string& line : split(transcript, '\n')) {
-    if (line.starts_with(kPrompt)) commands += line.substr(kPrompt.size()) + '\n';
+    if (line.starts_with(kCommandMark)) commands += line.substr(kCommandMark.size()) + '\n';
   }
   return commands;
 }

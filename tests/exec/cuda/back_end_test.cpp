@@ -10,7 +10,7 @@ namespace kernscope::core::test {
 namespace {
 
 ProcessResult under_exec(std::vector<std::string> words, const std::vector<std::string>& options = {}) {
-  words.insert(words.begin(), {"--", KERNSCOPE_PROGRAM});
+  words.insert(words.begin(), {"--", kProgram});
   words.insert(words.begin(), options.begin(), options.end());
   words.insert(words.begin(), "exec");
   return kernscope(words);

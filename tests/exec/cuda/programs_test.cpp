@@ -94,7 +94,7 @@ TEST_F(CudaProgram, HasALaunchCapturedWithItsStructsConstantsAndSharedMemory) {
   EXPECT_THAT(exec({program, "kernel-race"}, {"--kernel", "move"}).err,
               AllOf(HasSubstr("1 error"), HasSubstr("0 warnings")));
   // The inner run's device is the outer one's emulator.
-  EXPECT_THAT(exec({KERNSCOPE_PROGRAM, "exec", "--against", "cuda", "--", program, "none"}).err,
+  EXPECT_THAT(exec({kProgram, "exec", "--against", "cuda", "--", program, "none"}).err,
               HasSubstr("1 launch agrees with cuda"));
 }
 

@@ -64,7 +64,7 @@ TEST_F(Capture, OpensTheDebuggerAtTheFirstError) {
 }
 
 TEST_F(Capture, OpensTheDebuggerWhenAVariableNamesTheLog) {
-  const ProcessResult result = kernscope({"exec", "--debug", "--", KERNSCOPE_HOST, "overflow"},
+  const ProcessResult result = kernscope({"exec", "--debug", "--", kHostProgram, "overflow"},
                                          {{"OCLGRIND_LOG=log.txt"}, scratch.path()});
   EXPECT_THAT(result.out, HasSubstr("writes out[8]")) << result.err;
 }

@@ -15,7 +15,7 @@ class Exec : public testing::Test {
   ProcessResult exec(const std::string& scenario, std::vector<std::string> words = {},
                      const std::string& input = "") {
     words.insert(words.begin(), "exec");
-    words.insert(words.end(), {"--", KERNSCOPE_HOST, scenario});
+    words.insert(words.end(), {"--", kHostProgram, scenario});
     return kernscope(words, {.folder = scratch.path(), .input = input});
   }
 

@@ -43,7 +43,7 @@ constexpr const char* kWhenRunning =
 TEST_F(Exec, SaysWhatWasRunningWhenItIsTerminated) {
   const ProcessResult result =
       kernscope({"exec", "--", "sh", "-c", "(" + std::string(kWhenRunning) + R"($PPID) & exec "$0" endless)",
-                 KERNSCOPE_HOST});
+                 kHostProgram});
   EXPECT_EQ(result.status, 143);
   EXPECT_THAT(result.err, says("during launch 1 of kernel 'spin'; the check is incomplete"));
 }
@@ -51,7 +51,7 @@ TEST_F(Exec, SaysWhatWasRunningWhenItIsTerminated) {
 TEST_F(Exec, NoticesAProcessThatDiesInALaunchBehindAScript) {
   const ProcessResult result =
       kernscope({"exec", "--", "sh", "-c",
-                 R"("$0" endless & )" + std::string(kWhenRunning) + "$!; wait; true", KERNSCOPE_HOST});
+                 R"("$0" endless & )" + std::string(kWhenRunning) + "$!; wait; true", kHostProgram});
   EXPECT_EQ(result.status, 3);
   EXPECT_THAT(result.err, says("during launch 1 of kernel 'spin'"));
 }
@@ -70,7 +70,7 @@ TEST_F(Exec, TellsTwoMistakesOfOneLineApartAndSeesThroughARenamedLoader) {
   const ProcessResult copied = run_process(
       {"sh", "-c",
        R"sh(strip -o bare "$0" && cp "$(ldd bare | awk '/libOpenCL/ { print $3 }')" libOpenCL-1a2b.so)sh",
-       KERNSCOPE_HOST},
+       kHostProgram},
       {.folder = scratch.path()});
   ASSERT_EQ(copied.status, 0) << copied.err;
   EXPECT_THAT(

@@ -17,7 +17,7 @@ TEST_P(CorrectProgram, IsCleanAndPrintsWhatItDoesOnADevice) {
               testing::MatchesRegex("kernscope: [0-9]+ launch(es)? of [12] kernels?: no findings\n"));
   if (output != nullptr) EXPECT_EQ(checked.out, output);
   SKIP_WITHOUT_OPENCL();
-  EXPECT_EQ(checked.out, run_process({KERNSCOPE_HOST, scenario}).out);
+  EXPECT_EQ(checked.out, run_process({kHostProgram, scenario}).out);
 }
 
 INSTANTIATE_TEST_SUITE_P(
@@ -47,7 +47,7 @@ TEST_F(Exec, ShowsAFindingOnceWithItsLineAndLaunch) {
 
 TEST_F(Exec, MergesTheProcessesOfAProgram) {
   const ProcessResult result =
-      kernscope({"exec", "--", "sh", "-c", R"("$0" overflow & "$0" overflow; wait)", KERNSCOPE_HOST});
+      kernscope({"exec", "--", "sh", "-c", R"("$0" overflow & "$0" overflow; wait)", kHostProgram});
   EXPECT_THAT(result.err, EndsWith("8 launches of 2 kernels: 1 error, 0 warnings\n"));
   EXPECT_THAT(exec("forked").err, EndsWith("7 launches of 1 kernel: 1 error, 0 warnings\n"));
 }
@@ -124,7 +124,7 @@ TEST_F(Exec, SaysWhyACallFails) {
             HasSubstr("from offset 32 would not fit in the buffer, which has 32"),
             EndsWith("5 errors, 0 warnings\n")));
   SKIP_WITHOUT_OPENCL();
-  EXPECT_EQ(result.out, run_process({KERNSCOPE_HOST, "bad_calls"}).out);
+  EXPECT_EQ(result.out, run_process({kHostProgram, "bad_calls"}).out);
 }
 
 TEST_F(Exec, NamesWhatIsNotSupported) {
@@ -184,9 +184,9 @@ TEST_F(Exec, CountsOperationsIntoALog) {
 }
 
 TEST_F(Exec, ThePlatformAlsoWorksOnItsOwn) {
-  scratch.write("vendors/kernscope.icd", KERNSCOPE_PLATFORM);
+  scratch.write("vendors/kernscope.icd", kPlatformLibrary);
   const ProcessOptions installed{{"OCL_ICD_VENDORS=" + scratch.path("vendors/")}};
-  const ProcessResult result = run_process({KERNSCOPE_HOST, "overflow"}, installed);
+  const ProcessResult result = run_process({kHostProgram, "overflow"}, installed);
   EXPECT_EQ(result.status, 0);
   EXPECT_THAT(result.err, HasSubstr("writes out[8]"));
   EXPECT_THAT(kernscope({"devices"}, installed).out, Not(HasSubstr("opencl:0")));

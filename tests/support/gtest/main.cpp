@@ -2,10 +2,12 @@
 
 #include <cstdlib>
 
+#include "tests/support/gtest/needed_toolkit.hpp"
 #include "tests/support/scratch.hpp"
 
 int main(int argc, char** argv) {
   testing::InitGoogleMock(&argc, argv);
+  kernscope::core::test::NeededToolkit::watch();
   // Tests neither use nor fill the user's caches.
   const kernscope::core::test::Scratch caches;
   ::setenv("KERNSCOPE_CACHE_DIR", caches.path("code").c_str(), 1);

@@ -11,7 +11,6 @@ namespace kernscope::core::emulator::opencl {
 namespace {
 
 using Update = llvm::AtomicRMWInst;
-constexpr auto kOnHost = llvm::AtomicOrdering::SequentiallyConsistent;
 
 struct UpdateRow {
   std::string_view name;

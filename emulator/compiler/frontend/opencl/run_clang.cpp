@@ -52,7 +52,7 @@ std::vector<std::string> clang_arguments(const ProgramSource& source) {
     if (!overruled && !unknown_to_clang) arguments.push_back(std::move(option));
   }
   // A translation's lines are the user's, but its columns are not.
-  if (source.origin) arguments.emplace_back("-gno-column-info");
+  if (source.translated_from) arguments.emplace_back("-gno-column-info");
   const std::string path = source.path.string();
   arguments.insert(arguments.end(), {"-x", "cl", path.starts_with('-') ? "./" + path : path});
   return arguments;

@@ -12,6 +12,7 @@
 #include "emulator/compiler/frontend/ptx/recursion.hpp"
 #include "emulator/compiler/ir/debug_marks.hpp"
 #include "model/languages/cuda/ptx_program.hpp"
+#include "model/source/system_headers.hpp"
 #include "model/support/exhaustion.hpp"
 #include "model/support/language.hpp"
 #include "model/support/text.hpp"

@@ -4,7 +4,7 @@
 
 #include "emulator/compiler/frontend/ptx/debug_marker.hpp"
 #include "emulator/compiler/frontend/ptx/emit/function_scope.hpp"
-#include "emulator/compiler/frontend/ptx/instructions/instructions.hpp"
+#include "emulator/compiler/frontend/ptx/opcodes.hpp"
 #include "emulator/compiler/frontend/ptx/source_types.hpp"
 #include "emulator/compiler/frontend/ptx/variable_scopes.hpp"
 

@@ -1,3 +1,5 @@
+#include "emulator/compiler/frontend/ptx/opcodes.hpp"
+
 #include "emulator/compiler/frontend/ptx/instructions/instructions.hpp"
 
 #include <fmt/format.h>
@@ -67,13 +69,6 @@ void emit_instruction(Emitter& emitter) {
   }
   throw InputError(emitter.module().where(instruction.at),
                    fmt::format("unknown instruction '{}'", full_name(instruction)));
-}
-
-llvm::Value* call_service(Builder& builder, Service service, llvm::ArrayRef<llvm::Value*> operands,
-                          bool has_result) {
-  Values all{operand(builder, service)};
-  llvm::append_range(all, operands);
-  return call_primitive(builder, Primitive::Service, all, has_result ? builder.getInt64Ty() : nullptr);
 }
 
 }  // namespace kernscope::core::emulator::ptx

@@ -6,7 +6,7 @@ namespace kernscope::core::emulator {
 namespace {
 
 /// Equal for global objects that are the same memory.
-std::optional<std::size_t> memory_of(const Kernel& kernel, const ObjectInfo& object) {
+std::optional<std::size_t> alias_class_of(const Kernel& kernel, const ObjectInfo& object) {
   if (!object.parameter) return object.variable;
   if (object.space == Space::Local || kernel.specialisation.arguments.empty()) return std::nullopt;
   return kernel.specialisation.arguments[*object.parameter].memory;
@@ -31,12 +31,12 @@ void find_usage(Kernel& kernel, const Pointers& pointers, const std::vector<Acce
 
   std::map<std::size_t, Usage> by_memory;
   for (const auto [index, object] : llvm::enumerate(layout.objects)) {
-    const auto memory = memory_of(kernel, object);
+    const auto memory = alias_class_of(kernel, object);
     if (memory || pointers.escapes(index)) object.usage.add(layout.wild_usage);
     if (memory) by_memory[*memory].add(object.usage);
   }
   for (ObjectInfo& object : layout.objects) {
-    if (const auto memory = memory_of(kernel, object)) object.usage = by_memory[*memory];
+    if (const auto memory = alias_class_of(kernel, object)) object.usage = by_memory[*memory];
   }
 }
 

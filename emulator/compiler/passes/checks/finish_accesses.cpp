@@ -9,7 +9,6 @@ namespace kernscope::core::emulator {
 namespace {
 
 // A misaligned access is carried out, so the host may assume nothing.
-constexpr llvm::Align kUnaligned;
 
 Memory memory_of(Space space) {
   if (space == Space::Global) return Memory::Global;

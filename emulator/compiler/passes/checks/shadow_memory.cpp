@@ -9,7 +9,6 @@
 namespace kernscope::core::emulator {
 namespace {
 
-constexpr llvm::Align kUnaligned;
 constexpr std::uint64_t kLargestInspectedCopy = 64;
 
 /// `bits`, with the components that the instruction does not stand for cleared.

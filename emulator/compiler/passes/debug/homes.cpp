@@ -10,8 +10,6 @@
 namespace kernscope::core::emulator {
 namespace {
 
-constexpr llvm::Align kUnaligned;
-
 bool names_variable(std::optional<Primitive> primitive) {
   return primitive >= Primitive::Assign && primitive <= Primitive::ReadHome;
 }

@@ -7,10 +7,6 @@ constexpr std::string_view kColourComponents = "rgba";
 
 unsigned channel_bits(const ImageFormat& format) { return 8 * size_of(format.scalar); }
 
-llvm::Value* single(Builder& builder, double value) {
-  return llvm::ConstantFP::get(builder.getFloatTy(), value);
-}
-
 /// The stored value that stands for 1.
 llvm::Value* scale_of(Builder& builder, const ImageFormat& format) {
   return single(builder, static_cast<double>(llvm::maxUIntN(channel_bits(format) -

@@ -13,4 +13,8 @@ llvm::Value* decode_pixel(Builder& builder, const ImageFormat& format, llvm::Val
 /// Rounds to the nearest, and saturates.
 llvm::Value* encode_pixel(Builder& builder, const ImageFormat& format, llvm::Value* colour);
 
+inline llvm::Value* single(Builder& builder, double value) {
+  return llvm::ConstantFP::get(builder.getFloatTy(), value);
+}
+
 }  // namespace kernscope::core::emulator

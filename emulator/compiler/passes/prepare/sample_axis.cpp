@@ -2,12 +2,10 @@
 
 #include "emulator/compiler/passes/prepare/sample_axis.hpp"
 
+#include "emulator/compiler/passes/prepare/pixel_codec.hpp"
+
 namespace kernscope::core::emulator {
 namespace {
-
-llvm::Value* single(Builder& builder, double value) {
-  return llvm::ConstantFP::get(builder.getFloatTy(), value);
-}
 
 llvm::Value* floor_of(Builder& builder, llvm::Value* value) {
   return builder.CreateUnaryIntrinsic(llvm::Intrinsic::floor, value);

@@ -5,8 +5,8 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
+#include "emulator/abi/compiled_kernel.hpp"
 #include "emulator/compiler/passes/common/passes.hpp"
-#include "emulator/compiler/passes/pipeline.hpp"
 #include "emulator/compiler/passes/regions/copy_work_item.hpp"
 #include "emulator/compiler/passes/regions/lane_plan.hpp"
 #include "emulator/compiler/simd/marks.hpp"

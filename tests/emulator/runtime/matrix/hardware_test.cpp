@@ -4,12 +4,13 @@
 
 #include "library/session/run/backends.hpp"
 #include "tests/emulator/runtime/matrix/run_family.hpp"
+#include "tests/support/paths.hpp"
 
 namespace kernscope::core::test::matrix {
 namespace {
 
 Digests read_recording() {
-  std::ifstream file(KERNSCOPE_ROOT "/tests/emulator/runtime/matrix/recorded.txt");
+  std::ifstream file(project_file("tests/emulator/runtime/matrix/recorded.txt"));
   std::string form;
   std::getline(file, form);  // It names the card.
   Digests digests;

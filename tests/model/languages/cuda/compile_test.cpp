@@ -2,6 +2,7 @@
 
 #include "model/languages/cuda/ptx_program.hpp"
 #include "model/source/build_options.hpp"
+#include "model/source/system_headers.hpp"
 #include "model/support/text.hpp"
 #include "tests/support/gtest/kernel_run.hpp"
 #include "tests/support/scratch.hpp"

@@ -1,5 +1,7 @@
 #include "model/languages/cuda/ptx_program.hpp"
 #include "model/plan/bind_arguments.hpp"
+#include "model/source/names.hpp"
+#include "model/source/system_headers.hpp"
 #include "model/support/text.hpp"
 #include "tests/support/gtest/kernel_run.hpp"
 

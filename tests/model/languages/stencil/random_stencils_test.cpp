@@ -1,6 +1,6 @@
 #include <random>
 
-#include "model/languages/translation/translate.hpp"
+#include "model/languages/translate.hpp"
 #include "model/launch_file/launch_file.hpp"
 #include "tests/model/languages/stencil/stencil_run.hpp"
 #include "tests/support/scratch.hpp"

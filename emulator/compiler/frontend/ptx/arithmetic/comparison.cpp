@@ -12,7 +12,6 @@ namespace {
 using llvm::Value;
 using Predicate = llvm::CmpInst::Predicate;
 
-constexpr Types kReals = kFloats | kHalves;
 constexpr Types kSelectable = kBitTypes | kIntegers | kFloats;
 
 struct Operator {

@@ -11,11 +11,9 @@ namespace {
 
 using llvm::Value;
 
-constexpr Types kReals = kFloats | kHalves;
-
 /// Each component of the destination comes from that component of the `sources` operands that follow it.
-void emit_by_component(Emitter& emitter, Type type, unsigned sources, bool flushes,
-                       llvm::function_ref<Value*(Values)> combine) {
+void emit_real_components(Emitter& emitter, Type type, unsigned sources, bool flushes,
+                          llvm::function_ref<Value*(Values)> combine) {
   emitter.expect_operands(sources + 1);
   llvm::SmallVector<Values, 2> inputs(components_in(type));
   for (unsigned i = 1; i <= sources; ++i) {
@@ -50,7 +48,7 @@ void emit_rounded(Emitter& emitter) {
   const bool clamps =
       type != Type::F64 && kOperation != FloatOperation::Divide && kOperation != FloatOperation::SquareRoot;
   const Clamp kind = clamps ? take_clamp(emitter, type, kSources == 3 && kHalves.has(type)) : Clamp::None;
-  emit_by_component(emitter, type, kSources, flushes, [&](Values x) {
+  emit_real_components(emitter, type, kSources, flushes, [&](Values x) {
     if (kOperation == FloatOperation::Divide && kSources == 1) x.insert(x.begin(), real_like(x[0], 1));
     Value* result = compute(builder, kOperation, x, type, rounding, flushes);
     if (auto* operation = llvm::dyn_cast<llvm::BinaryOperator>(result); operation != nullptr && !may_fuse)
@@ -76,7 +74,7 @@ template <auto kChange>
 void emit_sign_change(Emitter& emitter) {
   Builder& builder = emitter.builder;
   const Type type = emitter.take_type(kReals);
-  emit_by_component(emitter, type, 1, take_flush(emitter, type), [&](Values x) {
+  emit_real_components(emitter, type, 1, take_flush(emitter, type), [&](Values x) {
     Value* result = kChange(builder, x[0]);
     if (type != Type::F64) return result;
     Value* nan = quiet(builder, x[0]);
@@ -96,14 +94,14 @@ Value* extreme(Builder& builder, Extreme which, Value* a, Value* b, bool keeps_n
 }
 
 template <Extreme kWhich>
-void emit_extreme(Emitter& emitter) {
+void emit_real_extreme(Emitter& emitter) {
   Builder& builder = emitter.builder;
   const Type type = emitter.take_type(kReals);
   if (emitter.operand_count() == 4) emitter.unsupported("three sources need sm_100");
   const bool keeps_nan = type != Type::F64 && emitter.take("NaN");
   const bool xor_sign = type != Type::F64 && emitter.take("xorsign");
   if (xor_sign && !emitter.take("abs")) emitter.malformed(".xorsign needs .abs");
-  emit_by_component(emitter, type, 2, take_flush(emitter, type), [&](Values x) {
+  emit_real_components(emitter, type, 2, take_flush(emitter, type), [&](Values x) {
     if (!xor_sign) return extreme(builder, kWhich, x[0], x[1], keeps_nan);
     const Values bits{to_bits(builder, x[0]), to_bits(builder, x[1])};
     const Values sizes{magnitude(builder, x[0]), magnitude(builder, x[1])};
@@ -147,8 +145,8 @@ std::vector<Opcode> float_opcodes() {
       {"sqrt", emit_rounded_or_approximate<SquareRoot, 1>, kFloats},
       {"abs", emit_sign_change<magnitude>, kReals},
       {"neg", emit_sign_change<negation>, kReals},
-      {"min", emit_extreme<Extreme::Least>, kReals},
-      {"max", emit_extreme<Extreme::Greatest>, kReals},
+      {"min", emit_real_extreme<Extreme::Least>, kReals},
+      {"max", emit_real_extreme<Extreme::Greatest>, kReals},
       {"copysign", emit_copysign},
       {"testp", emit_testp},
   };

@@ -44,4 +44,6 @@ enum class Clamp : std::uint8_t { None, Unit, NonNegative };
 Clamp take_clamp(Emitter& emitter, Type type, bool allows_relu = false);
 llvm::Value* clamp(Builder& builder, llvm::Value* component, Clamp kind);
 
+inline constexpr Types kReals = kFloats | kHalves;
+
 }  // namespace kernscope::core::emulator::ptx

@@ -38,7 +38,8 @@ Selection selection_of(const Emitter& emitter, std::size_t index, unsigned count
 }
 
 /// `combine` gets and gives i32 values. Its results replace components of c, or with .add are added to c.
-void emit_by_component(Emitter& emitter, unsigned count, llvm::function_ref<Value*(Value*, Value*)> combine) {
+void emit_video_components(Emitter& emitter, unsigned count,
+                           llvm::function_ref<Value*(Value*, Value*)> combine) {
   Builder& builder = emitter.builder;
   emitter.expect_operands(4);
   const bool left_is_signed = is_signed(emitter.take_type(kWords));
@@ -88,7 +89,7 @@ template <auto kCombine, unsigned kCount>
 void emit_arithmetic(Emitter& emitter) {
   const bool to_signed = is_signed(emitter.take_type(kWords));
   const bool saturates = emitter.take("sat");
-  emit_by_component(emitter, kCount, [&](Value* a, Value* b) {
+  emit_video_components(emitter, kCount, [&](Value* a, Value* b) {
     Value* result = kCombine(emitter.builder, a, b);
     return saturates ? saturate(emitter.builder, result, 32 / kCount, to_signed) : result;
   });
@@ -97,7 +98,7 @@ void emit_arithmetic(Emitter& emitter) {
 template <unsigned kCount>
 void emit_comparison(Emitter& emitter) {
   const llvm::CmpInst::Predicate predicate = take_comparison(emitter, Type::S32);
-  emit_by_component(emitter, kCount, [&](Value* a, Value* b) {
+  emit_video_components(emitter, kCount, [&](Value* a, Value* b) {
     return extend(emitter.builder, emitter.builder.CreateICmp(predicate, a, b), 32, false);
   });
 }

@@ -4,7 +4,7 @@
 
 #include <cstring>
 
-#include "model/languages/cuda/ptx_program.hpp"
+#include "model/source/names.hpp"
 
 namespace kernscope::core::emulator::ptx {
 namespace {

@@ -8,7 +8,8 @@
 #include "emulator/compiler/frontend/ptx/dwarf/locations.hpp"
 #include "emulator/compiler/frontend/ptx/dwarf/source_type.hpp"
 #include "emulator/compiler/frontend/ptx/dwarf/type_probes.hpp"
-#include "model/languages/cuda/ptx_program.hpp"
+#include "model/source/names.hpp"
+#include "model/source/system_headers.hpp"
 
 namespace kernscope::core::emulator::ptx {
 namespace {

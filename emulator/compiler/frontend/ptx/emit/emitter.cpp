@@ -6,7 +6,6 @@
 
 #include "emulator/abi/kernel_layout.hpp"
 #include "emulator/compiler/frontend/ptx/emit/function_scope.hpp"
-#include "emulator/compiler/frontend/ptx/instructions/instructions.hpp"
 #include "model/support/text.hpp"
 
 namespace kernscope::core::emulator::ptx {
@@ -130,6 +129,13 @@ void Emitter::unsupported(std::string_view why) const {
 void Emitter::malformed(const std::string& problem, const Operand* culprit) const {
   throw InputError(module().where(culprit != nullptr ? culprit->at : instruction.at),
                    fmt::format("in '{}': {}", full_name(instruction), problem));
+}
+
+llvm::Value* call_service(Builder& builder, Service service, llvm::ArrayRef<llvm::Value*> operands,
+                          bool has_result) {
+  Values all{operand(builder, service)};
+  llvm::append_range(all, operands);
+  return call_primitive(builder, Primitive::Service, all, has_result ? builder.getInt64Ty() : nullptr);
 }
 
 }  // namespace kernscope::core::emulator::ptx

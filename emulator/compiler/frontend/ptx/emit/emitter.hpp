@@ -3,6 +3,7 @@
 #include <array>
 #include <optional>
 #include <span>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 
@@ -110,5 +111,20 @@ struct Opcode {
   void (*emit)(Emitter&);
   Types types;  ///< If any, the row is only for instructions whose first type is among them.
 };
+
+/// Thrown for an instruction that matters only if a launched kernel can reach it.
+class Unsupported : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// "ld.global.f32"
+std::string full_name(const Instruction& instruction);
+
+llvm::Value* narrowed(Builder& builder, llvm::Value* address);
+llvm::Value* widened(Builder& builder, llvm::Value* address);
+
+llvm::Value* call_service(Builder& builder, Service service, llvm::ArrayRef<llvm::Value*> operands = {},
+                          bool has_result = false);
 
 }  // namespace kernscope::core::emulator::ptx

@@ -6,6 +6,7 @@
 
 #include "emulator/compiler/ir/source_info.hpp"
 #include "model/languages/cuda/ptx_program.hpp"
+#include "model/source/names.hpp"
 
 namespace kernscope::core::emulator::ptx {
 namespace {

@@ -7,7 +7,6 @@
 #include "emulator/abi/kernel_layout.hpp"
 #include "emulator/compiler/frontend/ptx/emit/function_scope.hpp"
 #include "emulator/compiler/frontend/ptx/emit/special_registers.hpp"
-#include "emulator/compiler/frontend/ptx/instructions/instructions.hpp"
 
 namespace kernscope::core::emulator::ptx {
 namespace {

@@ -2,7 +2,8 @@
 
 #include <llvm/IR/Module.h>
 
-#include "model/languages/cuda/ptx_program.hpp"
+#include "model/source/names.hpp"
+#include "model/source/system_headers.hpp"
 
 namespace kernscope::core::emulator::ptx {
 namespace {

@@ -4,7 +4,6 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include "emulator/compiler/frontend/ptx/emit/function_scope.hpp"
-#include "emulator/compiler/frontend/ptx/instructions/instructions.hpp"
 
 namespace kernscope::core::emulator::ptx {
 namespace {

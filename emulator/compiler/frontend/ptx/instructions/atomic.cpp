@@ -9,7 +9,6 @@ namespace kernscope::core::emulator::ptx {
 namespace {
 
 using Update = llvm::AtomicRMWInst;
-constexpr auto kOnHost = llvm::AtomicOrdering::SequentiallyConsistent;
 
 constexpr Types kBits{Type::B32, Type::B64};
 constexpr Types kIntegers{Type::U32, Type::S32, Type::U64, Type::S64};

@@ -4,7 +4,7 @@
 
 #include "emulator/compiler/frontend/ptx/emit/function_scope.hpp"
 #include "emulator/compiler/frontend/ptx/instructions/instructions.hpp"
-#include "model/languages/cuda/ptx_program.hpp"
+#include "model/source/names.hpp"
 #include "model/support/text.hpp"
 
 namespace kernscope::core::emulator::ptx {

@@ -9,8 +9,6 @@
 namespace kernscope::core::emulator::ptx {
 namespace {
 
-constexpr auto kOnHost = llvm::AtomicOrdering::SequentiallyConsistent;
-
 /// A load or a store. It moves integers, since memory has no types.
 class Transfer {
  public:

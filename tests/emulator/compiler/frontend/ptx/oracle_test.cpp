@@ -3,13 +3,14 @@
 #include <set>
 
 #include "tests/emulator/compiler/frontend/ptx/oracle/recording.hpp"
+#include "tests/support/paths.hpp"
 
 namespace kernscope::core::oracle {
 namespace {
 
 const Recording& recorded() {
   static const Recording recording =
-      read_recording(KERNSCOPE_ROOT "/tests/emulator/compiler/frontend/ptx/oracle/sm_90.txt");
+      read_recording(test::project_file("tests/emulator/compiler/frontend/ptx/oracle/sm_90.txt"));
   return recording;
 }
 

@@ -1,0 +1,120 @@
+#include "emulator/runtime/sync/group_scheduler.hpp"
+
+#include "emulator/runtime/faults/sync_faults.hpp"
+#include "emulator/runtime/faults/warp_faults.hpp"
+#include "emulator/runtime/races/race_detector.hpp"
+#include "emulator/runtime/races/race_prefilter.hpp"
+#include "emulator/runtime/sync/sub_groups.hpp"
+
+namespace kernscope::core::emulator {
+namespace {
+
+/// How often a group's spinning work-items are resumed before the group gives up its thread.
+constexpr unsigned kSpinRounds = 2;
+
+constexpr unsigned bit_of(StopKind kind) { return 1U << static_cast<unsigned>(kind); }
+
+}  // namespace
+
+GroupScheduler::GroupScheduler(const LaunchState& launch, std::size_t number)
+    : Group(launch, number), origins_(launch) {
+  origins = &origins_;
+  copies = &copies_;
+  if (launch.prefilter != nullptr) state().launch_stamp = launch.prefilter->launch_stamp();
+  state().owner = state().launch_stamp + 1 + number;
+}
+
+void GroupScheduler::start(std::uint64_t index) {
+  begin(index);
+  barriers_passed_ = 0;
+  collectives_.reset();
+  copies_.reset();
+  block_.reset();
+  origins_.reset();
+  state().local_stamp += 1 << kEpochShift;
+  if (launch().prefilter != nullptr) state().global_stamp = launch().prefilter->first_stamp(index);
+  if (launch().detector != nullptr) launch().detector->start_group(*this);
+}
+
+unsigned GroupScheduler::kinds_present() const {
+  if (is_together()) return bit_of(kind_of(common_point()));
+  unsigned kinds = 0;
+  for (std::uint32_t index = 0; index < warp_count(); ++index) {
+    warp(index).for_each_converged(
+        kWholeWarp, [&](std::uint32_t point, std::uint32_t) { kinds |= bit_of(kind_of(point)); });
+  }
+  return kinds;
+}
+
+void GroupScheduler::pass_barrier(std::uint32_t point, std::uint32_t flags, Scope scope) {
+  ++barriers_passed_;
+  if ((flags & kFenceLocal) != 0) state().local_stamp += 1 << kEpochShift;
+  if ((flags & kFenceGlobal) != 0 && launch().prefilter != nullptr)
+    state().global_stamp = launch().prefilter->next_stamp(state().global_stamp);
+  if (launch().detector != nullptr)
+    launch().detector->barrier(*this, launch().layout.suspensions[point].site, flags, scope);
+  collectives_.pass_barrier(*this);
+  copies_.stay_in_flight(*this);
+}
+
+void GroupScheduler::resume_spinners() {
+  for (std::uint32_t item = 0; item < launch().group_size; ++item) {
+    if (kind_of(state().points[item]) == StopKind::Spin) resume(item, item + 1, state().points[item]);
+  }
+  find_common_point();
+}
+
+GroupScheduler::Turn GroupScheduler::finish() {
+  if (launch().detector != nullptr) launch().detector->end_group(*this);
+  end();
+  return Turn::Finished;
+}
+
+BlockScheduler::Progress GroupScheduler::advance() {
+  const bool may_synchronise = !is_together() || kind_of(common_point()) == StopKind::WarpOp;
+  if (may_synchronise && launch().layout.api == Api::Cuda) return block_.advance(*this);
+  if ((!is_together() || launch().layout.suspensions[common_point()].is_for_sub_group) &&
+      advance_sub_groups(*this))
+    return BlockScheduler::Progress::Moved;
+  if (!is_together() || kind_of(common_point()) == StopKind::Spin) return BlockScheduler::Progress::Stuck;
+  if (kind_of(common_point()) == StopKind::Barrier)
+    pass_barrier(common_point(), state().barrier_flags, static_cast<Scope>(state().barrier_scope));
+  if (kind_of(common_point()) == StopKind::GroupOp)
+    collectives_.perform(*this, launch().layout.suspensions[common_point()]);
+  resume_all();
+  return BlockScheduler::Progress::Moved;
+}
+
+GroupScheduler::Turn GroupScheduler::take_turn() {
+  if (common_point() == kReturnPoint) {
+    collectives_.check_all_awaited(*this);
+    return finish();
+  }
+  const unsigned kinds = kinds_present();
+  if ((kinds & bit_of(StopKind::Cancelled)) != 0 || launch().is_race_suspected()) return Turn::Cancelled;
+  if ((kinds & bit_of(StopKind::Trap)) != 0) {
+    report_traps(*this);
+    return finish();
+  }
+  const BlockScheduler::Progress progress = advance();
+  if (progress == BlockScheduler::Progress::Abandoned) return finish();
+  if (progress == BlockScheduler::Progress::Moved) return Turn::Moved;
+  if ((kinds & bit_of(StopKind::Spin)) != 0) return Turn::Spinning;
+  const auto report_calls = launch().layout.api == Api::Cuda ? report_unmet_masks : report_split_sub_groups;
+  if (!report_calls(*this)) report_divergence(*this);
+  return finish();
+}
+
+GroupScheduler::Status GroupScheduler::run() {
+  state().spin_budget = kSpinBudget;
+  for (unsigned spin_rounds = 0;;) {
+    const Turn turn = take_turn();
+    if (turn == Turn::Finished) return Status::Finished;
+    if (turn == Turn::Cancelled) return Status::Cancelled;
+    if (turn == Turn::Moved) continue;
+    if (++spin_rounds > kSpinRounds) return Status::Waiting;
+    resume_spinners();
+  }
+}
+
+}  // namespace kernscope::core::emulator

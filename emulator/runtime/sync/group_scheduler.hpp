@@ -1,0 +1,54 @@
+#pragma once
+
+#include "emulator/abi/memory_order.hpp"
+#include "emulator/runtime/definedness/origins.hpp"
+#include "emulator/runtime/state/group.hpp"
+#include "emulator/runtime/sync/block_scheduler.hpp"
+#include "emulator/runtime/sync/group_collectives.hpp"
+#include "emulator/runtime/sync/thread_copies.hpp"
+
+namespace kernscope::core::emulator {
+
+/// A Group that runs to its end: it looks at where the work-items are suspended, carries out the barrier or
+/// collective that they wait for, and resumes those that may go on.
+class GroupScheduler : public Group {
+ public:
+  enum class Status : std::uint8_t {
+    Finished,
+    Waiting,  ///< It is spinning, perhaps for another group, which should get a turn.
+    Cancelled,
+  };
+
+  enum class Turn : std::uint8_t { Moved, Spinning, Finished, Cancelled };
+
+  GroupScheduler(const LaunchState& launch, std::size_t number);
+
+  void start(std::uint64_t index);
+  Status run();
+  /// One round of `run`: ends the group, or takes it past its barrier or collectives. Spinners are left
+  /// alone.
+  Turn take_turn();
+
+  [[nodiscard]] std::uint64_t barriers_passed() const { return barriers_passed_; }
+  /// Tells the race checks of a barrier of the whole group.
+  void pass_barrier(std::uint32_t point, std::uint32_t flags, Scope scope);
+
+ private:
+  [[nodiscard]] StopKind kind_of(std::uint32_t point) const {
+    return launch().layout.suspensions[point].kind;
+  }
+  /// A bit for each StopKind at which some work-item stands.
+  [[nodiscard]] unsigned kinds_present() const;
+  /// Takes a group that stands at barriers or collectives a step further.
+  BlockScheduler::Progress advance();
+  void resume_spinners();
+  Turn finish();
+
+  Origins origins_;
+  ThreadCopies copies_;
+  GroupCollectives collectives_;
+  BlockScheduler block_;
+  std::uint64_t barriers_passed_ = 0;
+};
+
+}  // namespace kernscope::core::emulator
