@@ -20,8 +20,9 @@ include_directories(${PROJECT_SOURCE_DIR})
 # Contraction is off so that `random` buffers are the same on every CPU.
 add_compile_options(
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Werror;-Wno-missing-field-initializers;-ffp-contract=off>")
-# A broken invariant names its file without the checkout's path.
-add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=>")
+# A broken invariant names its file without the checkout's path. With a section for each function, the linker
+# can drop the parts of a batch that a program does not use.
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-ffunction-sections;-fdata-sections;-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=>")
 
 if(KERNSCOPE_SANITIZE)
   # The shared runtime also serves our libraries in programs that were built without it. LLVM's archives are not

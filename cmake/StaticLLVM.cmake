@@ -25,6 +25,7 @@ endforeach()
 find_program(KERNSCOPE_CLANG clang HINTS ${llvm_bin} NO_DEFAULT_PATH REQUIRED)
 find_file(KERNSCOPE_OPENCL_BASE_HEADER opencl-c-base.h HINTS ${llvm_lib}/clang/22/include NO_DEFAULT_PATH REQUIRED)
 find_path(KERNSCOPE_LIBCLC_DIR nvptx64--.bc PATHS /usr/lib/clc /usr/share/clc /usr/lib64/clc REQUIRED)
+set(KERNSCOPE_LLVM_DEMANGLE ${llvm_lib}/libLLVMDemangle.a)
 find_package(ZLIB REQUIRED)
 find_library(KERNSCOPE_ZSTD zstd REQUIRED)
 

@@ -12,4 +12,5 @@ kernscope_sources(kernscope_drivers cuda opencl)
 target_link_libraries(kernscope_drivers PUBLIC fmt::fmt OpenCL::OpenCL)
 
 add_executable(kernscope-worker worker_main.cpp)
-target_link_libraries(kernscope-worker PRIVATE kernscope_protocol kernscope_model kernscope_drivers Threads::Threads)
+# Of LLVM it has only the demangler, since a driver may bring its own.
+target_link_libraries(kernscope-worker PRIVATE ${KERNSCOPE_LLVM_DEMANGLE} kernscope_protocol kernscope_model kernscope_drivers Threads::Threads)

@@ -75,7 +75,6 @@ class Server {
 
   void open(Api api, unsigned index, Message& reply) {
     backend_ = api == Api::Cuda ? cuda::open(index) : opencl::open(index);
-    queue_ = backend_->create_queue();
     reply.header["device"] = backend_->device();
     if (api == Api::Cuda) reply.header["architecture"] = cuda::find_devices().at(index).architecture;
   }
@@ -108,15 +107,15 @@ class Server {
     } else if (command == "release") {
       backend.release(request.at("buffer").get<BufferHandle>());
     } else if (command == "write") {
-      backend.wait(backend.write(queue_, request.at("buffer"), request.at("offset"), payload));
+      backend.write(request.at("buffer"), request.at("offset"), payload);
     } else if (command == "read") {
       reply.payload.resize(std::min(request.at("size").get<std::uint64_t>(), kMaxPayloadBytes));
-      backend.wait(backend.read(queue_, request.at("buffer"), request.at("offset"), reply.payload));
+      backend.read(request.at("buffer"), request.at("offset"), reply.payload);
     } else if (command == "copy") {
-      backend.wait(backend.copy(queue_, request.at("copy")));
+      backend.copy(request.at("copy"));
     } else if (command == "launch") {
       take_printed_text();  // Whatever the driver said before is not the kernel's.
-      Outcome outcome = backend.wait(backend.launch(queue_, request.at("launch")));
+      Outcome outcome = backend.launch(request.at("launch"));
       outcome.output = take_printed_text();
       reply.header["outcome"] = outcome;
     } else {
@@ -125,7 +124,6 @@ class Server {
   }
 
   std::unique_ptr<Backend> backend_;
-  QueueHandle queue_{};
 };
 
 /// A kernel that hangs would otherwise keep this process alive after its parent was killed.

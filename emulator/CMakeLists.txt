@@ -1,6 +1,6 @@
 add_executable(kernscope_pack_builtins tools/pack_builtins.cpp
-  compiler/ir/define_behaviour.cpp compiler/ir/primitives.cpp compiler/ir/reachable.cpp)
-target_link_libraries(kernscope_pack_builtins PRIVATE kernscope_static_llvm)
+  compiler/ir/define_behaviour.cpp compiler/ir/primitives.cpp compiler/ir/reachable.cpp ../model/support/error.cpp)
+target_link_libraries(kernscope_pack_builtins PRIVATE kernscope_static_llvm fmt::fmt)
 set_target_properties(kernscope_pack_builtins PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 set(corrections ${CMAKE_CURRENT_SOURCE_DIR}/compiler/frontend/opencl/corrections.cl)

@@ -4,7 +4,7 @@ kernscope_sources(kernscope_library session src)
 set_target_properties(kernscope_library PROPERTIES OUTPUT_NAME kernscope SOVERSION 1
                       LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_libraries(kernscope_library
-  PRIVATE kernscope_model kernscope_emulator kernscope_embedded kernscope_device kernscope_protocol
+  PRIVATE kernscope_model kernscope_lexer kernscope_emulator kernscope_embedded kernscope_device kernscope_protocol
           kernscope_static_llvm ${CMAKE_DL_LIBS}
   PUBLIC fmt::fmt Threads::Threads)
 target_include_directories(kernscope_library PUBLIC include)

@@ -119,7 +119,7 @@ class Prompt {
 
   void read_input() {
     for (std::string text; !console_.has_quit && std::getline(std::cin, text);)
-      run_scripted({decode(text).value_or(DecodedText{text}).text});
+      run_scripted({decoded_or_same(text)});
   }
 
   void converse() {

@@ -80,7 +80,7 @@ class DiffCommand {
       reference = recorded_reference(*recorded);
     } else {
       RunSetup second = options_.setup_for(arguments_.against, plan, job);
-      second.options.wants_device_code = second.backend == "emulator";
+      second.options.wants_device_code = second.is_emulated();
       FinishedRun theirs = run_plan(plan, second, options_, report);
       if (!theirs.completed) return;
       reference = live_reference(std::move(theirs.run), second);

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "emulator/emulator.hpp"
+#include "emulator/host/host_access.hpp"
 #include "library/session/diff/diff.hpp"
 #include "library/session/run/backends.hpp"
 #include "model/languages/stencil/reference_backend.hpp"
@@ -18,14 +18,15 @@ namespace {
 namespace fs = std::filesystem;
 
 /// What the emulator's run shows against a run on the device.
-std::string obstacle_after(const PlanRun& run, const std::vector<Finding>& findings) {
+std::string obstacle_after(const PlanRun& run, emulator::HostAccess memory,
+                           const std::vector<Finding>& findings) {
   const auto is_unsafe = [](const Finding& finding) {
     return finding.kind == FindingKind::OutOfBounds || finding.kind == FindingKind::InvalidPointer ||
            finding.kind == FindingKind::BarrierDivergence;
   };
   if (std::ranges::any_of(findings, is_unsafe)) return "its errors could crash or hang the device";
   for (const PlannedBuffer& buffer : run.plan().buffers) {
-    if (dynamic_cast<emulator::Emulator&>(run.backend()).holds_pointers(run.handle_of(buffer)))
+    if (memory.holds_pointers(run.handle_of(buffer)))
       return fmt::format("'{}' holds pointers, which mean nothing to another run", buffer.name);
   }
   return "";
@@ -76,9 +77,11 @@ void Replay::compare_file(const SavedLaunch& saved, Report& report) {
   const LaunchPlan plan = read_launch_file(saved.file);
   if (api_of(plan.source.path) != api_of_backend(theirs_.backend))
     throw InputError("the device is not for the API that the program uses");
-  const auto first = ours_.start(plan);
+  const auto emulator = std::make_shared<emulator::Emulator>(ours_.options);
+  const auto first = ours_.start(plan, emulator);
   const std::vector<Finding> findings = ours_.step(*first, 0);
-  if (std::string obstacle = obstacle_after(*first, findings); !obstacle.empty()) {
+  if (std::string obstacle = obstacle_after(*first, emulator::HostAccess(*emulator), findings);
+      !obstacle.empty()) {
     collector_.add(
         ExecRecord{.saved = {{saved.purpose, saved.number, saved.kernel, "", 0, std::move(obstacle)}}});
     return;

@@ -5,7 +5,7 @@
 #include "device/client/connection.hpp"
 #include "device/common/device.hpp"
 #include "device/common/protocol.hpp"
-#include "model/backend/immediate_backend.hpp"
+#include "model/backend/backend.hpp"
 #include "model/languages/cuda/ptx_program.hpp"
 #include "model/plan/bind_arguments.hpp"
 #include "model/source/build_options.hpp"
@@ -22,7 +22,7 @@ ProgramSource with_absolute_paths(ProgramSource source) {
   return source;
 }
 
-class RemoteBackend : public ImmediateBackend {
+class RemoteBackend : public Backend {
  public:
   RemoteBackend(Api api, unsigned index, const BackendOptions& options)
       : api_(api),
@@ -57,7 +57,6 @@ class RemoteBackend : public ImmediateBackend {
     return connection_.ask("finding a variable", request).header["buffer"];
   }
 
-  using ImmediateBackend::release;
   void release(ProgramHandle program) override {
     connection_.ask("releasing a program", {{"do", "release"}, {"program", program}});
   }
@@ -77,14 +76,14 @@ class RemoteBackend : public ImmediateBackend {
                                  family_of(needed)));
   }
 
-  void write_now(BufferHandle buffer, std::uint64_t offset, std::span<const std::byte> data) override {
+  void write(BufferHandle buffer, std::uint64_t offset, std::span<const std::byte> data) override {
     for (std::uint64_t done = 0; done < data.size(); done += kMaxPayloadBytes) {
       connection_.ask("writing a buffer", {{"do", "write"}, {"buffer", buffer}, {"offset", offset + done}},
                       data.subspan(done, std::min(kMaxPayloadBytes, data.size() - done)));
     }
   }
 
-  void read_now(BufferHandle buffer, std::uint64_t offset, std::span<std::byte> data) override {
+  void read(BufferHandle buffer, std::uint64_t offset, std::span<std::byte> data) override {
     for (std::uint64_t done = 0; done < data.size(); done += kMaxPayloadBytes) {
       const std::uint64_t size = std::min(kMaxPayloadBytes, data.size() - done);
       const Message answer =
@@ -96,11 +95,11 @@ class RemoteBackend : public ImmediateBackend {
     }
   }
 
-  void copy_now(const BufferCopy& copy) override {
-    connection_.ask("copying a buffer", {{"do", "copy"}, {"copy", copy}});
+  void copy(const BufferCopy& copy) override {
+    if (copy.size != 0) connection_.ask("copying a buffer", {{"do", "copy"}, {"copy", copy}});
   }
 
-  Outcome launch_now(const Launch& launch) override { return launch_as(launch.kernel, launch); }
+  Outcome launch(const Launch& launch) override { return launch_as(launch.kernel, launch); }
 
   /// `name` is the kernel's in messages.
   Outcome launch_as(const std::string& name, const Launch& launch) {
@@ -151,7 +150,7 @@ class RemoteCudaBackend final : public RemoteBackend {
     return source;
   }
 
-  Outcome launch_now(const Launch& launch) override {
+  Outcome launch(const Launch& launch) override {
     const auto program = kernels_.find(launch.program);
     if (program == kernels_.end()) throw InputError("this program was released, or never existed");
     const KernelSignature& kernel = find_kernel(program->second, launch.kernel, Api::Cuda);

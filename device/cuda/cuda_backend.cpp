@@ -9,12 +9,12 @@
 #include "device/common/choose_device.hpp"
 #include "device/cuda/devices.hpp"
 #include "device/cuda/driver.hpp"
-#include "model/backend/immediate_backend.hpp"
 #include "model/backend/launch_needs.hpp"
 #include "model/languages/cuda/ptx_program.hpp"
 #include "model/languages/cuda/signatures.hpp"
 #include "model/limits/local_size.hpp"
 #include "model/plan/bind_arguments.hpp"
+#include "model/support/handle_table.hpp"
 #include "model/support/stopwatch.hpp"
 #include "model/support/text.hpp"
 
@@ -49,7 +49,7 @@ int attribute_of(Handle function, FunctionAttribute which) {
 }
 
 /// The worker's end releases whatever is left, even after a fault has ruined the context.
-class CudaBackend final : public ImmediateBackend {
+class CudaBackend final : public Backend {
  public:
   explicit CudaBackend(Device device) : device_(std::move(device)) {
     Handle context = nullptr;
@@ -95,7 +95,6 @@ class CudaBackend final : public ImmediateBackend {
     return buffers_.add(memory);
   }
 
-  using ImmediateBackend::release;
   void release(ProgramHandle program) override { driver().unload_module(programs_.take(program).module); }
   void release(BufferHandle buffer) override {
     if (const Memory memory = buffers_.take(buffer); memory.is_owned) driver().free(memory.address);
@@ -124,15 +123,15 @@ class CudaBackend final : public ImmediateBackend {
     return memory.address + offset;
   }
 
-  void write_now(BufferHandle buffer, std::uint64_t offset, std::span<const std::byte> data) override {
+  void write(BufferHandle buffer, std::uint64_t offset, std::span<const std::byte> data) override {
     driver().copy_in(address_of(buffer, offset, data.size()), data.data(), data.size());
   }
 
-  void read_now(BufferHandle buffer, std::uint64_t offset, std::span<std::byte> data) override {
+  void read(BufferHandle buffer, std::uint64_t offset, std::span<std::byte> data) override {
     driver().copy_out(data.data(), address_of(buffer, offset, data.size()), data.size());
   }
 
-  void copy_now(const BufferCopy& copy) override {
+  void copy(const BufferCopy& copy) override {
     driver().copy_within(address_of(copy.to, copy.to_offset, copy.size),
                          address_of(copy.from, copy.from_offset, copy.size), copy.size);
     driver().synchronize();
@@ -149,7 +148,7 @@ class CudaBackend final : public ImmediateBackend {
     return value.bytes;
   }
 
-  Outcome launch_now(const Launch& launch) override {
+  Outcome launch(const Launch& launch) override {
     const Stopwatch clock;
     const Program& program = programs_.at(launch.program);
     const KernelSignature& kernel = find_kernel(program.kernels, launch.kernel, Api::Cuda);

@@ -7,10 +7,10 @@
 #include "device/opencl/build.hpp"
 #include "device/opencl/devices.hpp"
 #include "device/opencl/signatures.hpp"
-#include "model/backend/immediate_backend.hpp"
 #include "model/backend/launch_needs.hpp"
 #include "model/limits/local_size.hpp"
 #include "model/plan/bind_arguments.hpp"
+#include "model/support/handle_table.hpp"
 #include "model/support/stopwatch.hpp"
 
 namespace kernscope::core::device::opencl {
@@ -21,7 +21,7 @@ cl_mem_flags flags_for(BufferAccess access) {
   return access == BufferAccess::WriteOnly ? CL_MEM_WRITE_ONLY : CL_MEM_READ_WRITE;
 }
 
-class OpenclBackend final : public ImmediateBackend {
+class OpenclBackend final : public Backend {
  public:
   explicit OpenclBackend(Device device)
       : device_(std::move(device)),
@@ -56,7 +56,6 @@ class OpenclBackend final : public ImmediateBackend {
                     description.name));
   }
 
-  using ImmediateBackend::release;
   void release(ProgramHandle program) override { programs_.take(program); }
   void release(BufferHandle buffer) override { buffers_.take(buffer); }
 
@@ -66,26 +65,26 @@ class OpenclBackend final : public ImmediateBackend {
     std::vector<KernelSignature> kernels;
   };
 
-  void write_now(BufferHandle buffer, std::uint64_t offset, std::span<const std::byte> data) override {
+  void write(BufferHandle buffer, std::uint64_t offset, std::span<const std::byte> data) override {
     check(clEnqueueWriteBuffer(queue_.get(), buffers_.at(buffer).get(), CL_TRUE, offset, data.size(),
                                data.data(), 0, nullptr, nullptr),
           "clEnqueueWriteBuffer");
   }
 
-  void read_now(BufferHandle buffer, std::uint64_t offset, std::span<std::byte> data) override {
+  void read(BufferHandle buffer, std::uint64_t offset, std::span<std::byte> data) override {
     check(clEnqueueReadBuffer(queue_.get(), buffers_.at(buffer).get(), CL_TRUE, offset, data.size(),
                               data.data(), 0, nullptr, nullptr),
           "clEnqueueReadBuffer");
   }
 
-  void copy_now(const BufferCopy& copy) override {
+  void copy(const BufferCopy& copy) override {
     check(clEnqueueCopyBuffer(queue_.get(), buffers_.at(copy.from).get(), buffers_.at(copy.to).get(),
                               copy.from_offset, copy.to_offset, copy.size, 0, nullptr, nullptr),
           "clEnqueueCopyBuffer");
     check(clFinish(queue_.get()), "clFinish");
   }
 
-  Outcome launch_now(const Launch& launch) override {
+  Outcome launch(const Launch& launch) override {
     const Built& built = programs_.at(launch.program);
     const KernelSignature& signature = find_kernel(built.kernels, launch.kernel);
     check_arguments(launch.arguments, signature);

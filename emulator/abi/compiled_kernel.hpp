@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "emulator/abi/abi.hpp"
+#include "emulator/abi/group_state.hpp"
 
 namespace kernscope::core::emulator {
 
@@ -13,7 +13,7 @@ inline std::string region_name(std::uint32_t point) { return "region." + std::to
 /// The same in lanes. Its range of x starts and ends on multiples of their number.
 inline std::string wide_region_name(std::uint32_t point) { return "wide." + region_name(point); }
 
-/// Either may be null; the Suspension says which.
+/// Either may be null; the RegionPlan says which.
 struct RegionCode {
   Region scalar = nullptr;
   Region wide = nullptr;

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string>
 
-#include "emulator/abi/abi.hpp"
+#include "emulator/abi/group_state.hpp"
 
 // Names bytes of an object in the user's terms.
 namespace kernscope::core::emulator {

@@ -22,7 +22,7 @@ enum class ImageCall : std::uint8_t {
   Order,
 };
 
-/// Or-ed with the number of axes in the last operand of Service::BadPixel.
+/// Or-ed with the number of axes in the last operand of calls::bad_pixel.
 inline constexpr std::uint64_t kWritesPixel = 4;
 
 constexpr bool reads_pixel(ImageCall call) { return call <= ImageCall::ReadUnsigned; }

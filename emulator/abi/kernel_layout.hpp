@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "emulator/abi/suspension.hpp"
 #include "emulator/abi/variation.hpp"
-#include "emulator/abi/warp_ops.hpp"
 #include "model/backend/operation_counts.hpp"
 #include "model/findings/finding.hpp"
 #include "model/support/error.hpp"
@@ -75,12 +75,6 @@ struct ProgramVariable {
   std::vector<Relocation> pointers;
 };
 
-enum class AccessKind : std::uint8_t { Read, Write, AtomicRead, AtomicWrite, AtomicUpdate };
-
-constexpr bool reads(AccessKind kind) { return kind != AccessKind::Write && kind != AccessKind::AtomicWrite; }
-constexpr bool writes(AccessKind kind) { return kind != AccessKind::Read && kind != AccessKind::AtomicRead; }
-constexpr bool is_atomic(AccessKind kind) { return kind >= AccessKind::AtomicRead; }
-
 /// What some code may do to some memory.
 struct Usage {
   bool read = false;
@@ -138,57 +132,7 @@ struct Site {
   std::string operation;  ///< For a floating-point check: an operator or a function's name.
 };
 
-/// A call that all work-items of a group, or of a sub-group, make together.
-enum class GroupOp : std::uint8_t { Copy, Wait, Reduce, InclusiveScan, ExclusiveScan, Broadcast };
-enum class Combiner : std::uint8_t { Add, Min, Max };
-
-enum class StopKind : std::uint8_t {
-  Start,
-  Return,
-  Barrier,
-  GroupOp,
-  WarpOp,
-  Spin,
-  Trap,
-  Cancelled,
-  Statement,  ///< Only when stepping. Its form is an Arrival.
-};
-
-enum class TrapCause : std::uint8_t {
-  Instruction,
-  Reported,  ///< A failed assertion, which has made its own finding.
-  BadCall,
-  DeepRecursion,
-};
-
-/// A place where a work-item hands control back to the runtime.
-struct Suspension {
-  StopKind kind = StopKind::Start;
-  std::uint32_t site = 0;
-  GroupOp collective = GroupOp::Copy;
-  WarpOp op = WarpOp::Sync;
-  std::uint32_t form =
-      0;  ///< A warp collective's; for a barrier, whether it is aligned; for a trap, its TrapCause.
-  std::uint32_t outputs = 0;  ///< How many words a warp collective gives.
-  bool is_for_sub_group = false;
-  // Of the region that resumes here.
-  unsigned lanes = 1;
-  std::string why_scalar;
-  bool has_scalar_code = true;
-
-  [[nodiscard]] bool is_barrier() const {
-    return kind == StopKind::Barrier || (kind == StopKind::WarpOp && emulator::is_barrier(op));
-  }
-  [[nodiscard]] bool resumes() const {
-    return kind != StopKind::Return && kind != StopKind::Trap && kind != StopKind::Cancelled;
-  }
-};
-
-// Every kernel has these two; the others follow in source order.
-inline constexpr std::uint32_t kStartPoint = 0;
-inline constexpr std::uint32_t kReturnPoint = 1;
-
-/// How races are looked for; docs/architecture.md explains the two steps.
+/// How races are looked for; runtime/races/race_prefilter.hpp explains the two steps.
 enum class RaceMode : std::uint8_t { Off, Prefilter, Exact };
 
 /// Whether a kernel is compiled for the debugger. Variables that can be set hide where pointers come from, so
@@ -233,6 +177,9 @@ struct Specialisation {
   Effort effort = Effort::Scalar;
   unsigned lanes = 1;  ///< The most, if the effort goes that far.
 
+  [[nodiscard]] std::uint8_t never_written_byte() const {
+    return variation && variation->spoiling == Spoiling::NeverWritten ? variation->junk : 0;
+  }
   auto operator<=>(const Specialisation&) const = default;
 };
 
@@ -252,36 +199,50 @@ inline constexpr OriginHandle kFirstScalarOrigin = 2;
 /// What a never-written value must not do.
 enum class BadUse : std::uint8_t { Branch, Address, Store, Update, Event, Mask, Print };
 
-struct KernelLayout {
+/// What many passes add to, and generated code refers to by index or offset.
+struct KernelTables {
   Api api = Api::OpenCL;
   std::vector<ObjectInfo> objects;
   std::vector<Member> members;
   std::vector<Site> sites;
-  std::vector<Suspension> suspensions;
+  std::vector<ScalarRead> scalar_reads;
   std::vector<std::uint64_t> argument_offsets;
   std::uint64_t argument_bytes = 0;
-  std::uint64_t local_bytes = 0;   ///< Of the kernel's own variables.
-  std::uint64_t frame_bytes = 0;   ///< Private memory that is not on the stack, for one work-item.
-  std::uint64_t frame_stride = 0;  ///< 0 if work-items never overlap in time, and so can share one frame.
-  std::uint64_t saved_bytes = 0;   ///< Values that live across suspension points, for the whole group.
+  std::uint64_t local_bytes = 0;  ///< Of the kernel's own variables.
+  std::uint64_t frame_bytes = 0;  ///< Private memory that is not on the stack, for one work-item.
   std::uint32_t warp_rows = 0;
-  bool warp_words_track_definedness = false;
-  bool uses_heap = false;  ///< Buffers come and go while it runs, so it runs on one thread.
+  bool uses_heap = false;  ///< Objects come and go while it runs, so it runs on one thread.
+};
 
-  Usage wild_usage;                ///< Through pointers that could point anywhere.
-  RaceMode races = RaceMode::Off;  ///< Off, whatever was asked for, if nothing in the kernel can race.
+struct RaceChecks {
+  RaceMode mode = RaceMode::Off;  ///< Off, whatever was asked for, if nothing in the kernel can race.
   unsigned local_granule_shift = 0;
   bool synchronises = false;   ///< It has a fence, a releasing atomic, or orders only part of a group.
   bool narrow_scopes = false;  ///< Some of those are limited to a group.
+};
+
+/// The code that resumes from one suspension point.
+struct RegionPlan {
+  unsigned lanes = 1;
+  bool has_scalar_code = true;
+  std::string why_scalar;
+};
+
+/// The tables, and the result of each pass that has one. Only passes/pipeline.cpp writes these.
+struct KernelLayout : KernelTables {
+  std::vector<Suspension> suspensions;  ///< By point, as are the regions.
+  std::vector<RegionPlan> regions;
+  std::uint64_t saved_bytes = 0;   ///< Values that live across suspension points, for the whole group.
+  std::uint64_t frame_stride = 0;  ///< 0 if work-items never overlap in time, and so can share one frame.
+  Usage wild_usage;                ///< Through pointers that could point anywhere.
+  RaceChecks races;
   bool uninit = false;
-  std::vector<ScalarRead> scalar_reads;
-  /// Even without a race, its results may depend on the order in which work-items run.
-  bool depends_on_order = false;
+  bool warp_words_track_definedness = false;
+  bool depends_on_order = false;  ///< Even without a race, on the order in which work-items run.
   std::shared_ptr<SteppingLayout> stepping;
   /// If operations are counted: those of one run of each basic block.
   std::vector<std::vector<OperationCount>> block_operations;
   std::vector<std::string> image_misuses;  ///< The messages.
-
   // Only with a variation.
   std::vector<UnspecifiedOp> unspecified_ops;
   std::uint8_t never_written_byte = 0;

@@ -8,6 +8,7 @@
 
 #include <set>
 #include "emulator/abi/debug_type.hpp"
+#include "emulator/abi/suspension.hpp"
 #include "model/support/error.hpp"
 
 // What the debugger knows of a program's source.
@@ -58,13 +59,6 @@ struct SourceMap {
   std::vector<SourceVariable> variables;
   std::vector<SourceScope> scopes{1};
   std::map<SourceLocation, CodeLine> lines;  ///< With no columns.
-};
-
-/// How a work-item comes to a Statement.
-enum class Arrival : std::uint8_t {
-  WithinLine,
-  NewLine,
-  Return,  ///< From a call, back to the rest of its line.
 };
 
 struct SourceFrame {

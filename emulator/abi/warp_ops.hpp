@@ -2,14 +2,16 @@
 
 #include <cstdint>
 
-// What threads of a warp, or of a block, do together. Each gives and gets some 32-bit words.
+#include "model/support/round_up.hpp"
+
+// Warp collectives and named barriers, as kernel IR encodes them. Each gives and gets some 32-bit words.
 namespace kernscope::core::emulator {
 
 inline constexpr std::uint32_t kWarpSize = 32;
 inline constexpr std::uint32_t kWholeWarp = UINT32_MAX;
 
 enum class WarpOp : std::uint8_t {
-  // For the lanes of a mask, which must agree on the warp collective and on its `form`.
+  // For the lanes of a mask, which must agree on the operation and on its `form`.
   Sync,        ///< Orders their memory accesses.
   ActiveMask,  ///< Has no mask. Gives the lanes that stand at the same place.
   Shuffle,     ///< (value, source lane) gives (value)
@@ -38,8 +40,6 @@ constexpr std::uint32_t output_row(std::uint32_t word) { return 5 + 4 * word; }
 constexpr std::uint32_t unwritten_row(std::uint32_t row) { return row + 1; }
 
 /// Whole warps, and a little more so that rows do not compete for the same cache sets.
-constexpr std::uint64_t row_length(std::uint64_t threads) {
-  return (threads + kWarpSize - 1) / kWarpSize * kWarpSize + 16;
-}
+constexpr std::uint64_t row_length(std::uint64_t threads) { return round_up(threads, kWarpSize) + 16; }
 
 }  // namespace kernscope::core::emulator

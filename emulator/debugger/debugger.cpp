@@ -10,18 +10,30 @@
 #include "emulator/debugger/values/history.hpp"
 #include "emulator/debugger/values/local_arrays.hpp"
 #include "emulator/debugger/values/values.hpp"
+#include "emulator/launch/machine.hpp"
 #include "model/support/text.hpp"
 
 namespace kernscope::core::emulator::debug {
 namespace {
+
+Engine engine_for(Machine& machine, const DebugPlan& plan) {
+  invariant(machine.purpose == Purpose::Debugging && machine.options.control != nullptr,
+            "the emulator was opened for debugging");
+  if (plan.launches.empty()) throw InputError("there is no launch to debug");
+  Engine engine{machine.memory, machine.launcher, machine.programs.at(plan.launches.front().launch.program),
+                *machine.options.control, machine.options.checks};
+  for (const DebuggedLaunch& launch : plan.launches)
+    engine.launches.push_back(blame(launch.where, [&] { return machine.make_ready(launch.launch); }));
+  return engine;
+}
 
 std::vector<LaunchInfo> describe_launches(const Engine& engine, const DebugPlan& plan) {
   std::vector<LaunchInfo> launches;
   for (const ReadyLaunch& ready : engine.launches) {
     const DebuggedLaunch& planned = plan.launches[launches.size()];
     LaunchInfo& launch = launches.emplace_back(LaunchInfo{
-        ready.kernel->name, ready.kernel->api, ready.launch.geometry, planned.repeat, planned.where});
-    if (!ready.refusal.empty()) continue;
+        ready.kernel.name, ready.kernel.api, ready.launch.geometry, planned.repeat, planned.where});
+    if (!ready.broken_limits.empty()) continue;
     launch.local = launch.geometry.local.value_or(launch.local);
     for (std::size_t axis = 0; axis < launch.groups.size(); ++axis)
       launch.groups[axis] = launch.geometry.global[axis] / launch.local[axis];
@@ -34,7 +46,8 @@ Frame frame_from(const StackFrame& frame) { return {frame.source->function, fram
 }  // namespace
 
 struct Debugger::Parts {
-  Parts(Engine own_engine, DebugPlan own_plan) : engine(std::move(own_engine)), plan(std::move(own_plan)) {}
+  Parts(Machine& machine, DebugPlan own_plan)
+      : engine(engine_for(machine, own_plan)), plan(std::move(own_plan)) {}
 
   [[nodiscard]] Context focused(Context context) const {
     return {context.frame, context.who ? context.who : navigator.focus()};
@@ -66,8 +79,8 @@ struct Debugger::Parts {
   Navigator navigator{environments, breakpoints, findings, plan.print};
 };
 
-Debugger::Debugger(Engine engine, DebugPlan plan)
-    : parts_(std::make_unique<Parts>(std::move(engine), std::move(plan))) {}
+Debugger::Debugger(const Emulator& emulator, DebugPlan plan)
+    : parts_(std::make_unique<Parts>(emulator.machine(), std::move(plan))) {}
 Debugger::~Debugger() = default;
 
 const std::vector<LaunchInfo>& Debugger::launches() const { return parts_->timeline.launches(); }

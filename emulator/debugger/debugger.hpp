@@ -3,10 +3,9 @@
 #include <memory>
 
 #include "emulator/debugger/replay/state.hpp"
+#include "emulator/emulator.hpp"
 
 namespace kernscope::core::emulator::debug {
-
-struct Engine;
 
 /// Steps through launches, forwards and backwards. The prompt, the DAP server and the inspector are its
 /// views.
@@ -16,7 +15,8 @@ struct Engine;
 class Debugger {
  public:
   /// It stands before the first launch. Emulator::debug makes one.
-  Debugger(Engine engine, DebugPlan plan);
+  /// The emulator was opened for debugging. While the debugger lives, it serves only to read buffers.
+  Debugger(const Emulator& emulator, DebugPlan plan);
   Debugger(const Debugger&) = delete;
   Debugger& operator=(const Debugger&) = delete;
   ~Debugger();

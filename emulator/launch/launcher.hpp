@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "emulator/emulator.hpp"
+#include "emulator/launch/launch_options.hpp"
 #include "emulator/launch/program.hpp"
 #include "emulator/runtime/memory/device_heap.hpp"
 #include "emulator/runtime/races/race_prefilter.hpp"
@@ -12,9 +12,11 @@ namespace kernscope::core::emulator {
 
 /// A launch that has been checked against the limits.
 struct ReadyLaunch {
-  const KernelSignature* kernel = nullptr;
-  Launch launch;  ///< With its local size.
-  std::vector<Finding> refusal;
+  Program& program;
+  const KernelSignature& kernel;
+  Launch launch;  ///< With its local size, unless it is refused.
+  LaunchState::BufferFinder buffer_of;
+  std::vector<std::string> broken_limits;
 };
 
 /// Compiles a launch for its checks, prepares their state, and runs it: twice, if the race pre-filter is
@@ -24,49 +26,28 @@ class Launcher {
   Launcher(const BackendOptions& options, DeviceMemory& memory);
 
   [[nodiscard]] unsigned threads() const { return pool_.size(); }
-  void check_races(bool wanted) { options_.checks.races = wanted; }
+  [[nodiscard]] DeviceHeap& heap() { return heap_; }
 
-  /// The launch has valid arguments and a valid local size. Throws LimitExceeded.
-  Outcome run(Program& program, const KernelSignature& kernel, const Launch& launch,
-              const LaunchState::BufferFinder& buffer_of);
+  LaunchResult run(const ReadyLaunch& ready, const LaunchOptions& how);
 
   // These throw LimitExceeded.
   /// Leaves the buffers alone, so a launch may be under way.
-  const CompiledKernel& compile_for_stepping(Program& program, const KernelSignature& kernel,
-                                             const Launch& launch, const LaunchState::BufferFinder& buffer_of,
-                                             Stepping stepping);
+  const CompiledKernel& compile_for_stepping(const ReadyLaunch& ready, Stepping stepping) const;
   /// Also lays the launch out, for the caller to run.
-  std::unique_ptr<LaunchState> prepare_stepping(Program& program, const KernelSignature& kernel,
-                                                const Launch& launch,
-                                                const LaunchState::BufferFinder& buffer_of,
-                                                Stepping stepping);
-
-  [[nodiscard]] DeviceHeap& heap() { return heap_; }
-
-  std::optional<Experiment> experiment;
-  std::optional<GroupRange> only_groups;
-  RaceSides* race_sides = nullptr;
-  // Of the last kernel that ran.
-  std::vector<UnspecifiedOp> unspecified_ops;
-  bool depends_on_order = false;
-  bool uses_heap = false;
-  std::vector<UsedBuffer> buffers_used;
+  std::unique_ptr<LaunchState> prepare_stepping(const ReadyLaunch& ready, Stepping stepping);
 
  private:
-  struct Request {
-    Program& program;
-    const KernelSignature& kernel;
-    const Launch& launch;
-    const LaunchState::BufferFinder& buffer_of;
-    double compile_seconds = 0;
-  };
-
-  [[nodiscard]] Specialisation specialise(const Request& request, Stepping stepping = Stepping::Off) const;
-  void choose_effort(const Request& request, Specialisation& specialisation) const;
-  [[nodiscard]] std::vector<UsedBuffer> used_buffers(const Request& request,
+  [[nodiscard]] Specialisation specialise(const ReadyLaunch& ready, const LaunchOptions& how,
+                                          Stepping stepping) const;
+  void choose_effort(const ReadyLaunch& ready, Specialisation& specialisation) const;
+  [[nodiscard]] std::vector<UsedBuffer> used_buffers(const ReadyLaunch& ready,
                                                      const KernelLayout& layout) const;
+  std::unique_ptr<LaunchState> lay_out(const ReadyLaunch& ready, const CompiledKernel& compiled,
+                                       RunControl& control);
   /// Returns nothing, having undone the launch's writes, if the pre-filter suspects a race.
-  std::optional<Outcome> attempt(Request& request, const Specialisation& specialisation);
+  std::optional<Outcome> attempt(const ReadyLaunch& ready, const LaunchOptions& how,
+                                 const CompiledKernel& compiled, std::span<const UsedBuffer> buffers);
+  LaunchResult run_within_limits(const ReadyLaunch& ready, const LaunchOptions& how);
 
   BackendOptions options_;
   const DeviceMemory& memory_;

@@ -71,7 +71,7 @@ Program::Program(const ProgramSource& source, Purpose purpose, DeviceMemory& mem
   }
   for (std::size_t i = 0; i < variables_.size(); ++i) {
     for (const auto& pointer : ir_->variables[i].pointers) {
-      const std::uint64_t address = variables_[pointer.variable]->object.address + pointer.offset;
+      const DeviceAddress address = variables_[pointer.variable]->object.address + pointer.offset;
       const auto bytes = std::as_bytes(std::span(&address, 1)).subspan(pointer.first_byte, pointer.size);
       std::ranges::copy(bytes, variables_[i]->data.data() + pointer.at);
     }

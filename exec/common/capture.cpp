@@ -7,9 +7,10 @@
 #include <thread>
 #include <utility>
 
+#include "emulator/host/host_access.hpp"
 #include "model/launch_file/launch_file.hpp"
 #include "model/launch_file/writer.hpp"
-#include "model/plan/planned_argument.hpp"
+#include "model/plan/plan_launch.hpp"
 #include "model/support/language.hpp"
 #include "model/support/text.hpp"
 
@@ -66,15 +67,9 @@ bool Capture::is_chosen() const {
 }
 
 void Capture::add_buffer(Emulator& emulator, BufferHandle handle, PlannedBuffer buffer) {
-  if (emulator.holds_pointers(handle))
+  if (HostAccess(emulator).holds_pointers(handle))
     obstacle_ = fmt::format("'{}' holds pointers, which mean nothing to another run", buffer.name);
-  const std::span<const std::byte> bits = emulator.written_bits(handle);
-  const auto unwritten = static_cast<std::size_t>(std::ranges::count(bits, std::byte{0}));
-  if (const std::span<const std::byte> bytes = emulator.contents(handle); unwritten != bytes.size()) {
-    buffer.contents = Bytes(bytes.begin(), bytes.end());
-    if (unwritten != 0) buffer.written.assign(bits.begin(), bits.end());
-    bytes_ += bytes.size() + buffer.written.size();
-  }
+  bytes_ += copy_contents(buffer, emulator, handle);
   plan_.buffers.push_back(std::move(buffer));
 }
 
@@ -82,40 +77,25 @@ void Capture::read_inputs(Emulator& emulator, const ProgramLaunch& launch) {
   plan_.source = launch.source;
   obstacle_ = launch.obstacle;
   bytes_ = kBytesPerLaunch + launch.source.text.size();
-  for (const BufferDescription& variable : emulator.variables_of(launch.launch.program)) {
+  for (const BufferDescription& variable : HostAccess(emulator).variables_of(launch.launch.program)) {
     const BufferHandle handle = emulator.find_variable(launch.launch.program, variable);
     add_buffer(emulator, handle, {variable});
     plan_.buffers.back().is_variable = true;
     emulator.release(handle);
   }
-  PlannedLaunch planned{
-      .kernel = kernel_, .geometry = launch.launch.geometry, .shared_bytes = launch.launch.shared_bytes};
   std::map<BufferHandle, std::string> names;
-  for (const Argument& argument : launch.launch.arguments) {
-    const Parameter& parameter = launch.kernel.parameters[planned.arguments.size()];
-    const auto refer_to = [&](const BufferArgument& pointer, BufferHandle handle) {
-      const auto [entry, is_new] = names.try_emplace(handle);
-      if (is_new) {
-        entry->second = free_buffer_name(plan_, parameter.name);
-        const ArrayType type = type_for(parameter, pointer, emulator.contents(handle).size());
-        add_buffer(emulator, handle, {{entry->second, type, launch.buffers.at(handle)}});
-      }
-      BufferReference reference{entry->second, pointer.offset};
-      if (const auto& image = pointer.image)
-        reference.image = {image->format.order, image->format.normalized};
-      return reference;
-    };
-    auto& value = planned.arguments.emplace_back(as_planned(argument, parameter)).value;
-    if (const auto* pointer = std::get_if<BufferArgument>(&argument); pointer != nullptr && pointer->buffer)
-      value = refer_to(*pointer, *pointer->buffer);
-    const auto* bytes = std::get_if<ValueArgument>(&argument);
-    if (bytes == nullptr || bytes->pointers.empty()) continue;
-    auto& with_pointers = value.emplace<StructBytes>(StructBytes{bytes->bytes});
-    for (const auto& [at, target] : bytes->pointers) {
-      if (target.buffer) with_pointers.pointers.push_back({at, refer_to(target, *target.buffer)});
+  const auto name = [&](const Parameter& parameter, const BufferArgument& pointer, BufferHandle handle) {
+    const auto [entry, is_new] = names.try_emplace(handle);
+    if (is_new) {
+      entry->second = free_buffer_name(plan_, parameter.name);
+      const ArrayType type = type_for(parameter, pointer, HostAccess(emulator).contents(handle).size());
+      add_buffer(emulator, handle, {{entry->second, type, launch.buffers.at(handle)}});
     }
-  }
-  plan_.launches.push_back(std::move(planned));
+    BufferReference reference{entry->second, pointer.offset};
+    if (const auto& image = pointer.image) reference.image = {image->format.order, image->format.normalized};
+    return reference;
+  };
+  plan_.launches.push_back(plan_launch(launch.launch, launch.kernel, name));
 }
 
 void Capture::save(Purpose purpose, const std::filesystem::path& folder, std::string obstacle) {

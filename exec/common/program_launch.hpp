@@ -3,13 +3,14 @@
 #include <functional>
 #include <map>
 
-#include "emulator/emulator.hpp"
+#include "emulator/host/host_access.hpp"
 #include "exec/common/gate.hpp"
 #include "model/backend/backend.hpp"
 
 namespace kernscope::core::exec {
 
 using emulator::Emulator;
+using emulator::HostAccess;
 
 /// A launch that a checked program asks for.
 struct ProgramLaunch {

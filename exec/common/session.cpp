@@ -73,13 +73,12 @@ Session::Session(Api api, const DeviceLimits& own_limits) : process_(::getpid())
   }
   if (api == Api::Cuda) settings_.limits = settings_.cuda_limits;
   for (const std::string& file : settings_.suppression_files) suppressions_.read(file);
-  emulator_ = emulator::open({.checks = settings_.checks,
-                              .threads = settings_.threads,
-                              .control = &control_,
-                              .limits = completed(settings_.limits, own_limits),
-                              .counts_operations = settings_.counts_operations});
+  emulator_ = std::make_unique<Emulator>(BackendOptions{.checks = settings_.checks,
+                                                        .threads = settings_.threads,
+                                                        .control = &control_,
+                                                        .limits = completed(settings_.limits, own_limits),
+                                                        .counts_operations = settings_.counts_operations});
   settings_.limits = emulator_->device().limits;
-  queue_ = emulator_->create_queue();
   if (folder_) set_last_words([this] { folder_->append({{.failures = {exhaustion_failure()}}}); });
 }
 
@@ -94,23 +93,15 @@ void Session::attach_source(const std::string& name) {
   if (auto source = sources_.extract(name)) unsent_.sources.insert(std::move(source));
 }
 
-void Session::copy(const BufferCopy& copy) { emulator_->wait(emulator_->copy(queue_, copy)); }
-
-bool Session::add(Finding finding) {
-  if (settings_.checks.strict) finding.severity = Severity::Error;
-  if (suppressions_.silences(finding)) {
-    add_finding(unsent_.report.silenced, std::move(finding));
-    return false;
-  }
+bool Session::add(const Finding& finding) {
+  if (!unsent_.report.add(finding, suppressions_, settings_.checks.strict)) return false;
   attach_source(finding.where.file);
   for (const Note& note : finding.related) attach_source(note.where.file);
-  const bool is_new = is_new_among(seen_, finding);
-  add_finding(unsent_.report.findings, std::move(finding));
-  return is_new;
+  return is_new_among(seen_, finding);
 }
 
-void Session::report(Finding finding) {
-  add(std::move(finding));
+void Session::report(const Finding& finding) {
+  add(finding);
   flush();
 }
 
@@ -120,7 +111,7 @@ void Session::report(Failure failure) {
   flush();
 }
 
-bool Session::run(const ProgramLaunch& launch) {
+emulator::LaunchResult Session::run(const ProgramLaunch& launch) {
   const std::string& kernel = launch.kernel.name;
   const bool is_checked = settings_.kernels.empty() || std::ranges::count(settings_.kernels, kernel) != 0;
   const std::uint64_t number = folder_ ? ++folder_->counters().launches : ++launches_;
@@ -134,41 +125,33 @@ bool Session::run(const ProgramLaunch& launch) {
   if (folder_) capture.emplace(*folder_, *emulator_, launch, number, is_checked);
   pass_on_saved();
 
-  emulator_->check_races(is_checked && settings_.checks.races);
-  Outcome outcome = [&] {
+  emulator::LaunchResult outcome = [&] {
     const TimeLimit limit(control_, settings_.timeout);
-    return emulator_->wait(emulator_->launch(queue_, launch.launch));
+    return emulator_->run(launch.launch, {.may_check_races = is_checked});
   }();
   if (!outcome.output.empty()) {
     std::fwrite(outcome.output.data(), 1, outcome.output.size(), stdout);
     std::fflush(stdout);
+    outcome.output.clear();
   }
 
   if (is_checked && !launch.note.empty()) unsent_.report.notes.emplace(launch.note);
   if (!is_checked && outcome.completed) outcome.findings.clear();
   for (Finding& finding : outcome.findings) {
-    const Severity severity = finding.severity;
     const SourceLocation caller = launch.caller.place();
     if (finding.where.file.empty()) finding.where = caller;
     finding.related.push_back({caller, fmt::format("in the program's launch {}", number)});
     if (launch.explain) launch.explain(finding);
-    if (add(std::move(finding)) && capture) capture->save_for(severity);
+    if (add(finding) && capture) capture->save_for(finding.severity);
   }
-  Geometry geometry = launch.launch.geometry;
-  if (outcome.local_size) geometry.local = outcome.local_size;
-  add_launches(unsent_.report.launches, {.kernel = kernel,
-                                         .device = "emulator",
-                                         .geometry = geometry,
-                                         .compile_seconds = outcome.compile_seconds,
-                                         .run_seconds = outcome.run_seconds,
-                                         .api = launch.kernel.api,
-                                         .local_size_chosen = !launch.launch.geometry.local,
-                                         .counts = std::move(outcome.counts),
-                                         .launches = 1});
+  LaunchSummary summary = LaunchSummary::of(launch.launch, launch.kernel.api, "emulator");
+  summary.add(outcome);
+  summary.launches = 1;
+  add_launches(unsent_.report.launches, std::move(summary));
   pass_on_saved();
   const bool is_first = launched_.insert(kernel).second;
   if (is_first || !unsent_.report.findings.empty() || since_flush_.seconds() > kFlushSeconds) flush();
-  return outcome.completed;
+  return outcome;
 }
 
 void Session::print_unsent() {

@@ -21,25 +21,24 @@ class Session {
 
   [[nodiscard]] const ExecSettings& settings() const { return settings_; }
   [[nodiscard]] Emulator& emulator() const { return *emulator_; }
+  [[nodiscard]] HostAccess host() const { return HostAccess(*emulator_); }
   /// False in a forked child, which has only a copy of its parent's objects.
   [[nodiscard]] bool is_in_own_process() const;
 
   /// For a text that no file holds.
   void add_source(const std::string& name, const std::string& text);
-  /// Keeps what was never written so.
-  void copy(const BufferCopy& copy);
-  /// Returns false if the launch was stopped.
-  bool run(const ProgramLaunch& launch);
+  /// Passes on the findings and the output.
+  emulator::LaunchResult run(const ProgramLaunch& launch);
 
   // These are passed on at once, so that a crash loses none.
-  void report(Finding finding);
+  void report(const Finding& finding);
   void report(Failure failure);
   /// Passes on the launches that had nothing to report.
   void flush();
 
  private:
   /// Returns whether it is the first of its kind at its place.
-  bool add(Finding finding);
+  bool add(const Finding& finding);
   void attach_source(const std::string& name);
   void print_unsent();
 
@@ -48,7 +47,6 @@ class Session {
   int process_;
   RunControl control_;
   std::unique_ptr<Emulator> emulator_;
-  QueueHandle queue_{};
   Suppressions suppressions_;
   std::map<std::string, std::string> sources_;  ///< Those that `exec` has not been sent.
   std::vector<Finding> seen_;

@@ -53,15 +53,14 @@ std::byte* map_with_margins(std::uint64_t size) {
 
 /// Gives it its address, and enters it in the table.
 Allocation& place(Allocation allocation) {
-  Emulator& emulator = session().emulator();
   if (is_mapped_by_us(allocation)) allocation.address = address_of(map_with_margins(allocation.size));
   if (allocation.kind == Kind::Managed && allocation.is_variable)
-    std::ranges::copy(emulator.contents(allocation.buffer), host_pointer(allocation.address));
+    std::ranges::copy(session().host().contents(allocation.buffer), host_pointer(allocation.address));
   if (allocation.kind != Kind::Device) {
-    emulator.move_to_host(allocation.buffer, host_pointer(allocation.address),
-                          is_mapped_by_us(allocation) ? kMargin : 0);
+    session().host().move_to_host(allocation.buffer, host_pointer(allocation.address),
+                                  is_mapped_by_us(allocation) ? kMargin : 0);
   }
-  const Address address = allocation.address = emulator.address_of(allocation.buffer);
+  const Address address = allocation.address = word_of(session().host().address_of(allocation.buffer));
   allocations().bytes += allocation.size;
   return allocations().all.insert_or_assign(address, std::move(allocation)).first->second;
 }
@@ -69,7 +68,7 @@ Allocation& place(Allocation allocation) {
 void forget_oldest_freed() {
   const auto oldest = allocations().all.find(allocations().freed.front());
   allocations().freed.pop_front();
-  if (oldest == allocations().all.end() || !oldest->second.freed) return;
+  if (oldest == allocations().all.end() || !oldest->second.is_freed()) return;
   if (is_mapped_by_us(oldest->second))
     ::munmap(host_pointer(oldest->first - kMargin), oldest->second.size + 2 * kMargin);
   allocations().all.erase(oldest);
@@ -81,13 +80,6 @@ bool is_near(const Allocation& allocation, Address address) {
 }
 
 }  // namespace
-
-std::vector<Note> Allocation::history() const {
-  std::vector<Note> notes;
-  if (freed) notes.push_back({freed->place(), fmt::format("'{}' was freed here", name)});
-  if (!is_variable) notes.push_back({made.place(), fmt::format("'{}' was allocated here", name)});
-  return notes;
-}
 
 Allocation& allocate(Kind kind, std::uint64_t size, Handle owner, Address host) {
   if (size > total_memory() - std::min(allocated_bytes(), total_memory()))
@@ -103,8 +95,8 @@ Allocation& allocate(Kind kind, std::uint64_t size, Handle owner, Address host) 
 }
 
 Allocation& add_variable(const std::string& name, BufferHandle buffer, bool is_managed, Handle module) {
-  return place({is_managed ? Kind::Managed : Kind::Device, name, 0,
-                session().emulator().contents(buffer).size(), buffer, module, true});
+  return place({is_managed ? Kind::Managed : Kind::Device, name, 0, session().host().contents(buffer).size(),
+                buffer, module, true});
 }
 
 void release(Allocation& allocation) {
@@ -119,7 +111,7 @@ void release(Allocation& allocation) {
   if (is_mapped_by_us(allocation))
     std::ignore = ::mmap(host_pointer(allocation.address), allocation.size, PROT_NONE,
                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
-  allocation.freed = CallStack::here();
+  allocation.life.end();
   allocations().freed.push_back(allocation.address);
   if (allocations().freed.size() > kRemembered) forget_oldest_freed();
 }
@@ -127,7 +119,7 @@ void release(Allocation& allocation) {
 void free_all_owned_by(Handle owner) {
   std::vector<Allocation*> owned;
   for (auto& [address, allocation] : allocations().all) {
-    if (allocation.owner == owner && !allocation.freed && !allocation.outlives_context)
+    if (allocation.owner == owner && !allocation.is_freed() && !allocation.outlives_context)
       owned.push_back(&allocation);
   }
   for (Allocation* allocation : owned) release(*allocation);
@@ -142,7 +134,7 @@ Allocation* allocation_near(Address address) {
 
 Allocation* allocation_at(Address address) {
   Allocation* near = allocation_near(address);
-  return near != nullptr && !near->freed && address - near->address < near->size ? near : nullptr;
+  return near != nullptr && !near->is_freed() && address - near->address < near->size ? near : nullptr;
 }
 
 bool overlaps_allocation(Address address, std::uint64_t size) {
@@ -165,7 +157,7 @@ Allocation& require_allocation(Address address, std::uint64_t size, std::string_
                               is_host_address(address) ? "is a host pointer, where device memory is needed"
                                                        : "points into no allocation"));
   }
-  if (near->freed)
+  if (near->is_freed())
     throw Refusal(kInvalidValue, fmt::format("the {} is in '{}', which was freed", role, near->name),
                   Blame::Error, near->history());
   const std::uint64_t offset = address - near->address;
@@ -180,7 +172,7 @@ void trust_host_writes() {
   for (const auto& [address, allocation] : allocations().all) {
     // Device addresses come last.
     if (allocation.kind == Kind::Device) break;
-    if (!allocation.freed) session().emulator().mark_written(allocation.buffer, 0, allocation.size);
+    if (!allocation.is_freed()) session().host().mark_written(allocation.buffer, 0, allocation.size);
   }
 }
 
@@ -189,18 +181,14 @@ std::uint64_t allocated_bytes() { return allocations().bytes; }
 void report_leaks() {
   std::map<SourceLocation, std::pair<std::uint64_t, std::uint64_t>> leaks;
   for (const auto& [address, allocation] : allocations().all) {
-    if (allocation.freed || allocation.is_variable || allocation.owner == nullptr) continue;
-    auto& [count, bytes] = leaks[allocation.made.place()];
+    if (allocation.is_freed() || allocation.is_variable || allocation.owner == nullptr) continue;
+    auto& [count, bytes] = leaks[allocation.life.made.place()];
     ++count;
     bytes += allocation.size;
   }
-  for (const auto& [where, leak] : leaks) {
-    session().report({.kind = FindingKind::Leak,
-                      .severity = Severity::Warning,
-                      .message = fmt::format("the program never frees {} made here, of {} in all",
-                                             counted(leak.first, "allocation"), counted(leak.second, "byte")),
-                      .where = where});
-  }
+  for (const auto& [where, leak] : leaks)
+    report_leak(where, "frees " + counted(leak.first, "allocation"),
+                fmt::format(", of {} in all", counted(leak.second, "byte")));
 }
 
 }  // namespace kernscope::core::exec::cuda

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "emulator/host/call_stack.hpp"
+#include "exec/common/lifetime.hpp"
 #include "exec/cuda/api.hpp"
 #include "model/backend/backend.hpp"
 
@@ -21,12 +21,14 @@ struct Allocation {
   bool is_variable = false;
   bool outlives_context = false;
   unsigned flags = 0;
-  CallStack made = CallStack::here();
-  std::optional<CallStack> freed;
+  Lifetime life = Lifetime::begin();
 
+  [[nodiscard]] bool is_freed() const { return life.ended.has_value(); }
   [[nodiscard]] bool is_pinned() const { return kind == Kind::Pinned || kind == Kind::Registered; }
   /// Where it was freed, if it was, and where it was made.
-  [[nodiscard]] std::vector<Note> history() const;
+  [[nodiscard]] std::vector<Note> history() const {
+    return life.history("'" + name + "'", is_variable ? "" : "allocated", "freed");
+  }
 };
 
 /// `host` is for registered memory.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "emulator/emulator.hpp"
+#include "emulator/runtime/memory/device_heap.hpp"
 #include "exec/cuda/resources.hpp"
 
 namespace kernscope::core::exec::cuda {

@@ -45,10 +45,10 @@ class Rows {
   }
   [[nodiscard]] std::byte* bytes(const Extent& position) const {
     if (allocation == nullptr) return host_pointer(moved(side_, position).address);
-    return session().emulator().contents(allocation->buffer).data() + offset(position);
+    return session().host().contents(allocation->buffer).data() + offset(position);
   }
   void mark_written(const Extent& position, std::uint64_t size) const {
-    if (is_on_device()) session().emulator().mark_written(allocation->buffer, offset(position), size);
+    if (is_on_device()) session().host().mark_written(allocation->buffer, offset(position), size);
   }
 
   const Allocation* allocation = nullptr;
@@ -82,7 +82,7 @@ void for_each_row(const Extent& extent, const std::function<void(const Extent&)>
 void warn_of_unwritten(const Rows& source, const Extent& extent) {
   const std::span<const std::byte> bits = session().emulator().written_bits(source.allocation->buffer);
   if (bits.empty()) return;
-  const std::uint64_t widest_store = session().emulator().widest_store(source.allocation->buffer);
+  const std::uint64_t widest_store = session().host().widest_store(source.allocation->buffer);
   std::uint64_t count = 0;
   std::uint64_t first = 0;
   for_each_row(extent, [&](const Extent& position) {
@@ -214,8 +214,8 @@ void copy(const Side& to, const Side& from, const Extent& extent, Handle stream)
   if (source.is_on_device() && !target.is_on_device()) warn_of_unwritten(source, extent);
   for_each_row(extent, [&](const Extent& row) {
     if (source.is_on_device() && target.is_on_device()) {
-      session().copy({target.allocation->buffer, target.offset(row), source.allocation->buffer,
-                      source.offset(row), extent.width});
+      session().emulator().copy({target.allocation->buffer, target.offset(row), source.allocation->buffer,
+                                 source.offset(row), extent.width});
     } else {
       std::memmove(target.bytes(row), source.bytes(row), extent.width);
       target.mark_written(row, extent.width);

@@ -1,5 +1,6 @@
 #include "exec/cuda/launch.hpp"
 
+#include "emulator/runtime/memory/device_heap.hpp"
 #include "exec/common/session.hpp"
 #include "exec/cuda/context.hpp"
 #include "exec/cuda/device.hpp"
@@ -63,25 +64,24 @@ void check_size(const Function& function, const LaunchShape& shape) {
 void set_environment(const Module& module, bool is_cooperative) {
   const auto registers = module.variables.find(std::string(core::cuda::kEnvironmentSymbol));
   if (registers == module.variables.end()) return;
-  Emulator& emulator = session().emulator();
   Address workspace = 0;
   if (is_cooperative) {
     static const Allocation& barrier = allocate(Allocation::Kind::Device, 16, nullptr);
-    emulator.rename(barrier.buffer, "(grid barrier)");
-    std::ranges::fill(emulator.contents(barrier.buffer), std::byte{0});
-    emulator.mark_written(barrier.buffer, 0, barrier.size);
+    session().emulator().rename(barrier.buffer, "(grid barrier)");
+    std::ranges::fill(session().host().contents(barrier.buffer), std::byte{0});
+    session().host().mark_written(barrier.buffer, 0, barrier.size);
     workspace = barrier.address;
   }
   const std::array<std::uint32_t, 3> words{0, static_cast<std::uint32_t>(workspace >> 32),
                                            static_cast<std::uint32_t>(workspace)};
-  std::memcpy(emulator.contents(registers->second->buffer).data(), words.data(), sizeof words);
+  std::memcpy(session().host().contents(registers->second->buffer).data(), words.data(), sizeof words);
 }
 
 /// The status with which a GPU would end the context; the emulator goes on after the other faults.
 int fault_for(const Finding& finding) {
   if (finding.kind == FindingKind::Hang) return kLaunchTimeout;
   if (finding.kind != FindingKind::Trap) return 0;
-  return finding.message.find("assert") != std::string::npos ? kAssert : kLaunchFailed;
+  return finding.sub_kind == SubKind::FailedAssertion ? kAssert : kLaunchFailed;
 }
 
 /// CUlaunchConfig.
@@ -119,14 +119,14 @@ void launch(const Function& function, const LaunchShape& shape, void** parameter
     throw Refusal(
         kInvalidHandle,
         fmt::format("kernel '{}' belongs to another context than the current one", function.kernel->name),
-        Blame::Error, {{module.made.place(), "its module was loaded here"}});
+        Blame::Error, {{module.life.made.place(), "its module was loaded here"}});
   }
   const LaunchArguments arguments(function, parameters, extra);
   check_size(function, shape);
   set_environment(module, shape.is_cooperative);
   trust_host_writes();
   Context::Settings& settings = current_context().settings;
-  session().emulator().set_heap_size(settings.limits[kHeapLimit]);
+  session().host().set_heap_size(settings.limits[kHeapLimit]);
 
   int fault = 0;
   ProgramLaunch request{module.source,
@@ -144,13 +144,14 @@ void launch(const Function& function, const LaunchShape& shape, void** parameter
     arguments.explain(finding);
   };
   try {
-    if (!session().run(request) && fault == 0) fault = kLaunchFailed;
+    const emulator::LaunchResult result = session().run(request);
+    if (!result.completed && fault == 0) fault = kLaunchFailed;
+    settings.has_used_heap |= result.uses_heap;
   } catch (const InputError& error) {
     session().report(Failure{error.where(), error.what()});
     throw Refusal(kNotSupported, error.what(), Blame::None);
   }
   settings.fault = fault;
-  settings.has_used_heap |= session().emulator().last_launch_uses_heap();
 }
 
 KERNSCOPE_DRIVER(cuLaunchKernel, launch_kernel<false, void**>)

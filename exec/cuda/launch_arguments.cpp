@@ -21,12 +21,6 @@ std::span<const std::byte> block_in(void** extra) {
   return start != nullptr && size != nullptr ? std::span(start, *size) : std::span<const std::byte>();
 }
 
-/// "allocation_1" is not named by "allocation_12".
-bool names(const std::string& message, const std::string& name) {
-  const std::size_t at = message.find(name);
-  return at != std::string::npos && std::isdigit(static_cast<unsigned char>(message[at + name.size()])) == 0;
-}
-
 }  // namespace
 
 LaunchArguments::LaunchArguments(const Function& function, void** parameters, void** extra) {
@@ -58,7 +52,7 @@ std::optional<BufferArgument> LaunchArguments::as_pointer(Address address, const
   const Allocation* near = allocation_near(address);
   if (near == nullptr) other_words_.emplace_back(parameter.name, address);
   if (near != nullptr && std::ranges::count(allocations_, near) == 0) allocations_.push_back(near);
-  if (near == nullptr || near->freed || address - near->address > near->size) return std::nullopt;
+  if (near == nullptr || near->is_freed() || address - near->address > near->size) return std::nullopt;
   return BufferArgument{near->buffer, address - near->address};
 }
 
@@ -85,7 +79,8 @@ std::map<BufferHandle, BufferAccess> LaunchArguments::buffers() const {
 void LaunchArguments::explain(Finding& finding) const {
   const bool is_invalid = finding.kind == FindingKind::InvalidPointer;
   for (const Allocation* allocation : allocations_) {
-    if (names(finding.message, allocation->name) || (is_invalid && allocation->freed))
+    if ((finding.access && finding.access->buffer == allocation->name) ||
+        (is_invalid && allocation->is_freed()))
       std::ranges::copy(allocation->history(), std::back_inserter(finding.related));
   }
   for (const auto& [parameter, word] : other_words_) {

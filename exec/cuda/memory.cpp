@@ -3,6 +3,7 @@
 #include "exec/cuda/context.hpp"
 #include "exec/cuda/device.hpp"
 #include "exec/cuda/streams.hpp"
+#include "model/support/round_up.hpp"
 
 namespace kernscope::core::exec::cuda {
 namespace {
@@ -37,7 +38,7 @@ Allocation& allocate_in_context(Address* address, Kind kind, std::size_t size) {
 
 void free_checked(Address address, bool as_pinned) {
   if (address == 0) return;
-  if (const Allocation* near = allocation_near(address); near != nullptr && near->freed)
+  if (const Allocation* near = allocation_near(address); near != nullptr && near->is_freed())
     throw Refusal(kInvalidValue, fmt::format("'{}' is freed twice", near->name), Blame::Error,
                   near->history());
   Allocation& allocation = require_allocation(address, 0, "pointer");
@@ -72,7 +73,7 @@ void describe_pointer(void* result, PointerAttribute which, const Allocation* al
   const auto give_number = [&]<class T>(T value) {
     give(static_cast<T*>(result), allocation != nullptr ? value : T{});
   };
-  const Allocation known = allocation != nullptr ? *allocation : Allocation{.made = {}};
+  const Allocation known = allocation != nullptr ? *allocation : Allocation{.life = {}};
   switch (which) {
     case PointerAttribute::Context:
       give_number(known.is_variable ? current_context().handle : known.owner);
@@ -96,7 +97,7 @@ void describe_pointer(void* result, PointerAttribute which, const Allocation* al
 void allocate_device(Address* address, std::size_t size) { allocate_in_context(address, Kind::Device, size); }
 
 void allocate_pitched(Address* address, std::size_t* pitch, std::size_t width, std::size_t height) {
-  give(pitch, (width + kPitchAlignment - 1) & -kPitchAlignment);
+  give(pitch, round_up(width, kPitchAlignment));
   std::size_t size = 0;
   allocate_device(address, __builtin_mul_overflow(*pitch, height, &size) ? SIZE_MAX : size);
 }

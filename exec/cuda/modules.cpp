@@ -5,6 +5,7 @@
 #include "exec/cuda/device.hpp"
 #include "model/languages/cuda/code_image.hpp"
 #include "model/source/names.hpp"
+#include "model/support/round_up.hpp"
 #include "model/support/text.hpp"
 
 namespace kernscope::core::exec::cuda {
@@ -29,14 +30,14 @@ std::vector<std::uint64_t> offsets_of(const ptx::Function& kernel) {
   std::vector<std::uint64_t> offsets;
   std::uint64_t end = 0;
   for (const ptx::Variable& parameter : kernel.parameters) {
-    offsets.push_back((end + parameter.alignment - 1) / parameter.alignment * parameter.alignment);
+    offsets.push_back(round_up(end, parameter.alignment));
     end = offsets.back() + parameter.size;
   }
   return offsets;
 }
 
 void add_variables(Module& module, const ptx::Module& syntax) {
-  for (const auto& [symbol, buffer] : session().emulator().symbols_of(module.program.handle)) {
+  for (const auto& [symbol, buffer] : session().host().symbols_of(module.program.handle)) {
     const ptx::Variable* declared = find_named(syntax.variables, symbol);
     module.variables[symbol] = &add_variable(core::cuda::source_name(symbol), buffer,
                                              declared != nullptr && declared->managed, module.handle);

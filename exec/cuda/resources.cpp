@@ -13,7 +13,7 @@ constexpr Address kFirstHandle = 1 << 12;
 
 struct Resources {
   std::map<const void*, std::unique_ptr<Resource>> live;
-  std::map<const void*, std::pair<CallStack, CallStack>> made_and_destroyed;
+  std::map<const void*, Lifetime> destroyed;
   Address next = kFirstHandle;
 };
 
@@ -38,12 +38,10 @@ Resource* live_resource(const void* handle) {
 
 void refuse_handle(const void* handle, std::string_view noun, int status) {
   require(handle != nullptr, status, "the {} is null", noun);
-  const auto found = resources().made_and_destroyed.find(handle);
-  require(found != resources().made_and_destroyed.end(), status, "{} is not the handle of a {}", handle,
-          noun);
-  const auto& [made, destroyed] = found->second;
+  const auto found = resources().destroyed.find(handle);
+  require(found != resources().destroyed.end(), status, "{} is not the handle of a {}", handle, noun);
   throw Refusal(status, fmt::format("the {} has been destroyed", noun), Blame::Error,
-                {{destroyed.place(), "it was destroyed here"}, {made.place(), "it was made here"}});
+                found->second.history("it", "made", "destroyed"));
 }
 
 void destroy_all_owned_by(Handle owner) {
@@ -57,9 +55,10 @@ void destroy_all_owned_by(Handle owner) {
 
 void destroy(Resource& resource) {
   if (resource.owns_others()) destroy_all_owned_by(resource.handle);
-  auto& history = resources().made_and_destroyed;
+  auto& history = resources().destroyed;
   if (history.size() == kRememberedHandles) history.erase(history.begin());
-  history[resource.handle] = {resource.made, CallStack::here()};
+  resource.life.end();
+  history[resource.handle] = resource.life;
   void* key = resource.handle;  // A copy, since it goes with the entry.
   resources().live.erase(key);
 }

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "emulator/host/call_stack.hpp"
+#include "exec/common/lifetime.hpp"
 #include "exec/cuda/api.hpp"
 
 namespace kernscope::core::exec::cuda {
@@ -19,7 +19,7 @@ struct Resource {
 
   Handle handle = nullptr;
   Handle owner = nullptr;  ///< The context or module with which it goes.
-  CallStack made = CallStack::here();
+  Lifetime life = Lifetime::begin();
 };
 
 Resource& publish_resource(std::unique_ptr<Resource> resource, Handle owner);

@@ -86,7 +86,7 @@ void translate(ProgramObject& program, ProgramBinary binary, cl_int status_of_fa
   try {
     const BuiltProgram& built = program.built.emplace(emulator.build(program.whole));
     program.log = built.log;
-    undefined = emulator.undefined_functions_of(built.handle);
+    undefined = session().host().undefined_functions_of(built.handle);
   } catch (const CompileError& error) {
     program.log = error.log();
     refuse_build(program.log, status_of_failure);

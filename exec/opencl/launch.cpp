@@ -75,19 +75,22 @@ class EnqueuedLaunch {
       }
       std::get<BufferArgument>(request_.launch.arguments[i]).buffer = buffer;
     }
-    const bool completed = session().run(request_);
+    const emulator::LaunchResult result = session().run(request_);
+    const auto usage_of = [&](BufferHandle buffer) {
+      return result.usage_of(session().host().address_of(buffer));
+    };
     for (const auto& [memory, loan] : lent) {
-      const emulator::BufferUse use = emulator.use_in_last_launch(loan.first);
+      const emulator::Usage use = usage_of(loan.first);
       check_mappings(*memory, *loan.second, use);
       if (!use.written) continue;
       for (const auto& [other, other_loan] : lent) {
-        const emulator::BufferUse other_use = emulator.use_in_last_launch(other_loan.first);
+        const emulator::Usage other_use = usage_of(other_loan.first);
         if (other != memory && (other_use.read || other_use.written))
           check_apart(*memory, *loan.second, *other, *other_loan.second);
       }
       memory->take_back_changed();
     }
-    if (!completed) throw Refusal(CL_OUT_OF_RESOURCES, "the launch was stopped");
+    if (!result.completed) throw Refusal(CL_OUT_OF_RESOURCES, "the launch was stopped");
   }
 
  private:
@@ -121,7 +124,7 @@ class EnqueuedLaunch {
   }
 
   /// OpenCL forbids this for the whole object, however little of it is mapped.
-  void check_mappings(Memory& memory, const Parameter& parameter, emulator::BufferUse use) const {
+  void check_mappings(Memory& memory, const Parameter& parameter, const emulator::Usage& use) const {
     for (const Mapping& mapping : memory.root().mappings) {
       if (!*mapping.has_begun || !(use.written || (use.read && mapping.writes))) continue;
       if (!overlap(mapping.rect, range_in_root(memory))) continue;

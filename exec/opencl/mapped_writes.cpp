@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "exec/common/session.hpp"
+#include "model/support/round_up.hpp"
 
 namespace kernscope::core::exec::opencl {
 namespace {
@@ -20,7 +21,7 @@ Word pattern_at(std::uint64_t offset) {
 class Row {
  public:
   Row(Memory& root, const Rect& rect, std::uint64_t row)
-      : first((rect.start_of(row) + kWord - 1) / kWord * kWord),
+      : first(round_up(rect.start_of(row), kWord)),
         end((rect.start_of(row) + rect.extent[0]) / kWord * kWord),
         bytes_(root.bytes(0, root.size)),
         bits_(session().emulator().written_bits(root.own_storage())) {

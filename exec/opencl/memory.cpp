@@ -43,7 +43,7 @@ void Memory::allocate(void* host, const Rect& layout) {
   host_ = static_cast<std::byte*>(host);
   host_layout = layout;
   exchange_with_host(0, size, true);
-  session().emulator().mark_written(own_storage(), 0, size);
+  session().host().mark_written(own_storage(), 0, size);
   if ((flags & CL_MEM_USE_HOST_PTR) == 0) host_ = nullptr;
 }
 
@@ -70,7 +70,7 @@ std::byte* Memory::host_address(std::uint64_t at) const {
 }
 
 std::span<std::byte> Memory::bytes(std::uint64_t at, std::uint64_t count) {
-  return session().emulator().contents(root().own_storage()).subspan(offset_in_root() + at, count);
+  return session().host().contents(root().own_storage()).subspan(offset_in_root() + at, count);
 }
 
 void Memory::exchange_with_host(std::uint64_t at, std::uint64_t count, bool is_inward) {
@@ -96,26 +96,26 @@ std::span<std::byte> Memory::fresh_bytes(std::uint64_t at, std::uint64_t count) 
 void Memory::publish_bytes(std::uint64_t at, std::uint64_t count) { exchange_with_host(at, count, false); }
 
 void Memory::mark_written(std::uint64_t at, std::uint64_t count) {
-  session().emulator().mark_written(root().own_storage(), offset_in_root() + at, count);
+  session().host().mark_written(root().own_storage(), offset_in_root() + at, count);
   publish_bytes(at, count);
 }
 
 BufferHandle Memory::lend_to_kernel() {
   fresh_bytes(0, size);
-  if (parent) session().copy({own_storage(), 0, root().own_storage(), offset_in_root(), size});
+  if (parent) session().emulator().copy({own_storage(), 0, root().own_storage(), offset_in_root(), size});
   return own_storage();
 }
 
 void Memory::take_back_changed() {
   if (access() == BufferAccess::ReadOnly) return;
-  if (parent) session().copy({root().own_storage(), offset_in_root(), own_storage(), 0, size});
+  if (parent) session().emulator().copy({root().own_storage(), offset_in_root(), own_storage(), 0, size});
   publish_bytes(0, size);
 }
 
 void copy_bytes(Memory& from, std::uint64_t source, Memory& to, std::uint64_t target, std::uint64_t count) {
   from.fresh_bytes(source, count);
-  session().copy({to.root().own_storage(), to.offset_in_root() + target, from.root().own_storage(),
-                  from.offset_in_root() + source, count});
+  session().emulator().copy({to.root().own_storage(), to.offset_in_root() + target, from.root().own_storage(),
+                             from.offset_in_root() + source, count});
   to.publish_bytes(target, count);
 }
 

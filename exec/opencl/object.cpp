@@ -4,7 +4,7 @@
 #include <ranges>
 #include <unordered_map>
 
-#include "exec/common/session.hpp"
+#include "exec/common/lifetime.hpp"
 #include "exec/opencl/dispatch.hpp"
 #include "model/support/text.hpp"
 
@@ -16,8 +16,7 @@ struct Handle {
   std::weak_ptr<Object> object;
   std::shared_ptr<Object> programs_share;
   cl_uint references = 0;
-  CallStack made;
-  CallStack released;
+  Lifetime life;
 };
 
 namespace {
@@ -69,7 +68,7 @@ void* publish_as(const Kind& kind, std::shared_ptr<Object> object) {
     table.all[object->handle] = std::move(fresh);
   }
   Handle& handle = *object->handle;
-  handle = {.kind = &kind, .object = object, .references = 1, .made = CallStack::here()};
+  handle = {.kind = &kind, .object = object, .references = 1, .life = Lifetime::begin()};
   handle.programs_share = std::move(object);
   return &handle;
 }
@@ -91,28 +90,21 @@ void release_as(const Kind& kind, const void* id) {
                   Blame::Error, history_of(id));
   }
   if (--handle.references != 0) return;
-  handle.released = CallStack::here();
+  handle.life.end();
   handle.programs_share.reset();
 }
 
 std::vector<Note> history_of(const void* id) {
   const Handle& handle = *handles().all.at(id);
-  if (handle.references != 0) return {};
-  return {{handle.released.place(), "it was released here"}, {handle.made.place(), "it was made here"}};
+  return handle.references != 0 ? std::vector<Note>() : handle.life.history("it", "made", "released");
 }
 
 void report_leaks() {
   std::map<std::pair<SourceLocation, std::string_view>, std::uint64_t> leaks;
   for (const auto& [id, handle] : handles().all) {
-    if (handle->references != 0) ++leaks[{handle->made.place(), handle->kind->noun}];
+    if (handle->references != 0) ++leaks[{handle->life.made.place(), handle->kind->noun}];
   }
-  for (const auto& [origin, count] : leaks) {
-    session().report(
-        {.kind = FindingKind::Leak,
-         .severity = Severity::Warning,
-         .message = fmt::format("the program never releases {} made here", counted(count, origin.second)),
-         .where = origin.first});
-  }
+  for (const auto& [site, count] : leaks) report_leak(site.first, "releases " + counted(count, site.second));
 }
 
 }  // namespace kernscope::core::exec::opencl

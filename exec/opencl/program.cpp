@@ -91,7 +91,7 @@ void answer_query(cl_program id, cl_program_info name, size_t room, void* value,
 size_t variable_bytes(const ProgramObject& program) {
   size_t bytes = 0;
   if (!program.built) return bytes;
-  for (const BufferDescription& variable : session().emulator().variables_of(program.built->handle))
+  for (const BufferDescription& variable : session().host().variables_of(program.built->handle))
     bytes += variable.type.bytes();
   return bytes;
 }

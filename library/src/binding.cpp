@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "model/plan/bind_arguments.hpp"
+#include "model/support/round_up.hpp"
 
 namespace kernscope::v1::detail {
 namespace {
@@ -70,7 +71,7 @@ class Binder {
     if (!is_shared) return LocalArgument{bytes};
     // CUDA has one block of dynamic shared memory, so a composed kernel is told where its part starts.
     constexpr std::uint64_t kAlignment = 16;
-    const std::uint64_t start = (call_.launch.shared_bytes + kAlignment - 1) / kAlignment * kAlignment;
+    const std::uint64_t start = round_up(call_.launch.shared_bytes, kAlignment);
     call_.launch.shared_bytes = start + bytes;
     ValueArgument value{Bytes(sizeof(std::uint32_t))};
     store_integer(Scalar::U32, start, value.bytes.data());
@@ -133,10 +134,7 @@ class Binder {
     if (parameter_.type->width == 3 && type.width != 1 && type.width != (api_ == Api::Cuda ? 3 : 4))
       return false;
     if (type.kind == Type::Kind::Complex && parameter_.type->width == 1) return false;
-    const Scalar wanted = parameter_.type->scalar;
-    const bool holds_bits =
-        scalar_of(type) == Scalar::U16 && (wanted == Scalar::F16 || wanted == Scalar::BF16);
-    return scalar_of(type) == wanted || holds_bits;
+    return can_read_as(scalar_of(type), parameter_.type->scalar);
   }
 
   void check_elements(Type type) const {

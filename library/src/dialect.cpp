@@ -7,6 +7,7 @@
 #include <cctype>
 
 #include "library/src/boundary.hpp"
+#include "model/source/cpp_tokens.hpp"
 #include "model/support/text.hpp"
 
 namespace kernscope::v1::detail {
@@ -87,15 +88,6 @@ bool is_word_letter(char letter) {
   return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_';
 }
 
-/// Calls `visit` with each run of word letters and each run of others.
-template <class Visit>
-void for_each_run(std::string_view text, const Visit& visit) {
-  for (std::size_t start = 0, end = 0; start < text.size(); start = end) {
-    while (end < text.size() && is_word_letter(text[end]) == is_word_letter(text[start])) ++end;
-    visit(text.substr(start, end - start), text.substr(end));
-  }
-}
-
 std::string complex_part(Language language, const Words& words, const auto& is_wanted) {
   std::string text;
   std::string_view chosen;
@@ -120,9 +112,9 @@ bool is_identifier(std::string_view text) {
 
 Words words_in(std::string_view text) {
   Words words;
-  for_each_run(text, [&](std::string_view run, std::string_view) {
-    if (is_identifier(run)) words.emplace(run);
-  });
+  for (const CppToken& token : lex_cpp(text)) {
+    if (token.is_word) words.emplace(token.text);
+  }
   return words;
 }
 
@@ -150,19 +142,21 @@ std::string preamble(Language language, const Words& words, const Words& taken) 
 }
 
 std::string for_cuda(std::string_view body) {
+  const std::vector<CppToken> tokens = lex_cpp(body);
+  const auto ends_type = [](const CppToken& token) {
+    return std::string_view("*;=[,)").find(token.text.front()) != std::string_view::npos;
+  };
   std::string text;
-  for_each_run(body, [&](std::string_view run, std::string_view rest) {
-    const std::string_view word = run.starts_with("__") ? run.substr(2) : run;
-    const std::size_t next = rest.find_first_of("*;=[,)");
-    const bool is_pointer = next != std::string_view::npos && rest[next] == '*';
-    const bool is_in_string = std::count(text.begin() + (text.rfind('\n') + 1), text.end(), '"') % 2 != 0;
-    if (is_in_string || (word != "local" && word != "global" && word != "private" && word != "constant")) {
-      text += run;
-    } else if (word == "local" && !is_pointer) {
-      text += "__shared__";
-    }
-  });
-  return text;
+  const char* copied = body.data();
+  for (auto token = tokens.begin(); token != tokens.end(); ++token) {
+    const std::string_view word = token->text.starts_with("__") ? token->text.substr(2) : token->text;
+    if (word != "local" && word != "global" && word != "private" && word != "constant") continue;
+    text.append(copied, token->text.data());
+    copied = token->text.data() + token->text.size();
+    const auto next = std::find_if(token, tokens.end(), ends_type);
+    if (word == "local" && (next == tokens.end() || *next != "*")) text += "__shared__";
+  }
+  return text.append(copied, body.data() + body.size());
 }
 
 }  // namespace kernscope::v1::detail

@@ -34,7 +34,6 @@ Engine::Engine(const std::string& name, Options settings)
   check(options, is_emulator());
   for (const std::filesystem::path& file : options.suppressions) suppressions.read(file);
   device = open_backend(name, model_options(control));
-  queue = device->create_queue();
   info = device->device();
   limits = options.device.empty() ? profile_of(info) : find_profile(options.device);
 }

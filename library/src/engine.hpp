@@ -41,7 +41,6 @@ struct Engine {
 
   // Only for commands.
   std::unique_ptr<core::Backend> device;
-  QueueHandle queue{};
 };
 
 struct Compiled;

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "emulator/emulator.hpp"
 #include "library/src/call.hpp"
 #include "model/backend/time_limit.hpp"
 #include "model/languages/translation/translated_from.hpp"
@@ -50,14 +49,12 @@ struct Launching {
       Memory& memory = is_copy ? *staged.back().second : *array.memory;
       launch.arguments[array.parameter] =
           BufferArgument{memory.handle(), array.offset - (is_copy ? array.joint_start : 0)};
-      if (engine.is_emulator() && !memory.is_variable()) {
-        static_cast<emulator::Emulator&>(*engine.device)
-            .rename(memory.handle(), signature.parameters[array.parameter].name);
-      }
+      if (!memory.is_variable())
+        engine.device->rename(memory.handle(), signature.parameters[array.parameter].name);
     }
     const TimeLimit limit(engine.control, engine.options.timeout);
     const double start = seconds_now();
-    Outcome outcome = engine.device->wait(engine.device->launch(engine.queue, launch));
+    Outcome outcome = engine.device->launch(launch);
     if (engine.options.profile) engine.log.add_launch(label, track, start, outcome);
     for (const auto& [array, copy] : staged) {
       if (array->is_writable)

@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "emulator/emulator.hpp"
-
 namespace kernscope::v1::detail {
 namespace {
 
@@ -49,24 +47,17 @@ BufferHandle Memory::handle() {
 }
 
 void Memory::write(std::uint64_t offset, std::span<const std::byte> data) {
-  if (!data.empty()) engine_->device->wait(engine_->device->write(engine_->queue, handle(), offset, data));
+  if (!data.empty()) engine_->device->write(handle(), offset, data);
 }
 
 void Memory::read(std::uint64_t offset, std::span<std::byte> data) {
-  if (!data.empty()) engine_->device->wait(engine_->device->read(engine_->queue, handle(), offset, data));
-}
-
-Bytes Memory::written(std::uint64_t offset, std::uint64_t size) {
-  auto* checker = dynamic_cast<emulator::Emulator*>(engine_->device.get());
-  auto bits = checker != nullptr ? checker->written_bits(handle()) : std::span<const std::byte>();
-  if (!bits.empty()) bits = bits.subspan(offset, size);
-  return std::ranges::count(bits, std::byte{0}) != 0 ? Bytes(bits.begin(), bits.end()) : Bytes();
+  if (!data.empty()) engine_->device->read(handle(), offset, data);
 }
 
 void Memory::copy(std::uint64_t offset, Memory& from, std::uint64_t from_offset, std::uint64_t size) {
   if (size == 0) return;
   const BufferCopy copy{handle(), offset, from.handle(), from_offset, size};
-  engine_->device->wait(engine_->device->copy(engine_->queue, copy));
+  engine_->device->copy(copy);
 }
 
 }  // namespace kernscope::v1::detail

@@ -30,8 +30,6 @@ class Memory {
   BufferHandle handle();
   void write(std::uint64_t offset, std::span<const std::byte> data);
   void read(std::uint64_t offset, std::span<std::byte> data);
-  /// As PlannedBuffer::written. Only the emulator knows it.
-  Bytes written(std::uint64_t offset, std::uint64_t size);
   void copy(std::uint64_t offset, Memory& from, std::uint64_t from_offset, std::uint64_t size);
 
  private:

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "model/support/round_up.hpp"
+
 namespace kernscope::v1 {
 namespace {
 
@@ -37,7 +39,7 @@ il::Layout layout_of(Type type, const Shape& shape) {
 
 il::Layout layout_of(const ResourceFormat& format) {
   il::Layout layout = layout_of(format.type, std::vector{format.height, format.width});
-  layout.pitch = (layout.width + kPitchStep - 1) / kPitchStep * kPitchStep;
+  layout.pitch = round_up(layout.width, kPitchStep);
   std::ignore = layout_of(format.type, layout.pitch);
   return layout;
 }

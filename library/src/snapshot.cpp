@@ -5,7 +5,7 @@
 #include "library/src/call.hpp"
 #include "model/launch_file/launch_file.hpp"
 #include "model/launch_file/writer.hpp"
-#include "model/plan/planned_argument.hpp"
+#include "model/plan/plan_launch.hpp"
 #include "model/support/text.hpp"
 
 namespace kernscope::v1 {
@@ -15,9 +15,7 @@ namespace {
 PlannedBuffer copy_of(Memory& memory, std::string name, ArrayType type, std::uint64_t offset) {
   PlannedBuffer buffer{{std::move(name), std::move(type)}};
   buffer.is_variable = memory.is_variable();
-  if (!memory.was_used()) return buffer;
-  memory.read(offset, std::get<Bytes>(buffer.contents.emplace(Bytes(buffer.type.bytes()))));
-  buffer.written = memory.written(offset, buffer.type.bytes());
+  if (memory.was_used()) copy_contents(buffer, *memory.engine()->device, memory.handle(), offset);
   return buffer;
 }
 
@@ -26,12 +24,7 @@ class Snapshot {
   Snapshot(const KernelState& kernel, const Call& call) : kernel_(kernel), call_(call) {}
 
   LaunchPlan take() && {
-    const KernelSignature& signature = *kernel_.signature;
-    PlannedLaunch launch{.kernel = signature.name,
-                         .geometry = call_.launch.geometry,
-                         .shared_bytes = call_.launch.shared_bytes};
-    for (std::size_t i = 0; i < signature.parameters.size(); ++i)
-      launch.arguments.push_back(as_planned(call_.launch.arguments[i], signature.parameters[i]));
+    PlannedLaunch launch = plan_launch(call_.launch, *kernel_.signature);
     for (const auto& [name, memory] : kernel_.program->variables) add_whole(*memory, name);
     for (std::size_t i = 0; i < call_.arrays.size(); ++i)
       launch.arguments[call_.arrays[i].parameter].value = add(call_.arrays[i], *state_of(call_.given[i]));

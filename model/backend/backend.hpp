@@ -26,14 +26,13 @@ namespace kernscope::core {
 // Handles mean something only to the back end that made them.
 enum class ProgramHandle : std::uint64_t {};
 enum class BufferHandle : std::uint64_t {};
-enum class QueueHandle : std::uint64_t {};
-enum class EventHandle : std::uint64_t {};
 
 struct DeviceInfo {
   std::string name;  ///< What opens it, such as "opencl:0".
   std::string description;
   DeviceLimits limits;
   std::string driver;
+  bool is_emulator = false;
 };
 
 struct TranslatedFrom;
@@ -109,7 +108,7 @@ struct BufferCopy {
   std::uint64_t size = 0;
 };
 
-/// The result of a command. Copies leave it empty.
+/// The result of a launch.
 struct Outcome {
   double compile_seconds = 0;
   double run_seconds = 0;
@@ -155,8 +154,8 @@ struct BackendOptions {
 
 /// A place where kernels run. Calls throw InputError for the caller's mistakes and BackendError for its own.
 ///
-/// A queue's commands run in order, some time between their submission and the return of `wait` for them or
-/// for a later one; host memory given to a command must stay valid until then. One thread calls at a time.
+/// Each call has done its work when it returns, and one thread calls at a time. Queues and events belong to
+/// those who offer them to programs: library/src/executor.hpp and exec/.
 class Backend {
  public:
   Backend() = default;
@@ -175,19 +174,18 @@ class Backend {
   virtual BufferHandle find_variable(ProgramHandle program, const BufferDescription& description) = 0;
   virtual void release(BufferHandle buffer) = 0;
 
-  virtual QueueHandle create_queue() = 0;
-  virtual void release(QueueHandle queue) = 0;
-
-  virtual EventHandle write(QueueHandle queue, BufferHandle buffer, std::uint64_t offset,
-                            std::span<const std::byte> data) = 0;
-  virtual EventHandle read(QueueHandle queue, BufferHandle buffer, std::uint64_t offset,
-                           std::span<std::byte> data) = 0;
+  virtual void write(BufferHandle buffer, std::uint64_t offset, std::span<const std::byte> data) = 0;
+  virtual void read(BufferHandle buffer, std::uint64_t offset, std::span<std::byte> data) = 0;
   /// Between ranges that do not overlap. What was never written stays so.
-  virtual EventHandle copy(QueueHandle queue, const BufferCopy& copy) = 0;
+  virtual void copy(const BufferCopy& copy) = 0;
   /// A launch that breaks a limit does not start; its outcome says why.
-  virtual EventHandle launch(QueueHandle queue, const Launch& launch) = 0;
-  /// Also releases the event.
-  virtual Outcome wait(EventHandle event) = 0;
+  virtual Outcome launch(const Launch& launch) = 0;
+
+  /// A set bit for each bit that holds a written value. Empty if all do, or if that is not followed, as on a
+  /// device. It is valid until the next call.
+  virtual std::span<const std::byte> written_bits(BufferHandle /*buffer*/) { return {}; }
+  /// What findings call the buffer from now on.
+  virtual void rename(BufferHandle /*buffer*/, const std::string& /*name*/) {}
 };
 
 }  // namespace kernscope::core

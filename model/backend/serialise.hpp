@@ -39,7 +39,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceLimits, max_group_size, max_local_size,
                                    variable_local_bytes, max_rank, constant_bytes, constant_arguments,
                                    parameter_bytes, buffer_bytes, architecture)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Note, where, message)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, kind, severity, message, where, kernel, count, work_items,
-                                   work_item, group, related, partner, thread)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MemoryAccess, kind, object, buffer, offset, size)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Finding, kind, severity, message, where, kernel, count,
+                                                work_items, work_item, group, related, partner, thread,
+                                                sub_kind, access)
 
 }  // namespace kernscope::core

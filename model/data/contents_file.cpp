@@ -25,7 +25,7 @@ namespace {
 /// Programs write both tables of numbers and raw bytes as .dat. Raw numbers all but always hold a control
 /// code, whereas a table's headings may be in any encoding.
 bool is_text(const std::string& bytes) {
-  std::string text = decode(bytes).value_or(DecodedText{bytes}).text;
+  std::string text = decoded_or_same(bytes);
   if (text.ends_with('\x1a')) text.pop_back();  // DOS's end of file.
   const auto is_control = [](unsigned char letter) { return letter < ' ' && std::isspace(letter) == 0; };
   if (std::ranges::any_of(text, is_control)) return false;

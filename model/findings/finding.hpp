@@ -53,7 +53,35 @@ struct Note {
   std::string message;
 };
 
-/// Stands for all repeats of one kind of fault at one place, and describes the first.
+/// Tells apart the faults of one kind, for code that treats them differently. Reports show only the kind.
+enum class SubKind : std::uint8_t {
+  None,
+  NullPointer,
+  WildPointer,
+  FreedPointer,
+  OutOfScope,
+  BadFree,
+  OutsideMember,
+  FailedAssertion
+};
+
+enum class AccessKind : std::uint8_t { Read, Write, AtomicRead, AtomicWrite, AtomicUpdate };
+
+constexpr bool reads(AccessKind kind) { return kind != AccessKind::Write && kind != AccessKind::AtomicWrite; }
+constexpr bool writes(AccessKind kind) { return kind != AccessKind::Read && kind != AccessKind::AtomicRead; }
+constexpr bool is_atomic(AccessKind kind) { return kind >= AccessKind::AtomicRead; }
+
+/// The access that a finding is about. For a never-written value, it is the read that brought it.
+struct MemoryAccess {
+  AccessKind kind = AccessKind::Read;
+  std::string object;  ///< As the kernel names it; empty if the pointer leads to none.
+  std::string buffer;  ///< As the host names it, if it is a buffer.
+  std::int64_t offset = 0;
+  std::uint64_t size = 0;
+};
+
+/// Stands for all repeats of one kind of fault at one place, and describes the first. The message is for
+/// people: code reads the other fields.
 struct Finding {
   FindingKind kind = FindingKind::OutOfBounds;
   Severity severity = Severity::Error;
@@ -67,6 +95,8 @@ struct Finding {
   std::vector<Note> related;
   SourceLocation partner;       ///< For a race, the other access.
   std::optional<Size3> thread;  ///< For a CUDA kernel, threadIdx; `group` is then blockIdx.
+  SubKind sub_kind = SubKind::None;
+  std::optional<MemoryAccess> access;
 };
 
 /// The work-item and the line that wrote something.

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 
+#include "model/source/cpp_tokens.hpp"
 #include "model/support/text.hpp"
 
 namespace kernscope::core {
@@ -16,42 +16,36 @@ constexpr std::array<std::uint64_t, 3> kLaunchSides{1024, 32, 8};
 constexpr std::array<std::uint64_t, 3> kGroupSides{64, 8, 4};
 constexpr std::uint64_t kSharedBytesPerThread = 16;
 
+using Tokens = std::span<const CppToken>;
+
 /// From the kernel's name in its definition to the end of its body; empty if a macro hides them.
-std::string_view definition_of(const std::string& name, std::string_view text) {
-  for (std::size_t at = text.find(name); at != std::string::npos; at = text.find(name, at + 1)) {
-    const bool is_inside_word =
-        at > 0 && (std::isalnum(static_cast<unsigned char>(text[at - 1])) != 0 || text[at - 1] == '_');
-    const std::size_t next = text.find_first_not_of(" \t\r\n", at + name.size());
-    if (is_inside_word || next == std::string::npos || text[next] != '(') continue;
-    std::size_t end = text.find_first_of("{;", next);
-    if (end == std::string::npos) break;
-    if (text[end] == ';') continue;
-    for (int depth = 1; depth > 0 && ++end < text.size();) {
-      if (text[end] == '{') ++depth;
-      if (text[end] == '}') --depth;
-    }
-    return text.substr(at, end - at);
+Tokens definition_of(const std::string& name, Tokens tokens) {
+  for (auto start = tokens.begin(); start != tokens.end(); ++start) {
+    if (*start != name || start + 1 == tokens.end() || start[1] != "(") continue;
+    auto end =
+        std::find_if(start, tokens.end(), [](const CppToken& token) { return token == "{" || token == ";"; });
+    if (end == tokens.end() || *end == ";") continue;
+    for (int depth = 1; depth > 0 && ++end != tokens.end();)
+      depth += static_cast<int>(*end == "{") - static_cast<int>(*end == "}");
+    return {start, end};
   }
   return {};
 }
 
-std::string without_spaces(std::string_view text) {
-  std::string dense(text);
-  std::erase_if(dense, [](unsigned char letter) { return std::isspace(letter) != 0; });
-  return dense;
+/// Whether these tokens follow each other somewhere. PTX splits into tokens as C does.
+bool mentions(Tokens tokens, std::string_view phrase) {
+  return !std::ranges::search(tokens, lex_cpp(phrase), {}, &CppToken::text, &CppToken::text).empty();
 }
 
-unsigned rank_in(const KernelSignature& kernel, const std::string& text) {
+unsigned rank_in(const KernelSignature& kernel, Tokens tokens) {
   std::string name = kernel.name.substr(0, kernel.name.find('<'));
   name.erase(0, name.rfind(':') + 1);
-  std::string_view definition = definition_of(name, text);
-  if (definition.empty() && !kernel.symbol.empty()) definition = definition_of(kernel.symbol, text);
-  const std::string body = without_spaces(definition);
+  Tokens body = definition_of(name, tokens);
+  if (body.empty() && !kernel.symbol.empty()) body = definition_of(kernel.symbol, tokens);
   for (unsigned axis = 2; axis > 0; --axis) {
     for (const char* id : {"get_global_id({0})", "get_local_id({0})", "get_group_id({0})", "threadIdx.{1}",
                            "blockIdx.{1}", "%tid.{1}", "%ctaid.{1}"}) {
-      if (body.find(fmt::format(fmt::runtime(id), axis, axis == 1 ? 'y' : 'z')) != std::string::npos)
-        return axis + 1;
+      if (mentions(body, fmt::format(fmt::runtime(id), axis, axis == 1 ? 'y' : 'z'))) return axis + 1;
     }
   }
   return 1;
@@ -60,7 +54,9 @@ unsigned rank_in(const KernelSignature& kernel, const std::string& text) {
 }  // namespace
 
 LaunchGuess::LaunchGuess(const KernelSignature& kernel, const std::string& source_text)
-    : rank(rank_in(kernel, source_text)), global{1, 1, 1}, local{1, 1, 1} {
+    : global{1, 1, 1}, local{1, 1, 1} {
+  const std::vector<CppToken> tokens = lex_cpp(source_text);
+  rank = rank_in(kernel, tokens);
   if (kernel.required_local_size) {
     local = *kernel.required_local_size;
     for (unsigned axis = rank; axis < 3; ++axis) rank = local.at(axis) > 1 ? axis + 1 : rank;
@@ -71,9 +67,7 @@ LaunchGuess::LaunchGuess(const KernelSignature& kernel, const std::string& sourc
   }
   for (unsigned axis = 0; axis < rank; ++axis)
     global.at(axis) = std::max<std::uint64_t>(kLaunchSides.at(rank - 1) / local.at(axis), 1) * local.at(axis);
-  const std::string dense = without_spaces(source_text);
-  const bool has_dynamic_array = dense.find("extern__shared__") != std::string::npos ||
-                                 dense.find(".extern.shared") != std::string::npos;
+  const bool has_dynamic_array = mentions(tokens, "extern __shared__") || mentions(tokens, ".extern .shared");
   if (kernel.api == Api::Cuda && has_dynamic_array) shared_bytes = volume(local) * kSharedBytesPerThread;
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "model/plan/struct_layout.hpp"
 #include "model/source/names.hpp"
 #include "model/support/text.hpp"
 
@@ -155,10 +156,8 @@ std::optional<Finding> type_warning(const PlannedArgument& planned, const Parame
     return std::nullopt;
   const ElementType held = find_named(plan.buffers, reference->buffer)->type.element;
   Finding warning{.kind = FindingKind::ArgumentType, .severity = Severity::Warning, .where = planned.where};
-  // Halves are often handled as their bits, and NumPy has no other form for bf16.
   const Scalar wanted = parameter.type->scalar;
-  const bool holds_bits = held.scalar == Scalar::U16 && (wanted == Scalar::F16 || wanted == Scalar::BF16);
-  if (held.scalar != wanted && !holds_bits) {
+  if (!can_read_as(held.scalar, wanted)) {
     warning.message =
         fmt::format("buffer '{}' holds {}, but parameter '{}' reads its bytes as {}", reference->buffer,
                     name_of(held.scalar), declaration_of(parameter, api), name_of(wanted));
@@ -224,20 +223,15 @@ ValueArgument convert(const Numbers& numbers, const Parameter& parameter, Api ap
     misfit(parameter, api, counted(numbers.values.size(), "number"));
   if (!accepts(parameter, *type)) misfit(parameter, api, "a value of type " + type->name());
   // One number fills a whole vector, as it does in OpenCL C.
-  const bool splat = numbers.values.size() == 1;
-  if (!splat && numbers.values.size() != type->width)
+  if (numbers.values.size() != 1 && numbers.values.size() != type->width)
     misfit(parameter, api, counted(numbers.values.size(), "number"));
-  // CUDA does not pad a 3-vector.
-  ValueArgument value{.bytes = Bytes(api == Api::Cuda ? type->width * size_of(type->scalar) : type->size())};
+  StructLayout layout(api);
   try {
-    for (unsigned component = 0; component < type->width; ++component) {
-      store_number(type->scalar, numbers.values[splat ? 0 : component],
-                   &value.bytes[component * size_of(type->scalar)]);
-    }
+    layout.add_numbers(*type, numbers.values);
   } catch (const InputError& error) {
     throw InputError(fmt::format("parameter '{}': {}", parameter.name, error.what()));
   }
-  return value;
+  return {layout.value().bytes};
 }
 
 ValueArgument sampler_value(const Sampler& sampler) {

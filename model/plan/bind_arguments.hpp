@@ -19,6 +19,12 @@ std::string declaration_of(const Parameter& parameter, Api api = Api::OpenCL);
 /// A pointer to global or constant memory, or an integer of PTX that is wide enough to be one.
 bool takes_buffer(const Parameter& parameter);
 
+/// Whether a parameter of `wanted` may read an array of `held`. Halves are often handled as their bits, and
+/// NumPy has no other form for bf16.
+constexpr bool can_read_as(Scalar held, Scalar wanted) {
+  return held == wanted || (held == Scalar::U16 && (wanted == Scalar::F16 || wanted == Scalar::BF16));
+}
+
 /// The numbers as a value of the parameter's type. Throws InputError if they do not fit.
 ValueArgument convert(const Numbers& numbers, const Parameter& parameter, Api api);
 

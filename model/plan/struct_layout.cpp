@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "model/support/round_up.hpp"
 #include "model/support/text.hpp"
 
 namespace kernscope::core {
@@ -12,14 +13,10 @@ namespace {
 
 constexpr std::size_t kLargestCudaAlignment = 16;
 
-std::size_t padded(std::size_t size, std::size_t alignment) {
-  return (size + alignment - 1) / alignment * alignment;
-}
-
 }  // namespace
 
 std::size_t StructLayout::append(std::size_t size, std::size_t alignment) {
-  const std::size_t offset = padded(value_.bytes.size(), alignment);
+  const std::size_t offset = round_up(value_.bytes.size(), alignment);
   value_.bytes.resize(offset + size);
   alignment_ = std::max(alignment_, alignment);
   return offset;
@@ -61,7 +58,7 @@ void StructLayout::add_struct(const StructLayout& inner) {
 
 StructBytes StructLayout::value() const {
   StructBytes whole = value_;
-  whole.bytes.resize(padded(whole.bytes.size(), alignment_));
+  whole.bytes.resize(round_up(whole.bytes.size(), alignment_));
   return whole;
 }
 

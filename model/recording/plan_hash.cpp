@@ -78,6 +78,23 @@ std::string hash_of_launch(const PlannedLaunch& launch) {
   return hash_of_list(parts);
 }
 
+/// Stored recordings fix which files their hash covers: those named on a line that starts as an #include or a
+/// #define does, even within a comment.
+std::vector<std::string> hashed_names(const std::string& text) {
+  std::vector<std::string> names;
+  for (const std::string& line : split(text, '\n')) {
+    const std::string_view word = trimmed(line).starts_with('#') ? trimmed(trimmed(line).substr(1)) : "";
+    if (!word.starts_with("include") && !word.starts_with("define")) continue;
+    for (std::size_t start = line.find_first_of("\"<"); start != std::string::npos;) {
+      const std::size_t end = line.find(line[start] == '<' ? '>' : '"', start + 1);
+      if (end == std::string::npos) break;
+      names.push_back(line.substr(start + 1, end - start - 1));
+      start = line.find_first_of("\"<", end + 1);
+    }
+  }
+  return names;
+}
+
 }  // namespace
 
 std::string hash_of(std::span<const std::byte> bytes) {
@@ -91,7 +108,7 @@ PlanHash hash_of(const LaunchPlan& plan) {
   const std::vector<PlannedLaunch>& written =
       translated_from != nullptr ? translated_from->launches : plan.launches;
   std::vector<std::string> texts{written_text(plan.source)};
-  for (IncludedFile& file : included_files(plan.source)) texts.push_back(std::move(file.text));
+  for (IncludedFile& file : included_files(plan.source, hashed_names)) texts.push_back(std::move(file.text));
   for (const ProgramSource& other : plan.source.linked) texts.push_back(other.options + '\n' + other.text);
   std::vector<std::string> buffers;
   buffers.reserve(plan.buffers.size());

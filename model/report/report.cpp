@@ -178,6 +178,30 @@ std::string describe_tolerance(const BufferComparison& comparison) {
                                                           : ", from the " + comparison.tolerance_from);
 }
 
+LaunchSummary LaunchSummary::of(const Launch& launch, Api api, std::string device) {
+  return {.kernel = launch.kernel,
+          .device = std::move(device),
+          .geometry = launch.geometry,
+          .api = api,
+          .local_size_chosen = !launch.geometry.local};
+}
+
+void LaunchSummary::add(const Outcome& outcome) {
+  if (outcome.local_size) geometry.local = outcome.local_size;
+  compile_seconds += outcome.compile_seconds;
+  run_seconds += outcome.run_seconds;
+  output += outcome.output;
+  add_counts(counts, outcome.counts);
+  regions = outcome.regions;
+}
+
+bool Report::add(Finding finding, Suppressions& suppressions, bool is_strict) {
+  if (is_strict) finding.severity = Severity::Error;
+  const bool is_shown = !suppressions.silences(finding);
+  add_finding(is_shown ? findings : silenced, std::move(finding));
+  return is_shown;
+}
+
 bool LaunchLimits::fits() const { return faults_in(checks).empty(); }
 
 std::size_t Report::count(Severity severity) const {

@@ -6,11 +6,11 @@
 #include <string>
 #include <vector>
 
-#include "model/backend/lanes.hpp"
-#include "model/backend/operation_counts.hpp"
+#include "model/backend/backend.hpp"
 #include "model/backend/time_span.hpp"
 #include "model/data/compare.hpp"
 #include "model/findings/finding.hpp"
+#include "model/findings/suppressions.hpp"
 #include "model/limits/limits.hpp"
 #include "model/types/geometry.hpp"
 #include "model/types/signature.hpp"
@@ -21,6 +21,10 @@ inline constexpr int kReportFormat = 1;
 
 /// One [[launch]] with all its repeats.
 struct LaunchSummary {
+  static LaunchSummary of(const Launch& launch, Api api, std::string device);
+  /// Counts a run of it, apart from the findings.
+  void add(const Outcome& outcome);
+
   std::string kernel;
   std::string device;
   Geometry geometry;  ///< With the local size that was used, if it is known.
@@ -104,6 +108,8 @@ struct Report {
   std::set<std::string> notes;     ///< On what the checks could not see. Each is shown once.
   std::vector<TimeSpan> timeline;  ///< If a profile was asked for.
 
+  /// To the findings, or else to the silenced ones; returns which. Under `is_strict`, a warning is an error.
+  bool add(Finding finding, Suppressions& suppressions, bool is_strict);
   [[nodiscard]] std::size_t count(Severity severity) const;
   [[nodiscard]] Verdict verdict() const;
 };

@@ -4,45 +4,26 @@
 #include <map>
 
 #include "model/source/build_options.hpp"
+#include "model/source/cpp_tokens.hpp"
 #include "model/source/system_headers.hpp"
 #include "model/support/files.hpp"
 #include "model/support/language.hpp"
-#include "model/support/text.hpp"
 
 namespace kernscope::core {
 namespace {
 
 namespace fs = std::filesystem;
 
-/// What stands between quotes or angle brackets.
-std::vector<std::string> names_in(std::string_view line) {
-  std::vector<std::string> names;
-  for (std::size_t start = line.find_first_of("\"<"); start != std::string_view::npos;) {
-    const std::size_t end = line.find(line[start] == '<' ? '>' : '"', start + 1);
-    if (end == std::string_view::npos) break;
-    names.emplace_back(line.substr(start + 1, end - start - 1));
-    start = line.find_first_of("\"<", end + 1);
-  }
-  return names;
-}
-
-bool may_name_a_file(std::string_view line) {
-  line = trimmed(line);
-  if (!line.starts_with('#')) return false;
-  line = trimmed(line.substr(1));
-  return line.starts_with("include") || line.starts_with("define");
-}
-
 IncludedFile read_included(const fs::path& path, const fs::path& found_as) {
   const std::string bytes = read_bytes(found_as);
   // A macro may name a file that is no header, and no text.
-  const std::string text = decode(bytes).value_or(DecodedText{bytes}).text;
+  const std::string text = decoded_or_same(bytes);
   return {path, text, text == bytes};
 }
 
 class Search {
  public:
-  explicit Search(const ProgramSource& source) : held_(source.files) {}
+  Search(const ProgramSource& source, NameFinder names_in) : held_(source.files), names_in_(names_in) {}
 
   std::vector<IncludedFile> run(const ProgramSource& source) && {
     constexpr std::string_view kForced = "--pre-include=";
@@ -66,10 +47,7 @@ class Search {
 
  private:
   void scan(const std::string& text, const fs::path& folder) {
-    for (const std::string& line : split(text, '\n')) {
-      if (!may_name_a_file(line)) continue;
-      for (const std::string& name : names_in(line)) look_for(name, folder);
-    }
+    for (const std::string& name : names_in_(text)) look_for(name, folder);
   }
 
   /// Takes every match, since which comes first depends on the brackets.
@@ -93,6 +71,7 @@ class Search {
   }
 
   const std::map<std::string, std::string>& held_;
+  NameFinder names_in_;
   std::vector<fs::path> folders_;
   std::map<fs::path, std::size_t> indices_;
   std::vector<IncludedFile> files_;
@@ -100,11 +79,31 @@ class Search {
 
 }  // namespace
 
-std::vector<IncludedFile> included_files(const ProgramSource& source) {
+std::vector<std::string> names_in_directives(const std::string& text) {
+  const std::vector<CppToken> tokens = lex_cpp(text);
+  std::vector<std::string> names;
+  unsigned wanted = 0;
+  const char* bracket = nullptr;
+  for (std::size_t i = 1; i < tokens.size(); ++i) {
+    const auto& [spelling, is_word, is_literal, directive] = tokens[i];
+    if (directive != wanted && tokens[i - 1] == "#" &&
+        (spelling.starts_with("include") || spelling == "define")) {
+      wanted = directive;
+      bracket = nullptr;
+    }
+    if (directive == 0 || directive != wanted) continue;
+    if (is_literal && spelling.starts_with('"')) names.emplace_back(spelling.substr(1, spelling.size() - 2));
+    if (spelling == ">" && bracket != nullptr) names.emplace_back(bracket + 1, spelling.data());
+    if (spelling == "<") bracket = spelling.data();
+  }
+  return names;
+}
+
+std::vector<IncludedFile> included_files(const ProgramSource& source, NameFinder names_in) {
   if (language_of(source.path) == Language::Ptx) return {};
-  std::vector<IncludedFile> files = Search(source).run(source);
+  std::vector<IncludedFile> files = Search(source, names_in).run(source);
   for (const ProgramSource& other : source.linked)
-    std::ranges::move(Search(other).run(other), std::back_inserter(files));
+    std::ranges::move(Search(other, names_in).run(other), std::back_inserter(files));
   return files;
 }
 

@@ -2,10 +2,13 @@
 
 #include <cxxabi.h>
 #include <fmt/format.h>
+#include <llvm/Demangle/ItaniumDemangle.h>
 
 #include <algorithm>
+#include <bit>
 #include <cstdlib>
 #include <memory>
+#include <memory_resource>
 
 #include "model/support/text.hpp"
 
@@ -33,58 +36,56 @@ void erase_hidden_scopes(std::string& text) {
   }
 }
 
-/// Where a function's parameter list starts, or the end of a variable's name.
-std::size_t parameters_start(std::string_view text) {
-  const std::size_t close = text.rfind(')');
-  if (close == std::string_view::npos || text.find_first_of(":>}", close) != std::string_view::npos) {
-    return text.size();
+namespace itanium = llvm::itanium_demangle;
+
+// NOLINTBEGIN(readability-identifier-naming): these are the parser's names.
+struct Arena {
+  template <class Node, class... Arguments>
+  Node* makeNode(Arguments&&... arguments) {
+    return new (memory.allocate(sizeof(Node))) Node(std::forward<Arguments>(arguments)...);
   }
-  int depth = 0;
-  for (std::size_t at = close + 1; at-- > 0;) {
-    if (text[at] == ')') ++depth;
-    if (text[at] == '(' && --depth == 0) return at;
-  }
-  return text.size();
+  void* allocateNodeArray(std::size_t count) { return memory.allocate(count * sizeof(void*)); }
+
+  std::pmr::monotonic_buffer_resource memory;
+};
+// NOLINTEND(readability-identifier-naming)
+
+/// As nm and gdb spell it, and so as reports and suppressions have it. LLVM spells lambdas and templates
+/// otherwise.
+std::string spelled(const std::string& mangled) {
+  const std::unique_ptr<char, decltype(&std::free)> result(
+      abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr), &std::free);
+  std::string text = result ? result.get() : "";
+  erase_hidden_scopes(text);
+  return text;
 }
 
-/// What follows the last `separator` that is outside all brackets and before any operator's name.
-std::string_view after_last(std::string_view text, char separator) {
-  std::size_t start = 0;
-  int round = 0;
-  int angle = 0;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const char letter = text[at];
-    const bool outside = round == 0 && angle == 0;
-    if (outside && text.substr(at).starts_with("operator") &&
-        (at == 0 || text[at - 1] == ' ' || text[at - 1] == ':')) {
-      break;
-    }
-    if (outside && letter == separator) start = at + 1;
-    if (letter == '(' || letter == '{') ++round;
-    if (letter == ')' || letter == '}') --round;
-    if (round == 0 && letter == '<') ++angle;
-    if (round == 0 && letter == '>') --angle;
-  }
-  return text.substr(start);
-}
-
+/// LLVM's parser says where the name ends, and whether it lies inside a function.
 Demangled demangle(std::string_view symbol) {
   if (!symbol.starts_with("_Z")) return {std::string(symbol)};
   // Compilers number their copies of a function after a dollar sign.
   const std::string mangled(symbol.substr(0, std::min(symbol.find("_$_"), symbol.find('$'))));
-  const std::unique_ptr<char, decltype(&std::free)> result(
-      abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr), &std::free);
-  if (!result) return {std::string(symbol)};
-  std::string text = result.get();
-  erase_hidden_scopes(text);
-  const std::size_t split = parameters_start(text);
-  std::string_view name = std::string_view(text).substr(0, split);
-  if (symbol.starts_with("_ZZ")) {
-    name = after_last(name, ':');
-  } else if (split < text.size() && name.ends_with('>')) {
-    name = after_last(name, ' ');  // Only a template's name starts with its result type.
-  }
-  return {std::string(name), text.substr(split)};
+  const std::string whole = spelled(mangled);
+  if (whole.empty()) return {std::string(symbol)};
+
+  itanium::ManglingParser<Arena> parser(mangled.data() + 2, mangled.data() + mangled.size());
+  decltype(parser)::NameState state(&parser);
+  const itanium::Node* node = parser.parseName(&state);
+  if (node == nullptr) return {whole};
+  std::string name = spelled(mangled.substr(0, mangled.size() - parser.numLeft()));
+  // A member function's qualifiers are mangled into its name, but belong after its parameters.
+  for (int words = std::popcount<unsigned>(state.CVQualifiers) +
+                   (state.ReferenceQualifier != itanium::FrefQualNone ? 1 : 0);
+       words > 0; --words)
+    name.resize(std::min(name.rfind(' '), name.size()));
+  const std::size_t start = parser.numLeft() != 0 ? whole.rfind(name + '(') : std::string::npos;
+  const std::string parameters = start != std::string::npos ? whole.substr(start + name.size()) : "";
+
+  if (node->getKind() != itanium::Node::KLocalName) return {name, parameters};
+  while (node->getKind() == itanium::Node::KLocalName)
+    node = static_cast<const itanium::LocalName*>(node)->Entity;
+  const std::size_t scope = name.rfind("::" + std::string(node->getBaseName()));
+  return {scope != std::string::npos ? name.substr(scope + 2) : name, parameters};
 }
 
 std::string without_spaces(std::string_view name) {

@@ -22,6 +22,10 @@ struct DecodedText {
 /// Nothing if the bytes are not what their mark says.
 std::optional<DecodedText> decode(std::string bytes);
 
+/// For bytes that need not be text at all: if they cannot be decoded, they stay as they are.
+inline std::string decoded_or_same(const std::string& bytes) {
+  return decode(bytes).value_or(DecodedText{bytes}).text;
+}
 /// With the mark. Line ends are left as they are.
 std::optional<std::string> encode(std::string text, const Encoding& encoding);
 

@@ -2,8 +2,10 @@
 
 #include <compare>
 #include <cstdint>
+#include <source_location>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <utility>
 
 namespace kernscope::core {
@@ -61,5 +63,15 @@ auto blame(const SourceLocation& where, const Action& action) {
 
 /// Exit statuses, ordered so that the worse of two is the larger.
 enum class Verdict : std::uint8_t { Clean, Findings, BadInput, BackendFailed };
+
+[[noreturn]] void break_invariant(std::string_view claim, const std::source_location& where);
+
+/// For our own bugs, never the user's. It holds in every build, since a broken invariant would otherwise
+/// become a wrong result. Throws BackendError.
+inline void invariant(bool holds, std::string_view claim,
+                      const std::source_location& where = std::source_location::current()) {
+  if (!holds) [[unlikely]]
+    break_invariant(claim, where);
+}
 
 }  // namespace kernscope::core

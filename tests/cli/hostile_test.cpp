@@ -203,5 +203,30 @@ TEST_F(Hostile, AnIncludeAgainstTheArrowsFailsTheLint) {
   EXPECT_THAT(run_process({check, scratch.path()}).err, HasSubstr("device/ may not include"));
 }
 
+TEST_F(Hostile, ACycleAmongSubfoldersFailsTheLint) {
+  const std::vector<std::string> check{project_file("cmake/check-layers"), scratch.path()};
+  scratch.write("model/plan/deep/a.cpp", "#include \"model/data/b.hpp\"\n");
+  EXPECT_EQ(run_process(check).status, 0);
+  scratch.write("model/data/b.cpp", "#include \"model/plan/c.hpp\"\n");
+  const ProcessResult result = run_process(check);
+  EXPECT_EQ(result.status, 1);
+  EXPECT_THAT(result.err, HasSubstr("model/data/b.cpp:1 includes model/plan/c.hpp"));
+}
+
+TEST_F(Hostile, ALinkAgainstTheArrowsFailsTheLint) {
+  std::string commands;
+  for (const auto& [part, code] :
+       {std::pair("model", "void up(); void down() { up(); }"), std::pair("cli", "void up() {}")}) {
+    const std::string source =
+        scratch.write(fmt::format("{}/a.cpp", part), fmt::format("namespace kernscope {{ {} }}", code));
+    const std::string object = scratch.write(fmt::format("build/{}.o", part), "");
+    ASSERT_EQ(run_process({KERNSCOPE_CLANG, "-o", object, "-c", source}).status, 0);
+    commands += fmt::format("  \"command\": \"clang -o {}.o -c {}\",\n", part, source);
+  }
+  scratch.write("build/compile_commands.json", commands);
+  EXPECT_THAT(run_process({project_file("cmake/check-layers"), scratch.path()}).err,
+              HasSubstr("model/ may not include or link cli/: uses kernscope::up()"));
+}
+
 }  // namespace
 }  // namespace kernscope::core::test

@@ -51,9 +51,7 @@ TEST_P(FaultyCase, GivesItsFindingAndNoOtherOnAnyNumberOfThreads) {
   std::vector<std::string> marks = marks_in(run.source);
   EXPECT_THAT(run.findings(), Contains(testing::AnyOfArray(marks))) << run.text();
   std::ranges::copy(marks_in(run.source, "also"), std::back_inserter(marks));
-  for (const Finding& finding : run.report.findings) {
-    EXPECT_THAT(marks, Contains(testing::StartsWith(std::string(name_of(finding.kind))))) << run.text();
-  }
+  EXPECT_THAT(run.findings(), Each(testing::AnyOfArray(marks))) << run.text();
   EXPECT_EQ(run_plan(plan, {.backend_options = {.threads = 4}}).text(), run.text());
 }
 

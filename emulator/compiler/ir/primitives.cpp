@@ -6,6 +6,8 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <array>
 
+#include "model/support/error.hpp"
+
 namespace kernscope::core::emulator {
 namespace {
 
@@ -72,7 +74,10 @@ llvm::SmallVector<llvm::CallInst*> calls_to(Primitive primitive, llvm::Function&
 }
 
 std::uint64_t constant_operand(const llvm::CallInst& call, unsigned index) {
-  return llvm::cast<llvm::ConstantInt>(call.getArgOperand(index))->getZExtValue();
+  const auto* constant =
+      index < call.arg_size() ? llvm::dyn_cast<llvm::ConstantInt>(call.getArgOperand(index)) : nullptr;
+  invariant(constant != nullptr, "a primitive has the constant operands that primitives.hpp gives it");
+  return constant->getZExtValue();
 }
 
 void mark_own_rounding(llvm::Instruction& operation) {

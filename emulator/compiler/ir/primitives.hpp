@@ -42,19 +42,18 @@ enum class Primitive : std::uint8_t {
   Member,     ///< pointer (pointer, constant index): the same address, held to a member array's bounds
   SpaceOf,    ///< i32 (pointer): its object's Space
   WarpOp,     ///< [N x i32] (constant WarpOp, constant form, mask, words...)
-  Service,    ///< i64 or void (constant Service, i64 operands...)
+  Service,    ///< i64 or void (constant index of a RuntimeCall, i64 operands...)
   Exit,       ///< Ends the work-item, however deep the calls.
   Refusal,    ///< See `refuse_if_reached`.
   Canonical,  ///< (float): the same, with any NaN as kCanonicalNan
   /// (private variable, constant i1): whether it is in scope from here on. Once the variable is an object,
-  /// its
-  /// constant index stands for it.
+  /// its constant index stands for it.
   InScope,
   Image,  ///< (constant ImageCall, image, the builtin's other operands...); see image_call.hpp
 
   // For languages that keep addresses in integers.
   Address,  ///< pointer (i64, constant bit for each Space that it may be in)
-  Narrow,   ///< i64 (i64): the address within the window of abi.hpp
+  Narrow,   ///< i64 (i64): the address within the window of abi/address.hpp
   Widen,    ///< i64 (i64): the reverse; a wide address stays as it is
 
   // For the debugger; see source_map.hpp. A variable is given by its constant index.
@@ -77,20 +76,6 @@ enum class Primitive : std::uint8_t {
   Spin,       ///< The same, in a loop that may be waiting for another work-item.
 };
 
-/// A call into the runtime; abi.hpp declares them in this order.
-enum class Service : std::uint8_t {
-  PrintList,
-  FailAssertion,
-  Allocate,
-  Deallocate,
-  ReadClock,
-  BadPixel,
-  MisuseImage,
-  CountBlock,
-  CommitCopies,
-  AwaitCopies
-};
-
 /// The first of a WarpOp's operands that is a word.
 inline constexpr unsigned kFirstWarpWord = 3;
 
@@ -111,7 +96,7 @@ Enum enum_operand(const llvm::CallInst& call, unsigned index) {
   return static_cast<Enum>(constant_operand(call, index));
 }
 
-/// The function's warp collectives or services of one kind.
+/// The function's warp collectives of one kind.
 template <class Enum>
 llvm::SmallVector<llvm::CallInst*> calls_to(Primitive primitive, Enum kind, llvm::Function& function) {
   auto calls = calls_to(primitive, function);
@@ -140,7 +125,7 @@ StoreRole role_of(const llvm::Instruction& store);
 /// Whether it can pass never-written bits on.
 bool is_copy(const llvm::Instruction& write);
 
-/// A copy or fill that stays in flight until Service::AwaitCopies.
+/// A copy or fill that stays in flight until calls::await_copies.
 void mark_asynchronous(llvm::Instruction& copy);
 bool is_asynchronous(const llvm::Instruction& access);
 

@@ -26,9 +26,8 @@ std::string cache_key(const llvm::Module& module, bool optimised) {
 
 CompiledKernel compile_kernel(const ProgramIR& program, const KernelSignature& signature,
                               const Specialisation& specialisation) {
-  CompiledKernel kernel;
-  const std::unique_ptr<llvm::Module> module =
-      lower_kernel(program, signature, specialisation, kernel.layout);
+  auto [module, layout] = lower_kernel(program, signature, specialisation);
+  CompiledKernel kernel{std::move(layout)};
   module->setSourceFileName("");
 
   const CodeCache cache;
@@ -41,9 +40,9 @@ CompiledKernel compile_kernel(const ProgramIR& program, const KernelSignature& s
   }
 
   std::vector<std::string> symbols;
-  for (const auto [point, suspension] : llvm::enumerate(kernel.layout.suspensions)) {
-    symbols.push_back(suspension.resumes() && suspension.has_scalar_code ? region_name(point) : "");
-    symbols.push_back(suspension.lanes > 1 ? wide_region_name(point) : "");
+  for (const auto [point, plan] : llvm::enumerate(kernel.layout.regions)) {
+    symbols.push_back(plan.has_scalar_code ? region_name(point) : "");
+    symbols.push_back(plan.lanes > 1 ? wide_region_name(point) : "");
   }
   const LoadedObject loaded = blame(signature.where, [&] { return load_object(*object, symbols); });
   for (std::size_t index = 0; index < symbols.size(); index += 2) {

@@ -12,7 +12,7 @@
 
 #include <mutex>
 
-#include "emulator/compiler/ir/dump.hpp"
+#include "emulator/compiler/ir/pass_runner.hpp"
 #include "emulator/compiler/ir/run_passes.hpp"
 #include "model/support/error.hpp"
 
@@ -76,8 +76,9 @@ std::string compile_for_host(llvm::Module& module, bool optimise) {
   const auto machine = host_machine(optimised ? llvm::CodeGenOptLevel::Default : llvm::CodeGenOptLevel::None);
   module.setTargetTriple(machine->getTargetTriple());
   module.setDataLayout(machine->createDataLayout());
-  if (optimised) run_passes(module, *machine, "default<O2>");
-  dump_if_asked(module, "optimised");
+  PassRunner(module).run("optimise", [&] {
+    if (optimised) run_passes(module, *machine, "default<O2>");
+  });
 
   llvm::SmallString<0> object;
   llvm::raw_svector_ostream stream(object);

@@ -11,6 +11,6 @@ struct HostSymbol {
 };
 
 /// All that generated code may call: the runtime, and the library functions that LLVM lowers operations to.
-const std::vector<HostSymbol>& host_symbols();
+std::vector<HostSymbol> host_symbols();
 
 }  // namespace kernscope::core::emulator

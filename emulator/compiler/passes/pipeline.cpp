@@ -1,100 +1,122 @@
 #include "emulator/compiler/passes/pipeline.hpp"
 
 #include <llvm/IR/DebugInfo.h>
-#include <llvm/IR/Verifier.h>
+#include <llvm/IR/InstIterator.h>
 
 #include "emulator/compiler/ir/define_behaviour.hpp"
-#include "emulator/compiler/ir/dump.hpp"
+#include "emulator/compiler/ir/pass_runner.hpp"
 #include "emulator/compiler/ir/reachable.hpp"
+#include "emulator/compiler/passes/checks/checks.hpp"
 #include "emulator/compiler/passes/common/order_dependence.hpp"
-#include "emulator/compiler/passes/common/passes.hpp"
+#include "emulator/compiler/passes/debug/debug.hpp"
+#include "emulator/compiler/passes/prepare/prepare.hpp"
 #include "emulator/compiler/passes/regions/lane_plan.hpp"
+#include "emulator/compiler/passes/regions/regions.hpp"
+#include "emulator/compiler/passes/vary/vary.hpp"
 #include "emulator/compiler/simd/outline.hpp"
 
 namespace kernscope::core::emulator {
 namespace {
 
-/// Invalid IR would crash LLVM, or worse, compile to something.
-void verify(const Kernel& kernel) {
-  dump_if_asked(*kernel.module, "checked");
-  std::string problems;
-  if (llvm::raw_string_ostream stream(problems); llvm::verifyFunction(*kernel.function, &stream)) {
-    throw BackendError("Kernscope made invalid code for kernel '" + kernel.signature.name +
-                       "'; please report this: " + problems);
-  }
+bool uses_heap(const Kernel& kernel) {
+  return llvm::any_of(llvm::instructions(*kernel.function), [](const llvm::Instruction& instruction) {
+    return makes_call(instruction, row_of(calls::allocate)) ||
+           makes_call(instruction, row_of(calls::deallocate));
+  });
 }
 
-bool uses_heap(const Kernel& kernel) {
-  return !calls_to(Primitive::Service, Service::Allocate, *kernel.function).empty() ||
-         !calls_to(Primitive::Service, Service::Deallocate, *kernel.function).empty();
+void prepare(Kernel& kernel, const PassRunner& passes, KernelLayout& layout) {
+  const Specialisation& wanted = kernel.specialisation;
+  const bool steps = wanted.stepping != Stepping::Off;
+  RUN_PASS(name_variables(kernel));  // The inliner would fold a constant's out-of-bounds read away.
+  // After the variables are numbered, which must be the same with and without stepping.
+  if (kernel.program.source_map && !steps) RUN_PASS(drop_debugging(kernel));
+  if (wanted.stepping == Stepping::Editable) RUN_PASS(accept_edits(kernel));
+  RUN_PASS(pass_arguments(kernel));
+  RUN_PASS(inline_calls(kernel));
+  RUN_PASS(remove_poison(*kernel.function));
+  RUN_PASS(refuse_unsupported(kernel));
+  if (steps) RUN_PASS(mark_statements(kernel));  // While assignments can still be seen.
+  if (steps) layout.stepping = std::make_shared<SteppingLayout>(RUN_PASS(place_homes(kernel)));
+  RUN_PASS(lower_ids(kernel));
+  RUN_PASS(promote_variables(kernel));
+  if (kernel.signature.api == Api::Cuda) {
+    RUN_PASS(simplify_registers(kernel));
+    RUN_PASS(canonicalise_nans(kernel));
+    if (kernel.program.stands_in_for_optimised) RUN_PASS(fuse_products(kernel));
+    if (wanted.uninit) RUN_PASS(find_copies(kernel));
+    RUN_PASS(recover_pointers(kernel));
+    RUN_PASS(order_convergence(kernel));
+    kernel.tables.uses_heap = uses_heap(kernel);
+  }
+  if (wanted.variation) layout.unspecified_ops = RUN_PASS(vary_arithmetic(kernel, *wanted.variation));
+  RUN_PASS(mark_loops(kernel));  // While the loops hold only the user's branches.
+  layout.depends_on_order = RUN_PASS(depends_on_order(kernel));
+  if (wanted.counts_operations) layout.block_operations = RUN_PASS(count_operations(kernel));
+  layout.image_misuses = RUN_PASS(lower_images(kernel));
+}
+
+/// The checks go in before any optimisation, which could delete or move the faulty access.
+void add_checks(Kernel& kernel, const PassRunner& passes, KernelLayout& layout) {
+  const Specialisation& wanted = kernel.specialisation;
+  if (wanted.nan) RUN_PASS(check_non_finite(kernel));
+  RUN_PASS(guard_arithmetic(kernel));
+  const auto instructions = user_instructions(kernel);  // Before the checks add theirs.
+  const Pointers pointers = RUN_PASS(Pointers(kernel));
+  RUN_PASS(place_objects(kernel, pointers));
+  const std::vector<Access> accesses = RUN_PASS(guard_accesses(kernel, pointers));
+  layout.wild_usage = RUN_PASS(find_usage(kernel, pointers, accesses));
+  if (lanes_for(kernel) > 1) RUN_PASS(isolate_atomics(accesses));
+  if (const std::optional<Variation>& variation = wanted.variation) {
+    RUN_PASS(spoil_values(kernel, accesses, *variation));
+    if (variation->traces_writes) RUN_PASS(trace_writes(kernel, accesses));
+  }
+  if (layout.stepping) RUN_PASS(observe_accesses(kernel, accesses));
+  if (wanted.races != RaceMode::Off)
+    layout.races = RUN_PASS(watch_races(kernel, accesses, layout.wild_usage));
+  // A shuffle from outside its mask is a fault only if the value is used, which has to be followed.
+  if (wanted.uninit || !calls_to(Primitive::WarpOp, WarpOp::Shuffle, *kernel.function).empty()) {
+    RUN_PASS(track_definedness(kernel, instructions, accesses));
+    layout.warp_words_track_definedness = true;
+  }
+  RUN_PASS(finish_accesses(kernel, accesses));
+}
+
+void make_regions(Kernel& kernel, const PassRunner& passes, KernelLayout& layout) {
+  RUN_PASS(lower_primitives(kernel, layout.races.mode));
+  if (layout.stepping) RUN_PASS(lower_homes(kernel, *layout.stepping));
+  RUN_PASS(tidy(kernel));
+  if (lanes_for(kernel) > 1) RUN_PASS(simd::outline_serial_code(*kernel.function));
+  // After the checks, whose values must survive a barrier too.
+  SplitKernel split = RUN_PASS(split_at_suspensions(kernel, layout.stepping.get()));
+  layout.suspensions = std::move(split.suspensions);
+  layout.saved_bytes = split.saved_bytes;
+
+  llvm::StripDebugInfo(*kernel.module);
+  verify(*kernel.function,
+         "Kernscope made invalid code for kernel '" + kernel.signature.name + "'; please report this");
+  layout.regions = RUN_PASS(build_regions(kernel, layout.suspensions));
+  RUN_PASS(erase_unused_globals(*kernel.module));
+
+  const bool items_overlap =
+      llvm::count_if(layout.suspensions, std::mem_fn(&Suspension::resumes)) > 1 ||
+      llvm::any_of(layout.regions, [](const RegionPlan& plan) { return plan.lanes > 1; });
+  layout.frame_stride = items_overlap ? round_up(kernel.tables.frame_bytes, 16) : 0;
 }
 
 }  // namespace
 
-std::unique_ptr<llvm::Module> lower_kernel(const ProgramIR& program, const KernelSignature& signature,
-                                           const Specialisation& specialisation, KernelLayout& layout) {
+LoweredKernel lower_kernel(const ProgramIR& program, const KernelSignature& signature,
+                           const Specialisation& specialisation) {
   Kernel kernel(program, signature, specialisation);
-
-  name_variables(kernel);  // The inliner would fold a constant's out-of-bounds read away.
-  const bool steps = specialisation.stepping != Stepping::Off;
-  // After the variables are numbered, which must be the same with and without stepping.
-  if (program.source_map && !steps) drop_debugging(kernel);
-  if (specialisation.stepping == Stepping::Editable) accept_edits(kernel);
-  pass_arguments(kernel);
-  inline_calls(kernel);
-  remove_poison(*kernel.function);
-  refuse_unsupported(kernel);
-  if (steps) mark_statements(kernel);  // While assignments can still be seen.
-  if (steps) place_homes(kernel);
-  lower_ids(kernel);
-  promote_variables(kernel);
-  if (signature.api == Api::Cuda) {
-    simplify_registers(kernel);
-    canonicalise_nans(kernel);
-    if (program.stands_in_for_optimised) fuse_products(kernel);
-    if (specialisation.uninit) find_copies(kernel);
-    recover_pointers(kernel);
-    order_convergence(kernel);
-    kernel.layout.uses_heap = uses_heap(kernel);
-  }
-  const std::optional<Variation>& variation = specialisation.variation;
-  if (variation) vary_arithmetic(kernel, *variation);
-  mark_loops(kernel);  // While the loops hold only the user's branches.
-  kernel.layout.depends_on_order = depends_on_order(kernel);
-  if (specialisation.counts_operations) count_operations(kernel);
-  lower_images(kernel);
-
-  // The checks go in before any optimisation, which could delete or move the faulty access.
-  if (specialisation.nan) check_non_finite(kernel);
-  guard_arithmetic(kernel);
-  const auto instructions = user_instructions(kernel);  // Before the checks add theirs.
-  const Pointers pointers(kernel);
-  place_objects(kernel, pointers);
-  const std::vector<Access> accesses = guard_accesses(kernel, pointers);
-  find_usage(kernel, pointers, accesses);
-  const bool has_lanes = lanes_for(kernel) > 1;
-  if (has_lanes) isolate_atomics(accesses);
-  if (variation) spoil_values(kernel, accesses, *variation);
-  if (variation && variation->traces_writes) trace_writes(kernel, accesses);
-  if (steps) observe_accesses(kernel, accesses);
-  if (specialisation.races != RaceMode::Off) watch_races(kernel, accesses);
-  // A shuffle from outside its mask is a fault only if the value is used, which has to be followed.
-  if (specialisation.uninit || !calls_to(Primitive::WarpOp, WarpOp::Shuffle, *kernel.function).empty())
-    track_definedness(kernel, instructions, accesses);
-  finish_accesses(kernel, accesses);
-  lower_primitives(kernel);
-  if (steps) lower_homes(kernel);
-
-  tidy(kernel);
-  if (has_lanes) simd::outline_serial_code(*kernel.function);
-  split_at_suspensions(kernel);  // After the checks, whose values must survive a barrier too.
-  llvm::StripDebugInfo(*kernel.module);
-  verify(kernel);
-  build_regions(kernel);
-  erase_unused_globals(*kernel.module);
-
-  layout = std::move(kernel.layout);
-  return std::move(kernel.module);
+  const PassRunner passes(*kernel.module);
+  KernelLayout layout{.uninit = specialisation.uninit,
+                      .never_written_byte = specialisation.never_written_byte()};
+  prepare(kernel, passes, layout);
+  add_checks(kernel, passes, layout);
+  make_regions(kernel, passes, layout);
+  static_cast<KernelTables&>(layout) = std::move(kernel.tables);
+  return {std::move(kernel.module), std::move(layout)};
 }
 
 }  // namespace kernscope::core::emulator

@@ -8,8 +8,13 @@
 
 namespace kernscope::core::emulator {
 
+struct LoweredKernel {
+  std::unique_ptr<llvm::Module> module;
+  KernelLayout layout;
+};
+
 /// Turns one kernel into checked, unoptimised host IR. Throws InputError or LimitExceeded.
-std::unique_ptr<llvm::Module> lower_kernel(const ProgramIR& program, const KernelSignature& signature,
-                                           const Specialisation& specialisation, KernelLayout& layout);
+LoweredKernel lower_kernel(const ProgramIR& program, const KernelSignature& signature,
+                           const Specialisation& specialisation);
 
 }  // namespace kernscope::core::emulator

@@ -1,15 +1,13 @@
 #include "emulator/compiler/simd/widen_region.hpp"
 
 #include <llvm/IR/InstIterator.h>
-#include <llvm/IR/Verifier.h>
 
-#include "emulator/compiler/ir/dump.hpp"
+#include "emulator/compiler/ir/pass_runner.hpp"
 #include "emulator/compiler/simd/cost.hpp"
 #include "emulator/compiler/simd/interleave.hpp"
 #include "emulator/compiler/simd/simplify.hpp"
 #include "emulator/compiler/simd/split_checks.hpp"
 #include "emulator/compiler/simd/widening.hpp"
-#include "model/support/error.hpp"
 
 namespace kernscope::core::emulator::simd {
 namespace {
@@ -28,26 +26,18 @@ std::uint64_t stack_bytes(const llvm::Function& function) {
   return bytes;
 }
 
-void verify(const llvm::Function& function) {
-  std::string problems;
-  if (llvm::raw_string_ostream stream(problems); llvm::verifyFunction(function, &stream)) {
-    throw BackendError(
-        "Kernscope made invalid vector code; please report this, and meanwhile use --lanes 1: " + problems);
-  }
-}
-
 std::string add_wide_twin(llvm::Function& region, unsigned width, bool is_forced) {
   constexpr std::string_view kTooLong = "it is too long to compile as vectors";
   const unsigned most = is_forced ? 4 * kMaxInstructions : kMaxInstructions;
   if (region.getInstructionCount() > 3 * most) return std::string(kTooLong);
-  simplify(region);
+  const PassRunner passes(*region.getParent());
+  RUN_PASS(simplify(region));
   if (region.getInstructionCount() > most) return std::string(kTooLong);
   if (stack_bytes(region) * width > kMaxStackBytes) return "its private arrays are too large";
   if (!put_in_loop_form(region)) return "a loop has more than one entry";
-  interleave_stack(region, width);
-  split_checks(region, Analysis(region, {width}));
-  put_in_loop_form(region);
-  dump_if_asked(*region.getParent(), "lane");
+  RUN_PASS(interleave_stack(region, width));
+  RUN_PASS(split_checks(region, Analysis(region, {width})));
+  RUN_PASS(put_in_loop_form(region));
 
   const Analysis analysis(region, {width});
   if (!is_forced && relative_cost(analysis) > kMaxRelativeCost)
@@ -56,8 +46,8 @@ std::string add_wide_twin(llvm::Function& region, unsigned width, bool is_forced
       llvm::Function::Create(region.getFunctionType(), region.getLinkage(), "", region.getParent());
   wide->setAttributes(region.getAttributes());
   wide->takeName(&region);
-  widen_function(analysis, region, *wide);
-  verify(*wide);
+  RUN_PASS(widen_function(analysis, region, *wide));
+  verify(*wide, "Kernscope made invalid vector code; please report this, and meanwhile use --lanes 1");
   return {};
 }
 

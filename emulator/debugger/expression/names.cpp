@@ -32,8 +32,8 @@ bool is_called(std::string_view full, std::string_view name) {
   return full == name || (full.ends_with(name) && full.substr(0, full.size() - name.size()).ends_with("::"));
 }
 
-Term at_address(const DebugType& type, std::uint64_t address) {
-  return stored_term(type, [address](const Viewpoint&) { return Place{address}; });
+Term at_address(const DebugType& type, DeviceAddress address) {
+  return stored_term(type, [address](const Viewpoint&) { return Place::at(address); });
 }
 
 std::optional<Term> find_among(const Engine& engine, const std::vector<std::uint32_t>& variables,
@@ -88,10 +88,10 @@ Term variable_term(const Engine& engine, std::uint32_t index) {
   if (!variable.is_in_memory)
     return stored_term(*variable.type, [index](const Viewpoint&) { return Place{0, index}; });
   return stored_term(*variable.type, [index, &variable](const Viewpoint& view) {
-    std::uint64_t address = 0;
+    DeviceAddress address{};
     if (view.read({0, index}, std::as_writable_bytes(std::span(&address, 1))) != Written::Wholly)
       throw InputError(fmt::format("'{}' has no storage yet", variable.name));
-    return Place{view.widened(address)};
+    return Place::at(view.widened(address));
   });
 }
 

@@ -7,35 +7,16 @@
 #include "emulator/debugger/expression/builtins.hpp"
 #include "emulator/debugger/expression/operators.hpp"
 #include "emulator/debugger/expression/tokens.hpp"
+#include "model/source/c_operators.hpp"
 #include "model/support/text.hpp"
 
 namespace kernscope::core::emulator::debug {
 namespace {
 
-struct Binding {
-  std::string_view name;
-  int strength;
-};
-
-constexpr auto kBindings = std::to_array<Binding>({{"||", 1},
-                                                   {"&&", 2},
-                                                   {"|", 3},
-                                                   {"^", 4},
-                                                   {"&", 5},
-                                                   {"==", 6},
-                                                   {"!=", 6},
-                                                   {"<", 7},
-                                                   {"<=", 7},
-                                                   {">", 7},
-                                                   {">=", 7},
-                                                   {"<<", 8},
-                                                   {">>", 8},
-                                                   {"@", 9},
-                                                   {"+", 10},
-                                                   {"-", 10},
-                                                   {"*", 11},
-                                                   {"/", 11},
-                                                   {"%", 11}});
+/// C's order, with gdb's @ between the shifts and the sums.
+unsigned strength_of(std::string_view sign) {
+  return sign == "@" ? 2 * precedence_of("+") - 1 : 2 * precedence_of(sign);
+}
 
 constexpr auto kQualifiers =
     std::to_array<std::string_view>({"const", "volatile", "global", "local", "constant", "private",
@@ -97,14 +78,12 @@ class Parser {
     }
   }
 
-  Term operation(int weakest) {
+  Term operation(unsigned weakest) {
     Term left = prefixed();
-    for (const Binding* sign = find_named(kBindings, peek()); sign != nullptr && sign->strength > weakest;
-         sign = find_named(kBindings, peek())) {
-      ++next_;
-      const Term right = operation(sign->strength);
-      left = sign->name == "@" ? repeated(types_, left, constant_count(right))
-                               : binary(types_, sign->name, left, right);
+    while (strength_of(peek()) > weakest) {
+      const std::string_view sign = tokens_[next_++];
+      const Term right = operation(strength_of(sign));
+      left = sign == "@" ? repeated(types_, left, constant_count(right)) : binary(types_, sign, left, right);
     }
     return left;
   }

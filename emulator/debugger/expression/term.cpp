@@ -199,7 +199,7 @@ Term element_of(TypeTable& types, const Term& array, const Term& index) {
   }
   // A pointer to const does not make the buffer constant.
   Term term = stored_term(element, [step, value = decayed(types, array).value](const Viewpoint& view) {
-    return Place{view.widened(known(value(view, 0), "pointer")) + step(view)};
+    return Place::at(view.widened(DeviceAddress{known(value(view, 0), "pointer")}) + step(view));
   });
   term.is_const = false;
   return term;
@@ -240,7 +240,7 @@ Term address_of(TypeTable& types, const Term& stored) {
   if (!stored.place || stored.bit_field != nullptr) throw InputError("that value has no address");
   return {&types.pointer_to(*stored.type), [place = stored.place](const Viewpoint& view, unsigned) {
             const Place found = place(view, 0);
-            if (found.is_in_memory()) return Datum{found.address};
+            if (found.is_in_memory()) return Datum{found.position};
             throw InputError(fmt::format("'{}' is kept in a register, so it has no address",
                                          view.engine.source().variables[found.variable].name));
           }};

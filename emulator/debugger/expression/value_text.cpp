@@ -18,7 +18,7 @@ constexpr std::uint64_t kMostRead = 1 << 16;
 constexpr std::uint64_t kLeastRepeats = 10;
 constexpr unsigned kMaxDepth = 16;
 
-std::uint64_t elements_from(const Viewpoint& view, std::uint64_t address, const DebugType& element) {
+std::uint64_t elements_from(const Viewpoint& view, DeviceAddress address, const DebugType& element) {
   const Object* object = view.object_at(address);
   const std::uint64_t offset = object != nullptr ? view.widened(address) - object->address : 0;
   return object == nullptr || offset > object->size || element.size == 0
@@ -28,14 +28,15 @@ std::uint64_t elements_from(const Viewpoint& view, std::uint64_t address, const 
 
 std::uint64_t length_of(const Term& array, const Viewpoint& view) {
   if (array.type->count != 0) return array.type->count;
-  return elements_from(view, array.place(view, 0).address, *array.type->element);
+  return elements_from(view, array.place(view, 0).address(), *array.type->element);
 }
 
-std::string pointer_text(const Viewpoint& view, std::uint64_t address) {
+std::string pointer_text(const Viewpoint& view, DeviceAddress address) {
   const Object* object = view.object_at(address);
-  if (address == 0) return "NULL";
+  if (address == DeviceAddress::Null) return "NULL";
   if (object == nullptr)
-    return fmt::format("{:#x} <{}>", address, view.engine.memory.was_released(address) ? "freed" : "invalid");
+    return fmt::format("{:#x} <{}>", word_of(address),
+                       view.engine.memory.was_released(address) ? "freed" : "invalid");
   const Declaration& array = *object->declaration;
   const auto offset = static_cast<std::int64_t>(view.widened(address) - object->address);
   const auto size = static_cast<std::int64_t>(array.element_size);
@@ -62,7 +63,7 @@ class Printer {
  private:
   [[nodiscard]] std::string natural_text(const DebugType& type, const Datum& datum,
                                          const std::byte* stored) const {
-    if (type.kind == Kind::Pointer) return pointer_text(view_, datum.bits);
+    if (type.kind == Kind::Pointer) return pointer_text(view_, DeviceAddress{datum.bits});
     if (type.kind == Kind::Bool) return datum.bits != 0 ? "true" : "false";
     for (const auto& [name, value] : type.enumerators) {
       if (convert({static_cast<std::uint64_t>(value)}, Scalar::I64, type.scalar).bits == datum.bits)
@@ -70,8 +71,9 @@ class Printer {
     }
     // PTX keeps its pointers in integers.
     const bool may_point = type.name.starts_with('.') && !is_float(type.scalar) && datum.bits > UINT32_MAX;
-    return may_point && view_.object_at(datum.bits) != nullptr ? pointer_text(view_, datum.bits)
-                                                               : format_stored(type.scalar, stored);
+    return may_point && view_.object_at(DeviceAddress{datum.bits}) != nullptr
+               ? pointer_text(view_, DeviceAddress{datum.bits})
+               : format_stored(type.scalar, stored);
   }
 
   std::string scalar_text(const DebugType& type, const Datum& datum) {
@@ -156,7 +158,7 @@ std::uint64_t count_children(const Expression& expression, const Viewpoint& view
     case Kind::Record: return named_fields(*term.type).size();
     case Kind::Pointer: {
       const Datum address = term.value(view, 0);
-      return address.is_written() ? elements_from(view, address.bits, *term.type->element) : 0;
+      return address.is_written() ? elements_from(view, DeviceAddress{address.bits}, *term.type->element) : 0;
     }
     default: return 0;
   }

@@ -30,9 +30,11 @@ void Checkpoints::restore(const Snapshot& snapshot) {
   // The heap's blocks come last, and get the addresses that they had.
   for (const auto& [address, copy] : snapshot.buffers) {
     if (copy->is_on_heap) memory_.set_ids_used(object_id_in(address) - kFirstBufferId);
-    Buffer& buffer = *(copy->is_on_heap ? heap_.allocate(copy->data.size()) : memory_.find(address));
-    std::ranges::copy(copy->data.bytes(), buffer.data.data());
-    buffer.definedness = copy->definedness.copy();
+    Buffer* buffer = copy->is_on_heap ? heap_.allocate(copy->data.size()) : memory_.find(address);
+    invariant(buffer != nullptr && buffer->object.address == address,
+              "each buffer comes back at its address");
+    std::ranges::copy(copy->data.bytes(), buffer->data.data());
+    buffer->definedness = copy->definedness.copy();
   }
   memory_.set_ids_used(snapshot.ids_used);
   latest_ = snapshot;

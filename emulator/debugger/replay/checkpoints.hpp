@@ -17,7 +17,7 @@ class Checkpoints {
   };
 
   struct Snapshot {
-    std::map<std::uint64_t, std::shared_ptr<const BufferCopy>> buffers;  ///< By device address.
+    std::map<DeviceAddress, std::shared_ptr<const BufferCopy>> buffers;
     std::size_t ids_used = 0;
   };
 

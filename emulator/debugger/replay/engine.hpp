@@ -12,10 +12,10 @@ struct Engine {
   Launcher& launcher;
   Program& program;
   RunControl& control;
-  LaunchState::BufferFinder buffer_of;
   Checks reported;
   std::vector<ReadyLaunch> launches;
 
+  [[nodiscard]] Buffer& buffer_of(BufferHandle handle) const { return launches.front().buffer_of(handle); }
   [[nodiscard]] const SourceMap& source() const { return *program.ir().source_map; }
 };
 

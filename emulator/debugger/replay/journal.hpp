@@ -29,8 +29,8 @@ class Journal {
   };
 
   std::vector<Chunk> chunks_;
-  std::unordered_set<std::uint64_t> kept_;  ///< By device address.
-  std::uint64_t latest_ = 0;
+  std::unordered_set<DeviceAddress> kept_;
+  DeviceAddress latest_{};
 };
 
 }  // namespace kernscope::core::emulator::debug

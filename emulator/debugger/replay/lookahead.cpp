@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include <llvm/ADT/ScopeExit.h>
-#include "model/backend/launch_needs.hpp"
 #include "model/backend/time_limit.hpp"
 
 namespace kernscope::core::emulator::debug {
@@ -21,64 +20,47 @@ bool spoils_order(const Finding& finding) {
   }
 }
 
-Outcome run(const Engine& engine, const ReadyLaunch& launch, std::optional<GroupRange> groups,
-            RaceSides* races) {
-  engine.launcher.only_groups = groups;
-  engine.launcher.race_sides = races;
-  return engine.launcher.run(engine.program, *launch.kernel, launch.launch, engine.buffer_of);
-}
-
-Lookahead refusal(std::vector<Finding> findings) {
-  return {.is_conclusive = true, .findings = std::move(findings), .is_refused = true};
-}
-
-}  // namespace
-
-Lookahead look_ahead(const Engine& engine, const ReadyLaunch& launch, std::optional<double> seconds) {
-  if (!launch.refusal.empty()) return refusal(launch.refusal);
-  Lookahead lookahead;
-  const TimeLimit limit(engine.control, seconds);
-  Outcome outcome;
-  try {
-    outcome = run(engine, launch, std::nullopt, &lookahead.races);
-  } catch (const LimitExceeded& broken) {
-    return refusal(refused_launch(launch.kernel->name, {broken.what()}, broken.where()).findings);
-  }
-  if (engine.control.cancel != CancelReason::None) {
-    // Time that went into compiling does not count, and will not be needed again.
-    return {.time_limit = outcome.run_seconds};
-  }
-  lookahead.is_conclusive = true;
-  lookahead.seconds = outcome.run_seconds;
-  lookahead.findings = std::move(outcome.findings);
-  lookahead.output = std::move(outcome.output);
-  lookahead.deadlocks = !outcome.completed;
-  lookahead.is_order_free =
-      !engine.launcher.depends_on_order && std::ranges::none_of(lookahead.findings, spoils_order);
-  for (const auto& [buffer, usage] : engine.launcher.buffers_used) {
-    if (lookahead.is_order_free) lookahead.usage[buffer->object.address] = usage;
-  }
-  return lookahead;
-}
-
-Outcome run_quickly(const Engine& engine, const ReadyLaunch& launch, GroupRange groups) {
-  Outcome outcome = run(engine, launch, groups, nullptr);
+Outcome run_groups_only(const Engine& engine, const ReadyLaunch& launch, const LaunchOptions& how) {
+  Outcome outcome = engine.launcher.run(launch, how);
   // A cancellation can also keep the race pre-filter from undoing what it had begun.
   outcome.completed &= engine.control.cancel == CancelReason::None;
   return outcome;
 }
 
+}  // namespace
+
+Lookahead look_ahead(const Engine& engine, const ReadyLaunch& launch, std::optional<double> seconds) {
+  Lookahead lookahead{.is_conclusive = true};
+  const TimeLimit limit(engine.control, seconds);
+  LaunchResult result = engine.launcher.run(launch, {.race_sides = &lookahead.races});
+  lookahead.findings = std::move(result.findings);
+  lookahead.is_refused = result.is_refused;
+  if (result.is_refused) return lookahead;
+  // Time that went into compiling does not count, and will not be needed again.
+  if (engine.control.cancel != CancelReason::None) return {.time_limit = result.run_seconds};
+
+  lookahead.seconds = result.run_seconds;
+  lookahead.output = std::move(result.output);
+  lookahead.deadlocks = !result.completed;
+  lookahead.is_order_free =
+      !result.depends_on_order && std::ranges::none_of(lookahead.findings, spoils_order);
+  if (lookahead.is_order_free) lookahead.usage = std::move(result.usage);
+  return lookahead;
+}
+
+Outcome run_quickly(const Engine& engine, const ReadyLaunch& launch, GroupRange groups) {
+  return run_groups_only(engine, launch, {.only_groups = groups});
+}
+
 std::optional<WritingGroups> trace_groups(const Engine& engine, const ReadyLaunch& launch, GroupRange groups,
-                                          std::uint64_t address, std::uint64_t size) {
-  Buffer& buffer = *engine.memory.find(address);
-  const std::uint64_t start = address - buffer.object.address;
-  const WriteTrace& trace = buffer.trace.emplace(WriteTrace{.start = start, .end = start + size});
-  engine.launcher.experiment = {{.traces_writes = true}};
-  const llvm::scope_exit end_experiment([&] {
-    engine.launcher.experiment.reset();
-    buffer.trace.reset();
-  });
-  if (!run_quickly(engine, launch, groups).completed) return std::nullopt;
+                                          DeviceAddress address, std::uint64_t size) {
+  Buffer* buffer = engine.memory.find(address);
+  invariant(buffer != nullptr, "only a buffer's writes are traced");
+  const std::uint64_t start = address - buffer->object.address;
+  const WriteTrace& trace = buffer->trace.emplace(WriteTrace{.start = start, .end = start + size});
+  const llvm::scope_exit end_trace([&] { buffer->trace.reset(); });
+  const LaunchOptions traced{.experiment = Experiment{{.traces_writes = true}}, .only_groups = groups};
+  if (!run_groups_only(engine, launch, traced).completed) return std::nullopt;
   return WritingGroups{groups.first, trace.groups};
 }
 

@@ -25,9 +25,9 @@ struct Lookahead {
   bool is_order_free = false;
   bool is_refused = false;
   bool deadlocks = false;
-  std::map<std::uint64_t, Usage> usage;  ///< By a buffer's device address.
+  std::map<DeviceAddress, Usage> usage;  ///< By buffer.
   double seconds = 0;
-  std::map<std::pair<std::uint64_t, std::uint64_t>, WritingGroups> writers;  ///< By address and size.
+  std::map<std::pair<DeviceAddress, std::uint64_t>, WritingGroups> writers;  ///< By address and size.
 
   // While it is not conclusive.
   double time_limit = 0;  ///< Seconds that the last try had.
@@ -42,6 +42,6 @@ Outcome run_quickly(const Engine& engine, const ReadyLaunch& launch, GroupRange 
 
 /// Runs them too, and spoils the buffers. Nothing if it is stopped.
 std::optional<WritingGroups> trace_groups(const Engine& engine, const ReadyLaunch& launch, GroupRange groups,
-                                          std::uint64_t address, std::uint64_t size);
+                                          DeviceAddress address, std::uint64_t size);
 
 }  // namespace kernscope::core::emulator::debug

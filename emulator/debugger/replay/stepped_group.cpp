@@ -16,8 +16,8 @@ constexpr unsigned kLoneSpins = 64;
 }  // namespace
 
 Arrival arrival_at(const KernelLayout& layout, std::uint32_t point) {
-  const Suspension& suspension = layout.suspensions[point];
-  return suspension.kind == StopKind::Statement ? static_cast<Arrival>(suspension.form) : Arrival::WithinLine;
+  const auto* statement = layout.suspensions[point].as<at::Statement>();
+  return statement != nullptr ? statement->arrival : Arrival::WithinLine;
 }
 
 SteppedGroup::SteppedGroup(const LaunchState& launch, Records& records)
@@ -46,26 +46,23 @@ void SteppedGroup::start(std::uint64_t index) {
 
 bool SteppedGroup::waits_in_warp(std::uint32_t item) const {
   const Suspension& suspension = layout_.suspensions[point_of(item)];
-  return suspension.is_for_sub_group || (suspension.kind == StopKind::WarpOp && !suspension.is_barrier());
+  return suspension.is_for_sub_group || suspension.is<at::WarpCollective>();
 }
 
 ItemState SteppedGroup::state_of(std::uint32_t item) const {
-  switch (kind_of(item)) {
-    case StopKind::Return: return ItemState::Finished;
-    case StopKind::Trap: return ItemState::Trapped;
-    case StopKind::Spin: return ItemState::Spinning;
-    case StopKind::Statement: return ItemState::Ready;
-    default:
-      return layout_.suspensions[point_of(item)].is_barrier() ? ItemState::AtBarrier
-                                                              : ItemState::AtCollective;
-  }
+  const Suspension& suspension = group_.suspension_of(item);
+  if (suspension.is<at::Return>()) return ItemState::Finished;
+  if (suspension.is<at::Trap>()) return ItemState::Trapped;
+  if (suspension.is<at::Spin>()) return ItemState::Spinning;
+  if (suspension.is<at::Statement>()) return ItemState::Ready;
+  return suspension.is_barrier() ? ItemState::AtBarrier : ItemState::AtCollective;
 }
 
 std::optional<std::uint32_t> SteppedGroup::hindmost(std::uint32_t first, std::uint32_t end) const {
   std::optional<std::uint32_t> found;
   std::uint32_t lowest = UINT32_MAX;
   for (std::uint32_t item = first; item < std::min(end, size()); ++item) {
-    if (point_of(item) >= lowest || kind_of(item) != StopKind::Statement) continue;
+    if (point_of(item) >= lowest || !group_.suspension_of(item).is<at::Statement>()) continue;
     lowest = point_of(item);
     found = item;
   }
@@ -107,9 +104,11 @@ Action SteppedGroup::alone(std::uint32_t item) {
 
 Action SteppedGroup::next_for(std::uint32_t item) {
   // Those that are being let out of a waiting loop may hold what it waits for.
-  if (done_in_round_ < round_.size() && kind_of(round_[done_in_round_]) == StopKind::Spin) return next();
-  const StopKind kind = kind_of(item);
-  if (kind == StopKind::Statement || (kind == StopKind::Spin && lone_spins_ < kLoneSpins)) return alone(item);
+  if (done_in_round_ < round_.size() && state_of(round_[done_in_round_]) == ItemState::Spinning)
+    return next();
+  const ItemState state = state_of(item);
+  if (state == ItemState::Ready || (state == ItemState::Spinning && lone_spins_ < kLoneSpins))
+    return alone(item);
   if (!waits_in_warp(item)) return next();
   const std::uint32_t warp = item / kWarpSize;
   if (const auto lane = hindmost(warp * kWarpSize, (warp + 1) * kWarpSize)) return alone(*lane);
@@ -120,7 +119,7 @@ Action SteppedGroup::next_for(std::uint32_t item) {
 void SteppedGroup::run(const Action& action) {
   const std::uint32_t item = action.items.front();
   const std::uint32_t point = point_of(item);
-  if (action.is_alone && kind_of(item) == StopKind::Spin) ++lone_spins_;
+  if (action.is_alone && state_of(item) == ItemState::Spinning) ++lone_spins_;
   done_in_round_ = action.is_alone ? round_.size() : done_in_round_ + action.count;
   const std::span<const std::uint32_t> items = action.items.first(action.count);
   for (const std::uint32_t each : items) {
@@ -158,7 +157,7 @@ SteppedGroup::Result SteppedGroup::take_turn() {
   // A waiting loop may have barriers in it.
   if (turn == GroupScheduler::Turn::Moved) return idle_turns_ == 0 ? Result::Moved : Result::Idled;
   for (std::uint32_t item = 0; item < size(); ++item) {
-    if (kind_of(item) == StopKind::Spin) round_.push_back(item);
+    if (state_of(item) == ItemState::Spinning) round_.push_back(item);
   }
   if (std::exchange(spinners_, round_.size()) != round_.size()) {
     idle_turns_ = 0;

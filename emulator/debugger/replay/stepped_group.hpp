@@ -33,11 +33,11 @@ struct Action {
 struct Touch {
   std::uint32_t item;
   std::uint32_t site;
-  std::uint64_t address;
+  DeviceAddress address;
   std::uint64_t size;
   bool wrote;
 
-  [[nodiscard]] bool overlaps(std::uint64_t start, std::uint64_t count) const {
+  [[nodiscard]] bool overlaps(DeviceAddress start, std::uint64_t count) const {
     return address < start + count && start < address + size;
   }
 };
@@ -113,9 +113,6 @@ class SteppedGroup final : public GroupObserver {
   void descend(std::uint32_t item, std::uint32_t call) override;
   void ascend(std::uint32_t item) override;
 
-  [[nodiscard]] StopKind kind_of(std::uint32_t item) const {
-    return layout_.suspensions[point_of(item)].kind;
-  }
   [[nodiscard]] bool waits_in_warp(std::uint32_t item) const;
   /// The first of these work-items that can run and stands furthest back.
   [[nodiscard]] std::optional<std::uint32_t> hindmost(std::uint32_t first, std::uint32_t end) const;

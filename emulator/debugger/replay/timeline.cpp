@@ -39,10 +39,7 @@ const KernelLayout& Timeline::layout() {
   const KernelLayout*& known = layouts_[now_.run.launch];
   const ReadyLaunch& ready = engine_.launches[now_.run.launch];
   if (known == nullptr) {
-    known =
-        &engine_.launcher
-             .compile_for_stepping(engine_.program, *ready.kernel, ready.launch, engine_.buffer_of, stepping_)
-             .layout;
+    known = &engine_.launcher.compile_for_stepping(ready, stepping_).layout;
   }
   return *known;
 }
@@ -91,7 +88,7 @@ void Timeline::apply(const Edit& edit) {
   const Viewpoint view{engine_, find(who.group), who.item, edit.level};
   for (const auto& [place, data] : edit.pieces) {
     view.write(place, data);
-    if (place.is_in_memory() && engine_.memory.find(place.address) != nullptr) anchor_.reset();
+    if (place.is_in_memory() && engine_.memory.find(place.address()) != nullptr) anchor_.reset();
   }
   progress_.is_edited = progress_.has_begun();
   ++now_.tick;
@@ -193,7 +190,7 @@ void Timeline::drop_results() {
   if (const auto present = std::exchange(before_results_, std::nullopt)) checkpoints_.restore(*present);
 }
 
-std::uint64_t Timeline::first_writer(GroupRange groups, std::uint64_t address, std::uint64_t size) {
+std::uint64_t Timeline::first_writer(GroupRange groups, DeviceAddress address, std::uint64_t size) {
   Lookahead& lookahead = lookaheads_[now_.run];
   if (lookahead.seconds < kLeastTracedSeconds && volume(launch().geometry.global) < kLeastTracedItems)
     return groups.first;
@@ -262,10 +259,8 @@ std::optional<Timeline::Ending> Timeline::between_groups(Watcher& watcher, std::
 void Timeline::enter_stepping() {
   if (!stepped_) {
     const ReadyLaunch& ready = engine_.launches[now_.run.launch];
-    stepped_ = std::make_unique<SteppedLaunch>(
-        engine_.launcher.prepare_stepping(engine_.program, *ready.kernel, ready.launch, engine_.buffer_of,
-                                          stepping_),
-        progress_, records_);
+    stepped_ = std::make_unique<SteppedLaunch>(engine_.launcher.prepare_stepping(ready, stepping_), progress_,
+                                               records_);
   }
   if (!is_idle()) return;
   records_.journal.clear();
@@ -296,7 +291,7 @@ std::optional<Timeline::Ending> Timeline::step_groups(Watcher& watcher, std::opt
   const std::uint64_t last_tick =
       limit && Time{now_.run, now_.segment, limit->tick} == *limit ? limit->tick : UINT64_MAX;
   const bool is_plain = lookahead().is_order_free && lookahead().findings.empty() && !progress_.is_edited &&
-                        std::ranges::count(layout().suspensions, StopKind::Spin, &Suspension::kind) == 0;
+                        !has_any<at::Spin>(layout().suspensions);
   const Stopwatch clock;
   std::optional<Ending> ending;
   do {

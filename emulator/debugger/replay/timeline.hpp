@@ -96,7 +96,7 @@ class Timeline {
   /// Of the present launch, compiled for stepping.
   const KernelLayout& layout();
   /// For a Watcher's `first_of_interest`: the first of those groups that may write these bytes of a buffer.
-  std::uint64_t first_writer(GroupRange groups, std::uint64_t address, std::uint64_t size);
+  std::uint64_t first_writer(GroupRange groups, DeviceAddress address, std::uint64_t size);
 
   /// Goes forwards, by the log as far as that goes.
   Ending run(Watcher& watcher, std::optional<Time> limit = {});

@@ -22,22 +22,23 @@ Cells in_home(const Viewpoint& view, Place place, std::uint64_t size) {
   SteppedGroup& group = view.live_group();
   const SourceVariable& variable = view.engine.source().variables[place.variable];
   const std::uint64_t room = variable.home_size();
-  if (place.address > room || size > room - place.address)
+  if (place.position > room || size > room - place.position)
     throw InputError(fmt::format("that lies outside '{}'", variable.name));
   const auto offset = group.layout().stepping->homes[place.variable];
   if (!offset) return {};
   std::byte* home = group.homes_of(view.item, view.level) + *offset;
-  return {home + place.address, home + SteppingLayout::bits_of(room) + place.address, nullptr,
+  return {home + place.position, home + SteppingLayout::bits_of(room) + place.position, nullptr,
           home + SteppingLayout::edit_flag_of(room)};
 }
 
-Cells in_memory(const Viewpoint& view, std::uint64_t address, std::uint64_t size) {
+Cells in_memory(const Viewpoint& view, DeviceAddress address, std::uint64_t size) {
   const Object* object = view.object_at(address);
   if (object == nullptr && view.engine.memory.was_released(address))
     throw InputError("that memory has been freed");
   if (object == nullptr)
-    throw InputError(address == 0 ? "the pointer is null"
-                                  : fmt::format("there is nothing at address {:#x}", address));
+    throw InputError(address == DeviceAddress::Null
+                         ? "the pointer is null"
+                         : fmt::format("there is nothing at address {:#x}", word_of(address)));
   const std::uint64_t offset = view.widened(address) - object->address;
   if (offset > object->size || size > object->size - offset) {
     const Declaration& array = *object->declaration;
@@ -47,11 +48,13 @@ Cells in_memory(const Viewpoint& view, std::uint64_t address, std::uint64_t size
   }
   if (object->buffer != nullptr) return {object->buffer->data.data() + offset, nullptr, object->buffer};
   std::byte* data = view.live_group().group().host_address(*object, view.item) + offset;
-  return {data, object->space == Space::Constant ? nullptr : data - object->host + object->defined};
+  return {data, object->space == Space::Constant
+                    ? nullptr
+                    : data - object->host.arena_offset() + object->defined.arena_offset()};
 }
 
 Cells locate(const Viewpoint& view, Place place, std::uint64_t size) {
-  return place.is_in_memory() ? in_memory(view, place.address, size) : in_home(view, place, size);
+  return place.is_in_memory() ? in_memory(view, place.address(), size) : in_home(view, place, size);
 }
 
 }  // namespace
@@ -61,12 +64,13 @@ SteppedGroup& Viewpoint::live_group() const {
   return *group;
 }
 
-std::uint64_t Viewpoint::widened(std::uint64_t address) const {
-  const bool is_narrow = group != nullptr && group->layout().api == Api::Cuda && address <= UINT32_MAX;
-  return is_narrow ? address | kWindow : address;
+DeviceAddress Viewpoint::widened(DeviceAddress address) const {
+  const bool is_narrow =
+      group != nullptr && group->layout().api == Api::Cuda && word_of(address) <= UINT32_MAX;
+  return is_narrow ? address + kWindow : address;
 }
 
-const Object* Viewpoint::object_at(std::uint64_t address) const {
+const Object* Viewpoint::object_at(DeviceAddress address) const {
   if (const Buffer* buffer = engine.memory.find(address)) return &buffer->object;
   if (group == nullptr) return nullptr;
   const Object& object = group->group().launch().find_object(widened(address));
@@ -97,7 +101,7 @@ void Viewpoint::check_range(Place place, std::uint64_t size) const { locate(*thi
 void Viewpoint::check_writable(Place place, std::uint64_t size) const {
   if (locate(*this, place, size).data == nullptr)
     throw InputError("the kernel never uses that variable, so it has no storage");
-  const Object* object = place.is_in_memory() ? object_at(place.address) : nullptr;
+  const Object* object = place.is_in_memory() ? object_at(place.address()) : nullptr;
   if (object != nullptr && object->space == Space::Constant)
     throw InputError(fmt::format("'{}' is in constant memory", object->declaration->name));
 }

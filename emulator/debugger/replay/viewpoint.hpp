@@ -9,11 +9,17 @@ namespace kernscope::core::emulator::debug {
 struct Place {
   static constexpr std::uint32_t kInMemory = UINT32_MAX;
 
-  std::uint64_t address = 0;           ///< A device address, or an offset in the variable.
+  static Place at(DeviceAddress address) { return {word_of(address)}; }
+
+  std::uint64_t position = 0;          ///< A device address, or an offset in the variable.
   std::uint32_t variable = kInMemory;  ///< Otherwise the bytes are in this one's home slot.
 
   [[nodiscard]] bool is_in_memory() const { return variable == kInMemory; }
-  [[nodiscard]] Place plus(std::uint64_t offset) const { return {address + offset, variable}; }
+  [[nodiscard]] DeviceAddress address() const {
+    invariant(is_in_memory(), "only a place in memory is asked for its address");
+    return DeviceAddress{position};
+  }
+  [[nodiscard]] Place plus(std::uint64_t offset) const { return {position + offset, variable}; }
 };
 
 enum class Written : std::uint8_t { Wholly, Partly, Never };
@@ -27,9 +33,9 @@ struct Viewpoint {
   mutable bool has_read_memory = false;
 
   /// Null for an address in no object.
-  [[nodiscard]] const Object* object_at(std::uint64_t address) const;
+  [[nodiscard]] const Object* object_at(DeviceAddress address) const;
   /// The same address, as a generic one. CUDA keeps those of shared memory in 32 bits.
-  [[nodiscard]] std::uint64_t widened(std::uint64_t address) const;
+  [[nodiscard]] DeviceAddress widened(DeviceAddress address) const;
   /// Throws unless there is a work-item.
   [[nodiscard]] SteppedGroup& live_group() const;
 

@@ -21,7 +21,7 @@ ArrayType type_of(const DebugType& variable, std::uint64_t bytes, bool& is_typed
 }
 
 std::optional<LocalArray> array_behind(const Environment& environment, std::uint32_t index,
-                                       std::set<std::uint64_t>& seen) {
+                                       std::set<DeviceAddress>& seen) {
   const SourceVariable& variable = environment.view.engine.source().variables[index];
   if ((variable.type->kind != Kind::Array && variable.type->kind != Kind::Pointer) ||
       variable.type->element->size == 0)
@@ -29,16 +29,16 @@ std::optional<LocalArray> array_behind(const Environment& environment, std::uint
   TypeTable types;
   const Datum start =
       decayed(types, variable_term(environment.view.engine, index)).value(environment.view, 0);
-  const Object* object = start.is_written() ? environment.view.object_at(start.bits) : nullptr;
+  const Object* object = start.is_written() ? environment.view.object_at(DeviceAddress{start.bits}) : nullptr;
   if (object == nullptr || object->space != Space::Local ||
-      environment.view.widened(start.bits) != object->address ||
+      environment.view.widened(DeviceAddress{start.bits}) != object->address ||
       object->size < variable.type->element->size || !seen.insert(object->address).second)
     return std::nullopt;
   LocalArray array{variable.name};
   array.contents.array.type = type_of(*variable.type, object->size, array.is_typed);
   array.contents.array.data.resize(array.contents.array.type.bytes());
   array.contents.written.resize(array.contents.array.data.size());
-  environment.view.read({object->address}, array.contents.array.data, array.contents.written.data());
+  environment.view.read(Place::at(object->address), array.contents.array.data, array.contents.written.data());
   return array;
 }
 
@@ -46,7 +46,7 @@ std::optional<LocalArray> array_behind(const Environment& environment, std::uint
 
 std::vector<LocalArray> find_local_arrays(const Environments& environments, WorkItem who) {
   std::vector<LocalArray> arrays;
-  std::set<std::uint64_t> seen;
+  std::set<DeviceAddress> seen;
   // From the kernel inwards, so that an array keeps its name during a call.
   for (std::size_t frame = environments.group_of(who).frames_of(who.item).size(); frame-- > 0;) {
     const Environment environment = environments.at({frame, who});

@@ -16,7 +16,7 @@ Place start_of(const Term& term, const Viewpoint& view) {
   if (term.bit_field != nullptr) throw InputError("a bit-field cannot be followed alone; name its struct");
   const Place start = term.place(view, 0);
   for (unsigned component = 1; component < term.components(); ++component) {
-    if (term.place(view, component).address != start.address + component * term.component_type().size)
+    if (term.place(view, component).position != start.position + component * term.component_type().size)
       throw InputError("those components do not lie side by side; name one, or the whole vector");
   }
   return start;
@@ -38,7 +38,7 @@ Watched::Watched(const Environments& environments, const std::string& text, cons
     type = &expression_.types->array_of(*type->element, count_children(expression_, environment.view));
   environment.view.check_range(place_, type->size);
   if (place_.is_in_memory()) {
-    const Object& object = *environment.view.object_at(place_.address);
+    const Object& object = *environment.view.object_at(place_.address());
     if (object.buffer != nullptr) return;
     is_private_ = object.space == Space::Private;
   } else if (trigger != Trigger::Write) {
@@ -52,14 +52,14 @@ Watched::Watched(const Environments& environments, const std::string& text, cons
 
 std::uint64_t Watched::first_of_interest(GroupRange groups) const {
   if (owner_) return run_ == timeline_.now().run ? groups.first_of(owner_->group) : groups.end;
-  const Buffer* buffer = timeline_.engine().memory.find(place_.address);
+  const Buffer* buffer = timeline_.engine().memory.find(place_.address());
   if (buffer == nullptr || buffer->is_on_heap) return groups.first;
   const Lookahead& lookahead = timeline_.lookahead();
   const auto usage = lookahead.usage.find(buffer->object.address);
   if (usage == lookahead.usage.end()) return groups.end;
   if (usage->second.read && trigger_ != Trigger::Write) return groups.first;
   if (!usage->second.written || trigger_ == Trigger::Read) return groups.end;
-  return timeline_.first_writer(groups, place_.address, expression_.term.type->size);
+  return timeline_.first_writer(groups, place_.address(), expression_.term.type->size);
 }
 
 bool Watched::concerns(const Action& action) const {
@@ -104,14 +104,14 @@ std::optional<Contact> Watched::contact_in(const Action& action, const Effects& 
   }
   if (!place_.is_in_memory()) return std::nullopt;
   for (const Touch& touch : effects.touches) {
-    if (!touch.overlaps(place_.address, expression_.term.type->size)) continue;
+    if (!touch.overlaps(place_.address(), expression_.term.type->size)) continue;
     if (owner_ && is_private_ && touch.item != owner.item) continue;
     const Site& site = layout.sites[touch.site];
     const bool has_read = !touch.wrote || site.access == AccessKind::AtomicUpdate;
     if ((touch.wrote && trigger_ != Trigger::Read) || (has_read && trigger_ != Trigger::Write))
       return Contact{{action.index, touch.item},
                      site.where,
-                     std::max(touch.address, place_.address) - place_.address,
+                     std::max(touch.address, place_.address()) - place_.address(),
                      touch.wrote};
   }
   return std::nullopt;

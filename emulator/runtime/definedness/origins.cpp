@@ -111,6 +111,9 @@ Description Origins::describe(BadUse use, OriginHandle handle) const {
   Description description{
       .message = fmt::format("{}; it comes from {}", action_of(use), name),
       .notes = {{read.where, fmt::format("{} is read here, before it is written", name)}}};
+  if (object != nullptr)
+    description.access = access_to(*object, AccessKind::Read, static_cast<std::int64_t>(origin.bytes.offset),
+                                   origin.bytes.size);
   description.notes.insert(description.notes.end(), read.calls.begin(), read.calls.end());
   for (Note& note : declaration_notes(declaration)) description.notes.push_back(std::move(note));
   return description;

@@ -22,6 +22,8 @@ void calls::bad_pixel(GroupState* state, std::uint32_t item, std::uint32_t site,
     Description description{fmt::format(
         "{} pixel ({}) of image '{}', whose size is {}", (form & kWritesPixel) != 0 ? "writes" : "reads",
         fmt::join(at.begin(), at.begin() + axes, ", "), image.declaration.name, format_size(extent, axes))};
+    description.access = access_to(launch.objects[object],
+                                   (form & kWritesPixel) != 0 ? AccessKind::Write : AccessKind::Read, 0, 0);
     if ((form & kWritesPixel) == 0)
       description.notes.push_back({{}, "a sampler that clamps or repeats may read beyond the edge"});
     return description;

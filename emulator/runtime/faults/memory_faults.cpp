@@ -27,19 +27,25 @@ std::string what_it_does(const FaultyAccess& access) {
                      buffer_alias(access.object));
 }
 
-Description describe_invalid(const LaunchState& launch, const FaultyAccess& access) {
+SubKind kind_of_pointer(const LaunchState& launch, const FaultyAccess& access) {
+  if (access.object.declaration != nullptr) return SubKind::NullPointer;
+  if (launch.memory.was_released(static_cast<DeviceAddress>(access.offset))) return SubKind::FreedPointer;
+  return access.offset > -kNearNull && access.offset < kNearNull ? SubKind::NullPointer
+                                                                 : SubKind::WildPointer;
+}
+
+Description describe_invalid(Api api, SubKind sub_kind, const FaultyAccess& access) {
   const std::string_view verb = verb_of(access.kind);
-  if (const Declaration* parameter = access.object.declaration) {
+  if (const Declaration* parameter = access.object.declaration)
     return {fmt::format("{} {}, but '{}' is null", verb, element_text(*parameter, access.offset, access.size),
                         parameter->name)};
-  }
-  const auto address = static_cast<std::uint64_t>(access.offset);
   std::string_view pointer = "a wild pointer, which points into no buffer or variable";
-  if (access.offset > -kNearNull && access.offset < kNearNull) pointer = "a null pointer";
-  if (launch.memory.was_released(address))
-    pointer = launch.layout.api == Api::Cuda ? "a pointer to memory that was freed"
-                                             : "a pointer to a buffer that was released";
-  return {fmt::format("{} address {:#x} through {}", verb, address, pointer)};
+  if (sub_kind == SubKind::NullPointer) pointer = "a null pointer";
+  if (sub_kind == SubKind::FreedPointer)
+    pointer =
+        api == Api::Cuda ? "a pointer to memory that was freed" : "a pointer to a buffer that was released";
+  return {
+      fmt::format("{} address {:#x} through {}", verb, static_cast<std::uint64_t>(access.offset), pointer)};
 }
 
 Description describe_forbidden(const FaultyAccess& access) {
@@ -74,18 +80,31 @@ FaultyAccess access_at(const GroupState* state, std::uint32_t item, std::uint32_
   return {site, item, state->group->launch().layout.sites[site].access, *object, offset, size};
 }
 
+/// Gives the description the access's fields.
+template <class Describe>
+void report_access(Group& group, FindingKind kind, SubKind sub_kind, const FaultyAccess& access,
+                   const Describe& describe) {
+  group.report(kind, access.site, access.item, [&] {
+    Description description = describe();
+    description.sub_kind = sub_kind;
+    description.access = access_to(access.object, access.kind, access.offset, access.size);
+    return description;
+  });
+}
+
 }  // namespace
 
 void report_bad_access(Group& group, const FaultyAccess& access) {
-  if (access.object.address == 0) {
-    group.report(FindingKind::InvalidPointer, access.site, access.item,
-                 [&] { return describe_invalid(group.launch(), access); });
+  if (access.object.address == DeviceAddress::Null) {
+    const SubKind pointer = kind_of_pointer(group.launch(), access);
+    report_access(group, FindingKind::InvalidPointer, pointer, access,
+                  [&] { return describe_invalid(group.launch().layout.api, pointer, access); });
   } else if (is_forbidden(access)) {
-    group.report(FindingKind::AccessViolation, access.site, access.item,
-                 [&] { return describe_forbidden(access); });
+    report_access(group, FindingKind::AccessViolation, SubKind::None, access,
+                  [&] { return describe_forbidden(access); });
   } else {
-    group.report(FindingKind::OutOfBounds, access.site, access.item,
-                 [&] { return describe_outside(access); });
+    report_access(group, FindingKind::OutOfBounds, SubKind::None, access,
+                  [&] { return describe_outside(access); });
   }
 }
 
@@ -93,7 +112,7 @@ void report_misaligned(Group& group, const FaultyAccess& access, std::uint64_t a
   group.launch().suspect_race();  // The pre-filter's inline form takes accesses to be aligned.
   if (access.size == 0 || is_forbidden(access) || !is_inside(access.offset, access.size, access.object.size))
     return;
-  group.report(FindingKind::Misaligned, access.site, access.item, [&] {
+  report_access(group, FindingKind::Misaligned, SubKind::None, access, [&] {
     return Description{fmt::format("{} at byte {}, but this access must be aligned to {} bytes",
                                    what_it_does(access), access.offset, alignment)};
   });
@@ -114,8 +133,8 @@ void calls::bad_member_access(GroupState* state, std::uint32_t item, std::uint32
   const bool leaves_member = array.size ? !is_inside(offset - start, size, *array.size) : offset < start;
   if (is_inside(start, 1, object->size) && !is_forbidden(access) &&
       (leaves_member || is_inside(offset, size, object->size))) {
-    group.report(FindingKind::OutOfBounds, site, item,
-                 [&] { return describe_outside_member(access, array, start); });
+    report_access(group, FindingKind::OutOfBounds, SubKind::OutsideMember, access,
+                  [&] { return describe_outside_member(access, array, start); });
   } else {
     report_bad_access(group, access);
   }
@@ -130,8 +149,8 @@ void calls::misaligned(GroupState* state, std::uint32_t item, std::uint32_t site
 
 void calls::out_of_scope(GroupState* state, std::uint32_t item, std::uint32_t site, const Object* object,
                          std::int64_t offset, std::uint64_t size) {
-  state->group->report(FindingKind::InvalidPointer, site, item, [&] {
-    const FaultyAccess access = access_at(state, item, site, object, offset, size);
+  const FaultyAccess access = access_at(state, item, site, object, offset, size);
+  report_access(*state->group, FindingKind::InvalidPointer, SubKind::OutOfScope, access, [&] {
     return Description{.message = what_it_does(access) + " after the block that declares it has ended",
                        .notes = declaration_notes(*object->declaration)};
   });

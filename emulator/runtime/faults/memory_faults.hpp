@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "emulator/abi/abi.hpp"
+#include "emulator/abi/group_state.hpp"
 
 namespace kernscope::core::emulator {
 

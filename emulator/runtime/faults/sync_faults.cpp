@@ -31,9 +31,10 @@ void count_stops(const Group& group, ItemSets& item_sets) {
 std::string_view call_at(const Suspension& suspension) {
   if (suspension.is_barrier()) return "barrier";
   if (suspension.is_for_sub_group) return "sub-group function";
-  if (suspension.kind == StopKind::WarpOp) return "warp operation";
-  if (suspension.collective == GroupOp::Copy) return "asynchronous copy";
-  return suspension.collective == GroupOp::Wait ? "wait" : "work-group function";
+  const auto* collective = suspension.as<at::GroupCollective>();
+  if (collective == nullptr) return "warp operation";
+  if (collective->op == GroupOp::Copy) return "asynchronous copy";
+  return collective->op == GroupOp::Wait ? "wait" : "work-group function";
 }
 
 /// Appends where a set of work-items stands and, since one line may be reached by several calls, how it got
@@ -44,14 +45,13 @@ void note_item_set(const LaunchState& launch, std::uint32_t point, const ItemSet
   const std::string who =
       fmt::format("{}, first {}", counted(item_set.count, terms_of(launch.layout.api).item),
                   item_name(launch, item_set.first));
-  if (suspension.kind == StopKind::Return) {
+  if (suspension.is<at::Return>()) {
     notes.push_back({{}, "returned from the kernel: " + who});
     return;
   }
   const Site& site = launch.layout.sites[suspension.site];
-  std::string doing = suspension.kind == StopKind::Trap ? "trapped here" : "in this loop";
-  if (suspension.kind == StopKind::Barrier || suspension.kind == StopKind::GroupOp ||
-      suspension.kind == StopKind::WarpOp)
+  std::string doing = suspension.is<at::Trap>() ? "trapped here" : "in this loop";
+  if (suspension.is_barrier() || suspension.is<at::GroupCollective, at::WarpCollective>())
     doing = fmt::format("waiting at this {}", call_at(suspension));
   notes.push_back({site.where, fmt::format("{}: {}", doing, who)});
   notes.insert(notes.end(), site.calls.begin(), site.calls.end());
@@ -73,10 +73,10 @@ std::string what_traps(TrapCause cause) {
   return "traps, or reaches code marked unreachable";
 }
 
-/// The thread count that the first thread at a counted barrier gave it; 0 for any other suspension point.
+/// The thread count that the first thread at a counted barrier gave it; 0 anywhere else.
 std::uint32_t threads_awaited(const Group& group, const Suspension& suspension, std::uint32_t item) {
-  return suspension.kind == StopKind::WarpOp ? group.warp(item / kWarpSize).words.input(0)[item % kWarpSize]
-                                             : 0;
+  return suspension.is<at::NamedBarrier>() ? group.warp(item / kWarpSize).words.input(0)[item % kWarpSize]
+                                           : 0;
 }
 
 std::string_view cause_of_hang(const LaunchState& launch, bool deadlocked) {
@@ -88,12 +88,12 @@ std::string_view cause_of_hang(const LaunchState& launch, bool deadlocked) {
 
 void report_traps(Group& group) {
   for (std::uint32_t item = 0; item < group.points().size(); ++item) {
-    const Suspension& suspension = group.launch().layout.suspensions[group.points()[item]];
-    const auto cause = static_cast<TrapCause>(suspension.form);
-    if (suspension.kind != StopKind::Trap || cause == TrapCause::Reported) continue;
-    group.report(cause == TrapCause::BadCall ? FindingKind::InvalidPointer : FindingKind::Trap,
+    const Suspension& suspension = group.suspension_of(item);
+    const auto* trap = suspension.as<at::Trap>();
+    if (trap == nullptr || trap->cause == TrapCause::Reported) continue;
+    group.report(trap->cause == TrapCause::BadCall ? FindingKind::InvalidPointer : FindingKind::Trap,
                  suspension.site, item, [&] {
-                   return Description{fmt::format("{}; its {} is abandoned", what_traps(cause),
+                   return Description{fmt::format("{}; its {} is abandoned", what_traps(trap->cause),
                                                   terms_of(group.launch().layout.api).group)};
                  });
   }
@@ -104,9 +104,10 @@ void report_divergence(Group& group) {
   // The first suspension point in source order is the one that the others went past.
   std::uint32_t point = UINT32_MAX;
   for (const std::uint32_t other : group.points()) {
-    if (other != kReturnPoint && launch.layout.suspensions[other].kind != StopKind::Spin)
+    if (other != kReturnPoint && !launch.layout.suspensions[other].is<at::Spin>())
       point = std::min(point, other);
   }
+  invariant(point != UINT32_MAX, "a group that cannot move has a work-item that waits");
   const Suspension& suspension = launch.layout.suspensions[point];
   const auto describe = [&] {
     ItemSets item_sets;
@@ -146,8 +147,7 @@ Finding describe_hang(const LaunchState& launch, std::vector<const Group*> unfin
   // cancellation.
   const ItemSets::value_type* stuck = nullptr;
   for (const auto& entry : item_sets) {
-    const StopKind kind = launch.layout.suspensions[entry.first].kind;
-    const bool loops = kind == StopKind::Spin || kind == StopKind::Cancelled;
+    const bool loops = launch.layout.suspensions[entry.first].is<at::Spin, at::Cancelled>();
     if (loops && (stuck == nullptr || entry.second.first < stuck->second.first)) stuck = &entry;
   }
   if (stuck == nullptr) {

@@ -19,10 +19,6 @@ std::string lanes_text(std::uint32_t mask) {
   return fmt::format("{} {}", std::has_single_bit(mask) ? "lane" : "lanes", fmt::join(runs, ", "));
 }
 
-const Suspension& suspension_of(const Group& group, const Warp& warp, std::uint32_t lane) {
-  return group.launch().layout.suspensions[warp.points[lane]];
-}
-
 Description describe_unmet_mask(const Group& group, const Warp& warp, std::uint32_t lane) {
   const KernelLayout& layout = group.launch().layout;
   const auto masks = warp.words.row(kMaskRow);
@@ -33,7 +29,7 @@ Description describe_unmet_mask(const Group& group, const Warp& warp, std::uint3
                   lanes_text(missing))};
   warp.for_each_converged(missing, [&](std::uint32_t point, std::uint32_t converged) {
     const Suspension& suspension = layout.suspensions[point];
-    const bool has_mask = suspension.kind == StopKind::WarpOp && !is_barrier(suspension.op);
+    const bool has_mask = suspension.is<at::WarpCollective>();
     const Site& site = layout.sites[suspension.site];
     description.notes.push_back(
         {site.where, has_mask ? fmt::format("waiting here with the mask {:#010x}: {}",
@@ -59,7 +55,8 @@ std::string describe_absent_lane(const LaunchState& launch, const AbsentLane& re
 void report_callers_outside_mask(Group& group, const Warp& warp, std::uint32_t callers, std::uint32_t mask) {
   for_each_lane(callers, [&](std::uint32_t lane) {
     group.report(
-        FindingKind::CollectiveMisuse, suspension_of(group, warp, lane).site, warp.first_item + lane, [&] {
+        FindingKind::CollectiveMisuse, group.suspension_of(warp.first_item + lane).site,
+        warp.first_item + lane, [&] {
           return Description{fmt::format(
               "the mask {:#010x} leaves out {}; every lane that makes this call must be in its own mask",
               mask, lanes_text(callers))};
@@ -81,8 +78,8 @@ bool report_unmet_masks(Group& group) {
   for (std::uint32_t index = 0; index < group.warp_count(); ++index) {
     const Warp warp = group.warp(index);
     for_each_lane(warp.live_lanes(), [&](std::uint32_t lane) {
-      const Suspension& suspension = suspension_of(group, warp, lane);
-      if (suspension.kind != StopKind::WarpOp || is_barrier(suspension.op)) return;
+      const Suspension& suspension = group.suspension_of(warp.first_item + lane);
+      if (!suspension.is<at::WarpCollective>()) return;
       found = true;
       group.report(FindingKind::CollectiveMisuse, suspension.site, warp.first_item + lane,
                    [&] { return describe_unmet_mask(group, warp, lane); });

@@ -1,9 +1,11 @@
 #include "emulator/runtime/memory/device_heap.hpp"
 
+#include "model/support/round_up.hpp"
+
 namespace kernscope::core::emulator {
 namespace {
 
-std::uint64_t footprint(std::uint64_t size) { return std::max<std::uint64_t>((size + 15) / 16 * 16, 16); }
+std::uint64_t footprint(std::uint64_t size) { return round_up(std::max<std::uint64_t>(size, 1), 16); }
 
 }  // namespace
 
@@ -22,14 +24,14 @@ Buffer* DeviceHeap::allocate(std::uint64_t size) {
   return block.get();
 }
 
-Buffer* DeviceHeap::find(std::uint64_t address) const {
+Buffer* DeviceHeap::find(DeviceAddress address) const {
   const auto found = blocks_.find(address);
   return found != blocks_.end() ? found->second.get() : nullptr;
 }
 
 void DeviceHeap::deallocate(const Buffer& block) {
   used_ -= footprint(block.object.size);
-  const std::uint64_t address = block.object.address;
+  const DeviceAddress address = block.object.address;
   blocks_.erase(address);
 }
 

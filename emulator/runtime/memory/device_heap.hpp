@@ -4,7 +4,7 @@
 #include <memory>
 #include <unordered_map>
 
-#include "emulator/abi/abi.hpp"
+#include "emulator/abi/group_state.hpp"
 #include "emulator/runtime/memory/device_memory.hpp"
 
 namespace kernscope::core::emulator {
@@ -22,7 +22,7 @@ class DeviceHeap {
   /// Null if the heap is full.
   Buffer* allocate(std::uint64_t size);
   /// The live block that starts at this address, or null.
-  [[nodiscard]] Buffer* find(std::uint64_t address) const;
+  [[nodiscard]] Buffer* find(DeviceAddress address) const;
   void deallocate(const Buffer& block);
   void clear() {
     blocks_.clear();
@@ -35,7 +35,7 @@ class DeviceHeap {
 
  private:
   DeviceMemory& memory_;
-  std::unordered_map<std::uint64_t, std::shared_ptr<Buffer>> blocks_;
+  std::unordered_map<DeviceAddress, std::shared_ptr<Buffer>> blocks_;
   std::uint64_t size_ = kDefaultHeapBytes;
   std::uint64_t used_ = 0;
 };

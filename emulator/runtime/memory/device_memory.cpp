@@ -20,8 +20,7 @@ void Buffer::restrict_to(BufferAccess access) {
 }
 
 void Buffer::expose_definedness(bool copied_into) {
-  defined_bits = definedness.bits_for_launch(copied_into && object.writable != 0);
-  object.defined = reinterpret_cast<std::uintptr_t>(defined_bits);
+  object.defined = Storage(definedness.bits_for_launch(copied_into && object.writable != 0));
 }
 
 std::shared_ptr<Buffer> DeviceMemory::allocate(Declaration declaration, std::uint64_t size, Space space) {
@@ -45,7 +44,7 @@ std::shared_ptr<Buffer> DeviceMemory::allocate(Declaration declaration, std::uin
                                    delete old;
                                  });
   buffer->object = {.address = address_of_object(kFirstBufferId + index),
-                    .host = reinterpret_cast<std::uintptr_t>(buffer->data.data()),
+                    .host = Storage(buffer->data.data()),
                     .size = size,
                     .readable = size,
                     .writable = space == Space::Constant ? 0 : size,
@@ -58,12 +57,12 @@ std::shared_ptr<Buffer> DeviceMemory::allocate(Declaration declaration, std::uin
 
 void DeviceMemory::move_to_host(Buffer& buffer, std::byte* memory, std::uint64_t margin) {
   buffer.data = Pages::borrowed({memory, buffer.data.size()});
-  const std::uint64_t address = buffer.object.address = buffer.object.host =
-      reinterpret_cast<std::uintptr_t>(memory);
-  on_host_[address + buffer.data.size() + margin] = {address - margin, &buffer};
+  buffer.object.host = Storage(memory);
+  const auto address = buffer.object.address = DeviceAddress{reinterpret_cast<std::uintptr_t>(memory)};
+  on_host_[address + buffer.data.size() + margin] = {address + -margin, &buffer};
 }
 
-Buffer* DeviceMemory::find_on_host(std::uint64_t address) const {
+Buffer* DeviceMemory::find_on_host(DeviceAddress address) const {
   const auto range = on_host_.upper_bound(address);
   return range != on_host_.end() && range->second.start <= address ? range->second.buffer : nullptr;
 }

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "emulator/abi/abi.hpp"
+#include "emulator/abi/group_state.hpp"
 #include "emulator/runtime/memory/definedness.hpp"
 #include "emulator/runtime/memory/pages.hpp"
 #include "emulator/runtime/memory/write_trace.hpp"
@@ -34,7 +34,6 @@ struct Buffer {
   Pages data;
   Definedness definedness;
   Object object;
-  std::byte* defined_bits = nullptr;  ///< `object.defined`, as a pointer.
   PrefilterState prefilter;
   bool is_on_heap = false;
   std::uint64_t widest_store = 0;  ///< In bytes, of all that kernels may have made here.
@@ -56,15 +55,15 @@ class DeviceMemory {
   /// The buffer lives until its last owner lets go.
   std::shared_ptr<Buffer> allocate(Declaration declaration, std::uint64_t size, Space space);
 
-  /// See Emulator::move_to_host.
+  /// See HostAccess::move_to_host.
   void move_to_host(Buffer& buffer, std::byte* memory, std::uint64_t margin);
 
   /// Null if no live buffer has this address's id, or lies there in the host's memory.
-  [[nodiscard]] Buffer* find(std::uint64_t address) const {
+  [[nodiscard]] Buffer* find(DeviceAddress address) const {
     const std::uint64_t index = object_id_in(address) - kFirstBufferId;
     return index < buffers_.size() ? buffers_[index] : find_on_host(address);
   }
-  [[nodiscard]] bool was_released(std::uint64_t address) const {
+  [[nodiscard]] bool was_released(DeviceAddress address) const {
     return object_id_in(address) - kFirstBufferId < buffers_.size() && find(address) == nullptr;
   }
   [[nodiscard]] std::vector<Buffer*> live_buffers() const;
@@ -77,13 +76,13 @@ class DeviceMemory {
 
  private:
   struct HostRange {
-    std::uint64_t start;
+    DeviceAddress start;
     Buffer* buffer;
   };
 
-  [[nodiscard]] Buffer* find_on_host(std::uint64_t address) const;
+  [[nodiscard]] Buffer* find_on_host(DeviceAddress address) const;
 
-  std::map<std::uint64_t, HostRange> on_host_;  ///< By their ends, with their margins.
+  std::map<DeviceAddress, HostRange> on_host_;  ///< By their ends, with their margins.
   std::vector<Buffer*> buffers_;
   std::deque<std::size_t>
       released_;  ///< Reused only when ids run out, so that dangling pointers are noticed.

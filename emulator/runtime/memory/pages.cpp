@@ -10,7 +10,8 @@
 #include <mutex>
 #include <utility>
 
-#include "emulator/abi/abi.hpp"
+#include "emulator/abi/group_state.hpp"
+#include "model/support/round_up.hpp"
 
 namespace kernscope::core::emulator {
 namespace {
@@ -39,7 +40,7 @@ std::span<std::byte> map_among_others(std::uint64_t size) {
   static std::mutex mutex;
   static std::span<std::byte> spare;
   static const auto page = static_cast<std::uint64_t>(::sysconf(_SC_PAGESIZE));
-  size = (size + page - 1) & -page;
+  size = round_up(size, page);
   const std::scoped_lock lock(mutex);
   if (spare.size() < size) {
     if (!spare.empty()) ::munmap(spare.data(), spare.size());

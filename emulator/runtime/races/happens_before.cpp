@@ -178,7 +178,7 @@ void HappensBefore::atomic_read(const Event& event, const AtomicOperation& atomi
   if (!atomic.is_local && reaches_device(atomic.scope)) observe(device_chains_, &Item::seen_in_device);
 }
 
-void HappensBefore::release(Chains& chains, std::uint64_t address, const Event& event,
+void HappensBefore::release(Chains& chains, DeviceAddress address, const Event& event,
                             const SnapshotPointer& snapshot) {
   if (!snapshot) return;
   Chain& chain = chains[address];

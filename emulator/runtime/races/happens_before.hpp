@@ -7,6 +7,7 @@
 
 #include <map>
 #include <span>
+#include "emulator/abi/address.hpp"
 #include "emulator/abi/memory_order.hpp"
 
 namespace kernscope::core::emulator {
@@ -29,7 +30,7 @@ constexpr std::uint32_t owner_of(std::uint32_t item) { return item == kCopyItem 
 inline constexpr std::uint32_t kWarpChannel = 16;
 
 struct AtomicOperation {
-  std::uint64_t address = 0;
+  DeviceAddress address{};
   bool is_local = false;
   Order order = Order::Relaxed;
   Scope scope = Scope::Device;
@@ -89,7 +90,7 @@ class HappensBefore {
     std::uint64_t length = 0;
     Knowledge knowledge;
   };
-  using Chains = std::unordered_map<std::uint64_t, Chain>;
+  using Chains = std::unordered_map<DeviceAddress, Chain>;
 
   struct Item {
     Knowledge known;
@@ -128,7 +129,7 @@ class HappensBefore {
   /// Covers all that any of them does.
   [[nodiscard]] SnapshotPointer gathered(std::span<const SnapshotPointer> snapshots) const;
   void gather_fences(LiveGroup& group) const;
-  void release(Chains& chains, std::uint64_t address, const Event& event, const SnapshotPointer& snapshot);
+  void release(Chains& chains, DeviceAddress address, const Event& event, const SnapshotPointer& snapshot);
 
   std::uint32_t group_size_;
   bool narrow_scopes_;

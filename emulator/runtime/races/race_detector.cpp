@@ -26,8 +26,8 @@ bool write_same_value(const Record& a, const Record& b) {
 
 RaceDetector::RaceDetector(const LaunchState& launch, std::span<const UsedBuffer> buffers)
     : launch_(launch),
-      orders_{{{launch.group_size, launch.layout.narrow_scopes},
-               {launch.group_size, launch.layout.narrow_scopes}}} {
+      orders_{{{launch.group_size, launch.layout.races.narrow_scopes},
+               {launch.group_size, launch.layout.races.narrow_scopes}}} {
   for (const auto& [buffer, usage] : buffers) {
     if (usage.may_race()) watch(*buffer);
   }
@@ -35,7 +35,7 @@ RaceDetector::RaceDetector(const LaunchState& launch, std::span<const UsedBuffer
 
 void RaceDetector::start_group(const Group& group) {
   while (groups_.size() <= group.number())
-    groups_.push_back({{launch_.local_bytes, !launch_.layout.synchronises}});
+    groups_.push_back({{launch_.local_bytes, !launch_.layout.races.synchronises}});
   groups_[group.number()].local.clear();
   groups_[group.number()].last_barrier = {};
 }
@@ -97,7 +97,8 @@ void RaceDetector::check_word(AccessHistory& history, const Object& object, std:
   history.for_each_conflict(word, access, [&](const Record& earlier) {
     if (precedes(order, earlier, access)) return true;
     const std::uint64_t byte = word * kWord + std::countr_zero<unsigned>(earlier.bytes & access.bytes);
-    const Race race{earlier, access, &object, byte - (object.space == Space::Local ? object.host : 0),
+    const Race race{earlier, access, &object,
+                    byte - (object.space == Space::Local ? object.host.arena_offset() : 0),
                     write_same_value(earlier, access)};
     const auto known =
         std::ranges::find(found_, earlier.site, [](const Race& other) { return other.earlier.site; });
@@ -106,7 +107,7 @@ void RaceDetector::check_word(AccessHistory& history, const Object& object, std:
     } else if (known->same_value && !race.same_value) {
       *known = race;
     }
-    return !launch_.layout.synchronises || ++races % kRacesSoughtInAList != 0;
+    return !launch_.layout.races.synchronises || ++races % kRacesSoughtInAList != 0;
   });
   history.add(word, access, [&](const Record& earlier) { return precedes(order, earlier, access); });
 }
@@ -116,7 +117,7 @@ void RaceDetector::access(Group& group, std::uint32_t item, std::uint32_t site, 
   const Object& object = *bytes.object;
   AccessHistory* history = history_of(group, object);
   if (history == nullptr || bytes.size == 0) return;
-  const std::uint64_t arena_offset = object.space == Space::Local ? object.host : 0;
+  const std::uint64_t arena_offset = object.space == Space::Local ? object.host.arena_offset() : 0;
   const std::byte* memory = group.host_address(object, 0) - arena_offset;
   Record record{.group = group.index(),
                 .time = is_copy_item(item) ? copy_ends_.size() - 1 : clock_,
@@ -140,7 +141,7 @@ void RaceDetector::access(Group& group, std::uint32_t item, std::uint32_t site, 
 
 void RaceDetector::atomic(Group& group, std::uint32_t item, std::uint32_t site, AccessKind kind,
                           const Bytespan& bytes, Order order, Scope scope) {
-  const bool synchronises = launch_.layout.synchronises && bytes.object->space != Space::Private;
+  const bool synchronises = launch_.layout.races.synchronises && bytes.object->space != Space::Private;
   const Event event{group.index(), ++clock_, item};
   const AtomicOperation atomic{bytes.object->address + bytes.offset, bytes.object->space == Space::Local,
                                order, scope};

@@ -18,7 +18,7 @@ class RaceDetector {
   RaceDetector(const LaunchState& launch, std::span<const UsedBuffer> buffers);
 
   void watch(const Buffer& buffer) {
-    global_.try_emplace(&buffer, buffer.data.size(), !launch_.layout.synchronises);
+    global_.try_emplace(&buffer, buffer.data.size(), !launch_.layout.races.synchronises);
   }
   void forget(const Buffer& buffer) { global_.erase(&buffer); }
 

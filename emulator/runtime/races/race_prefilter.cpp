@@ -25,7 +25,7 @@ bool join_epoch(std::uint64_t& cell, std::uint64_t stamp, std::uint64_t kind) {
 }
 
 std::span<std::uint64_t> local_cells(const GroupState& state, std::uint64_t start, std::uint64_t size) {
-  const unsigned shift = state.group->launch().layout.local_granule_shift;
+  const unsigned shift = state.group->launch().layout.races.local_granule_shift;
   return {state.local_cells + (start >> shift), state.local_cells + ((start + size - 1) >> shift) + 1};
 }
 
@@ -93,8 +93,8 @@ void RacePrefilter::begin(std::span<const UsedBuffer> buffers, std::uint64_t gro
     for (Pages* cells : {&state.cells, &state.foreign_cells}) ensure(*cells, chunk_words << kChunkShift);
     for (Pages* chunks : {&state.owners, &state.visits}) ensure(*chunks, chunk_words);
     ensure(state.old_data, buffer->data.size());
-    if (buffer->defined_bits == nullptr) state.old_bits = {};
-    if (buffer->defined_bits != nullptr) ensure(state.old_bits, buffer->data.size());
+    if (buffer->object.defined.pointer() == nullptr) state.old_bits = {};
+    if (buffer->object.defined.pointer() != nullptr) ensure(state.old_bits, buffer->data.size());
     buffer->object.cells = state.cells.as<std::uint64_t>();
     buffer->object.owners = state.owners.as<std::uint64_t>();
   }
@@ -125,8 +125,8 @@ void RacePrefilter::undo(std::span<const UsedBuffer> buffers) const {
     for (std::uint64_t chunk = 0; usage.written && chunk < chunk_count(*buffer); ++chunk) {
       if (buffer->object.owners[chunk] < launch_stamp_) continue;
       copy_chunk(*buffer, chunk, buffer->data.data(), buffer->prefilter.old_data.data());
-      if (buffer->defined_bits != nullptr)
-        copy_chunk(*buffer, chunk, buffer->defined_bits, buffer->prefilter.old_bits.data());
+      if (buffer->object.defined.pointer() != nullptr)
+        copy_chunk(*buffer, chunk, buffer->object.defined.pointer(), buffer->prefilter.old_bits.data());
     }
   }
 }
@@ -146,8 +146,8 @@ bool RacePrefilter::claim(const Buffer& buffer, std::uint64_t chunk, std::uint64
   if (old < launch_stamp_ && holder.compare_exchange_strong(old, launch_stamp_, std::memory_order_acquire)) {
     prefetch_chunk(buffer, chunk + 1);
     copy_chunk(buffer, chunk, buffer.prefilter.old_data.data(), buffer.data.data());
-    if (buffer.defined_bits != nullptr)
-      copy_chunk(buffer, chunk, buffer.prefilter.old_bits.data(), buffer.defined_bits);
+    if (buffer.object.defined.pointer() != nullptr)
+      copy_chunk(buffer, chunk, buffer.prefilter.old_bits.data(), buffer.object.defined.pointer());
     holder.store(owner, std::memory_order_release);
     return true;
   }
@@ -198,7 +198,7 @@ void forget_local_accesses(const GroupState& state, std::uint32_t item, std::uin
 }
 
 void calls::prefilter_access(GroupState* state, std::uint32_t item, std::uint32_t kind, const Object* object,
-                             std::uint64_t offset, std::uint64_t size) {
+                             std::uint64_t offset, std::uint64_t size) noexcept {
   bool conflict = false;
   if (size == 0) return;  // It may have any offset.
   if (object->cells != nullptr) {
@@ -206,25 +206,25 @@ void calls::prefilter_access(GroupState* state, std::uint32_t item, std::uint32_
     conflict =
         state->group->launch().prefilter->conflicts(*object->buffer, offset, size, state->owner, stamp, kind);
   } else if (object->space == Space::Local) {
-    conflict = prefilter_local(*state, item, kind, object->host + offset, size);
+    conflict = prefilter_local(*state, item, kind, object->host.arena_offset() + offset, size);
   }
   if (conflict) suspect_race(state);
 }
 
 void calls::prefilter_lanes(GroupState* state, std::uint32_t item, std::uint32_t kind, const Object* object,
-                            std::uint64_t offset, std::uint64_t size, std::uint32_t mask) {
+                            std::uint64_t offset, std::uint64_t size, std::uint32_t mask) noexcept {
   for_each_lane(mask, [&](std::uint32_t lane) {
     prefilter_access(state, item + lane, kind, object, offset + lane * size, size);
   });
 }
 
 std::uint32_t calls::claim_chunks(GroupState* state, const Object* object, std::uint64_t first,
-                                  std::uint64_t last) {
+                                  std::uint64_t last) noexcept {
   const RacePrefilter& prefilter = *state->group->launch().prefilter;
   return static_cast<std::uint32_t>(prefilter.claim(*object->buffer, first, state->owner) &&
                                     (last == first || prefilter.claim(*object->buffer, last, state->owner)));
 }
 
-void calls::suspect_race(GroupState* state) { state->group->launch().suspect_race(); }
+void calls::suspect_race(GroupState* state) noexcept { state->group->launch().suspect_race(); }
 
 }  // namespace kernscope::core::emulator

@@ -4,6 +4,7 @@
 #include <map>
 #include <tuple>
 
+#include "emulator/abi/address.hpp"
 #include "emulator/runtime/state/work_item.hpp"
 #include "model/findings/finding.hpp"
 
@@ -13,7 +14,7 @@ namespace kernscope::core::emulator {
 struct RaceSide {
   WorkItem who;
   SourceLocation where;
-  std::uint64_t address = 0;
+  DeviceAddress address{};
   std::uint64_t barriers = 0;  ///< How many its group had passed, at least.
 };
 

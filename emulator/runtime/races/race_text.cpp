@@ -89,7 +89,8 @@ Description describe(const LaunchState& launch, const Race& race, const Record& 
       .notes = {{there.where,
                  fmt::format("{} {} {} here", agent(launch, other, true), verb_of(other.kind), element)}},
       .partner = there.where,
-      .who = who_made(own)};
+      .who = who_made(own),
+      .access = access_to(*race.object, own.kind, static_cast<std::int64_t>(race.offset), 1)};
   description.notes.insert(description.notes.end(), there.calls.begin(), there.calls.end());
   return description;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "emulator/abi/abi.hpp"
+#include "emulator/abi/group_state.hpp"
 #include "emulator/runtime/races/access_history.hpp"
 
 namespace kernscope::core::emulator {

@@ -42,8 +42,7 @@ class Scheduler {
         max_live_(max_live_groups(launch)),
         threads_(static_cast<unsigned>(std::min<std::uint64_t>(
             {launch.detector != nullptr || launch.layout.uses_heap ? 1 : pool.size(), total_, max_live_}))) {
-    const bool may_spin =
-        std::ranges::count(launch.layout.suspensions, StopKind::Spin, &Suspension::kind) != 0;
+    const bool may_spin = has_any<at::Spin>(launch.layout.suspensions);
     // A group that is claimed but not started could be the one that another waits for.
     if (!may_spin)
       claim_size_ =

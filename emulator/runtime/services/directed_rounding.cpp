@@ -6,6 +6,8 @@
 #include <bit>
 #include <cmath>
 
+#include "emulator/abi/runtime_calls.hpp"
+
 namespace kernscope::core::emulator {
 namespace {
 
@@ -31,7 +33,8 @@ double nan_from(std::initializer_list<double> operands) {
 
 }  // namespace
 
-double calls::round_double(std::uint32_t operation, std::uint32_t rounding, double a, double b, double c) {
+double calls::round_double(std::uint32_t operation, std::uint32_t rounding, double a, double b,
+                           double c) noexcept {
   using llvm::APFloat;
   constexpr std::array kModes{APFloat::rmNearestTiesToEven, APFloat::rmTowardZero, APFloat::rmTowardNegative,
                               APFloat::rmTowardPositive};

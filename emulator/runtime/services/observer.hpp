@@ -21,13 +21,4 @@ class GroupObserver {
   virtual void ascend(std::uint32_t item) = 0;
 };
 
-namespace calls {
-
-void keep_bytes(GroupState* state, const Object* object, std::uint64_t offset, std::uint64_t size);
-void observe_access(GroupState* state, std::uint32_t item, std::uint32_t site, const Object* object,
-                    std::uint64_t offset, std::uint64_t size, std::uint32_t wrote);
-void descend(GroupState* state, std::uint32_t item, std::uint32_t call);
-void ascend(GroupState* state, std::uint32_t item);
-
-}  // namespace calls
 }  // namespace kernscope::core::emulator

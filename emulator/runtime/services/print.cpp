@@ -8,6 +8,7 @@
 #include "emulator/runtime/faults/memory_faults.hpp"
 #include "emulator/runtime/services/print_format.hpp"
 #include "emulator/runtime/state/group.hpp"
+#include "model/support/round_up.hpp"
 
 namespace kernscope::core::emulator {
 namespace {
@@ -15,7 +16,7 @@ namespace {
 constexpr std::uint64_t kMaxPrintedBytes = 16 << 20;
 
 /// A string ends at its zero, or with a finding at the end of its object.
-std::string_view checked_string(Group& group, std::uint32_t item, std::uint32_t site, std::uint64_t address) {
+std::string_view checked_string(Group& group, std::uint32_t item, std::uint32_t site, DeviceAddress address) {
   const Object& object = group.launch().find_object(address);
   const std::uint64_t offset = address - object.address;
   std::string_view text;
@@ -30,7 +31,7 @@ std::string_view checked_string(Group& group, std::uint32_t item, std::uint32_t 
 }
 
 /// Zero, with a finding, if it lies outside the list.
-std::uint64_t checked_argument(Group& group, std::uint32_t item, std::uint32_t site, std::uint64_t address,
+std::uint64_t checked_argument(Group& group, std::uint32_t item, std::uint32_t site, DeviceAddress address,
                                std::uint64_t size) {
   const Object& object = group.launch().find_object(address);
   const std::uint64_t offset = address - object.address;
@@ -55,7 +56,9 @@ bool print_checked(Group& group, std::uint32_t item, std::uint32_t site, std::st
                    std::span<const PrintOperand> operands, const std::uint64_t* components) {
   const LaunchState& launch = group.launch();
   if (launch.printed_bytes.load(std::memory_order_relaxed) > kMaxPrintedBytes) return false;
-  const auto string_at = [&](std::uint64_t address) { return checked_string(group, item, site, address); };
+  const auto string_at = [&](std::uint64_t word) {
+    return checked_string(group, item, site, DeviceAddress{word});
+  };
   std::string& text = group.output[group.index()];
   const std::size_t before = text.size();
   const bool valid = format_print(format, {operands, components, string_at}, text);
@@ -76,7 +79,7 @@ bool print_checked(Group& group, std::uint32_t item, std::uint32_t site, std::st
 std::int32_t calls::print(GroupState* state, std::uint32_t item, std::uint32_t site,
                           const std::uint64_t* values) {
   Group& group = *state->group;
-  const std::string_view format = checked_string(group, item, site, values[0]);
+  const std::string_view format = checked_string(group, item, site, DeviceAddress{values[0]});
   return print_checked(group, item, site, format, group.launch().layout.sites[site].print_operands,
                        values + 1)
              ? 0
@@ -84,27 +87,28 @@ std::int32_t calls::print(GroupState* state, std::uint32_t item, std::uint32_t s
 }
 
 std::uint64_t calls::print_list(GroupState* state, std::uint32_t item, std::uint32_t site,
-                                std::uint64_t format, std::uint64_t list) {
-  if (format == 0) return UINT64_MAX;
+                                DeviceAddress format, DeviceAddress list) {
+  if (format == DeviceAddress::Null) return UINT64_MAX;
   Group& group = *state->group;
   const std::string_view text = checked_string(group, item, site, format);
   const std::vector<PrintOperand> operands = operands_of_format(text);
   std::vector<std::uint64_t> components;
   for (const PrintOperand& operand : operands) {
     const std::uint64_t size = operand.bits / 8;
-    list = (list + size - 1) / size * size;
+    list = DeviceAddress{round_up(word_of(list), size)};
     components.push_back(checked_argument(group, item, site, list, size));
-    list += size;
+    list = list + size;
   }
   print_checked(group, item, site, text, operands, components.data());
   return operands.size();
 }
 
-void calls::fail_assertion(GroupState* state, std::uint32_t item, std::uint32_t site, std::uint64_t text) {
+void calls::fail_assertion(GroupState* state, std::uint32_t item, std::uint32_t site, DeviceAddress text) {
   Group& group = *state->group;
   const std::string_view condition = checked_string(group, item, site, text);
   group.report(FindingKind::Trap, site, item, [&] {
-    return Description{fmt::format("the assertion `{}` fails; its block is abandoned", condition)};
+    return Description{.message = fmt::format("the assertion `{}` fails; its block is abandoned", condition),
+                       .sub_kind = SubKind::FailedAssertion};
   });
 }
 

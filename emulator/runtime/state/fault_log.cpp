@@ -20,6 +20,11 @@ std::string item_name(const LaunchState& launch, WorkItem who) {
   return "work-item " + format_id(global_id(launch, who));
 }
 
+MemoryAccess access_to(const Object& object, AccessKind kind, std::int64_t offset, std::uint64_t size) {
+  return {kind, object.declaration != nullptr ? object.declaration->name : "",
+          object.buffer != nullptr ? object.buffer->declaration.name : "", offset, size};
+}
+
 Finding make_finding(const LaunchState& launch, FindingKind kind, std::uint32_t site, WorkItem who,
                      Description description) {
   const Site& place = launch.layout.sites[site];
@@ -32,7 +37,9 @@ Finding make_finding(const LaunchState& launch, FindingKind kind, std::uint32_t 
                   .work_item = global_id(launch, who),
                   .group = unflatten(who.group, launch.num_groups),
                   .related = place.calls,
-                  .partner = description.partner};
+                  .partner = description.partner,
+                  .sub_kind = description.sub_kind,
+                  .access = std::move(description.access)};
   if (launch.layout.api == Api::Cuda) finding.thread = unflatten(who.item, launch.local_size);
   std::ranges::move(description.notes, std::back_inserter(finding.related));
   return finding;

@@ -23,7 +23,11 @@ struct Description {
   // For a race: the other access, and the work-item at this one, which need not be the one that found it.
   SourceLocation partner;
   std::optional<WorkItem> who;
+  SubKind sub_kind = SubKind::None;
+  std::optional<MemoryAccess> access;
 };
+
+MemoryAccess access_to(const Object& object, AccessKind kind, std::int64_t offset, std::uint64_t size);
 
 Finding make_finding(const LaunchState& launch, FindingKind kind, std::uint32_t site, WorkItem who,
                      Description description);

@@ -15,13 +15,14 @@ struct Parts {
   explicit Parts(const LaunchState& launch) {
     const KernelLayout& layout = launch.layout;
     const std::uint64_t items = launch.group_size;
-    const bool meets = std::ranges::count(layout.suspensions, StopKind::GroupOp, &Suspension::kind) != 0;
+    const bool has_collectives = has_any<at::GroupCollective>(layout.suspensions);
     points = aligned_size(launch.local_bytes);
     const std::uint64_t row_bytes = row_length(items) * sizeof(std::uint32_t);
     clock = points + aligned_size(row_bytes);
     words = clock + kObjectAlignment;
     operands = words + aligned_size(layout.warp_rows * row_bytes);
-    saved = operands + (meets ? aligned_size(items * kCollectiveOperands * sizeof(std::uint64_t)) : 0);
+    saved =
+        operands + (has_collectives ? aligned_size(items * kCollectiveOperands * sizeof(std::uint64_t)) : 0);
     frames = saved + layout.saved_bytes;
     end = frames + std::max(layout.frame_bytes, layout.frame_stride * items);
   }
@@ -37,7 +38,8 @@ Group::Group(const LaunchState& launch, std::size_t number)
       number_(number),
       memory_(footprint(launch)),
       local_cells_(launch.prefilter != nullptr
-                       ? (launch.local_bytes >> launch.layout.local_granule_shift) * sizeof(std::uint64_t)
+                       ? (launch.local_bytes >> launch.layout.races.local_granule_shift) *
+                             sizeof(std::uint64_t)
                        : 0) {
   const Parts parts(launch);
   state_ = {.num_groups = launch.num_groups,
@@ -55,6 +57,7 @@ Group::Group(const LaunchState& launch, std::size_t number)
             .operands = reinterpret_cast<std::uint64_t*>(memory_.data() + parts.operands),
             .warp_words = reinterpret_cast<std::uint32_t*>(memory_.data() + parts.words),
             .group = this,
+            .failure = &failure_,
             .local_cells = local_cells_.as<std::uint64_t>()};
   clock_ = reinterpret_cast<std::uint64_t*>(memory_.data() + parts.clock);
   std::fill(state_.points + launch.group_size, state_.points + row_length(launch.group_size), kReturnPoint);
@@ -76,30 +79,33 @@ void Group::begin(std::uint64_t index) {
 }
 
 std::byte* Group::host_address(const Object& object, std::uint32_t item) const {
-  if (object.space == Space::Local) return state_.local + object.host;
-  if (object.space == Space::Private) return state_.frames + item * state_.frame_stride + object.host;
-  return reinterpret_cast<std::byte*>(object.host);  // NOLINT(performance-no-int-to-ptr)
+  if (object.space == Space::Local) return state_.local + object.host.arena_offset();
+  if (object.space == Space::Private)
+    return state_.frames + item * state_.frame_stride + object.host.arena_offset();
+  return object.host.pointer();
 }
 
 std::byte* Group::defined_bits(const Object& object, std::uint32_t item) const {
   if (!launch_.layout.uninit) return nullptr;
-  if (object.space == Space::Private) return state_.frames + item * state_.frame_stride + object.defined;
-  if (object.space == Space::Local) return state_.local + object.defined;
-  return object.buffer != nullptr ? object.buffer->defined_bits : nullptr;
+  if (object.space == Space::Private)
+    return state_.frames + item * state_.frame_stride + object.defined.arena_offset();
+  if (object.space == Space::Local) return state_.local + object.defined.arena_offset();
+  return object.buffer != nullptr ? object.buffer->object.defined.pointer() : nullptr;
 }
 
 std::uint64_t Group::read_clock() { return *clock_ += kTicksPerReading; }
 
 std::uint32_t Group::enter(Region region, std::uint32_t first_row, std::uint32_t end_row,
                            std::uint32_t first_x, std::uint32_t end_x) {
+  invariant(region != nullptr, "a work-item is resumed only where it has code");
   const std::uint32_t point = region(&state_, first_row, end_row, first_x, end_x);
-  if (failure) std::rethrow_exception(std::exchange(failure, nullptr));
+  if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
   return point;
 }
 
 void Group::run_row(std::uint32_t point, std::uint32_t row, std::uint32_t first_x, std::uint32_t end_x) {
   const RegionCode& code = launch_.kernel.regions[point];
-  const std::uint32_t lanes = launch_.layout.suspensions[point].lanes;
+  const std::uint32_t lanes = launch_.layout.regions[point].lanes;
   const std::uint32_t wide_from = lanes == 1 ? end_x : std::min((first_x + lanes - 1) & -lanes, end_x);
   const std::uint32_t wide_until = std::max(end_x & -lanes, wide_from);
   if (first_x < wide_from) enter(code.scalar, row, row + 1, first_x, wide_from);
@@ -138,8 +144,9 @@ void Group::find_common_point() {
 }
 
 void Group::resume_all() {
+  invariant(is_together(), "a group is resumed as a whole only from one point");
   const Size3& size = launch_.local_size;
-  const std::uint32_t lanes = launch_.layout.suspensions[common_point_].lanes;
+  const std::uint32_t lanes = launch_.layout.regions[common_point_].lanes;
   if (launch_.seed) {
     const Shuffle order(split_mix(split_mix(*launch_.seed, index_), common_point_), launch_.group_size);
     for (std::uint32_t turn = 0; turn < launch_.group_size; ++turn) {
@@ -154,19 +161,6 @@ void Group::resume_all() {
     return;
   }
   find_common_point();
-}
-
-std::uint64_t calls::read_clock(GroupState* state, std::uint32_t /*item*/, std::uint32_t /*site*/) {
-  return state->group->read_clock();
-}
-
-void calls::count_block(GroupState* state, std::uint32_t /*item*/, std::uint32_t /*site*/,
-                        std::uint64_t block) {
-  state->group->launch().block_runs[block].fetch_add(1, std::memory_order_relaxed);
-}
-
-const Object* calls::find_object(const GroupState* state, std::uint64_t address) noexcept {
-  return &state->group->launch().find_object(address);
 }
 
 }  // namespace kernscope::core::emulator

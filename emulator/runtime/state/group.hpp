@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "emulator/abi/runtime_calls.hpp"
 #include "emulator/runtime/state/fault_log.hpp"
 #include "emulator/runtime/state/launch_state.hpp"
 #include "emulator/runtime/state/warp.hpp"
@@ -36,6 +37,9 @@ class alignas(kObjectAlignment) Group {
   [[nodiscard]] std::uint64_t index() const { return index_; }
   [[nodiscard]] bool is_running() const { return running_; }
   [[nodiscard]] std::span<const std::uint32_t> points() const { return {state_.points, launch_.group_size}; }
+  [[nodiscard]] const Suspension& suspension_of(std::uint32_t item) const {
+    return launch_.layout.suspensions[state_.points[item]];
+  }
   [[nodiscard]] std::span<std::uint64_t, kCollectiveOperands> operands(std::uint32_t item) const {
     return std::span<std::uint64_t, kCollectiveOperands>(state_.operands + item * kCollectiveOperands,
                                                          kCollectiveOperands);
@@ -78,7 +82,6 @@ class alignas(kObjectAlignment) Group {
   Origins* origins = nullptr;
   ThreadCopies* copies = nullptr;
   GroupObserver* observer = nullptr;  ///< Needed when stepping.
-  std::exception_ptr failure;         ///< Of a call from generated code. It is thrown once that code returns.
 
  protected:
   /// Puts all work-items of the launch's group `index` at their start.
@@ -97,6 +100,7 @@ class alignas(kObjectAlignment) Group {
   Pages memory_;
   Pages local_cells_;
   GroupState state_;
+  std::exception_ptr failure_;      ///< Of a runtime call. It is thrown once the region returns.
   std::uint64_t* clock_ = nullptr;  ///< In `memory_`, since it decides what the group does.
   std::uint64_t index_ = 0;
   std::uint32_t common_point_ = kStartPoint;

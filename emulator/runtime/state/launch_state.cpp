@@ -6,11 +6,11 @@
 namespace kernscope::core::emulator {
 namespace {
 
-Object own_object(std::uint64_t address, Space space, std::uint64_t size, std::uint64_t arena_offset,
+Object own_object(DeviceAddress address, Space space, std::uint64_t size, Storage host,
                   std::uint64_t defined_offset) {
   return {.address = address,
-          .host = arena_offset,
-          .defined = defined_offset,
+          .host = host,
+          .defined = Storage(defined_offset),
           .size = size,
           .readable = size,
           .writable = size,
@@ -26,8 +26,8 @@ void write_argument(const Argument& argument, const LaunchState::BufferFinder& b
   if (value == nullptr) return;
   std::ranges::copy(value->bytes, slot);
   for (const auto& [at, target] : value->pointers) {
-    const std::uint64_t address =
-        (target.buffer ? buffer_of(*target.buffer).object.address : 0) + target.offset;
+    const DeviceAddress address =
+        (target.buffer ? buffer_of(*target.buffer).object.address : DeviceAddress::Null) + target.offset;
     std::memcpy(slot + at, &address, sizeof address);
   }
 }
@@ -50,13 +50,15 @@ LaunchState::LaunchState(const CompiledKernel& kernel, const Launch& launch, con
       objects(layout.objects.size()),
       arguments(layout.argument_bytes),
       block_runs(layout.block_operations.size()) {
+  invariant(launch.geometry.local && launch.arguments.size() == layout.argument_offsets.size(),
+            "a launch has been checked before it is laid out");
   std::ranges::transform(geometry.global, local_size, num_groups.begin(), std::divides());
   groups = {0, volume(num_groups)};
   for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
     write_argument(launch.arguments[i], buffer_of, arguments.data() + layout.argument_offsets[i]);
   }
   const auto add_local = [&](std::size_t index, std::uint64_t size) {
-    objects[index] = own_object(own_address(layout, index), Space::Local, size, local_bytes,
+    objects[index] = own_object(own_address(layout, index), Space::Local, size, Storage(local_bytes),
                                 local_bytes + aligned_size(size));
     local_bytes += (layout.uninit ? 2 : 1) * aligned_size(size);
   };
@@ -68,9 +70,8 @@ LaunchState::LaunchState(const CompiledKernel& kernel, const Launch& launch, con
     } else if (info.is_dynamic_shared) {
       add_local(i, shared_bytes);
     } else if (argument == nullptr) {
-      const std::uint64_t host =
-          info.argument_offset ? reinterpret_cast<std::uintptr_t>(arguments.data()) + *info.argument_offset
-                               : info.arena_offset.value_or(0);
+      const Storage host = info.argument_offset ? Storage(arguments.data() + *info.argument_offset)
+                                                : Storage(info.arena_offset.value_or(0));
       objects[i] = own_object(own_address(layout, i), info.space, info.size, host, info.defined_offset);
     } else if (const auto* local = std::get_if<LocalArgument>(argument)) {
       add_local(i, local->bytes);
@@ -95,7 +96,7 @@ std::vector<OperationCount> LaunchState::operation_counts() const {
   return totals;
 }
 
-const Object& LaunchState::find_object(std::uint64_t address) const {
+const Object& LaunchState::find_object(DeviceAddress address) const {
   if (const Buffer* buffer = memory.find(address)) return buffer->object;
   const std::uint64_t id = object_id_in(address);
   // An object on the stack never has its address taken, so only a forged pointer could name it.

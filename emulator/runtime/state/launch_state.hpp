@@ -39,7 +39,7 @@ struct LaunchState {
               RunControl& control);
 
   /// The object that a device address belongs to; object 0 if there is none.
-  [[nodiscard]] const Object& find_object(std::uint64_t address) const;
+  [[nodiscard]] const Object& find_object(DeviceAddress address) const;
 
   /// Ends a pre-filtered launch early, so that it can be run again with the exact detector.
   void suspect_race() const {

@@ -21,10 +21,19 @@ struct Request {
 };
 
 std::optional<Request> request_of(const Suspension& suspension, const Warp& warp, std::uint32_t lane) {
-  if (suspension.kind == StopKind::Barrier) return Request{};
-  if (suspension.kind != StopKind::WarpOp || !is_barrier(suspension.op)) return std::nullopt;
-  return Request{warp.words.row(kMaskRow)[lane], warp.words.input(0)[lane],
-                 suspension.op != WarpOp::BarrierArrive};
+  if (suspension.is<at::Barrier>()) return Request{};
+  const auto* named = suspension.as<at::NamedBarrier>();
+  if (named == nullptr) return std::nullopt;
+  return Request{warp.words.row(kMaskRow)[lane], warp.words.input(0)[lane], named->waits};
+}
+
+bool is_aligned(const Suspension& suspension) {
+  if (const auto* named = suspension.as<at::NamedBarrier>()) return named->is_aligned;
+  return suspension.is<at::Barrier>() && suspension.as<at::Barrier>()->is_aligned;
+}
+
+bool counts_votes(const Suspension& suspension) {
+  return suspension.is<at::NamedBarrier>() && suspension.as<at::NamedBarrier>()->counts_votes;
 }
 
 /// Nothing until all the warp's threads that have not exited ask the same.
@@ -33,7 +42,7 @@ std::optional<Request> common_request(const Group& group, const Warp& warp) {
   bool agreed = true;
   warp.for_each_converged(warp.live_lanes(), [&](std::uint32_t point, std::uint32_t converged) {
     const Suspension& suspension = group.launch().layout.suspensions[point];
-    for_each_lane(suspension.kind == StopKind::WarpOp ? converged : converged & -converged,
+    for_each_lane(suspension.is<at::NamedBarrier>() ? converged : converged & -converged,
                   [&](std::uint32_t lane) {
                     const auto request = request_of(suspension, warp, lane);
                     agreed &= request && request == common.value_or(*request);
@@ -77,7 +86,7 @@ bool is_divided(const Group& group, std::uint32_t warps) {
     const Warp warp = group.warp(index);
     warp.for_each_converged(warp.live_lanes(), [&](std::uint32_t point, std::uint32_t converged) {
       const Suspension& suspension = group.launch().layout.suspensions[point];
-      if (suspension.form == 0 || request_of(suspension, warp, std::countr_zero(converged)) != Request{})
+      if (!is_aligned(suspension) || request_of(suspension, warp, std::countr_zero(converged)) != Request{})
         return;
       divided |= point != place.value_or(point);
       place = point;
@@ -91,14 +100,14 @@ void count_votes(const Group& group, std::uint32_t warps) {
   std::uint32_t voters = 0;
   OriginHandle origin = 0;
   for_each_thread(group, warps, [&](const Warp& warp, std::uint32_t lane, const Suspension& suspension) {
-    if (suspension.outputs == 0) return;
+    if (!counts_votes(suspension)) return;
     votes += warp.words.input(1)[lane];
     ++voters;
     if (warp.words.tracks_definedness() && warp.words.unwritten_input(1)[lane] != 0)
       origin = std::max({origin, kUnknownOrigin, warp.words.row(kInputOriginRow)[lane]});
   });
   for_each_thread(group, warps, [&](const Warp& warp, std::uint32_t lane, const Suspension& suspension) {
-    if (suspension.outputs == 0) return;
+    if (!counts_votes(suspension)) return;
     warp.words.output(0)[lane] = votes;
     warp.words.output(1)[lane] = voters;
     warp.words.unwritten_output(0)[lane] = origin != 0 ? UINT32_MAX : 0;

@@ -37,8 +37,8 @@ bool resume(Group& group, std::span<const std::uint32_t> released) {
 
 bool shuffle_whole_block(const Group& group) {
   if (!group.is_together() || group.launch().group_size % kWarpSize != 0) return false;
-  const Suspension& suspension = group.launch().layout.suspensions[group.points().front()];
-  return suspension.kind == StopKind::WarpOp && suspension.op == WarpOp::Shuffle &&
+  const auto* collective = group.suspension_of(0).as<at::WarpCollective>();
+  return collective != nullptr && collective->op == WarpOp::Shuffle &&
          shuffle_full_warps(group.warp(0).words, group.warp_count());
 }
 

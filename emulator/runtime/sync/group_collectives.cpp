@@ -21,6 +21,8 @@ struct Team {
   std::string_view name = "group";
 };
 
+GroupOp op_of(const Suspension& suspension) { return std::get<at::GroupCollective>(suspension.reason).op; }
+
 Team all_of(const Group& group) { return {0, group.launch().group_size}; }
 
 void report_misuse(Group& group, std::uint32_t site, std::uint32_t item, const std::string& message) {
@@ -88,7 +90,7 @@ class Arithmetic {
   Combiner combiner_;
 };
 
-void scan(const Group& group, const Team& team, GroupOp form) {
+void scan(const Group& group, const Team& team, GroupOp op) {
   const Arithmetic arithmetic(static_cast<Scalar>(group.operands(team.first)[1]),
                               static_cast<Combiner>(group.operands(team.first)[2]));
   std::uint64_t total = arithmetic.identity();
@@ -97,12 +99,12 @@ void scan(const Group& group, const Team& team, GroupOp form) {
     std::uint64_t& value = group.operands(item)[0];
     const std::uint64_t before =
         std::exchange(total, item == team.first ? value : arithmetic.combine(total, value));
-    value = form == GroupOp::ExclusiveScan ? before : total;
+    value = op == GroupOp::ExclusiveScan ? before : total;
     std::uint64_t& origin = group.operands(item)[kOriginOperand];
     const std::uint64_t origin_before = std::exchange(total_origin, std::max(total_origin, origin));
-    origin = form == GroupOp::ExclusiveScan ? origin_before : total_origin;
+    origin = op == GroupOp::ExclusiveScan ? origin_before : total_origin;
   }
-  if (form == GroupOp::Reduce) give_all(group, team, total, total_origin);
+  if (op == GroupOp::Reduce) give_all(group, team, total, total_origin);
 }
 
 void broadcast(Group& group, const Team& team, const Suspension& suspension) {
@@ -128,10 +130,10 @@ void broadcast(Group& group, const Team& team, const Suspension& suspension) {
 void exchange_values(Group& group, const Suspension& suspension, std::uint32_t first_item,
                      std::uint32_t end_item) {
   const Team team{first_item, end_item, suspension.is_for_sub_group ? "sub-group" : "group"};
-  if (suspension.collective == GroupOp::Broadcast) {
+  if (op_of(suspension) == GroupOp::Broadcast) {
     broadcast(group, team, suspension);
   } else {
-    scan(group, team, suspension.collective);
+    scan(group, team, op_of(suspension));
   }
 }
 
@@ -148,8 +150,8 @@ void GroupCollectives::copy(Group& group, std::uint32_t site) {
   // Slots grow along the list, so the last is the highest in use.
   const std::uint32_t slot = pending_.empty() ? 0 : pending_.back().copy.slot() + 1;
   const CopyRequest request{.site = site,
-                            .destination = {operands[0], operands[3]},
-                            .source = {operands[1], operands[4]},
+                            .destination = {DeviceAddress{operands[0]}, operands[3]},
+                            .source = {DeviceAddress{operands[1]}, operands[4]},
                             .elements = operands[2],
                             .element_size = operands[5],
                             .unpadded_size = operands[7]};
@@ -168,7 +170,7 @@ void GroupCollectives::wait(Group& group, std::uint32_t site) {
 }
 
 void GroupCollectives::perform(Group& group, const Suspension& suspension) {
-  switch (suspension.collective) {
+  switch (op_of(suspension)) {
     case GroupOp::Copy: copy(group, suspension.site); break;
     case GroupOp::Wait: wait(group, suspension.site); break;
     default: exchange_values(group, suspension, 0, group.launch().group_size); break;

@@ -34,7 +34,7 @@ class CheckedSide {
     const Integer span = std::min<Integer>((copy.elements - 1) * step_ + copy.element_size, INT64_MAX / 2);
     const FaultyAccess access{copy.site, 0, kind, object_, offset_, static_cast<std::uint64_t>(span)};
     if (first != 0 || end != copy.elements) report_bad_access(group, access);
-    if (side.address % copy.element_size != 0) report_misaligned(group, access, copy.element_size);
+    if (word_of(side.address) % copy.element_size != 0) report_misaligned(group, access, copy.element_size);
   }
 
   [[nodiscard]] bool has(std::uint64_t element) const { return element >= first && element < end; }
@@ -93,8 +93,8 @@ void GroupCopy::complete(Group& group) const {
   if (RaceDetector* detector = group.launch().detector) detector->complete_copy(number_);
   for (const auto& [bytes, kind] : touches_) {
     if (bytes.object->space == Space::Local)
-      forget_local_accesses(group.state(), kFirstCopyItem + slot_, bytes.object->host + bytes.offset,
-                            bytes.size);
+      forget_local_accesses(group.state(), kFirstCopyItem + slot_,
+                            bytes.object->host.arena_offset() + bytes.offset, bytes.size);
   }
 }
 

@@ -9,7 +9,7 @@ namespace kernscope::core::emulator {
 
 struct CopyRequest {
   struct Side {
-    std::uint64_t address;
+    DeviceAddress address;
     std::uint64_t stride;  ///< In elements.
   };
   std::uint32_t site;

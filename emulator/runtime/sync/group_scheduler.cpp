@@ -12,8 +12,6 @@ namespace {
 /// How often a group's spinning work-items are resumed before the group gives up its thread.
 constexpr unsigned kSpinRounds = 2;
 
-constexpr unsigned bit_of(StopKind kind) { return 1U << static_cast<unsigned>(kind); }
-
 }  // namespace
 
 GroupScheduler::GroupScheduler(const LaunchState& launch, std::size_t number)
@@ -36,14 +34,18 @@ void GroupScheduler::start(std::uint64_t index) {
   if (launch().detector != nullptr) launch().detector->start_group(*this);
 }
 
-unsigned GroupScheduler::kinds_present() const {
-  if (is_together()) return bit_of(kind_of(common_point()));
-  unsigned kinds = 0;
-  for (std::uint32_t index = 0; index < warp_count(); ++index) {
-    warp(index).for_each_converged(
-        kWholeWarp, [&](std::uint32_t point, std::uint32_t) { kinds |= bit_of(kind_of(point)); });
-  }
-  return kinds;
+GroupScheduler::Reasons GroupScheduler::reasons_present() const {
+  Reasons reasons;
+  const auto add = [&](std::uint32_t point, std::uint32_t /*lanes*/) {
+    const Suspension& suspension = launch().layout.suspensions[point];
+    reasons.cancelled |= suspension.is<at::Cancelled>();
+    reasons.trapped |= suspension.is<at::Trap>();
+    reasons.spinning |= suspension.is<at::Spin>();
+  };
+  if (is_together()) add(common_point(), kWholeWarp);
+  for (std::uint32_t index = 0; !is_together() && index < warp_count(); ++index)
+    warp(index).for_each_converged(kWholeWarp, add);
+  return reasons;
 }
 
 void GroupScheduler::pass_barrier(std::uint32_t point, std::uint32_t flags, Scope scope) {
@@ -59,7 +61,7 @@ void GroupScheduler::pass_barrier(std::uint32_t point, std::uint32_t flags, Scop
 
 void GroupScheduler::resume_spinners() {
   for (std::uint32_t item = 0; item < launch().group_size; ++item) {
-    if (kind_of(state().points[item]) == StopKind::Spin) resume(item, item + 1, state().points[item]);
+    if (suspension_of(item).is<at::Spin>()) resume(item, item + 1, state().points[item]);
   }
   find_common_point();
 }
@@ -71,16 +73,16 @@ GroupScheduler::Turn GroupScheduler::finish() {
 }
 
 BlockScheduler::Progress GroupScheduler::advance() {
-  const bool may_synchronise = !is_together() || kind_of(common_point()) == StopKind::WarpOp;
-  if (may_synchronise && launch().layout.api == Api::Cuda) return block_.advance(*this);
-  if ((!is_together() || launch().layout.suspensions[common_point()].is_for_sub_group) &&
-      advance_sub_groups(*this))
+  const Suspension* common = is_together() ? &launch().layout.suspensions[common_point()] : nullptr;
+  if (launch().layout.api == Api::Cuda &&
+      (common == nullptr || common->is<at::WarpCollective, at::NamedBarrier>()))
+    return block_.advance(*this);
+  if ((common == nullptr || common->is_for_sub_group) && advance_sub_groups(*this))
     return BlockScheduler::Progress::Moved;
-  if (!is_together() || kind_of(common_point()) == StopKind::Spin) return BlockScheduler::Progress::Stuck;
-  if (kind_of(common_point()) == StopKind::Barrier)
+  if (common == nullptr || common->is<at::Spin>()) return BlockScheduler::Progress::Stuck;
+  if (common->is<at::Barrier>())
     pass_barrier(common_point(), state().barrier_flags, static_cast<Scope>(state().barrier_scope));
-  if (kind_of(common_point()) == StopKind::GroupOp)
-    collectives_.perform(*this, launch().layout.suspensions[common_point()]);
+  if (common->is<at::GroupCollective>()) collectives_.perform(*this, *common);
   resume_all();
   return BlockScheduler::Progress::Moved;
 }
@@ -90,16 +92,16 @@ GroupScheduler::Turn GroupScheduler::take_turn() {
     collectives_.check_all_awaited(*this);
     return finish();
   }
-  const unsigned kinds = kinds_present();
-  if ((kinds & bit_of(StopKind::Cancelled)) != 0 || launch().is_race_suspected()) return Turn::Cancelled;
-  if ((kinds & bit_of(StopKind::Trap)) != 0) {
+  const Reasons reasons = reasons_present();
+  if (reasons.cancelled || launch().is_race_suspected()) return Turn::Cancelled;
+  if (reasons.trapped) {
     report_traps(*this);
     return finish();
   }
   const BlockScheduler::Progress progress = advance();
   if (progress == BlockScheduler::Progress::Abandoned) return finish();
   if (progress == BlockScheduler::Progress::Moved) return Turn::Moved;
-  if ((kinds & bit_of(StopKind::Spin)) != 0) return Turn::Spinning;
+  if (reasons.spinning) return Turn::Spinning;
   const auto report_calls = launch().layout.api == Api::Cuda ? report_unmet_masks : report_split_sub_groups;
   if (!report_calls(*this)) report_divergence(*this);
   return finish();

@@ -34,11 +34,14 @@ class GroupScheduler : public Group {
   void pass_barrier(std::uint32_t point, std::uint32_t flags, Scope scope);
 
  private:
-  [[nodiscard]] StopKind kind_of(std::uint32_t point) const {
-    return launch().layout.suspensions[point].kind;
-  }
-  /// A bit for each StopKind at which some work-item stands.
-  [[nodiscard]] unsigned kinds_present() const;
+  /// Whether some work-item is so.
+  struct Reasons {
+    bool cancelled = false;
+    bool trapped = false;
+    bool spinning = false;
+  };
+
+  [[nodiscard]] Reasons reasons_present() const;
   /// Takes a group that stands at barriers or collectives a step further.
   BlockScheduler::Progress advance();
   void resume_spinners();

@@ -23,7 +23,7 @@ bool advance_sub_groups(Group& group) {
     const std::uint32_t size = size_of(group, warp);
     const std::uint32_t lanes = kWholeWarp >> (kWarpSize - size);
     if (!suspension.is_for_sub_group || lanes_with(warp.points, point) != lanes) continue;
-    if (suspension.kind == StopKind::WarpOp) {
+    if (suspension.is<at::WarpCollective>()) {
       perform_warp_operation(group, warp, suspension, lanes);
     } else {
       exchange_values(group, suspension, warp.first_item, warp.first_item + size);

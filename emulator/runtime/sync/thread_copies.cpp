@@ -58,7 +58,7 @@ void ThreadCopies::await(Group& group, std::uint32_t item, std::uint64_t batches
       detector->complete_copy(touch.number);
     } else if (touch.bytes.object->space == Space::Local) {
       forget_local_accesses(group.state(), kFirstCopyItem + item,
-                            touch.bytes.object->host + touch.bytes.offset, touch.bytes.size);
+                            touch.bytes.object->host.arena_offset() + touch.bytes.offset, touch.bytes.size);
       prefilter(group, item, touch);
     }
   }

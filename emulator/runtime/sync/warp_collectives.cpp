@@ -11,9 +11,10 @@ namespace kernscope::core::emulator {
 namespace {
 
 bool are_one_call(const Suspension& a, const Suspension& b) {
+  const auto& ours = std::get<at::WarpCollective>(a.reason);
+  const auto* theirs = b.as<at::WarpCollective>();
   // A matrix instruction is `.aligned`: all lanes must execute the very same one.
-  return &a == &b ||
-         (b.kind == StopKind::WarpOp && a.op == b.op && a.form == b.form && a.op != WarpOp::Matrix);
+  return &a == &b || (theirs != nullptr && ours == *theirs && ours.op != WarpOp::Matrix);
 }
 
 /// `lanes` stand at warp collectives like `suspension`. Returns those that may go on.
@@ -42,11 +43,11 @@ std::uint32_t run_by_mask(Group& group, const Warp& warp, const Suspension& susp
 
 std::uint32_t run_warp_collectives(Group& group, const Warp& warp) {
   const std::vector<Suspension>& suspensions = group.launch().layout.suspensions;
-  const std::uint32_t first = warp.points.front();
-  const bool together = lanes_with(warp.points, first) == kWholeWarp;
-  if (together && suspensions[first].kind != StopKind::WarpOp) return 0;
-  if (together && suspensions[first].op != WarpOp::ActiveMask && !is_barrier(suspensions[first].op)) {
-    return run_by_mask(group, warp, suspensions[first], kWholeWarp, kWholeWarp);
+  if (const std::uint32_t first = warp.points.front(); lanes_with(warp.points, first) == kWholeWarp) {
+    const auto* common = suspensions[first].as<at::WarpCollective>();
+    if (common == nullptr) return 0;
+    if (common->op != WarpOp::ActiveMask)
+      return run_by_mask(group, warp, suspensions[first], kWholeWarp, kWholeWarp);
   }
 
   const std::uint32_t live = warp.live_lanes();
@@ -55,10 +56,10 @@ std::uint32_t run_warp_collectives(Group& group, const Warp& warp) {
   std::pair<const Suspension*, std::uint32_t> hindmost{};
   warp.for_each_converged(live, [&](std::uint32_t point, std::uint32_t converged) {
     const Suspension& suspension = suspensions[point];
-    if (suspension.kind != StopKind::WarpOp || is_barrier(suspension.op) || (converged & considered) != 0)
-      return;
-    if (suspension.op == WarpOp::ActiveMask) {
-      if (hindmost.first == nullptr || suspension.form < hindmost.first->form)
+    const auto* collective = suspension.as<at::WarpCollective>();
+    if (collective == nullptr || (converged & considered) != 0) return;
+    if (collective->op == WarpOp::ActiveMask) {
+      if (hindmost.first == nullptr || collective->form < hindmost.first->as<at::WarpCollective>()->form)
         hindmost = {&suspension, converged};
       return;
     }

@@ -37,16 +37,21 @@ std::uint32_t combine(Reduction reduction, std::uint32_t a, std::uint32_t b) {
 class Operation {
  public:
   Operation(Group& group, const Warp& warp, const Suspension& suspension, std::uint32_t lanes)
-      : group_(group), warp_(warp), words_(warp.words), suspension_(suspension), lanes_(lanes) {}
+      : group_(group),
+        warp_(warp),
+        words_(warp.words),
+        suspension_(suspension),
+        collective_(std::get<at::WarpCollective>(suspension.reason)),
+        lanes_(lanes) {}
 
   void perform() {
-    if (suspension_.op == WarpOp::Shuffle) {
+    if (collective_.op == WarpOp::Shuffle) {
       shuffle();
       return;
     }
-    for (std::uint32_t word = 0; words_.tracks_definedness() && word < suspension_.outputs; ++word)
+    for (std::uint32_t word = 0; words_.tracks_definedness() && word < collective_.outputs; ++word)
       give(words_.unwritten_output(word), lanes_, 0);
-    switch (suspension_.op) {
+    switch (collective_.op) {
       case WarpOp::Sync: synchronise(); break;
       case WarpOp::ActiveMask: give(words_.output(0), lanes_, lanes_); break;
       case WarpOp::Ballot: ballot(); break;
@@ -54,7 +59,7 @@ class Operation {
       case WarpOp::Reduce: reduce(); break;
       default: multiply(); break;
     }
-    if (words_.tracks_definedness() && suspension_.outputs != 0) pass_on_origin();
+    if (words_.tracks_definedness() && collective_.outputs != 0) pass_on_origin();
   }
 
  private:
@@ -123,7 +128,7 @@ class Operation {
   }
 
   void reduce() {
-    const auto reduction = static_cast<Reduction>(suspension_.form);
+    const auto reduction = std::get<Reduction>(collective_.form);
     std::uint32_t total = words_.input(0)[std::countr_zero(lanes_)];
     for_each_lane(lanes_ & (lanes_ - 1),
                   [&](std::uint32_t lane) { total = combine(reduction, total, words_.input(0)[lane]); });
@@ -135,7 +140,8 @@ class Operation {
 
   void multiply() {
     if (lanes_ == kWholeWarp) {
-      perform_matrix_operation(suspension_.form, words_);
+      perform_matrix_operation(
+          static_cast<std::uint32_t>(std::get<at::WarpCollective::MatrixForm>(collective_.form)), words_);
       return;
     }
     report_partial_warp(group_, warp_, suspension_, lanes_);
@@ -149,7 +155,7 @@ class Operation {
     });
     const auto origins = words_.row(kOutputOriginRow);
     give(origins, lanes_, 0);
-    for (std::uint32_t word = 0; earliest != 0 && word < suspension_.outputs; ++word)
+    for (std::uint32_t word = 0; earliest != 0 && word < collective_.outputs; ++word)
       give(origins, ~lanes_with(words_.unwritten_output(word), 0) & lanes_, earliest);
   }
 
@@ -157,6 +163,7 @@ class Operation {
   const Warp& warp_;
   const WarpWords words_;
   const Suspension& suspension_;
+  const at::WarpCollective& collective_;
   const std::uint32_t lanes_;
 };
 
@@ -168,7 +175,7 @@ void perform_warp_operation(Group& group, const Warp& warp, const Suspension& su
 }
 
 void give_zeros(const Warp& warp, const Suspension& suspension, std::uint32_t lanes) {
-  for (std::uint32_t word = 0; word < suspension.outputs; ++word) {
+  for (std::uint32_t word = 0; word < std::get<at::WarpCollective>(suspension.reason).outputs; ++word) {
     give(warp.words.output(word), lanes, 0);
     give(warp.words.unwritten_output(word), lanes, 0);
     give(warp.words.row(kOutputOriginRow), lanes, 0);

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "emulator/emulator.hpp"
-
 namespace kernscope::core {
 
 DebugSession::DebugSession(LaunchPlan plan, const BackendOptions& options, Suppressions suppressions,
                            Printer print)
-    : plan_(std::move(plan)), run_(plan_, emulator::open_for_debugging(options), std::move(suppressions)) {
+    : plan_(std::move(plan)),
+      emulator_(std::make_shared<emulator::Emulator>(options, emulator::Emulator::Use::Debugging)),
+      run_(plan_, emulator_, std::move(suppressions)) {
   run_.set_strict(options.checks.strict);
   if (!run_.start(report_)) {
     const Finding& oversized = (report_.findings.empty() ? report_.silenced : report_.findings).front();
@@ -22,7 +22,7 @@ DebugSession::DebugSession(LaunchPlan plan, const BackendOptions& options, Suppr
   }
   for (const PlannedBuffer& buffer : plan_.buffers)
     debugged.buffers.push_back({buffer, run_.handle_of(buffer)});
-  debugger_ = dynamic_cast<emulator::Emulator&>(run_.backend()).debug(std::move(debugged));
+  debugger_ = std::make_unique<debug::Debugger>(*emulator_, std::move(debugged));
 }
 
 std::vector<Finding> DebugSession::check_expectations() {

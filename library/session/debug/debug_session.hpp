@@ -35,6 +35,7 @@ class DebugSession {
 
  private:
   LaunchPlan plan_;
+  std::shared_ptr<emulator::Emulator> emulator_;
   PlanRun run_;
   Report report_;
   std::unique_ptr<debug::Debugger> debugger_;

@@ -58,7 +58,7 @@ bool is_bad_read(const Finding& finding) {
   const bool is_refused = finding.kind == FindingKind::OutOfBounds ||
                           finding.kind == FindingKind::InvalidPointer ||
                           finding.kind == FindingKind::AccessViolation;
-  return is_refused && finding.message.starts_with("reads");
+  return is_refused && finding.access && !writes(finding.access->kind);
 }
 
 /// The ways to change what a fault gives; none if the emulator cannot imitate what a device makes of it.

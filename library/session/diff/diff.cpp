@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "emulator/emulator.hpp"
 #include "library/session/diff/replay.hpp"
 #include "library/session/run/mismatch.hpp"
 #include "library/session/run/never_written.hpp"
@@ -36,8 +35,8 @@ class Differ {
   /// A device cannot tell what was never written, so the emulator is asked, but only if that could matter.
   std::span<const std::byte> written_bits(const PlannedBuffer& buffer, const Array& ours, const Array& theirs,
                                           const Tolerance& tolerance) {
-    if (options_.first.backend == "emulator" && options_.first.options.checks.uninit)
-      return emulator_of(first_).written_bits(first_.handle_of(buffer));
+    if (options_.first.is_emulated() && options_.first.options.checks.uninit)
+      return first_.written_bits(buffer);
     if (compare(ours, theirs, tolerance).differing == 0) return {};
     if (!checked_run_) {
       const RunSetup setup = options_.first.checked();
@@ -45,7 +44,7 @@ class Differ {
       for (std::size_t launch = 0; launch < plan_.launches.size(); ++launch) setup.step(*run, launch);
       checked_run_ = std::move(run);
     }
-    return emulator_of(*checked_run_).written_bits(checked_run_->handle_of(buffer));
+    return checked_run_->written_bits(buffer);
   }
 
   /// Returns how many values were left out.

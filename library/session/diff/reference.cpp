@@ -16,7 +16,7 @@ class LiveReference final : public Reference {
     if (launch + 1 < done_) {
       // The old run goes first, since the device may not have room for both.
       const LaunchPlan& plan = run_->plan();
-      for (const PlannedBuffer& old : plan.buffers) run_->backend().release(run_->handle_of(old));
+      run_->release_buffers();
       run_ = setup_.start(plan);
       done_ = 0;
     }

@@ -16,24 +16,25 @@ class Lockstep {
         plan_(replay.first.plan()),
         is_strict_(is_strict),
         setup_(replay.options.first.checked()),
-        witness_(setup_.start(plan_)) {
-    if (plan_.launches.size() > 1 && replay.options.first.backend != "emulator")
+        emulator_(std::make_shared<emulator::Emulator>(setup_.options)),
+        witness_(setup_.start(plan_, emulator_)) {
+    if (plan_.launches.size() > 1 && !replay.options.first.is_emulated())
       device_ = replay.options.first.start(plan_);
   }
 
   void run(std::vector<Explanation>& found) {
     std::set<std::string> wanted = replay_.wanted;
     for (std::size_t launch = 0; launch < plan_.launches.size(); ++launch) {
-      emulator_of(*witness_).checkpoint();
+      const emulator::SavedContents inputs(*emulator_);
       const std::vector<Finding> findings = setup_.step(*witness_, launch);
       if (device_) replay_.options.first.step(*device_, launch);
       std::vector<Difference> differences = differences_after(launch, found);
       if (!differences.empty()) {
-        explain(launch, std::move(differences), findings, found);
+        explain(launch, inputs, std::move(differences), findings, found);
         for (const Explanation& explanation : found) wanted.erase(explanation.buffer);
         if (wanted.empty() || is_strict_ || launch + 1 == plan_.launches.size()) return;
         // The program's own variables must be as the launch really left them.
-        emulator_of(*witness_).restore();
+        inputs.restore();
         setup_.step(*witness_, launch);
       }
       if (launch + 1 < plan_.launches.size()) take_inputs_from(launch);
@@ -41,11 +42,10 @@ class Lockstep {
   }
 
  private:
-  /// The emulator's launches are experiments only until this returns.
-  void explain(std::size_t launch, std::vector<Difference> differences, const std::vector<Finding>& findings,
-               std::vector<Explanation>& found) {
+  void explain(std::size_t launch, const emulator::SavedContents& inputs, std::vector<Difference> differences,
+               const std::vector<Finding>& findings, std::vector<Explanation>& found) {
     const bool has_race = std::ranges::count(findings, FindingKind::DataRace, &Finding::kind) != 0;
-    Trials trials(*witness_, setup_, launch, has_race, std::move(differences));
+    Trials trials({*witness_, *emulator_, inputs}, setup_, launch, has_race, std::move(differences));
     for (std::size_t i = 0; i < trials.differences().size(); ++i) {
       found.push_back(find_cause(trials, i, findings));
       if (is_strict_)
@@ -92,6 +92,7 @@ class Lockstep {
   const LaunchPlan& plan_;
   bool is_strict_;
   RunSetup setup_;
+  std::shared_ptr<emulator::Emulator> emulator_;
   std::unique_ptr<PlanRun> witness_;  ///< The emulator with every check, whichever the first side is.
   std::unique_ptr<PlanRun> device_;   ///< The first side, if that is a device and must run again.
 };
@@ -107,21 +108,21 @@ Tolerance tolerance_for(const PlannedBuffer& buffer, const std::optional<Toleran
 Traces trace_writes(const LaunchPlan& plan, const RunSetup& setup,
                     const std::map<std::string, std::vector<std::uint64_t>>& offsets) {
   const RunSetup emulated = setup.checked();
-  const auto run = emulated.start(plan);
-  emulator::Emulator& emulator = emulator_of(*run);
-  emulator.set_experiment(
-      emulator::Experiment{.variation = {.traces_writes = true}, .seed = setup.options.seed});
+  const auto emulator = std::make_shared<emulator::Emulator>(emulated.options);
+  const auto run = emulated.start(plan, emulator);
+  const emulator::LaunchOptions traced{.experiment =
+                                           emulator::Experiment{{.traces_writes = true}, setup.options.seed}};
   std::map<std::string, emulator::WriteTrace*> live;
   Traces traces;
   for (const PlannedBuffer& buffer : plan.buffers) {
     const auto watched = offsets.find(buffer.name);
     if (watched == offsets.end()) continue;
-    emulator::WriteTrace* trace = live[buffer.name] = &emulator.trace(run->handle_of(buffer));
+    emulator::WriteTrace* trace = live[buffer.name] = &emulator::trace_of(*emulator, run->handle_of(buffer));
     for (const std::uint64_t offset : watched->second) trace->writers[offset] = std::nullopt;
     traces[buffer.name].writers = trace->writers;
   }
   for (std::size_t launch = 0; launch < plan.launches.size(); ++launch) {
-    emulated.step(*run, launch);
+    emulated.step(*run, launch, [&](const Launch& request) { return emulator->run(request, traced); });
     for (const auto& [name, trace] : live) {
       for (auto& [offset, writer] : trace->writers) {
         if (!writer) continue;

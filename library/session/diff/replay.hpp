@@ -9,11 +9,6 @@
 // Further runs of a plan, to learn where a difference comes from.
 namespace kernscope::core {
 
-/// The run's back end is the emulator.
-inline emulator::Emulator& emulator_of(const PlanRun& run) {
-  return static_cast<emulator::Emulator&>(run.backend());
-}
-
 Tolerance tolerance_for(const PlannedBuffer& buffer, const std::optional<Tolerance>& general,
                         const Array& expected);
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "library/session/diff/replay.hpp"
 #include "library/session/run/never_written.hpp"
 #include "model/backend/time_limit.hpp"
 #include "model/support/stopwatch.hpp"
@@ -38,7 +37,7 @@ std::vector<double> values_at(const std::vector<std::uint64_t>& sample, const Ar
 
 }  // namespace
 
-Trials::Trials(PlanRun& witness, const RunSetup& setup, std::size_t launch, bool has_race,
+Trials::Trials(const Witness& witness, const RunSetup& setup, std::size_t launch, bool has_race,
                std::vector<Difference> differences)
     : witness_(witness),
       control_(*setup.options.control),
@@ -49,7 +48,6 @@ Trials::Trials(PlanRun& witness, const RunSetup& setup, std::size_t launch, bool
   launch_as({});
   // A spoiled value may make a loop endless.
   time_limit_ = std::min(time_limit_.value_or(HUGE_VAL), 5 + 20 * clock.seconds());
-  unspecified_ops_ = emulator_of(witness_).unspecified_ops();
   needs_one_thread_ = has_race || !unspecified_ops(emulator::UnspecifiedOp::Kind::Atomic).empty();
   for (Difference& difference : differences_) {
     const Array plain = result_for(difference);
@@ -63,8 +61,6 @@ Trials::Trials(PlanRun& witness, const RunSetup& setup, std::size_t launch, bool
   done_[{}] = collect();
 }
 
-Trials::~Trials() { emulator_of(witness_).set_experiment(std::nullopt); }
-
 std::vector<emulator::UnspecifiedOp> Trials::unspecified_ops(emulator::UnspecifiedOp::Kind kind) const {
   std::vector<emulator::UnspecifiedOp> chosen;
   std::ranges::copy_if(unspecified_ops_, std::back_inserter(chosen),
@@ -77,19 +73,23 @@ std::vector<double> Trials::wanted(std::size_t difference) const {
 }
 
 void Trials::launch_as(const Key& key) {
-  emulator::Emulator& emulator = emulator_of(witness_);
-  emulator.restore();
-  emulator.set_experiment(emulator::Experiment{key.first, key.second, needs_one_thread_});
+  witness_.inputs.restore();
+  const emulator::LaunchOptions how{.experiment =
+                                        emulator::Experiment{key.first, key.second, needs_one_thread_}};
   {
     const TimeLimit limit(control_, time_limit_);
     Report ignored;
-    witness_.step(launch_, ignored);
+    witness_.run.step(launch_, ignored, {}, [&](const Launch& launch) -> Outcome {
+      emulator::LaunchResult result = witness_.emulator.run(launch, how);
+      if (done_.empty()) unspecified_ops_ = std::move(result.unspecified_ops);
+      return result;
+    });
   }
   if (control_.cancel == CancelReason::Interrupt) throw BackendError("the search was interrupted");
 }
 
 Array Trials::result_for(const Difference& difference) const {
-  Array result = witness_.read(*difference.buffer);
+  Array result = witness_.run.read(*difference.buffer);
   leave_out(result, difference.target().values, difference.written);
   return result;
 }

@@ -4,7 +4,7 @@
 #include <map>
 #include <span>
 
-#include "emulator/emulator.hpp"
+#include "emulator/experiments.hpp"
 #include "library/session/run/run_setup.hpp"
 #include "model/support/bit_set.hpp"
 
@@ -34,16 +34,20 @@ struct Trial {
   std::uint64_t remaining = 0;  ///< How many of all components differ from the target.
 };
 
-/// Runs one launch again and again from the emulator's checkpoint, each experiment once for all buffers.
+/// A run in the emulator, and what its buffers held before the launch at hand.
+struct Witness {
+  PlanRun& run;
+  emulator::Emulator& emulator;
+  const emulator::SavedContents& inputs;
+};
+
+/// Runs one launch again and again on the same inputs, each experiment once for all buffers.
 class Trials {
  public:
-  Trials(PlanRun& witness, const RunSetup& setup, std::size_t launch, bool has_race,
+  Trials(const Witness& witness, const RunSetup& setup, std::size_t launch, bool has_race,
          std::vector<Difference> differences);
-  Trials(const Trials&) = delete;
-  Trials& operator=(const Trials&) = delete;
-  ~Trials();
 
-  [[nodiscard]] const LaunchPlan& plan() const { return witness_.plan(); }
+  [[nodiscard]] const LaunchPlan& plan() const { return witness_.run.plan(); }
   [[nodiscard]] std::size_t launch() const { return launch_; }
   [[nodiscard]] const std::vector<Difference>& differences() const { return differences_; }
   [[nodiscard]] std::vector<emulator::UnspecifiedOp> unspecified_ops(
@@ -61,7 +65,7 @@ class Trials {
   [[nodiscard]] Array result_for(const Difference& difference) const;
   std::vector<Trial> collect();
 
-  PlanRun& witness_;
+  Witness witness_;
   RunControl& control_;
   std::size_t launch_;
   /// On several threads, races and atomics would move values that the experiment did not.

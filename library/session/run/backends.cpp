@@ -40,7 +40,7 @@ std::unique_ptr<Backend> open_backend(const std::string& name, const BackendOpti
   if (name == stencil::kReferenceName) return stencil::open_reference(options);
   const auto device = parse_backend_name(name);
   if (device) return device::open(device->api, device->index, options);
-  return emulator::open(options);
+  return std::make_unique<emulator::Emulator>(options);
 }
 
 bool is_backend_name(const std::string& name) {
@@ -62,7 +62,7 @@ DeviceList list_devices(Api api, const WorkerRoute& route) {
 }
 
 DeviceList list_devices(const WorkerRoute& route) {
-  DeviceList list{.devices = {emulator::open({})->device()}};
+  DeviceList list{.devices = {emulator::Emulator({}).device()}};
   for (const Api api : {Api::OpenCL, Api::Cuda}) {
     DeviceList more = list_devices(api, route);
     std::ranges::move(more.devices, std::back_inserter(list.devices));

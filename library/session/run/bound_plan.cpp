@@ -43,7 +43,7 @@ void resolve_parameters(std::vector<KernelSignature>& kernels, const ProgramSour
 
 BuiltProgram build_source(const ProgramSource& source, Backend& backend) {
   BuiltProgram program = backend.build(source);
-  if (backend.device().name != "emulator") resolve_parameters(program.kernels, source);
+  if (!backend.device().is_emulator) resolve_parameters(program.kernels, source);
   return program;
 }
 

@@ -23,7 +23,7 @@ struct SideNames {
 Finding describe_mismatch(const BufferComparison& comparison, const LaunchPlan& plan, SideNames sides,
                           const SourceLocation& where);
 
-/// A mismatch if a value that is expected has never-written bits. `written` is as Emulator::written_bits.
+/// A mismatch if a value that is expected has never-written bits. `written` is as Backend::written_bits.
 std::optional<Finding> describe_never_written(const PlannedBuffer& buffer, const Array& expected,
                                               std::span<const std::byte> written,
                                               const SourceLocation& where);

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "emulator/emulator.hpp"
 #include "library/session/run/mismatch.hpp"
 #include "library/session/run/never_written.hpp"
 #include "model/backend/launch_needs.hpp"
@@ -32,15 +31,14 @@ void for_each_marked_run(std::span<const std::byte> marks, const auto& visit) {
 
 }  // namespace
 
-PlanRun::PlanRun(const LaunchPlan& plan, std::unique_ptr<Backend> backend, Suppressions suppressions,
+PlanRun::PlanRun(const LaunchPlan& plan, std::shared_ptr<Backend> backend, Suppressions suppressions,
                  EventLog* log)
     : fitted_(fitted_to(plan, backend->device().limits)),
       plan_(fitted_ ? *fitted_ : plan),
       backend_(std::move(backend)),
       suppressions_(std::move(suppressions)),
       log_(log),
-      device_(backend_->device()),
-      queue_(backend_->create_queue()) {
+      device_(backend_->device()) {
   const double start = seconds_now();
   program_ = build_plan(plan_, *backend_);
   build_seconds_ = seconds_now() - start;
@@ -79,11 +77,10 @@ void PlanRun::fill(const PlannedBuffer& buffer, const Contents& contents) {
     const auto piece = std::span(staging).first(std::min(kFillBytes, size - offset));
     generate(contents, buffer.type.element.scalar, offset, piece);
     const auto write = [&](std::uint64_t first, std::uint64_t end) {
-      backend_->wait(
-          backend_->write(queue_, handle_of(buffer), offset + first, piece.subspan(first, end - first)));
+      backend_->write(handle_of(buffer), offset + first, piece.subspan(first, end - first));
     };
     // Only the emulator knows never-written bytes, and a device would be slow to take many small pieces.
-    if (buffer.written.empty() || device_.name != "emulator") {
+    if (buffer.written.empty() || !device_.is_emulator) {
       write(0, piece.size());
     } else {
       for_each_marked_run(std::span(buffer.written).subspan(offset, piece.size()), write);
@@ -92,30 +89,19 @@ void PlanRun::fill(const PlannedBuffer& buffer, const Contents& contents) {
   log(Activity::Copy, "fill " + buffer.name, start);
 }
 
-void PlanRun::add(Finding finding, Report& report) {
-  if (is_strict_) finding.severity = Severity::Error;
-  std::vector<Finding>& list = suppressions_.silences(finding) ? report.silenced : report.findings;
-  add_finding(list, std::move(finding));
-}
-
-bool PlanRun::step(std::size_t launch, Report& report, const Observer& observer) {
+bool PlanRun::step(std::size_t launch, Report& report, const Observer& observer, const Launcher& launcher) {
   const PlannedLaunch& planned = plan_.launches[launch];
   const Launch& request = launches_[launch].launch;
-  LaunchSummary summary{request.kernel, device_.name, request.geometry, std::exchange(build_seconds_, 0)};
-  summary.api = api_of(plan_.source.path);
-  summary.local_size_chosen = !request.geometry.local;
+  LaunchSummary summary = LaunchSummary::of(request, api_of(plan_.source.path), device_.name);
+  summary.compile_seconds = std::exchange(build_seconds_, 0);
   bool completed = true;
   for (std::uint64_t repeat = 0; repeat < planned.repeat && completed; ++repeat) {
     if (observer) observer(launch, repeat);
     const double start = seconds_now();
-    Outcome outcome = blame(planned.where, [&] { return backend_->wait(backend_->launch(queue_, request)); });
+    Outcome outcome =
+        blame(planned.where, [&] { return launcher ? launcher(request) : backend_->launch(request); });
     log(Activity::Launch, request.kernel, start, outcome);
-    if (outcome.local_size) summary.geometry.local = outcome.local_size;
-    summary.compile_seconds += outcome.compile_seconds;
-    summary.run_seconds += outcome.run_seconds;
-    summary.output += outcome.output;
-    add_counts(summary.counts, outcome.counts);
-    summary.regions = std::move(outcome.regions);
+    summary.add(outcome);
     for (Finding& finding : outcome.findings) {
       if (finding.where.file.empty()) finding.where = planned.where;
       add(std::move(finding), report);
@@ -153,13 +139,13 @@ bool PlanRun::run(Report& report, const Observer& observer) {
 Array PlanRun::read(const PlannedBuffer& buffer) {
   Array array{buffer.type, Bytes(buffer.type.bytes())};
   const double start = seconds_now();
-  backend_->wait(backend_->read(queue_, buffers_.at(buffer.name), 0, array.data));
+  backend_->read(buffers_.at(buffer.name), 0, array.data);
   log(Activity::Copy, "read " + buffer.name, start);
   return array;
 }
 
 void PlanRun::write(const PlannedBuffer& buffer, const Bytes& contents) {
-  backend_->wait(backend_->write(queue_, handle_of(buffer), 0, contents));
+  backend_->write(handle_of(buffer), 0, contents);
 }
 
 void PlanRun::check_expectations(Report& report) {
@@ -169,8 +155,7 @@ void PlanRun::check_expectations(Report& report) {
     Array expected{buffer.type, Bytes(got.data.size())};
     generate(expectation.contents, buffer.type.element.scalar, 0, expected.data);
     // Never-written memory reads as zeros here, and as anything on a device.
-    if (auto* checker = dynamic_cast<emulator::Emulator*>(backend_.get())) {
-      const std::span<const std::byte> written = checker->written_bits(handle_of(buffer));
+    if (const std::span<const std::byte> written = written_bits(buffer); !written.empty()) {
       if (auto finding = describe_never_written(buffer, expected, written, expectation.where))
         add(*std::move(finding), report);
       leave_out(got, expected, written);

@@ -13,19 +13,24 @@
 
 namespace kernscope::core {
 
-/// One run of a plan, on a back end of its own.
+/// One run of a plan, on a back end that serves nothing else.
 class PlanRun {
  public:
   /// Told the index of each launch, and which of its repeats, before that starts.
   using Observer = std::function<void(std::size_t launch, std::uint64_t repeat)>;
+  /// Stands in for Backend::launch.
+  using Launcher = std::function<Outcome(const Launch&)>;
 
   /// Builds the program and checks every launch's arguments, so that a mistake is found before anything runs.
   /// A log, if given, gets each build, copy and launch.
-  PlanRun(const LaunchPlan& plan, std::unique_ptr<Backend> backend, Suppressions suppressions = {},
+  PlanRun(const LaunchPlan& plan, std::shared_ptr<Backend> backend, Suppressions suppressions = {},
           EventLog* log = nullptr);
 
   [[nodiscard]] const LaunchPlan& plan() const { return plan_; }
-  [[nodiscard]] Backend& backend() const { return *backend_; }
+  /// See Backend::written_bits.
+  [[nodiscard]] std::span<const std::byte> written_bits(const PlannedBuffer& buffer) const {
+    return backend_->written_bits(handle_of(buffer));
+  }
   [[nodiscard]] const DeviceInfo& device() const { return device_; }
   [[nodiscard]] const std::string& build_log() const { return program_.log; }
   /// False if CUDA C++ was built to be checked, so that a GPU may round otherwise.
@@ -44,15 +49,19 @@ class PlanRun {
   /// Fills the buffers.
   bool start(Report& report);
   /// Runs one launch, with its repeats.
-  bool step(std::size_t launch, Report& report, const Observer& observer = {});
+  bool step(std::size_t launch, Report& report, const Observer& observer = {}, const Launcher& launcher = {});
   /// Starts, and runs all launches.
   bool run(Report& report, const Observer& observer = {});
 
   /// Adds to the report's findings, or to its silenced ones.
-  void add(Finding finding, Report& report);
+  void add(Finding finding, Report& report) { report.add(std::move(finding), suppressions_, is_strict_); }
   void check_expectations(Report& report);
   [[nodiscard]] Array read(const PlannedBuffer& buffer);
   void write(const PlannedBuffer& buffer, const Bytes& contents);
+  /// Nothing can be run or read afterwards.
+  void release_buffers() {
+    for (const auto& [name, handle] : buffers_) backend_->release(handle);
+  }
   /// Writes each buffer as FOLDER/NAME.npy, or none if one would replace an input.
   void save(const std::filesystem::path& folder);
 
@@ -63,12 +72,11 @@ class PlanRun {
 
   std::optional<LaunchPlan> fitted_;
   const LaunchPlan& plan_;
-  std::unique_ptr<Backend> backend_;
+  std::shared_ptr<Backend> backend_;
   Suppressions suppressions_;
   bool is_strict_ = false;
   EventLog* log_;
   DeviceInfo device_;
-  QueueHandle queue_;
   BuiltProgram program_;
   double build_seconds_ = 0;
   std::vector<Finding> oversized_;  ///< If any buffer is too large for the device, none is made.

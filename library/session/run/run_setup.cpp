@@ -18,8 +18,7 @@ RunSetup RunSetup::checked() const {
 }
 
 bool RunSetup::run_device_code(const LaunchPlan& plan, Report& report, const Runner& run) const {
-  if (backend != "emulator" || language_of(plan.source.path) != Language::CudaCpp)
-    return run(*this, report, true);
+  if (!is_emulated() || language_of(plan.source.path) != Language::CudaCpp) return run(*this, report, true);
   const std::size_t launches = report.launches.size();
   if (!run(*this, report, false)) return false;
   RunSetup for_device = *this;
@@ -38,17 +37,18 @@ bool RunSetup::run_device_code(const LaunchPlan& plan, Report& report, const Run
   return completed;
 }
 
-std::unique_ptr<PlanRun> RunSetup::start(const LaunchPlan& plan) const {
+std::unique_ptr<PlanRun> RunSetup::start(const LaunchPlan& plan, std::shared_ptr<Backend> opened) const {
   const TimeLimit limit(*options.control, timeout);
-  auto run = std::make_unique<PlanRun>(plan, open_backend(backend, options));
+  auto run = std::make_unique<PlanRun>(plan, opened ? std::move(opened) : open_backend(backend, options));
   if (Report report; !run->start(report)) throw BackendError(report.findings.back().message);
   return run;
 }
 
-std::vector<Finding> RunSetup::step(PlanRun& run, std::size_t launch) const {
+std::vector<Finding> RunSetup::step(PlanRun& run, std::size_t launch,
+                                    const PlanRun::Launcher& launcher) const {
   const TimeLimit limit(*options.control, timeout);
   Report report;
-  if (!run.step(launch, report)) {
+  if (!run.step(launch, report, {}, launcher)) {
     throw BackendError(fmt::format("launch {} did not finish on {}: {}", launch + 1, run.device().name,
                                    report.findings.back().message));
   }

@@ -14,6 +14,7 @@ struct RunSetup {
   BackendOptions options;         ///< With a control.
   std::optional<double> timeout;  ///< For each step.
 
+  [[nodiscard]] bool is_emulated() const { return backend == "emulator"; }
   /// The same, but in the emulator, on a device's code, and with every check that can explain a difference.
   [[nodiscard]] RunSetup checked() const;
 
@@ -24,10 +25,11 @@ struct RunSetup {
   bool run_device_code(const LaunchPlan& plan, Report& report, const Runner& run) const;
 
   // These throw BackendError if the run cannot go on.
-  /// A run that stands before its first launch.
-  [[nodiscard]] std::unique_ptr<PlanRun> start(const LaunchPlan& plan) const;
+  /// A run that stands before its first launch, on `opened` if the caller has opened the back end.
+  [[nodiscard]] std::unique_ptr<PlanRun> start(const LaunchPlan& plan,
+                                               std::shared_ptr<Backend> opened = nullptr) const;
   /// Returns the launch's findings.
-  std::vector<Finding> step(PlanRun& run, std::size_t launch) const;
+  std::vector<Finding> step(PlanRun& run, std::size_t launch, const PlanRun::Launcher& launcher = {}) const;
 };
 
 }  // namespace kernscope::core

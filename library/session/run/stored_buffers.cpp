@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "emulator/emulator.hpp"
 #include "model/launch_file/launch_file.hpp"
 #include "model/support/text.hpp"
 
@@ -11,12 +10,9 @@ namespace kernscope::core {
 StoredBuffers buffers_of(PlanRun& run) {
   return {names_of(run.plan().buffers), [&run](const std::string& name) {
             const PlannedBuffer& buffer = *find_named(run.plan().buffers, name);
-            BufferContents contents{run.read(buffer)};
-            if (auto* emulator = dynamic_cast<emulator::Emulator*>(&run.backend())) {
-              const std::span<const std::byte> bits = emulator->written_bits(run.handle_of(buffer));
-              contents.written.assign(bits.begin(), bits.end());
-            }
-            return contents;
+            Array values = run.read(buffer);
+            const std::span<const std::byte> bits = run.written_bits(buffer);
+            return BufferContents{std::move(values), {bits.begin(), bits.end()}};
           }};
 }
 

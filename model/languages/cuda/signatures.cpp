@@ -6,6 +6,7 @@
 #include <set>
 
 #include "model/source/names.hpp"
+#include "model/support/round_up.hpp"
 
 namespace kernscope::core::cuda {
 namespace {
@@ -14,7 +15,7 @@ using ptx::Type;
 
 /// The size of some variables, once this one follows them.
 std::uint64_t followed_by(std::uint64_t size, const ptx::Variable& variable) {
-  return (size + variable.alignment - 1) / variable.alignment * variable.alignment + variable.size;
+  return round_up(size, variable.alignment) + variable.size;
 }
 
 /// A module's constants are loaded together, whichever kernel uses them.

@@ -6,6 +6,7 @@
 #include <bit>
 #include <functional>
 
+#include "model/source/c_operators.hpp"
 #include "model/support/text.hpp"
 
 namespace kernscope::core::ptx {
@@ -14,32 +15,6 @@ namespace {
 using Kind = Constant::Kind;
 
 constexpr std::uint64_t kWarpSize = 32;
-
-struct Operator {
-  std::string_view name;
-  unsigned precedence;
-};
-
-constexpr auto kOperators = std::to_array<Operator>({
-    {"||", 1},
-    {"&&", 2},
-    {"|", 3},
-    {"^", 4},
-    {"&", 5},
-    {"==", 6},
-    {"!=", 6},
-    {"<", 7},
-    {">", 7},
-    {"<=", 7},
-    {">=", 7},
-    {"<<", 8},
-    {">>", 8},
-    {"+", 9},
-    {"-", 9},
-    {"*", 10},
-    {"/", 10},
-    {"%", 10},
-});
 
 Constant truth(bool value) { return {Kind::Signed, value ? 1U : 0U}; }
 Constant from_double(double value) { return {Kind::Double, std::bit_cast<std::uint64_t>(value)}; }
@@ -152,10 +127,10 @@ Constant read_unary(Reader& reader) {
 Constant read_binary(Reader& reader, unsigned lowest_precedence) {
   Constant left = read_unary(reader);
   while (!reader.sees(",") && !reader.sees(";")) {
-    const Operator* found = find_named(kOperators, reader.peek().text);
-    if (found == nullptr || found->precedence < lowest_precedence) break;
+    const unsigned precedence = precedence_of(reader.peek().text);
+    if (precedence == 0 || precedence < lowest_precedence) break;
     const Token sign = reader.take();
-    left = apply(reader, sign, left, read_binary(reader, found->precedence + 1));
+    left = apply(reader, sign, left, read_binary(reader, precedence + 1));
   }
   return left;
 }

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "model/backend/immediate_backend.hpp"
 #include "model/languages/stencil/evaluate.hpp"
 #include "model/languages/translation/translated_from.hpp"
 #include "model/plan/bind_arguments.hpp"
+#include "model/support/handle_table.hpp"
 #include "model/support/stopwatch.hpp"
 #include "model/support/text.hpp"
 
@@ -27,7 +27,7 @@ KernelSignature signature_of(const Stencil& stencil, const Pass& pass) {
   return kernel;
 }
 
-class ReferenceBackend final : public ImmediateBackend {
+class ReferenceBackend final : public Backend {
  public:
   explicit ReferenceBackend(const RunControl* control)
       : control_(control != nullptr ? *control : never_cancelled_) {}
@@ -55,7 +55,6 @@ class ReferenceBackend final : public ImmediateBackend {
     throw InputError(fmt::format("a stencil has no variables, so none is called '{}'", description.name));
   }
 
-  using ImmediateBackend::release;
   void release(ProgramHandle program) override { programs_.take(program); }
   void release(BufferHandle buffer) override { buffers_.take(buffer); }
 
@@ -68,19 +67,19 @@ class ReferenceBackend final : public ImmediateBackend {
     return std::span(bytes).subspan(offset, size);
   }
 
-  void write_now(BufferHandle buffer, std::uint64_t offset, std::span<const std::byte> data) override {
+  void write(BufferHandle buffer, std::uint64_t offset, std::span<const std::byte> data) override {
     std::ranges::copy(data, range(buffer, offset, data.size()).begin());
   }
 
-  void read_now(BufferHandle buffer, std::uint64_t offset, std::span<std::byte> data) override {
+  void read(BufferHandle buffer, std::uint64_t offset, std::span<std::byte> data) override {
     std::ranges::copy(range(buffer, offset, data.size()), data.begin());
   }
 
-  void copy_now(const BufferCopy& copy) override {
-    write_now(copy.to, copy.to_offset, range(copy.from, copy.from_offset, copy.size));
+  void copy(const BufferCopy& copy) override {
+    write(copy.to, copy.to_offset, range(copy.from, copy.from_offset, copy.size));
   }
 
-  Outcome launch_now(const Launch& launch) override {
+  Outcome launch(const Launch& launch) override {
     const Stopwatch clock;
     const Schedule& schedule = *programs_.at(launch.program);
     const auto pass = std::ranges::find(schedule.passes, launch.kernel, &Pass::kernel);

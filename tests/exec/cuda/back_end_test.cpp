@@ -43,7 +43,7 @@ std::set<std::string> names_in(const std::string& text, const std::string& patte
 
 TEST(CudaUnderExec, HasTheCallsThatTheManualLists) {
   std::string sources;
-  for (const char* folder : {"emulator/api/cuda", "emulator/api/cudart"}) {
+  for (const char* folder : {"exec/cuda", "exec/cudart"}) {
     for (const auto& entry : std::filesystem::directory_iterator(project_file(folder))) {
       if (entry.path().extension() == ".cpp") sources += read_text(entry.path());
     }

@@ -13,6 +13,7 @@ int main(int argc, char** argv) {
   ::setenv("KERNSCOPE_CACHE_DIR", caches.path("code").c_str(), 1);
   ::setenv("POCL_CACHE_DIR", caches.path("pocl").c_str(), 1);
   ::setenv("XDG_CONFIG_HOME", caches.path("config").c_str(), 1);
+  ::setenv("KERNSCOPE_PASSES", "verify", 0);
   // Property tests repeat exactly, unless RC_PARAMS asks for other cases.
   ::setenv("RC_PARAMS", "seed=1", 0);
   return RUN_ALL_TESTS();

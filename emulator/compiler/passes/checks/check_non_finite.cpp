@@ -2,7 +2,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
-#include "emulator/compiler/passes/common/passes.hpp"
+#include "emulator/compiler/passes/checks/checks.hpp"
 
 namespace kernscope::core::emulator {
 namespace {
@@ -62,9 +62,10 @@ void check(Kernel& kernel, llvm::Instruction& instruction, std::string operation
     return builder.CreateFPCast(chosen, builder.getDoubleTy());
   };
   const std::uint32_t site = kernel.add_site(instruction);
-  kernel.layout.sites[site].operation = std::move(operation);
+  kernel.tables.sites[site].operation = std::move(operation);
   inputs.resize(2);
-  kernel.call_at_site(builder, "non_finite", site, {shown(&instruction), shown(inputs[0]), shown(inputs[1])});
+  kernel.call_at_site(builder, calls::non_finite, site, shown(&instruction), shown(inputs[0]),
+                      shown(inputs[1]));
 }
 
 }  // namespace

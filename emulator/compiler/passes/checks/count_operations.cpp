@@ -3,7 +3,7 @@
 
 #include "emulator/abi/image_call.hpp"
 #include "emulator/compiler/ir/source_info.hpp"
-#include "emulator/compiler/passes/common/passes.hpp"
+#include "emulator/compiler/passes/checks/checks.hpp"
 
 namespace kernscope::core::emulator {
 namespace {
@@ -14,7 +14,7 @@ std::string space_name(const Kernel& kernel, const llvm::Value* pointer) {
     if (primitive_of(*base) == Primitive::Object) {
       constexpr std::array kNames{"global", "constant", "local", "private"};
       const std::uint64_t object = constant_operand(*llvm::cast<llvm::CallInst>(base), 0);
-      return kNames.at(static_cast<std::size_t>(kernel.layout.objects[object].space));
+      return kNames.at(static_cast<std::size_t>(kernel.tables.objects[object].space));
     }
     if (!llvm::isa<llvm::GetElementPtrInst, llvm::AddrSpaceCastInst>(base) &&
         primitive_of(*base) != Primitive::Member)
@@ -79,7 +79,8 @@ OperationCount count_one(const Kernel& kernel, const llvm::Instruction& instruct
 
 }  // namespace
 
-void count_operations(Kernel& kernel) {
+std::vector<std::vector<OperationCount>> count_operations(Kernel& kernel) {
+  std::vector<std::vector<OperationCount>> blocks;
   for (llvm::BasicBlock& block : llvm::drop_begin(*kernel.function)) {
     std::vector<OperationCount> operations;
     for (const llvm::Instruction& instruction : block) {
@@ -93,11 +94,10 @@ void count_operations(Kernel& kernel) {
     }
     if (operations.empty()) continue;
     Builder builder(&block, block.getFirstInsertionPt());
-    call_primitive(
-        builder, Primitive::Service,
-        {operand(builder, Service::CountBlock), builder.getInt64(kernel.layout.block_operations.size())});
-    kernel.layout.block_operations.push_back(std::move(operations));
+    call_service(builder, row_of(calls::count_block), {builder.getInt64(blocks.size())});
+    blocks.push_back(std::move(operations));
   }
+  return blocks;
 }
 
 }  // namespace kernscope::core::emulator

@@ -20,30 +20,27 @@ class PrefilterEmitter {
         offset_(builder_.CreateAdd(access.target.offset, builder_.getInt64(piece.start))),
         size_(piece.size) {}
 
-  void emit() {
+  void emit(unsigned local_granule_shift) {
     const auto space = common_space(kernel_, access_.target.reach);
     const auto object = access_.target.reach.only_object();
     const auto is_one_granule = [&](unsigned shift) {
       return size_ == builder_.getInt64(std::uint64_t{1} << shift);
     };
-    if (space == Space::Local && is_one_granule(kernel_.layout.local_granule_shift)) {
+    if (space == Space::Local && is_one_granule(local_granule_shift)) {
       llvm::Value* start = object_field(kernel_, builder_, access_.target, offsetof(Object, host));
-      update_cell({Space::Local, kind_, kernel_.layout.local_granule_shift},
-                  builder_.CreateAdd(start, offset_));
+      update_cell({Space::Local, kind_, local_granule_shift}, builder_.CreateAdd(start, offset_));
     } else if (space == Space::Global && object &&
-               is_one_granule(kernel_.layout.objects[*object].usage.granule_shift)) {
-      update_cell({Space::Global, kind_, kernel_.layout.objects[*object].usage.granule_shift}, offset_);
+               is_one_granule(kernel_.tables.objects[*object].usage.granule_shift)) {
+      update_cell({Space::Global, kind_, kernel_.tables.objects[*object].usage.granule_shift}, offset_);
     } else {
-      call_runtime();
+      call_prefilter();
     }
   }
 
  private:
-  void call_runtime() {
-    kernel_.call_runtime(builder_, "prefilter_access",
-                         {kernel_.group_state(), kernel_.item(), builder_.getInt32(kind_),
-                          access_.target.descriptor, offset_, size_},
-                         Effect::Any);
+  void call_prefilter() {
+    call_runtime(builder_, calls::prefilter_access, kernel_.group_state(), kernel_.item(),
+                 builder_.getInt32(kind_), access_.target.descriptor, offset_, size_);
   }
 
   void update_cell(const CellUpdate& update, llvm::Value* position) {
@@ -51,7 +48,7 @@ class PrefilterEmitter {
     if (update.space == Space::Global && access_.misaligned != nullptr) {
       const auto [across_cells, in_one_cell] = branch(access_.misaligned, true);
       builder_.SetInsertPoint(across_cells);
-      call_runtime();
+      call_prefilter();
       next = in_one_cell;
     }
     builder_.SetInsertPoint(next);
@@ -92,11 +89,12 @@ class PrefilterEmitter {
 
 }  // namespace
 
-void emit_prefilter(Kernel& kernel, const Access& access) {
+void emit_prefilter(Kernel& kernel, const Access& access, unsigned local_granule_shift) {
   // Only a constant's address folds away, and nothing can race on that.
   auto* host = llvm::dyn_cast<llvm::Instruction>(access.host);
   if (host == nullptr) return;
-  for (const Access::Piece& piece : access.pieces()) PrefilterEmitter(kernel, access, piece, host).emit();
+  for (const Access::Piece& piece : access.pieces())
+    PrefilterEmitter(kernel, access, piece, host).emit(local_granule_shift);
 }
 
 }  // namespace kernscope::core::emulator

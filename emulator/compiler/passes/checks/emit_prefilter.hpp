@@ -5,7 +5,7 @@
 namespace kernscope::core::emulator {
 
 /// Puts the race pre-filter's code before an access. The common cases are inline twins of
-/// checks/race_prefilter.cpp, which handles the rest. The layout's granule sizes must be final.
-void emit_prefilter(Kernel& kernel, const Access& access);
+/// runtime/races/race_prefilter.cpp, which handles the rest.
+void emit_prefilter(Kernel& kernel, const Access& access, unsigned local_granule_shift);
 
 }  // namespace kernscope::core::emulator

@@ -1,6 +1,6 @@
 #include <bit>
 
-#include "emulator/compiler/passes/common/passes.hpp"
+#include "emulator/compiler/passes/checks/checks.hpp"
 
 namespace kernscope::core::emulator {
 namespace {
@@ -14,11 +14,12 @@ std::optional<std::size_t> alias_class_of(const Kernel& kernel, const ObjectInfo
 
 }  // namespace
 
-void find_usage(Kernel& kernel, const Pointers& pointers, const std::vector<Access>& accesses) {
-  KernelLayout& layout = kernel.layout;
+Usage find_usage(Kernel& kernel, const Pointers& pointers, const std::vector<Access>& accesses) {
+  KernelTables& tables = kernel.tables;
+  Usage wild;
   const auto note = [&](const Reach& reach, const Usage& usage) {
-    if (reach.anything) layout.wild_usage.add(usage);
-    for (const std::uint32_t object : reach.objects) layout.objects[object].usage.add(usage);
+    if (reach.anything) wild.add(usage);
+    for (const std::uint32_t object : reach.objects) tables.objects[object].usage.add(usage);
   };
   for (const Access& access : accesses) note(access.target.reach, access.usage());
   for (const llvm::CallInst* call : calls_to(Primitive::GroupOp, GroupOp::Copy, *kernel.function)) {
@@ -30,14 +31,15 @@ void find_usage(Kernel& kernel, const Pointers& pointers, const std::vector<Acce
   }
 
   std::map<std::size_t, Usage> by_memory;
-  for (const auto [index, object] : llvm::enumerate(layout.objects)) {
+  for (const auto [index, object] : llvm::enumerate(tables.objects)) {
     const auto memory = alias_class_of(kernel, object);
-    if (memory || pointers.escapes(index)) object.usage.add(layout.wild_usage);
+    if (memory || pointers.escapes(index)) object.usage.add(wild);
     if (memory) by_memory[*memory].add(object.usage);
   }
-  for (ObjectInfo& object : layout.objects) {
+  for (ObjectInfo& object : tables.objects) {
     if (const auto memory = alias_class_of(kernel, object)) object.usage = by_memory[*memory];
   }
+  return wild;
 }
 
 }  // namespace kernscope::core::emulator

@@ -3,7 +3,7 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
-#include "emulator/compiler/passes/common/passes.hpp"
+#include "emulator/compiler/passes/checks/checks.hpp"
 
 namespace kernscope::core::emulator {
 namespace {

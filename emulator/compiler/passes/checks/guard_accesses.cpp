@@ -5,8 +5,8 @@
 #include <llvm/Support/KnownBits.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
+#include "emulator/compiler/passes/checks/checks.hpp"
 #include "emulator/compiler/passes/checks/scope_flags.hpp"
-#include "emulator/compiler/passes/common/passes.hpp"
 
 namespace kernscope::core::emulator {
 namespace {
@@ -61,6 +61,15 @@ llvm::Value* fits(Builder& builder, llvm::Value* offset, llvm::Value* size, llvm
   return builder.CreateOr(inside, builder.CreateIsNull(size));
 }
 
+/// The declaration of a copy or fill names the address spaces of its pointers.
+void redeclare(llvm::MemIntrinsic& block) {
+  llvm::SmallVector<llvm::Type*> types{block.getRawDest()->getType(), block.getLength()->getType()};
+  if (llvm::isa<llvm::MemTransferInst>(block))
+    types.insert(types.begin() + 1, block.getArgOperand(1)->getType());
+  block.setCalledFunction(
+      llvm::Intrinsic::getOrInsertDeclaration(block.getModule(), block.getIntrinsicID(), types));
+}
+
 class Guard {
  public:
   Guard(Kernel& kernel, Access& access) : kernel_(kernel), access_(access), builder_(access.instruction) {}
@@ -77,9 +86,9 @@ class Guard {
     const auto object = target().reach.only_object();
     llvm::Value* start = object ? kernel_.object_hosts[*object] : nullptr;
     if (start == nullptr) start = host_address(kernel_, builder_, target(), offsetof(Object, host));
-    // finish_accesses replaces copies and fills, whose declarations still name the device's address spaces.
     access_.host = builder_.CreatePtrAdd(start, target().offset);
     access_.instruction->setOperand(access_.pointer_operand, access_.host);
+    if (auto* block = llvm::dyn_cast<llvm::MemIntrinsic>(access_.instruction)) redeclare(*block);
   }
 
  private:
@@ -90,8 +99,8 @@ class Guard {
     llvm::Value* has_ended = scopes.has_ended(builder_, target());
     if (has_ended == nullptr) return;
     begin_rare_case(builder_, has_ended);
-    kernel_.call_at_site(builder_, "out_of_scope", access_.site,
-                         {target().descriptor, target().offset, access_.size});
+    kernel_.call_at_site(builder_, calls::out_of_scope, access_.site, target().descriptor, target().offset,
+                         access_.size);
     builder_.SetInsertPoint(access_.instruction);
   }
 
@@ -101,15 +110,15 @@ class Guard {
     access_.misaligned =
         builder_.CreateIsNotNull(builder_.CreateAnd(target().offset, access_.alignment.value() - 1));
     begin_rare_case(builder_, access_.misaligned);
-    kernel_.call_at_site(builder_, "misaligned", access_.site,
-                         {target().descriptor, target().offset, access_.size});
+    kernel_.call_at_site(builder_, calls::misaligned, access_.site, target().descriptor, target().offset,
+                         access_.size);
     builder_.SetInsertPoint(access_.instruction);
   }
 
   /// How many of the object's bytes this kind of access may touch.
   llvm::Value* extent() {
     if (const auto index = target().reach.only_object()) {
-      const ObjectInfo& object = kernel_.layout.objects[*index];
+      const ObjectInfo& object = kernel_.tables.objects[*index];
       if (object.space == Space::Constant && writes(access_.kind)) return builder_.getInt64(0);
       if (!object.parameter && !object.is_dynamic_shared && object.space != Space::Global)
         return builder_.getInt64(object.size);
@@ -138,10 +147,13 @@ class Guard {
     access_.refused = refused->getParent();
     instruction->moveBefore(carried_out->getIterator());
     builder_.SetInsertPoint(refused);
-    llvm::SmallVector<llvm::Value*> facts{target().descriptor, target().offset, access_.size};
-    if (target().reach.in_member) facts.append({target().window.member, target().window.start});
-    kernel_.call_at_site(builder_, target().reach.in_member ? "bad_member_access" : "bad_access",
-                         access_.site, facts);
+    if (target().reach.in_member) {
+      kernel_.call_at_site(builder_, calls::bad_member_access, access_.site, target().descriptor,
+                           target().offset, access_.size, target().window.member, target().window.start);
+    } else {
+      kernel_.call_at_site(builder_, calls::bad_access, access_.site, target().descriptor, target().offset,
+                           access_.size);
+    }
     if (llvm::isa<llvm::MemTransferInst>(instruction) && access_.kind == AccessKind::Read) {
       builder_.CreateMemSet(instruction->getOperand(0), builder_.getInt8(0), access_.size, llvm::Align(1));
     }
@@ -161,8 +173,10 @@ class Guard {
 std::vector<Access> guard_accesses(Kernel& kernel, const Pointers& pointers) {
   std::vector<Access> accesses;
   for (llvm::BasicBlock* block : llvm::ReversePostOrderTraversal(kernel.function)) {
-    for (llvm::Instruction& instruction : *block)
+    for (llvm::Instruction& instruction : *block) {
+      instruction.dropDbgRecords();  // They have been read, and would end up on the phis that we add.
       llvm::append_range(accesses, accesses_in(instruction, kernel.data_layout()));
+    }
   }
   for (Access& access : accesses) {
     access.pointer = access.instruction->getOperand(access.pointer_operand);
@@ -172,8 +186,8 @@ std::vector<Access> guard_accesses(Kernel& kernel, const Pointers& pointers) {
     const auto* load = llvm::dyn_cast<llvm::LoadInst>(access.instruction);
     access.only_carries_over = load != nullptr && only_carries_over(*load);
     access.site = kernel.add_site(*access.instruction);
-    kernel.layout.sites.back().access = access.kind;
-    kernel.layout.sites.back().alignment = access.alignment.value();
+    kernel.tables.sites.back().access = access.kind;
+    kernel.tables.sites.back().alignment = access.alignment.value();
   }
   const ScopeFlags scopes(kernel, pointers, accesses);
   // Splitting a block moves what follows the split, so the last instruction goes first.

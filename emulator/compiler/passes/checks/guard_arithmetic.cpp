@@ -1,6 +1,6 @@
 #include <llvm/IR/InstIterator.h>
 
-#include "emulator/compiler/passes/common/passes.hpp"
+#include "emulator/compiler/passes/checks/checks.hpp"
 
 namespace kernscope::core::emulator {
 namespace {
@@ -32,7 +32,7 @@ void guard_division(Kernel& kernel, llvm::Instruction& division) {
   if (is_never(by_zero)) return;
   division.setOperand(0, builder.CreateSelect(by_zero, llvm::Constant::getNullValue(type), dividend));
   begin_rare_case(builder, any_component(builder, by_zero));
-  kernel.call_at_site(builder, "division_by_zero", kernel.add_site(division), {});
+  kernel.call_at_site(builder, calls::division_by_zero, kernel.add_site(division));
 }
 
 /// `v[i]`: a bad read gives zero, and a bad write changes nothing.
@@ -53,8 +53,8 @@ void guard_component(Kernel& kernel, llvm::Instruction& instruction) {
         0, builder.CreateSelect(outside, llvm::Constant::getNullValue(vector->getType()), vector));
   }
   begin_rare_case(builder, outside);
-  kernel.call_at_site(builder, "bad_component", kernel.add_site(instruction),
-                      {component, builder.getInt32(components)});
+  kernel.call_at_site(builder, calls::bad_component, kernel.add_site(instruction), component,
+                      builder.getInt32(components));
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
+#include "emulator/compiler/passes/checks/checks.hpp"
 #include "emulator/compiler/passes/checks/scope_flags.hpp"
-#include "emulator/compiler/passes/common/passes.hpp"
 
 namespace kernscope::core::emulator {
 namespace {
@@ -12,8 +12,8 @@ constexpr std::uint64_t kStackBytes = 64 << 10;
 
 void check_private_size(const Kernel& kernel) {
   std::uint64_t total = 0;
-  const ObjectInfo* largest = &kernel.layout.objects.front();
-  for (const ObjectInfo& object : kernel.layout.objects) {
+  const ObjectInfo* largest = &kernel.tables.objects.front();
+  for (const ObjectInfo& object : kernel.tables.objects) {
     if (object.space != Space::Private) continue;
     total = llvm::SaturatingAdd(total, object.size);
     if (object.size > largest->size) largest = &object;
@@ -41,7 +41,7 @@ Placement place(Kernel& kernel, const ObjectInfo& object, bool on_stack) {
   }
   const bool is_local = object.space == Space::Local;
   llvm::Value* arena = is_local ? kernel.state(offsetof(GroupState, local)) : kernel.frame();
-  std::uint64_t& local_bytes = kernel.layout.local_bytes;
+  std::uint64_t& local_bytes = kernel.tables.local_bytes;
   const std::uint64_t offset = is_local ? std::exchange(local_bytes, local_bytes + aligned_size(object.size))
                                         : kernel.reserve_in_frame(object.size, sizeof(std::uint64_t));
   return {setup.CreatePtrAdd(arena, setup.getInt64(offset)), offset};
@@ -50,15 +50,17 @@ Placement place(Kernel& kernel, const ObjectInfo& object, bool on_stack) {
 }  // namespace
 
 void place_objects(Kernel& kernel, const Pointers& pointers) {
-  KernelLayout& layout = kernel.layout;
+  KernelTables& tables = kernel.tables;
   check_private_size(kernel);
-  if (layout.objects.size() > kFirstBufferId) {
+  if (tables.objects.size() > kFirstBufferId) {
     throw LimitExceeded(kernel.signature.where,
                         fmt::format("the kernel has more than {} variables", kFirstBufferId));
   }
-  kernel.object_shadows.resize(layout.objects.size());
+  invariant(kernel.object_hosts.size() == tables.objects.size(),
+            "each object has an entry for its host address");
+  kernel.object_shadows.resize(tables.objects.size());
   std::uint64_t stack_bytes = 0;
-  for (const auto [index, object] : llvm::enumerate(layout.objects)) {
+  for (const auto [index, object] : llvm::enumerate(tables.objects)) {
     if (object.space != Space::Private &&
         (object.space != Space::Local || object.parameter || object.is_dynamic_shared))
       continue;

@@ -44,7 +44,7 @@ class UpdaterWriter {
     leave_if(in_any_lane(conflict), suspicious);
     builder_.CreateRetVoid();
     builder_.SetInsertPoint(suspicious);
-    kernel_.call_runtime(builder_, "suspect_race", {state()}, Effect::Reports);
+    call_runtime(builder_, calls::suspect_race, state());
     builder_.CreateRetVoid();
   }
 
@@ -61,11 +61,9 @@ class UpdaterWriter {
     store(builder_.CreateOr(current, update_.kind << kPastShift | update_.kind), cells);
     builder_.CreateRetVoid();
     builder_.SetInsertPoint(slow);
-    kernel_.call_runtime(
-        builder_, "prefilter_lanes",
-        {state(), function_.getArg(1), builder_.getInt32(update_.kind), object(), function_.getArg(3),
-         builder_.getInt64(1 << update_.granule_shift), function_.getArg(4)},
-        Effect::Any);
+    call_runtime(builder_, calls::prefilter_lanes, state(), function_.getArg(1),
+                 builder_.getInt32(update_.kind), object(), function_.getArg(3),
+                 builder_.getInt64(1 << update_.granule_shift), function_.getArg(4));
     builder_.CreateRetVoid();
   }
 
@@ -133,8 +131,8 @@ class UpdaterWriter {
     llvm::Value* first = chunk_of(simd::lowest_lane(builder_, mask_));
     llvm::Value* last = chunk_of(simd::highest_lane(builder_, mask_));
     const auto claim = [&] {
-      return simd::Results{builder_.CreateIsNotNull(kernel_.call_runtime(
-          builder_, "claim_chunks", {state(), object(), first, last}, Effect::Any, builder_.getInt32Ty()))};
+      return simd::Results{builder_.CreateIsNotNull(
+          call_runtime(builder_, calls::claim_chunks, state(), object(), first, last))};
     };
     return simd::branch_on(
                builder_, builder_.CreateAnd(is_own(first), is_own(last)),

@@ -15,7 +15,7 @@ bool opens_scope(const llvm::CallInst& marker) { return constant_operand(marker,
 
 /// By object.
 std::vector<Life> lives_of(const Kernel& kernel, const std::vector<Access>& accesses) {
-  std::vector<Life> lives(kernel.layout.objects.size());
+  std::vector<Life> lives(kernel.tables.objects.size());
   for (const llvm::CallInst* marker : calls_to(Primitive::InScope, *kernel.function)) {
     Life& life = lives[constant_operand(*marker, 0)];
     (opens_scope(*marker) ? life.starts : life.ends).push_back(marker);
@@ -30,7 +30,7 @@ std::vector<Life> lives_of(const Kernel& kernel, const std::vector<Access>& acce
 }  // namespace
 
 ScopeFlags::ScopeFlags(Kernel& kernel, const Pointers& pointers, const std::vector<Access>& accesses)
-    : kernel_(kernel), flags_(kernel.layout.objects.size()) {
+    : kernel_(kernel), flags_(kernel.tables.objects.size()) {
   const std::vector<Life> lives = lives_of(kernel, accesses);
   llvm::SmallVector<const llvm::Instruction*> wild_uses;
   for (const Access& access : accesses) {
@@ -45,7 +45,7 @@ ScopeFlags::ScopeFlags(Kernel& kernel, const Pointers& pointers, const std::vect
     escaped_may_end_ |= escapes && may_dangle.back();
   }
   Builder& setup = kernel.setup();
-  for (const auto [index, object] : llvm::enumerate(kernel.layout.objects)) {
+  for (const auto [index, object] : llvm::enumerate(kernel.tables.objects)) {
     if (object.space != Space::Private) continue;
     if (pointers.escapes(index) && escaped_may_end_) {
       flags_[index] = setup.CreatePtrAdd(kernel.object_hosts[index], setup.getInt64(-kScopeFlagBytes));

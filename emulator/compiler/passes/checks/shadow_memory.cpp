@@ -43,7 +43,7 @@ void report_if_undefined(const Kernel& kernel, Builder& builder, const Shadow& s
   llvm::Value* undefined = any_bit(builder, shadow.bits);
   if (undefined == builder.getFalse()) return;
   in_rare_case(builder, undefined, [&] {
-    return kernel.call_at_site(builder, "use_undefined", site, {operand(builder, use), shadow.origin});
+    return kernel.call_at_site(builder, calls::use_undefined, site, operand(builder, use), shadow.origin);
   });
 }
 
@@ -62,7 +62,7 @@ bool ShadowMemory::needs_no_update(const Access& access) const {
   if (!kernel_.specialisation.uninit) return true;
   const Reach& reach = access.target.reach;
   return !reach.anything && llvm::all_of(reach.objects, [&](std::uint32_t object) {
-    return object == 0 || is_always_defined(kernel_.layout.objects[object]);
+    return object == 0 || is_always_defined(kernel_.tables.objects[object]);
   });
 }
 
@@ -117,9 +117,8 @@ Shadow ShadowMemory::load(Builder& builder, const Access& access, llvm::Type* ty
   shadow.origin = in_rare_case(builder, any_bit(builder, shadow.bits), [&] {
     llvm::Value* size = type->isVectorTy() ? builder.getInt64(type->getScalarSizeInBits() / 8) : access.size;
     llvm::Value* offset = builder.CreateAdd(access.target.offset, first_set_byte(builder, shadow.bits));
-    return kernel_.call_at_site(builder, "read_undefined", access.site,
-                                {access.target.descriptor, offset, size}, Effect::Reports,
-                                builder.getInt32Ty());
+    return kernel_.call_at_site(builder, calls::read_undefined, access.site, access.target.descriptor, offset,
+                                size);
   });
   return shadow;
 }
@@ -158,10 +157,8 @@ void ShadowMemory::store(Builder& builder, const Access& access, const Shadow& v
   builder.SetInsertPoint(next);
   if (escapes == builder.getTrue() || value.origin == builder.getInt32(0)) return;
   in_rare_case(builder, builder.CreateIsNotNull(value.origin), [&] {
-    return kernel_.call_runtime(builder, "store_undefined",
-                                {kernel_.group_state(), kernel_.item(), access.target.descriptor,
-                                 access.target.offset, access.size, value.origin},
-                                Effect::Reports);
+    return call_runtime(builder, calls::store_undefined, kernel_.group_state(), kernel_.item(),
+                        access.target.descriptor, access.target.offset, access.size, value.origin);
   });
 }
 
@@ -199,9 +196,9 @@ void ShadowMemory::copy(Builder& builder, const Access& destination, const Acces
              builder.CreateMemMove(address(builder, destination), kUnaligned, from, kUnaligned, source.size));
   if (is_in_global_memory(kernel_, builder, destination.target) == builder.getTrue()) return;
   begin_rare_case(builder, has_undefined);
-  kernel_.call_at_site(builder, "copy_undefined", source.site,
-                       {destination.target.descriptor, destination.target.offset, source.target.descriptor,
-                        source.target.offset, source.size});
+  kernel_.call_at_site(builder, calls::copy_undefined, source.site, destination.target.descriptor,
+                       destination.target.offset, source.target.descriptor, source.target.offset,
+                       source.size);
 }
 
 }  // namespace kernscope::core::emulator

@@ -5,9 +5,9 @@
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "emulator/compiler/ir/debug_marks.hpp"
+#include "emulator/compiler/passes/checks/checks.hpp"
 #include "emulator/compiler/passes/checks/shadow_memory.hpp"
 #include "emulator/compiler/passes/checks/shadow_rules.hpp"
-#include "emulator/compiler/passes/common/passes.hpp"
 
 namespace kernscope::core::emulator {
 namespace {
@@ -174,7 +174,6 @@ class Tracker {
   }
 
   void visit_warp_op(llvm::CallInst& call) {
-    kernel_.layout.warp_words_track_definedness = true;
     check(call, call.getArgOperand(kFirstWarpWord - 1), BadUse::Mask);
     if (is_barrier(enum_operand<WarpOp>(call, 0)))
       check(call, call.getArgOperand(kFirstWarpWord), BadUse::Mask);
@@ -290,7 +289,6 @@ std::vector<llvm::Instruction*> user_instructions(const Kernel& kernel) {
 
 void track_definedness(Kernel& kernel, const std::vector<llvm::Instruction*>& instructions,
                        const std::vector<Access>& accesses) {
-  kernel.layout.uninit = kernel.specialisation.uninit;
   Tracker(kernel, instructions, accesses).run();
 }
 

@@ -1,6 +1,6 @@
+#include "emulator/compiler/passes/checks/checks.hpp"
 #include "emulator/compiler/passes/checks/emit_prefilter.hpp"
 #include "emulator/compiler/passes/common/local_epochs.hpp"
-#include "emulator/compiler/passes/common/passes.hpp"
 
 namespace kernscope::core::emulator {
 namespace {
@@ -14,10 +14,10 @@ bool may_be(const llvm::Value* operand, const Test& test) {
 
 class RaceWatcher {
  public:
-  RaceWatcher(Kernel& kernel, const std::vector<Access>& accesses)
-      : kernel_(kernel), layout_(kernel.layout), accesses_(accesses) {}
+  RaceWatcher(Kernel& kernel, const std::vector<Access>& accesses, const Usage& wild)
+      : kernel_(kernel), accesses_(accesses), wild_(wild) {}
 
-  void run() {
+  RaceChecks run() {
     const bool thread_copies =
         llvm::any_of(accesses_, [](const Access& access) { return is_asynchronous(*access.instruction); });
     const bool copies =
@@ -31,15 +31,16 @@ class RaceWatcher {
           (!has_epochs && usage_of(access, Space::Local).may_race()))
         racy[index] = true;
     }
-    if (!copies && !llvm::is_contained(racy, true)) return;
+    if (!copies && !llvm::is_contained(racy, true)) return checks_;
     // The pre-filter could not undo what a launch does to the heap.
-    layout_.races = layout_.uses_heap ? RaceMode::Exact : kernel_.specialisation.races;
-    layout_.synchronises = thread_copies;
-    if (layout_.races == RaceMode::Exact) {
+    checks_.mode = kernel_.tables.uses_heap ? RaceMode::Exact : kernel_.specialisation.races;
+    checks_.synchronises = thread_copies;
+    if (checks_.mode == RaceMode::Exact) {
       record(racy);
     } else {
       prefilter(racy);
     }
+    return checks_;
   }
 
  private:
@@ -50,20 +51,20 @@ class RaceWatcher {
       if ((object.space == Space::Constant ? Space::Global : object.space) == space) usage.add(object.usage);
     };
     for (const std::uint32_t object : access.target.reach.objects) {
-      if (object != 0) add(layout_.objects[object]);
+      if (object != 0) add(kernel_.tables.objects[object]);
     }
     if (!access.target.reach.anything) return usage;
-    llvm::for_each(layout_.objects, add);
-    usage.add(layout_.wild_usage);
+    llvm::for_each(kernel_.tables.objects, add);
+    usage.add(wild_);
     return usage;
   }
 
   void prefilter(const std::vector<bool>& racy) {
     Usage local;
-    for (const ObjectInfo& object : layout_.objects) {
+    for (const ObjectInfo& object : kernel_.tables.objects) {
       if (object.space == Space::Local) local.add(object.usage);
     }
-    layout_.local_granule_shift = local.granule_shift;
+    checks_.local_granule_shift = local.granule_shift;
     for (std::size_t index = accesses_.size(); index-- > 0;) {
       const Access& access = accesses_[index];
       // The pre-filter also keeps what a write replaces, so it sees even those that cannot race.
@@ -71,20 +72,20 @@ class RaceWatcher {
       if (is_asynchronous(*access.instruction)) {
         record_asynchronous(access);
       } else if (racy[index] || must_back_up) {
-        emit_prefilter(kernel_, access);
+        emit_prefilter(kernel_, access, checks_.local_granule_shift);
       }
     }
   }
 
   void record_asynchronous(const Access& access) {
     Builder builder(access.instruction->getNextNode());
-    kernel_.call_at_site(builder, "record_async_access", access.site,
-                         {access.target.descriptor, access.target.offset, access.size}, Effect::Any);
+    kernel_.call_at_site(builder, calls::record_async_access, access.site, access.target.descriptor,
+                         access.target.offset, access.size);
   }
 
   void note_synchronisation(const llvm::Value* order, const llvm::Value* scope) {
-    layout_.synchronises |= may_be<Order>(order, releases);
-    layout_.narrow_scopes |= may_be<Scope>(scope, [](Scope value) { return !reaches_device(value); });
+    checks_.synchronises |= may_be<Order>(order, releases);
+    checks_.narrow_scopes |= may_be<Scope>(scope, [](Scope value) { return !reaches_device(value); });
   }
 
   void record_atomic(Builder& builder, const Access& access) {
@@ -100,10 +101,9 @@ class RaceWatcher {
       if (access.ordering != nullptr)
         order = builder.CreateSelect(wrote, order, access.ordering->getArgOperand(1));
     }
-    kernel_.call_at_site(builder, "record_atomic", access.site,
-                         {access.target.descriptor, access.target.offset, access.size,
-                          builder.CreateZExt(wrote, builder.getInt32Ty()), order, scope},
-                         Effect::Reads);
+    kernel_.call_at_site(builder, calls::record_atomic, access.site, access.target.descriptor,
+                         access.target.offset, access.size, builder.CreateZExt(wrote, builder.getInt32Ty()),
+                         order, scope);
   }
 
   void record(const std::vector<bool>& racy) {
@@ -118,34 +118,36 @@ class RaceWatcher {
       } else if (racy[index]) {
         for (const Access::Piece& piece : access.pieces()) {
           llvm::Value* offset = builder.CreateAdd(access.target.offset, builder.getInt64(piece.start));
-          kernel_.call_at_site(builder, "record_access", access.site,
-                               {access.target.descriptor, offset, piece.size}, Effect::Reads);
+          kernel_.call_at_site(builder, calls::record_access, access.site, access.target.descriptor, offset,
+                               piece.size);
         }
       }
     }
     for (llvm::CallInst* fence : calls_to(Primitive::Fence, *kernel_.function)) {
       Builder builder(fence);
       note_synchronisation(fence->getArgOperand(1), fence->getArgOperand(2));
-      llvm::SmallVector<llvm::Value*> arguments{kernel_.group_state(), kernel_.item()};
-      llvm::append_range(arguments, fence->args());
-      kernel_.call_runtime(builder, "record_fence", arguments, Effect::Reads);
+      call_runtime(builder, calls::record_fence, kernel_.group_state(), kernel_.item(),
+                   fence->getArgOperand(0), fence->getArgOperand(1), fence->getArgOperand(2));
     }
     for (const llvm::CallInst* call : calls_to(Primitive::WarpOp, *kernel_.function)) {
       const auto op = enum_operand<WarpOp>(*call, 0);
-      layout_.synchronises |= op == WarpOp::Sync || is_barrier(op);
+      checks_.synchronises |= op == WarpOp::Sync || is_barrier(op);
     }
     for (const llvm::CallInst* barrier : calls_to(Primitive::Barrier, *kernel_.function)) {
-      layout_.synchronises |= may_be<Scope>(barrier->getArgOperand(1), reaches_device);
+      checks_.synchronises |= may_be<Scope>(barrier->getArgOperand(1), reaches_device);
     }
   }
 
   Kernel& kernel_;
-  KernelLayout& layout_;
   const std::vector<Access>& accesses_;
+  const Usage& wild_;
+  RaceChecks checks_;
 };
 
 }  // namespace
 
-void watch_races(Kernel& kernel, const std::vector<Access>& accesses) { RaceWatcher(kernel, accesses).run(); }
+RaceChecks watch_races(Kernel& kernel, const std::vector<Access>& accesses, const Usage& wild) {
+  return RaceWatcher(kernel, accesses, wild).run();
+}
 
 }  // namespace kernscope::core::emulator

@@ -50,7 +50,7 @@ std::optional<Space> common_space(const Kernel& kernel, const Reach& reach) {
   std::optional<Space> common;
   for (const std::uint32_t object : reach.objects) {
     if (object == 0) continue;
-    Space space = kernel.layout.objects[object].space;
+    Space space = kernel.tables.objects[object].space;
     if (space == Space::Constant) space = Space::Global;
     if (common && space != common) return std::nullopt;
     common = space;

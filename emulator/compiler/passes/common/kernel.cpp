@@ -13,7 +13,7 @@ Kernel::Kernel(const ProgramIR& program, const KernelSignature& signature, Speci
       signature(signature),
       specialisation(std::move(specialisation)),
       module(extract(*program.module, {program.module->getFunction(function_name(signature))})),
-      layout{.api = signature.api, .objects = {ObjectInfo{}}, .members = program.members},
+      tables{.api = signature.api, .objects = {ObjectInfo{}}, .members = program.members},
       setup_(*program.context) {
   llvm::SmallVector<llvm::Type*> parameters(6, setup_.getInt32Ty());
   parameters[0] = setup_.getPtrTy();
@@ -23,9 +23,8 @@ Kernel::Kernel(const ProgramIR& program, const KernelSignature& signature, Speci
   auto* body = llvm::BasicBlock::Create(*program.context, "", function);
   Builder(setup_block).CreateBr(body);
   Builder(body).CreateRet(setup_.getInt32(kReturnPoint));
-  layout.sites.push_back({.where = signature.where});
+  tables.sites.push_back({.where = signature.where});
   places_.emplace(signature.where, 0);
-  layout.suspensions = {{StopKind::Start}, {StopKind::Return}};
 }
 
 Builder& Kernel::setup() {
@@ -69,7 +68,7 @@ llvm::Value* Kernel::operand_slot(Builder& builder, std::size_t index) {
 }
 
 llvm::Value* Kernel::warp_word(Builder& builder, std::uint32_t row) {
-  layout.warp_rows = std::max(layout.warp_rows, unwritten_row(row) + 1);
+  tables.warp_rows = std::max(tables.warp_rows, unwritten_row(row) + 1);
   llvm::Value* start =
       builder.CreateConstGEP1_64(builder.getInt32Ty(), state(offsetof(GroupState, warp_words)),
                                  row * row_length(volume(specialisation.local_size)));
@@ -85,8 +84,9 @@ llvm::Value* Kernel::take_word(Builder& builder, std::uint32_t row) {
 }
 
 std::uint64_t Kernel::reserve_in_frame(std::uint64_t size, std::uint64_t alignment) {
-  const std::uint64_t offset = llvm::alignTo(layout.frame_bytes, std::min(alignment, kObjectAlignment));
-  layout.frame_bytes = offset + size;
+  invariant(std::has_single_bit(alignment), "an alignment is a power of two");
+  const std::uint64_t offset = llvm::alignTo(tables.frame_bytes, std::min(alignment, kObjectAlignment));
+  tables.frame_bytes = offset + size;
   return offset;
 }
 
@@ -94,47 +94,12 @@ std::uint32_t Kernel::add_site(const llvm::DILocation* location) {
   Site site{.where = location != nullptr ? source_location(location) : signature.where,
             .calls = inlined_calls(location)};
   site.place = places_.emplace(site.where, places_.size()).first->second;
-  layout.sites.push_back(std::move(site));
-  return layout.sites.size() - 1;
+  tables.sites.push_back(std::move(site));
+  return tables.sites.size() - 1;
 }
 
 std::uint32_t Kernel::add_site(const llvm::Instruction& instruction) {
   return add_site(nearest_location(instruction));
-}
-
-llvm::CallInst* Kernel::call_runtime(Builder& builder, llvm::StringRef name,
-                                     llvm::ArrayRef<llvm::Value*> arguments, Effect effect,
-                                     llvm::Type* result) const {
-  llvm::SmallVector<llvm::Type*> types;
-  for (const llvm::Value* argument : arguments) types.push_back(argument->getType());
-  auto* type = llvm::FunctionType::get(result != nullptr ? result : builder.getVoidTy(), types, false);
-  auto* callee =
-      llvm::cast<llvm::Function>(module->getOrInsertFunction(("kernscope_" + name).str(), type).getCallee());
-  callee->setDoesNotThrow();
-  callee->setWillReturn();
-  switch (effect) {
-    case Effect::None:
-      callee->setDoesNotAccessMemory();
-      callee->setSpeculatable();
-      break;
-    case Effect::Reports:
-      callee->setOnlyAccessesInaccessibleMemory();
-      callee->addFnAttr(llvm::Attribute::Cold);
-      break;
-    case Effect::Any: break;
-    case Effect::Reads:
-      callee->setMemoryEffects(llvm::MemoryEffects::readOnly() | llvm::MemoryEffects::inaccessibleMemOnly());
-      break;
-  }
-  return builder.CreateCall(callee, arguments);
-}
-
-llvm::CallInst* Kernel::call_at_site(Builder& builder, llvm::StringRef name, std::uint32_t site,
-                                     llvm::ArrayRef<llvm::Value*> arguments, Effect effect,
-                                     llvm::Type* result) const {
-  llvm::SmallVector<llvm::Value*> all{group_state(), item(), builder.getInt32(site)};
-  llvm::append_range(all, arguments);
-  return call_runtime(builder, name, all, effect, result);
 }
 
 llvm::MDNode* Kernel::alias_tag(Memory memory) const {

@@ -6,9 +6,9 @@
 #include <map>
 #include <memory>
 
-#include "emulator/abi/abi.hpp"
 #include "emulator/compiler/ir/primitives.hpp"
 #include "emulator/compiler/ir/program_ir.hpp"
+#include "emulator/compiler/ir/runtime_call.hpp"
 
 namespace kernscope::core::emulator {
 
@@ -22,14 +22,6 @@ enum class Memory : std::uint8_t {
   WarpWords,
   Definedness,
   RaceCells
-};
-
-/// What a call into the runtime may do, as LLVM sees it.
-enum class Effect : std::uint8_t {
-  None,     ///< A pure lookup.
-  Reports,  ///< Rare; changes only the runtime's own state.
-  Reads,    ///< Changes only the runtime's own state, but looks at the kernel's memory.
-  Any,
 };
 
 /// One kernel on its way through the passes.
@@ -66,12 +58,12 @@ class Kernel {
   std::uint32_t add_site(const llvm::DILocation* location);
   std::uint32_t add_site(const llvm::Instruction& instruction);
 
-  llvm::CallInst* call_runtime(Builder& builder, llvm::StringRef name, llvm::ArrayRef<llvm::Value*> arguments,
-                               Effect effect, llvm::Type* result = nullptr) const;
-  /// Calls `name(state, item, site, arguments...)`.
-  llvm::CallInst* call_at_site(Builder& builder, llvm::StringRef name, std::uint32_t site,
-                               llvm::ArrayRef<llvm::Value*> arguments, Effect effect = Effect::Reports,
-                               llvm::Type* result = nullptr) const;
+  /// Calls `function(state, item, site, arguments...)` of abi/runtime_calls.inc.
+  template <class Function, class... Values>
+  llvm::CallInst* call_at_site(Builder& builder, Function* function, std::uint32_t site,
+                               Values*... arguments) const {
+    return call_runtime(builder, function, group_state(), item(), builder.getInt32(site), arguments...);
+  }
 
   [[nodiscard]] llvm::MDNode* alias_tag(Memory memory) const;
   template <class Access>
@@ -88,7 +80,7 @@ class Kernel {
   const Specialisation specialisation;
   std::unique_ptr<llvm::Module> module;
   llvm::Function* function = nullptr;
-  KernelLayout layout;
+  KernelTables tables;
   /// Each object's host address where that needs no descriptor, else null.
   std::vector<llvm::Value*> object_hosts;
   /// The same for its definedness bits.

@@ -43,7 +43,7 @@ bool barriers_divide_all_alike(const Kernel& kernel) {
 
 std::vector<bool> may_race_in_local_memory(const Kernel& kernel, const std::vector<Access>& accesses) {
   std::vector<std::uint32_t> all_local;
-  for (const auto [index, object] : llvm::enumerate(kernel.layout.objects)) {
+  for (const auto [index, object] : llvm::enumerate(kernel.tables.objects)) {
     if (object.space == Space::Local) all_local.push_back(index);
   }
   const auto local_objects = [&](const Access& access) {

@@ -10,7 +10,7 @@ bool sees_order(const llvm::CallInst& call, Primitive primitive) {
     case Primitive::Spin: return true;
     case Primitive::Ordering: return call.arg_size() > 3;
     case Primitive::WarpOp: return enum_operand<WarpOp>(call, 0) == WarpOp::ActiveMask;
-    case Primitive::Service: return enum_operand<Service>(call, 0) == Service::ReadClock;
+    case Primitive::Service: return makes_call(call, row_of(calls::read_clock));
     default: return false;
   }
 }
@@ -35,7 +35,7 @@ bool depends_on_order(const Kernel& kernel) {
     // Sums commute, and so do maxima, but not with each other.
     if (!commutes(instruction) || !instruction.isSameOperationAs(first_atomic)) return true;
   }
-  return kernel.layout.uses_heap;
+  return kernel.tables.uses_heap;
 }
 
 }  // namespace kernscope::core::emulator

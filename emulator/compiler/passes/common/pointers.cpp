@@ -62,7 +62,7 @@ Window open_window(Builder& builder) {
 
 }  // namespace
 
-Pointers::Pointers(Kernel& kernel) : kernel_(kernel), escapes_(kernel.layout.objects.size()) {
+Pointers::Pointers(Kernel& kernel) : kernel_(kernel), escapes_(kernel.tables.objects.size()) {
   std::vector<llvm::Instruction*> pointers;
   for (llvm::BasicBlock* block : llvm::ReversePostOrderTraversal(kernel.function)) {
     for (llvm::Instruction& instruction : *block) {
@@ -138,8 +138,8 @@ Target Pointers::target_of(llvm::Value* pointer) const {
 Target Pointers::look_up(Builder& builder, llvm::Value* pointer) const {
   llvm::Value* address = builder.CreatePtrToInt(pointer, builder.getInt64Ty());
   llvm::Value* descriptor =
-      kernel_.call_runtime(builder, "find_object", {kernel_.group_state(), address},
-                           kernel_.layout.uses_heap ? Effect::Reads : Effect::None, builder.getPtrTy());
+      call_runtime(builder, kernel_.tables.uses_heap ? calls::find_object_with_heap : calls::find_object,
+                   kernel_.group_state(), address);
   llvm::Value* start = load_invariant(builder, builder.getInt64Ty(), descriptor, offsetof(Object, address));
   return {{.anything = true}, descriptor, builder.CreateSub(address, start), open_window(builder)};
 }
@@ -147,7 +147,7 @@ Target Pointers::look_up(Builder& builder, llvm::Value* pointer) const {
 Target Pointers::enter_member(Builder& builder, const llvm::CallInst& call) const {
   Target target = target_of(call.getArgOperand(0));
   const Window outer = target.window;
-  const Member& member = kernel_.layout.members.at(constant_operand(call, 1));
+  const Member& member = kernel_.tables.members.at(constant_operand(call, 1));
   // An open-ended array ends where the array around it does, if there is one.
   Window inner{target.offset, builder.getInt64(member.size.value_or(kOpenSize)), call.getArgOperand(1)};
   if (!target.reach.in_member) {

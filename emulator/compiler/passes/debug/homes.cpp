@@ -1,11 +1,11 @@
-// The passes for the home slots of ir/source_map.hpp.
+// The passes for the home slots of abi/source_map.hpp.
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/Local.h>
 
 #include "emulator/compiler/ir/debug_marks.hpp"
 #include "emulator/compiler/passes/checks/shadow_rules.hpp"
-#include "emulator/compiler/passes/common/passes.hpp"
+#include "emulator/compiler/passes/debug/debug.hpp"
 
 namespace kernscope::core::emulator {
 namespace {
@@ -51,12 +51,12 @@ void refresh_before_loads(const Kernel& kernel, llvm::AllocaInst& cell) {
 
 class HomeAccess {
  public:
-  HomeAccess(Kernel& kernel, llvm::CallInst& call)
+  HomeAccess(Kernel& kernel, const SteppingLayout& stepping, llvm::CallInst& call)
       : kernel_(kernel),
         call_(call),
         builder_(&call),
         size_(kernel.program.source_map->variables[constant_operand(call, 0)].home_size()),
-        start_(kernel.layout.stepping->homes[constant_operand(call, 0)].value_or(0)) {}
+        start_(stepping.homes[constant_operand(call, 0)].value_or(0)) {}
 
   llvm::Value* lower(Primitive primitive) {
     const std::uint64_t flag = SteppingLayout::edit_flag_of(size_);
@@ -101,19 +101,19 @@ class HomeAccess {
   std::uint64_t start_;
 };
 
-void lower_recursion(Kernel& kernel) {
-  std::vector<SteppingLayout::RecursiveCall>& calls = kernel.layout.stepping->recursive_calls;
+void lower_recursion(Kernel& kernel, SteppingLayout& stepping) {
+  std::vector<SteppingLayout::RecursiveCall>& recursive = stepping.recursive_calls;
   for (llvm::CallInst* call : calls_to(Primitive::Descend, *kernel.function)) {
     Builder builder(call);
-    kernel.call_runtime(builder, "descend",
-                        {kernel.group_state(), kernel.item(), builder.getInt32(calls.size())}, Effect::Any);
+    call_runtime(builder, calls::descend, kernel.group_state(), kernel.item(),
+                 builder.getInt32(recursive.size()));
     const SourceFrames frames = frames_at(call->getDebugLoc());
-    calls.push_back({frames, frames.size() - constant_operand(*call, 0)});
+    recursive.push_back({frames, frames.size() - constant_operand(*call, 0)});
     call->eraseFromParent();
   }
   for (llvm::CallInst* call : calls_to(Primitive::Ascend, *kernel.function)) {
     Builder builder(call);
-    kernel.call_runtime(builder, "ascend", {kernel.group_state(), kernel.item()}, Effect::Any);
+    call_runtime(builder, calls::ascend, kernel.group_state(), kernel.item());
     call->eraseFromParent();
   }
 }
@@ -141,9 +141,9 @@ void accept_edits(Kernel& kernel) {
   }
 }
 
-void place_homes(Kernel& kernel) {
+SteppingLayout place_homes(Kernel& kernel) {
   const std::vector<SourceVariable>& variables = kernel.program.source_map->variables;
-  SteppingLayout& layout = *(kernel.layout.stepping = std::make_shared<SteppingLayout>());
+  SteppingLayout layout;
   layout.homes.resize(variables.size());
   for (const llvm::Instruction& instruction : llvm::instructions(*kernel.function)) {
     if (!names_variable(primitive_of(instruction))) continue;
@@ -152,17 +152,18 @@ void place_homes(Kernel& kernel) {
     const std::uint64_t size = variables[variable].home_size();
     layout.homes[variable] = kernel.reserve_in_frame(SteppingLayout::edit_flag_of(size) + 1, 4);
   }
-  layout.home_bytes = kernel.layout.frame_bytes;
+  layout.home_bytes = kernel.tables.frame_bytes;
+  return layout;
 }
 
-void lower_homes(Kernel& kernel) {
+void lower_homes(Kernel& kernel, SteppingLayout& stepping) {
   for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(*kernel.function))) {
     const auto primitive = primitive_of(instruction);
     if (!primitive || !names_variable(primitive)) continue;
-    replace_and_erase(instruction,
-                      HomeAccess(kernel, llvm::cast<llvm::CallInst>(instruction)).lower(*primitive));
+    replace_and_erase(
+        instruction, HomeAccess(kernel, stepping, llvm::cast<llvm::CallInst>(instruction)).lower(*primitive));
   }
-  lower_recursion(kernel);
+  lower_recursion(kernel, stepping);
 }
 
 }  // namespace kernscope::core::emulator

@@ -10,7 +10,7 @@
 
 #include "emulator/abi/source_map.hpp"
 #include "emulator/compiler/ir/source_info.hpp"
-#include "emulator/compiler/passes/common/passes.hpp"
+#include "emulator/compiler/passes/debug/debug.hpp"
 
 namespace kernscope::core::emulator {
 namespace {

@@ -56,7 +56,7 @@ AddressFacts AddressFlow::start_of(llvm::Value* object) const {
     return facts;
   }
   if (primitive_of(*object) != Primitive::Object) return {Kind::Mixed};
-  const Space space = kernel_.layout.objects[constant_operand(*llvm::cast<llvm::CallInst>(object), 0)].space;
+  const Space space = kernel_.tables.objects[constant_operand(*llvm::cast<llvm::CallInst>(object), 0)].space;
   return {Kind::Pointer, false, space_bit(space), object};
 }
 

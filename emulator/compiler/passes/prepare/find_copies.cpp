@@ -11,7 +11,7 @@
 
 #include <set>
 
-#include "emulator/compiler/passes/common/passes.hpp"
+#include "emulator/compiler/passes/prepare/prepare.hpp"
 
 namespace kernscope::core::emulator {
 namespace {

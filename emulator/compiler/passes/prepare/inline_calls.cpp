@@ -5,7 +5,7 @@
 
 #include <llvm/Transforms/Utils/Local.h>
 #include "emulator/compiler/ir/source_info.hpp"
-#include "emulator/compiler/passes/common/passes.hpp"
+#include "emulator/compiler/passes/prepare/prepare.hpp"
 
 namespace kernscope::core::emulator {
 namespace {

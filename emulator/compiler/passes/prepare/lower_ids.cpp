@@ -1,6 +1,6 @@
 #include <llvm/IR/InstIterator.h>
 
-#include "emulator/compiler/passes/common/passes.hpp"
+#include "emulator/compiler/passes/prepare/prepare.hpp"
 
 namespace kernscope::core::emulator {
 namespace {

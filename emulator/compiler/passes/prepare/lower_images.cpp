@@ -4,8 +4,8 @@
 
 #include "emulator/abi/image_call.hpp"
 #include "emulator/compiler/ir/source_info.hpp"
-#include "emulator/compiler/passes/common/passes.hpp"
 #include "emulator/compiler/passes/prepare/pixel_codec.hpp"
+#include "emulator/compiler/passes/prepare/prepare.hpp"
 #include "emulator/compiler/passes/prepare/sample_axis.hpp"
 #include "model/types/image_codes.hpp"
 
@@ -34,11 +34,15 @@ llvm::Value* root_of(llvm::Value* handle) {
 /// One Image primitive being lowered.
 class ImageUse {
  public:
-  ImageUse(Kernel& kernel, llvm::CallInst& call)
-      : kernel_(kernel), call_(call), builder_(&call), what_(enum_operand<ImageCall>(call, 0)) {
+  ImageUse(Kernel& kernel, llvm::CallInst& call, std::vector<std::string>& misuses)
+      : kernel_(kernel),
+        misuses_(misuses),
+        call_(call),
+        builder_(&call),
+        what_(enum_operand<ImageCall>(call, 0)) {
     pixels_ = llvm::dyn_cast_or_null<llvm::CallInst>(root_of(call.getArgOperand(1)));
     const auto parameter =
-        pixels_ != nullptr ? kernel.layout.objects[constant_operand(*pixels_, 0)].parameter : std::nullopt;
+        pixels_ != nullptr ? kernel.tables.objects[constant_operand(*pixels_, 0)].parameter : std::nullopt;
     if (!parameter || !kernel.specialisation.images.contains(*parameter)) refuse("image");
     parameter_ = *parameter;
     format_ = kernel.specialisation.images.at(parameter_);
@@ -47,7 +51,7 @@ class ImageUse {
     for (unsigned axis = 0; axis < 3; ++axis) {
       extent_.at(axis) =
           load_invariant(kernel.setup(), builder_.getInt64Ty(), block,
-                         kernel.layout.argument_offsets[parameter_] + kExtentOffset + 8 * axis);
+                         kernel.tables.argument_offsets[parameter_] + kExtentOffset + 8 * axis);
     }
   }
 
@@ -63,10 +67,8 @@ class ImageUse {
   }
 
   void misuse(const std::string& message) {
-    call_primitive(
-        builder_, Primitive::Service,
-        {operand(builder_, Service::MisuseImage), builder_.getInt64(kernel_.layout.image_misuses.size())});
-    kernel_.layout.image_misuses.push_back(message);
+    call_service(builder_, row_of(calls::misuse_image), {builder_.getInt64(misuses_.size())});
+    misuses_.push_back(message);
   }
 
   void check_format() {
@@ -120,9 +122,9 @@ class ImageUse {
                                         llvm::MDBuilder(builder_.getContext()).createUnlikelyBranchWeights());
     builder_.SetInsertPoint(bad);
     const std::uint64_t form = axes() | (writes_pixel(what_) ? kWritesPixel : 0);
-    call_primitive(builder_, Primitive::Service,
-                   {operand(builder_, Service::BadPixel), builder_.getInt64(constant_operand(*pixels_, 0)),
-                    at[0], at[1], at[2], builder_.getInt64(form)});
+    call_service(
+        builder_, row_of(calls::bad_pixel),
+        {builder_.getInt64(constant_operand(*pixels_, 0)), at[0], at[1], at[2], builder_.getInt64(form)});
     builder_.SetInsertPoint(good);
     inside();
     builder_.SetInsertPoint(&call_);
@@ -221,6 +223,7 @@ class ImageUse {
   }
 
   Kernel& kernel_;
+  std::vector<std::string>& misuses_;
   llvm::CallInst& call_;
   Builder builder_;
   ImageCall what_;
@@ -233,9 +236,11 @@ class ImageUse {
 
 }  // namespace
 
-void lower_images(Kernel& kernel) {
+std::vector<std::string> lower_images(Kernel& kernel) {
+  std::vector<std::string> misuses;
   for (llvm::CallInst* call : calls_to(Primitive::Image, *kernel.function))
-    replace_and_erase(*call, ImageUse(kernel, *call).lower());
+    replace_and_erase(*call, ImageUse(kernel, *call, misuses).lower());
+  return misuses;
 }
 
 }  // namespace kernscope::core::emulator

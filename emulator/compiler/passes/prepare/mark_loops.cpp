@@ -6,7 +6,7 @@
 
 #include "emulator/compiler/ir/evolution.hpp"
 #include "emulator/compiler/ir/source_info.hpp"
-#include "emulator/compiler/passes/common/passes.hpp"
+#include "emulator/compiler/passes/prepare/prepare.hpp"
 
 namespace kernscope::core::emulator {
 namespace {

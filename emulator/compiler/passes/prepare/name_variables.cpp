@@ -2,7 +2,7 @@
 #include <llvm/IR/ReplaceConstant.h>
 
 #include "emulator/compiler/ir/source_info.hpp"
-#include "emulator/compiler/passes/common/passes.hpp"
+#include "emulator/compiler/passes/prepare/prepare.hpp"
 
 namespace kernscope::core::emulator {
 namespace {
@@ -19,7 +19,7 @@ llvm::SmallVector<llvm::Use*> checked_uses(llvm::GlobalVariable& global) {
 
 ObjectInfo describe(const Kernel& kernel, const llvm::GlobalVariable& global, const llvm::Instruction& user) {
   ObjectInfo object{.declaration = declaration_of(global), .variable = variable_index(global)};
-  object.is_dynamic_shared = kernel.layout.api == Api::Cuda && global.isDeclaration() &&
+  object.is_dynamic_shared = kernel.tables.api == Api::Cuda && global.isDeclaration() &&
                              global.getAddressSpace() == kLocalAddressSpace;
   if ((global.isDeclaration() && !object.is_dynamic_shared) ||
       (!object.variable && global.getAddressSpace() != kLocalAddressSpace)) {
@@ -44,16 +44,16 @@ llvm::Value* direct_host_address(const Kernel& kernel, llvm::GlobalVariable& glo
 }  // namespace
 
 void name_variables(Kernel& kernel) {
-  kernel.object_hosts.resize(kernel.layout.objects.size());
+  kernel.object_hosts.resize(kernel.tables.objects.size());
   llvm::SmallVector<llvm::Constant*> globals(llvm::make_pointer_range(kernel.module->globals()));
   llvm::convertUsersOfConstantsToInstructions(globals);
   for (llvm::GlobalVariable& global : kernel.module->globals()) {
     const auto uses = checked_uses(global);
     if (uses.empty()) continue;
-    const std::size_t index = kernel.layout.objects.size();
-    kernel.layout.objects.push_back(
+    const std::size_t index = kernel.tables.objects.size();
+    kernel.tables.objects.push_back(
         describe(kernel, global, *llvm::cast<llvm::Instruction>(uses.front()->getUser())));
-    kernel.object_hosts.push_back(direct_host_address(kernel, global, kernel.layout.objects.back()));
+    kernel.object_hosts.push_back(direct_host_address(kernel, global, kernel.tables.objects.back()));
     llvm::DenseMap<llvm::Function*, llvm::Value*> starts;
     for (llvm::Use* use : uses) {
       llvm::Function* function = llvm::cast<llvm::Instruction>(use->getUser())->getFunction();

@@ -7,7 +7,7 @@
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/DomTreeUpdater.h>
-#include "emulator/compiler/passes/common/passes.hpp"
+#include "emulator/compiler/passes/prepare/prepare.hpp"
 
 namespace kernscope::core::emulator {
 namespace {

@@ -1,15 +1,15 @@
 #include <fmt/format.h>
 
-#include "emulator/compiler/passes/common/passes.hpp"
+#include "emulator/compiler/passes/prepare/prepare.hpp"
 
 namespace kernscope::core::emulator {
 namespace {
 
 llvm::Value* add_object(Kernel& kernel, ObjectInfo object, llvm::Value* host, llvm::Type* pointer_type) {
-  kernel.layout.objects.push_back(std::move(object));
+  kernel.tables.objects.push_back(std::move(object));
   kernel.object_hosts.push_back(host);
   Builder& setup = kernel.setup();
-  return call_primitive(setup, Primitive::Object, {setup.getInt32(kernel.layout.objects.size() - 1)},
+  return call_primitive(setup, Primitive::Object, {setup.getInt32(kernel.tables.objects.size() - 1)},
                         pointer_type);
 }
 
@@ -21,10 +21,10 @@ Space space_of(const Parameter& parameter) {
 /// A pointer's slot in the argument block holds its offset into its buffer.
 llvm::Value* pass(Kernel& kernel, const llvm::Argument& argument) {
   const Parameter& parameter = kernel.signature.parameters.at(argument.getArgNo());
-  const std::uint64_t slot = kernel.layout.argument_bytes;
+  const std::uint64_t slot = kernel.tables.argument_bytes;
   const bool is_value = !kernel.specialisation.is_pointer[argument.getArgNo()];
-  kernel.layout.argument_offsets.push_back(slot);
-  kernel.layout.argument_bytes +=
+  kernel.tables.argument_offsets.push_back(slot);
+  kernel.tables.argument_bytes +=
       aligned_size(std::max(is_value ? parameter.size : 0, sizeof(std::uint64_t)));
   llvm::Value* block = kernel.state(offsetof(GroupState, arguments));
   Builder& setup = kernel.setup();

@@ -4,7 +4,7 @@
 
 #include "emulator/compiler/ir/liveness.hpp"
 #include "emulator/compiler/ir/source_info.hpp"
-#include "emulator/compiler/passes/common/passes.hpp"
+#include "emulator/compiler/passes/prepare/prepare.hpp"
 
 namespace kernscope::core::emulator {
 namespace {
@@ -95,10 +95,10 @@ bool mark_doubtful_reads(Kernel& kernel, llvm::AllocaInst& variable, const llvm:
   for (llvm::LoadInst* load : loads) {
     Builder builder(load->getNextNode());
     llvm::Value* read =
-        call_primitive(builder, Primitive::Read, {load, builder.getInt32(kernel.layout.scalar_reads.size())},
+        call_primitive(builder, Primitive::Read, {load, builder.getInt32(kernel.tables.scalar_reads.size())},
                        load->getType());
     load->replaceUsesWithIf(read, [&](const llvm::Use& use) { return use.getUser() != read; });
-    kernel.layout.scalar_reads.push_back({declaration_of(variable), kernel.add_site(*load)});
+    kernel.tables.scalar_reads.push_back({declaration_of(variable), kernel.add_site(*load)});
   }
   return !loads.empty();
 }
@@ -137,9 +137,9 @@ bool split_variables(Kernel& kernel) {
 }
 
 void make_object(Kernel& kernel, llvm::AllocaInst& variable) {
-  llvm::Value* index = kernel.setup().getInt32(kernel.layout.objects.size());
+  llvm::Value* index = kernel.setup().getInt32(kernel.tables.objects.size());
   const auto size = variable.getAllocationSize(kernel.data_layout());
-  kernel.layout.objects.push_back({.declaration = declaration_of(variable),
+  kernel.tables.objects.push_back({.declaration = declaration_of(variable),
                                    .space = Space::Private,
                                    .size = size ? size->getFixedValue() : UINT64_MAX});
   kernel.object_hosts.push_back(nullptr);

@@ -6,9 +6,9 @@
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 #include "emulator/abi/compiled_kernel.hpp"
-#include "emulator/compiler/passes/common/passes.hpp"
 #include "emulator/compiler/passes/regions/copy_work_item.hpp"
 #include "emulator/compiler/passes/regions/lane_plan.hpp"
+#include "emulator/compiler/passes/regions/regions.hpp"
 #include "emulator/compiler/simd/marks.hpp"
 #include "emulator/compiler/simd/widen_region.hpp"
 
@@ -17,13 +17,17 @@ namespace {
 
 class RegionBuilder {
  public:
-  RegionBuilder(Kernel& kernel, std::uint32_t point, unsigned lanes)
-      : kernel_(kernel), point_(point), lanes_(lanes), builder_(kernel.module->getContext()) {
+  RegionBuilder(Kernel& kernel, std::uint32_t point, const RegionPlan& plan)
+      : kernel_(kernel),
+        point_(point),
+        lanes_(plan.lanes),
+        runs_whole_groups_(!plan.has_scalar_code),
+        builder_(kernel.module->getContext()) {
     llvm::SmallVector<llvm::Type*> parameters(5, builder_.getInt32Ty());
     parameters[0] = builder_.getPtrTy();
     region_ = llvm::Function::Create(
         llvm::FunctionType::get(builder_.getInt32Ty(), parameters, false), llvm::Function::ExternalLinkage,
-        lanes > 1 ? wide_region_name(point) : region_name(point), *kernel.module);
+        lanes_ > 1 ? wide_region_name(point) : region_name(point), *kernel.module);
     region_->setDoesNotThrow();
     region_->addDereferenceableParamAttr(0, sizeof(GroupState));
   }
@@ -60,7 +64,7 @@ class RegionBuilder {
   /// The first row, the end of the rows, the first x and the end of x.
   std::array<llvm::Value*, 4> ranges() {
     const Size3& size = kernel_.specialisation.local_size;
-    if (!kernel_.layout.suspensions[point_].has_scalar_code) {
+    if (runs_whole_groups_) {
       return {builder_.getInt32(0), builder_.getInt32(size[1] * size[2]), builder_.getInt32(0),
               builder_.getInt32(size[0])};
     }
@@ -146,43 +150,40 @@ class RegionBuilder {
   Kernel& kernel_;
   std::uint32_t point_;
   unsigned lanes_;
+  bool runs_whole_groups_;
   Builder builder_;
   llvm::Function* region_ = nullptr;
 };
 
 /// Whether the runtime only ever resumes all of a group's work-items from there at once.
 bool resumes_whole_groups(const Kernel& kernel, const Suspension& suspension) {
-  if (suspension.kind == StopKind::Start) return true;
-  return kernel.layout.api == Api::OpenCL && suspension.kind != StopKind::Spin &&
-         !suspension.is_for_sub_group;
+  if (suspension.is<at::Start>()) return true;
+  return kernel.tables.api == Api::OpenCL && !suspension.is<at::Spin>() && !suspension.is_for_sub_group;
 }
 
-void try_lanes(Kernel& kernel, std::uint32_t point) {
-  Suspension& suspension = kernel.layout.suspensions[point];
-  suspension.why_scalar = obstacle_to_lanes(kernel, point);
-  if (!suspension.why_scalar.empty()) return;
+/// Builds the region in lanes, unless something stands in the way.
+RegionPlan try_lanes(Kernel& kernel, std::span<const Suspension> suspensions, std::uint32_t point) {
+  if (std::string obstacle = obstacle_to_lanes(kernel, suspensions, point); !obstacle.empty())
+    return {.why_scalar = std::move(obstacle)};
   const unsigned lanes = lanes_for(kernel);
-  suspension.has_scalar_code =
-      kernel.specialisation.local_size[0] % lanes != 0 || !resumes_whole_groups(kernel, suspension);
-  suspension.why_scalar = simd::widen_region(RegionBuilder(kernel, point, lanes).build(), lanes,
-                                             kernel.specialisation.effort == Effort::ForcedLanes);
-  if (!suspension.why_scalar.empty()) {
-    suspension.has_scalar_code = true;
-    return;
-  }
-  suspension.lanes = lanes;
-  kernel.layout.frame_stride = llvm::alignTo(kernel.layout.frame_bytes, 16);
+  const RegionPlan wide{.lanes = lanes,
+                        .has_scalar_code = kernel.specialisation.local_size[0] % lanes != 0 ||
+                                           !resumes_whole_groups(kernel, suspensions[point])};
+  std::string obstacle = simd::widen_region(RegionBuilder(kernel, point, wide).build(), lanes,
+                                            kernel.specialisation.effort == Effort::ForcedLanes);
+  return obstacle.empty() ? wide : RegionPlan{.why_scalar = std::move(obstacle)};
 }
 
 }  // namespace
 
-void build_regions(Kernel& kernel) {
-  for (const auto [point, suspension] : llvm::enumerate(kernel.layout.suspensions)) {
-    if (!suspension.resumes()) continue;
-    try_lanes(kernel, point);
-    if (suspension.has_scalar_code) RegionBuilder(kernel, point, 1).build();
+std::vector<RegionPlan> build_regions(Kernel& kernel, std::span<const Suspension> suspensions) {
+  std::vector<RegionPlan> plans(suspensions.size(), {.has_scalar_code = false});
+  for (const auto [point, plan] : llvm::enumerate(plans)) {
+    if (suspensions[point].resumes()) plan = try_lanes(kernel, suspensions, point);
+    if (plan.has_scalar_code) RegionBuilder(kernel, point, {}).build();
   }
   std::exchange(kernel.function, nullptr)->eraseFromParent();
+  return plans;
 }
 
 }  // namespace kernscope::core::emulator

@@ -18,19 +18,13 @@ constexpr unsigned kFewestLanes = 4;
 /// Scalar work-items share one frame unless it must outlive a suspension point, but lanes cannot.
 constexpr std::uint64_t kMaxFrameBytes = 16 << 20;
 
-constexpr auto kOrderedCalls = std::to_array<std::pair<llvm::StringLiteral, llvm::StringLiteral>>({
-    {"kernscope_print", "it prints"},
-    {"kernscope_read_clock", "it reads the clock"},
-    {"kernscope_record_async_access", "it starts asynchronous copies"},
-});
-
 std::string_view obstacle_to_all(const Kernel& kernel) {
   const Specialisation& wanted = kernel.specialisation;
   if (wanted.races == RaceMode::Exact) return "the exact race detector takes one work-item at a time";
   if (wanted.effort < Effort::Lanes)
     return "lanes are off, or the launch is too small to repay compiling them";
   if (wanted.local_size[0] < kFewestLanes) return "the group has fewer than 4 work-items along x";
-  return kernel.layout.uses_heap ? "the kernel uses the heap" : "";
+  return kernel.tables.uses_heap ? "the kernel uses the heap" : "";
 }
 
 simd::Commutation commutation_of(const Access& access) {
@@ -48,17 +42,15 @@ bool is_in_cycle(const llvm::BasicBlock* block) {
   });
 }
 
-std::string_view obstacle_in(const Kernel& kernel, const llvm::Instruction& instruction) {
+std::string_view obstacle_in(std::span<const Suspension> suspensions, const llvm::Instruction& instruction) {
   if (llvm::isa<llvm::ReturnInst>(instruction)) {
     const auto point = llvm::cast<llvm::ConstantInt>(instruction.getOperand(0))->getZExtValue();
-    return kernel.layout.suspensions[point].kind == StopKind::Spin ? "a loop may wait for another work-item"
-                                                                   : "";
+    return suspensions[point].is<at::Spin>() ? "a loop may wait for another work-item" : "";
   }
-  const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
-  for (const auto& [name, reason] : kOrderedCalls) {
-    if (call != nullptr && call->getCalledOperand()->getName().starts_with(name)) return reason;
-  }
-  return {};
+  if (makes_call(instruction, row_of(calls::print)) || makes_call(instruction, row_of(calls::print_list)))
+    return "it prints";
+  if (makes_call(instruction, row_of(calls::read_clock))) return "it reads the clock";
+  return makes_call(instruction, row_of(calls::record_async_access)) ? "it starts asynchronous copies" : "";
 }
 
 /// A single atomic outside loops is also fine, since the lanes take it in the scalar order.
@@ -87,14 +79,15 @@ void isolate_atomics(const std::vector<Access>& accesses) {
   }
 }
 
-std::string obstacle_to_lanes(const Kernel& kernel, std::uint32_t point) {
+std::string obstacle_to_lanes(const Kernel& kernel, std::span<const Suspension> suspensions,
+                              std::uint32_t point) {
   if (const std::string_view reason = obstacle_to_all(kernel); !reason.empty()) return std::string(reason);
-  if (kernel.layout.frame_bytes * volume(kernel.specialisation.local_size) > kMaxFrameBytes)
+  if (kernel.tables.frame_bytes * volume(kernel.specialisation.local_size) > kMaxFrameBytes)
     return "its private arrays are too large";
   llvm::SmallVector<const llvm::Instruction*> atomics;
   for (const llvm::BasicBlock* block : llvm::depth_first(resume_block(kernel, point))) {
     for (const llvm::Instruction& instruction : *block) {
-      if (const std::string_view reason = obstacle_in(kernel, instruction); !reason.empty())
+      if (const std::string_view reason = obstacle_in(suspensions, instruction); !reason.empty())
         return std::string(reason);
       if (simd::commutation_of(instruction).value_or(simd::kCommutesWithAll) != simd::kCommutesWithAll)
         atomics.push_back(&instruction);

@@ -1,7 +1,7 @@
 #include <llvm/IR/InstIterator.h>
 
 #include <array>
-#include "emulator/compiler/passes/common/passes.hpp"
+#include "emulator/compiler/passes/regions/regions.hpp"
 
 namespace kernscope::core::emulator {
 namespace {
@@ -11,9 +11,9 @@ constexpr std::uint64_t kSlowToClear = 1 << 16;
 
 llvm::Value* lower_object(Kernel& kernel, llvm::CallInst& call) {
   const std::uint64_t index = constant_operand(call, 0);
-  const ObjectInfo& object = kernel.layout.objects[index];
+  const ObjectInfo& object = kernel.tables.objects[index];
   Builder builder(&call);
-  llvm::Value* address = builder.getInt64(own_address(kernel.layout, index));
+  llvm::Value* address = builder.getInt64(word_of(own_address(kernel.tables, index)));
   if (object.variable || (object.parameter && object.space != Space::Local)) {
     llvm::Value* table = kernel.state(offsetof(GroupState, objects));
     address = load_invariant(builder, builder.getInt64Ty(), table,
@@ -25,13 +25,13 @@ llvm::Value* lower_object(Kernel& kernel, llvm::CallInst& call) {
 /// A new variable reads as zeros: runs repeat exactly, and LLVM never sees an undefined value.
 llvm::Value* lower_declare(Kernel& kernel, llvm::CallInst& call) {
   const std::uint64_t index = constant_operand(call, 0);
-  const std::uint64_t size = kernel.layout.objects[index].size;
+  const std::uint64_t size = kernel.tables.objects[index].size;
   Builder builder(&call);
   if (size > kSlowToClear) call_primitive(builder, Primitive::Poll);
   if (llvm::Value* shadow = kernel.object_shadows[index]) {
     kernel.in(Memory::Definedness, builder.CreateMemSet(shadow, builder.getInt8(0), size, llvm::Align(1)));
   }
-  llvm::Value* byte = builder.getInt8(kernel.layout.never_written_byte);
+  llvm::Value* byte = builder.getInt8(kernel.specialisation.never_written_byte());
   return kernel.in(Memory::Private,
                    builder.CreateMemSet(kernel.object_hosts[index], byte, size, llvm::Align(1)));
 }
@@ -51,7 +51,7 @@ llvm::Value* lower_print(Kernel& kernel, llvm::CallInst& call) {
   for (llvm::Value* argument : llvm::drop_begin(call.args())) {
     llvm::Type* type = argument->getType();
     const auto bits = static_cast<unsigned>(kernel.data_layout().getTypeSizeInBits(type->getScalarType()));
-    kernel.layout.sites[site].print_operands.push_back(
+    kernel.tables.sites[site].print_operands.push_back(
         {type->isFPOrFPVectorTy(), bits, component_count(type)});
     for (unsigned component = 0; component < component_count(type); ++component) {
       values.push_back(as_print_value(
@@ -64,31 +64,30 @@ llvm::Value* lower_print(Kernel& kernel, llvm::CallInst& call) {
   for (const auto [index, value] : llvm::enumerate(values)) {
     builder.CreateStore(value, builder.CreateConstGEP2_32(array, block, 0, index));
   }
-  llvm::Value* result = kernel.call_at_site(builder, "print", site, {block}, Effect::Reads, call.getType());
+  llvm::Value* result = kernel.call_at_site(builder, calls::print, site, block);
   builder.CreateLifetimeEnd(block);
   return result;
 }
 
-llvm::Value* lower_service(Kernel& kernel, llvm::CallInst& call) {
-  constexpr auto kNames = std::to_array<llvm::StringLiteral>(
-      {"print_list", "fail_assertion", "allocate", "deallocate", "read_clock", "bad_pixel", "misuse_image",
-       "count_block", "commit_copies", "await_copies"});
-  const auto service = enum_operand<Service>(call, 0);
+llvm::Value* lower_service(Kernel& kernel, llvm::CallInst& call, RaceMode races) {
   // Copies are made at once, so only the race checks care when they end.
-  if (service >= Service::CommitCopies && kernel.layout.races == RaceMode::Off) return &call;
+  const bool ends_copies =
+      makes_call(call, row_of(calls::commit_copies)) || makes_call(call, row_of(calls::await_copies));
+  if (ends_copies && races == RaceMode::Off) return &call;
   Builder builder(&call);
-  return kernel.call_at_site(builder, kNames.at(static_cast<std::size_t>(service)), kernel.add_site(call),
-                             llvm::to_vector_of<llvm::Value*>(llvm::drop_begin(call.args())), Effect::Any,
-                             call.getType());
+  llvm::SmallVector<llvm::Value*> arguments{kernel.group_state(), kernel.item(),
+                                            builder.getInt32(kernel.add_site(call))};
+  llvm::append_range(arguments, llvm::drop_begin(call.args()));
+  return call_runtime(builder, runtime_calls()[constant_operand(call, 0)], arguments);
 }
 
 /// Null if the primitive stays.
-llvm::Value* lower(Kernel& kernel, Primitive primitive, llvm::CallInst& call) {
+llvm::Value* lower(Kernel& kernel, Primitive primitive, llvm::CallInst& call, RaceMode races) {
   switch (primitive) {
     case Primitive::Object: return lower_object(kernel, call);
     case Primitive::Declare: return lower_declare(kernel, call);
     case Primitive::Print: return lower_print(kernel, call);
-    case Primitive::Service: return lower_service(kernel, call);
+    case Primitive::Service: return lower_service(kernel, call, races);
     case Primitive::Fence: return Builder(&call).CreateFence(llvm::AtomicOrdering::AcquireRelease);
     case Primitive::Undefined: return llvm::Constant::getNullValue(call.getType());
     case Primitive::Read:
@@ -101,11 +100,11 @@ llvm::Value* lower(Kernel& kernel, Primitive primitive, llvm::CallInst& call) {
 
 }  // namespace
 
-void lower_primitives(Kernel& kernel) {
+void lower_primitives(Kernel& kernel, RaceMode races) {
   for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(*kernel.function))) {
     const auto primitive = primitive_of(instruction);
     if (!primitive) continue;
-    if (llvm::Value* lowered = lower(kernel, *primitive, llvm::cast<llvm::CallInst>(instruction))) {
+    if (llvm::Value* lowered = lower(kernel, *primitive, llvm::cast<llvm::CallInst>(instruction), races)) {
       replace_and_erase(instruction, lowered);
     }
   }

@@ -25,8 +25,8 @@ SavedStrides::~SavedStrides() = default;
 
 bool SavedStrides::keeps_step(const llvm::BasicBlock& resume, const Suspension& suspension) const {
   const simd::BlockTree& tree = analysis_->tree();
-  const bool is_for_all = suspension.kind == StopKind::Barrier ||
-                          (suspension.kind == StopKind::GroupOp && !suspension.is_for_sub_group);
+  const bool is_for_all =
+      suspension.is<at::Barrier>() || (suspension.is<at::GroupCollective>() && !suspension.is_for_sub_group);
   return tree.loops().getLoopFor(barriers_keep_step_ && is_for_all ? tree.mask_owner(&resume) : &resume) ==
          nullptr;
 }

@@ -13,8 +13,8 @@
 #include "emulator/compiler/ir/liveness.hpp"
 #include "emulator/compiler/ir/source_info.hpp"
 #include "emulator/compiler/passes/common/local_epochs.hpp"
-#include "emulator/compiler/passes/common/passes.hpp"
 #include "emulator/compiler/passes/regions/lane_plan.hpp"
+#include "emulator/compiler/passes/regions/regions.hpp"
 #include "emulator/compiler/passes/regions/saved_strides.hpp"
 #include "emulator/compiler/simd/interleave.hpp"
 
@@ -30,41 +30,63 @@ struct Cut {
   llvm::BasicBlock* resume;
 };
 
-std::optional<StopKind> suspension_kind(const llvm::Instruction& instruction) {
-  switch (primitive_of(instruction).value_or(Primitive::Object)) {
-    case Primitive::Barrier: return StopKind::Barrier;
-    case Primitive::GroupOp: return StopKind::GroupOp;
-    case Primitive::WarpOp: return StopKind::WarpOp;
-    case Primitive::Spin: return StopKind::Spin;
-    case Primitive::Trap: return StopKind::Trap;
-    case Primitive::Statement: return StopKind::Statement;
-    case Primitive::Poll: return StopKind::Cancelled;
+Suspension::Reason decode_warp_op(const llvm::CallInst& call) {
+  using Collective = at::WarpCollective;
+  const auto op = enum_operand<WarpOp>(call, 0);
+  if (is_barrier(op))
+    return at::NamedBarrier{constant_operand(call, 1) != 0, op != WarpOp::BarrierArrive,
+                            op == WarpOp::BarrierCount};
+  Collective collective{op, enum_operand<Collective::Mode>(call, 1),
+                        static_cast<std::uint32_t>(call.getType()->getArrayNumElements())};
+  if (op == WarpOp::ActiveMask) collective.form = enum_operand<Collective::Rank>(call, 1);
+  if (op == WarpOp::Reduce) collective.form = enum_operand<Reduction>(call, 1);
+  if (op == WarpOp::Matrix) collective.form = enum_operand<Collective::MatrixForm>(call, 1);
+  return collective;
+}
+
+/// Nothing if the work-item goes on.
+std::optional<Suspension::Reason> reason_to_suspend(const llvm::CallInst& call) {
+  switch (primitive_of(call).value_or(Primitive::Object)) {
+    case Primitive::Barrier: return at::Barrier{call.arg_size() <= 2 || constant_operand(call, 2) != 0};
+    case Primitive::GroupOp: return at::GroupCollective{enum_operand<GroupOp>(call, 0)};
+    case Primitive::WarpOp: return decode_warp_op(call);
+    case Primitive::Spin: return at::Spin{};
+    case Primitive::Poll: return at::Cancelled{};
+    case Primitive::Trap:
+      return at::Trap{call.arg_empty() ? TrapCause::Instruction : enum_operand<TrapCause>(call, 0)};
+    case Primitive::Statement:
+      return at::Statement{call.arg_empty() ? Arrival::WithinLine : enum_operand<Arrival>(call, 0)};
     default: return std::nullopt;
   }
 }
 
 class Splitter {
  public:
-  explicit Splitter(Kernel& kernel) : kernel_(kernel), items_(volume(kernel.specialisation.local_size)) {}
+  Splitter(Kernel& kernel, SteppingLayout* stepping)
+      : kernel_(kernel), stepping_(stepping), items_(volume(kernel.specialisation.local_size)) {}
 
-  void run() {
+  SplitKernel run() && {
     // Finding the loop form deletes unreachable blocks, which must not hold a cut by then.
     llvm::EliminateUnreachableBlocks(*kernel_.function);
-    llvm::SmallVector<llvm::CallInst*> calls;
+    llvm::SmallVector<std::pair<llvm::CallInst*, Suspension::Reason>> found;
     for (llvm::Instruction& instruction : llvm::instructions(*kernel_.function)) {
-      if (suspension_kind(instruction)) calls.push_back(llvm::cast<llvm::CallInst>(&instruction));
+      auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+      if (const auto reason = call != nullptr ? reason_to_suspend(*call) : std::nullopt)
+        found.emplace_back(call, *reason);
     }
     const bool barriers_are_alike = barriers_divide_all_alike(kernel_);
-    for (llvm::CallInst* call : calls) cut_at(*call);
+    for (const auto& [call, reason] : found)
+      cut_at(*call, {reason, kernel_.add_site(*call), is_for_sub_group(*call)});
     if (llvm::any_of(cuts_, [&](const Cut& cut) { return resumes(cut); })) {
       keep_live_variables();
       keep_live_values(SavedStrides(kernel_, barriers_are_alike));
     }
     connect();
+    return std::move(result_);
   }
 
  private:
-  [[nodiscard]] bool resumes(const Cut& cut) const { return kernel_.layout.suspensions[cut.point].resumes(); }
+  [[nodiscard]] bool resumes(const Cut& cut) const { return result_.suspensions[cut.point].resumes(); }
 
   llvm::Value* control_field(Builder& builder, std::size_t offset) const {
     return builder.CreatePtrAdd(kernel_.group_state(), builder.getInt64(offset));
@@ -72,25 +94,25 @@ class Splitter {
 
   /// Emits what comes before the return. For a conditional suspension point, leaves `builder` on the path
   /// that suspension points.
-  void prepare_suspension(Builder& builder, llvm::CallInst& call, StopKind kind) {
+  void prepare_suspension(Builder& builder, llvm::CallInst& call, const Suspension& suspension) {
     const auto put = [&](llvm::Value* value, llvm::Value* address) {
       kernel_.in(Memory::Control, builder.CreateStore(value, address));
     };
-    if (kind == StopKind::Barrier) {
+    if (suspension.is<at::Barrier>()) {
       put(call.getArgOperand(0), control_field(builder, offsetof(GroupState, barrier_flags)));
       put(call.getArgOperand(1), control_field(builder, offsetof(GroupState, barrier_scope)));
-    } else if (kind == StopKind::GroupOp) {
+    } else if (suspension.is<at::GroupCollective>()) {
       for (unsigned i = 1; i < call.arg_size(); ++i)
         put(call.getArgOperand(i), kernel_.operand_slot(builder, i - 1));
-    } else if (kind == StopKind::WarpOp) {
+    } else if (suspension.is<at::WarpCollective, at::NamedBarrier>()) {
       kernel_.give_word(builder, kMaskRow, call.getArgOperand(kFirstWarpWord - 1));
       for (unsigned i = kFirstWarpWord; i < call.arg_size(); ++i)
         kernel_.give_word(builder, input_row(i - kFirstWarpWord), call.getArgOperand(i));
-    } else if (kind == StopKind::Cancelled) {
+    } else if (suspension.is<at::Cancelled>()) {
       llvm::Value* flag = kernel_.state(offsetof(GroupState, cancel));
       begin_rare_case(builder, builder.CreateIsNotNull(kernel_.in(
                                    Memory::Control, builder.CreateLoad(builder.getInt8Ty(), flag, true))));
-    } else if (kind == StopKind::Spin) {
+    } else if (suspension.is<at::Spin>()) {
       llvm::Value* budget = control_field(builder, offsetof(GroupState, spin_budget));
       llvm::Value* left = builder.CreateSub(
           kernel_.in(Memory::Control, builder.CreateLoad(builder.getInt32Ty(), budget)), builder.getInt32(1));
@@ -100,45 +122,29 @@ class Splitter {
     }
   }
 
-  Suspension describe(const llvm::CallInst& call) {
-    Suspension suspension{suspension_kind(call).value_or(StopKind::Trap), kernel_.add_site(call)};
-    if (suspension.kind == StopKind::GroupOp) suspension.collective = enum_operand<GroupOp>(call, 0);
-    suspension.is_for_sub_group = is_for_sub_group(call);
-    if (suspension.kind == StopKind::Barrier)
-      suspension.form = call.arg_size() > 2 ? constant_operand(call, 2) : 1;
-    if ((suspension.kind == StopKind::Trap || suspension.kind == StopKind::Statement) && call.arg_size() > 0)
-      suspension.form = constant_operand(call, 0);
-    if (suspension.kind != StopKind::WarpOp) return suspension;
-    suspension.op = enum_operand<WarpOp>(call, 0);
-    suspension.form = constant_operand(call, 1);
-    suspension.outputs = call.getType()->getArrayNumElements();
-    return suspension;
-  }
-
   llvm::Value* result_of(Builder& builder, const Suspension& suspension, llvm::Type* type) {
-    if (suspension.kind == StopKind::GroupOp)
+    if (suspension.is<at::GroupCollective>())
       return kernel_.in(Memory::Control, builder.CreateLoad(type, kernel_.operand_slot(builder, 0)));
-    if (suspension.kind != StopKind::WarpOp) return nullptr;
+    if (!type->isArrayTy()) return nullptr;
     llvm::Value* words = llvm::Constant::getNullValue(type);
-    for (std::uint32_t word = 0; word < suspension.outputs; ++word)
+    for (std::uint32_t word = 0; word < type->getArrayNumElements(); ++word)
       words = builder.CreateInsertValue(words, kernel_.take_word(builder, output_row(word)), word);
     return words;
   }
 
-  void cut_at(llvm::CallInst& call) {
-    const Suspension suspension = describe(call);
-    if (SteppingLayout* stepping = kernel_.layout.stepping.get()) {
-      stepping->frames.resize(kernel_.layout.suspensions.size());
-      stepping->frames.push_back(frames_at(nearest_location(call)));
+  void cut_at(llvm::CallInst& call, const Suspension& suspension) {
+    if (stepping_ != nullptr) {
+      stepping_->frames.resize(result_.suspensions.size());
+      stepping_->frames.push_back(frames_at(nearest_location(call)));
     }
     Builder builder(&call);
-    prepare_suspension(builder, call, suspension.kind);
+    prepare_suspension(builder, call, suspension);
     llvm::BasicBlock* suspend = builder.GetInsertBlock();
     llvm::BasicBlock* resume = suspend->splitBasicBlock(builder.GetInsertPoint());
     builder.SetInsertPoint(&resume->front());
     replace_and_erase(call, result_of(builder, suspension, call.getType()));
-    cuts_.push_back({static_cast<std::uint32_t>(kernel_.layout.suspensions.size()), suspend, resume});
-    kernel_.layout.suspensions.push_back(suspension);
+    cuts_.push_back({static_cast<std::uint32_t>(result_.suspensions.size()), suspend, resume});
+    result_.suspensions.push_back(suspension);
   }
 
   static bool can_recompute(const llvm::Value* value, unsigned depth, unsigned& budget) {
@@ -172,11 +178,11 @@ class Splitter {
   }
 
   /// Returns the offset of a new array.
-  [[nodiscard]] std::uint64_t reserve(std::uint64_t size) const {
-    std::uint64_t& bytes = kernel_.layout.saved_bytes;
+  std::uint64_t reserve(std::uint64_t size) {
+    std::uint64_t& bytes = result_.saved_bytes;
     return std::exchange(bytes, bytes + aligned_size(size));
   }
-  std::uint64_t reserve_slots(llvm::Type* type) const {
+  std::uint64_t reserve_slots(llvm::Type* type) {
     return reserve(kernel_.data_layout().getTypeAllocSize(type) * items_);
   }
 
@@ -211,7 +217,7 @@ class Splitter {
       Builder returning(&cut->resume->front());
       llvm::LoadInst* saved =
           kernel_.in(Memory::Saved, returning.CreateAlignedLoad(type, slot, llvm::Align(1)));
-      strides.note(*saved, value, *cut->resume, kernel_.layout.suspensions[cut->point]);
+      strides.note(*saved, value, *cut->resume, result_.suspensions[cut->point]);
       returning.CreateStore(saved, variable);
     }
   }
@@ -245,7 +251,6 @@ class Splitter {
       if (!cuts_within(blocks_that_need_contents(*variable)).empty() && !interleave(*variable))
         move_to_frame(*variable);
     }
-    kernel_.layout.frame_stride = llvm::alignTo(kernel_.layout.frame_bytes, 16);
   }
 
   void keep_live_values(const SavedStrides& strides) {
@@ -254,7 +259,7 @@ class Splitter {
       if (!instruction.getParent()->isEntryBlock() && !instruction.use_empty())
         values.push_back(&instruction);
     }
-    if (kernel_.layout.stepping) {
+    if (stepping_ != nullptr) {
       llvm::erase_if(values, [&](const llvm::Instruction* value) {
         return cuts_within(blocks_that_need(*value)).empty();
       });
@@ -292,12 +297,16 @@ class Splitter {
   }
 
   Kernel& kernel_;
+  SteppingLayout* stepping_;
   std::uint64_t items_;
+  SplitKernel result_{{{at::Start{}}, {at::Return{}}}};
   std::vector<Cut> cuts_;
 };
 
 }  // namespace
 
-void split_at_suspensions(Kernel& kernel) { Splitter(kernel).run(); }
+SplitKernel split_at_suspensions(Kernel& kernel, SteppingLayout* stepping) {
+  return Splitter(kernel, stepping).run();
+}
 
 }  // namespace kernscope::core::emulator

@@ -6,7 +6,7 @@
 #include <llvm/Transforms/Scalar/ADCE.h>
 #include <llvm/Transforms/Scalar/SROA.h>
 
-#include "emulator/compiler/passes/common/passes.hpp"
+#include "emulator/compiler/passes/regions/regions.hpp"
 
 namespace kernscope::core::emulator {
 

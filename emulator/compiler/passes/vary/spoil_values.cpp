@@ -2,7 +2,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "emulator/compiler/ir/source_info.hpp"
-#include "emulator/compiler/passes/common/passes.hpp"
+#include "emulator/compiler/passes/vary/vary.hpp"
 
 namespace kernscope::core::emulator {
 namespace {
@@ -55,7 +55,6 @@ void spoil_bad_read(const Access& access, std::uint8_t junk) {
 }
 
 void spoil_never_written(Kernel& kernel, std::uint8_t junk) {
-  kernel.layout.never_written_byte = junk;
   for (llvm::CallInst* call : calls_to(Primitive::Undefined, *kernel.function)) {
     Builder builder(call);
     if (is_number(*call->getType())) call->replaceAllUsesWith(junk_of(builder, call->getType(), junk));
@@ -67,7 +66,7 @@ void spoil_never_written(Kernel& kernel, std::uint8_t junk) {
 void spoil_values(Kernel& kernel, const std::vector<Access>& accesses, const Variation& variation) {
   if (variation.spoiling == Spoiling::NeverWritten) spoil_never_written(kernel, variation.junk);
   for (const Access& access : accesses) {
-    if (!llvm::is_contained(variation.spoiled, kernel.layout.sites[access.site].where)) continue;
+    if (!llvm::is_contained(variation.spoiled, kernel.tables.sites[access.site].where)) continue;
     if (variation.spoiling == Spoiling::BadReads) spoil_bad_read(access, variation.junk);
     if (variation.spoiling == Spoiling::Values) spoil_access(access);
   }

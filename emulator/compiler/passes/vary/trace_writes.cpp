@@ -1,4 +1,4 @@
-#include "emulator/compiler/passes/common/passes.hpp"
+#include "emulator/compiler/passes/vary/vary.hpp"
 
 namespace kernscope::core::emulator {
 
@@ -14,8 +14,7 @@ void trace_writes(Kernel& kernel, const std::vector<Access>& accesses) {
         size = builder.CreateSelect(builder.CreateExtractValue(access.instruction, 1), size,
                                     builder.getInt64(0));
       llvm::Value* offset = builder.CreateAdd(access.target.offset, builder.getInt64(piece.start));
-      kernel.call_at_site(builder, "trace_write", access.site, {access.target.descriptor, offset, size},
-                          Effect::Reads);
+      kernel.call_at_site(builder, calls::trace_write, access.site, access.target.descriptor, offset, size);
     }
   }
 }

@@ -6,8 +6,8 @@
 #include <set>
 
 #include "emulator/compiler/ir/source_info.hpp"
-#include "emulator/compiler/passes/common/passes.hpp"
 #include "emulator/compiler/passes/vary/approximations.hpp"
+#include "emulator/compiler/passes/vary/vary.hpp"
 
 namespace kernscope::core::emulator {
 namespace {
@@ -132,13 +132,13 @@ std::vector<Instruction*> all_instructions(Kernel& kernel) {
   return {pointers.begin(), pointers.end()};
 }
 
-void list_unspecified_ops(Kernel& kernel, const Variation& variation) {
+std::vector<UnspecifiedOp> list_unspecified_ops(Kernel& kernel, const Variation& variation) {
+  std::vector<UnspecifiedOp> found_ops;
   std::set<std::tuple<UnspecifiedOp::Kind, std::string, SourceLocation>> seen;
   for (const Instruction* instruction : all_instructions(kernel)) {
     const auto add = [&](UnspecifiedOp::Kind kind, const std::string& name = "") {
       const SourceLocation where = source_location(nearest_location(*instruction));
-      if (seen.emplace(kind, name, where).second)
-        kernel.layout.unspecified_ops.push_back({kind, name, where});
+      if (seen.emplace(kind, name, where).second) found_ops.push_back({kind, name, where});
     };
     if (is_loose_multiply_add(*instruction) || !products_in(*instruction).empty())
       add(UnspecifiedOp::Kind::Fusion);
@@ -148,6 +148,7 @@ void list_unspecified_ops(Kernel& kernel, const Variation& variation) {
     if (const auto found = approximation_in(*instruction, kernel.signature.api, variation.relaxed_maths))
       add(UnspecifiedOp::Kind::Approximation, found->name);
   }
+  return found_ops;
 }
 
 void vary_fusion(Kernel& kernel, Fusion fusion) {
@@ -174,8 +175,8 @@ void fuse_products(Kernel& kernel) {
   }
 }
 
-void vary_arithmetic(Kernel& kernel, const Variation& variation) {
-  list_unspecified_ops(kernel, variation);
+std::vector<UnspecifiedOp> vary_arithmetic(Kernel& kernel, const Variation& variation) {
+  std::vector<UnspecifiedOp> as_written = list_unspecified_ops(kernel, variation);
   if (variation.fusion != Fusion::AsWritten) vary_fusion(kernel, variation.fusion);
   for (Instruction* instruction : all_instructions(kernel)) {
     if (variation.flushing != Flushing::None && computes_with_floats(*instruction))
@@ -186,6 +187,7 @@ void vary_arithmetic(Kernel& kernel, const Variation& variation) {
     change_result(*instruction,
                   [&](Builder& after) { return nudged(after, *instruction, *found, variation.nudge); });
   }
+  return as_written;
 }
 
 }  // namespace kernscope::core::emulator

@@ -17,7 +17,7 @@ class CodeCache : public testing::Test {
         scratch.write("k.cl", "#include \"value.h\"\nkernel void k() { printf(\"%d\\n\", VALUE); }");
     const ProcessResult result =
         kernscope({"run", source, "--global", "1"},
-                  {{"KERNSCOPE_CACHE_DIR=" + scratch.path("cache"), "KERNSCOPE_DUMP_IR=optimised"}});
+                  {{"KERNSCOPE_CACHE_DIR=" + scratch.path("cache"), "KERNSCOPE_PASSES=dump=optimise"}});
     return {result.out.substr(0, result.out.find('\n')), !result.err.empty()};
   }
 

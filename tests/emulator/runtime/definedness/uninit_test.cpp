@@ -175,16 +175,15 @@ TEST(Uninit, TheHostDefinesJustWhatItWrites) {
   const auto backend = open_backend("emulator");
   const ProgramHandle program =
       backend->build({"k.cl", "kernel void k(global int* x) { x[get_global_id(0)] += 1; }"}).handle;
-  const QueueHandle queue = backend->create_queue();
   const BufferHandle buffer = backend->create_buffer({"x", {{Scalar::I32}, {4}}});
   const std::array<std::byte, 4> zero{};
-  for (const std::uint64_t element : {0, 3, 1}) backend->write(queue, buffer, 4 * element, zero);
+  for (const std::uint64_t element : {0, 3, 1}) backend->write(buffer, 4 * element, zero);
   const Launch launch{program, "k", {.global = {4, 1, 1}}, {BufferArgument{buffer}}};
-  const Outcome first = backend->wait(backend->launch(queue, launch));
+  const Outcome first = backend->launch(launch);
   ASSERT_EQ(first.findings.size(), 1U);
   EXPECT_THAT(first.findings[0].message, HasSubstr("x[2]"));
   EXPECT_EQ(first.findings[0].count, 1U);
-  EXPECT_THAT(backend->wait(backend->launch(queue, launch)).findings, IsEmpty());
+  EXPECT_THAT(backend->launch(launch).findings, IsEmpty());
 }
 
 TEST(Uninit, AtomicsNeedAStartingValue) {

@@ -65,14 +65,11 @@ std::string kernel_for(const Family& family, std::span<const Form> forms) {
 void launch(Backend& backend, const std::string& kernel, unsigned blocks, std::span<std::uint32_t> memory) {
   const ProgramHandle program = backend.build({.path = "forms.ptx", .text = kernel}).handle;
   const BufferHandle buffer = backend.create_buffer({"memory", {{Scalar::U32}, {memory.size()}}});
-  const QueueHandle queue = backend.create_queue();
-  backend.wait(backend.write(queue, buffer, 0, std::as_bytes(memory)));
+  backend.write(buffer, 0, std::as_bytes(memory));
   const Geometry geometry{.global = {32 * blocks, 1, 1}, .local = Size3{32, 1, 1}};
-  const Outcome outcome =
-      backend.wait(backend.launch(queue, {program, "forms", geometry, {BufferArgument{buffer}}}));
+  const Outcome outcome = backend.launch({program, "forms", geometry, {BufferArgument{buffer}}});
   if (!outcome.findings.empty()) throw std::runtime_error(outcome.findings.front().message);
-  backend.wait(backend.read(queue, buffer, 0, std::as_writable_bytes(memory)));
-  backend.release(queue);
+  backend.read(buffer, 0, std::as_writable_bytes(memory));
   backend.release(buffer);
   backend.release(program);
 }

@@ -112,16 +112,11 @@ Value* to_nearest_flushed(Builder& builder, FloatOperation operation, Values x) 
   return builder.CreateSelect(is_tiny, builder.CreateCopySign(real_like(result, 0), result), result);
 }
 
-Value* call_runtime(Builder& builder, FloatOperation operation, Values x, Rounding rounding) {
-  llvm::Type* word = builder.getInt32Ty();
-  llvm::Type* real = builder.getDoubleTy();
+Value* round_in_runtime(Builder& builder, FloatOperation operation, Values x, Rounding rounding) {
   x.resize(3, x[0]);
-  llvm::CallInst* call = builder.CreateCall(
-      builder.GetInsertBlock()->getModule()->getOrInsertFunction("kernscope_round_double", real, word, word,
-                                                                 real, real, real),
-      {emulator::operand(builder, operation), emulator::operand(builder, rounding), x[0], x[1], x[2]});
+  llvm::CallInst* call = call_runtime(builder, calls::round_double, emulator::operand(builder, operation),
+                                      emulator::operand(builder, rounding), x[0], x[1], x[2]);
   call->setDoesNotAccessMemory();
-  call->setDoesNotThrow();
   return call;
 }
 
@@ -172,7 +167,7 @@ Value* compute(Builder& builder, FloatOperation operation, llvm::ArrayRef<Value*
       spelling(kOperationNames.at(static_cast<std::size_t>(operation)), rounding, flushes, type, operands[0]);
   llvm::Type* result = type == Type::F64 ? builder.getDoubleTy() : builder.getFloatTy();
   return call_opaque(builder, name, result, operands, [&](Builder& body, const Values& x) {
-    if (type == Type::F64) return call_runtime(body, operation, x, rounding);
+    if (type == Type::F64) return round_in_runtime(body, operation, x, rounding);
     if (type == Type::F32 && from_single && rounding == Rounding::Nearest)
       return to_nearest_flushed(body, operation, x);
     return narrow(body, in_double(body, operation, x, rounding), type, rounding, flushes);

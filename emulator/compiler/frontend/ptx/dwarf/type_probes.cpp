@@ -3,65 +3,41 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 #include <span>
 #include <vector>
 
+#include "model/source/cpp_tokens.hpp"
 #include "model/support/text.hpp"
 
 namespace kernscope::core::emulator::ptx {
 namespace {
 
-using Tokens = std::span<const std::string_view>;
-
-bool is_word_letter(char letter) {
-  return letter == '_' || std::isalnum(static_cast<unsigned char>(letter)) != 0;
-}
-
-/// The length of the comment, directive or literal that `text` starts with; 0 if there is none.
-std::size_t ignored_length(std::string_view text) {
-  if (text.starts_with("/*")) return std::min(text.find("*/", 2), text.size() - 2) + 2;
-  const bool is_quoted = text.front() == '"' || text.front() == '\'';
-  if (!is_quoted && !text.starts_with("//") && text.front() != '#') return 0;
-  std::size_t end = 1;
-  while (end < text.size() && text[end] != '\n' && (!is_quoted || text[end] != text.front())) {
-    end += text[end] == '\\' ? 2 + static_cast<std::size_t>(text.substr(end + 1).starts_with("\r\n")) : 1;
-  }
-  return std::min(end + 1, text.size());
-}
-
-/// Words, and single marks of punctuation.
-std::vector<std::string_view> tokens_of(std::string_view text) {
-  std::vector<std::string_view> tokens;
-  while (!text.empty()) {
-    std::size_t length = ignored_length(text);
-    if (length == 0) {
-      length = std::max<std::size_t>(std::ranges::find_if_not(text, is_word_letter) - text.begin(), 1);
-      if (std::isspace(static_cast<unsigned char>(text.front())) == 0)
-        tokens.push_back(text.substr(0, length));
-    }
-    text.remove_prefix(length);
-  }
-  return tokens;
-}
+using Tokens = std::span<const CppToken>;
 
 struct Declared {
   std::vector<std::string_view> names;
   std::string_view semicolon;
 };
 
+int nesting_of(const CppToken& token) {
+  if (token == "(" || token == "[" || token == "{") return 1;
+  return token == ")" || token == "]" || token == "}" ? -1 : 0;
+}
+
 Declared read_declaration(Tokens tokens) {
   Declared declared;
   int brackets = 0;
   int angles = 0;
   for (std::size_t i = 1; i < tokens.size() && brackets >= 0; ++i) {
-    const char mark = tokens[i].front();
-    const auto is_among = [&](std::string_view marks) { return marks.find(mark) != std::string_view::npos; };
-    if (brackets == 0 && angles == 0 && is_among("[,;") && is_word_letter(tokens[i - 1].front()))
-      declared.names.push_back(tokens[i - 1]);
-    if (brackets == 0 && mark == ';') return {declared.names, tokens[i]};
-    if (brackets == 0) angles += static_cast<int>(mark == '<') - static_cast<int>(mark == '>');
-    brackets += static_cast<int>(is_among("([{")) - static_cast<int>(is_among(")]}"));
+    const CppToken& token = tokens[i];
+    if (brackets == 0) {
+      if (angles == 0 && (token == "[" || token == "," || token == ";") && tokens[i - 1].is_word)
+        declared.names.push_back(tokens[i - 1].text);
+      if (token == ";") return {declared.names, token.text};
+      if (token == "<") ++angles;
+      if (token == ">" || token == ">>") angles -= static_cast<int>(token.text.size());
+    }
+    brackets += nesting_of(token);
   }
   return {};
 }
@@ -71,21 +47,19 @@ Declared read_initialised(Tokens tokens) {
   Declared declared;
   int brackets = 0;
   for (std::size_t i = 1; i + 1 < tokens.size() && brackets >= 0; ++i) {
-    const char mark = tokens[i].front();
-    if (brackets == 0 && mark == ';') return {declared.names, tokens[i]};
+    if (brackets == 0 && tokens[i] == ";") return {declared.names, tokens[i].text};
     const bool may_be_name = i == 1 || (brackets == 0 && tokens[i - 1] == ",");
-    if (may_be_name && is_word_letter(mark) &&
-        std::string_view("=,;{").find(tokens[i + 1]) != std::string_view::npos)
-      declared.names.push_back(tokens[i]);
-    brackets += static_cast<int>(mark == '(' || mark == '[' || mark == '{');
-    brackets -= static_cast<int>(mark == ')' || mark == ']' || mark == '}');
+    const CppToken& next = tokens[i + 1];
+    if (may_be_name && tokens[i].is_word && (next == "=" || next == "," || next == ";" || next == "{"))
+      declared.names.push_back(tokens[i].text);
+    brackets += nesting_of(tokens[i]);
   }
   return {};
 }
 
 bool starts_bool(Tokens tokens, std::size_t at) {
   if (tokens[at] != "bool" && tokens[at] != "auto") return false;
-  const std::string_view before = tokens[tokens[at - 1] == "const" ? at - 2 : at - 1];
+  const CppToken& before = tokens[tokens[at - 1] == "const" ? at - 2 : at - 1];
   return before == ";" || before == "{" || before == "}";
 }
 
@@ -101,7 +75,8 @@ std::string way_back(std::string_view source, std::size_t at) {
 /// `read` is asked about each token inside a function. `probe` is a format for each name that it finds.
 template <class Read>
 std::string with_probes(std::string_view source, const Read& read, std::string_view probe) {
-  const std::vector<std::string_view> tokens = tokens_of(source);
+  std::vector<CppToken> tokens = lex_cpp(source);
+  std::erase_if(tokens, [](const CppToken& token) { return token.directive != 0; });
   std::vector<Declared> declarations;
   int depth_in_function = 0;
   bool saw_parameters = false;

@@ -131,11 +131,4 @@ void Emitter::malformed(const std::string& problem, const Operand* culprit) cons
                    fmt::format("in '{}': {}", full_name(instruction), problem));
 }
 
-llvm::Value* call_service(Builder& builder, Service service, llvm::ArrayRef<llvm::Value*> operands,
-                          bool has_result) {
-  Values all{operand(builder, service)};
-  llvm::append_range(all, operands);
-  return call_primitive(builder, Primitive::Service, all, has_result ? builder.getInt64Ty() : nullptr);
-}
-
 }  // namespace kernscope::core::emulator::ptx

@@ -8,7 +8,7 @@
 #include <string_view>
 
 #include "emulator/abi/warp_ops.hpp"
-#include "emulator/compiler/ir/primitives.hpp"
+#include "emulator/compiler/ir/runtime_call.hpp"
 #include "model/languages/ptx/syntax.hpp"
 
 namespace kernscope::core::emulator::ptx {
@@ -123,8 +123,5 @@ std::string full_name(const Instruction& instruction);
 
 llvm::Value* narrowed(Builder& builder, llvm::Value* address);
 llvm::Value* widened(Builder& builder, llvm::Value* address);
-
-llvm::Value* call_service(Builder& builder, Service service, llvm::ArrayRef<llvm::Value*> operands = {},
-                          bool has_result = false);
 
 }  // namespace kernscope::core::emulator::ptx

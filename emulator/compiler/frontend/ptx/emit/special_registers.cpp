@@ -46,7 +46,7 @@ llvm::Value* read_timer(Builder& builder, llvm::StringRef name) {
   const bool is_high = name == "clock_hi" || name == "globaltimer_hi";
   const bool is_whole = name == "clock64" || name == "globaltimer";
   if (!is_high && !is_whole && name != "clock" && name != "globaltimer_lo") return nullptr;
-  llvm::Value* ticks = call_service(builder, Service::ReadClock, {}, true);
+  llvm::Value* ticks = call_service(builder, row_of(calls::read_clock));
   return is_whole ? ticks
                   : builder.CreateTrunc(builder.CreateLShr(ticks, is_high ? 32 : 0), builder.getInt32Ty());
 }

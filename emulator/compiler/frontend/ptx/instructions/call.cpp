@@ -14,18 +14,21 @@ using Callee = ModuleScope::Callee;
 
 struct SystemCall {
   std::string_view name;
-  Service service;
+  const RuntimeCall& service;
   std::size_t arguments;
   std::size_t passed;  ///< How many of them the service wants.
   std::size_t results;
 };
 
-constexpr auto kSystemCalls = std::to_array<SystemCall>({
-    {"vprintf", Service::PrintList, 2, 2, 1},
-    {"__assertfail", Service::FailAssertion, 5, 1, 0},
-    {"malloc", Service::Allocate, 1, 1, 1},
-    {"free", Service::Deallocate, 1, 1, 0},
-});
+const SystemCall* find_system_call(std::string_view name) {
+  static const auto rows = std::to_array<SystemCall>({
+      {"vprintf", row_of(calls::print_list), 2, 2, 1},
+      {"__assertfail", row_of(calls::fail_assertion), 5, 1, 0},
+      {"malloc", row_of(calls::allocate), 1, 1, 1},
+      {"free", row_of(calls::deallocate), 1, 1, 0},
+  });
+  return find_named(rows, name);
+}
 
 class Call {
  public:
@@ -125,7 +128,7 @@ class Call {
   }
 
   void call_driver(const Operand& target) {
-    const SystemCall* row = find_named(kSystemCalls, target.name);
+    const SystemCall* row = find_system_call(target.name);
     if (row == nullptr) {
       throw Unsupported(
           fmt::format("function '{}' is not defined in the source, and is not a supported builtin",
@@ -136,9 +139,8 @@ class Call {
                                      counted(row->arguments, "argument"), counted(row->results, "result")),
                          &target);
     }
-    give_results({call_service(builder_, row->service, llvm::ArrayRef(arguments_).take_front(row->passed),
-                               row->results != 0)});
-    if (row->service != Service::FailAssertion) return;
+    give_results({call_service(builder_, row->service, llvm::ArrayRef(arguments_).take_front(row->passed))});
+    if (&row->service != &row_of(calls::fail_assertion)) return;
     abandon(TrapCause::Reported);
     scope_.end_block();
   }

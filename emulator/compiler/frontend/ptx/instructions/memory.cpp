@@ -180,11 +180,11 @@ void copy(Emitter& emitter) {
   const bool waits_for_all = emitter.take("wait_all");
   if (waits_for_all || emitter.take("commit_group")) {
     emitter.expect_operands(0);
-    call_service(builder, Service::CommitCopies);
-    if (waits_for_all) call_service(builder, Service::AwaitCopies, {builder.getInt64(0)});
+    call_service(builder, row_of(calls::commit_copies));
+    if (waits_for_all) call_service(builder, row_of(calls::await_copies), {builder.getInt64(0)});
   } else if (emitter.take("wait_group")) {
     emitter.expect_operands(1);
-    call_service(builder, Service::AwaitCopies, {builder.getInt64(emitter.constant(0))});
+    call_service(builder, row_of(calls::await_copies), {builder.getInt64(emitter.constant(0))});
   } else {
     start_copy(emitter);
   }

@@ -14,29 +14,27 @@ void run_batch(Backend& backend, const Batch& batch, Results& results) {
   const Words cells(cases * kCellBytes / sizeof(std::uint64_t));
   Words output(rows * cases);
 
-  const QueueHandle queue = backend.create_queue();
   Launch launch{.program = backend.build({.path = "forms.ptx", .text = kernel_text(batch)}).handle,
                 .kernel = "forms",
                 .geometry = {.global = {cases, 1, 1}, .local = Size3{kBlockSize, 1, 1}}};
   const auto add_argument = [&](const std::string& name, const Words& words) {
     const BufferHandle buffer =
         backend.create_buffer({.name = name, .type = {{Scalar::U64}, {words.size()}}});
-    backend.wait(backend.write(queue, buffer, 0, std::as_bytes(std::span(words))));
+    backend.write(buffer, 0, std::as_bytes(std::span(words)));
     launch.arguments.emplace_back(BufferArgument{buffer});
     return buffer;
   };
   const std::array buffers{add_argument("operands", operands), add_argument("results", output),
                            add_argument("cells", cells)};
-  const Outcome outcome = backend.wait(backend.launch(queue, launch));
+  const Outcome outcome = backend.launch(launch);
   if (!outcome.findings.empty()) {
     const Finding& finding = outcome.findings[0];
     throw BackendError(
         fmt::format("{} at line {} of:\n{}", finding.message, finding.where.line, kernel_text(batch)));
   }
-  backend.wait(backend.read(queue, buffers[1], 0, std::as_writable_bytes(std::span(output))));
+  backend.read(buffers[1], 0, std::as_writable_bytes(std::span(output)));
   for (const BufferHandle buffer : buffers) backend.release(buffer);
   backend.release(launch.program);
-  backend.release(queue);
 
   std::span<const std::uint64_t> rest = output;
   for (const Form& form : batch) {

@@ -1,0 +1,114 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <exception>
+
+#include "emulator/abi/address.hpp"
+#include "model/support/round_up.hpp"
+
+namespace kernscope::core {
+enum class CancelReason : std::uint8_t;
+}
+
+// What generated code and the runtime share. The passes take field offsets from these structs.
+namespace kernscope::core::emulator {
+
+class Group;
+struct Buffer;
+
+/// No object's host address is less aligned than this, the size of the largest vector.
+inline constexpr std::uint64_t kObjectAlignment = 128;
+
+constexpr std::uint64_t aligned_size(std::uint64_t size) { return round_up(size, kObjectAlignment); }
+
+/// Where an object is during one launch. The default is the object of null and wild pointers.
+struct Object {
+  DeviceAddress address{};
+  Storage host;
+  Storage defined;  ///< A bit for each of its bits. Null for a wholly written buffer.
+  std::uint64_t size = 0;
+  // The size, or 0 if that use is forbidden, so that one comparison checks both.
+  std::uint64_t readable = 0;
+  std::uint64_t writable = 0;
+  Space space = Space::Global;
+  const Declaration* declaration = nullptr;
+  Buffer* buffer = nullptr;
+  // The race pre-filter's, if it watches this buffer: one for each granule, and one for each chunk.
+  std::uint64_t* cells = nullptr;
+  std::uint64_t* owners = nullptr;
+};
+
+/// An image's extent follows its buffer offset in its slot of the argument block.
+inline constexpr std::uint64_t kExtentOffset = 8;
+
+inline constexpr std::size_t kCollectiveOperands = 9;
+/// The last holds the OriginHandle of the value, and then of the result.
+inline constexpr std::size_t kOriginOperand = kCollectiveOperands - 1;
+
+// A race pre-filter cell, or an access's stamp:  | epoch: 47 bits | item: 13 | past kinds: 2 | present kinds:
+// 2 | Kinds are or-ed together, and conflict if that sets both bits.
+inline constexpr std::uint64_t kReadKind = 1;
+inline constexpr std::uint64_t kAtomicKind = 2;
+inline constexpr std::uint64_t kWriteKind = 3;
+inline constexpr unsigned kPastShift = 2;
+inline constexpr unsigned kItemShift = 4;
+inline constexpr unsigned kEpochShift = 17;
+inline constexpr std::uint64_t kManyItems = (1U << kEpochShift) - (1U << kItemShift);
+
+inline constexpr std::uint32_t kMaxGroupSize = 4096;
+/// The pre-filter knows an asynchronous copy as a work-item beyond those of the largest group.
+inline constexpr std::uint32_t kFirstCopyItem = kMaxGroupSize;
+
+inline constexpr unsigned kChunkShift = 5;  ///< Granules in a chunk, which has one owner.
+
+constexpr std::uint64_t prefilter_kind(AccessKind kind) {
+  if (is_atomic(kind)) return kAtomicKind;
+  return writes(kind) ? kWriteKind : kReadKind;
+}
+
+/// How often a group may go round waiting loops before the work-item at hand lets others run.
+inline constexpr std::uint32_t kSpinBudget = 64;
+
+struct GroupState {
+  Size3 group_id{};
+  Size3 num_groups{};
+  Size3 global_offset{};
+  std::uint64_t rank = 1;
+  std::uint64_t shared_bytes = 0;
+  /// LLVM takes one constant NaN for as good as another, so it must not know this one.
+  std::uint32_t canonical_nan = kCanonicalNan;
+  const Object* objects = nullptr;
+  const std::byte* arguments = nullptr;
+  const std::atomic<CancelReason>* cancel = nullptr;
+  std::byte* local = nullptr;
+  std::byte* frames = nullptr;
+  std::uint64_t frame_stride = 0;
+  std::byte* saved = nullptr;
+  std::uint32_t* points = nullptr;    ///< Each work-item's suspension point.
+  std::uint64_t* operands = nullptr;  ///< Each work-item's collective operands; the first becomes the result.
+  std::uint32_t* warp_words = nullptr;  ///< The rows of ir/warp collective.hpp.
+  Group* group = nullptr;
+  std::exception_ptr* failure =
+      nullptr;  ///< Takes what a runtime call throws: generated code cannot be unwound.
+  std::uint64_t* local_cells = nullptr;
+  std::uint64_t local_stamp = 0;  ///< The epoch: it moves on at each barrier that fences this memory.
+  std::uint64_t global_stamp = 0;
+  std::uint64_t launch_stamp = 0;
+  std::uint64_t owner = 0;  ///< What chunks owned by this Group are marked with.
+
+  // Generated code writes these.
+  std::uint32_t spin_budget = kSpinBudget;
+  std::uint32_t barrier_flags = 0;
+  std::uint32_t barrier_scope = 0;
+};
+
+inline constexpr std::uint32_t kMixedPoints = UINT32_MAX;
+
+/// Runs work-items from one suspension point to their next, and returns that, or kMixedPoints if they differ.
+/// A row is the work-items that share y and z. Neither range is empty.
+using Region = std::uint32_t (*)(GroupState* state, std::uint32_t first_row, std::uint32_t end_row,
+                                 std::uint32_t first_x, std::uint32_t end_x);
+
+}  // namespace kernscope::core::emulator

@@ -1,0 +1,44 @@
+#pragma once
+
+// The passes that add checks. They need the kernel prepared, and not yet optimised.
+// pipeline.cpp gives their order, and the reasons for it.
+
+#include "emulator/compiler/passes/common/access.hpp"
+
+namespace kernscope::core::emulator {
+
+/// Counts the runs of each basic block, and returns the operations of one run.
+std::vector<std::vector<OperationCount>> count_operations(Kernel& kernel);
+
+/// Gives local and private objects their memory.
+void place_objects(Kernel& kernel, const Pointers& pointers);
+
+/// Runs each access only if it is inside its object, and on the host's address. Returns them in program
+/// order.
+std::vector<Access> guard_accesses(Kernel& kernel, const Pointers& pointers);
+
+/// Makes integer division and variable lane indices safe, and reports their faults.
+void guard_arithmetic(Kernel& kernel);
+
+/// Reports floating-point operations that make a NaN or an infinity from finite values.
+void check_non_finite(Kernel& kernel);
+
+/// Records what the kernel may do to each object. Returns what it may do through pointers that could point
+/// anywhere.
+Usage find_usage(Kernel& kernel, const Pointers& pointers, const std::vector<Access>& accesses);
+
+/// Tells the pre-filter, or the exact detector, of each access that could be part of a race. Needs
+/// find_usage.
+RaceChecks watch_races(Kernel& kernel, const std::vector<Access>& accesses, const Usage& wild);
+
+/// The kernel's own instructions, definitions before uses.
+std::vector<llvm::Instruction*> user_instructions(const Kernel& kernel);
+
+/// Computes which bits of each of `instructions` were never written, and reports their bad uses.
+void track_definedness(Kernel& kernel, const std::vector<llvm::Instruction*>& instructions,
+                       const std::vector<Access>& accesses);
+
+/// Gives guarded accesses their cheapest host form.
+void finish_accesses(Kernel& kernel, const std::vector<Access>& accesses);
+
+}  // namespace kernscope::core::emulator

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "emulator/runtime/races/race_sides.hpp"
+#include "emulator/runtime/state/launch_state.hpp"
+
+namespace kernscope::core::emulator {
+
+/// A run with only the checks that are always on.
+struct Experiment {
+  Variation variation;
+  std::optional<std::uint64_t> seed;
+  bool on_one_thread = false;  ///< A seed or a trace implies it.
+};
+
+/// How one launch differs from what the emulator was opened for.
+struct LaunchOptions {
+  bool may_check_races = true;  ///< Never-written values cannot be followed in only some launches.
+  std::optional<Experiment> experiment;
+  std::optional<GroupRange> only_groups;
+  RaceSides* race_sides = nullptr;  ///< Gets the two accesses of each race.
+};
+
+struct LaunchResult : Outcome {
+  /// What its code may do to a buffer, whether or not it got that far.
+  [[nodiscard]] Usage usage_of(DeviceAddress buffer) const {
+    const auto found = usage.find(buffer);
+    return found != usage.end() ? found->second : Usage{};
+  }
+
+  bool is_refused = false;  ///< It broke a limit, and so did not start.
+  bool depends_on_order = false;
+  bool uses_heap = false;
+  std::map<DeviceAddress, Usage> usage;
+  std::vector<UnspecifiedOp> unspecified_ops;  ///< Of an experiment, in source order.
+};
+
+}  // namespace kernscope::core::emulator
