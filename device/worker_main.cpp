@@ -11,10 +11,8 @@
 #include "device/common/channel.hpp"
 #include "device/common/protocol.hpp"
 #include "device/common/staged_files.hpp"
-#include "device/cuda/cuda_backend.hpp"
 #include "device/cuda/devices.hpp"
 #include "device/opencl/devices.hpp"
-#include "device/opencl/opencl_backend.hpp"
 
 namespace kernscope::core::device {
 namespace {

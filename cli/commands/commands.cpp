@@ -1,7 +1,7 @@
 #include "cli/commands/commands.hpp"
 
-#include <fmt/format.h>
 #include <CLI/CLI.hpp>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -26,8 +26,7 @@ std::string usage_error(CLI::App& app, const CLI::ParseError& error, const std::
   const auto chosen = app.get_subcommands();
   if (!chosen.empty())
     return fmt::format("{}\nSee 'kernscope {} --help'.", error.what(), chosen.front()->get_name());
-  std::vector<std::string> commands;
-  for (const CLI::App* command : app.get_subcommands({})) commands.push_back(command->get_name());
+  const auto commands = mapped(app.get_subcommands({}), &CLI::App::get_name);
   if (words.empty()) return "a command is needed\n\n" + app.help();
   return unknown_name("command", words.front(), commands) + "\nSee 'kernscope --help'.";
 }

@@ -1,8 +1,7 @@
 #include <fmt/format.h>
 
-#include <CLI/CLI.hpp>
-
 #include "cli/commands/commands.hpp"
+#include "cli/flags/flags.hpp"
 #include "model/support/text.hpp"
 
 namespace kernscope::core::cli {
@@ -120,9 +119,8 @@ void add_completion(CLI::App& app, Verdict& /*status*/) {
   const auto shell = std::make_shared<std::string>();
   CLI::App& command =
       *app.add_subcommand("completion", "Print a script that lets a shell complete these commands");
-  command.add_option("shell", *shell, "bash, fish or zsh")
+  add_value(command, "shell", "SHELL", *shell, "bash, fish or zsh")
       ->required()
-      ->type_name("SHELL")
       ->check(CLI::IsMember(writers).description(""));
   command.footer(
       "Examples:\n  kernscope completion bash > ~/.local/share/bash-completion/completions/kernscope");

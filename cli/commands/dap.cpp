@@ -1,10 +1,10 @@
 #include <CLI/CLI.hpp>
+
 #include <thread>
 
 #include "cli/commands/commands.hpp"
 #include "cli/dap/adapter.hpp"
 #include "cli/output/report_text.hpp"
-#include "model/report/report.hpp"
 
 namespace kernscope::core::cli {
 namespace {

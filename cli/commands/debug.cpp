@@ -1,6 +1,5 @@
 #include <unistd.h>
 
-#include <CLI/CLI.hpp>
 #include <iostream>
 
 #include "cli/commands/commands.hpp"
@@ -161,27 +160,21 @@ Verdict debug_file(DebugArguments& arguments) {
 
 void add_debug(CLI::App& app, Verdict& status) {
   const auto arguments = std::make_shared<DebugArguments>();
-  CLI::App& command = *app.add_subcommand("debug", "Step through any work-item, forwards and backwards");
-  command.add_option("file", arguments->file, "A launch file or a kernel source")
-      ->type_name("FILE")
-      ->required();
-  command.add_option("-x,--command", arguments->script_files, "Run this file's commands first")
-      ->type_name("FILE")
+  CLI::App& command =
+      add_command(app, "debug", kDebugFooter, "Step through any work-item, forwards and backwards");
+  add_value(command, "file", "FILE", arguments->file, "A launch file or a kernel source")->required();
+  add_value(command, "-x,--command", "FILE", arguments->script_files, "Run this file's commands first")
       ->allow_extra_args(false);
 
-  command.add_option("-e,--ex", arguments->commands, "Run this command, after those files")
-      ->type_name("COMMAND")
+  add_value(command, "-e,--ex", "COMMAND", arguments->commands, "Run this command, after those files")
       ->allow_extra_args(false);
   command.add_flag("--batch", arguments->batch,
                    "Leave after the scripts, with status 2 if a command has failed");
   add_emulator_flags(command, arguments->options);
   add_oclgrind_flags(command, arguments->options.oclgrind);
-  command
-      .add_option("--out", arguments->options.output.buffer_folder,
-                  "On leaving, save each buffer as DIR/NAME.npy")
-      ->type_name("DIR");
+  add_value(command, "--out", "DIR", arguments->options.output.buffer_folder,
+            "On leaving, save each buffer as DIR/NAME.npy");
   add_inline_launch(command, arguments->launch);
-  command.footer(kDebugFooter);
   command.callback([arguments, &status] { status = debug_file(*arguments); });
 }
 

@@ -1,6 +1,4 @@
 #include <fmt/format.h>
-
-#include <CLI/CLI.hpp>
 #include <nlohmann/json.hpp>
 
 #include "cli/commands/commands.hpp"
@@ -14,8 +12,6 @@
 
 namespace kernscope::core::cli {
 namespace {
-
-namespace fs = std::filesystem;
 
 constexpr const char* kDevicesFooter = R"(Examples:
   kernscope devices
@@ -142,25 +138,19 @@ void show_or_save(const DevicesArguments& arguments) {
 
 void add_devices(CLI::App& app, Verdict& status) {
   const auto arguments = std::make_shared<DevicesArguments>();
-  CLI::App& command =
-      *app.add_subcommand("devices", "List the back ends, devices and profiles, or save a profile");
+  CLI::App& command = add_command(app, "devices", kDevicesFooter,
+                                  "List the back ends, devices and profiles, or save a profile");
   CLI::Option* json = command.add_flag("--json", arguments->json, "Print the list as JSON");
   CLI::Option* save =
       command.add_flag("--save", arguments->save, "Write a device's limits as a profile")->excludes(json);
-  command.add_option("devices,--device", arguments->names, "What to save (default: the first device)")
-      ->type_name("NAME")
+  add_value(command, "devices,--device", "NAME", arguments->names, "What to save (default: the first device)")
       ->needs(save);
-  command.add_option("-o,--output", arguments->file, "Where to save it (default: among your profiles)")
-      ->type_name("FILE")
+  add_value(command, "-o,--output", "FILE", arguments->file,
+            "Where to save it (default: among your profiles)")
       ->needs(save);
   command.add_flag("--force", arguments->force, "Replace an existing file")->needs(save);
   add_route_flags(command, arguments->route);
-  command.footer(kDevicesFooter);
-  command.callback([arguments, &status] {
-    Reporter reporter;
-    reporter.add(attempt("", [&](Report&) { show_or_save(*arguments); }));
-    status = reporter.finish();
-  });
+  command.callback([arguments, &status] { status = reporting([&] { show_or_save(*arguments); }); });
 }
 
 }  // namespace kernscope::core::cli

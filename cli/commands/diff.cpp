@@ -1,14 +1,12 @@
-#include <fmt/format.h>
 
-#include <CLI/CLI.hpp>
+
+#include "library/session/diff/diff.hpp"
 
 #include "cli/commands/commands.hpp"
 #include "cli/flags/flags.hpp"
 #include "cli/run/launch_files.hpp"
 #include "cli/run/monitor.hpp"
 #include "cli/run/run_options.hpp"
-#include "library/session/diff/diff.hpp"
-#include "library/session/run/backends.hpp"
 #include "model/languages/stencil/reference_backend.hpp"
 #include "model/support/output_guard.hpp"
 
@@ -108,32 +106,25 @@ Verdict diff(const DiffArguments& arguments) {
 
 void add_diff(CLI::App& app, Verdict& status) {
   const auto arguments = std::make_shared<DiffArguments>();
-  CLI::App& command = *app.add_subcommand(
-      "diff", "Compare the emulator's results with a device's or a recording's, and explain what differs");
+  CLI::App& command = add_command(
+      app, "diff", kDiffFooter,
+      "Compare the emulator's results with a device's or a recording's, and explain what differs");
   add_batch_flags(command, arguments->batch, "Launch files, or folders of them");
-  command
-      .add_option("--against", arguments->against,
-                  "opencl[:N], cuda[:N], emulator, reference (stencils), or a recording")
+  add_value(command, "--against", "DEVICE", arguments->against,
+            "opencl[:N], cuda[:N], emulator, reference (stencils), or a recording")
       ->required()
-      ->each(note_input)
-      ->type_name("DEVICE");
-  command
-      .add_option("--on", arguments->backend,
-                  "The first side: emulator, opencl[:N], cuda[:N] or reference (stencils)")
-      ->type_name("BACKEND")
+      ->each(note_input);
+  add_value(command, "--on", "BACKEND", arguments->backend,
+            "The first side: emulator, opencl[:N], cuda[:N] or reference (stencils)")
       ->capture_default_str();
   CLI::Option* bits = command.add_flag("--bits", arguments->bits, "Demand identical bits");
-  command.add_option("--abs", arguments->abs, "Allow this absolute error")->type_name("X")->excludes(bits);
-  command.add_option("--rel", arguments->rel, "Allow this error relative to the value of --against")
-      ->type_name("X")
+  add_value(command, "--abs", "X", arguments->abs, "Allow this absolute error")->excludes(bits);
+  add_value(command, "--rel", "X", arguments->rel, "Allow this error relative to the value of --against")
       ->excludes(bits);
-  command.add_option("--ulp", arguments->ulp, "Allow this many units in the last place")
-      ->type_name("N")
-      ->excludes(bits);
+  add_value(command, "--ulp", "N", arguments->ulp, "Allow this many units in the last place")->excludes(bits);
   command.add_flag("--no-explain", arguments->no_explain,
                    "Do not re-run to find a difference's writer and cause");
   add_run_flags(command, arguments->options);
-  command.footer(kDiffFooter);
   command.callback([arguments, &status] { status = diff(*arguments); });
 }
 

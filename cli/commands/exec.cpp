@@ -1,7 +1,5 @@
 #include <fmt/format.h>
 
-#include <CLI/CLI.hpp>
-
 #include "cli/commands/commands.hpp"
 #include "cli/exec/child.hpp"
 #include "cli/exec/completeness.hpp"
@@ -15,8 +13,6 @@
 
 namespace kernscope::core::cli {
 namespace {
-
-namespace fs = std::filesystem;
 
 constexpr const char* kExecFooter =
     R"(The program finds one OpenCL platform and one CUDA device, the emulator. Build CUDA programs with
@@ -207,56 +203,47 @@ int exec(ExecArguments& arguments) {
 
 void add_capture_options(CLI::App& command, ExecArguments& arguments) {
   CaptureSettings& capture = arguments.capture;
-  CLI::Option* folder = command
-                            .add_option("--capture", capture.folder,
-                                        "Save launches here as launch files: all, or those chosen below")
-                            ->type_name("DIR");
-  const auto add = [&](const std::string& flag, auto& value, const std::string& type,
-                       const std::string& help) {
-    return command.add_option(flag, value, help)->type_name(type)->allow_extra_args(false)->needs(folder);
+  CLI::Option* folder = add_value(command, "--capture", "DIR", capture.folder,
+                                  "Save launches here as launch files: all, or those chosen below");
+  const auto add = [&](const char* flag, auto& value, const char* type, const std::string& help) {
+    return add_value(command, flag, type, value, help)->allow_extra_args(false)->needs(folder);
   };
   add("--capture-kernel", capture.kernels, "NAME", "Those of this kernel");
   add("--capture-launch", capture.launches, "N", "The Nth, from 1")
       ->delimiter(',')
-      ->check(CLI::Range(std::int64_t{1}, INT64_MAX).description(""));
+      ->check(within(std::int64_t{1}, INT64_MAX));
   command.add_flag("--capture-findings", capture.findings, "Those that bring a new finding")->needs(folder);
   add("--capture-limit", arguments.capture_mebibytes, "MIB", "Save no more than this in all")
       ->capture_default_str()
-      ->check(CLI::Range(1, 1 << 30).description(""));
+      ->check(within(1, 1 << 30));
 }
 
 }  // namespace
 
 void add_exec(CLI::App& app, Verdict& status, const std::vector<std::string>& after_dashes) {
   const auto arguments = std::make_shared<ExecArguments>();
-  CLI::App& command = *app.add_subcommand("exec", "Run an unmodified OpenCL or CUDA program on the emulator");
+  CLI::App& command =
+      add_command(app, "exec", kExecFooter, "Run an unmodified OpenCL or CUDA program on the emulator");
   command.positionals_at_end();
-  command.add_option("program", arguments->command, "The program and its arguments, after --")
-      ->type_name("WORD");
+  add_value(command, "program", "WORD", arguments->command, "The program and its arguments, after --");
   RunOptions& options = arguments->options;
   add_emulator_flags(command, options);
   add_counting_flag(command, options);
-  command.add_option("--kernel", arguments->kernels, "Check only this kernel; may be repeated")
-      ->type_name("NAME")
+  add_value(command, "--kernel", "NAME", arguments->kernels, "Check only this kernel; may be repeated")
       ->allow_extra_args(false);
-  command
-      .add_option("--error-exitcode", arguments->error_exit_code,
-                  "The exit status after errors; 0 keeps the program's")
-      ->type_name("N")
+  add_value(command, "--error-exitcode", "N", arguments->error_exit_code,
+            "The exit status after errors; 0 keeps the program's")
       ->capture_default_str()
-      ->check(CLI::Range(0, 255).description(""));
+      ->check(within(0, 255));
   add_report_flags(command, options.output);
   command.remove_option(command.get_option("--json"));
   add_capture_options(command, *arguments);
-  command
-      .add_option("--against", arguments->against,
-                  "Replay each launch on this device, and name the first that differs")
-      ->type_name("DEVICE");
+  add_value(command, "--against", "DEVICE", arguments->against,
+            "Replay each launch on this device, and name the first that differs");
   add_route_flags(command, options.remote);
   command.add_flag("--debug", arguments->debug,
                    "Afterwards, open the debugger at the first error in a kernel");
   add_oclgrind_flags(command, options.oclgrind);
-  command.footer(kExecFooter);
   command.callback([arguments, after_dashes, &status] {
     std::vector<std::string>& words = arguments->command;
     // If the program has been named already, the dashes are its own.

@@ -1,9 +1,8 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <CLI/CLI.hpp>
-
 #include "cli/commands/commands.hpp"
+#include "cli/flags/flags.hpp"
 #include "cli/output/report_text.hpp"
 #include "model/support/files.hpp"
 
@@ -33,9 +32,8 @@ Verdict start_inspector(const std::string& file) {
 void add_gui(CLI::App& app, Verdict& status) {
   const auto file = std::make_shared<std::string>();
   CLI::App& command = *app.add_subcommand("gui", "Open the inspector");
-  command
-      .add_option("file", *file, "A launch file, a kernel source or a .json trace (default: the start page)")
-      ->type_name("FILE");
+  add_value(command, "file", "FILE", *file,
+            "A launch file, a kernel source or a .json trace (default: the start page)");
   command.footer("Examples:\n  kernscope gui\n  kernscope gui reduce.toml\n  kernscope gui saxpy.cl");
   command.callback([file, &status] { status = start_inspector(*file); });
 }

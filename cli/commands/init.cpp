@@ -1,14 +1,12 @@
 #include <fmt/format.h>
 
-#include <CLI/CLI.hpp>
-
 #include "cli/commands/commands.hpp"
+#include "cli/flags/flags.hpp"
 #include "cli/output/reporter.hpp"
 #include "library/session/run/backends.hpp"
 #include "model/launch_file/launch_file.hpp"
 #include "model/launch_file/launch_template.hpp"
 #include "model/plan/bind_arguments.hpp"
-#include "model/support/files.hpp"
 #include "model/support/language.hpp"
 #include "model/support/output_guard.hpp"
 #include "model/support/text.hpp"
@@ -76,22 +74,17 @@ void init(const InitArguments& arguments) {
 
 void add_init(CLI::App& app, Verdict& status) {
   const auto arguments = std::make_shared<InitArguments>();
-  CLI::App& command = *app.add_subcommand("init", "Write a commented launch file from a kernel's signature");
-  command.add_option("source", arguments->source, "A kernel source (.cl, .cu, .ptx, .stencil or .il)")
-      ->required()
-      ->type_name("FILE");
-  command.add_option("--kernel", arguments->kernel, "The kernel (default: the first)")->type_name("NAME");
-  command.add_option("--options", arguments->options, "Compiler options, as the launch file will have them")
-      ->type_name("TEXT");
-  command.add_option("-o,--output", arguments->output, "The launch file (default: beside the source)")
-      ->type_name("FILE");
+  CLI::App& command =
+      add_command(app, "init", kInitFooter, "Write a commented launch file from a kernel's signature");
+  add_value(command, "source", "FILE", arguments->source, "A kernel source (.cl, .cu, .ptx, .stencil or .il)")
+      ->required();
+  add_value(command, "--kernel", "NAME", arguments->kernel, "The kernel (default: the first)");
+  add_value(command, "--options", "TEXT", arguments->options,
+            "Compiler options, as the launch file will have them");
+  add_value(command, "-o,--output", "FILE", arguments->output,
+            "The launch file (default: beside the source)");
   command.add_flag("--force", arguments->force, "Replace an existing launch file");
-  command.footer(kInitFooter);
-  command.callback([arguments, &status] {
-    Reporter reporter;
-    reporter.add(attempt("", [&](Report&) { init(*arguments); }));
-    status = reporter.finish();
-  });
+  command.callback([arguments, &status] { status = reporting([&] { init(*arguments); }); });
 }
 
 }  // namespace kernscope::core::cli

@@ -1,4 +1,3 @@
-#include <CLI/CLI.hpp>
 
 #include "cli/commands/commands.hpp"
 #include "cli/flags/flags.hpp"
@@ -46,16 +45,15 @@ Verdict check(const LimitsArguments& arguments) {
 
 void add_limits(CLI::App& app, Verdict& status) {
   const auto arguments = std::make_shared<LimitsArguments>();
-  CLI::App& command =
-      *app.add_subcommand("limits", "Check launches against a device's limits, without running them");
+  CLI::App& command = add_command(app, "limits", kLimitsFooter,
+                                  "Check launches against a device's limits, without running them");
   add_batch_flags(command, arguments->batch, "Launch files, or folders of them");
-  command.add_option("--device", arguments->devices, "A live device, a profile, or all; may be repeated")
+  add_value(command, "--device", "NAME", arguments->devices,
+            "A live device, a profile, or all; may be repeated")
       ->required()
-      ->type_name("NAME")
       ->allow_extra_args(false);
   add_route_flags(command, arguments->route);
   add_report_flags(command, arguments->output);
-  command.footer(kLimitsFooter);
   command.callback([arguments, &status] { status = check(*arguments); });
 }
 

@@ -1,13 +1,12 @@
-#include <fmt/format.h>
+#include "library/session/run/record.hpp"
 
-#include <CLI/CLI.hpp>
+#include <fmt/format.h>
 
 #include "cli/commands/commands.hpp"
 #include "cli/flags/flags.hpp"
 #include "cli/run/launch_files.hpp"
 #include "cli/run/monitor.hpp"
 #include "cli/run/run_options.hpp"
-#include "library/session/run/record.hpp"
 #include "model/support/text.hpp"
 
 namespace kernscope::core::cli {
@@ -80,19 +79,12 @@ Verdict record_all(const RecordArguments& arguments) {
 
 void add_record(CLI::App& app, Verdict& status) {
   const auto arguments = std::make_shared<RecordArguments>();
-  CLI::App& command =
-      *app.add_subcommand("record", "Keep a device's results, to compare with where it is absent");
-  command.add_option("file", arguments->paths, "Launch files, or folders of them")
-      ->required()
-      ->type_name("FILE");
-  command.add_option("--on", arguments->backend, "opencl[:N], cuda[:N] or emulator")
-      ->required()
-      ->type_name("DEVICE");
-  command.add_option("-o,--output", arguments->recording, "The file to write")
-      ->required()
-      ->type_name("RECORDING");
+  CLI::App& command = add_command(app, "record", kRecordFooter,
+                                  "Keep a device's results, to compare with where it is absent");
+  add_value(command, "file", "FILE", arguments->paths, "Launch files, or folders of them")->required();
+  add_value(command, "--on", "DEVICE", arguments->backend, "opencl[:N], cuda[:N] or emulator")->required();
+  add_value(command, "-o,--output", "RECORDING", arguments->recording, "The file to write")->required();
   add_run_flags(command, arguments->options);
-  command.footer(kRecordFooter);
   command.callback([arguments, &status] { status = record_all(*arguments); });
 }
 

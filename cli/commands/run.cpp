@@ -1,4 +1,3 @@
-#include <CLI/CLI.hpp>
 
 #include "cli/commands/commands.hpp"
 #include "cli/flags/flags.hpp"
@@ -50,19 +49,18 @@ Verdict run_files(RunArguments& arguments) {
 void add_run(CLI::App& app, Verdict& status) {
   const auto arguments = std::make_shared<RunArguments>();
   CLI::App& command =
-      *app.add_subcommand("run", "Run launch files, or one kernel, on the emulator or a device");
+      add_command(app, "run", kRunFooter, "Run launch files, or one kernel, on the emulator or a device");
   add_batch_flags(
       command, arguments->batch,
       "Launch files (.toml or .sim), folders of them, or a source (.cl, .cu, .ptx, .stencil or .il)");
-  command.add_option("--on", arguments->backend, "emulator, opencl[:N], cuda[:N] or reference (stencils)")
-      ->type_name("BACKEND")
+  add_value(command, "--on", "BACKEND", arguments->backend,
+            "emulator, opencl[:N], cuda[:N] or reference (stencils)")
       ->capture_default_str();
   add_run_flags(command, arguments->options);
   add_counting_flag(command, arguments->options);
   add_lane_flags(command, arguments->options);
   add_oclgrind_flags(command, arguments->options.oclgrind);
   add_inline_launch(command, arguments->launch);
-  command.footer(kRunFooter);
   command.callback([arguments, &status] { status = run_files(*arguments); });
 }
 

@@ -1,11 +1,11 @@
+#include "model/languages/translate.hpp"
+
 #include <fmt/format.h>
 
-#include <CLI/CLI.hpp>
-
 #include "cli/commands/commands.hpp"
+#include "cli/flags/flags.hpp"
 #include "cli/output/reporter.hpp"
 #include "library/session/run/named_devices.hpp"
-#include "model/languages/translate.hpp"
 #include "model/launch_file/inline_launch.hpp"
 #include "model/launch_file/launch_file.hpp"
 #include "model/support/language.hpp"
@@ -60,22 +60,15 @@ void translate(const TranslateArguments& arguments) {
 
 void add_translate(CLI::App& app, Verdict& status) {
   const auto arguments = std::make_shared<TranslateArguments>();
-  CLI::App& command =
-      *app.add_subcommand("translate", "Print the OpenCL C that a stencil or an AMD IL kernel runs as");
-  command.add_option("file", arguments->file, "A .stencil or .il file, or a launch file for one")
-      ->required()
-      ->type_name("FILE");
-  command
-      .add_option("--shape", arguments->shape, "Of a bare stencil's grids (default: 1024, 64,64 or 16,16,16)")
-      ->type_name("N[,N[,N]]");
-  command.add_option("--device", arguments->device, "Fit a stencil to this device's or profile's limits")
-      ->type_name("NAME");
-  command.footer(kTranslateFooter);
-  command.callback([arguments, &status] {
-    Reporter reporter;
-    reporter.add(attempt("", [&](Report&) { translate(*arguments); }));
-    status = reporter.finish();
-  });
+  CLI::App& command = add_command(app, "translate", kTranslateFooter,
+                                  "Print the OpenCL C that a stencil or an AMD IL kernel runs as");
+  add_value(command, "file", "FILE", arguments->file, "A .stencil or .il file, or a launch file for one")
+      ->required();
+  add_value(command, "--shape", "N[,N[,N]]", arguments->shape,
+            "Of a bare stencil's grids (default: 1024, 64,64 or 16,16,16)");
+  add_value(command, "--device", "NAME", arguments->device,
+            "Fit a stencil to this device's or profile's limits");
+  command.callback([arguments, &status] { status = reporting([&] { translate(*arguments); }); });
 }
 
 }  // namespace kernscope::core::cli

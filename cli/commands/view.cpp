@@ -1,14 +1,11 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <CLI/CLI.hpp>
-
+#include "cli/commands/commands.hpp"
+#include "cli/flags/flags.hpp"
 #include "cli/output/report_text.hpp"
 #include "cli/run/run_options.hpp"
 #include "cli/run/view_options.hpp"
-
-#include "cli/commands/commands.hpp"
-#include "cli/flags/flags.hpp"
 #include "model/data/npy.hpp"
 #include "model/support/files.hpp"
 #include "model/support/text.hpp"
@@ -52,8 +49,7 @@ void view_array(const ViewArguments& arguments) {
 
 void view_recording(const ViewArguments& arguments) {
   const Recording recording = read_recording(arguments.file);
-  std::vector<std::string> files(recording.runs.size());
-  std::ranges::transform(recording.runs, files.begin(), &RecordedRun::file);
+  const auto files = mapped(recording.runs, &RecordedRun::file);
   if (arguments.recorded_file.empty() && files.size() > 1)
     throw InputError(fmt::format("the recording has several runs; choose one with --run: {}", listed(files)));
   const auto chosen =
@@ -119,33 +115,25 @@ Verdict view(const ViewArguments& arguments) {
 
 void add_view(CLI::App& app, Verdict& status) {
   const auto arguments = std::make_shared<ViewArguments>();
-  CLI::App& command = *app.add_subcommand("view", "Print, draw or export a buffer");
-  command
-      .add_option("file", arguments->file,
-                  "A launch file, a kernel source, a .npy file or a recording (.ksr)")
-      ->type_name("FILE")
+  CLI::App& command = add_command(app, "view", kViewFooter, "Print, draw or export a buffer");
+  add_value(command, "file", "FILE", arguments->file,
+            "A launch file, a kernel source, a .npy file or a recording (.ksr)")
       ->required();
   add_view_flags(command, arguments->view);
-  const auto any_number = CLI::Range(std::int64_t{0}, INT64_MAX).description("");
+  const auto any_number = within(std::int64_t{0}, INT64_MAX);
   CLI::Option* before =
-      command.add_option("--before", arguments->before, "As it is before this launch, counting from 1")
-          ->type_name("N")
+      add_value(command, "--before", "N", arguments->before, "As it is before this launch, counting from 1")
           ->check(any_number);
-  command.add_option("--after", arguments->after, "As it is after this launch (default: the last)")
-      ->type_name("N")
+  add_value(command, "--after", "N", arguments->after, "As it is after this launch (default: the last)")
       ->check(any_number)
       ->excludes(before);
-  command.add_option("--on", arguments->backend, "emulator, opencl[:N], cuda[:N] or a recording")
-      ->type_name("BACKEND")
+  add_value(command, "--on", "BACKEND", arguments->backend, "emulator, opencl[:N], cuda[:N] or a recording")
       ->capture_default_str();
-  command
-      .add_option("--run", arguments->recorded_file,
-                  "Which launch file's run, if FILE is a recording of several")
-      ->type_name("NAME");
+  add_value(command, "--run", "NAME", arguments->recorded_file,
+            "Which launch file's run, if FILE is a recording of several");
   add_emulator_flags(command, arguments->options);
   add_route_flags(command, arguments->options.remote);
   add_inline_launch(command, arguments->launch);
-  command.footer(kViewFooter);
   command.callback([arguments, &status] { status = view(*arguments); });
 }
 

@@ -2,7 +2,6 @@
 
 #include "cli/run/launch_files.hpp"
 #include "cli/run/run_options.hpp"
-#include "model/support/text.hpp"
 
 namespace kernscope::core::cli::dap {
 namespace {

@@ -2,7 +2,6 @@
 
 #include "cli/dap/adapter.hpp"
 #include "cli/debug/commands.hpp"
-#include "model/support/text.hpp"
 
 namespace kernscope::core::cli::dap {
 

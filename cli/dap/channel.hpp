@@ -1,7 +1,8 @@
 #pragma once
 
-#include <mutex>
 #include <nlohmann/json.hpp>
+
+#include <mutex>
 #include <optional>
 #include <string>
 

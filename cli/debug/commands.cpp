@@ -5,7 +5,6 @@
 #include <filesystem>
 
 #include "cli/output/report_text.hpp"
-#include "model/support/text.hpp"
 
 namespace kernscope::core::cli {
 namespace {

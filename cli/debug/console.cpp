@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "cli/debug/commands.hpp"
-#include "model/support/text.hpp"
 
 namespace kernscope::core::cli {
 namespace {

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <cerrno>
 #include <clocale>
-
 #include <utility>
+
 #include "model/support/text.hpp"
 
 namespace kernscope::core::cli {

@@ -7,20 +7,20 @@
 #include <string>
 #include <vector>
 
+#include "model/support/immovable.hpp"
+
 struct editline;
 struct history;
 
 namespace kernscope::core::cli {
 
 /// Reads lines from the terminal, with editing, completion and a history that outlasts the process.
-class LineEditor {
+class LineEditor : Immovable {
  public:
   /// Gets the line up to the cursor, and where its last word starts.
   using Completer = std::function<std::vector<std::string>(std::string_view, std::size_t)>;
 
   LineEditor(std::string prompt, Completer completer);
-  LineEditor(const LineEditor&) = delete;
-  LineEditor& operator=(const LineEditor&) = delete;
   ~LineEditor();
 
   /// Nothing at the end of the input. Ctrl-C drops what has been typed, and asks again.

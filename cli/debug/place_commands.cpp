@@ -14,35 +14,25 @@ constexpr unsigned kLinesListed = 10;
                                format_size(size, console.launch().geometry.rank)));
 }
 
-void workitem(Console& console, std::string_view words) {
-  if (words.empty()) {
-    console.show_place(true);
-    return;
-  }
-  const Size3 id = parse_id(words);
+template <auto kGoTo>
+void show_or(Console& console, std::string_view words) {
+  words.empty() ? console.show_place(true) : kGoTo(console, parse_id(words));
+}
+
+void go_to_workitem(Console& console, const Size3& id) {
   const std::optional<emulator::WorkItem> who = console.launch().item_at(id);
   if (!who) refuse_id(console, "work-item", id, console.launch().geometry.global);
   console.show(console.debugger.go_to(*who));
 }
 
-void thread(Console& console, std::string_view words) {
-  if (words.empty()) {
-    console.show_place(true);
-    return;
-  }
-  const Size3 id = parse_id(words);
+void go_to_thread(Console& console, const Size3& id) {
   const std::optional<std::uint32_t> item = console.launch().index_in_group(id);
   if (!item) refuse_id(console, "thread", id, console.launch().local);
   console.show(console.debugger.go_to(
       emulator::WorkItem{console.debugger.focus().value_or(emulator::WorkItem{0}).group, *item}));
 }
 
-void group(Console& console, std::string_view words) {
-  if (words.empty()) {
-    console.show_place(true);
-    return;
-  }
-  const Size3 id = parse_id(words);
+void go_to_group(Console& console, const Size3& id) {
   const std::optional<std::uint64_t> index = console.launch().group_at(id);
   if (!index) refuse_id(console, "group", id, console.launch().groups);
   console.show(console.debugger.go_to(emulator::WorkItem{*index}));
@@ -120,9 +110,11 @@ constexpr auto kPlaceCommands = std::to_array<Command>({
     {"workitem", "wi", "[X [Y [Z]]]",
      "Put the focus on the work-item with that global id\nIf its group has not started, it starts now. If "
      "that has finished, time goes back to its start.",
-     workitem},
-    {"group", "block", "[X [Y [Z]]]", "Put the focus on the first work-item of that group", group},
-    {"thread", "t", "[X [Y [Z]]]", "Put the focus on the one with that local id, in the same group", thread},
+     show_or<go_to_workitem>},
+    {"group", "block", "[X [Y [Z]]]", "Put the focus on the first work-item of that group",
+     show_or<go_to_group>},
+    {"thread", "t", "[X [Y [Z]]]", "Put the focus on the one with that local id, in the same group",
+     show_or<go_to_thread>},
     {"finding", "", "[N]", "Go to just before finding N, or the last", finding},
     {"race", "", "", "Go to the other side of the last data race", race},
     {"backtrace", "bt where", "[COUNT]", "List the calls that lead here", backtrace},

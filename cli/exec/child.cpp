@@ -13,6 +13,7 @@
 
 #include "model/support/error.hpp"
 #include "model/support/files.hpp"
+#include "model/support/immovable.hpp"
 
 namespace kernscope::core::cli {
 namespace {
@@ -28,7 +29,7 @@ void pass_on(int signal, siginfo_t* info, void* /*context*/) {
   if (const pid_t child = running_child; child != 0 && info->si_code <= 0) ::kill(child, signal);
 }
 
-class PassedSignals {
+class PassedSignals : Immovable {
  public:
   explicit PassedSignals(pid_t child) {
     running_child = child;
@@ -38,8 +39,6 @@ class PassedSignals {
     for (const int signal : {SIGINT, SIGQUIT, SIGTERM, SIGHUP})
       ::sigaction(signal, &action, &earlier_[signal]);
   }
-  PassedSignals(const PassedSignals&) = delete;
-  PassedSignals& operator=(const PassedSignals&) = delete;
   ~PassedSignals() {
     running_child = 0;
     for (const auto& [signal, action] : earlier_) ::sigaction(signal, &action, nullptr);

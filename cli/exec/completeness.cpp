@@ -40,8 +40,7 @@ std::vector<Failure> gaps_in(const ExecFolder& folder, const Ending& ending, con
          "nothing was checked, because the program never reached Kernscope; it must use OpenCL through "
          "an ICD loader, or CUDA through the shared libraries, and keep the environment that it is given"}};
   }
-  std::vector<std::string> launched(report.launches.size());
-  std::ranges::transform(report.launches, launched.begin(), &LaunchSummary::kernel);
+  const auto launched = mapped(report.launches, &LaunchSummary::kernel);
   std::vector<Failure> gaps;
   for (const std::string& name : folder.settings().kernels) {
     if (std::ranges::count(launched, name) == 0)

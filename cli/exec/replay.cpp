@@ -10,12 +10,9 @@
 #include "model/languages/stencil/reference_backend.hpp"
 #include "model/launch_file/launch_file.hpp"
 #include "model/report/attempt.hpp"
-#include "model/support/language.hpp"
 
 namespace kernscope::core::cli {
 namespace {
-
-namespace fs = std::filesystem;
 
 /// What the emulator's run shows against a run on the device.
 std::string obstacle_after(const PlanRun& run, emulator::HostAccess memory,

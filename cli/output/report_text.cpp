@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "model/findings/finding_text.hpp"
 #include "model/support/files.hpp"
 #include "model/support/text.hpp"
 

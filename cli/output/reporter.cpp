@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "cli/output/report_text.hpp"
 #include "model/report/time_summary.hpp"
 #include "model/report/trace_file.hpp"

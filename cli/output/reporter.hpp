@@ -49,4 +49,11 @@ class Reporter {
 /// Only writes the files that were asked for, and returns how that went.
 Verdict write_reports(const OutputOptions& options, Report report);
 
+/// Does something that has no findings, and reports its failure, if any.
+inline Verdict reporting(const std::function<void()>& action) {
+  Reporter reporter;
+  reporter.add(attempt("", [&](Report&) { action(); }));
+  return reporter.finish();
+}
+
 }  // namespace kernscope::core::cli

@@ -1,7 +1,5 @@
 #include "cli/run/batch.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <deque>
 #include <thread>

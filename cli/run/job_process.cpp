@@ -8,7 +8,6 @@
 
 #include <csignal>
 
-#include "cli/output/reporter.hpp"
 #include "cli/run/monitor.hpp"
 #include "model/support/exhaustion.hpp"
 #include "model/support/text.hpp"

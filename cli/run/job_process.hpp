@@ -7,17 +7,16 @@
 
 #include "model/report/report.hpp"
 #include "model/support/files.hpp"
+#include "model/support/immovable.hpp"
 #include "model/support/stopwatch.hpp"
 
 namespace kernscope::core::cli {
 
 /// A fork of this process that makes one report. The caller has no other threads.
-class JobProcess {
+class JobProcess : Immovable {
  public:
   /// With `holds_errors`, what it writes to standard error is passed on only by `take_report`.
   JobProcess(std::string file, bool holds_errors, const std::function<void(Report&)>& work);
-  JobProcess(const JobProcess&) = delete;
-  JobProcess& operator=(const JobProcess&) = delete;
 
   bool has_ended();
   void interrupt();

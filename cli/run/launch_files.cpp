@@ -12,12 +12,9 @@
 #include "model/source/included_files.hpp"
 #include "model/support/files.hpp"
 #include "model/support/output_guard.hpp"
-#include "model/support/text.hpp"
 
 namespace kernscope::core::cli {
 namespace {
-
-namespace fs = std::filesystem;
 
 void search(const fs::path& folder, std::vector<fs::path>& found) {
   std::error_code error;

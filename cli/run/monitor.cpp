@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <condition_variable>
-#include <csignal>
 
 #include "cli/output/report_text.hpp"
 #include "model/support/stopwatch.hpp"

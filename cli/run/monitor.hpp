@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "model/backend/backend.hpp"
+#include "model/support/immovable.hpp"
 
 namespace kernscope::core::cli {
 
@@ -16,11 +17,9 @@ inline constexpr int kPassedOnInterrupt = SIGUSR1;
 RunControl& interruptible_control();
 
 /// While it lives, Ctrl-C stops that control however often it comes.
-class RepeatedInterrupts {
+class RepeatedInterrupts : Immovable {
  public:
   RepeatedInterrupts();
-  RepeatedInterrupts(const RepeatedInterrupts&) = delete;
-  RepeatedInterrupts& operator=(const RepeatedInterrupts&) = delete;
   ~RepeatedInterrupts() { ::sigaction(SIGINT, &earlier_, nullptr); }
 
  private:

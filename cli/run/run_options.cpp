@@ -10,9 +10,6 @@
 #include "model/launch_file/launch_file.hpp"
 #include "model/launch_file/sim_file.hpp"
 #include "model/support/cores.hpp"
-#include "model/support/language.hpp"
-#include "model/support/output_guard.hpp"
-#include "model/support/text.hpp"
 
 namespace kernscope::core::cli {
 

@@ -3,10 +3,11 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "cli/output/report_text.hpp"
 #include "model/support/files.hpp"
 #include "model/support/output_guard.hpp"
-#include "model/support/text.hpp"
 #include "model/view/heat_map.hpp"
 #include "model/view/slice_text.hpp"
 

@@ -13,9 +13,7 @@
 #include <csignal>
 #include <cstring>
 #include <thread>
-#include <utility>
 
-#include "model/support/error.hpp"
 #include "model/support/text.hpp"
 
 namespace kernscope::core::device {

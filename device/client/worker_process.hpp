@@ -6,16 +6,15 @@
 
 #include "model/backend/backend.hpp"
 #include "model/support/files.hpp"
+#include "model/support/immovable.hpp"
 
 namespace kernscope::core::device {
 
 /// A running kernscope-worker, or the command that leads to one. Its standard input and output are one
 /// socket. It is stopped with this object.
-class WorkerProcess {
+class WorkerProcess : Immovable {
  public:
   explicit WorkerProcess(const WorkerRoute& route);
-  WorkerProcess(const WorkerProcess&) = delete;
-  WorkerProcess& operator=(const WorkerProcess&) = delete;
   ~WorkerProcess();
 
   [[nodiscard]] int socket() const { return socket_.get(); }

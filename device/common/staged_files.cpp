@@ -4,8 +4,6 @@
 
 namespace kernscope::core::device {
 
-namespace fs = std::filesystem;
-
 StagedFiles::StagedFiles(const std::map<std::string, std::string>& files) {
   for (const auto& [name, text] : files) {
     const fs::path copy = below(root(), name);

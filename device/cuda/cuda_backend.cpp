@@ -1,4 +1,3 @@
-#include "device/cuda/cuda_backend.hpp"
 
 #include <fmt/format.h>
 

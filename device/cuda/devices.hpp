@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "model/backend/backend.hpp"
@@ -14,5 +15,9 @@ struct Device {
 
 /// In the driver's order. Throws BackendError if there is none.
 std::vector<Device> find_devices();
+
+/// The device in this very process, which only the worker opens. A source's text must be PTX, whatever its
+/// path.
+std::unique_ptr<Backend> open(unsigned index);
 
 }  // namespace kernscope::core::device::cuda

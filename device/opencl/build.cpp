@@ -4,7 +4,6 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include "device/common/staged_files.hpp"
 #include "model/source/build_options.hpp"
 #include "model/support/files.hpp"
 #include "model/support/folders.hpp"
@@ -73,8 +72,7 @@ struct Builder {
     std::vector<Program> parts;
     parts.push_back(compile(source, true));
     for (const ProgramSource& other : source.linked) parts.push_back(compile(other, true));
-    std::vector<cl_program> handles(parts.size());
-    std::ranges::transform(parts, handles.begin(), &Program::get);
+    const auto handles = mapped(parts, &Program::get);
     cl_int status = CL_SUCCESS;
     const auto link_with = [&](const char* options) {
       return Program(clLinkProgram(context, 1, &device, options, handles.size(), handles.data(), nullptr,

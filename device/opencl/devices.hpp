@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "device/opencl/api.hpp"
@@ -14,5 +15,8 @@ struct Device {
 
 /// The devices of all platforms, in the ICD loader's order. Throws BackendError if there is none.
 std::vector<Device> find_devices();
+
+/// The device in this very process, which a faulty kernel can corrupt. Only the worker calls this.
+std::unique_ptr<Backend> open(unsigned index);
 
 }  // namespace kernscope::core::device::opencl

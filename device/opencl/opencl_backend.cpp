@@ -1,4 +1,3 @@
-#include "device/opencl/opencl_backend.hpp"
 
 #include <fmt/format.h>
 
@@ -6,7 +5,6 @@
 #include "device/opencl/arguments.hpp"
 #include "device/opencl/build.hpp"
 #include "device/opencl/devices.hpp"
-#include "device/opencl/signatures.hpp"
 #include "model/backend/launch_needs.hpp"
 #include "model/limits/local_size.hpp"
 #include "model/plan/bind_arguments.hpp"

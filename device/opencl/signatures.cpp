@@ -1,5 +1,4 @@
-#include "device/opencl/signatures.hpp"
-
+#include "device/opencl/build.hpp"
 #include "model/support/text.hpp"
 #include "model/types/image.hpp"
 

@@ -9,7 +9,8 @@
 namespace kernscope::core::emulator {
 
 /// A pointer as a kernel holds it. Only an offset can be added to it, and the host cannot read through it.
-enum class DeviceAddress : std::uint64_t { Null };
+enum class DeviceAddress : std::uint64_t {};
+inline constexpr DeviceAddress kNullAddress{};
 constexpr std::uint64_t word_of(DeviceAddress address) { return static_cast<std::uint64_t>(address); }
 constexpr DeviceAddress operator+(DeviceAddress address, std::uint64_t offset) {
   return DeviceAddress{word_of(address) + offset};

@@ -47,8 +47,11 @@ inline constexpr std::size_t kCollectiveOperands = 9;
 /// The last holds the OriginHandle of the value, and then of the result.
 inline constexpr std::size_t kOriginOperand = kCollectiveOperands - 1;
 
-// A race pre-filter cell, or an access's stamp:  | epoch: 47 bits | item: 13 | past kinds: 2 | present kinds:
-// 2 | Kinds are or-ed together, and conflict if that sets both bits.
+// A race pre-filter cell, or an access's stamp:
+//
+//   | epoch: 47 bits | item: 13 | kinds in this launch ("past"): 2 | kinds in this epoch: 2 |
+//
+// Kinds are or-ed together, and conflict if that sets both bits.
 inline constexpr std::uint64_t kReadKind = 1;
 inline constexpr std::uint64_t kAtomicKind = 2;
 inline constexpr std::uint64_t kWriteKind = 3;
@@ -88,7 +91,7 @@ struct GroupState {
   std::byte* saved = nullptr;
   std::uint32_t* points = nullptr;    ///< Each work-item's suspension point.
   std::uint64_t* operands = nullptr;  ///< Each work-item's collective operands; the first becomes the result.
-  std::uint32_t* warp_words = nullptr;  ///< The rows of ir/warp collective.hpp.
+  std::uint32_t* warp_words = nullptr;  ///< The rows of warp_ops.hpp.
   Group* group = nullptr;
   std::exception_ptr* failure =
       nullptr;  ///< Takes what a runtime call throws: generated code cannot be unwound.

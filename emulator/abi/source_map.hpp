@@ -3,10 +3,10 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
-#include <set>
 #include "emulator/abi/debug_type.hpp"
 #include "emulator/abi/suspension.hpp"
 #include "model/support/error.hpp"

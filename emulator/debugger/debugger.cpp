@@ -3,12 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-
 #include <cstring>
+
 #include "emulator/debugger/stepping/navigator.hpp"
 #include "emulator/debugger/stepping/source_places.hpp"
-#include "emulator/debugger/values/history.hpp"
-#include "emulator/debugger/values/local_arrays.hpp"
 #include "emulator/debugger/values/values.hpp"
 #include "emulator/launch/machine.hpp"
 #include "model/support/text.hpp"
@@ -148,9 +146,7 @@ std::vector<Finding> Debugger::findings() const {
 bool Debugger::looks_for_races() const { return !parts_->timeline.progress().is_edited; }
 
 std::vector<RunId> Debugger::finding_runs() const {
-  std::vector<RunId> runs(parts_->findings.all().size());
-  std::ranges::transform(parts_->findings.all(), runs.begin(), &FindingList::Entry::run);
-  return runs;
+  return mapped(parts_->findings.all(), &FindingList::Entry::run);
 }
 
 Breakpoint Debugger::add_breakpoint(const BreakpointRequest& request, const Context& context) {
@@ -175,10 +171,7 @@ std::vector<Breakpoint> Debugger::breakpoints() const { return parts_->breakpoin
 std::vector<Frame> Debugger::backtrace(std::optional<WorkItem> who) const {
   if (!who) who = focus();
   const SteppedGroup& group = parts_->environments.group_of(who);
-  std::vector<Frame> frames;
-  std::ranges::transform(group.frames_of(who.value_or(WorkItem{}).item), std::back_inserter(frames),
-                         frame_from);
-  return frames;
+  return mapped(group.frames_of(who.value_or(WorkItem{}).item), frame_from);
 }
 
 std::vector<ItemSet> Debugger::item_sets() const {

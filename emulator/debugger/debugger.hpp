@@ -4,6 +4,7 @@
 
 #include "emulator/debugger/replay/state.hpp"
 #include "emulator/emulator.hpp"
+#include "model/support/immovable.hpp"
 
 namespace kernscope::core::emulator::debug {
 
@@ -12,13 +13,11 @@ namespace kernscope::core::emulator::debug {
 ///
 /// A call that throws InputError has changed nothing. Any thread may stop a motion through the back end's
 /// RunControl, and a stop that no motion has taken waits for the next. All else is for one thread at a time.
-class Debugger {
+class Debugger : Immovable {
  public:
   /// It stands before the first launch. Emulator::debug makes one.
   /// The emulator was opened for debugging. While the debugger lives, it serves only to read buffers.
   Debugger(const Emulator& emulator, DebugPlan plan);
-  Debugger(const Debugger&) = delete;
-  Debugger& operator=(const Debugger&) = delete;
   ~Debugger();
 
   [[nodiscard]] const std::vector<LaunchInfo>& launches() const;

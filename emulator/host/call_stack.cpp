@@ -1,6 +1,4 @@
 #include "emulator/host/call_stack.hpp"
-#include "model/languages/cuda/ptx_program.hpp"
-#include "model/source/system_headers.hpp"
 
 #include <dlfcn.h>
 #include <execinfo.h>
@@ -11,6 +9,8 @@
 #include <filesystem>
 #include <map>
 #include <mutex>
+
+#include "model/source/system_headers.hpp"
 
 namespace kernscope::core::emulator {
 namespace {

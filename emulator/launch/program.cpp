@@ -5,15 +5,12 @@
 #include <pthread.h>
 
 #include <algorithm>
-
 #include <future>
 
 #include "emulator/compiler/frontend/opencl/frontend.hpp"
 #include "emulator/compiler/frontend/ptx/frontend.hpp"
-#include "model/languages/cuda/ptx_program.hpp"
 #include "model/source/names.hpp"
 #include "model/support/exhaustion.hpp"
-#include "model/support/language.hpp"
 #include "model/support/text.hpp"
 
 namespace kernscope::core::emulator {

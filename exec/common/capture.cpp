@@ -7,12 +7,8 @@
 #include <thread>
 #include <utility>
 
-#include "emulator/host/host_access.hpp"
-#include "model/launch_file/launch_file.hpp"
 #include "model/launch_file/writer.hpp"
 #include "model/plan/plan_launch.hpp"
-#include "model/support/language.hpp"
-#include "model/support/text.hpp"
 
 namespace kernscope::core::exec {
 namespace {

@@ -11,7 +11,6 @@
 #include "model/backend/time_limit.hpp"
 #include "model/report/attempt.hpp"
 #include "model/support/exhaustion.hpp"
-#include "model/support/text.hpp"
 
 namespace kernscope::core::exec {
 namespace {
@@ -29,7 +28,7 @@ DeviceLimits completed(DeviceLimits limits, const DeviceLimits& own) {
 }
 
 /// Shows `exec` what is running, for as long as it lives.
-class RunningMark {
+class RunningMark : Immovable {
  public:
   RunningMark(ExecCounters& counters, std::uint64_t number, std::string_view kernel) {
     for (RunningLaunch& slot : counters.running) {
@@ -39,8 +38,6 @@ class RunningMark {
       break;
     }
   }
-  RunningMark(const RunningMark&) = delete;
-  RunningMark& operator=(const RunningMark&) = delete;
   ~RunningMark() {
     if (slot_ != nullptr) slot_->number = 0;
   }

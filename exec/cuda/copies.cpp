@@ -5,7 +5,6 @@
 #include "exec/cuda/padding.hpp"
 #include "exec/cuda/streams.hpp"
 #include "model/support/text.hpp"
-#include "model/types/number.hpp"
 
 namespace kernscope::core::exec::cuda {
 namespace {

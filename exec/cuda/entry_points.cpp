@@ -4,8 +4,6 @@
 
 #include <map>
 
-#include "emulator/host/call_stack.hpp"
-
 namespace kernscope::core::exec::cuda {
 namespace {
 

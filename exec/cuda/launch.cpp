@@ -7,7 +7,6 @@
 #include "exec/cuda/functions.hpp"
 #include "exec/cuda/launch_arguments.hpp"
 #include "exec/cuda/streams.hpp"
-#include "model/backend/launch_needs.hpp"
 #include "model/languages/cuda/ptx_program.hpp"
 
 namespace kernscope::core::exec::cuda {
@@ -84,16 +83,6 @@ int fault_for(const Finding& finding) {
   return finding.sub_kind == SubKind::FailedAssertion ? kAssert : kLaunchFailed;
 }
 
-/// CUlaunchConfig.
-struct LaunchConfig {
-  Dim3 grid;
-  Dim3 block;
-  unsigned shared_bytes;
-  Handle stream;
-  const LaunchAttribute* attributes;
-  unsigned attribute_count;
-};
-
 template <bool kIsCooperative, class... Extra>
 void launch_kernel(Handle function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned x, unsigned y,
                    unsigned z, unsigned shared_bytes, Handle stream, void** parameters, Extra... extra) {
@@ -103,13 +92,15 @@ void launch_kernel(Handle function, unsigned grid_x, unsigned grid_y, unsigned g
 
 }  // namespace
 
-void LaunchShape::apply(const LaunchAttribute* attributes, unsigned count) {
+bool asks_for_cooperation(const LaunchAttribute* attributes, unsigned count) {
+  bool is_cooperative = false;
   require(count == 0 || attributes != nullptr, kInvalidValue, "the list of attributes is null");
   for (const auto& [id, value] : std::span(attributes, count)) {
     if (id == kCooperative) is_cooperative = value[0] != 0;
     if (id == kClusterSize && value[0] * value[1] * value[2] > 1) refuse_feature("clusters");
     if (id == kProgrammaticEvent || id == kCompletionEvent) refuse_feature("events as launch attributes");
   }
+  return is_cooperative;
 }
 
 void launch(const Function& function, const LaunchShape& shape, void** parameters, void** extra) {
@@ -157,10 +148,8 @@ void launch(const Function& function, const LaunchShape& shape, void** parameter
 KERNSCOPE_DRIVER(cuLaunchKernel, launch_kernel<false, void**>)
 KERNSCOPE_DRIVER(cuLaunchCooperativeKernel, launch_kernel<true>)
 KERNSCOPE_DRIVER(cuLaunchKernelEx,
-                 [](const LaunchConfig* config, Handle function, void** parameters, void** extra) {
-                   require(config != nullptr, kInvalidValue, "the configuration is null");
-                   LaunchShape shape{config->grid, config->block, config->shared_bytes, config->stream};
-                   shape.apply(config->attributes, config->attribute_count);
+                 [](const LaunchConfig<unsigned>* config, Handle function, void** parameters, void** extra) {
+                   const LaunchShape shape = shape_of(config);
                    launch(find<Function>(function), shape, parameters, extra);
                  })
 

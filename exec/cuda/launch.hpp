@@ -20,9 +20,28 @@ struct LaunchShape {
   std::uint64_t shared_bytes = 0;
   Handle stream = nullptr;
   bool is_cooperative = false;
-
-  void apply(const LaunchAttribute* attributes, unsigned count);
 };
+
+/// CUlaunchConfig and cudaLaunchConfig_t, which differ only in the type of one size.
+template <class Size>
+struct LaunchConfig {
+  Dim3 grid;
+  Dim3 block;
+  Size shared_bytes;
+  Handle stream;
+  const LaunchAttribute* attributes;
+  unsigned attribute_count;
+};
+
+/// Also refuses the attributes that are not supported.
+bool asks_for_cooperation(const LaunchAttribute* attributes, unsigned count);
+
+template <class Size>
+LaunchShape shape_of(const LaunchConfig<Size>* config) {
+  require(config != nullptr, kInvalidValue, "the configuration is null");
+  return {config->grid, config->block, config->shared_bytes, config->stream,
+          asks_for_cooperation(config->attributes, config->attribute_count)};
+}
 
 /// `parameters` points to each argument; `extra` may give them as one block instead.
 void launch(const Function& function, const LaunchShape& shape, void** parameters, void** extra = nullptr);

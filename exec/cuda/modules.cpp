@@ -4,6 +4,7 @@
 #include "exec/cuda/context.hpp"
 #include "exec/cuda/device.hpp"
 #include "model/languages/cuda/code_image.hpp"
+#include "model/languages/cuda/ptx_program.hpp"
 #include "model/source/names.hpp"
 #include "model/support/round_up.hpp"
 #include "model/support/text.hpp"

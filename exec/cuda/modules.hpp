@@ -10,9 +10,6 @@ namespace kernscope::core::exec::cuda {
 /// Also a library, which belongs to no context.
 struct Module : Resource {
   static constexpr std::string_view kNoun = "module";
-  Module() = default;
-  Module(const Module&) = delete;
-  Module& operator=(const Module&) = delete;
   ~Module() override;
   [[nodiscard]] bool owns_others() const override { return true; }
 

@@ -4,16 +4,14 @@
 
 #include "exec/common/lifetime.hpp"
 #include "exec/cuda/api.hpp"
+#include "model/support/immovable.hpp"
 
 namespace kernscope::core::exec::cuda {
 
 /// Something that the program has a handle for. No handle is used twice, so a late use is told from a wild
 /// one.
-struct Resource {
+struct Resource : Immovable {
   static constexpr std::string_view kNoun = "library or kernel";
-  Resource() = default;
-  Resource(const Resource&) = delete;
-  Resource& operator=(const Resource&) = delete;
   virtual ~Resource() = default;
   [[nodiscard]] virtual bool owns_others() const { return false; }
 

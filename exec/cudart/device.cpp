@@ -1,7 +1,6 @@
 #include "exec/cuda/device.hpp"
 
 #include "exec/cuda/context.hpp"
-#include "exec/cuda/streams.hpp"
 #include "exec/cudart/api.hpp"
 
 namespace kernscope::core::exec::cuda {

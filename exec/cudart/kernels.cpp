@@ -28,20 +28,8 @@ void launch_kernel(const void* kernel, Dim3 grid, Dim3 block, void** arguments, 
   launch(function_for(kernel), {grid, block, shared_bytes, stream, kIsCooperative}, arguments);
 }
 
-/// cudaLaunchConfig_t.
-struct LaunchConfig {
-  Dim3 grid;
-  Dim3 block;
-  std::size_t shared_bytes;
-  Handle stream;
-  const LaunchAttribute* attributes;
-  unsigned attribute_count;
-};
-
-void launch_configured(const LaunchConfig* config, const void* kernel, void** arguments) {
-  require(config != nullptr, kInvalidValue, "the configuration is null");
-  LaunchShape shape{config->grid, config->block, config->shared_bytes, config->stream};
-  shape.apply(config->attributes, config->attribute_count);
+void launch_configured(const LaunchConfig<std::size_t>* config, const void* kernel, void** arguments) {
+  const LaunchShape shape = shape_of(config);
   launch(function_for(kernel), shape, arguments);
 }
 

@@ -1,6 +1,5 @@
 #include "exec/cuda/memory.hpp"
 
-#include "exec/cuda/context.hpp"
 #include "exec/cuda/copies.hpp"
 #include "exec/cudart/api.hpp"
 #include "exec/cudart/registry.hpp"

@@ -11,6 +11,8 @@
 
 namespace kernscope::core::exec::opencl {
 
+using std::size_t;
+
 [[noreturn]] void refuse_query(cl_uint name);
 /// For the pairs of a count and a pointer that must be given together.
 void require_list(const void* list, std::size_t count, std::string_view what,

@@ -7,8 +7,6 @@
 namespace kernscope::core::exec::opencl {
 namespace {
 
-using std::size_t;
-
 cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size, void* host) {
   const auto buffer = make_in<Memory>(find<Context>(context));
   require_flags(flags, host);
@@ -44,9 +42,8 @@ cl_mem create_part(cl_mem id, cl_mem_flags flags, cl_buffer_create_type type, co
 
 /// A constant `Host` is written to the buffer.
 template <cl_command_type kType, class Host>
-void move_range(cl_command_queue queue, cl_mem buffer, cl_bool is_blocking, size_t offset, size_t size,
-                Host* host, cl_uint count, const cl_event* waits, cl_event* event) {
-  const Command command(queue, {count, waits, event});
+void move_range(const Command& command, cl_mem buffer, cl_bool is_blocking, size_t offset, size_t size,
+                Host* host) {
   transfer(command, kType, is_blocking, {find_buffer(command, buffer), Rect::range(offset, size)}, host,
            Rect::range(0, size));
 }
@@ -59,28 +56,22 @@ Rect rectangle(const size_t* origin, const size_t* region, size_t row_pitch, siz
 }
 
 template <cl_command_type kType, class Host>
-void move_rectangle(cl_command_queue queue, cl_mem buffer, cl_bool is_blocking, const size_t* origin,
+void move_rectangle(const Command& command, cl_mem buffer, cl_bool is_blocking, const size_t* origin,
                     const size_t* host_origin, const size_t* region, size_t row_pitch, size_t slice_pitch,
-                    size_t host_row_pitch, size_t host_slice_pitch, Host* host, cl_uint count,
-                    const cl_event* waits, cl_event* event) {
-  const Command command(queue, {count, waits, event});
+                    size_t host_row_pitch, size_t host_slice_pitch, Host* host) {
   const Region inside{find_buffer(command, buffer), rectangle(origin, region, row_pitch, slice_pitch)};
   transfer(command, kType, is_blocking, inside, host,
            rectangle(host_origin, region, host_row_pitch, host_slice_pitch));
 }
 
-void copy_range(cl_command_queue queue, cl_mem from, cl_mem to, size_t source, size_t target, size_t size,
-                cl_uint count, const cl_event* waits, cl_event* event) {
-  const Command command(queue, {count, waits, event});
+void copy_range(const Command& command, cl_mem from, cl_mem to, size_t source, size_t target, size_t size) {
   enqueue_copy(command, CL_COMMAND_COPY_BUFFER, {find_buffer(command, from), Rect::range(source, size)},
                {find_buffer(command, to), Rect::range(target, size)});
 }
 
-void copy_rectangle(cl_command_queue queue, cl_mem from, cl_mem to, const size_t* source,
+void copy_rectangle(const Command& command, cl_mem from, cl_mem to, const size_t* source,
                     const size_t* target, const size_t* region, size_t source_row_pitch,
-                    size_t source_slice_pitch, size_t target_row_pitch, size_t target_slice_pitch,
-                    cl_uint count, const cl_event* waits, cl_event* event) {
-  const Command command(queue, {count, waits, event});
+                    size_t source_slice_pitch, size_t target_row_pitch, size_t target_slice_pitch) {
   const Region read{find_buffer(command, from),
                     rectangle(source, region, source_row_pitch, source_slice_pitch)};
   const Region written{find_buffer(command, to),
@@ -91,9 +82,8 @@ void copy_rectangle(cl_command_queue queue, cl_mem from, cl_mem to, const size_t
   enqueue_copy(command, CL_COMMAND_COPY_BUFFER_RECT, read, written);
 }
 
-void fill_buffer(cl_command_queue queue, cl_mem buffer, const void* pattern, size_t pattern_size,
-                 size_t offset, size_t size, cl_uint count, const cl_event* waits, cl_event* event) {
-  const Command command(queue, {count, waits, event});
+void fill_buffer(const Command& command, cl_mem buffer, const void* pattern, size_t pattern_size,
+                 size_t offset, size_t size) {
   const Region region{find_buffer(command, buffer), Rect::range(offset, size)};
   require(pattern != nullptr, CL_INVALID_VALUE, "the pattern is null");
   require(std::has_single_bit(pattern_size) && pattern_size <= sizeof(cl_long16), CL_INVALID_VALUE,
@@ -105,9 +95,8 @@ void fill_buffer(cl_command_queue queue, cl_mem buffer, const void* pattern, siz
   enqueue_fill(command, CL_COMMAND_FILL_BUFFER, region, {bytes, bytes + pattern_size});
 }
 
-void* map_buffer(cl_command_queue queue, cl_mem buffer, cl_bool is_blocking, cl_map_flags flags,
-                 size_t offset, size_t size, cl_uint count, const cl_event* waits, cl_event* event) {
-  const Command command(queue, {count, waits, event});
+void* map_buffer(const Command& command, cl_mem buffer, cl_bool is_blocking, cl_map_flags flags,
+                 size_t offset, size_t size) {
   const Region region{find_buffer(command, buffer), Rect::range(offset, size)};
   require(size != 0, CL_INVALID_VALUE, "the size is 0");
   return enqueue_map(command, CL_COMMAND_MAP_BUFFER, is_blocking, region, flags);
@@ -119,14 +108,15 @@ void serve_buffers(cl_icd_dispatch& table) {
   KERNSCOPE_SERVE(clCreateBuffer, create_buffer);
   KERNSCOPE_SERVE(clCreateBufferWithProperties, create_buffer_with_properties);
   KERNSCOPE_SERVE(clCreateSubBuffer, create_part);
-  KERNSCOPE_SERVE(clEnqueueReadBuffer, (move_range<CL_COMMAND_READ_BUFFER, void>));
-  KERNSCOPE_SERVE(clEnqueueWriteBuffer, (move_range<CL_COMMAND_WRITE_BUFFER, const void>));
-  KERNSCOPE_SERVE(clEnqueueReadBufferRect, (move_rectangle<CL_COMMAND_READ_BUFFER_RECT, void>));
-  KERNSCOPE_SERVE(clEnqueueWriteBufferRect, (move_rectangle<CL_COMMAND_WRITE_BUFFER_RECT, const void>));
-  KERNSCOPE_SERVE(clEnqueueCopyBuffer, copy_range);
-  KERNSCOPE_SERVE(clEnqueueCopyBufferRect, copy_rectangle);
-  KERNSCOPE_SERVE(clEnqueueFillBuffer, fill_buffer);
-  KERNSCOPE_SERVE(clEnqueueMapBuffer, map_buffer);
+  KERNSCOPE_SERVE(clEnqueueReadBuffer, (enqueued<move_range<CL_COMMAND_READ_BUFFER, void>>));
+  KERNSCOPE_SERVE(clEnqueueWriteBuffer, (enqueued<move_range<CL_COMMAND_WRITE_BUFFER, const void>>));
+  KERNSCOPE_SERVE(clEnqueueReadBufferRect, (enqueued<move_rectangle<CL_COMMAND_READ_BUFFER_RECT, void>>));
+  KERNSCOPE_SERVE(clEnqueueWriteBufferRect,
+                  (enqueued<move_rectangle<CL_COMMAND_WRITE_BUFFER_RECT, const void>>));
+  KERNSCOPE_SERVE(clEnqueueCopyBuffer, enqueued<copy_range>);
+  KERNSCOPE_SERVE(clEnqueueCopyBufferRect, enqueued<copy_rectangle>);
+  KERNSCOPE_SERVE(clEnqueueFillBuffer, enqueued<fill_buffer>);
+  KERNSCOPE_SERVE(clEnqueueMapBuffer, enqueued<map_buffer>);
 }
 
 }  // namespace kernscope::core::exec::opencl

@@ -31,6 +31,14 @@ class Command {
   cl_event* made_;
 };
 
+/// The clEnqueue call for a function that takes its Command first.
+template <auto kFunction>
+inline constexpr auto enqueued =
+    []<class Result, class... Arguments>(Result (*)(const Command&, Arguments...)) {
+      return +[](cl_command_queue queue, Arguments... arguments, cl_uint count, const cl_event* waits,
+                 cl_event* event) { return kFunction(Command(queue, {count, waits, event}), arguments...); };
+    }(kFunction);
+
 void run_ready_commands();
 
 }  // namespace kernscope::core::exec::opencl

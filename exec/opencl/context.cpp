@@ -2,7 +2,6 @@
 
 #include <bit>
 
-#include "exec/common/session.hpp"
 #include "exec/opencl/device.hpp"
 #include "exec/opencl/dispatch.hpp"
 

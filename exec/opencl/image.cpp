@@ -9,8 +9,6 @@
 namespace kernscope::core::exec::opencl {
 namespace {
 
-using std::size_t;
-
 cl_image_format codes_of(const ImageFormat& format) {
   return {order_code(format.order), data_type_code(format)};
 }

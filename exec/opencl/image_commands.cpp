@@ -9,8 +9,6 @@
 namespace kernscope::core::exec::opencl {
 namespace {
 
-using std::size_t;
-
 Region pixels_of(const Command& command, cl_mem id, const size_t* origin, const size_t* region) {
   const auto memory = command.find<Memory>(id);
   const ImageView& view = image_in(*memory).view;
@@ -29,18 +27,15 @@ Region pixels_of(const Command& command, cl_mem id, const size_t* origin, const 
 
 /// A constant `Host` is written to the image.
 template <cl_command_type kType, class Host>
-void move_pixels(cl_command_queue queue, cl_mem image, cl_bool is_blocking, const size_t* origin,
-                 const size_t* region, size_t row_pitch, size_t slice_pitch, Host* host, cl_uint count,
-                 const cl_event* waits, cl_event* event) {
-  const Command command(queue, {count, waits, event});
+void move_pixels(const Command& command, cl_mem image, cl_bool is_blocking, const size_t* origin,
+                 const size_t* region, size_t row_pitch, size_t slice_pitch, Host* host) {
   const Region inside = pixels_of(command, image, origin, region);
   transfer(command, kType, is_blocking, inside, host,
            host_rect(image_in(*inside.memory), triple(region, "region"), {row_pitch, slice_pitch}));
 }
 
-void copy(cl_command_queue queue, cl_mem from, cl_mem to, const size_t* source, const size_t* target,
-          const size_t* region, cl_uint count, const cl_event* waits, cl_event* event) {
-  const Command command(queue, {count, waits, event});
+void copy(const Command& command, cl_mem from, cl_mem to, const size_t* source, const size_t* target,
+          const size_t* region) {
   const Region read = pixels_of(command, from, source, region);
   const Region written = pixels_of(command, to, target, region);
   const ImageFormat& given = image_in(*read.memory).view.format;
@@ -54,19 +49,15 @@ Region packed_like(const Region& pixels, const Command& command, cl_mem buffer, 
   return {find_buffer(command, buffer), Rect::at({offset, 0, 0}, pixels.rect.extent, 0, 0)};
 }
 
-void copy_to_buffer(cl_command_queue queue, cl_mem image, cl_mem buffer, const size_t* origin,
-                    const size_t* region, size_t offset, cl_uint count, const cl_event* waits,
-                    cl_event* event) {
-  const Command command(queue, {count, waits, event});
+void copy_to_buffer(const Command& command, cl_mem image, cl_mem buffer, const size_t* origin,
+                    const size_t* region, size_t offset) {
   const Region pixels = pixels_of(command, image, origin, region);
   enqueue_copy(command, CL_COMMAND_COPY_IMAGE_TO_BUFFER, pixels,
                packed_like(pixels, command, buffer, offset));
 }
 
-void copy_from_buffer(cl_command_queue queue, cl_mem buffer, cl_mem image, size_t offset,
-                      const size_t* origin, const size_t* region, cl_uint count, const cl_event* waits,
-                      cl_event* event) {
-  const Command command(queue, {count, waits, event});
+void copy_from_buffer(const Command& command, cl_mem buffer, cl_mem image, size_t offset,
+                      const size_t* origin, const size_t* region) {
   const Region pixels = pixels_of(command, image, origin, region);
   enqueue_copy(command, CL_COMMAND_COPY_BUFFER_TO_IMAGE, packed_like(pixels, command, buffer, offset),
                pixels);
@@ -86,9 +77,8 @@ void store_channel(const ImageFormat& format, const std::byte* component, std::b
   store_integer(format.scalar, static_cast<Integer>(std::clamp(value, is_signed ? -most - 1 : 0, most)), to);
 }
 
-void fill_image(cl_command_queue queue, cl_mem image, const void* colour, const size_t* origin,
-                const size_t* region, cl_uint count, const cl_event* waits, cl_event* event) {
-  const Command command(queue, {count, waits, event});
+void fill_image(const Command& command, cl_mem image, const void* colour, const size_t* origin,
+                const size_t* region) {
   const Region pixels = pixels_of(command, image, origin, region);
   require(colour != nullptr, CL_INVALID_VALUE, "the colour is null");
   const ImageFormat& format = image_in(*pixels.memory).view.format;
@@ -102,10 +92,8 @@ void fill_image(cl_command_queue queue, cl_mem image, const void* colour, const 
   enqueue_fill(command, CL_COMMAND_FILL_IMAGE, pixels, std::move(pixel));
 }
 
-void* map_image(cl_command_queue queue, cl_mem image, cl_bool is_blocking, cl_map_flags flags,
-                const size_t* origin, const size_t* region, size_t* row_pitch, size_t* slice_pitch,
-                cl_uint count, const cl_event* waits, cl_event* event) {
-  const Command command(queue, {count, waits, event});
+void* map_image(const Command& command, cl_mem image, cl_bool is_blocking, cl_map_flags flags,
+                const size_t* origin, const size_t* region, size_t* row_pitch, size_t* slice_pitch) {
   const Region pixels = pixels_of(command, image, origin, region);
   const Pitches pitches = pitches_of(*pixels.memory);
   require(row_pitch != nullptr && (slice_pitch != nullptr || pitches.slice == 0), CL_INVALID_VALUE,
@@ -118,13 +106,13 @@ void* map_image(cl_command_queue queue, cl_mem image, cl_bool is_blocking, cl_ma
 }  // namespace
 
 void serve_image_commands(cl_icd_dispatch& table) {
-  KERNSCOPE_SERVE(clEnqueueReadImage, (move_pixels<CL_COMMAND_READ_IMAGE, void>));
-  KERNSCOPE_SERVE(clEnqueueWriteImage, (move_pixels<CL_COMMAND_WRITE_IMAGE, const void>));
-  KERNSCOPE_SERVE(clEnqueueCopyImage, copy);
-  KERNSCOPE_SERVE(clEnqueueCopyImageToBuffer, copy_to_buffer);
-  KERNSCOPE_SERVE(clEnqueueCopyBufferToImage, copy_from_buffer);
-  KERNSCOPE_SERVE(clEnqueueFillImage, fill_image);
-  KERNSCOPE_SERVE(clEnqueueMapImage, map_image);
+  KERNSCOPE_SERVE(clEnqueueReadImage, (enqueued<move_pixels<CL_COMMAND_READ_IMAGE, void>>));
+  KERNSCOPE_SERVE(clEnqueueWriteImage, (enqueued<move_pixels<CL_COMMAND_WRITE_IMAGE, const void>>));
+  KERNSCOPE_SERVE(clEnqueueCopyImage, enqueued<copy>);
+  KERNSCOPE_SERVE(clEnqueueCopyImageToBuffer, enqueued<copy_to_buffer>);
+  KERNSCOPE_SERVE(clEnqueueCopyBufferToImage, enqueued<copy_from_buffer>);
+  KERNSCOPE_SERVE(clEnqueueFillImage, enqueued<fill_image>);
+  KERNSCOPE_SERVE(clEnqueueMapImage, enqueued<map_image>);
 }
 
 }  // namespace kernscope::core::exec::opencl

@@ -12,8 +12,6 @@
 namespace kernscope::core::exec::opencl {
 namespace {
 
-using std::size_t;
-
 cl_kernel create_kernel(cl_program id, const char* name) {
   const auto program = find<ProgramObject>(id);
   const std::vector<KernelSignature>& kernels = program->executable().kernels;

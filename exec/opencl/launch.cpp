@@ -13,8 +13,6 @@
 namespace kernscope::core::exec::opencl {
 namespace {
 
-using std::size_t;
-
 Rect range_in_root(const Memory& memory) { return Rect::range(memory.offset_in_root(), memory.size); }
 
 /// The arguments as they stood when the launch was enqueued.
@@ -155,10 +153,8 @@ void submit(const Command& command, cl_command_type type, std::shared_ptr<Kernel
   command.submit(type, CL_FALSE, std::move(launch));
 }
 
-void enqueue_range(cl_command_queue queue, cl_kernel id, cl_uint rank, const size_t* offset,
-                   const size_t* global, const size_t* local, cl_uint count, const cl_event* waits,
-                   cl_event* event) {
-  const Command command(queue, {count, waits, event});
+void enqueue_range(const Command& command, cl_kernel id, cl_uint rank, const size_t* offset,
+                   const size_t* global, const size_t* local) {
   const auto kernel = command.find<KernelObject>(id);
   require(rank >= 1 && rank <= device_limits().max_rank, CL_INVALID_WORK_DIMENSION,
           "the range has {} axes, but the device allows 1 to {}", rank, device_limits().max_rank);
@@ -173,17 +169,15 @@ void enqueue_range(cl_command_queue queue, cl_kernel id, cl_uint rank, const siz
   submit(command, CL_COMMAND_NDRANGE_KERNEL, kernel, geometry);
 }
 
-void enqueue_task(cl_command_queue queue, cl_kernel id, cl_uint count, const cl_event* waits,
-                  cl_event* event) {
-  const Command command(queue, {count, waits, event});
+void enqueue_task(const Command& command, cl_kernel id) {
   submit(command, CL_COMMAND_TASK, command.find<KernelObject>(id), {.local = Size3{1, 1, 1}});
 }
 
 }  // namespace
 
 void serve_launches(cl_icd_dispatch& table) {
-  KERNSCOPE_SERVE(clEnqueueNDRangeKernel, enqueue_range);
-  KERNSCOPE_SERVE(clEnqueueTask, enqueue_task);
+  KERNSCOPE_SERVE(clEnqueueNDRangeKernel, enqueued<enqueue_range>);
+  KERNSCOPE_SERVE(clEnqueueTask, enqueued<enqueue_task>);
 }
 
 }  // namespace kernscope::core::exec::opencl

@@ -1,6 +1,7 @@
 #include "exec/opencl/object.hpp"
 
 #include <deque>
+#include <map>
 #include <ranges>
 #include <unordered_map>
 

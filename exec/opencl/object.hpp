@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "exec/opencl/api.hpp"
+#include "model/support/immovable.hpp"
 
 // The program knows an object by a handle, which outlives it so that a late use can be reported.
 // A class of objects has an `Id`, its type in the API, and a `kKind`.
@@ -16,10 +17,7 @@ struct Kind {
 struct Handle;
 
 /// Lives while the program, another object or a waiting command refers to it.
-struct Object {
-  Object() = default;
-  Object(const Object&) = delete;
-  Object& operator=(const Object&) = delete;
+struct Object : Immovable {
   virtual ~Object();
 
   /// Those that the program holds.

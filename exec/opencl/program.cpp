@@ -13,8 +13,6 @@
 namespace kernscope::core::exec::opencl {
 namespace {
 
-using std::size_t;
-
 cl_program create_from_source(cl_context context, cl_uint count, const char** strings,
                               const size_t* lengths) {
   const auto program = make_in<ProgramObject>(find<Context>(context));

@@ -37,9 +37,7 @@ void warn_if_mapped_for_writing(const Region& region) {
   }
 }
 
-void enqueue_unmap(cl_command_queue queue, cl_mem id, void* pointer, cl_uint count, const cl_event* waits,
-                   cl_event* event) {
-  const Command command(queue, {count, waits, event});
+void enqueue_unmap(const Command& command, cl_mem id, void* pointer) {
   const auto memory = command.find<Memory>(id);
   std::list<Mapping>& mappings = memory->root().mappings;
   const auto mapping = std::ranges::find_if(mappings, [&](const Mapping& one) {
@@ -55,9 +53,8 @@ void enqueue_unmap(cl_command_queue queue, cl_mem id, void* pointer, cl_uint cou
   });
 }
 
-void enqueue_migration(cl_command_queue queue, cl_uint objects, const cl_mem* ids,
-                       cl_mem_migration_flags flags, cl_uint count, const cl_event* waits, cl_event* event) {
-  const Command command(queue, {count, waits, event});
+void enqueue_migration(const Command& command, cl_uint objects, const cl_mem* ids,
+                       cl_mem_migration_flags flags) {
   require(objects != 0 && ids != nullptr, CL_INVALID_VALUE, "no memory object is given");
   for (cl_uint i = 0; i < objects; ++i) std::ignore = command.find<Memory>(ids[i]);
   constexpr cl_mem_migration_flags kKnown =
@@ -174,8 +171,8 @@ void serve_memory(cl_icd_dispatch& table) {
   KERNSCOPE_SERVE(clReleaseMemObject, release<Memory>);
   KERNSCOPE_SERVE(clSetMemObjectDestructorCallback, add_destructor_callback<Memory>);
   KERNSCOPE_SERVE(clGetMemObjectInfo, memory_info);
-  KERNSCOPE_SERVE(clEnqueueUnmapMemObject, enqueue_unmap);
-  KERNSCOPE_SERVE(clEnqueueMigrateMemObjects, enqueue_migration);
+  KERNSCOPE_SERVE(clEnqueueUnmapMemObject, enqueued<enqueue_unmap>);
+  KERNSCOPE_SERVE(clEnqueueMigrateMemObjects, enqueued<enqueue_migration>);
 }
 
 }  // namespace kernscope::core::exec::opencl

@@ -1,8 +1,6 @@
 #include <QComboBox>
-#include <QFileDialog>
 #include <QHeaderView>
 #include <QMenu>
-
 #include <QSpinBox>
 #include <QSplitter>
 #include <QTableView>
@@ -178,21 +176,18 @@ class BuffersPanel final : public QWidget {
 
   void choose_export() {
     if (!model_->plane()) return;
-    auto* dialog = new QFileDialog(this, "Export the buffer", QFileInfo(shown(session_.file())).path());
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setAcceptMode(QFileDialog::AcceptSave);
-    dialog->setNameFilters({"The whole buffer, for NumPy (*.npy)", "This slice as a table (*.csv)",
-                            "This slice as a heat map (*.png)"});
-    dialog->setDefaultSuffix("npy");
-    connect(dialog, &QFileDialog::filterSelected, dialog,
-            [dialog](const QString& filter) { dialog->setDefaultSuffix(filter.right(4).left(3)); });
-    connect(dialog, &QFileDialog::fileSelected, this, [this, plane = model_->plane()](const QString& file) {
+    const auto save = [this, plane = model_->plane()](const QString& file) {
       session_.ask([plane, path = file.toStdString()](Inspection&) {
         export_plane(*plane, path);
         return Worker::Reply();
       });
-    });
-    dialog->open();
+    };
+    QFileDialog* dialog = ask_for_file(this, "Export the buffer", shown(session_.file()),
+                                       "The whole buffer, for NumPy (*.npy);;This slice as a table "
+                                       "(*.csv);;This slice as a heat map (*.png)",
+                                       "npy", save);
+    connect(dialog, &QFileDialog::filterSelected, dialog,
+            [dialog](const QString& filter) { dialog->setDefaultSuffix(filter.right(4).left(3)); });
   }
 
   Session& session_;

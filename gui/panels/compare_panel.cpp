@@ -1,11 +1,10 @@
 #include <QComboBox>
-#include <QFileDialog>
 #include <QPlainTextEdit>
 #include <QSpinBox>
 #include <QSplitter>
 #include <QStackedWidget>
-
 #include <cmath>
+
 #include "gui/panels/device_choice.hpp"
 #include "gui/panels/panels.hpp"
 #include "gui/panels/ulp_histogram.hpp"
@@ -14,7 +13,6 @@
 #include "gui/widgets/map_view.hpp"
 #include "gui/widgets/text.hpp"
 #include "library/session/inspection/side_by_side.hpp"
-#include "model/support/language.hpp"
 
 namespace kernscope::core::gui {
 namespace {
@@ -102,17 +100,14 @@ class ComparePanel final : public QWidget {
   }
 
   void choose_recording() {
-    auto* dialog = new QFileDialog(this, "Compare with a recording", QFileInfo(shown(session_.file())).path(),
-                                   "Recordings (*.ksr);;All files (*)");
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setFileMode(QFileDialog::ExistingFile);
-    connect(dialog, &QFileDialog::fileSelected, this, [this](const QString& file) {
+    const auto use = [this](const QString& file) {
       if (!recordings_.contains(file)) recordings_ << file;
       list_devices();
       against_->setCurrentIndex(against_->findData(file));
       compare();
-    });
-    dialog->open();
+    };
+    ask_for_file(this, "Compare with a recording", shown(session_.file()),
+                 "Recordings (*.ksr);;All files (*)", "", use);
   }
 
   void tell(const QString& text) {

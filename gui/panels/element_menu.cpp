@@ -2,8 +2,8 @@
 
 #include <QMenu>
 #include <QPointer>
-
 #include <QWidgetAction>
+
 #include "gui/widgets/layout.hpp"
 #include "gui/widgets/text.hpp"
 

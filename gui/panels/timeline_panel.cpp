@@ -1,5 +1,4 @@
 #include <QComboBox>
-#include <QFileDialog>
 #include <QStackedWidget>
 
 #include "gui/panels/device_choice.hpp"
@@ -67,19 +66,15 @@ class TimelinePanel final : public QWidget {
   }
 
   void save() {
-    auto* dialog = new QFileDialog(this, "Save the trace", QFileInfo(shown(session_.file())).path(),
-                                   "Traces for Perfetto and Chrome (*.json)");
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setAcceptMode(QFileDialog::AcceptSave);
-    dialog->setDefaultSuffix("json");
-    connect(dialog, &QFileDialog::fileSelected, this, [this](const QString& file) {
+    const auto write = [this](const QString& file) {
       const Report report = attempt("", [&](Report&) {
         check_output(file.toStdString(), ".json");
         write_trace(file.toStdString(), view_->spans());
       });
       for (const Failure& failure : report.failures) Q_EMIT session_.failed(failure_text(failure));
-    });
-    dialog->open();
+    };
+    ask_for_file(this, "Save the trace", shown(session_.file()), "Traces for Perfetto and Chrome (*.json)",
+                 "json", write);
   }
 
   Session& session_;

@@ -1,8 +1,8 @@
 #include "gui/session/session.hpp"
 
+#include <QTimer>
 #include <algorithm>
 
-#include <QTimer>
 #include "gui/widgets/text.hpp"
 #include "library/session/run/backends.hpp"
 #include "library/session/run/named_devices.hpp"

@@ -1,6 +1,7 @@
 #include "gui/session/worker.hpp"
 
 #include <algorithm>
+
 #include "model/report/attempt.hpp"
 
 namespace kernscope::core::gui {

@@ -1,10 +1,10 @@
 #include "gui/source/source_editor.hpp"
 
 #include <QPainter>
+#include <QRegularExpression>
 #include <QTextBlock>
 #include <QToolTip>
 
-#include <QRegularExpression>
 #include "gui/source/highlighter.hpp"
 #include "gui/widgets/text.hpp"
 

@@ -1,10 +1,10 @@
 #include "gui/source/source_panel.hpp"
 
+#include <QShortcut>
 #include <QTabWidget>
+#include <QTextBlock>
 #include <QToolTip>
 
-#include <QShortcut>
-#include <QTextBlock>
 #include "gui/source/line_marks.hpp"
 #include "gui/widgets/layout.hpp"
 #include "gui/widgets/message_bar.hpp"

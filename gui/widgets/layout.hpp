@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QBoxLayout>
+#include <QFileDialog>
 #include <QLabel>
 #include <QLineEdit>
 #include <QPushButton>
@@ -32,6 +33,20 @@ inline QLineEdit* text_field(const QString& name, const QString& placeholder = {
   field->setObjectName(name);
   field->setPlaceholderText(placeholder);
   return field;
+}
+
+/// Asks for a file near another one, without waiting. With a default suffix, it is a file to save.
+inline QFileDialog* ask_for_file(QWidget* parent, const QString& title, const QString& near,
+                                 const QString& filters, const QString& suffix,
+                                 const std::function<void(const QString&)>& chosen) {
+  auto* dialog = new QFileDialog(parent, title, QFileInfo(near).path(), filters);
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  dialog->setAcceptMode(suffix.isEmpty() ? QFileDialog::AcceptOpen : QFileDialog::AcceptSave);
+  dialog->setFileMode(suffix.isEmpty() ? QFileDialog::ExistingFile : QFileDialog::AnyFile);
+  dialog->setDefaultSuffix(suffix);
+  QObject::connect(dialog, &QFileDialog::fileSelected, parent, chosen);
+  dialog->open();
+  return dialog;
 }
 
 /// A null widget is a gap that stretches.

@@ -4,7 +4,6 @@
 
 #include "gui/widgets/item_view.hpp"
 #include "gui/widgets/map_view.hpp"
-#include "gui/widgets/text.hpp"
 
 namespace kernscope::core::gui {
 namespace {

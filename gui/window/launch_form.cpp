@@ -10,7 +10,6 @@
 #include "model/launch_file/launch_file.hpp"
 #include "model/launch_file/launch_template.hpp"
 #include "model/plan/bind_arguments.hpp"
-#include "model/support/language.hpp"
 
 namespace kernscope::core::gui {
 namespace {

@@ -1,19 +1,18 @@
 #include "gui/window/main_window.hpp"
 
+#include <QApplication>
 #include <QDockWidget>
 #include <QDragEnterEvent>
-#include <QFileDialog>
 #include <QMessageBox>
 #include <QMimeData>
 #include <QProgressBar>
 #include <QSettings>
+#include <QSplitter>
 #include <QStackedWidget>
 #include <QStatusBar>
 #include <QToolBar>
-
-#include <QApplication>
-#include <QSplitter>
 #include <clocale>
+
 #include "gui/panels/panels.hpp"
 #include "gui/source/source_panel.hpp"
 #include "gui/timeline/profile_view.hpp"
@@ -22,7 +21,6 @@
 #include "gui/widgets/text.hpp"
 #include "gui/window/launch_form.hpp"
 #include "gui/window/start_page.hpp"
-#include "model/launch_file/launch_file.hpp"
 
 namespace kernscope::core::gui {
 namespace {
@@ -242,13 +240,10 @@ void MainWindow::open(const QString& file) {
 }
 
 void MainWindow::browse() {
-  auto* dialog = new QFileDialog(
-      this, "Open", QFileInfo(recent_files().value(0)).path(),
-      "Launch files and kernels (*.toml *.cl *.cu *.ptx *.stencil *.il);;Traces (*.json);;All files (*)");
-  dialog->setAttribute(Qt::WA_DeleteOnClose);
-  dialog->setFileMode(QFileDialog::ExistingFile);
-  connect(dialog, &QFileDialog::fileSelected, this, [this](const QString& file) { open(file); });
-  dialog->open();
+  ask_for_file(
+      this, "Open", recent_files().value(0),
+      "Launch files and kernels (*.toml *.cl *.cu *.ptx *.stencil *.il);;Traces (*.json);;All files (*)", "",
+      [this](const QString& file) { open(file); });
 }
 
 void MainWindow::save_and_compile(bool runs) {

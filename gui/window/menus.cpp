@@ -1,16 +1,15 @@
 #include <QActionGroup>
 #include <QDockWidget>
+#include <QLabel>
 #include <QMenuBar>
 #include <QSettings>
 #include <QStackedWidget>
 #include <QToolBar>
 
-#include <QLabel>
 #include "gui/source/source_panel.hpp"
 #include "gui/widgets/text.hpp"
 #include "gui/window/main_window.hpp"
 #include "gui/window/start_page.hpp"
-#include "model/launch_file/launch_file.hpp"
 
 namespace kernscope::core::gui {
 namespace {

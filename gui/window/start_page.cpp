@@ -2,9 +2,9 @@
 
 #include <QCoreApplication>
 #include <QDir>
+#include <QRegularExpression>
 #include <QSettings>
 
-#include <QRegularExpression>
 #include "gui/widgets/item_view.hpp"
 #include "gui/widgets/layout.hpp"
 

@@ -1,7 +1,5 @@
 #include "kernscope/v1/backend.hpp"
 
-#include <fmt/format.h>
-
 #include <cstdlib>
 
 #include "library/session/run/backends.hpp"

@@ -1,9 +1,8 @@
-#include "library/src/binding.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 
+#include "library/src/call.hpp"
 #include "model/plan/bind_arguments.hpp"
 #include "model/support/round_up.hpp"
 

@@ -48,4 +48,7 @@ Call prepare_call(const KernelState& kernel, const std::vector<Argument>& argume
 
 Event submit_call(const KernelState& kernel, Call call);
 
+/// Adds the argument for one parameter to the call, or throws why it does not suit.
+void bind(const KernelState& kernel, std::size_t parameter, const ArgumentState& argument, Call& call);
+
 }  // namespace kernscope::v1::detail

@@ -7,6 +7,7 @@
 #include "library/session/run/mismatch.hpp"
 #include "library/src/snapshot.hpp"
 #include "model/backend/time_limit.hpp"
+#include "model/support/mapped.hpp"
 
 namespace kernscope::v1 {
 namespace {
@@ -57,10 +58,7 @@ std::vector<Finding> compare(const Kernel& kernel, const std::string& device,
     if (theirs) compare_runs(*ours, *live_reference(std::move(theirs), real), options, report);
   });
   DiagnosticWriter writer(false, detail::lines_of(plan.source));
-  std::vector<Finding> findings;
-  findings.reserve(report.findings.size());
-  for (const core::Finding& finding : report.findings) findings.push_back(detail::to_public(finding, writer));
-  return findings;
+  return mapped(report.findings, [&](const core::Finding& one) { return detail::to_public(one, writer); });
 }
 
 std::vector<Finding> compare(const AnyArray& got, const AnyArray& expected,

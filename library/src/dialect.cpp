@@ -6,7 +6,6 @@
 #include <array>
 #include <cctype>
 
-#include "library/src/boundary.hpp"
 #include "model/source/cpp_tokens.hpp"
 #include "model/support/text.hpp"
 
@@ -147,16 +146,17 @@ std::string for_cuda(std::string_view body) {
     return std::string_view("*;=[,)").find(token.text.front()) != std::string_view::npos;
   };
   std::string text;
-  const char* copied = body.data();
+  std::size_t copied = 0;
   for (auto token = tokens.begin(); token != tokens.end(); ++token) {
     const std::string_view word = token->text.starts_with("__") ? token->text.substr(2) : token->text;
     if (word != "local" && word != "global" && word != "private" && word != "constant") continue;
-    text.append(copied, token->text.data());
-    copied = token->text.data() + token->text.size();
+    const std::size_t start = token->text.begin() - body.begin();
+    text += body.substr(copied, start - copied);
+    copied = start + token->text.size();
     const auto next = std::find_if(token, tokens.end(), ends_type);
     if (word == "local" && (next == tokens.end() || *next != "*")) text += "__shared__";
   }
-  return text.append(copied, body.data() + body.size());
+  return text.append(body.substr(copied));
 }
 
 }  // namespace kernscope::v1::detail

@@ -10,6 +10,7 @@
 #include "model/backend/event_log.hpp"
 #include "model/findings/suppressions.hpp"
 #include "model/limits/profile.hpp"
+#include "model/support/immovable.hpp"
 
 namespace kernscope::v1::detail {
 
@@ -52,10 +53,8 @@ struct QueueName {
 };
 
 /// What the user's handles keep alive.
-struct BackendState {
+struct BackendState : Immovable {
   explicit BackendState(std::shared_ptr<Engine> opened) : engine(std::move(opened)) {}
-  BackendState(const BackendState&) = delete;
-  BackendState& operator=(const BackendState&) = delete;
   ~BackendState();
 
   std::shared_ptr<const QueueName> add_queue(const std::string& name);

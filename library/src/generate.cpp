@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "library/src/dialect.hpp"
 #include "model/support/text.hpp"
 
@@ -154,10 +152,9 @@ class Generator {
     taken_.insert(name);
 
     std::vector<Definition> locals;
-    std::vector<std::string> parameters;
-    parameters.reserve(function.parameters.size());
-    for (const Parameter& parameter : function.parameters)
-      parameters.push_back(declaration(parameter, function, is_kernel, locals));
+    const auto parameters = mapped(function.parameters, [&](const Parameter& one) {
+      return declaration(one, function, is_kernel, locals);
+    });
     std::string_view qualifier = is_kernel ? "kernel " : "";
     if (is_cuda()) qualifier = is_kernel ? "extern \"C\" __global__ " : "__device__ ";
     const std::string body = substituted(function.body, function);

@@ -6,7 +6,6 @@
 
 #include "library/src/call.hpp"
 #include "model/limits/local_size.hpp"
-#include "model/support/text.hpp"
 
 namespace kernscope::v1 {
 namespace {

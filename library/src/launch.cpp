@@ -4,6 +4,7 @@
 #include "library/src/call.hpp"
 #include "model/backend/time_limit.hpp"
 #include "model/languages/translation/translated_from.hpp"
+#include "model/support/mapped.hpp"
 
 namespace kernscope::v1::detail {
 namespace {
@@ -93,9 +94,7 @@ struct Launching {
 
 Event submit_call(const KernelState& kernel, Call call) {
   const Submit& how = kernel.settings.how;
-  std::vector<std::uint64_t> ids;
-  ids.reserve(call.arrays.size());
-  for (const PassedArray& array : call.arrays) ids.push_back(array.memory->id());
+  auto ids = mapped(call.arrays, [](const PassedArray& array) { return array.memory->id(); });
   return submit(kernel.backend, how, std::move(ids),
                 Launching{*kernel.backend->engine, kernel.program, *kernel.signature,
                           how.label.empty() ? kernel.signature->name : how.label, std::move(call.launch),

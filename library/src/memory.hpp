@@ -5,18 +5,17 @@
 
 #include "kernscope/v1/array.hpp"
 #include "library/src/engine.hpp"
+#include "model/support/immovable.hpp"
 
 namespace kernscope::v1::detail {
 
 /// A buffer of a back end, which is made when the first command needs it.
-class Memory {
+class Memory : Immovable {
  public:
   /// Throws LimitError if it is too large for the device.
   Memory(std::shared_ptr<Engine> engine, ArrayType type);
   /// A program's variable, which is neither counted nor freed.
   Memory(std::shared_ptr<Engine> engine, ArrayType type, BufferHandle variable);
-  Memory(const Memory&) = delete;
-  Memory& operator=(const Memory&) = delete;
   ~Memory();
 
   [[nodiscard]] const std::shared_ptr<Engine>& engine() const { return engine_; }

@@ -10,7 +10,6 @@
 #include "model/source/build_options.hpp"
 #include "model/source/included_files.hpp"
 #include "model/support/files.hpp"
-#include "model/support/language.hpp"
 #include "model/support/text.hpp"
 
 namespace kernscope::v1 {

@@ -3,10 +3,8 @@
 #include <algorithm>
 
 #include "library/src/call.hpp"
-#include "model/launch_file/launch_file.hpp"
 #include "model/launch_file/writer.hpp"
 #include "model/plan/plan_launch.hpp"
-#include "model/support/text.hpp"
 
 namespace kernscope::v1 {
 namespace detail {

@@ -16,6 +16,7 @@
 #include "model/findings/checks.hpp"
 #include "model/findings/finding.hpp"
 #include "model/limits/limits.hpp"
+#include "model/support/immovable.hpp"
 #include "model/types/array.hpp"
 #include "model/types/geometry.hpp"
 #include "model/types/image.hpp"
@@ -156,11 +157,8 @@ struct BackendOptions {
 ///
 /// Each call has done its work when it returns, and one thread calls at a time. Queues and events belong to
 /// those who offer them to programs: library/src/executor.hpp and exec/.
-class Backend {
+class Backend : Immovable {
  public:
-  Backend() = default;
-  Backend(const Backend&) = delete;
-  Backend& operator=(const Backend&) = delete;
   virtual ~Backend() = default;
 
   [[nodiscard]] virtual DeviceInfo device() const = 0;

@@ -2,17 +2,17 @@
 
 #include <cfenv>
 
+#include "model/support/immovable.hpp"
+
 namespace kernscope::core {
 
 /// A program that flushes subnormals or rounds differently must not change what its kernels compute.
-class DefaultArithmetic {
+class DefaultArithmetic : Immovable {
  public:
   DefaultArithmetic() {
     std::fegetenv(&callers_);
     std::fesetenv(FE_DFL_ENV);
   }
-  DefaultArithmetic(const DefaultArithmetic&) = delete;
-  DefaultArithmetic& operator=(const DefaultArithmetic&) = delete;
   ~DefaultArithmetic() { std::fesetenv(&callers_); }
 
  private:

@@ -4,16 +4,15 @@
 #include <thread>
 
 #include "model/backend/backend.hpp"
+#include "model/support/immovable.hpp"
 
 namespace kernscope::core {
 
 /// Stops a back end's work after some seconds, if any are given. When it goes, the control can be used again.
-class TimeLimit {
+class TimeLimit : Immovable {
  public:
   TimeLimit(RunControl& control, std::optional<double> seconds,
             CancelReason reason = CancelReason::TimeLimit);
-  TimeLimit(const TimeLimit&) = delete;
-  TimeLimit& operator=(const TimeLimit&) = delete;
   ~TimeLimit();
 
  private:

@@ -8,6 +8,7 @@
 #include "model/data/compare_block.hpp"
 #include "model/data/footprint.hpp"
 #include "model/support/cores.hpp"
+#include "model/support/mapped.hpp"
 
 #ifdef __x86_64__
 #define KERNSCOPE_WIDE_VECTORS [[gnu::target("avx2")]]
@@ -84,11 +85,7 @@ class Worst {
     for (const auto& [error, index] : later.entries_) offer(error, index);
   }
 
-  [[nodiscard]] std::vector<std::uint64_t> indices() const {
-    std::vector<std::uint64_t> result(entries_.size());
-    std::ranges::transform(entries_, result.begin(), &Entry::second);
-    return result;
-  }
+  [[nodiscard]] std::vector<std::uint64_t> indices() const { return mapped(entries_, &Entry::second); }
 
  private:
   using Entry = std::pair<double, std::uint64_t>;

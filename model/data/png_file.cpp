@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "model/support/error.hpp"
+#include "model/support/immovable.hpp"
 
 namespace kernscope::core {
 namespace {
@@ -14,14 +15,12 @@ constexpr std::uint64_t kMaxPixels = 1 << 28;
 /// Deflate shrinks nothing by more than about 1,032, and a palette's one bit can stand for four bytes.
 constexpr std::uint64_t kMaxExpansion = 1040 * 32;
 
-class Decoder {
+class Decoder : Immovable {
  public:
   explicit Decoder(std::string_view file) : rest_(file), file_size_(file.size()) {
     if (png_ == nullptr || info_ == nullptr) throw std::bad_alloc();
     png_set_read_fn(png_, &rest_, take);
   }
-  Decoder(const Decoder&) = delete;
-  Decoder& operator=(const Decoder&) = delete;
   ~Decoder() { png_destroy_read_struct(&png_, &info_, nullptr); }
 
   Array decode() {

@@ -1,14 +1,8 @@
 #include "model/languages/translate.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-
 #include "model/languages/il/plan.hpp"
 #include "model/languages/stencil/plan.hpp"
 #include "model/languages/stencil/schedule.hpp"
-#include "model/languages/translation/translated_from.hpp"
-#include "model/support/language.hpp"
 
 namespace kernscope::core {
 

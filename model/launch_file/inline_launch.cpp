@@ -7,8 +7,6 @@
 #include "model/languages/translate.hpp"
 #include "model/launch_file/launch_file.hpp"
 #include "model/plan/struct_layout.hpp"
-#include "model/support/language.hpp"
-#include "model/support/text.hpp"
 
 namespace kernscope::core {
 namespace {

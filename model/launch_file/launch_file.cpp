@@ -3,14 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 
 #include "model/languages/translate.hpp"
 #include "model/launch_file/tables.hpp"
 #include "model/source/build_options.hpp"
 #include "model/support/files.hpp"
-#include "model/support/language.hpp"
-#include "model/support/text.hpp"
 
 namespace kernscope::core {
 namespace {

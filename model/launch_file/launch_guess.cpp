@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 
 #include "model/source/cpp_tokens.hpp"
 #include "model/support/text.hpp"

@@ -8,7 +8,6 @@
 #include "model/launch_file/launch_file.hpp"
 #include "model/launch_file/launch_guess.hpp"
 #include "model/plan/bind_arguments.hpp"
-#include "model/support/language.hpp"
 #include "model/toml/toml_text.hpp"
 
 namespace kernscope::core {

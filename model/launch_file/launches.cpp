@@ -16,9 +16,7 @@ constexpr std::size_t kPointerBytes = 8;
 
 std::vector<Number> numbers_in(const TomlValue& value) {
   if (!value.is_list()) return {value.number()};
-  std::vector<Number> numbers;
-  for (const TomlValue& element : value.list()) numbers.push_back(element.number());
-  return numbers;
+  return mapped(value.list(), &TomlValue::number);
 }
 
 ImageChoices image_choices_in(const TomlValue& table) {
@@ -34,8 +32,7 @@ ImageChoices image_choices_in(const TomlValue& table) {
 }
 
 Sampler read_sampler(const TomlValue& list) {
-  std::vector<std::string> words;
-  for (const TomlValue& word : list.list()) words.push_back(lower_case(word.text()));
+  const auto words = mapped(list.list(), [](const TomlValue& word) { return lower_case(word.text()); });
   return blame(list.where(), [&] { return Sampler::from_words(words); });
 }
 

@@ -8,15 +8,11 @@
 #include <deque>
 #include <utility>
 
-#include "model/launch_file/launch_file.hpp"
 #include "model/plan/bind_arguments.hpp"
 #include "model/support/files.hpp"
-#include "model/support/text.hpp"
 
 namespace kernscope::core {
 namespace {
-
-namespace fs = std::filesystem;
 
 struct Word {
   std::string text;

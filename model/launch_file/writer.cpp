@@ -7,14 +7,12 @@
 #include "model/source/included_files.hpp"
 #include "model/support/files.hpp"
 #include "model/support/folders.hpp"
+#include "model/support/mapped.hpp"
 #include "model/support/shell_word.hpp"
-#include "model/support/text.hpp"
 #include "model/toml/toml_text.hpp"
 
 namespace kernscope::core {
 namespace {
-
-namespace fs = std::filesystem;
 
 /// A launch file's relative -I folders would start at the file, so they become absolute, or else lead to the
 /// copies under `root`.
@@ -53,9 +51,7 @@ struct ArgumentText {
   std::string operator()(NullPointer /*null*/) const { return "{ null = true }"; }
   std::string operator()(LocalArgument local) const { return fmt::format("{{ local = {} }}", local.bytes); }
   std::string operator()(const Numbers& numbers) const {
-    std::vector<std::string> texts;
-    texts.reserve(numbers.values.size());
-    for (const Number& number : numbers.values) texts.push_back(to_string(number));
+    const auto texts = mapped(numbers.values, [](const Number& number) { return to_string(number); });
     return texts.size() == 1 ? texts.front() : fmt::format("[{}]", fmt::join(texts, ", "));
   }
   std::string operator()(const StructBytes& value) const {
@@ -91,7 +87,7 @@ std::string launch_table(const PlannedLaunch& launch) {
 
 /// Writes the files that a launch file names, and gives the lines that name them. All are drafts until
 /// `finish`.
-class DataFolder {
+class DataFolder : Immovable {
  public:
   explicit DataFolder(const fs::path& launch_file)
       : file_(launch_file),
@@ -99,8 +95,6 @@ class DataFolder {
         name_(launch_file.stem().string() + ".data") {
     make_folder(drafts_ / name_);
   }
-  DataFolder(const DataFolder&) = delete;
-  DataFolder& operator=(const DataFolder&) = delete;
   ~DataFolder() {
     std::error_code ignored;
     fs::remove_all(drafts_, ignored);

@@ -1,12 +1,12 @@
 #include "model/limits/profile.hpp"
 
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <cstdlib>
-#include <nlohmann/json.hpp>
 
 #include "model/support/files.hpp"
 #include "model/support/text.hpp"

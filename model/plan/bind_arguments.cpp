@@ -7,7 +7,7 @@
 
 #include "model/plan/struct_layout.hpp"
 #include "model/source/names.hpp"
-#include "model/support/text.hpp"
+#include "model/support/mapped.hpp"
 
 namespace kernscope::core {
 namespace {
@@ -63,10 +63,8 @@ void check_argument(const Argument& argument, const Parameter& parameter, Api ap
 
 void check_count(std::size_t given, const KernelSignature& kernel) {
   if (given == kernel.parameters.size()) return;
-  std::vector<std::string> declarations;
-  declarations.reserve(kernel.parameters.size());
-  for (const Parameter& parameter : kernel.parameters)
-    declarations.push_back(declaration_of(parameter, kernel.api));
+  const auto declarations =
+      mapped(kernel.parameters, [&](const Parameter& one) { return declaration_of(one, kernel.api); });
   throw InputError(fmt::format("kernel '{}' takes {} ({}), but is given {}", kernel.name,
                                counted(declarations.size(), "argument"), fmt::join(declarations, ", "),
                                given));

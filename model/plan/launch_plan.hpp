@@ -10,6 +10,7 @@
 #include "model/backend/backend.hpp"
 #include "model/data/compare.hpp"
 #include "model/data/contents.hpp"
+#include "model/support/text.hpp"
 
 namespace kernscope::core {
 
@@ -88,6 +89,9 @@ struct LaunchPlan {
 };
 
 /// `name`, with underscores added until no buffer of the plan has it.
-std::string free_buffer_name(const LaunchPlan& plan, std::string name);
+inline std::string free_buffer_name(const LaunchPlan& plan, std::string name) {
+  while (name.empty() || find_named(plan.buffers, name) != nullptr) name += '_';
+  return name;
+}
 
 }  // namespace kernscope::core

@@ -6,7 +6,6 @@
 #include <charconv>
 
 #include "model/support/round_up.hpp"
-#include "model/support/text.hpp"
 
 namespace kernscope::core {
 namespace {

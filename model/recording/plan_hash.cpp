@@ -7,7 +7,7 @@
 
 #include "model/languages/translation/translated_from.hpp"
 #include "model/source/included_files.hpp"
-#include "model/support/text.hpp"
+#include "model/support/mapped.hpp"
 
 namespace kernscope::core {
 namespace {
@@ -118,8 +118,7 @@ PlanHash hash_of(const LaunchPlan& plan) {
                                   hash_of_contents(buffer), buffer.name));
   }
   std::ranges::sort(buffers);
-  std::vector<std::string> launches(written.size());
-  std::ranges::transform(written, launches.begin(), hash_of_launch);
+  const auto launches = mapped(written, hash_of_launch);
   return {hash_of_list(texts), hash_of_list(split_words(plan.source.options)), hash_of_list(buffers),
           hash_of_list(launches)};
 }

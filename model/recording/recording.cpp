@@ -9,7 +9,6 @@
 #include "model/backend/serialise.hpp"
 #include "model/support/files.hpp"
 #include "model/support/output_guard.hpp"
-#include "model/support/text.hpp"
 
 namespace kernscope::core {
 namespace {

@@ -13,6 +13,7 @@
 #include "model/report/report.hpp"
 #include "model/support/files.hpp"
 #include "model/support/folders.hpp"
+#include "model/support/immovable.hpp"
 
 // How `kernscope exec` talks to the processes that it checks: through the files of a private folder, so that
 // what a process has said outlives it.
@@ -85,14 +86,12 @@ struct ExecRecord {
 void add_launches(std::vector<LaunchSummary>& totals, LaunchSummary launch);
 
 /// Its functions throw BackendError.
-class ExecFolder {
+class ExecFolder : Immovable {
  public:
   /// Makes a new one, which goes with this object.
   explicit ExecFolder(const ExecSettings& settings);
   /// Joins another process's.
   explicit ExecFolder(std::filesystem::path path);
-  ExecFolder(const ExecFolder&) = delete;
-  ExecFolder& operator=(const ExecFolder&) = delete;
   ~ExecFolder();
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }

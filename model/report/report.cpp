@@ -1,7 +1,8 @@
 #include "model/report/report.hpp"
 
-#include <algorithm>
 #include <nlohmann/json.hpp>
+
+#include <algorithm>
 
 #include "model/report/time_summary.hpp"
 

@@ -1,10 +1,10 @@
 // SARIF 2.1.0, as code-scanning services read it.
 
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 #include <cctype>
 #include <filesystem>
-#include <nlohmann/json.hpp>
 
 #include "model/findings/finding_text.hpp"
 #include "model/report/report.hpp"
@@ -14,7 +14,6 @@ namespace kernscope::core {
 namespace {
 
 using OrderedJson = nlohmann::ordered_json;
-namespace fs = std::filesystem;
 
 /// In a SARIF message, braces make a placeholder and "](" ends the text of a link.
 OrderedJson message_of(std::string_view raw) {

@@ -35,9 +35,7 @@ std::vector<TimeSummary::Total> totals_of(const std::vector<TimeSpan>& spans) {
     total = {name, span.activity, total.count + 1, total.seconds + span.seconds,
              std::max(total.longest, span.seconds)};
   }
-  std::vector<TimeSummary::Total> totals;
-  totals.reserve(by_name.size());
-  for (auto& [name, total] : by_name) totals.push_back(std::move(total));
+  auto totals = mapped(by_name, [](const auto& entry) { return entry.second; });
   std::ranges::sort(totals, [](const TimeSummary::Total& a, const TimeSummary::Total& b) {
     return std::tie(b.seconds, a.name) < std::tie(a.seconds, b.name);
   });

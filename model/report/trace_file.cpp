@@ -1,10 +1,10 @@
 #include "model/report/trace_file.hpp"
 
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <map>
-#include <nlohmann/json.hpp>
 
 #include "model/report/time_summary.hpp"
 #include "model/support/error.hpp"

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 
-#include "model/support/language.hpp"
 #include "model/support/text.hpp"
 
 namespace kernscope::core {

@@ -7,12 +7,9 @@
 #include "model/source/cpp_tokens.hpp"
 #include "model/source/system_headers.hpp"
 #include "model/support/files.hpp"
-#include "model/support/language.hpp"
 
 namespace kernscope::core {
 namespace {
-
-namespace fs = std::filesystem;
 
 IncludedFile read_included(const fs::path& path, const fs::path& found_as) {
   const std::string bytes = read_bytes(found_as);

@@ -1,7 +1,6 @@
 #include "model/source/names.hpp"
 
 #include <cxxabi.h>
-#include <fmt/format.h>
 #include <llvm/Demangle/ItaniumDemangle.h>
 
 #include <algorithm>
@@ -9,8 +8,6 @@
 #include <cstdlib>
 #include <memory>
 #include <memory_resource>
-
-#include "model/support/text.hpp"
 
 namespace kernscope::core::cuda {
 namespace {

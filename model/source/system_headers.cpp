@@ -1,17 +1,16 @@
 // A header is the toolkit's because of the folder that it lies in, never because of its own name.
 
+#include "model/source/system_headers.hpp"
+
 #include <algorithm>
 #include <array>
 #include <filesystem>
 #include <span>
 
-#include "model/source/system_headers.hpp"
 #include "model/support/text.hpp"
 
 namespace kernscope::core::cuda {
 namespace {
-
-namespace fs = std::filesystem;
 
 /// Our headers in memory, and those of the system's compilers and of installed Python packages.
 constexpr auto kSystemFolders = std::to_array<std::string_view>(

@@ -2,6 +2,7 @@
 
 #include <compare>
 #include <cstdint>
+#include <filesystem>
 #include <source_location>
 #include <stdexcept>
 #include <string>
@@ -9,6 +10,8 @@
 #include <utility>
 
 namespace kernscope::core {
+
+namespace fs = std::filesystem;
 
 /// A place in a user's file. A line or column of 0 is unknown.
 struct SourceLocation {

@@ -4,6 +4,8 @@
 #include <functional>
 #include <string_view>
 
+#include "model/support/immovable.hpp"
+
 // Running out of memory is a failure with status 3, wherever it happens. Mostly it is thrown and reported
 // like any other. Where it cannot be, the process says its last words and exits.
 namespace kernscope::core {
@@ -21,11 +23,9 @@ void set_last_words(std::function<void()> speak);
 
 /// While it lives, this thread runs code that does not survive an exception, such as LLVM. If last words are
 /// set, a failed allocation then ends the process.
-class InCompiler {
+class InCompiler : Immovable {
  public:
   InCompiler();
-  InCompiler(const InCompiler&) = delete;
-  InCompiler& operator=(const InCompiler&) = delete;
   ~InCompiler();
 
  private:

@@ -9,8 +9,6 @@
 
 namespace kernscope::core {
 
-namespace fs = std::filesystem;
-
 void make_folder(const fs::path& folder) {
   std::error_code error;
   fs::create_directories(folder, error);

@@ -2,6 +2,8 @@
 
 #include <filesystem>
 
+#include "model/support/immovable.hpp"
+
 namespace kernscope::core {
 
 /// With its parents, unless it is there. Throws InputError.
@@ -11,11 +13,9 @@ void make_folder(const std::filesystem::path& folder);
 std::filesystem::path below(const std::filesystem::path& root, const std::filesystem::path& path);
 
 /// A private folder that goes with this object. Throws BackendError if it cannot be made.
-class TemporaryFolder {
+class TemporaryFolder : Immovable {
  public:
   TemporaryFolder();
-  TemporaryFolder(const TemporaryFolder&) = delete;
-  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
   ~TemporaryFolder();
 
   /// Absolute.

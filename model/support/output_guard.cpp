@@ -14,8 +14,6 @@
 namespace kernscope::core {
 namespace {
 
-namespace fs = std::filesystem;
-
 /// Beside kernel sources: launch files, headers and host sources, buffers' contents, and recordings.
 constexpr auto kInputKinds =
     std::to_array<std::string_view>({".toml", ".sim", ".h", ".hpp", ".cuh", ".clh", ".inc", ".c", ".cc",

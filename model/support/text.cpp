@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <numeric>
+
 #include "model/support/error.hpp"
 
 namespace kernscope::core {

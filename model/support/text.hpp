@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "model/support/mapped.hpp"
+
 namespace kernscope::core {
 
 /// "1 float", "2 floats".
@@ -28,10 +30,7 @@ std::string listed(const std::vector<std::string>& items);
 /// The `name` of each item.
 template <class Items>
 std::vector<std::string> names_of(const Items& items) {
-  std::vector<std::string> names;
-  names.reserve(std::size(items));
-  for (const auto& item : items) names.emplace_back(item.name);
-  return names;
+  return mapped(items, [](const auto& item) { return std::string(item.name); });
 }
 
 /// The item called `name`, or null.

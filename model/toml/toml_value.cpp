@@ -129,8 +129,7 @@ std::uint64_t TomlValue::count() const {
 
 std::vector<std::uint64_t> TomlValue::counts() const {
   if (!is_list()) return {count()};
-  std::vector<std::uint64_t> result;
-  for (const TomlValue& element : list()) result.push_back(element.count());
+  auto result = mapped(list(), &TomlValue::count);
   if (result.empty()) fail(fmt::format("'{}' needs at least one number", key_));
   return result;
 }

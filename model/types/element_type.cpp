@@ -86,9 +86,7 @@ ElementType parse_element_type(std::string_view name) {
   if (opencl) return *opencl;
   if (numpy) return *numpy;
   if (const auto brief = find_type(lowered, &ScalarRow::brief, "x")) return *brief;
-  std::vector<std::string> valid;
-  valid.reserve(kScalars.size());
-  for (const ScalarRow& row : kScalars) valid.emplace_back(row.opencl);
+  const auto valid = mapped(kScalars, [](const ScalarRow& row) { return std::string(row.opencl); });
   throw InputError(unknown_name("type", name, valid) + "; also vectors (float4), f32, f32x4 and float32");
 }
 

@@ -3,12 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
+#include <cstring>
 #include <ranges>
 
-#include <array>
-#include <cstring>
-#include <span>
 #include "model/support/error.hpp"
 #include "model/support/text.hpp"
 #include "model/types/number.hpp"

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <string_view>
-
 #include <functional>
 #include <span>
+#include <string_view>
+
 #include "model/view/buffer_contents.hpp"
 
 namespace kernscope::core {

@@ -5,9 +5,8 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
-
 #include <span>
+
 #include "model/support/error.hpp"
 #include "model/support/text.hpp"
 #include "model/view/statistics.hpp"

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <optional>
 
-#include <cmath>
 #include "model/view/array_slice.hpp"
 
 namespace kernscope::core {

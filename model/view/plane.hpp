@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "model/support/immovable.hpp"
 #include "model/view/heat_map.hpp"
 #include "model/view/statistics.hpp"
 
@@ -10,7 +11,7 @@ namespace kernscope::core {
 using SharedContents = std::shared_ptr<const BufferContents>;
 
 /// Two axes of a buffer, ready to be drawn at any zoom in a time that does not depend on their size.
-class Plane {
+class Plane : Immovable {
  public:
   struct Choice {
     std::uint64_t index = 0;       ///< Counts through the leading axes.
@@ -32,8 +33,6 @@ class Plane {
 
   /// A choice that does not fit the buffer gives way to one that does.
   Plane(SharedContents contents, Choice choice, Marks marks = {});
-  Plane(const Plane&) = delete;
-  Plane& operator=(const Plane&) = delete;
 
   [[nodiscard]] const BufferContents& contents() const { return *contents_; }
   [[nodiscard]] const Choice& choice() const { return choice_; }

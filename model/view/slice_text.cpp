@@ -4,10 +4,9 @@
 
 #include <algorithm>
 #include <optional>
-
 #include <span>
+
 #include "model/support/text.hpp"
-#include "model/view/statistics.hpp"
 
 namespace kernscope::core {
 namespace {

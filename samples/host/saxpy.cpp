@@ -1,6 +1,7 @@
 // Runs saxpy.cl or saxpy.cu where KERNSCOPE_BACKEND says: emulator (the default), opencl or cuda.
-#include <iostream>
 #include <kernscope/kernscope.hpp>
+
+#include <iostream>
 
 int main(int argc, char** argv) try {
   const kernscope::Backend backend;

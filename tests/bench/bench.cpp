@@ -1,11 +1,11 @@
 // Times Kernscope beside its peers. Each figure is a ratio of medians from alternating runs.
 
-#include <fmt/format.h>
-
 #include <CLI/CLI.hpp>
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
 #include <cmath>
 #include <cstring>
-#include <nlohmann/json.hpp>
 
 #include "model/data/compare.hpp"
 #include "model/data/contents.hpp"

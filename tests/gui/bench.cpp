@@ -5,8 +5,8 @@
 #include <QApplication>
 #include <QScrollBar>
 #include <algorithm>
-
 #include <array>
+
 #include "gui/widgets/map_view.hpp"
 #include "model/support/stopwatch.hpp"
 #include "tests/gui/display.hpp"

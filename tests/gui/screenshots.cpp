@@ -1,11 +1,11 @@
 // kernscope-screenshots FOLDER [--all]: the manual's pictures, and with --all those of every other view.
 
 #include <QApplication>
+#include <QComboBox>
 #include <QDir>
 #include <QScreen>
 #include <cstdio>
 
-#include <QComboBox>
 #include "tests/gui/display.hpp"
 #include "tests/gui/user.hpp"
 

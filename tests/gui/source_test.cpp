@@ -1,9 +1,9 @@
+#include <QHelpEvent>
 #include <QMessageBox>
 #include <QPushButton>
 #include <QTextBlock>
 #include <QToolTip>
 
-#include <QHelpEvent>
 #include "gui/source/source_editor.hpp"
 #include "model/support/files.hpp"
 #include "tests/gui/inspector_test.hpp"

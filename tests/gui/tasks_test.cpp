@@ -1,8 +1,8 @@
 // Whole tasks, from opening a file to the answer.
 
+#include <QFileDialog>
 #include <QPushButton>
 
-#include <QFileDialog>
 #include "gui/source/source_editor.hpp"
 #include "gui/widgets/map_view.hpp"
 #include "tests/gui/inspector_test.hpp"

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kernscope/gtest.hpp>
+
 #include <numeric>
 
 #include "tests/support/process.hpp"

@@ -1,5 +1,6 @@
-#include <fstream>
 #include <nlohmann/json.hpp>
+
+#include <fstream>
 #include <sstream>
 
 #include "tests/library/backends.hpp"

@@ -5,6 +5,7 @@
 
 #include <cstdlib>
 
+#include "model/support/error.hpp"
 #include "model/support/text.hpp"
 
 namespace kernscope::core::emulator {

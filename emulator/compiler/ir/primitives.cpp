@@ -1,9 +1,8 @@
 #include "emulator/compiler/ir/primitives.hpp"
 
-#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 
-#include <llvm/IR/IntrinsicInst.h>
 #include <array>
 
 #include "model/support/error.hpp"
@@ -55,9 +54,12 @@ llvm::CallInst* call_primitive(Builder& builder, Primitive primitive, llvm::Arra
                             operands);
 }
 
+llvm::Function* callee_of(const llvm::Value& value) {
+  return llvm::isa<llvm::CallInst>(value) ? llvm::cast<llvm::CallInst>(value).getCalledFunction() : nullptr;
+}
+
 std::optional<Primitive> primitive_of(const llvm::Value& value) {
-  const auto* call = llvm::dyn_cast<llvm::CallInst>(&value);
-  const llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
+  const llvm::Function* callee = callee_of(value);
   llvm::StringRef name = callee != nullptr ? callee->getName() : "";
   if (!name.consume_front(kPrefix)) return std::nullopt;
   const auto* found = llvm::find(kNames, name.split('.').first);
@@ -66,11 +68,7 @@ std::optional<Primitive> primitive_of(const llvm::Value& value) {
 }
 
 llvm::SmallVector<llvm::CallInst*> calls_to(Primitive primitive, llvm::Function& function) {
-  llvm::SmallVector<llvm::CallInst*> calls;
-  for (llvm::Instruction& instruction : llvm::instructions(function)) {
-    if (primitive_of(instruction) == primitive) calls.push_back(llvm::cast<llvm::CallInst>(&instruction));
-  }
-  return calls;
+  return find_all<llvm::CallInst>(function, [&](auto& call) { return primitive_of(call) == primitive; });
 }
 
 std::uint64_t constant_operand(const llvm::CallInst& call, unsigned index) {

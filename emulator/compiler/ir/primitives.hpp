@@ -1,6 +1,7 @@
 #pragma once
 
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
 
 #include <cstdint>
 #include <optional>
@@ -81,6 +82,19 @@ inline constexpr unsigned kFirstWarpWord = 3;
 
 llvm::CallInst* call_primitive(Builder& builder, Primitive primitive,
                                llvm::ArrayRef<llvm::Value*> operands = {}, llvm::Type* result = nullptr);
+/// The function's instructions of one class that pass a test. The list stays valid while others are added.
+template <class Wanted = llvm::Instruction, class Test = bool (*)(Wanted&)>
+llvm::SmallVector<Wanted*> find_all(llvm::Function& function, Test test = [](Wanted&) { return true; }) {
+  llvm::SmallVector<Wanted*> found;
+  for (llvm::Instruction& instruction : llvm::instructions(function)) {
+    if (auto* one = llvm::dyn_cast<Wanted>(&instruction); one != nullptr && test(*one)) found.push_back(one);
+  }
+  return found;
+}
+
+/// Null unless it is a direct call.
+llvm::Function* callee_of(const llvm::Value& value);
+
 std::optional<Primitive> primitive_of(const llvm::Value& value);
 /// The function's calls to `primitive`, in source order.
 llvm::SmallVector<llvm::CallInst*> calls_to(Primitive primitive, llvm::Function& function);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "emulator/abi/kernel_layout.hpp"
+#include "model/support/immovable.hpp"
 #include "model/types/signature.hpp"
 
 namespace llvm {
@@ -30,10 +31,8 @@ enum class Purpose : std::uint8_t {
 inline constexpr std::uint64_t kMaxInstructions = 1'000'000;
 
 /// What a front end produces: kernel IR (see primitives.hpp) and the facts that IR does not keep.
-struct ProgramIR {
+struct ProgramIR : Immovable {
   ProgramIR();
-  ProgramIR(const ProgramIR&) = delete;
-  ProgramIR& operator=(const ProgramIR&) = delete;
   ~ProgramIR();
 
   std::unique_ptr<llvm::LLVMContext> context;

@@ -2,13 +2,9 @@
 
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/SetVector.h>
+#include <llvm/IR/Module.h>
 
 #include <memory>
-
-namespace llvm {
-class GlobalValue;
-class Module;
-}  // namespace llvm
 
 namespace kernscope::core::emulator {
 

@@ -1,12 +1,9 @@
 #pragma once
 
-#include <string_view>
+#include <llvm/IR/Module.h>
+#include <llvm/Target/TargetMachine.h>
 
-namespace llvm {
-class Function;
-class Module;
-class TargetMachine;
-}  // namespace llvm
+#include <string_view>
 
 namespace kernscope::core::emulator {
 

@@ -2,6 +2,9 @@
 
 #include <llvm/IR/Module.h>
 
+#include <algorithm>
+#include <array>
+
 namespace kernscope::core::emulator {
 namespace {
 
@@ -59,8 +62,6 @@ void describe_effect(llvm::Function& callee, Effect effect) {
 std::span<const RuntimeCall> runtime_calls() {
 #define CALL(name, effect, ...) make_row<calls::name>("kernscope_" #name, Effect::effect, calls::name),
   static const std::array rows{
-#include <algorithm>
-
 #include "emulator/abi/runtime_calls.inc"
   };
   return rows;

@@ -1,11 +1,11 @@
 #include "emulator/compiler/ir/source_info.hpp"
 
 #include <llvm/BinaryFormat/Dwarf.h>
+#include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/GlobalVariable.h>
-#include <llvm/IR/Instructions.h>
 #include <llvm/Support/Path.h>
 
 namespace kernscope::core::emulator {
@@ -138,6 +138,11 @@ Declaration declaration_of(llvm::AllocaInst& variable) {
   const auto records = llvm::findDVRDeclares(&variable);
   return records.empty() ? Declaration{.name = std::string(kTemporaryName)}
                          : describe(*records.front()->getVariable());
+}
+
+std::string plain_name(llvm::StringRef symbol) {
+  const std::string name = llvm::demangle(symbol);
+  return name.substr(0, name.find('('));
 }
 
 }  // namespace kernscope::core::emulator

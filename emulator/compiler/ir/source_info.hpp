@@ -1,17 +1,10 @@
 #pragma once
 
+#include <llvm/IR/Instructions.h>
+
 #include <vector>
 
 #include "emulator/abi/kernel_layout.hpp"
-
-namespace llvm {
-class AllocaInst;
-class DILocation;
-class DIVariable;
-class GlobalVariable;
-class Instruction;
-class Value;
-}  // namespace llvm
 
 // Reads the user's names and lines from debug information.
 namespace kernscope::core::emulator {
@@ -30,5 +23,8 @@ void set_declaration(llvm::Value& variable, const Declaration& declaration);
 
 Declaration declaration_of(const llvm::GlobalVariable& global);
 Declaration declaration_of(llvm::AllocaInst& variable);
+
+/// "sin" for the symbol of sin(float).
+std::string plain_name(llvm::StringRef symbol);
 
 }  // namespace kernscope::core::emulator

@@ -1,10 +1,8 @@
 #pragma once
 
-#include <string>
+#include <llvm/IR/Module.h>
 
-namespace llvm {
-class Module;
-}
+#include <string>
 
 namespace kernscope::core::emulator {
 

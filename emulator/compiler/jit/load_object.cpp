@@ -6,6 +6,7 @@
 
 #include "emulator/compiler/jit/host_symbols.hpp"
 #include "model/support/error.hpp"
+#include "model/support/immovable.hpp"
 
 namespace kernscope::core::emulator {
 namespace {
@@ -20,13 +21,11 @@ std::unique_ptr<llvm::orc::ExecutorProcessControl> this_process() {
   return std::move(*control);
 }
 
-class Session {
+class Session : Immovable {
  public:
   Session() : session_(this_process()), linker_(session_), library_(session_.createBareJITDylib("kernel")) {
     session_.setErrorReporter([this](llvm::Error error) { problems_ += llvm::toString(std::move(error)); });
   }
-  Session(const Session&) = delete;
-  Session& operator=(const Session&) = delete;
   ~Session() { llvm::consumeError(session_.endSession()); }
 
   void add(const std::string& object) {

@@ -7,7 +7,7 @@
 #include "emulator/compiler/ir/pass_runner.hpp"
 #include "emulator/compiler/ir/reachable.hpp"
 #include "emulator/compiler/passes/checks/checks.hpp"
-#include "emulator/compiler/passes/common/order_dependence.hpp"
+#include "emulator/compiler/passes/common/analyses.hpp"
 #include "emulator/compiler/passes/debug/debug.hpp"
 #include "emulator/compiler/passes/prepare/prepare.hpp"
 #include "emulator/compiler/passes/regions/lane_plan.hpp"

@@ -1,13 +1,12 @@
 // Costs are in simple instructions, for one vector of work-items. They need only tell the clear losses, such
 // as a loop of gathers, from the rest.
 
-#include "emulator/compiler/simd/cost.hpp"
+#include <llvm/IR/IntrinsicInst.h>
 
 #include <cmath>
 
-#include <llvm/IR/IntrinsicInst.h>
 #include "emulator/compiler/simd/marks.hpp"
-#include "emulator/compiler/simd/split_checks.hpp"
+#include "emulator/compiler/simd/steps.hpp"
 #include "emulator/compiler/simd/widening.hpp"
 
 namespace kernscope::core::emulator::simd {

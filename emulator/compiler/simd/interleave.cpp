@@ -2,7 +2,6 @@
 
 #include <llvm/Analysis/Utils/Local.h>
 #include <llvm/Analysis/ValueTracking.h>
-#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Support/KnownBits.h>
 
@@ -42,9 +41,8 @@ unsigned zero_bits_of(const llvm::Value* value, const llvm::DataLayout& layout,
 }  // namespace
 
 void expand_copies(llvm::Function& function) {
-  for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
-    auto* copy = llvm::dyn_cast<llvm::MemTransferInst>(&instruction);
-    const std::uint64_t size = copy != nullptr ? fixed_length(*copy) : 0;
+  for (llvm::MemTransferInst* copy : find_all<llvm::MemTransferInst>(function)) {
+    const std::uint64_t size = fixed_length(*copy);
     if (size == 0 || size % 4 != 0 || size / 4 > kMaxCopiedWords) continue;
     Builder builder(copy);
     llvm::Type* words = llvm::FixedVectorType::get(builder.getInt32Ty(), size / 4);
@@ -133,11 +131,8 @@ void Interleaving::apply(llvm::Value* start, std::uint64_t copies) const {
 }
 
 void interleave_stack(llvm::Function& function, unsigned width) {
-  llvm::SmallVector<llvm::AllocaInst*> variables;
-  for (llvm::Instruction& instruction : function.getEntryBlock()) {
-    if (auto* variable = llvm::dyn_cast<llvm::AllocaInst>(&instruction)) variables.push_back(variable);
-  }
-  for (llvm::AllocaInst* variable : variables) {
+  const auto is_in_entry = [](const llvm::AllocaInst& one) { return one.getParent()->isEntryBlock(); };
+  for (llvm::AllocaInst* variable : find_all<llvm::AllocaInst>(function, is_in_entry)) {
     const std::optional<Interleaving> plan = Interleaving::plan(*variable);
     if (!plan) continue;
     Builder builder(variable);

@@ -13,8 +13,7 @@ constexpr llvm::StringLiteral kShared = "kernscope.shared";
 constexpr llvm::StringLiteral kStride = "kernscope.stride";
 
 const llvm::Function* callee_with(llvm::StringRef attribute, const llvm::Value& value) {
-  const auto* call = llvm::dyn_cast<llvm::CallInst>(&value);
-  const llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
+  const llvm::Function* callee = callee_of(value);
   return callee != nullptr && callee->hasFnAttribute(attribute) ? callee : nullptr;
 }
 
@@ -51,11 +50,7 @@ std::optional<Mark> mark_of(const llvm::Value& value) {
 }
 
 llvm::SmallVector<llvm::CallInst*> calls_to(Mark mark, llvm::Function& function) {
-  llvm::SmallVector<llvm::CallInst*> calls;
-  for (llvm::Instruction& instruction : llvm::instructions(function)) {
-    if (mark_of(instruction) == mark) calls.push_back(llvm::cast<llvm::CallInst>(&instruction));
-  }
-  return calls;
+  return find_all<llvm::CallInst>(function, [&](auto& call) { return mark_of(call) == mark; });
 }
 
 void lower_marks(llvm::Function& function) {

@@ -1,5 +1,3 @@
-#include "emulator/compiler/simd/simplify.hpp"
-
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -9,6 +7,7 @@
 #include "emulator/compiler/ir/run_passes.hpp"
 #include "emulator/compiler/simd/interleave.hpp"
 #include "emulator/compiler/simd/marks.hpp"
+#include "emulator/compiler/simd/steps.hpp"
 
 namespace kernscope::core::emulator::simd {
 namespace {
@@ -21,10 +20,7 @@ constexpr std::string_view kLastPasses =
     "constraint-elimination,instcombine<no-verify-fixpoint>,simplifycfg<no-keep-loops>,lower-switch,adce";
 
 void inline_builtins(llvm::Function& function) {
-  llvm::SmallVector<llvm::CallBase*> calls;
-  for (llvm::Instruction& instruction : llvm::instructions(function)) {
-    if (auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction)) calls.push_back(call);
-  }
+  auto calls = find_all<llvm::CallBase>(function);
   while (!calls.empty()) {
     llvm::CallBase* call = calls.pop_back_val();
     const llvm::Function* callee = call->getCalledFunction();
@@ -37,9 +33,7 @@ void inline_builtins(llvm::Function& function) {
 
 /// A lane's variable must outlive the others' turns.
 void drop_lifetimes(llvm::Function& function) {
-  for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
-    if (llvm::isa<llvm::LifetimeIntrinsic>(instruction)) instruction.eraseFromParent();
-  }
+  for (auto* mark : find_all<llvm::LifetimeIntrinsic>(function)) mark->eraseFromParent();
 }
 
 llvm::ConstantRange range_of(llvm::Value* value, const llvm::Instruction& at, Evolution& known,

@@ -1,11 +1,10 @@
-#include "emulator/compiler/simd/split_checks.hpp"
-
 #include <llvm/Analysis/PostDominators.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/ProfDataUtils.h>
 
 #include "emulator/compiler/simd/marks.hpp"
 #include "emulator/compiler/simd/outline.hpp"
+#include "emulator/compiler/simd/steps.hpp"
 
 namespace kernscope::core::emulator::simd {
 namespace {

@@ -5,7 +5,6 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
-#include "emulator/compiler/simd/marks.hpp"
 #include "emulator/compiler/simd/widening.hpp"
 
 namespace kernscope::core::emulator::simd {

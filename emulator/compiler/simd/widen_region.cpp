@@ -1,12 +1,30 @@
+// The vectoriser runs neighbouring work-items in the lanes of CPU vectors. It widens a region that is already
+// checked, so no check and no builtin is written twice. That region is built like a scalar one, but with x
+// going in steps of the width and a mark (marks.hpp) for the lane's number.
+//
+// - Uniformity (analysis.hpp). A value is the same in all lanes, has a stride, or varies. Only the last needs
+// a
+//   vector, and an address whose stride is the element's size needs no gather. A stride may be only likely,
+//   as after a clamp; a scalar test then says whether it holds. saved_strides.hpp carries this across
+//   barriers.
+// - Checks (split_checks.cpp). Each asks whether all lanes pass, which for a stride is one comparison. If
+// not,
+//   the lanes take turns at a scalar copy of the check, so findings always come from scalar code.
+// - Control flow (block_tree.hpp, masks.hpp). A branch that all lanes take alike stays as it is. Elsewhere
+//   each way runs in turn, under a mask of its lanes.
+// - Memory. Private arrays are interleaved word by word (interleave.hpp). Atomics and scattered race cells
+// are
+//   serial functions that lanes call in turn (outline.hpp); neighbouring cells are updated as vectors.
+// - Collectives stay suspension points. Lanes store and load their operands as vectors.
+//
+// A region stays scalar where the order of its work-items could show (passes/regions/lane_plan.hpp), or where
+// vectors would lose (cost.cpp).
+
 #include "emulator/compiler/simd/widen_region.hpp"
 
-#include <llvm/IR/InstIterator.h>
-
 #include "emulator/compiler/ir/pass_runner.hpp"
-#include "emulator/compiler/simd/cost.hpp"
 #include "emulator/compiler/simd/interleave.hpp"
-#include "emulator/compiler/simd/simplify.hpp"
-#include "emulator/compiler/simd/split_checks.hpp"
+#include "emulator/compiler/simd/steps.hpp"
 #include "emulator/compiler/simd/widening.hpp"
 
 namespace kernscope::core::emulator::simd {
@@ -17,12 +35,9 @@ constexpr unsigned kMaxInstructions = 12'000;
 constexpr std::uint64_t kMaxStackBytes = 256 << 10;
 constexpr double kMaxRelativeCost = 0.8;
 
-std::uint64_t stack_bytes(const llvm::Function& function) {
+std::uint64_t stack_bytes(llvm::Function& function) {
   std::uint64_t bytes = 0;
-  for (const llvm::Instruction& instruction : llvm::instructions(function)) {
-    if (const auto* variable = llvm::dyn_cast<llvm::AllocaInst>(&instruction))
-      bytes += bytes_for_each_lane(*variable);
-  }
+  for (const auto* variable : find_all<llvm::AllocaInst>(function)) bytes += bytes_for_each_lane(*variable);
   return bytes;
 }
 

@@ -8,8 +8,6 @@
 namespace kernscope::core::emulator::debug {
 namespace {
 
-using Kind = DebugType::Kind;
-
 enum class Operator : std::uint8_t {
   Add,
   Subtract,

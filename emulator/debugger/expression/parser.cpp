@@ -8,7 +8,6 @@
 #include "emulator/debugger/expression/operators.hpp"
 #include "emulator/debugger/expression/tokens.hpp"
 #include "model/source/c_operators.hpp"
-#include "model/support/text.hpp"
 
 namespace kernscope::core::emulator::debug {
 namespace {

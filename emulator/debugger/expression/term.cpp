@@ -12,8 +12,6 @@
 namespace kernscope::core::emulator::debug {
 namespace {
 
-using Kind = DebugType::Kind;
-
 std::uint64_t cut_to(std::uint64_t bits, unsigned width, bool is_signed) {
   const unsigned spare = 64 - width;
   return is_signed ? static_cast<std::uint64_t>(static_cast<std::int64_t>(bits << spare) >> spare)

@@ -8,6 +8,8 @@
 // work-items.
 namespace kernscope::core::emulator::debug {
 
+using Kind = DebugType::Kind;
+
 /// A scalar, or a component of a vector. An integer is extended by its sign; a float is held as a double.
 struct Datum {
   std::uint64_t bits = 0;

@@ -2,16 +2,12 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "emulator/abi/element_text.hpp"
 #include "model/support/text.hpp"
 #include "model/types/number.hpp"
 
 namespace kernscope::core::emulator::debug {
 namespace {
-
-using Kind = DebugType::Kind;
 
 constexpr std::uint64_t kMostShown = 200;
 constexpr std::uint64_t kMostRead = 1 << 16;
@@ -33,7 +29,7 @@ std::uint64_t length_of(const Term& array, const Viewpoint& view) {
 
 std::string pointer_text(const Viewpoint& view, DeviceAddress address) {
   const Object* object = view.object_at(address);
-  if (address == DeviceAddress::Null) return "NULL";
+  if (address == kNullAddress) return "NULL";
   if (object == nullptr)
     return fmt::format("{:#x} <{}>", word_of(address),
                        view.engine.memory.was_released(address) ? "freed" : "invalid");

@@ -1,8 +1,9 @@
 #include "emulator/debugger/replay/lookahead.hpp"
 
+#include <llvm/ADT/ScopeExit.h>
+
 #include <algorithm>
 
-#include <llvm/ADT/ScopeExit.h>
 #include "model/backend/time_limit.hpp"
 
 namespace kernscope::core::emulator::debug {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <map>
-
 #include <set>
+
 #include "emulator/debugger/replay/checkpoints.hpp"
 #include "emulator/runtime/races/race_sides.hpp"
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+
 #include "model/findings/finding_text.hpp"
 
 namespace kernscope::core::emulator::debug {

@@ -1,6 +1,7 @@
 #include "emulator/debugger/replay/stepped_launch.hpp"
 
 #include "emulator/runtime/scheduler/scheduler.hpp"
+#include "model/support/mapped.hpp"
 
 namespace kernscope::core::emulator::debug {
 
@@ -22,10 +23,7 @@ SteppedGroup* SteppedLaunch::find(std::uint64_t group) const {
 }
 
 std::vector<std::uint64_t> SteppedLaunch::live_groups() const {
-  std::vector<std::uint64_t> groups;
-  groups.reserve(live_.size());
-  for (const auto& [index, group] : live_) groups.push_back(index);
-  return groups;
+  return mapped(live_, [](const auto& entry) { return entry.first; });
 }
 
 bool SteppedLaunch::has_stalled() const {

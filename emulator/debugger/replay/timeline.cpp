@@ -5,8 +5,10 @@
 namespace kernscope::core::emulator::debug {
 namespace {
 
-/// A launch that takes longer, or never ends, is stepped without a look-ahead run. It gets another, with more
-/// time, whenever stepping has taken as long as the last.
+// timeline.hpp explains the idea.
+//
+// A launch that takes more seconds than this, or never ends, is stepped without a look-ahead run. It gets
+// another try, with a longer limit, whenever stepping has taken as long as the last try.
 constexpr double kFirstTimeLimit = 2;
 constexpr double kTimeLimitGrowth = 4;
 // A smaller launch is stepped sooner than a build that traces it is compiled.
@@ -48,6 +50,7 @@ Policy Timeline::policy_now() const {
   const auto next = policies_.upper_bound(now_);
   if (next == policies_.begin() || std::prev(next)->first.run != now_.run) return {};
   const Policy& policy = std::prev(next)->second;
+  // A policy lapses when its group has finished.
   return progress_.has_started(policy.who.group) && find(policy.who.group) == nullptr ? Policy{} : policy;
 }
 
@@ -88,6 +91,7 @@ void Timeline::apply(const Edit& edit) {
   const Viewpoint view{engine_, find(who.group), who.item, edit.level};
   for (const auto& [place, data] : edit.pieces) {
     view.write(place, data);
+    // The journal does not record edits of buffers.
     if (place.is_in_memory() && engine_.memory.find(place.address()) != nullptr) anchor_.reset();
   }
   progress_.is_edited = progress_.has_begun();
@@ -131,6 +135,7 @@ void Timeline::travel(Time target) {
   } else if (target < now_ || checkpoints_.nearest(target.run).first > now_.run) {
     restore(target.run);
   }
+  // The present is now at or before the target, and the rest is replay.
   Watcher nobody;
   bool was_interrupted = false;
   for (Ending ending = Ending::Interrupted; ending == Ending::Interrupted || ending == Ending::Deadlocked;) {
@@ -166,6 +171,7 @@ void Timeline::look_ahead_if_due(bool must_conclude) {
       has_checkpoint ? checkpoints_.nearest(now_.run).second : checkpoints_.capture();
   const Checkpoints::Snapshot start = progress_.has_begun() ? lookahead.start : present;
   const double time_limit = is_first ? kFirstTimeLimit : kTimeLimitGrowth * lookahead.time_limit;
+  // A try that spent most of its time compiling is made again.
   for (bool is_at_start = !progress_.has_begun();; is_at_start = false) {
     if (!is_at_start) checkpoints_.restore(start);
     try {
@@ -232,6 +238,7 @@ std::optional<Timeline::Ending> Timeline::between_groups(Watcher& watcher, std::
     drop_results();
     throw;
   }
+  // If nothing needs stepping, the look-ahead run has already left the right memory.
   const bool skips_all = before_results_ && groups.end == volume(launch().groups);
   if (skips_all) before_results_.reset();
   drop_results();
@@ -242,6 +249,7 @@ std::optional<Timeline::Ending> Timeline::between_groups(Watcher& watcher, std::
     leave_stepping();
     Outcome outcome = run_quickly(engine_, engine_.launches[now_.run.launch], groups);
     if (!outcome.completed) {
+      // An interrupt has left some groups half done, so memory has to be made again.
       const Time present = now_;
       is_interrupted();
       restore(present.run);
@@ -312,7 +320,7 @@ std::optional<Timeline::Ending> Timeline::step_groups(Watcher& watcher, std::opt
 std::optional<Timeline::Ending> Timeline::end_segment(Watcher& watcher) {
   now_ = {now_.run, progress_.finished};
   if (progress_.finished < volume(launch().groups)) return std::nullopt;
-  look_ahead_if_due(true);
+  look_ahead_if_due(true);  // The launch is now known to end, and its findings come from that run.
   const bool stops = watcher.run_ended();
   leave_stepping();
   now_ = {run_after(now_.run)};

@@ -1,18 +1,43 @@
 #pragma once
 
+// The debugger never runs a kernel backwards. It makes the run repeatable, and reaches an earlier moment by
+// restoring memory from before it and running forwards again.
+//
+// Order. The history is defined as if every group were stepped, on one thread, one Action at a time. The next
+// action depends only on the state and on a Policy, which says whom the user wants to move first. So two
+// logs, of policies and of the user's edits, fix the whole history. Choosing or editing in the past drops the
+// entries after it, and a new future begins.
+//
+// Time. A run is one repeat of one launch. Its groups usually go one after another, and overlap only if one
+// waits for another or the user switches between them. Whenever no group is in flight, the whole state is
+// global memory and a Progress. The stretch from one such point to the next is a segment, so a moment is
+// (run, segment, tick). For example, {run, 3, 10} is ten ticks after three groups had finished.
+//
+// Going back. Work-items are never saved, so replay starts only where none is in flight:
+//   - at the start of the present segment (the anchor), by undoing the Journal of what it has overwritten;
+//   - otherwise at the start of a run, from one of the Checkpoints of global memory.
+//
+// Going fast. Stepping is slow, so each run is first made once in the ordinary checked build: its look-ahead
+// run. That finds the races, whose accesses are then recognised while stepping. If it also shows that no
+// order of work-items can change the results, groups that the Watcher has no interest in are skipped: they
+// run in the ordinary build, on all threads, and leave the memory that stepping would have. A segment is
+// numbered by the groups finished, so skipping changes no Time. If all groups are skipped, the look-ahead
+// run's results are simply kept.
+
 #include <map>
 
 #include "emulator/debugger/replay/lookahead.hpp"
 #include "emulator/debugger/replay/stepped_launch.hpp"
 #include "emulator/debugger/replay/viewpoint.hpp"
+#include "model/support/immovable.hpp"
 #include "model/support/stopwatch.hpp"
 
 namespace kernscope::core::emulator::debug {
 
-/// A moment of the debugged run.
+/// A moment of the history.
 struct Time {
   RunId run;
-  std::uint64_t segment = 0;  ///< How many groups had finished when none was last under way.
+  std::uint64_t segment = 0;  ///< Groups that had finished at the last point where none was in flight.
   std::uint64_t tick = 0;     ///< Actions and edits since then.
 
   auto operator<=>(const Time&) const = default;
@@ -25,7 +50,7 @@ struct Edit {
     Bytes data;
   };
   std::optional<WorkItem> who;
-  std::uint32_t level = 0;
+  std::uint32_t level = 0;  ///< As in a StackFrame.
   std::vector<Piece> pieces;
 };
 
@@ -37,20 +62,19 @@ struct Effects {
   std::string output;
 };
 
-/// Looks on while time goes forwards. A call that returns true stops it.
-class Watcher {
+/// Observes the timeline as it runs forwards: a step command, the breakpoints, or a search. A call that
+/// returns true stops it.
+class Watcher : Immovable {
  public:
-  Watcher() = default;
-  Watcher(const Watcher&) = delete;
-  Watcher& operator=(const Watcher&) = delete;
   virtual ~Watcher() = default;
 
-  /// Asked before each group starts.
+  /// Whether Effects should list the memory accesses. Asked before each group starts.
   virtual bool wants_touches() { return false; }
-  /// The first of these groups that it has to see stepped, or their end.
+  /// The first of these groups that it has to see stepped, or their end. Earlier ones may be skipped.
   virtual std::uint64_t first_of_interest(GroupRange groups) { return groups.end; }
   virtual bool before(const Action& /*action*/) { return false; }
-  /// Asked after that: whether the rest of the round may go as one action, in a launch that has no findings.
+  /// Asked after `before`, in a launch with no findings: whether all the action's work-items may take their
+  /// step at once, which is faster than one by one.
   virtual bool allows_whole_round() { return true; }
   virtual bool after(const Action& /*action*/, const Effects& /*effects*/) { return false; }
   /// What groups that were not stepped have printed.
@@ -59,12 +83,7 @@ class Watcher {
   virtual bool run_ended() { return false; }
 };
 
-/// The one history of a debugged run. It is defined by stepping every group, in an order that a log of
-/// policies and edits fixes, so any moment can be reached again by replay.
-///
-/// Going back starts from the journal, if the moment is in the present segment, or else from a checkpoint.
-/// Where a look-ahead run shows that order does not matter, groups that nobody watches run in the ordinary
-/// build.
+/// The history of a debugged plan, and the present moment in it.
 class Timeline {
  public:
   enum class Ending : std::uint8_t { Stopped, Reached, Over, Interrupted, Refused, Deadlocked };
@@ -73,7 +92,7 @@ class Timeline {
 
   [[nodiscard]] const Engine& engine() const { return engine_; }
   [[nodiscard]] const std::vector<LaunchInfo>& launches() const { return launches_; }
-  /// Not at the end.
+  /// The present launch. Requires !is_over().
   [[nodiscard]] const LaunchInfo& launch() const { return launches_[now_.run.launch]; }
   [[nodiscard]] Time now() const { return now_; }
   /// The furthest moment that has been reached with the present edits.
@@ -87,7 +106,7 @@ class Timeline {
   [[nodiscard]] const std::vector<double>& seconds() const { return seconds_; }
   [[nodiscard]] RunId run_after(RunId run) const;
   [[nodiscard]] RunId run_before(RunId run) const;
-  /// Null unless it is under way.
+  /// Null unless that group is in flight.
   [[nodiscard]] SteppedGroup* find(std::uint64_t group) const {
     return stepped_ ? stepped_->find(group) : nullptr;
   }
@@ -98,9 +117,11 @@ class Timeline {
   /// For a Watcher's `first_of_interest`: the first of those groups that may write these bytes of a buffer.
   std::uint64_t first_writer(GroupRange groups, DeviceAddress address, std::uint64_t size);
 
-  /// Goes forwards, by the log as far as that goes.
+  /// Runs forwards until the watcher or the limit stops it. Logged policies and edits are replayed on the
+  /// way.
   Ending run(Watcher& watcher, std::optional<Time> limit = {});
-  /// In either direction; an interrupt is left for later.
+  /// Goes to a moment in either direction, unwatched. An interrupt on the way stays pending for the next
+  /// `run`.
   void travel(Time target);
   /// The latest moment before `end` from which replay can start. `end` is not the very beginning.
   [[nodiscard]] Time restart_before(Time end) const;
@@ -109,33 +130,40 @@ class Timeline {
   void choose(const Policy& policy);
   /// Drops the log's future, and makes the edit. Its places have been checked.
   void edit(Edit edit);
-  /// Changes to the build whose variables can be set.
+  /// Changes to the build whose variables can be set, and replays to the present in it.
   void allow_edits();
 
  private:
+  /// The start of the present segment.
   struct Anchor {
     Time time;
     Progress progress;
   };
 
+  /// Whether no group is in flight.
   [[nodiscard]] bool is_idle() const { return !stepped_ || stepped_->is_idle(); }
   [[nodiscard]] Policy policy_now() const;
+  /// When the next logged policy or edit takes effect.
   [[nodiscard]] std::optional<Time> next_entry() const;
   void drop_future();
   void apply(const Edit& edit);
   void enter_stepping();
   void leave_stepping();
+  /// Goes to the latest checkpoint at or before the start of that run.
   void restore(RunId run);
 
-  /// These give nothing if time may go on.
+  // Parts of `run`. Each gives nothing if time may go on.
   std::optional<Ending> between_groups(Watcher& watcher, std::optional<Time> limit);
   std::optional<Ending> step_groups(Watcher& watcher, std::optional<Time> limit);
   std::optional<Ending> perform(Action& action, Watcher& watcher);
   std::optional<Ending> end_segment(Watcher& watcher);
   [[nodiscard]] GroupRange groups_to_skip(Watcher& watcher, std::optional<Time> limit);
+  /// Makes the run's look-ahead, unless it has one. Unless it must conclude, it has a time limit.
   void look_ahead_if_due(bool must_conclude);
+  /// Puts back the memory in `before_results_`, if any.
   void drop_results();
 
+  /// Also clears the interrupt.
   bool is_interrupted() { return engine_.control.cancel.exchange(CancelReason::None) != CancelReason::None; }
 
   const Engine& engine_;
@@ -152,10 +180,10 @@ class Timeline {
   Time horizon_;
   Progress progress_;
   Records records_;
-  std::optional<Anchor> anchor_;  ///< Where undoing the journal leads.
+  std::optional<Anchor> anchor_;  ///< Nothing if undoing the journal would not lead there.
   std::unique_ptr<SteppedLaunch> stepped_;
-  /// The true present, while the buffers hold the results of a look-ahead run that may stand for the whole
-  /// run.
+  /// Memory from before a look-ahead or tracing run, while the buffers hold that run's results. A
+  /// look-ahead's results stay if no group needs stepping; otherwise this is restored.
   std::optional<Checkpoints::Snapshot> before_results_;
   double stepped_seconds_ = 0;  ///< Since the last look-ahead run.
 };

@@ -36,7 +36,7 @@ Cells in_memory(const Viewpoint& view, DeviceAddress address, std::uint64_t size
   if (object == nullptr && view.engine.memory.was_released(address))
     throw InputError("that memory has been freed");
   if (object == nullptr)
-    throw InputError(address == DeviceAddress::Null
+    throw InputError(address == kNullAddress
                          ? "the pointer is null"
                          : fmt::format("there is nothing at address {:#x}", word_of(address)));
   const std::uint64_t offset = view.widened(address) - object->address;

@@ -7,6 +7,7 @@
 
 #include "emulator/debugger/stepping/source_places.hpp"
 #include "model/findings/finding_text.hpp"
+#include "model/support/mapped.hpp"
 
 namespace kernscope::core::emulator::debug {
 namespace {
@@ -100,10 +101,7 @@ void Breakpoints::set_condition(int id, const std::string& condition, const Cont
 }
 
 std::vector<Breakpoint> Breakpoints::all() const {
-  std::vector<Breakpoint> breakpoints;
-  breakpoints.reserve(entries_.size());
-  for (const auto& [id, entry] : entries_) breakpoints.push_back(entry.breakpoint);
-  return breakpoints;
+  return mapped(entries_, [](const auto& entry) { return entry.second.breakpoint; });
 }
 
 void Breakpoints::count(int id) {

@@ -1,6 +1,6 @@
-#include "emulator/debugger/values/history.hpp"
-
 #include <deque>
+
+#include "emulator/debugger/values/values.hpp"
 
 namespace kernscope::core::emulator::debug {
 namespace {

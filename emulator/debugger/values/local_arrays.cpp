@@ -1,11 +1,9 @@
-#include "emulator/debugger/values/local_arrays.hpp"
-
 #include <set>
+
+#include "emulator/debugger/values/values.hpp"
 
 namespace kernscope::core::emulator::debug {
 namespace {
-
-using Kind = DebugType::Kind;
 
 /// For an array, or a pointer to its start. `is_typed` is false if its elements can be shown only as bytes.
 ArrayType type_of(const DebugType& variable, std::uint64_t bytes, bool& is_typed) {

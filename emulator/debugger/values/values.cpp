@@ -6,11 +6,10 @@
 
 #include "emulator/debugger/expression/operators.hpp"
 #include "emulator/debugger/expression/value_text.hpp"
+#include "model/support/mapped.hpp"
 
 namespace kernscope::core::emulator::debug {
 namespace {
-
-using Kind = DebugType::Kind;
 
 std::string bracketed(const InputError& error) { return fmt::format("<{}>", error.what()); }
 
@@ -86,10 +85,7 @@ Value value_of(const std::string& text, const Expression& expression, const View
 }
 
 std::vector<Value> locals_in(const Environment& environment) {
-  std::vector<Value> values;
-  for (const std::uint32_t index : environment.names.locals())
-    values.push_back(variable_value(environment, index));
-  return values;
+  return mapped(environment.names.locals(), std::bind_front(variable_value, std::cref(environment)));
 }
 
 std::vector<Value> globals_in(const Environment& environment, bool with_buffers) {

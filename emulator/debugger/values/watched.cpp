@@ -9,8 +9,6 @@
 namespace kernscope::core::emulator::debug {
 namespace {
 
-using Kind = DebugType::Kind;
-
 Place start_of(const Term& term, const Viewpoint& view) {
   if (!term.place) throw InputError("that is a computed value; name a variable or an element");
   if (term.bit_field != nullptr) throw InputError("a bit-field cannot be followed alone; name its struct");

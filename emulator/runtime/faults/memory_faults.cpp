@@ -95,7 +95,7 @@ void report_access(Group& group, FindingKind kind, SubKind sub_kind, const Fault
 }  // namespace
 
 void report_bad_access(Group& group, const FaultyAccess& access) {
-  if (access.object.address == DeviceAddress::Null) {
+  if (access.object.address == kNullAddress) {
     const SubKind pointer = kind_of_pointer(group.launch(), access);
     report_access(group, FindingKind::InvalidPointer, pointer, access,
                   [&] { return describe_invalid(group.launch().layout.api, pointer, access); });

@@ -7,7 +7,6 @@
 
 #include "emulator/runtime/state/group.hpp"
 #include "emulator/runtime/state/terms.hpp"
-#include "model/findings/finding_text.hpp"
 #include "model/support/text.hpp"
 
 namespace kernscope::core::emulator {

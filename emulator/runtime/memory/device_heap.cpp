@@ -1,7 +1,5 @@
 #include "emulator/runtime/memory/device_heap.hpp"
 
-#include "model/support/round_up.hpp"
-
 namespace kernscope::core::emulator {
 namespace {
 

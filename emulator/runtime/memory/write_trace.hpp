@@ -3,9 +3,9 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <vector>
 
-#include <set>
 #include "model/findings/finding.hpp"
 
 namespace kernscope::core::emulator {

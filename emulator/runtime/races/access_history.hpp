@@ -1,13 +1,17 @@
 #pragma once
 
+// Keeping every access would take memory in proportion to the launch's work. Findings are pairs of source
+// lines, though, so an access may be forgotten once another from the same site would show the same races.
+// `add` has the two cases of that.
+
+#include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <cstring>
 #include <utility>
 #include <vector>
 
-#include <algorithm>
-#include <bit>
 #include "emulator/abi/kernel_layout.hpp"
 #include "emulator/runtime/memory/pages.hpp"
 

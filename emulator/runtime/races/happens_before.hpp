@@ -1,12 +1,25 @@
 #pragma once
 
+// Says whether one access happens before another. It does if one work-item made both, if a barrier of their
+// group lies between them, or if the first was released and the second's work-item has acquired that release.
+//
+// The textbook tool for the last case is a vector clock with an entry for each thread, but a launch has
+// millions. Here the releases at one atomic location form a chain, each with a snapshot of the accesses that
+// it covers, and acquiring there learns all of the chain so far. So what a work-item knows is a length for
+// each chain that it has heard of: a vector clock over locations, which stays small when all work-items share
+// one lock.
+//
+// For example, A writes x and releases a flag, which makes the flag's chain 1 long. B acquires the flag, and
+// so knows "flag: 1". When B reads x, one of the releases of A's group covers the write and lies within what
+// B knows, so there is no race.
+
 #include <cstdint>
+#include <map>
 #include <memory>
+#include <span>
 #include <unordered_map>
 #include <vector>
 
-#include <map>
-#include <span>
 #include "emulator/abi/address.hpp"
 #include "emulator/abi/memory_order.hpp"
 
@@ -26,7 +39,7 @@ constexpr std::uint32_t copy_by(std::uint32_t item) { return 0x8000 | item; }
 constexpr bool is_copy_item(std::uint32_t item) { return item >= copy_by(0); }
 constexpr std::uint32_t owner_of(std::uint32_t item) { return item == kCopyItem ? item : item & ~copy_by(0); }
 
-/// Channels below it are a block's barriers.
+/// A channel orders only some of a group. Those below this one are a block's named barriers.
 inline constexpr std::uint32_t kWarpChannel = 16;
 
 struct AtomicOperation {
@@ -37,10 +50,6 @@ struct AtomicOperation {
 };
 
 /// Which accesses to one address space are ordered, by barriers and by release and acquire.
-///
-/// The releases at one atomic location form a chain, and acquiring there learns all of the chain so far. So
-/// what a work-item knows is a length for each chain that it has heard of: a vector clock over locations, not
-/// over work-items, which stays small when a million work-items share one lock or counter.
 class HappensBefore {
  public:
   /// With `narrow_scopes`, a global location also has a chain for each group.
@@ -114,8 +123,8 @@ class HappensBefore {
     std::uint64_t barrier_time = 0;
     Knowledge known;
     std::vector<Item> items;  ///< Empty until one synchronises.
-    SnapshotPointer
-        fenced;  ///< The device fences before its last barrier, which any item's atomic now releases.
+    /// The device fences before its last barrier, which any item's atomic now releases.
+    SnapshotPointer fenced;
     Chains chains;
     std::map<std::uint32_t, Channel> channels;
   };

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <bit>
 
-#include "emulator/runtime/state/group.hpp"
-
 namespace kernscope::core::emulator {
 namespace {
 

@@ -1,5 +1,13 @@
 #pragma once
 
+// The second step of race detection; race_prefilter.hpp is the first. Two accesses race if they share a byte,
+// one of them writes, they are not both atomic, and neither happens before the other.
+//
+// So each access is compared with the earlier ones to its word, which access_history.hpp keeps, and
+// happens_before.hpp is asked whether they are ordered. Local and global memory have separate orders, since a
+// barrier or a fence may cover only one. The launch runs on one thread, which gives all events one clock and
+// a racy kernel the same findings, and the same results, on every run.
+
 #include <array>
 #include <map>
 #include <vector>
@@ -11,8 +19,7 @@
 
 namespace kernscope::core::emulator {
 
-/// Finds every pair of source lines that race, exact to the byte. It runs on one thread, so that a racy
-/// kernel gives the same findings, and the same results, on every run.
+/// Finds every pair of source lines that race, exact to the byte.
 class RaceDetector {
  public:
   RaceDetector(const LaunchState& launch, std::span<const UsedBuffer> buffers);
@@ -51,12 +58,11 @@ class RaceDetector {
   void check_word(AccessHistory& history, const Object& object, std::uint64_t word, const Record& access);
 
   const LaunchState& launch_;
-  std::array<HappensBefore, 2>
-      orders_;  ///< For local and for global memory, as the fence flags are numbered.
+  std::array<HappensBefore, 2> orders_;  ///< For local memory, and for global.
   std::map<const Buffer*, AccessHistory> global_;
   std::vector<GroupData> groups_;         ///< By Group::number.
   std::vector<std::uint64_t> copy_ends_;  ///< UINT64_MAX while in flight.
-  std::vector<Race> found_;               ///< By the access at hand.
+  std::vector<Race> found_;               ///< The races of the access being checked.
   std::uint64_t clock_ = 1;
 };
 

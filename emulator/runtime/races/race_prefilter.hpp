@@ -1,5 +1,30 @@
 #pragma once
 
+// Races are found in two steps. An exact detector that ran in parallel would need locks, and would still
+// report different pairs of lines from run to run. So a launch first runs on all threads under this
+// pre-filter, which asks only whether there could be a race. It knows barriers but not release and acquire,
+// so it may suspect a correct kernel, but it never misses a race. If it suspects one, it undoes the launch's
+// writes, and the launch runs again on one thread under race_detector.hpp. The user sees only that run.
+//
+// Memory is divided into granules of a few bytes. Each has a 64-bit cell (abi/group_state.hpp has its bits)
+// that says who accessed it last, when, and in which ways. "When" is an epoch: the time between two barriers
+// of one group. An access brings a stamp with its own epoch and work-item, and the cell is one of these:
+//
+//   from an earlier launch      no conflict
+//   from another group          a conflict if any access in this launch does not go with this one
+//   from an earlier epoch       no conflict: a barrier lies between
+//   from this epoch             a conflict if another work-item's access does not go with this one
+//
+// Reads go with reads, atomics with atomics, and writes with nothing. Epochs only count up, across groups and
+// launches, so cells never need clearing.
+//
+// Cells are kept from thread races by ownership. The first Group to touch a chunk of granules owns it: it
+// saves the chunk's contents for the undo, and then updates its cells with plain stores. Other groups update
+// a second set, the foreign cells, atomically, and the two sets are compared when the launch ends.
+//
+// The usual cases are emitted inline, by passes/checks/prefilter_cells.cpp. Buffers that the launch cannot
+// write get no cells, and local accesses that cannot meet a conflicting one within an epoch get no code.
+
 #include <cstdint>
 #include <span>
 
@@ -7,16 +32,6 @@
 
 namespace kernscope::core::emulator {
 
-/// The quick first step of race detection, which runs on all threads. It knows only barriers, and never
-/// misses a race; what it suspects, the exact detector settles in a second run. For that it can undo a
-/// launch's writes.
-///
-/// Each granule of written memory has a cell (see abi.hpp) that sums up its accesses. Epochs only ever count
-/// up, across groups and launches, so cells never need clearing.
-///
-/// The first Group to touch a chunk of granules owns it: it saves the chunk's contents, and may then update
-/// its cells with plain stores, as generated code does. Others share a second set of cells, and the two sets
-/// are compared when the launch ends.
 class RacePrefilter {
  public:
   /// Gives cells to the buffers that the launch may write.
@@ -25,7 +40,8 @@ class RacePrefilter {
   /// Gives the buffers back the contents and definedness that they had at `begin`.
   void undo(std::span<const UsedBuffer> buffers) const;
 
-  /// Older cells and owners are below it. It also stands for "several groups", and for a chunk being claimed.
+  /// Cells and owners from earlier launches are below it. As a cell's epoch it means "several groups", and as
+  /// an owner "being claimed".
   [[nodiscard]] std::uint64_t launch_stamp() const { return launch_stamp_; }
   [[nodiscard]] std::uint64_t first_stamp(std::uint64_t group) const {
     return launch_stamp_ + ((group + 1) << group_shift_);

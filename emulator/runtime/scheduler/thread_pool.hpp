@@ -7,15 +7,15 @@
 #include <thread>
 #include <vector>
 
+#include "model/support/immovable.hpp"
+
 namespace kernscope::core::emulator {
 
 /// Threads that are started when first needed and then kept.
-class ThreadPool {
+class ThreadPool : Immovable {
  public:
   /// With 0, one thread for each core that this process may use.
   explicit ThreadPool(unsigned size);
-  ThreadPool(const ThreadPool&) = delete;
-  ThreadPool& operator=(const ThreadPool&) = delete;
   ~ThreadPool();
 
   [[nodiscard]] unsigned size() const { return size_; }

@@ -27,7 +27,7 @@ DeviceAddress calls::allocate(GroupState* state, std::uint32_t /*item*/, std::ui
                               std::uint64_t size) {
   const LaunchState& launch = state->group->launch();
   Buffer* block = launch.heap->allocate(size);
-  if (block == nullptr) return DeviceAddress::Null;
+  if (block == nullptr) return kNullAddress;
   if (const std::uint8_t junk = launch.layout.never_written_byte)
     std::ranges::fill(block->data.bytes(), std::byte{junk});
   if (launch.layout.uninit) block->expose_definedness(true);
@@ -41,7 +41,7 @@ void calls::deallocate(GroupState* state, std::uint32_t item, std::uint32_t site
   if (const Buffer* block = launch.heap->find(address)) {
     if (launch.detector != nullptr) launch.detector->forget(*block);
     launch.heap->deallocate(*block);
-  } else if (address != DeviceAddress::Null) {
+  } else if (address != kNullAddress) {
     group.report(FindingKind::InvalidPointer, site, item, [&] {
       const Object& object = launch.find_object(address);
       Description description = describe_bad_free(launch, address);

@@ -1,7 +1,5 @@
 #include "emulator/runtime/services/observer.hpp"
 
-#include "emulator/runtime/state/group.hpp"
-
 namespace kernscope::core::emulator {
 
 void calls::keep_bytes(GroupState* state, const Object* object, std::uint64_t offset, std::uint64_t size) {

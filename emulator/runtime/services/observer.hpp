@@ -1,15 +1,13 @@
 #pragma once
 
 #include "emulator/runtime/state/group.hpp"
+#include "model/support/immovable.hpp"
 
 namespace kernscope::core::emulator {
 
 /// Is told what a group does while it runs a kernel that was compiled for stepping.
-class GroupObserver {
+class GroupObserver : Immovable {
  public:
-  GroupObserver() = default;
-  GroupObserver(const GroupObserver&) = delete;
-  GroupObserver& operator=(const GroupObserver&) = delete;
   virtual ~GroupObserver() = default;
 
   /// Before a write that may go to a buffer.

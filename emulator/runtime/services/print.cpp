@@ -88,7 +88,7 @@ std::int32_t calls::print(GroupState* state, std::uint32_t item, std::uint32_t s
 
 std::uint64_t calls::print_list(GroupState* state, std::uint32_t item, std::uint32_t site,
                                 DeviceAddress format, DeviceAddress list) {
-  if (format == DeviceAddress::Null) return UINT64_MAX;
+  if (format == kNullAddress) return UINT64_MAX;
   Group& group = *state->group;
   const std::string_view text = checked_string(group, item, site, format);
   const std::vector<PrintOperand> operands = operands_of_format(text);

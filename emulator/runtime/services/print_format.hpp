@@ -5,8 +5,8 @@
 #include <span>
 #include <string>
 #include <string_view>
-
 #include <vector>
+
 #include "emulator/abi/kernel_layout.hpp"
 
 namespace kernscope::core::emulator {

@@ -1,5 +1,4 @@
 #include "emulator/runtime/memory/write_trace.hpp"
-
 #include "emulator/runtime/state/group.hpp"
 
 namespace kernscope::core::emulator {

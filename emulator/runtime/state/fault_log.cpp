@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 #include <utility>
+
 #include "model/findings/finding_text.hpp"
 
 namespace kernscope::core::emulator {

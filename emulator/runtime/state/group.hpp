@@ -10,6 +10,7 @@
 #include "emulator/runtime/state/fault_log.hpp"
 #include "emulator/runtime/state/launch_state.hpp"
 #include "emulator/runtime/state/warp.hpp"
+#include "model/support/immovable.hpp"
 
 namespace kernscope::core::emulator {
 
@@ -20,12 +21,10 @@ class ThreadCopies;
 /// The memory of one group at a time, and where each of its work-items is suspended. It resumes those that it
 /// is told to; GroupScheduler decides which. Any thread may run it, but only one at once. It changes at every
 /// barrier, so it must not share a cache line with anything that other threads read.
-class alignas(kObjectAlignment) Group {
+class alignas(kObjectAlignment) Group : Immovable {
  public:
   /// `number` counts the launch's Group objects, from 0.
   Group(const LaunchState& launch, std::size_t number);
-  Group(const Group&) = delete;
-  Group& operator=(const Group&) = delete;
 
   /// The host memory that one group of this launch takes.
   static std::uint64_t footprint(const LaunchState& launch);

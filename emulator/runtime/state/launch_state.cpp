@@ -27,7 +27,7 @@ void write_argument(const Argument& argument, const LaunchState::BufferFinder& b
   std::ranges::copy(value->bytes, slot);
   for (const auto& [at, target] : value->pointers) {
     const DeviceAddress address =
-        (target.buffer ? buffer_of(*target.buffer).object.address : DeviceAddress::Null) + target.offset;
+        (target.buffer ? buffer_of(*target.buffer).object.address : kNullAddress) + target.offset;
     std::memcpy(slot + at, &address, sizeof address);
   }
 }

@@ -6,7 +6,7 @@
 
 namespace kernscope::core::emulator {
 
-/// One warp's part of the rows that warp collective.hpp describes.
+/// One warp's part of the rows that abi/warp_ops.hpp describes.
 class WarpWords {
  public:
   using Lanes = std::span<std::uint32_t, kWarpSize>;

@@ -1,8 +1,5 @@
 #include "emulator/runtime/sync/block_scheduler.hpp"
 
-#include <algorithm>
-
-#include "emulator/runtime/sync/full_shuffles.hpp"
 #include "emulator/runtime/sync/group_scheduler.hpp"
 #include "emulator/runtime/sync/warp_collectives.hpp"
 

@@ -1,6 +1,6 @@
-#include "emulator/runtime/sync/full_shuffles.hpp"
-
 #include <algorithm>
+
+#include "emulator/runtime/sync/warp_collectives.hpp"
 
 #ifdef __x86_64__
 #include <immintrin.h>

@@ -8,7 +8,6 @@
 #include <cstring>
 #include <limits>
 
-#include "emulator/runtime/state/group.hpp"
 #include "model/types/number.hpp"
 
 namespace kernscope::core::emulator {

@@ -9,7 +9,6 @@
 #include "emulator/runtime/races/race_detector.hpp"
 #include "emulator/runtime/races/race_prefilter.hpp"
 #include "emulator/runtime/services/observer.hpp"
-#include "emulator/runtime/state/group.hpp"
 #include "model/types/number.hpp"
 
 namespace kernscope::core::emulator {

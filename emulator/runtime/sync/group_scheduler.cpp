@@ -1,10 +1,9 @@
 #include "emulator/runtime/sync/group_scheduler.hpp"
 
 #include "emulator/runtime/faults/sync_faults.hpp"
-#include "emulator/runtime/faults/warp_faults.hpp"
 #include "emulator/runtime/races/race_detector.hpp"
 #include "emulator/runtime/races/race_prefilter.hpp"
-#include "emulator/runtime/sync/sub_groups.hpp"
+#include "emulator/runtime/sync/warp_collectives.hpp"
 
 namespace kernscope::core::emulator {
 namespace {

@@ -1,9 +1,8 @@
-#include "emulator/runtime/sync/sub_groups.hpp"
-
 #include <fmt/format.h>
 
 #include "emulator/runtime/state/group.hpp"
-#include "emulator/runtime/sync/warp_operations.hpp"
+#include "emulator/runtime/sync/group_collectives.hpp"
+#include "emulator/runtime/sync/warp_collectives.hpp"
 
 namespace kernscope::core::emulator {
 namespace {

@@ -4,7 +4,6 @@
 
 #include "emulator/runtime/races/race_detector.hpp"
 #include "emulator/runtime/races/race_prefilter.hpp"
-#include "emulator/runtime/state/group.hpp"
 
 namespace kernscope::core::emulator {
 namespace {

@@ -1,5 +1,3 @@
-#include "emulator/runtime/sync/warp_operations.hpp"
-
 #include <algorithm>
 
 #include "emulator/runtime/definedness/origins.hpp"
@@ -7,7 +5,7 @@
 #include "emulator/runtime/matrix/matrix.hpp"
 #include "emulator/runtime/races/race_detector.hpp"
 #include "emulator/runtime/state/group.hpp"
-#include "emulator/runtime/sync/full_shuffles.hpp"
+#include "emulator/runtime/sync/warp_collectives.hpp"
 
 namespace kernscope::core::emulator {
 namespace {

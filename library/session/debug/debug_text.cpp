@@ -6,9 +6,6 @@
 #include <cctype>
 #include <charconv>
 
-#include "model/findings/finding_text.hpp"
-#include "model/support/text.hpp"
-
 namespace kernscope::core {
 namespace {
 

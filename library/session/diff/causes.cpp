@@ -6,8 +6,6 @@
 #include <bit>
 #include <cmath>
 
-#include "model/support/text.hpp"
-
 namespace kernscope::core {
 namespace {
 

@@ -5,7 +5,6 @@
 #include "library/session/diff/replay.hpp"
 #include "library/session/run/mismatch.hpp"
 #include "library/session/run/never_written.hpp"
-#include "model/support/text.hpp"
 
 namespace kernscope::core {
 namespace {

@@ -1,7 +1,5 @@
 #include "library/session/diff/reference.hpp"
 
-#include "model/support/language.hpp"
-
 namespace kernscope::core {
 namespace {
 

@@ -5,15 +5,13 @@
 
 #include "library/session/run/run_setup.hpp"
 #include "model/recording/recording.hpp"
+#include "model/support/immovable.hpp"
 
 namespace kernscope::core {
 
 /// The side of a diff whose values count as the expected ones.
-class Reference {
+class Reference : Immovable {
  public:
-  Reference() = default;
-  Reference(const Reference&) = delete;
-  Reference& operator=(const Reference&) = delete;
   virtual ~Reference() = default;
 
   [[nodiscard]] virtual std::string name() const = 0;

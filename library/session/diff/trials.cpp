@@ -6,7 +6,6 @@
 #include "library/session/run/never_written.hpp"
 #include "model/backend/time_limit.hpp"
 #include "model/support/stopwatch.hpp"
-#include "model/types/number.hpp"
 
 namespace kernscope::core {
 namespace {

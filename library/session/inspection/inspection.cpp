@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "library/session/debug/debug_text.hpp"
-#include "model/support/text.hpp"
 
 namespace kernscope::core {
 namespace {

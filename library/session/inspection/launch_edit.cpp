@@ -7,7 +7,6 @@
 #include "library/session/run/plan_limits.hpp"
 #include "model/launch_file/inline_launch.hpp"
 #include "model/plan/bind_arguments.hpp"
-#include "model/support/text.hpp"
 
 namespace kernscope::core {
 namespace {

@@ -1,13 +1,13 @@
 #include "library/session/inspection/side_by_side.hpp"
 
+#include <fmt/format.h>
+
 #include <cmath>
 
-#include <fmt/format.h>
 #include "library/session/diff/diff.hpp"
 #include "library/session/run/backends.hpp"
 #include "library/session/run/never_written.hpp"
 #include "library/session/run/stored_buffers.hpp"
-#include "model/support/text.hpp"
 
 namespace kernscope::core {
 namespace {

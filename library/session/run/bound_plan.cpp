@@ -6,8 +6,6 @@
 #include "model/plan/bind_arguments.hpp"
 #include "model/source/build_options.hpp"
 #include "model/source/included_files.hpp"
-#include "model/support/language.hpp"
-#include "model/support/text.hpp"
 
 namespace kernscope::core {
 namespace {

@@ -5,10 +5,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "model/findings/finding_text.hpp"
-#include "model/support/text.hpp"
-#include "model/types/number.hpp"
-
 namespace kernscope::core {
 namespace {
 

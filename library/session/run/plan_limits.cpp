@@ -12,8 +12,6 @@
 #include "model/limits/local_size.hpp"
 #include "model/plan/bind_arguments.hpp"
 #include "model/source/build_options.hpp"
-#include "model/support/language.hpp"
-#include "model/support/text.hpp"
 
 namespace kernscope::core {
 namespace {

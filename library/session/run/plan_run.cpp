@@ -1,7 +1,5 @@
 #include "library/session/run/plan_run.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <utility>
 
@@ -11,9 +9,7 @@
 #include "model/data/npy.hpp"
 #include "model/languages/translate.hpp"
 #include "model/support/folders.hpp"
-#include "model/support/language.hpp"
 #include "model/support/output_guard.hpp"
-#include "model/support/text.hpp"
 
 namespace kernscope::core {
 namespace {

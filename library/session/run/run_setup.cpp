@@ -6,7 +6,6 @@
 
 #include "library/session/run/backends.hpp"
 #include "model/backend/time_limit.hpp"
-#include "model/support/language.hpp"
 
 namespace kernscope::core {
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "model/launch_file/launch_file.hpp"
-#include "model/support/text.hpp"
 
 namespace kernscope::core {
 

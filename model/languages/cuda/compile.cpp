@@ -5,8 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "model/languages/cuda/ptx_program.hpp"
-#include "model/languages/cuda/standard_headers.hpp"
+#include "model/languages/cuda/compile.hpp"
 #include "model/source/build_options.hpp"
 #include "model/source/included_files.hpp"
 #include "model/source/system_headers.hpp"

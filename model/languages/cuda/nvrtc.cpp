@@ -13,8 +13,6 @@
 namespace kernscope::core::cuda {
 namespace {
 
-namespace fs = std::filesystem;
-
 constexpr int kInvalidOption = 5;
 constexpr int kCompilationFailed = 6;
 

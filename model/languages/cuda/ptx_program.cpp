@@ -12,13 +12,10 @@
 #include "model/source/build_options.hpp"
 #include "model/source/names.hpp"
 #include "model/source/system_headers.hpp"
-#include "model/support/language.hpp"
 #include "model/support/text.hpp"
 
 namespace kernscope::core::cuda {
 namespace {
-
-namespace fs = std::filesystem;
 
 /// NVRTC puts the working folder in front of every relative path, spelled as the shell has it in $PWD.
 void restore_relative_paths(ptx::Module& module, const fs::path& source) {

@@ -1,7 +1,6 @@
-#include "model/languages/cuda/standard_headers.hpp"
-
 #include <fmt/format.h>
 
+#include "model/languages/cuda/compile.hpp"
 #include "model/support/text.hpp"
 
 namespace kernscope::core::cuda {

@@ -1,5 +1,3 @@
-#include "model/languages/il/control.hpp"
-
 #include <algorithm>
 
 #include "model/languages/il/instructions.hpp"

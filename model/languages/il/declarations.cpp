@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <bit>
-
 #include "model/languages/il/operand.hpp"
 #include "model/support/text.hpp"
 #include "model/types/number.hpp"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "model/languages/il/control.hpp"
+#include "model/languages/il/instructions.hpp"
 #include "model/languages/il/opcodes.hpp"
 #include "model/support/text.hpp"
 

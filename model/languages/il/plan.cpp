@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "model/support/text.hpp"
-
 namespace kernscope::core::il {
 namespace {
 

@@ -2,12 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <array>
 #include <bit>
-#include <functional>
 
 #include "model/source/c_operators.hpp"
-#include "model/support/text.hpp"
 
 namespace kernscope::core::ptx {
 namespace {

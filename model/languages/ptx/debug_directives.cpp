@@ -6,7 +6,7 @@
 #include <array>
 
 #include "model/languages/ptx/constants.hpp"
-#include "model/languages/ptx/initialisers.hpp"
+#include "model/languages/ptx/grammar.hpp"
 #include "model/support/text.hpp"
 
 namespace kernscope::core::ptx {

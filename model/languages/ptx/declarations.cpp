@@ -1,5 +1,3 @@
-#include "model/languages/ptx/declarations.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -8,7 +6,7 @@
 #include <set>
 
 #include "model/languages/ptx/constants.hpp"
-#include "model/languages/ptx/initialisers.hpp"
+#include "model/languages/ptx/grammar.hpp"
 #include "model/support/text.hpp"
 
 namespace kernscope::core::ptx {

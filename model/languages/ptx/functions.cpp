@@ -1,9 +1,6 @@
-#include "model/languages/ptx/functions.hpp"
-
 #include <fmt/format.h>
 
-#include "model/languages/ptx/declarations.hpp"
-#include "model/languages/ptx/instructions.hpp"
+#include "model/languages/ptx/grammar.hpp"
 
 namespace kernscope::core::ptx {
 namespace {

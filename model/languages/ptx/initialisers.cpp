@@ -1,10 +1,9 @@
-#include "model/languages/ptx/initialisers.hpp"
-
 #include <fmt/format.h>
 
 #include <bit>
 
 #include "model/languages/ptx/constants.hpp"
+#include "model/languages/ptx/grammar.hpp"
 #include "model/types/number.hpp"
 
 namespace kernscope::core::ptx {

@@ -1,6 +1,5 @@
-#include "model/languages/ptx/instructions.hpp"
-
 #include "model/languages/ptx/constants.hpp"
+#include "model/languages/ptx/grammar.hpp"
 
 namespace kernscope::core::ptx {
 namespace {

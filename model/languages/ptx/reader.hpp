@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "model/languages/ptx/lexer.hpp"
+#include "model/support/immovable.hpp"
 
 namespace kernscope::core::ptx {
 
@@ -12,11 +13,9 @@ namespace kernscope::core::ptx {
 class Reader {
  public:
   /// Counts one level of nesting while it lives.
-  class Nested {
+  class Nested : Immovable {
    public:
     explicit Nested(Reader& reader);
-    Nested(const Nested&) = delete;
-    Nested& operator=(const Nested&) = delete;
     ~Nested() { --reader_.depth_; }
 
    private:

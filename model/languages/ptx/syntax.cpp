@@ -4,8 +4,7 @@
 
 #include <charconv>
 
-#include "model/languages/ptx/declarations.hpp"
-#include "model/languages/ptx/functions.hpp"
+#include "model/languages/ptx/grammar.hpp"
 
 namespace kernscope::core::ptx {
 namespace {

@@ -1,17 +1,14 @@
-#include "model/languages/stencil/evaluate.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 #include <cstring>
 
+#include "model/languages/stencil/generate.hpp"
 #include "model/support/text.hpp"
 
 namespace kernscope::core::stencil {
 namespace {
-
-using Kind = Expression::Kind;
 
 template <class Real>
 class Evaluator {

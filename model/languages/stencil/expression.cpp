@@ -12,8 +12,6 @@
 namespace kernscope::core::stencil {
 namespace {
 
-using Kind = Expression::Kind;
-
 // Within what OpenCL compilers take.
 constexpr unsigned kMaxNesting = 48;
 constexpr unsigned kMaxOperands = 2048;

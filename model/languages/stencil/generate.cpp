@@ -12,7 +12,6 @@
 namespace kernscope::core::stencil {
 namespace {
 
-using Kind = Expression::Kind;
 /// Gives a coordinate's code for each axis.
 using Coordinates = std::function<std::string(unsigned axis)>;
 

@@ -6,8 +6,6 @@
 #include <map>
 
 #include "model/languages/stencil/generate.hpp"
-#include "model/languages/translation/translated_from.hpp"
-#include "model/support/text.hpp"
 
 namespace kernscope::core::stencil {
 namespace {

@@ -11,8 +11,6 @@
 namespace kernscope::core::stencil {
 namespace {
 
-using Kind = Expression::Kind;
-
 /// A float counts exactly this far.
 constexpr std::uint64_t kMaxPassedLength = 1 << 24;
 constexpr std::uint64_t kMaxOwnLength = 1 << 16;

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "model/languages/stencil/evaluate.hpp"
+#include "model/languages/stencil/generate.hpp"
 #include "model/languages/translation/translated_from.hpp"
 #include "model/plan/bind_arguments.hpp"
 #include "model/support/handle_table.hpp"

@@ -3,14 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <ranges>
 
 #include "model/languages/stencil/generate.hpp"
 
 namespace kernscope::core::stencil {
 namespace {
-
-using Kind = Expression::Kind;
 
 constexpr std::uint64_t kGroupSize = 256;
 /// A smaller group would gain less from its tiles than it loses.

@@ -111,4 +111,6 @@ struct Stencil {
 /// Throws InputError with the place of the first mistake.
 Stencil read(const ProgramSource& source);
 
+using Kind = Expression::Kind;
+
 }  // namespace kernscope::core::stencil

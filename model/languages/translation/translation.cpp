@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "model/support/text.hpp"
-
 namespace kernscope::core {
 
 std::vector<const PlannedArgument*> buffer_arguments(const PlannedLaunch& launch,

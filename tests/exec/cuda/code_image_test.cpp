@@ -1,5 +1,4 @@
 #include "model/languages/cuda/code_image.hpp"
-
 #include "model/support/files.hpp"
 #include "tests/exec/cuda/nvcc.hpp"
 

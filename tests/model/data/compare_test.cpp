@@ -1,9 +1,8 @@
-#include "model/data/compare.hpp"
-
 #include <rapidcheck.h>
 
 #include <cmath>
 
+#include "model/data/compare.hpp"
 #include "model/data/contents.hpp"
 #include "model/support/bit_set.hpp"
 #include "tests/support/gtest/kernel_run.hpp"

@@ -1,5 +1,4 @@
 #include "model/data/footprint.hpp"
-
 #include "tests/support/gtest/kernel_run.hpp"
 
 namespace kernscope::core::test {

@@ -1,8 +1,7 @@
-#include "model/data/npy.hpp"
-
 #include <rapidcheck.h>
 
 #include "model/data/contents.hpp"
+#include "model/data/npy.hpp"
 #include "model/support/files.hpp"
 #include "tests/support/gtest/kernel_run.hpp"
 #include "tests/support/scratch.hpp"

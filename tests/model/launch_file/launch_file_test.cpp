@@ -1,6 +1,5 @@
-#include "model/launch_file/launch_file.hpp"
-
 #include "model/data/npy.hpp"
+#include "model/launch_file/launch_file.hpp"
 #include "model/support/files.hpp"
 #include "tests/support/gtest/kernel_run.hpp"
 #include "tests/support/scratch.hpp"

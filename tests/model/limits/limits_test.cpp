@@ -1,9 +1,8 @@
-#include "model/limits/limits.hpp"
-
 #include <rapidcheck.h>
 
 #include <cmath>
 
+#include "model/limits/limits.hpp"
 #include "model/limits/local_size.hpp"
 #include "tests/support/gtest/kernel_run.hpp"
 

@@ -1,10 +1,8 @@
-#include "model/report/report.hpp"
-
+#include <nlohmann/json.hpp>
 #include <rapidcheck.h>
 
-#include <nlohmann/json.hpp>
-
 #include "model/findings/finding_text.hpp"
+#include "model/report/report.hpp"
 #include "model/support/text.hpp"
 #include "tests/support/gtest/kernel_run.hpp"
 #include "tests/support/scratch.hpp"

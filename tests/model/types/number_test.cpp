@@ -1,5 +1,3 @@
-#include "model/types/number.hpp"
-
 #include <rapidcheck.h>
 
 #include <array>
@@ -7,6 +5,7 @@
 #include <cmath>
 
 #include "model/data/contents.hpp"
+#include "model/types/number.hpp"
 #include "tests/support/gtest/kernel_run.hpp"
 
 namespace kernscope::core::test {

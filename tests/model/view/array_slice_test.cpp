@@ -1,10 +1,9 @@
-#include "model/view/array_slice.hpp"
-
 #include <fmt/format.h>
 #include <rapidcheck.h>
 
 #include <numeric>
 
+#include "model/view/array_slice.hpp"
 #include "model/view/heat_map.hpp"
 #include "model/view/slice_text.hpp"
 #include "tests/support/gtest/kernel_run.hpp"

@@ -1,10 +1,9 @@
-#include "model/view/plane.hpp"
-
 #include <rapidcheck.h>
 
 #include <cmath>
 
 #include "library/session/inspection/compiler_messages.hpp"
+#include "model/view/plane.hpp"
 #include "tests/support/gtest/kernel_run.hpp"
 
 namespace kernscope::core::test {

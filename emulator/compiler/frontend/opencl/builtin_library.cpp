@@ -1,5 +1,3 @@
-#include "emulator/compiler/frontend/opencl/builtin_library.hpp"
-
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Linker/Linker.h>
@@ -9,6 +7,7 @@
 #include <set>
 
 #include "emulator/compiler/frontend/opencl/mangled_name.hpp"
+#include "emulator/compiler/frontend/opencl/steps.hpp"
 #include "model/support/error.hpp"
 
 extern "C" const char kernscope_builtin_library_begin[];  // NOLINT(modernize-avoid-c-arrays)

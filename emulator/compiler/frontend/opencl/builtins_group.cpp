@@ -1,9 +1,8 @@
 // What a group or a sub-group does together: barriers, asynchronous copies, reductions and scans.
-// runtime/collectives.hpp lists the operands of each GroupOp.
+// runtime/sync/group_collectives.hpp lists the operands of each GroupOp.
 
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
-#include "emulator/abi/kernel_layout.hpp"
 #include "emulator/compiler/frontend/opencl/builtins.hpp"
 
 namespace kernscope::core::emulator::opencl {

@@ -1,4 +1,4 @@
-// Images and samplers. Only a launch knows their formats, so passes/lower_images.cpp does the work.
+// Images and samplers. Only a launch knows their formats, so lower_images.cpp does the work.
 
 #include <llvm/ADT/StringSwitch.h>
 

@@ -1,11 +1,10 @@
-#include "emulator/compiler/frontend/opencl/clang_idioms.hpp"
-
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 
 #include "emulator/compiler/frontend/opencl/declarations.hpp"
+#include "emulator/compiler/frontend/opencl/steps.hpp"
 #include "emulator/compiler/ir/primitives.hpp"
 
 namespace kernscope::core::emulator::opencl {

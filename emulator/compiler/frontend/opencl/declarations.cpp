@@ -7,8 +7,7 @@
 #include <fmt/format.h>
 #include <llvm/Support/Path.h>
 
-#include "emulator/compiler/frontend/opencl/function_body.hpp"
-#include "model/types/image.hpp"
+#include "emulator/compiler/frontend/opencl/steps.hpp"
 
 namespace kernscope::core::emulator::opencl {
 namespace {

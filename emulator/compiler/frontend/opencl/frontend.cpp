@@ -5,12 +5,8 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Linker/Linker.h>
 
-#include "emulator/compiler/frontend/opencl/builtin_library.hpp"
 #include "emulator/compiler/frontend/opencl/builtins.hpp"
-#include "emulator/compiler/frontend/opencl/clang_idioms.hpp"
-#include "emulator/compiler/frontend/opencl/map_source.hpp"
-#include "emulator/compiler/frontend/opencl/run_clang.hpp"
-#include "emulator/compiler/frontend/opencl/vector_accesses.hpp"
+#include "emulator/compiler/frontend/opencl/steps.hpp"
 #include "emulator/compiler/ir/define_behaviour.hpp"
 
 namespace kernscope::core::emulator::opencl {

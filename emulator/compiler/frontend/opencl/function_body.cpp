@@ -1,7 +1,7 @@
-#include "emulator/compiler/frontend/opencl/function_body.hpp"
-
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Expr.h>
+
+#include "emulator/compiler/frontend/opencl/steps.hpp"
 
 namespace kernscope::core::emulator::opencl {
 namespace {

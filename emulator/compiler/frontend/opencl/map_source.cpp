@@ -1,11 +1,10 @@
-#include "emulator/compiler/frontend/opencl/map_source.hpp"
-
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 
 #include "emulator/compiler/frontend/opencl/debug_types.hpp"
+#include "emulator/compiler/frontend/opencl/steps.hpp"
 #include "emulator/compiler/ir/debug_marks.hpp"
 #include "emulator/compiler/ir/liveness.hpp"
 #include "emulator/compiler/ir/source_info.hpp"

@@ -1,5 +1,3 @@
-#include "emulator/compiler/frontend/opencl/run_clang.hpp"
-
 #include <clang/CodeGen/CodeGenAction.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/MultiplexConsumer.h>
@@ -10,11 +8,13 @@
 #include <llvm/Support/CrashRecoveryContext.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
+#include <mutex>
+
 #include "emulator/compiler/frontend/opencl/declarations.hpp"
+#include "emulator/compiler/frontend/opencl/steps.hpp"
 #include "model/source/build_options.hpp"
 #include "model/support/files.hpp"
-
-#include <mutex>
+#include "model/support/mapped.hpp"
 
 extern "C" const char kernscope_opencl_base_header_begin[];  // NOLINT(modernize-avoid-c-arrays)
 
@@ -126,9 +126,7 @@ bool survives(llvm::function_ref<void()> compile) {
 
 void run_clang(const ProgramSource& source, ProgramIR& program) {
   const std::vector<std::string> arguments = clang_arguments(source);
-  std::vector<const char*> pointers;
-  pointers.reserve(arguments.size());
-  for (const std::string& argument : arguments) pointers.push_back(argument.c_str());
+  const auto pointers = mapped(arguments, [](const std::string& argument) { return argument.c_str(); });
 
   llvm::raw_string_ostream log(program.log);
   clang::DiagnosticOptions log_options;

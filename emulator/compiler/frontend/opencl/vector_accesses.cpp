@@ -1,8 +1,7 @@
-#include "emulator/compiler/frontend/opencl/vector_accesses.hpp"
-
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 
+#include "emulator/compiler/frontend/opencl/steps.hpp"
 #include "emulator/compiler/ir/primitives.hpp"
 
 namespace kernscope::core::emulator::opencl {
@@ -126,14 +125,10 @@ void narrow_vector_accesses(llvm::Function& function) {
 }
 
 void index_components_directly(llvm::Function& function, std::vector<Member>& members) {
-  llvm::SmallVector<llvm::LoadInst*> loads;
-  for (llvm::Instruction& instruction : llvm::instructions(function)) {
-    auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction);
-    if (load != nullptr && has_components(load->getType()) && load->hasOneUse() &&
-        !is_private(load->getPointerOperand()))
-      loads.push_back(load);
-  }
-  for (llvm::LoadInst* load : loads) {
+  const auto reads_vector = [](const llvm::LoadInst& load) {
+    return has_components(load.getType()) && load.hasOneUse() && !is_private(load.getPointerOperand());
+  };
+  for (llvm::LoadInst* load : find_all<llvm::LoadInst>(function, reads_vector)) {
     // A 3-vector is read as 4 components and then cut down.
     auto* cut = llvm::dyn_cast<llvm::ShuffleVectorInst>(load->user_back());
     llvm::Instruction* vector = load;

@@ -1,9 +1,8 @@
-#include "emulator/compiler/frontend/ptx/debug_build.hpp"
-
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
 #include "emulator/compiler/frontend/ptx/dwarf/type_probes.hpp"
+#include "emulator/compiler/frontend/ptx/steps.hpp"
 #include "emulator/compiler/ir/primitives.hpp"
 #include "model/source/build_options.hpp"
 #include "model/source/included_files.hpp"
@@ -51,8 +50,7 @@ std::uint64_t inlined_size(const llvm::Function& function, Sizes& sizes) {
   if (const auto known = sizes.find(&function); known != sizes.end()) return known->second;
   std::uint64_t size = sizes[&function] = 0;
   for (const llvm::Instruction& instruction : llvm::instructions(function)) {
-    const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
-    const llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
+    const llvm::Function* callee = callee_of(instruction);
     size += primitive_of(instruction) == Primitive::Refusal ? kMaxInstructions + 1 : 1;
     if (callee != nullptr && !is_opaque(*callee)) size += inlined_size(*callee, sizes);
   }

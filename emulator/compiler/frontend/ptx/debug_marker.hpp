@@ -4,15 +4,13 @@
 
 #include "emulator/compiler/frontend/ptx/dwarf/scopes.hpp"
 #include "emulator/compiler/frontend/ptx/emit/function_scope.hpp"
+#include "model/support/immovable.hpp"
 
 namespace kernscope::core::emulator::ptx {
 
 /// Adds the marks of ir/debug_marks.hpp to one function while it is translated.
-class DebugMarker {
+class DebugMarker : Immovable {
  public:
-  DebugMarker() = default;
-  DebugMarker(const DebugMarker&) = delete;
-  DebugMarker& operator=(const DebugMarker&) = delete;
   virtual ~DebugMarker() = default;
 
   virtual void pass(const Label& label) = 0;

@@ -6,15 +6,12 @@
 
 #include <future>
 
-#include "emulator/compiler/frontend/ptx/debug_build.hpp"
 #include "emulator/compiler/frontend/ptx/dwarf/scopes.hpp"
-#include "emulator/compiler/frontend/ptx/function_body.hpp"
-#include "emulator/compiler/frontend/ptx/recursion.hpp"
+#include "emulator/compiler/frontend/ptx/steps.hpp"
 #include "emulator/compiler/ir/debug_marks.hpp"
 #include "model/languages/cuda/ptx_program.hpp"
 #include "model/source/system_headers.hpp"
 #include "model/support/exhaustion.hpp"
-#include "model/support/language.hpp"
 #include "model/support/text.hpp"
 
 namespace kernscope::core::emulator::ptx {

@@ -1,11 +1,9 @@
-#include "emulator/compiler/frontend/ptx/function_body.hpp"
-
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "emulator/compiler/frontend/ptx/debug_marker.hpp"
 #include "emulator/compiler/frontend/ptx/emit/function_scope.hpp"
-#include "emulator/compiler/frontend/ptx/opcodes.hpp"
 #include "emulator/compiler/frontend/ptx/source_types.hpp"
+#include "emulator/compiler/frontend/ptx/steps.hpp"
 #include "emulator/compiler/frontend/ptx/variable_scopes.hpp"
 
 namespace kernscope::core::emulator::ptx {

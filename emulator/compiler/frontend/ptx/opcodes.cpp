@@ -1,15 +1,12 @@
-#include "emulator/compiler/frontend/ptx/opcodes.hpp"
-
-#include "emulator/compiler/frontend/ptx/instructions/instructions.hpp"
-
 #include <fmt/format.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include <map>
 
-#include <llvm/ADT/StringExtras.h>
 #include "emulator/compiler/frontend/ptx/arithmetic/arithmetic.hpp"
+#include "emulator/compiler/frontend/ptx/instructions/instructions.hpp"
 #include "emulator/compiler/frontend/ptx/matrix/matrix.hpp"
-#include "model/support/text.hpp"
+#include "emulator/compiler/frontend/ptx/steps.hpp"
 
 namespace kernscope::core::emulator::ptx {
 namespace {

@@ -1,5 +1,3 @@
-#include "emulator/compiler/frontend/ptx/recursion.hpp"
-
 #include <llvm/ADT/SCCIterator.h>
 #include <llvm/Analysis/CallGraph.h>
 #include <llvm/IR/InstIterator.h>
@@ -7,6 +5,7 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "emulator/compiler/frontend/ptx/emit/emitter.hpp"
+#include "emulator/compiler/frontend/ptx/steps.hpp"
 #include "emulator/compiler/ir/debug_marks.hpp"
 #include "emulator/compiler/ir/liveness.hpp"
 #include "emulator/compiler/ir/source_info.hpp"

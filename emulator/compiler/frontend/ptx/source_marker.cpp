@@ -2,9 +2,9 @@
 // would be wrong wherever the text's order is not the order of execution, so the start of a range, and any
 // write to its register, count as assignments instead.
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 
-#include <llvm/ADT/SetVector.h>
 #include "emulator/compiler/frontend/ptx/debug_marker.hpp"
 #include "emulator/compiler/ir/debug_marks.hpp"
 #include "model/findings/finding_text.hpp"

@@ -1,7 +1,6 @@
-#include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/InstIterator.h>
-#include <llvm/IR/IntrinsicInst.h>
 
+#include "emulator/compiler/ir/source_info.hpp"
 #include "emulator/compiler/passes/checks/checks.hpp"
 
 namespace kernscope::core::emulator {
@@ -22,8 +21,7 @@ std::string operation_of(const llvm::Instruction& instruction) {
   }
   const llvm::Function* callee = llvm::cast<llvm::CallInst>(instruction).getCalledFunction();
   if (callee->getIntrinsicID() == llvm::Intrinsic::fmuladd) return "multiply-add";
-  const std::string name = llvm::demangle(callee->getName());
-  return "call of " + name.substr(0, name.find('('));
+  return "call of " + plain_name(callee->getName());
 }
 
 llvm::Value* is_finite(Builder& builder, llvm::Value* value) {

@@ -17,7 +17,7 @@ void place_objects(Kernel& kernel, const Pointers& pointers);
 /// order.
 std::vector<Access> guard_accesses(Kernel& kernel, const Pointers& pointers);
 
-/// Makes integer division and variable lane indices safe, and reports their faults.
+/// Makes integer division and variable component indices safe, and reports their faults.
 void guard_arithmetic(Kernel& kernel);
 
 /// Reports floating-point operations that make a NaN or an infinity from finite values.

@@ -1,4 +1,3 @@
-#include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "emulator/abi/image_call.hpp"
@@ -54,8 +53,7 @@ OperationCount count_call(const llvm::CallInst& call) {
   llvm::StringRef symbol = call.getCalledFunction()->getName();
   symbol.consume_front("pure.");
   if (symbol.consume_front("llvm.")) return {.operation = "call " + symbol.split('.').first.str()};
-  const std::string name = llvm::demangle(symbol);
-  return {.operation = "call " + name.substr(0, name.find('('))};
+  return {.operation = "call " + plain_name(symbol)};
 }
 
 OperationCount count_one(const Kernel& kernel, const llvm::Instruction& instruction) {

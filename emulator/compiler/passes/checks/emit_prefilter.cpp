@@ -1,10 +1,10 @@
-#include "emulator/compiler/passes/checks/emit_prefilter.hpp"
-#include "emulator/compiler/passes/checks/prefilter_cells.hpp"
-#include "emulator/compiler/passes/regions/lane_plan.hpp"
-#include "emulator/compiler/simd/marks.hpp"
 
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
+
+#include "emulator/compiler/passes/checks/prefilter_cells.hpp"
+#include "emulator/compiler/passes/regions/lane_plan.hpp"
+#include "emulator/compiler/simd/marks.hpp"
 
 namespace kernscope::core::emulator {
 namespace {

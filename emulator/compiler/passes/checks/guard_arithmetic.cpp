@@ -1,4 +1,3 @@
-#include <llvm/IR/InstIterator.h>
 
 #include "emulator/compiler/passes/checks/checks.hpp"
 
@@ -60,13 +59,9 @@ void guard_component(Kernel& kernel, llvm::Instruction& instruction) {
 }  // namespace
 
 void guard_arithmetic(Kernel& kernel) {
-  llvm::SmallVector<llvm::Instruction*> risky;
-  for (llvm::Instruction& instruction : llvm::instructions(*kernel.function)) {
-    if (instruction.isIntDivRem() ||
-        llvm::isa<llvm::ExtractElementInst, llvm::InsertElementInst>(instruction)) {
-      risky.push_back(&instruction);
-    }
-  }
+  const auto risky = find_all(*kernel.function, [](const llvm::Instruction& one) {
+    return one.isIntDivRem() || llvm::isa<llvm::ExtractElementInst, llvm::InsertElementInst>(one);
+  });
   for (llvm::Instruction* instruction : llvm::reverse(risky)) {
     (instruction->isIntDivRem() ? guard_division : guard_component)(kernel, *instruction);
   }

@@ -30,7 +30,7 @@ class UpdaterWriter {
     llvm::Value* epoch = field(offsetof(GroupState, local_stamp));
     llvm::Value* stamp = stamp_in(epoch);
     llvm::Value* old = load(cells);
-    llvm::Value* current = builder_.CreateSelect(builder_.CreateICmpSLT(old, spread(epoch)), stamp, old);
+    llvm::Value* current = builder_.CreateSelect(builder_.CreateICmpSLT(old, splat(epoch)), stamp, old);
     llvm::Value* conflict = is_other_item(current, stamp);
     llvm::Value* updated = builder_.CreateOr(current, update_.kind);
     if (update_.kind != kWriteKind) {
@@ -55,7 +55,7 @@ class UpdaterWriter {
     llvm::Value* cells = builder_.CreateGEP(word_, table(offsetof(Object, cells)), granule_);
     llvm::Value* stamp = stamp_in(field(offsetof(GroupState, global_stamp)));
     llvm::Value* old = load(cells);
-    llvm::Value* is_new = builder_.CreateICmpSLT(old, spread(field(offsetof(GroupState, launch_stamp))));
+    llvm::Value* is_new = builder_.CreateICmpSLT(old, splat(field(offsetof(GroupState, launch_stamp))));
     llvm::Value* current = builder_.CreateSelect(is_new, stamp, old);
     leave_if(in_any_lane(is_other_item(current, stamp)), slow);
     store(builder_.CreateOr(current, update_.kind << kPastShift | update_.kind), cells);
@@ -74,12 +74,12 @@ class UpdaterWriter {
   llvm::Value* table(std::size_t offset) {
     return load_invariant(builder_, builder_.getPtrTy(), object(), offset);
   }
-  llvm::Value* spread(llvm::Value* word) {
+  llvm::Value* splat(llvm::Value* word) {
     return lanes_ == 1 ? word : builder_.CreateVectorSplat(lanes_, word);
   }
 
   llvm::Value* stamp_in(llvm::Value* epoch) {
-    llvm::Value* first = spread(builder_.CreateAdd(
+    llvm::Value* first = splat(builder_.CreateAdd(
         epoch, builder_.CreateShl(builder_.CreateZExt(function_.getArg(1), word_), kItemShift)));
     return lanes_ == 1 ? first : builder_.CreateAdd(first, simd::steps(word_, lanes_, 1 << kItemShift));
   }

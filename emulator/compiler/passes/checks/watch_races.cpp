@@ -1,6 +1,6 @@
 #include "emulator/compiler/passes/checks/checks.hpp"
-#include "emulator/compiler/passes/checks/emit_prefilter.hpp"
-#include "emulator/compiler/passes/common/local_epochs.hpp"
+#include "emulator/compiler/passes/checks/prefilter_cells.hpp"
+#include "emulator/compiler/passes/common/analyses.hpp"
 
 namespace kernscope::core::emulator {
 namespace {

@@ -49,7 +49,7 @@ class Kernel {
   llvm::Value* frame();
   /// Where the work-item passes an operand to a collective.
   llvm::Value* operand_slot(Builder& builder, std::size_t index);
-  /// The work-item's element in a row of ir/warp collective.hpp.
+  /// The work-item's element in a row of abi/warp_ops.hpp.
   void give_word(Builder& builder, std::uint32_t row, llvm::Value* word);
   llvm::Value* take_word(Builder& builder, std::uint32_t row);
   /// Makes room in every frame, and returns its offset.

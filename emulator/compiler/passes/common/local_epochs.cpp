@@ -1,7 +1,6 @@
-#include "emulator/compiler/passes/common/local_epochs.hpp"
-
 #include <llvm/IR/CFG.h>
-#include <llvm/IR/InstIterator.h>
+
+#include "emulator/compiler/passes/common/analyses.hpp"
 
 namespace kernscope::core::emulator {
 namespace {
@@ -57,9 +56,8 @@ std::vector<bool> may_race_in_local_memory(const Kernel& kernel, const std::vect
     if (!local_objects(access).empty()) indices[access.instruction].push_back(index);
   }
   llvm::SmallVector<const llvm::Instruction*> starts{&kernel.function->getEntryBlock().front()};
-  for (const llvm::Instruction& instruction : llvm::instructions(*kernel.function)) {
-    if (ends_epoch(instruction)) starts.push_back(instruction.getNextNode());
-  }
+  for (const llvm::Instruction* end : find_all(*kernel.function, ends_epoch))
+    starts.push_back(end->getNextNode());
 
   std::vector<bool> may_race(accesses.size());
   for (const llvm::Instruction* start : starts) {

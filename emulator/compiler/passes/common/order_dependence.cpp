@@ -1,6 +1,6 @@
-#include "emulator/compiler/passes/common/order_dependence.hpp"
-
 #include <llvm/IR/InstIterator.h>
+
+#include "emulator/compiler/passes/common/analyses.hpp"
 
 namespace kernscope::core::emulator {
 namespace {

@@ -135,9 +135,7 @@ void drop_debugging(Kernel& kernel) {
 
 void accept_edits(Kernel& kernel) {
   for (llvm::Function& function : *kernel.module) {
-    for (llvm::Instruction& instruction : llvm::instructions(function)) {
-      if (auto* cell = llvm::dyn_cast<llvm::AllocaInst>(&instruction)) refresh_before_loads(kernel, *cell);
-    }
+    for (auto* cell : find_all<llvm::AllocaInst>(function)) refresh_before_loads(kernel, *cell);
   }
 }
 

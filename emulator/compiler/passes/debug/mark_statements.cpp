@@ -8,7 +8,6 @@
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IntrinsicInst.h>
 
-#include "emulator/abi/source_map.hpp"
 #include "emulator/compiler/ir/source_info.hpp"
 #include "emulator/compiler/passes/debug/debug.hpp"
 

@@ -6,7 +6,6 @@
 // or the copy of one padded word, and only the bits that it meets when it runs tell those apart.
 
 #include <llvm/Analysis/ValueTracking.h>
-#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/PatternMatch.h>
 
 #include <set>
@@ -186,11 +185,9 @@ class CopyFinder {
  public:
   explicit CopyFinder(const Kernel& kernel)
       : is_optimised_(kernel.program.provenance == Provenance::OptimisedPtx) {
-    for (llvm::Instruction& instruction : llvm::instructions(*kernel.function)) {
-      if (auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction)) {
-        stores_.push_back(store);
-        ++company_[company_of(*store)];
-      }
+    for (llvm::StoreInst* store : find_all<llvm::StoreInst>(*kernel.function)) {
+      stores_.push_back(store);
+      ++company_[company_of(*store)];
     }
   }
 

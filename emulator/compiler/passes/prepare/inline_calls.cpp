@@ -2,8 +2,8 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
-
 #include <llvm/Transforms/Utils/Local.h>
+
 #include "emulator/compiler/ir/source_info.hpp"
 #include "emulator/compiler/passes/prepare/prepare.hpp"
 
@@ -11,8 +11,7 @@ namespace kernscope::core::emulator {
 namespace {
 
 llvm::Function* inlinable_callee(const llvm::Instruction& instruction) {
-  const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
-  llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
+  llvm::Function* callee = callee_of(instruction);
   return callee != nullptr && !callee->isDeclaration() && !is_opaque(*callee) ? callee : nullptr;
 }
 

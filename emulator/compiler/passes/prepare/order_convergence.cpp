@@ -1,12 +1,12 @@
 // Any lanes may be active together, but programs are written for a GPU's habits: lanes that diverge join
 // again as soon as they can, and do not run ahead into a loop's next iteration.
 
+#include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/DomTreeUpdater.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
-#include <llvm/ADT/SetVector.h>
-#include <llvm/Analysis/DomTreeUpdater.h>
 #include "emulator/compiler/passes/prepare/prepare.hpp"
 
 namespace kernscope::core::emulator {

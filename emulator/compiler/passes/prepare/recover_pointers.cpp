@@ -2,6 +2,7 @@
 // arithmetic keeps up to date. Every other address is looked up while the kernel runs.
 
 #include <llvm/ADT/SetVector.h>
+
 #include "emulator/compiler/passes/prepare/address_flow.hpp"
 #include "emulator/compiler/passes/prepare/prepare.hpp"
 

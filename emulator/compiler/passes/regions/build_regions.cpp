@@ -2,7 +2,6 @@
 // For lanes, x goes in steps of their number and the code is that of one lane, which is then widened.
 
 #include <llvm/IR/Dominators.h>
-#include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 #include "emulator/abi/compiled_kernel.hpp"
@@ -136,10 +135,8 @@ class RegionBuilder {
 
   /// A value that only passes through the region is still in its slot.
   void drop_unchanged_saves() {
-    for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(*region_))) {
-      auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction);
-      const auto* load =
-          store != nullptr ? llvm::dyn_cast<llvm::LoadInst>(store->getValueOperand()) : nullptr;
+    for (llvm::StoreInst* store : find_all<llvm::StoreInst>(*region_)) {
+      const auto* load = llvm::dyn_cast<llvm::LoadInst>(store->getValueOperand());
       if (load != nullptr && load->getPointerOperand() == store->getPointerOperand() &&
           kernel_.is_in(Memory::Saved, *store)) {
         store->eraseFromParent();

@@ -7,7 +7,7 @@
 
 #include <bit>
 
-#include "emulator/compiler/passes/common/order_dependence.hpp"
+#include "emulator/compiler/passes/common/analyses.hpp"
 #include "emulator/compiler/passes/regions/copy_work_item.hpp"
 #include "emulator/compiler/simd/marks.hpp"
 

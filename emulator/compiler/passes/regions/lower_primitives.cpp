@@ -1,6 +1,5 @@
 #include <llvm/IR/InstIterator.h>
 
-#include <array>
 #include "emulator/compiler/passes/regions/regions.hpp"
 
 namespace kernscope::core::emulator {

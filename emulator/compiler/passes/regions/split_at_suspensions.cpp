@@ -4,15 +4,13 @@
 // many suspension points, and so simply lives in its array.
 
 #include <llvm/Analysis/ValueTracking.h>
-#include <llvm/IR/InstIterator.h>
-#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Local.h>
 
 #include "emulator/compiler/ir/debug_marks.hpp"
 #include "emulator/compiler/ir/liveness.hpp"
 #include "emulator/compiler/ir/source_info.hpp"
-#include "emulator/compiler/passes/common/local_epochs.hpp"
+#include "emulator/compiler/passes/common/analyses.hpp"
 #include "emulator/compiler/passes/regions/lane_plan.hpp"
 #include "emulator/compiler/passes/regions/regions.hpp"
 #include "emulator/compiler/passes/regions/saved_strides.hpp"
@@ -69,10 +67,8 @@ class Splitter {
     // Finding the loop form deletes unreachable blocks, which must not hold a cut by then.
     llvm::EliminateUnreachableBlocks(*kernel_.function);
     llvm::SmallVector<std::pair<llvm::CallInst*, Suspension::Reason>> found;
-    for (llvm::Instruction& instruction : llvm::instructions(*kernel_.function)) {
-      auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
-      if (const auto reason = call != nullptr ? reason_to_suspend(*call) : std::nullopt)
-        found.emplace_back(call, *reason);
+    for (llvm::CallInst* call : find_all<llvm::CallInst>(*kernel_.function)) {
+      if (const auto reason = reason_to_suspend(*call)) found.emplace_back(call, *reason);
     }
     const bool barriers_are_alike = barriers_divide_all_alike(kernel_);
     for (const auto& [call, reason] : found)
@@ -243,22 +239,16 @@ class Splitter {
   }
 
   void keep_live_variables() {
-    llvm::SmallVector<llvm::AllocaInst*> variables;
-    for (llvm::Instruction& instruction : llvm::instructions(*kernel_.function)) {
-      if (auto* variable = llvm::dyn_cast<llvm::AllocaInst>(&instruction)) variables.push_back(variable);
-    }
-    for (llvm::AllocaInst* variable : variables) {
+    for (llvm::AllocaInst* variable : find_all<llvm::AllocaInst>(*kernel_.function)) {
       if (!cuts_within(blocks_that_need_contents(*variable)).empty() && !interleave(*variable))
         move_to_frame(*variable);
     }
   }
 
   void keep_live_values(const SavedStrides& strides) {
-    llvm::SmallVector<llvm::Instruction*> values;
-    for (llvm::Instruction& instruction : llvm::instructions(*kernel_.function)) {
-      if (!instruction.getParent()->isEntryBlock() && !instruction.use_empty())
-        values.push_back(&instruction);
-    }
+    auto values = find_all(*kernel_.function, [](const llvm::Instruction& value) {
+      return !value.getParent()->isEntryBlock() && !value.use_empty();
+    });
     if (stepping_ != nullptr) {
       llvm::erase_if(values, [&](const llvm::Instruction* value) {
         return cuts_within(blocks_that_need(*value)).empty();

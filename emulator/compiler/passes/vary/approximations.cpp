@@ -1,12 +1,12 @@
 #include "emulator/compiler/passes/vary/approximations.hpp"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Demangle/Demangle.h>
 
 #include <array>
 #include <cmath>
 
 #include "emulator/compiler/ir/primitives.hpp"
+#include "emulator/compiler/ir/source_info.hpp"
 
 namespace kernscope::core::emulator {
 namespace {
@@ -57,11 +57,9 @@ std::optional<Approximation> in_ptx(const std::string& name) {
 }  // namespace
 
 std::string builtin_called_by(const llvm::Instruction& instruction) {
-  const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
-  const llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
+  const llvm::Function* callee = callee_of(instruction);
   if (callee == nullptr || !is_opaque(*callee)) return "";
-  const std::string name = llvm::demangle(callee->getName());
-  return name.substr(0, name.find('('));
+  return plain_name(callee->getName());
 }
 
 std::optional<Approximation> approximation_in(const llvm::Instruction& instruction, Api api,

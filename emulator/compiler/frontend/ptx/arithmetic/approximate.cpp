@@ -11,7 +11,6 @@
 namespace kernscope::core::emulator::ptx {
 namespace {
 
-using llvm::Value;
 using Function = Value* (*)(Builder&, Value*);
 
 template <llvm::Intrinsic::ID kIntrinsic>

@@ -6,8 +6,6 @@
 namespace kernscope::core::emulator::ptx {
 namespace {
 
-using llvm::Value;
-
 constexpr Types kLongBitTypes{Type::B32, Type::B64};
 
 Value* count_ones(Builder& builder, Value* value) {

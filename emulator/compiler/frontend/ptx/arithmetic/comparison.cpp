@@ -1,7 +1,5 @@
 // Comparison and selection.
 
-#include "emulator/compiler/frontend/ptx/arithmetic/comparison.hpp"
-
 #include "emulator/compiler/frontend/ptx/arithmetic/families.hpp"
 #include "emulator/compiler/frontend/ptx/arithmetic/formats.hpp"
 #include "emulator/compiler/frontend/ptx/arithmetic/words.hpp"
@@ -9,7 +7,6 @@
 namespace kernscope::core::emulator::ptx {
 namespace {
 
-using llvm::Value;
 using Predicate = llvm::CmpInst::Predicate;
 
 constexpr Types kSelectable = kBitTypes | kIntegers | kFloats;

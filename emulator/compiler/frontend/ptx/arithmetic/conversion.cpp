@@ -10,8 +10,6 @@
 namespace kernscope::core::emulator::ptx {
 namespace {
 
-using llvm::Value;
-
 constexpr Types kAllIntegers = kSigned | kUnsigned;
 constexpr Types kConvertible = kAllIntegers | kFloats | kHalves | Types{Type::E4M3x2, Type::E5M2x2};
 

@@ -19,4 +19,7 @@ std::vector<Opcode> video_opcodes();
 /// `div`, `rcp` and `sqrt` with .approx or .full. False if the instruction asks for a rounded result instead.
 bool emit_if_approximate(Emitter& emitter);
 
+/// Takes the operator, such as .lt, with which two values of `type` are compared.
+llvm::CmpInst::Predicate take_comparison(Emitter& emitter, Type type);
+
 }  // namespace kernscope::core::emulator::ptx

@@ -9,8 +9,6 @@
 namespace kernscope::core::emulator::ptx {
 namespace {
 
-using llvm::Value;
-
 /// Each component of the destination comes from that component of the `sources` operands that follow it.
 void emit_real_components(Emitter& emitter, Type type, unsigned sources, bool flushes,
                           llvm::function_ref<Value*(Values)> combine) {

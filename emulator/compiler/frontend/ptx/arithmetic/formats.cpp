@@ -8,8 +8,6 @@
 namespace kernscope::core::emulator::ptx {
 namespace {
 
-using llvm::Value;
-
 /// An e4m3 number has the bits of a half that is this much smaller, less the top bit of its exponent.
 constexpr double kE4M3Scale = 256;
 

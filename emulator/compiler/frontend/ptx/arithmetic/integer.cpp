@@ -6,7 +6,6 @@
 namespace kernscope::core::emulator::ptx {
 namespace {
 
-using llvm::Value;
 using BinaryOps = llvm::Instruction::BinaryOps;
 
 constexpr Types kIntegersAndPairs = kIntegers | Types{Type::U16x2, Type::S16x2};

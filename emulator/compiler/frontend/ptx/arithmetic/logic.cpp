@@ -6,7 +6,6 @@
 namespace kernscope::core::emulator::ptx {
 namespace {
 
-using llvm::Value;
 using BinaryOps = llvm::Instruction::BinaryOps;
 
 constexpr Types kLogicTypes = kBitTypes | Types{Type::Pred};

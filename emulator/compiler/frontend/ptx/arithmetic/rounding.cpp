@@ -15,8 +15,6 @@
 namespace kernscope::core::emulator::ptx {
 namespace {
 
-using llvm::Value;
-
 // In the order of the enumerations.
 constexpr std::array<std::string_view, 4> kRoundingNames{"rn", "rz", "rm", "rp"};
 constexpr std::array<std::string_view, 6> kOperationNames{"add", "sub", "mul", "fma", "div", "sqrt"};

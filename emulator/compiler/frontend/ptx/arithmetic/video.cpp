@@ -1,13 +1,10 @@
 // The video instructions: SIMD ones on the two halves or four bytes of a word, and scalar ones on one part.
 
-#include "emulator/compiler/frontend/ptx/arithmetic/comparison.hpp"
 #include "emulator/compiler/frontend/ptx/arithmetic/families.hpp"
 #include "emulator/compiler/frontend/ptx/arithmetic/words.hpp"
 
 namespace kernscope::core::emulator::ptx {
 namespace {
-
-using llvm::Value;
 
 /// A register and the components that a suffix such as `.b3210` names, the lowest first.
 struct Selection {

@@ -85,4 +85,9 @@ std::string source_name_of(llvm::DWARFDie entry) {
   return name == nullptr ? "" : cuda::source_name(name);
 }
 
+std::string DebugInfo::label(llvm::DWARFDie entry, llvm::dwarf::Attribute which) const {
+  const auto* symbol = symbol_at(llvm::dwarf::toAddress(entry.find(which), 0));
+  return symbol != nullptr ? symbol->symbol : "";
+}
+
 }  // namespace kernscope::core::emulator::ptx

@@ -11,6 +11,8 @@
 
 namespace kernscope::core::emulator::ptx {
 
+namespace dwarf = llvm::dwarf;
+
 /// A module's DWARF, open for reading. It refers to the module, and never reports damage.
 ///
 /// PTX symbols have no addresses, so each mention of one in the DWARF is given a number as its address.
@@ -22,6 +24,8 @@ class DebugInfo {
   [[nodiscard]] const std::vector<llvm::DWARFUnit*>& units() const { return units_; }
   /// The variable, function or label that an address stands for; null if there is none.
   [[nodiscard]] const core::ptx::Relocation* symbol_at(std::uint64_t address) const;
+  /// The symbol in an entry's address attribute; empty if there is none.
+  [[nodiscard]] std::string label(llvm::DWARFDie entry, llvm::dwarf::Attribute which) const;
   /// Where an entry is declared; empty if it does not say.
   [[nodiscard]] SourceLocation where(llvm::DWARFDie entry) const;
 

@@ -1,14 +1,11 @@
 #include "emulator/compiler/frontend/ptx/dwarf/debug_types.hpp"
 
-#include <llvm/DebugInfo/DWARF/DWARFUnit.h>
-
 #include "emulator/compiler/frontend/ptx/dwarf/debug_info.hpp"
 #include "emulator/compiler/frontend/ptx/dwarf/source_type.hpp"
 
 namespace kernscope::core::emulator::ptx {
 namespace {
 
-namespace dwarf = llvm::dwarf;
 using Kind = DebugType::Kind;
 
 constexpr unsigned kMaxDepth = 256;

@@ -1,8 +1,8 @@
 #include "emulator/compiler/frontend/ptx/dwarf/declarations.hpp"
 
-#include <algorithm>
-
 #include <llvm/ADT/StringSet.h>
+
+#include <algorithm>
 
 #include "emulator/compiler/frontend/ptx/dwarf/debug_types.hpp"
 #include "emulator/compiler/frontend/ptx/dwarf/locations.hpp"
@@ -14,7 +14,6 @@
 namespace kernscope::core::emulator::ptx {
 namespace {
 
-namespace dwarf = llvm::dwarf;
 using core::ptx::Function;
 using core::ptx::Module;
 using core::ptx::StateSpace;
@@ -131,11 +130,6 @@ class DeclarationReader {
     return placed && users_files_.contains(debug_info_.where(placed).file) ? &types_.type_of(entry) : nullptr;
   }
 
-  [[nodiscard]] std::string label(llvm::DWARFDie entry, dwarf::Attribute which) const {
-    const auto* symbol = debug_info_.symbol_at(dwarf::toAddress(entry.find(which), 0));
-    return symbol != nullptr ? symbol->symbol : "";
-  }
-
   [[nodiscard]] Declaration declare(llvm::DWARFDie entry, const SourceType& type) const {
     return {.name = source_name_of(entry),
             .element_name = type.name,
@@ -176,8 +170,8 @@ class DeclarationReader {
         block.getParent().getTag() != dwarf::DW_TAG_subprogram &&
         (local.type->kind != DebugType::Kind::Record ||
          block.getParent().getTag() == dwarf::DW_TAG_lexical_block)) {
-      local.scope_start = label(block, dwarf::DW_AT_low_pc);
-      local.scope_end = label(block, dwarf::DW_AT_high_pc);
+      local.scope_start = debug_info_.label(block, dwarf::DW_AT_low_pc);
+      local.scope_end = debug_info_.label(block, dwarf::DW_AT_high_pc);
     }
     for (const Place& place : places) {
       local.offset = place.offset.value_or(0);

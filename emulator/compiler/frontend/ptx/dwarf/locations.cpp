@@ -1,6 +1,7 @@
 #include "emulator/compiler/frontend/ptx/dwarf/locations.hpp"
 
 #include <llvm/DebugInfo/DWARF/DWARFDebugLoc.h>
+
 #include <cstring>
 
 namespace kernscope::core::emulator::ptx {

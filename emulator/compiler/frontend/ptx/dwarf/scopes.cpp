@@ -9,7 +9,6 @@
 namespace kernscope::core::emulator::ptx {
 namespace {
 
-namespace dwarf = llvm::dwarf;
 using core::ptx::Variable;
 
 class ScopeReader {
@@ -46,11 +45,6 @@ class ScopeReader {
     bool has_no_code = false;
   };
 
-  [[nodiscard]] std::string label(llvm::DWARFDie entry, dwarf::Attribute which) const {
-    const auto* symbol = debug_info_.symbol_at(dwarf::toAddress(entry.find(which), 0));
-    return symbol != nullptr ? symbol->symbol : "";
-  }
-
   [[nodiscard]] bool is_system(llvm::DWARFDie entry) const {
     const std::string file = debug_info_.where(entry).file;
     return file.empty() || cuda::is_system_header(file);
@@ -58,8 +52,8 @@ class ScopeReader {
 
   Owner open_block(llvm::DWARFDie entry, std::vector<SourceBlock>& function, const SourceBlock* outer) {
     SourceBlock block{.scope = map_.add_scope(outer != nullptr ? outer->scope : kFileScope),
-                      .start = label(entry, dwarf::DW_AT_low_pc),
-                      .end = label(entry, dwarf::DW_AT_high_pc),
+                      .start = debug_info_.label(entry, dwarf::DW_AT_low_pc),
+                      .end = debug_info_.label(entry, dwarf::DW_AT_high_pc),
                       .is_function = outer == nullptr,
                       .is_system = outer != nullptr ? outer->is_system : is_system(entry)};
     function.push_back(std::move(block));

@@ -8,8 +8,6 @@
 namespace kernscope::core::emulator::ptx {
 namespace {
 
-namespace dwarf = llvm::dwarf;
-
 /// Damaged types can refer to themselves.
 constexpr unsigned kMaxTypeDepth = 64;
 

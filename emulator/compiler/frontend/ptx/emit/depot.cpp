@@ -1,7 +1,6 @@
 #include "emulator/compiler/frontend/ptx/emit/depot.hpp"
 
 #include <bit>
-#include <set>
 
 #include "emulator/compiler/ir/source_info.hpp"
 

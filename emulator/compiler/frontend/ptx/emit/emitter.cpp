@@ -4,7 +4,6 @@
 
 #include <fmt/format.h>
 
-#include "emulator/abi/kernel_layout.hpp"
 #include "emulator/compiler/frontend/ptx/emit/function_scope.hpp"
 #include "model/support/text.hpp"
 

@@ -13,6 +13,8 @@
 
 namespace kernscope::core::emulator::ptx {
 
+using llvm::Value;
+
 using namespace kernscope::core::ptx;  // NOLINT(google-build-using-namespace): the syntax is this folder's
                                        // subject.
 

@@ -1,8 +1,8 @@
 #include "emulator/compiler/frontend/ptx/emit/function_scope.hpp"
 
 #include <fmt/format.h>
-
 #include <llvm/ADT/StringExtras.h>
+
 #include "emulator/compiler/ir/source_info.hpp"
 
 namespace kernscope::core::emulator::ptx {

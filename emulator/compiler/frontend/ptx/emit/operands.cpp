@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <bit>
-
 #include "emulator/abi/kernel_layout.hpp"
 #include "emulator/compiler/frontend/ptx/emit/function_scope.hpp"
 #include "emulator/compiler/frontend/ptx/emit/special_registers.hpp"

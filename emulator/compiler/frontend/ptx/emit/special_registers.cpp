@@ -1,8 +1,8 @@
 #include "emulator/compiler/frontend/ptx/emit/special_registers.hpp"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSwitch.h>
 
-#include <llvm/ADT/StringExtras.h>
 #include "emulator/compiler/frontend/ptx/emit/function_scope.hpp"
 
 namespace kernscope::core::emulator::ptx {

@@ -3,7 +3,6 @@
 #include "emulator/compiler/frontend/ptx/matrix/operands.hpp"
 #include "emulator/compiler/frontend/ptx/matrix/products.hpp"
 #include "emulator/compiler/frontend/ptx/matrix/tiles.hpp"
-#include "emulator/compiler/frontend/ptx/matrix/wmma_memory.hpp"
 
 namespace kernscope::core::emulator::ptx {
 namespace {

@@ -11,4 +11,7 @@ void emit_wmma_mma(Emitter& emitter);
 /// Whether some wmma.mma of this size has such an operand.
 bool is_wmma_operand(matrix::Role role, matrix::Dimensions size, matrix::Element element);
 
+void emit_wmma_load(Emitter& emitter);
+void emit_wmma_store(Emitter& emitter);
+
 }  // namespace kernscope::core::emulator::ptx

@@ -1,5 +1,3 @@
-#include "emulator/compiler/frontend/ptx/matrix/wmma_memory.hpp"
-
 #include "emulator/compiler/frontend/ptx/emit/special_registers.hpp"
 #include "emulator/compiler/frontend/ptx/matrix/operands.hpp"
 #include "emulator/compiler/frontend/ptx/matrix/products.hpp"

@@ -1,8 +1,8 @@
 // kernscope-oracle: records what a GPU gives for each instruction form. See docs/ptx-arithmetic.md.
 
+#include <CLI/CLI.hpp>
 #include <fmt/format.h>
 
-#include <CLI/CLI.hpp>
 #include <fstream>
 
 #include "library/session/run/backends.hpp"

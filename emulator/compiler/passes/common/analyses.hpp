@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "emulator/compiler/passes/common/access.hpp"
+#include "emulator/compiler/passes/common/kernel.hpp"
 
 namespace kernscope::core::emulator {
 
@@ -13,5 +14,12 @@ bool barriers_divide_all_alike(const Kernel& kernel);
 /// with a conflicting access to the same local object. In a tiled kernel most reads cannot, and so need no
 /// check.
 std::vector<bool> may_race_in_local_memory(const Kernel& kernel, const std::vector<Access>& accesses);
+
+/// Whether the kernel's results may depend on the order in which its work-items run, even without a race.
+/// Needs the loops marked.
+bool depends_on_order(const Kernel& kernel);
+
+/// Whether an atomic gives the same result in any order with others of its operation.
+bool commutes(const llvm::Instruction& atomic);
 
 }  // namespace kernscope::core::emulator
