@@ -93,8 +93,8 @@ struct GroupState {
   std::uint64_t* operands = nullptr;  ///< Each work-item's collective operands; the first becomes the result.
   std::uint32_t* warp_words = nullptr;  ///< The rows of warp_ops.hpp.
   Group* group = nullptr;
-  std::exception_ptr* failure =
-      nullptr;  ///< Takes what a runtime call throws: generated code cannot be unwound.
+  /// Takes what a runtime call throws: generated code cannot be unwound.
+  std::exception_ptr* failure = nullptr;
   std::uint64_t* local_cells = nullptr;
   std::uint64_t local_stamp = 0;  ///< The epoch: it moves on at each barrier that fences this memory.
   std::uint64_t global_stamp = 0;

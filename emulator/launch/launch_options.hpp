@@ -14,7 +14,8 @@ struct Experiment {
 
 /// How one launch differs from what the emulator was opened for.
 struct LaunchOptions {
-  bool may_check_races = true;  ///< Never-written values cannot be followed in only some launches.
+  /// Definedness has no such switch: a launch that did not follow it would mislead the later ones.
+  bool may_check_races = true;
   std::optional<Experiment> experiment;
   std::optional<GroupRange> only_groups;
   RaceSides* race_sides = nullptr;  ///< Gets the two accesses of each race.

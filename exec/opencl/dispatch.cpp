@@ -32,6 +32,7 @@ template <auto kSlot>
 void refuse_slot(cl_icd_dispatch& table, const char* name, const char* feature) {
   call_name<kSlot> = name;
   missing_feature<kSlot> = feature;
+  invariant(table.*kSlot == nullptr, "a call that is served is not also refused");
   table.*kSlot = unsupported<kSlot>;
 }
 

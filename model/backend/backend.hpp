@@ -57,8 +57,8 @@ struct BuiltProgram {
   std::vector<KernelSignature> kernels;
   std::string log;   ///< The compiler's warnings.
   std::string note;  ///< What the checks cannot see in it, if anything.
-  bool is_device_code =
-      true;  ///< False if the emulator has built it to be checked, and a GPU would run other code.
+  /// False if the emulator has built it to be checked, and a GPU would run other code.
+  bool is_device_code = true;
 };
 
 /// What kernels may do with a buffer.

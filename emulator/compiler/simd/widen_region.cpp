@@ -2,19 +2,17 @@
 // checked, so no check and no builtin is written twice. That region is built like a scalar one, but with x
 // going in steps of the width and a mark (marks.hpp) for the lane's number.
 //
-// - Uniformity (analysis.hpp). A value is the same in all lanes, has a stride, or varies. Only the last needs
-// a
-//   vector, and an address whose stride is the element's size needs no gather. A stride may be only likely,
-//   as after a clamp; a scalar test then says whether it holds. saved_strides.hpp carries this across
-//   barriers.
+// - Uniformity (analysis.hpp). A value is the same in all lanes, has a stride, or varies. Only the last
+//   needs a vector, and an address whose stride is the element's size needs no gather. A stride may be only
+//   likely, as after a clamp; a scalar test then says whether it holds. passes/regions/saved_strides.hpp
+//   carries this across barriers.
 // - Checks (split_checks.cpp). Each asks whether all lanes pass, which for a stride is one comparison. If
-// not,
-//   the lanes take turns at a scalar copy of the check, so findings always come from scalar code.
+//   not, the lanes take turns at a scalar copy of the check, so findings always come from scalar code.
 // - Control flow (block_tree.hpp, masks.hpp). A branch that all lanes take alike stays as it is. Elsewhere
 //   each way runs in turn, under a mask of its lanes.
-// - Memory. Private arrays are interleaved word by word (interleave.hpp). Atomics and scattered race cells
-// are
-//   serial functions that lanes call in turn (outline.hpp); neighbouring cells are updated as vectors.
+// - Memory. Private arrays are interleaved word by word (interleave.hpp). Atomics are serial functions,
+//   which lanes call in turn (outline.hpp). So are updates of the race pre-filter's cells, unless the
+//   lanes access neighbouring elements: then the cells are one vector too.
 // - Collectives stay suspension points. Lanes store and load their operands as vectors.
 //
 // A region stays scalar where the order of its work-items could show (passes/regions/lane_plan.hpp), or where

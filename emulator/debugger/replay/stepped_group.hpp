@@ -51,8 +51,8 @@ struct Records {
 
 struct StackFrame {
   const SourceFrame* source;
-  std::uint32_t
-      level;  ///< Whose home slots it has: 0 for the present ones, else that many recursive calls deep.
+  /// Whose home slots it has: 0 for the present ones, else that many recursive calls deep.
+  std::uint32_t level;
 };
 
 Arrival arrival_at(const KernelLayout& layout, std::uint32_t point);

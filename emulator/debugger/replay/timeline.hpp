@@ -14,15 +14,16 @@
 // (run, segment, tick). For example, {run, 3, 10} is ten ticks after three groups had finished.
 //
 // Going back. Work-items are never saved, so replay starts only where none is in flight:
-//   - at the start of the present segment (the anchor), by undoing the Journal of what it has overwritten;
+//   - at the start of the present segment (the anchor), by undoing the Journal of what it has overwritten.
+//     The journal knows nothing of the heap or of edits to buffers, so with those there is no anchor;
 //   - otherwise at the start of a run, from one of the Checkpoints of global memory.
 //
-// Going fast. Stepping is slow, so each run is first made once in the ordinary checked build: its look-ahead
-// run. That finds the races, whose accesses are then recognised while stepping. If it also shows that no
-// order of work-items can change the results, groups that the Watcher has no interest in are skipped: they
-// run in the ordinary build, on all threads, and leave the memory that stepping would have. A segment is
-// numbered by the groups finished, so skipping changes no Time. If all groups are skipped, the look-ahead
-// run's results are simply kept.
+// Going fast. Stepping is slow, so each run is first tried in the ordinary checked build, under a time
+// limit: its look-ahead run. That finds the races, whose accesses are then recognised while stepping. It may
+// also show that no order of work-items can change the results. Then, unless the user has edited this run
+// or put a group first, groups that the Watcher has no interest in are skipped: they run in the ordinary
+// build, on all threads, and leave the memory that stepping would have. A segment is numbered by the groups
+// finished, so skipping changes no Time. If all groups are skipped, the look-ahead's results are simply kept.
 
 #include <map>
 
@@ -182,8 +183,8 @@ class Timeline {
   Records records_;
   std::optional<Anchor> anchor_;  ///< Nothing if undoing the journal would not lead there.
   std::unique_ptr<SteppedLaunch> stepped_;
-  /// Memory from before a look-ahead or tracing run, while the buffers hold that run's results. A
-  /// look-ahead's results stay if no group needs stepping; otherwise this is restored.
+  /// Memory from before a look-ahead run, while the buffers hold that run's results. They stay if no group
+  /// needs stepping; otherwise this is restored. `first_writer` uses it in the same way for its own run.
   std::optional<Checkpoints::Snapshot> before_results_;
   double stepped_seconds_ = 0;  ///< Since the last look-ahead run.
 };

@@ -84,8 +84,8 @@ class DeviceMemory {
 
   std::map<DeviceAddress, HostRange> on_host_;  ///< By their ends, with their margins.
   std::vector<Buffer*> buffers_;
-  std::deque<std::size_t>
-      released_;  ///< Reused only when ids run out, so that dangling pointers are noticed.
+  /// Reused only when ids run out, so that dangling pointers are noticed.
+  std::deque<std::size_t> released_;
 };
 
 /// " (buffer 'pong')" if the kernel knows the buffer by another name; else empty.

@@ -5,6 +5,7 @@
 // pre-filter, which asks only whether there could be a race. It knows barriers but not release and acquire,
 // so it may suspect a correct kernel, but it never misses a race. If it suspects one, it undoes the launch's
 // writes, and the launch runs again on one thread under race_detector.hpp. The user sees only that run.
+// A kernel that uses the heap cannot be undone, and so goes straight to that step.
 //
 // Memory is divided into granules of a few bytes. Each has a 64-bit cell (abi/group_state.hpp has its bits)
 // that says who accessed it last, when, and in which ways. "When" is an epoch: the time between two barriers
@@ -18,9 +19,9 @@
 // Reads go with reads, atomics with atomics, and writes with nothing. Epochs only count up, across groups and
 // launches, so cells never need clearing.
 //
-// Cells are kept from thread races by ownership. The first Group to touch a chunk of granules owns it: it
-// saves the chunk's contents for the undo, and then updates its cells with plain stores. Other groups update
-// a second set, the foreign cells, atomically, and the two sets are compared when the launch ends.
+// Ownership keeps our own threads from racing on cells. The first Group to touch a chunk of granules owns it:
+// it saves the chunk's contents for the undo, and then updates its cells with plain stores. Other groups
+// update a second set, the foreign cells, atomically, and the two sets are compared when the launch ends.
 //
 // The usual cases are emitted inline, by passes/checks/prefilter_cells.cpp. Buffers that the launch cannot
 // write get no cells, and local accesses that cannot meet a conflicting one within an epoch get no code.

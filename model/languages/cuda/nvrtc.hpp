@@ -11,8 +11,8 @@ struct NvrtcInput {
   std::string text;
   std::vector<std::string> options;    ///< The toolkit's include folders are added after them.
   std::vector<std::string> instances;  ///< Kernel templates with their arguments.
-  std::map<std::string, std::string>
-      headers;  ///< Texts by the name in an #include, which come before any file.
+  /// Texts by the name in an #include, which come before any file.
+  std::map<std::string, std::string> headers;
 };
 
 struct NvrtcOutput {

@@ -208,8 +208,8 @@ class SourceMarker final : public DebugMarker {
   std::vector<const SourceBlock*> open_;
   std::vector<const Home*> due_;
   std::vector<Range> ranges_;
-  std::vector<std::pair<llvm::LoadInst*, std::uint32_t>>
-      first_reads_;  ///< By ranges that start after a write.
+  /// By ranges that start after a write.
+  std::vector<std::pair<llvm::LoadInst*, std::uint32_t>> first_reads_;
   bool has_begun_ = false;
 };
 
