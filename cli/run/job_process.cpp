@@ -9,6 +9,7 @@
 #include <csignal>
 
 #include "cli/run/monitor.hpp"
+#include "model/report/attempt.hpp"
 #include "model/support/exhaustion.hpp"
 #include "model/support/text.hpp"
 

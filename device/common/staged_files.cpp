@@ -1,5 +1,6 @@
 #include "device/common/staged_files.hpp"
 
+#include "model/support/error.hpp"
 #include "model/support/files.hpp"
 
 namespace kernscope::core::device {

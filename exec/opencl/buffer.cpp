@@ -108,15 +108,15 @@ void serve_buffers(cl_icd_dispatch& table) {
   KERNSCOPE_SERVE(clCreateBuffer, create_buffer);
   KERNSCOPE_SERVE(clCreateBufferWithProperties, create_buffer_with_properties);
   KERNSCOPE_SERVE(clCreateSubBuffer, create_part);
-  KERNSCOPE_SERVE(clEnqueueReadBuffer, (enqueued<move_range<CL_COMMAND_READ_BUFFER, void>>));
-  KERNSCOPE_SERVE(clEnqueueWriteBuffer, (enqueued<move_range<CL_COMMAND_WRITE_BUFFER, const void>>));
-  KERNSCOPE_SERVE(clEnqueueReadBufferRect, (enqueued<move_rectangle<CL_COMMAND_READ_BUFFER_RECT, void>>));
+  KERNSCOPE_SERVE(clEnqueueReadBuffer, (kEnqueue<move_range<CL_COMMAND_READ_BUFFER, void>>));
+  KERNSCOPE_SERVE(clEnqueueWriteBuffer, (kEnqueue<move_range<CL_COMMAND_WRITE_BUFFER, const void>>));
+  KERNSCOPE_SERVE(clEnqueueReadBufferRect, (kEnqueue<move_rectangle<CL_COMMAND_READ_BUFFER_RECT, void>>));
   KERNSCOPE_SERVE(clEnqueueWriteBufferRect,
-                  (enqueued<move_rectangle<CL_COMMAND_WRITE_BUFFER_RECT, const void>>));
-  KERNSCOPE_SERVE(clEnqueueCopyBuffer, enqueued<copy_range>);
-  KERNSCOPE_SERVE(clEnqueueCopyBufferRect, enqueued<copy_rectangle>);
-  KERNSCOPE_SERVE(clEnqueueFillBuffer, enqueued<fill_buffer>);
-  KERNSCOPE_SERVE(clEnqueueMapBuffer, enqueued<map_buffer>);
+                  (kEnqueue<move_rectangle<CL_COMMAND_WRITE_BUFFER_RECT, const void>>));
+  KERNSCOPE_SERVE(clEnqueueCopyBuffer, kEnqueue<copy_range>);
+  KERNSCOPE_SERVE(clEnqueueCopyBufferRect, kEnqueue<copy_rectangle>);
+  KERNSCOPE_SERVE(clEnqueueFillBuffer, kEnqueue<fill_buffer>);
+  KERNSCOPE_SERVE(clEnqueueMapBuffer, kEnqueue<map_buffer>);
 }
 
 }  // namespace kernscope::core::exec::opencl

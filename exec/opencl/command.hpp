@@ -33,7 +33,7 @@ class Command {
 
 /// The clEnqueue call for a function that takes its Command first.
 template <auto kFunction>
-inline constexpr auto enqueued =
+inline constexpr auto kEnqueue =
     []<class Result, class... Arguments>(Result (*)(const Command&, Arguments...)) {
       return +[](cl_command_queue queue, Arguments... arguments, cl_uint count, const cl_event* waits,
                  cl_event* event) { return kFunction(Command(queue, {count, waits, event}), arguments...); };

@@ -106,13 +106,13 @@ void* map_image(const Command& command, cl_mem image, cl_bool is_blocking, cl_ma
 }  // namespace
 
 void serve_image_commands(cl_icd_dispatch& table) {
-  KERNSCOPE_SERVE(clEnqueueReadImage, (enqueued<move_pixels<CL_COMMAND_READ_IMAGE, void>>));
-  KERNSCOPE_SERVE(clEnqueueWriteImage, (enqueued<move_pixels<CL_COMMAND_WRITE_IMAGE, const void>>));
-  KERNSCOPE_SERVE(clEnqueueCopyImage, enqueued<copy>);
-  KERNSCOPE_SERVE(clEnqueueCopyImageToBuffer, enqueued<copy_to_buffer>);
-  KERNSCOPE_SERVE(clEnqueueCopyBufferToImage, enqueued<copy_from_buffer>);
-  KERNSCOPE_SERVE(clEnqueueFillImage, enqueued<fill_image>);
-  KERNSCOPE_SERVE(clEnqueueMapImage, enqueued<map_image>);
+  KERNSCOPE_SERVE(clEnqueueReadImage, (kEnqueue<move_pixels<CL_COMMAND_READ_IMAGE, void>>));
+  KERNSCOPE_SERVE(clEnqueueWriteImage, (kEnqueue<move_pixels<CL_COMMAND_WRITE_IMAGE, const void>>));
+  KERNSCOPE_SERVE(clEnqueueCopyImage, kEnqueue<copy>);
+  KERNSCOPE_SERVE(clEnqueueCopyImageToBuffer, kEnqueue<copy_to_buffer>);
+  KERNSCOPE_SERVE(clEnqueueCopyBufferToImage, kEnqueue<copy_from_buffer>);
+  KERNSCOPE_SERVE(clEnqueueFillImage, kEnqueue<fill_image>);
+  KERNSCOPE_SERVE(clEnqueueMapImage, kEnqueue<map_image>);
 }
 
 }  // namespace kernscope::core::exec::opencl

@@ -176,8 +176,8 @@ void enqueue_task(const Command& command, cl_kernel id) {
 }  // namespace
 
 void serve_launches(cl_icd_dispatch& table) {
-  KERNSCOPE_SERVE(clEnqueueNDRangeKernel, enqueued<enqueue_range>);
-  KERNSCOPE_SERVE(clEnqueueTask, enqueued<enqueue_task>);
+  KERNSCOPE_SERVE(clEnqueueNDRangeKernel, kEnqueue<enqueue_range>);
+  KERNSCOPE_SERVE(clEnqueueTask, kEnqueue<enqueue_task>);
 }
 
 }  // namespace kernscope::core::exec::opencl

@@ -171,8 +171,8 @@ void serve_memory(cl_icd_dispatch& table) {
   KERNSCOPE_SERVE(clReleaseMemObject, release<Memory>);
   KERNSCOPE_SERVE(clSetMemObjectDestructorCallback, add_destructor_callback<Memory>);
   KERNSCOPE_SERVE(clGetMemObjectInfo, memory_info);
-  KERNSCOPE_SERVE(clEnqueueUnmapMemObject, enqueued<enqueue_unmap>);
-  KERNSCOPE_SERVE(clEnqueueMigrateMemObjects, enqueued<enqueue_migration>);
+  KERNSCOPE_SERVE(clEnqueueUnmapMemObject, kEnqueue<enqueue_unmap>);
+  KERNSCOPE_SERVE(clEnqueueMigrateMemObjects, kEnqueue<enqueue_migration>);
 }
 
 }  // namespace kernscope::core::exec::opencl

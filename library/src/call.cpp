@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "library/src/call.hpp"
 #include "model/backend/launch_needs.hpp"
 #include "model/limits/local_size.hpp"
 #include "model/plan/bind_arguments.hpp"

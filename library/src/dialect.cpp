@@ -97,7 +97,7 @@ std::string complex_part(Language language, const Words& words, const auto& is_w
   }
   for (const auto& [name, parameters, on_reals] : kOperations) {
     if (!is_wanted(name)) continue;
-    const std::string on_complex = fmt::format("c{}_{}({})", chosen, lower_case(name), parameters);
+    const std::string on_complex = fmt::format("c{}_{}({})", chosen, core::lower_case(name), parameters);
     text += fmt::format("#define {}({}) {}\n", name, parameters, chosen.empty() ? on_reals : on_complex);
   }
   return text;
@@ -111,7 +111,7 @@ bool is_identifier(std::string_view text) {
 
 Words words_in(std::string_view text) {
   Words words;
-  for (const CppToken& token : lex_cpp(text)) {
+  for (const core::CppToken& token : core::lex_cpp(text)) {
     if (token.is_word) words.emplace(token.text);
   }
   return words;
@@ -141,8 +141,8 @@ std::string preamble(Language language, const Words& words, const Words& taken) 
 }
 
 std::string for_cuda(std::string_view body) {
-  const std::vector<CppToken> tokens = lex_cpp(body);
-  const auto ends_type = [](const CppToken& token) {
+  const std::vector<core::CppToken> tokens = core::lex_cpp(body);
+  const auto ends_type = [](const core::CppToken& token) {
     return std::string_view("*;=[,)").find(token.text.front()) != std::string_view::npos;
   };
   std::string text;

@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <span>
 
+#include "model/support/error.hpp"
 #include "model/support/text.hpp"
 
 namespace kernscope::core::cuda {

@@ -5,7 +5,6 @@
 
 #include "emulator/runtime/faults/warp_faults.hpp"
 #include "emulator/runtime/state/group.hpp"
-#include "emulator/runtime/sync/warp_collectives.hpp"
 
 namespace kernscope::core::emulator {
 namespace {

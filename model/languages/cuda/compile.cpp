@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <set>
 
-#include "model/languages/cuda/compile.hpp"
 #include "model/source/build_options.hpp"
 #include "model/source/included_files.hpp"
 #include "model/source/system_headers.hpp"

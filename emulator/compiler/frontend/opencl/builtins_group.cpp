@@ -3,6 +3,7 @@
 
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
+#include "emulator/abi/suspension.hpp"
 #include "emulator/compiler/frontend/opencl/builtins.hpp"
 
 namespace kernscope::core::emulator::opencl {

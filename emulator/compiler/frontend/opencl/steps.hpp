@@ -1,5 +1,7 @@
 #pragma once
 
+#include <llvm/IR/Function.h>
+
 #include <vector>
 
 #include "emulator/abi/kernel_layout.hpp"
