@@ -11,6 +11,6 @@ ${symbol}_end:
   .byte 0
   .section .note.GNU-stack, "", %progbits
 ]])
-  set_source_files_properties(${source} PROPERTIES OBJECT_DEPENDS ${file})
+  set_source_files_properties(${source} PROPERTIES OBJECT_DEPENDS ${file} COMPILE_OPTIONS -Qunused-arguments)
   target_sources(${target} PRIVATE ${source})
 endfunction()
