@@ -113,6 +113,9 @@ const Frame& frame_at(void* return_address) {
 CallStack CallStack::here() {
   CallStack stack;
   ::backtrace(stack.frames.data(), stack.frames.size());
+  // A sanitizer's wrapper of backtrace adds a frame, which would be taken for the program's.
+  auto* caller = std::ranges::find(stack.frames, __builtin_return_address(0));
+  if (caller != stack.frames.end()) std::fill(stack.frames.begin(), caller, nullptr);
   return stack;
 }
 

@@ -4,7 +4,7 @@
 
 #define OVERLOAD __attribute__((overloadable))
 
-// The host's maths library; emulator/jit/host_symbols.cpp lists what may be called.
+// The host's maths library; compiler/jit/host_symbols.cpp lists what may be called.
 double host_erfc(double) __asm__("erfc");
 double host_exp(double) __asm__("exp");
 double host_exp2(double) __asm__("exp2");
