@@ -15,8 +15,8 @@ namespace kernscope::core::emulator::debug {
 /// RunControl, and a stop that no motion has taken waits for the next. All else is for one thread at a time.
 class Debugger : Immovable {
  public:
-  /// It stands before the first launch. Emulator::debug makes one.
-  /// The emulator was opened for debugging. While the debugger lives, it serves only to read buffers.
+  /// It stands before the first launch. The emulator must be open for debugging, and while the debugger
+  /// lives it serves only to read buffers.
   Debugger(const Emulator& emulator, DebugPlan plan);
   ~Debugger();
 

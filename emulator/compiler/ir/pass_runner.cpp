@@ -27,8 +27,9 @@ void PassRunner::finish(llvm::StringRef name, const Stopwatch& clock) const {
   if (llvm::is_contained(wanted_, "dump") || llvm::is_contained(wanted_, "dump=" + pass))
     llvm::errs() << "; after " << pass << '\n' << module_;
   std::string problems;
-  bool has_odd_debug_info =
-      false;  // Only the locations are read, and they are stripped before LLVM's own passes.
+  // Odd debug information is no fault: only locations are read, and they are stripped before LLVM's own
+  // passes.
+  bool has_odd_debug_info = false;
   if (llvm::raw_string_ostream stream(problems);
       llvm::is_contained(wanted_, "verify") && llvm::verifyModule(module_, &stream, &has_odd_debug_info))
     throw BackendError(fmt::format("the IR is invalid after {}: {}", pass, problems));

@@ -1,7 +1,6 @@
 #include "emulator/compiler/passes/pipeline.hpp"
 
 #include <llvm/IR/DebugInfo.h>
-#include <llvm/IR/InstIterator.h>
 
 #include "emulator/compiler/ir/define_behaviour.hpp"
 #include "emulator/compiler/ir/pass_runner.hpp"
@@ -19,9 +18,8 @@ namespace kernscope::core::emulator {
 namespace {
 
 bool uses_heap(const Kernel& kernel) {
-  return llvm::any_of(llvm::instructions(*kernel.function), [](const llvm::Instruction& instruction) {
-    return makes_call(instruction, row_of(calls::allocate)) ||
-           makes_call(instruction, row_of(calls::deallocate));
+  return llvm::any_of(find_all<llvm::CallInst>(*kernel.function), [](const llvm::CallInst* call) {
+    return makes_call(*call, row_of(calls::allocate)) || makes_call(*call, row_of(calls::deallocate));
   });
 }
 

@@ -37,7 +37,7 @@ bool is_full(const llvm::Value* mask) {
   return constant != nullptr && constant->isAllOnesValue();
 }
 
-// An idle lane may hold poison, which would uniformity to the whole integer.
+// An idle lane may hold poison, which would spread to the whole integer.
 llvm::Value* mask_from(Builder& builder, llvm::Value* conditions) {
   return builder.CreateBitCast(builder.CreateFreeze(conditions),
                                builder.getIntNTy(component_count(conditions->getType())));

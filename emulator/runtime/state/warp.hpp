@@ -33,7 +33,7 @@ struct Warp {
 
   [[nodiscard]] std::uint32_t live_lanes() const { return ~lanes_with(points, kReturnPoint); }
 
-  /// Calls `visit(suspension point, lanes)` for each place where some of these lanes stand.
+  /// Calls `visit(point, lanes)` for each place where some of these lanes stand.
   template <class Visit>
   void for_each_converged(std::uint32_t lanes, const Visit& visit) const {
     while (lanes != 0) {

@@ -9,7 +9,7 @@ namespace kernscope::core::emulator {
 
 class Group;
 
-/// Carries out the warp's warp collectives for which all lanes have arrived. Returns the lanes that may go
+/// Carries out the warp's collectives for which all lanes have arrived. Returns the lanes that may go
 /// on.
 std::uint32_t run_warp_collectives(Group& group, const Warp& warp);
 

@@ -85,7 +85,7 @@ void PlanRun::fill(const PlannedBuffer& buffer, const Contents& contents) {
   log(Activity::Copy, "fill " + buffer.name, start);
 }
 
-bool PlanRun::step(std::size_t launch, Report& report, const Observer& observer, const Launcher& launcher) {
+bool PlanRun::step(std::size_t launch, Report& report, const Observer& observer, const LaunchCall& call) {
   const PlannedLaunch& planned = plan_.launches[launch];
   const Launch& request = launches_[launch].launch;
   LaunchSummary summary = LaunchSummary::of(request, api_of(plan_.source.path), device_.name);
@@ -94,8 +94,7 @@ bool PlanRun::step(std::size_t launch, Report& report, const Observer& observer,
   for (std::uint64_t repeat = 0; repeat < planned.repeat && completed; ++repeat) {
     if (observer) observer(launch, repeat);
     const double start = seconds_now();
-    Outcome outcome =
-        blame(planned.where, [&] { return launcher ? launcher(request) : backend_->launch(request); });
+    Outcome outcome = blame(planned.where, [&] { return call ? call(request) : backend_->launch(request); });
     log(Activity::Launch, request.kernel, start, outcome);
     summary.add(outcome);
     for (Finding& finding : outcome.findings) {

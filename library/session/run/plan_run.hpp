@@ -19,7 +19,7 @@ class PlanRun {
   /// Told the index of each launch, and which of its repeats, before that starts.
   using Observer = std::function<void(std::size_t launch, std::uint64_t repeat)>;
   /// Stands in for Backend::launch.
-  using Launcher = std::function<Outcome(const Launch&)>;
+  using LaunchCall = std::function<Outcome(const Launch&)>;
 
   /// Builds the program and checks every launch's arguments, so that a mistake is found before anything runs.
   /// A log, if given, gets each build, copy and launch.
@@ -49,7 +49,7 @@ class PlanRun {
   /// Fills the buffers.
   bool start(Report& report);
   /// Runs one launch, with its repeats.
-  bool step(std::size_t launch, Report& report, const Observer& observer = {}, const Launcher& launcher = {});
+  bool step(std::size_t launch, Report& report, const Observer& observer = {}, const LaunchCall& call = {});
   /// Starts, and runs all launches.
   bool run(Report& report, const Observer& observer = {});
 

@@ -43,11 +43,10 @@ std::unique_ptr<PlanRun> RunSetup::start(const LaunchPlan& plan, std::shared_ptr
   return run;
 }
 
-std::vector<Finding> RunSetup::step(PlanRun& run, std::size_t launch,
-                                    const PlanRun::Launcher& launcher) const {
+std::vector<Finding> RunSetup::step(PlanRun& run, std::size_t launch, const PlanRun::LaunchCall& call) const {
   const TimeLimit limit(*options.control, timeout);
   Report report;
-  if (!run.step(launch, report, {}, launcher)) {
+  if (!run.step(launch, report, {}, call)) {
     throw BackendError(fmt::format("launch {} did not finish on {}: {}", launch + 1, run.device().name,
                                    report.findings.back().message));
   }

@@ -29,7 +29,7 @@ struct RunSetup {
   [[nodiscard]] std::unique_ptr<PlanRun> start(const LaunchPlan& plan,
                                                std::shared_ptr<Backend> opened = nullptr) const;
   /// Returns the launch's findings.
-  std::vector<Finding> step(PlanRun& run, std::size_t launch, const PlanRun::Launcher& launcher = {}) const;
+  std::vector<Finding> step(PlanRun& run, std::size_t launch, const PlanRun::LaunchCall& call = {}) const;
 };
 
 }  // namespace kernscope::core

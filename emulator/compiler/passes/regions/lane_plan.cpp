@@ -47,6 +47,7 @@ std::string_view obstacle_in(std::span<const Suspension> suspensions, const llvm
     const auto point = llvm::cast<llvm::ConstantInt>(instruction.getOperand(0))->getZExtValue();
     return suspensions[point].is<at::Spin>() ? "a loop may wait for another work-item" : "";
   }
+  if (!llvm::isa<llvm::CallInst>(instruction)) return "";
   if (makes_call(instruction, row_of(calls::print)) || makes_call(instruction, row_of(calls::print_list)))
     return "it prints";
   if (makes_call(instruction, row_of(calls::read_clock))) return "it reads the clock";

@@ -89,7 +89,7 @@ class Splitter {
   }
 
   /// Emits what comes before the return. For a conditional suspension point, leaves `builder` on the path
-  /// that suspension points.
+  /// that suspends.
   void prepare_suspension(Builder& builder, llvm::CallInst& call, const Suspension& suspension) {
     const auto put = [&](llvm::Value* value, llvm::Value* address) {
       kernel_.in(Memory::Control, builder.CreateStore(value, address));

@@ -64,7 +64,7 @@ void emit_fns(Emitter& emitter) {
   Value* mask = emitter.read(1, type);
   Value* base = emitter.read(2, Type::U32);
   Value* offset = emitter.read(3, Type::S32);
-  // A search downwards is one upwards in the home slot image.
+  // A search downwards is one upwards in the mirror image.
   Value* down = builder.CreateIsNeg(offset);
   Value* home = choose(builder, down, builder.getInt32(31), builder.getInt32(0));
   mask = choose(builder, down, builder.CreateUnaryIntrinsic(llvm::Intrinsic::bitreverse, mask), mask);
