@@ -1,11 +1,14 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <exception>
 
 #include "emulator/abi/address.hpp"
+#include "emulator/abi/warp_ops.hpp"
 #include "model/support/round_up.hpp"
 
 namespace kernscope::core {
@@ -16,6 +19,7 @@ enum class CancelReason : std::uint8_t;
 namespace kernscope::core::emulator {
 
 class Group;
+class RaceShadow;
 struct Buffer;
 
 /// No object's host address is less aligned than this, the size of the largest vector.
@@ -35,7 +39,9 @@ struct Object {
   Space space = Space::Global;
   const Declaration* declaration = nullptr;
   Buffer* buffer = nullptr;
-  // The race pre-filter's, if it watches this buffer: one for each granule, and one for each chunk.
+  bool is_image = false;
+  // The race pre-filter's, if it watches this buffer. A granule has a cell, and a chunk an owner.
+  RaceShadow* shadow = nullptr;
   std::uint64_t* cells = nullptr;
   std::uint64_t* owners = nullptr;
 };
@@ -49,26 +55,42 @@ inline constexpr std::size_t kOriginOperand = kCollectiveOperands - 1;
 
 // A race pre-filter cell, or an access's stamp:
 //
-//   | epoch: 47 bits | item: 13 | kinds in this launch ("past"): 2 | kinds in this epoch: 2 |
+//   | epoch: 44 bits | item: 13 | step: 3 | kinds beyond this epoch ("past"): 2 | kinds in this epoch: 2 |
 //
-// Kinds are or-ed together, and conflict if that sets both bits.
+// Kinds are or-ed together, and conflict if that sets both bits. In a buffer, the step counts the barriers
+// of this epoch, which do not fence it.
 inline constexpr std::uint64_t kReadKind = 1;
 inline constexpr std::uint64_t kAtomicKind = 2;
 inline constexpr std::uint64_t kWriteKind = 3;
 inline constexpr unsigned kPastShift = 2;
-inline constexpr unsigned kItemShift = 4;
-inline constexpr unsigned kEpochShift = 17;
+inline constexpr unsigned kStepShift = 4;
+inline constexpr unsigned kItemShift = 7;
+inline constexpr unsigned kWarpShift = kItemShift + 5;
+inline constexpr unsigned kEpochShift = 20;
+inline constexpr std::uint64_t kPastBits = kWriteKind << kPastShift;
+inline constexpr std::uint64_t kKindBits = (1U << kStepShift) - 1;
+inline constexpr std::uint64_t kStepBits = (1U << kItemShift) - (1U << kStepShift);
+/// In local memory with warp epochs, in place of the step.
+inline constexpr std::uint64_t kManyLanes = 1U << kStepShift;
 inline constexpr std::uint64_t kManyItems = (1U << kEpochShift) - (1U << kItemShift);
 
 inline constexpr std::uint32_t kMaxGroupSize = 4096;
 /// The pre-filter knows an asynchronous copy as a work-item beyond those of the largest group.
 inline constexpr std::uint32_t kFirstCopyItem = kMaxGroupSize;
+inline constexpr std::uint32_t kMostCopyItems = kMaxGroupSize - kWarpSize;
 
-inline constexpr unsigned kChunkShift = 5;  ///< Granules in a chunk, which has one owner.
+/// A chunk has 32 granules, and at least 128 bytes.
+constexpr unsigned chunk_shift(unsigned granule_shift) { return std::max(granule_shift, 2U) + 5; }
 
-constexpr std::uint64_t prefilter_kind(AccessKind kind) {
-  if (is_atomic(kind)) return kAtomicKind;
-  return writes(kind) ? kWriteKind : kReadKind;
+/// The kinds that an access leaves in a cell; none if it is ignored.
+constexpr std::uint64_t marks_of(AccessKind access, const RaceTraits& traits, Space space) {
+  if (traits.is_ignored) return 0;
+  std::uint64_t kind = writes(access) ? kWriteKind : kReadKind;
+  if (traits.stores_one_value || (is_atomic(traits.kind_for(access)) && traits.extent >= Extent::Group))
+    kind = kAtomicKind;
+  if (traits.extent < Extent::Group) kind = kWriteKind;
+  // To other groups, an atomic that does not reach them is a write.
+  return (traits.extent == Extent::Group && space != Space::Local ? kWriteKind : kind) << kPastShift | kind;
 }
 
 /// How often a group may go round waiting loops before the work-item at hand lets others run.
@@ -96,8 +118,9 @@ struct GroupState {
   /// Takes what a runtime call throws: generated code cannot be unwound.
   std::exception_ptr* failure = nullptr;
   std::uint64_t* local_cells = nullptr;
-  std::uint64_t local_stamp = 0;  ///< The epoch: it moves on at each barrier that fences this memory.
-  std::uint64_t global_stamp = 0;
+  /// By Domain. Each is an epoch, which moves on at a barrier that fences that memory.
+  std::array<std::uint64_t, kDomains> stamps{};
+  const std::uint64_t* warp_stamps = nullptr;  ///< The local epoch that each warp's last barrier began.
   std::uint64_t launch_stamp = 0;
   std::uint64_t owner = 0;  ///< What chunks owned by this Group are marked with.
 

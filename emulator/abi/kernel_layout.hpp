@@ -5,9 +5,11 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
+#include "emulator/abi/race_traits.hpp"
 #include "emulator/abi/suspension.hpp"
 #include "emulator/abi/variation.hpp"
 #include "model/backend/operation_counts.hpp"
@@ -80,12 +82,15 @@ struct Usage {
   bool read = false;
   bool plain_read = false;
   bool written = false;
-  bool plain_write = false;
+  bool plain_write = false;    ///< One that could race with itself.
   bool copied_into = false;    ///< Only a copy can bring never-written bytes into global memory.
-  unsigned granule_shift = 4;  ///< Accesses start and end on multiples of 2 to this power.
+  bool scoped_atomic = false;  ///< One that does not reach all work-items that share the memory.
+  bool late_read = false;      ///< A plain read that may last beyond a barrier that does not fence it.
+  unsigned finest_shift = 4;   ///< Accesses start and end on multiples of 2 to this power.
+  unsigned granule_shift = 4;  ///< The same, but no less than a word for pointers that could point anywhere.
   std::uint64_t widest_store = 0;
 
-  [[nodiscard]] bool may_race() const { return plain_write || (written && plain_read); }
+  [[nodiscard]] bool may_race() const { return plain_write || (written && (plain_read || scoped_atomic)); }
 
   void add(const Usage& other) {
     read |= other.read;
@@ -93,6 +98,9 @@ struct Usage {
     written |= other.written;
     plain_write |= other.plain_write;
     copied_into |= other.copied_into;
+    scoped_atomic |= other.scoped_atomic;
+    late_read |= other.late_read;
+    finest_shift = std::min(finest_shift, other.finest_shift);
     granule_shift = std::min(granule_shift, other.granule_shift);
     widest_store = std::max(widest_store, other.widest_store);
   }
@@ -107,8 +115,9 @@ struct ObjectInfo {
   std::uint64_t size = 0;
   /// In the group's local memory or the work-item's frame. A private object without one is on the stack.
   std::optional<std::uint64_t> arena_offset;
-  std::uint64_t defined_offset = 0;              ///< Of its definedness bits, in the same arena.
-  Usage usage;                                   ///< Through this object or any other name for its memory.
+  std::uint64_t defined_offset = 0;  ///< Of its definedness bits, in the same arena.
+  Usage usage;                       ///< Through this object or any other name for its memory.
+  bool is_image = false;
   bool is_dynamic_shared = false;                ///< The launch gives its size.
   bool is_named_by_buffer = false;               ///< A parameter whose own name and type say nothing.
   std::optional<std::uint64_t> argument_offset;  ///< For a struct that is passed by value.
@@ -129,7 +138,8 @@ struct Site {
   AccessKind access = AccessKind::Read;
   std::uint64_t alignment = 1;
   std::vector<PrintOperand> print_operands;
-  std::string operation;  ///< For a floating-point check: an operator or a function's name.
+  std::string operation;  ///< For a floating-point check or an atomic: an operator or a function's name.
+  RaceTraits traits;
 };
 
 /// How races are looked for; runtime/races/race_prefilter.hpp explains the two steps.
@@ -162,6 +172,8 @@ struct Specialisation {
   Size3 local_size{1, 1, 1};
   bool buffer_offsets = false;  ///< Whether any pointer argument starts inside its buffer.
   RaceMode races = RaceMode::Off;
+  bool is_strict = false;
+  std::set<SourceLocation> ignored_races;  ///< Places whose accesses are not watched.
   bool uninit = false;
   bool nan = false;
   std::vector<ArgumentFacts> arguments;
@@ -211,14 +223,26 @@ struct KernelTables {
   std::uint64_t local_bytes = 0;  ///< Of the kernel's own variables.
   std::uint64_t frame_bytes = 0;  ///< Private memory that is not on the stack, for one work-item.
   std::uint32_t warp_rows = 0;
-  bool uses_heap = false;  ///< Objects come and go while it runs, so it runs on one thread.
+  bool uses_heap = false;  ///< Objects come and go while it runs.
 };
+
+inline bool has_images(const KernelTables& kernel) {
+  return std::ranges::any_of(kernel.objects, &ObjectInfo::is_image);
+}
 
 struct RaceChecks {
   RaceMode mode = RaceMode::Off;  ///< Off, whatever was asked for, if nothing in the kernel can race.
-  unsigned local_granule_shift = 0;
-  bool synchronises = false;   ///< It has a fence, a releasing atomic, or orders only part of a group.
-  bool narrow_scopes = false;  ///< Some of those are limited to a group.
+  Usage local;                    ///< Of all local memory together.
+  bool synchronises = false;      ///< Accesses may be ordered by more than barriers of the whole group.
+  bool releases = false;
+  bool has_warp_epochs = false;  ///< Its local cells follow barriers of a whole warp.
+  bool has_scoped_atomics = false;
+  bool polls = false;  ///< Work-items may wait for other groups.
+  /// The barriers after which work-items may wait for other groups, so that those could make one for the
+  /// grid.
+  std::set<SourceLocation> barriers_before_polls;
+  bool takes_locks = false;           ///< What is ordered may then depend on who comes first.
+  Extent narrowest = Extent::Device;  ///< That a release may have.
 };
 
 /// The code that resumes from one suspension point.

@@ -42,17 +42,19 @@ CALL(descend, Any, void(BY_ITEM, std::uint32_t call))
 CALL(ascend, Any, void(BY_ITEM))
 
 // runtime/races
-// Before an access. `kind` is a prefilter_kind.
-CALL(prefilter_access, Any, void(BY_ITEM, std::uint32_t kind, BYTES) noexcept)
-// The same for the lanes of `mask`, whose items and accesses follow each other.
-CALL(prefilter_lanes, Any, void(BY_ITEM, std::uint32_t kind, BYTES, std::uint32_t mask) noexcept)
-// Returns whether the group then owns both chunks.
+// Before an access, by the lanes of `mask`. Their items follow each other, and their bytes are `stride` apart.
+CALL(prefilter_access, Any, void(AT_SITE, BYTES, std::uint64_t stride, std::uint32_t mask))
+// The same, once local cells have been updated and show a conflict. The offset counts from the start of local memory.
+CALL(local_conflict, Any, void(AT_SITE, BYTES, std::uint64_t stride, std::uint32_t mask))
+// Returns whether the group then owns all these chunks.
 CALL(claim_chunks, Any, std::uint32_t(GroupState* state, const Object* object, std::uint64_t first, std::uint64_t last) noexcept)
-CALL(suspect_race, Reports, void(GroupState* state) noexcept)
-// After an access, for the exact detector.
+// Before and after an access, for the exact detector.
+CALL(rewind_bytes, Any, void(GroupState* state, BYTES))
 CALL(record_access, Reads, void(AT_SITE, BYTES))
-CALL(record_atomic, Reads, void(AT_SITE, BYTES, std::uint32_t wrote, std::uint32_t order, std::uint32_t scope))
-CALL(record_fence, Reads, void(BY_ITEM, std::uint32_t flags, std::uint32_t order, std::uint32_t scope))
+// Before and after an access that may release or acquire.
+CALL(begin_atomic, Any, void(GroupState* state, const Object* object, std::uint64_t offset) noexcept)
+CALL(record_atomic, Any, void(AT_SITE, BYTES, std::uint32_t wrote, std::uint32_t order, std::uint32_t scope))
+CALL(record_fence, Any, void(AT_SITE, std::uint32_t flags, std::uint32_t order, std::uint32_t scope))
 
 // runtime/sync
 // After one side of a thread's asynchronous copy, for the pre-filter or the exact detector.

@@ -51,6 +51,9 @@ struct Statement {
 /// Of the whole group. Its flags and scope are in the GroupState.
 struct Barrier {
   bool is_aligned;  ///< All work-items must be at this very one.
+  /// Work-items might disagree on its flags or on their loops' iterations, so each gives both as words.
+  bool has_words;
+  std::uint32_t skipped_bit;  ///< In kSkippedRow; 0 if no thread can skip it and go on.
 };
 
 /// One of a CUDA block's sixteen. Its number and thread count are in the warp's words.

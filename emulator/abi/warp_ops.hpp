@@ -12,7 +12,7 @@ inline constexpr std::uint32_t kWholeWarp = UINT32_MAX;
 
 enum class WarpOp : std::uint8_t {
   // For the lanes of a mask, which must agree on the operation and on its `form`.
-  Sync,        ///< Orders their memory accesses.
+  Sync,        ///< Orders their memory accesses. A sub-group's takes (fence flags).
   ActiveMask,  ///< Has no mask. Gives the lanes that stand at the same place.
   Shuffle,     ///< (value, source lane) gives (value)
   Ballot,      ///< (0 or 1) gives (the lanes with 1, all lanes present)
@@ -35,8 +35,10 @@ enum class Reduction : std::uint8_t { Add, SignedMin, SignedMax, UnsignedMin, Un
 inline constexpr std::uint32_t kMaskRow = 0;
 inline constexpr std::uint32_t kInputOriginRow = 1;
 inline constexpr std::uint32_t kOutputOriginRow = 2;
-constexpr std::uint32_t input_row(std::uint32_t word) { return 3 + 4 * word; }
-constexpr std::uint32_t output_row(std::uint32_t word) { return 5 + 4 * word; }
+/// A bit for each barrier that the thread has left behind it, and then gone on to other work.
+inline constexpr std::uint32_t kSkippedRow = 3;
+constexpr std::uint32_t input_row(std::uint32_t word) { return 4 + 4 * word; }
+constexpr std::uint32_t output_row(std::uint32_t word) { return 6 + 4 * word; }
 constexpr std::uint32_t unwritten_row(std::uint32_t row) { return row + 1; }
 
 /// Whole warps, and a little more so that rows do not compete for the same cache sets.

@@ -1,26 +1,11 @@
 #pragma once
 
-#include <optional>
-
-#include "emulator/launch/launch_options.hpp"
-#include "emulator/launch/program.hpp"
-#include "emulator/runtime/memory/device_heap.hpp"
+#include "emulator/launch/launch_run.hpp"
 #include "emulator/runtime/races/race_prefilter.hpp"
-#include "emulator/runtime/scheduler/thread_pool.hpp"
 
 namespace kernscope::core::emulator {
 
-/// A launch that has been checked against the limits.
-struct ReadyLaunch {
-  Program& program;
-  const KernelSignature& kernel;
-  Launch launch;  ///< With its local size, unless it is refused.
-  LaunchState::BufferFinder buffer_of;
-  std::vector<std::string> broken_limits;
-};
-
-/// Compiles a launch for its checks, prepares their state, and runs it: twice, if the race pre-filter is
-/// suspicious.
+/// Compiles a launch for its checks, prepares their state, and runs it.
 class Launcher {
  public:
   Launcher(const BackendOptions& options, DeviceMemory& memory);
@@ -40,13 +25,6 @@ class Launcher {
   [[nodiscard]] Specialisation specialise(const ReadyLaunch& ready, const LaunchOptions& how,
                                           Stepping stepping) const;
   void choose_effort(const ReadyLaunch& ready, Specialisation& specialisation) const;
-  [[nodiscard]] std::vector<UsedBuffer> used_buffers(const ReadyLaunch& ready,
-                                                     const KernelLayout& layout) const;
-  std::unique_ptr<LaunchState> lay_out(const ReadyLaunch& ready, const CompiledKernel& compiled,
-                                       RunControl& control);
-  /// Returns nothing, having undone the launch's writes, if the pre-filter suspects a race.
-  std::optional<Outcome> attempt(const ReadyLaunch& ready, const LaunchOptions& how,
-                                 const CompiledKernel& compiled, std::span<const UsedBuffer> buffers);
   LaunchResult run_within_limits(const ReadyLaunch& ready, const LaunchOptions& how);
 
   BackendOptions options_;

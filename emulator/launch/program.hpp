@@ -2,15 +2,28 @@
 
 #include <map>
 #include <memory>
+#include <optional>
+#include <set>
 #include <vector>
 
 #include "emulator/compiler/jit/compile_kernel.hpp"
 #include "emulator/compiler/jit/effort.hpp"
 #include "emulator/runtime/memory/device_memory.hpp"
+#include "emulator/runtime/races/race_shadow.hpp"
 
 namespace kernscope::core::emulator {
 
 std::unique_ptr<ProgramIR> translate(const ProgramSource& source, Purpose purpose);
+
+/// What one kernel's launches have shown, so that the next need not find it out again.
+struct RaceMemory {
+  // A buffer is known again by the object that names it or, if only wild pointers reach it, by its address.
+  std::set<std::size_t> objects;  ///< Those that need slots.
+  std::map<DeviceAddress, Watch> buffers;
+  Watch local = Watch::Cells;
+  std::optional<std::set<SourceLocation>> silenced;  ///< The places whose races nobody wants to hear of.
+  bool has_listed_silenced = false;
+};
 
 /// A built program: its IR, its variables' memory, and the code compiled from it so far.
 class Program {
@@ -25,12 +38,14 @@ class Program {
 
   const CompiledKernel& compiled(const KernelSignature& kernel, const Specialisation& specialisation);
   Workload& workload(const KernelSignature& kernel);
+  RaceMemory& race_memory(const KernelSignature& kernel) { return race_memories_[kernel.name]; }
 
  private:
   std::unique_ptr<ProgramIR> ir_;
   std::vector<std::shared_ptr<Buffer>> variables_;
   std::map<std::pair<std::string, Specialisation>, CompiledKernel> compiled_;
   std::map<std::string, Workload> workloads_;
+  std::map<std::string, RaceMemory> race_memories_;
 };
 
 }  // namespace kernscope::core::emulator

@@ -124,7 +124,9 @@ emulator::LaunchResult Session::run(const ProgramLaunch& launch) {
 
   emulator::LaunchResult outcome = [&] {
     const TimeLimit limit(control_, settings_.timeout);
-    return emulator_->run(launch.launch, {.may_check_races = is_checked});
+    Launch request = launch.launch;
+    request.suppressions = &suppressions_;
+    return emulator_->run(request, {.may_check_races = is_checked});
   }();
   if (!outcome.output.empty()) {
     std::fwrite(outcome.output.data(), 1, outcome.output.size(), stdout);

@@ -55,6 +55,7 @@ struct Launching {
     }
     const TimeLimit limit(engine.control, engine.options.timeout);
     const double start = seconds_now();
+    launch.suppressions = &program->suppressions;
     Outcome outcome = engine.device->launch(launch);
     if (engine.options.profile) engine.log.add_launch(label, track, start, outcome);
     for (const auto& [array, copy] : staged) {

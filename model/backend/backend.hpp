@@ -24,6 +24,8 @@
 
 namespace kernscope::core {
 
+class Suppressions;
+
 // Handles mean something only to the back end that made them.
 enum class ProgramHandle : std::uint64_t {};
 enum class BufferHandle : std::uint64_t {};
@@ -99,6 +101,9 @@ struct Launch {
   Geometry geometry;
   std::vector<Argument> arguments;
   std::uint64_t shared_bytes = 0;  ///< CUDA's dynamic shared memory.
+  /// Optional, and the same for all launches of a program. The emulator stops looking for races that they
+  /// silence.
+  Suppressions* suppressions = nullptr;
 };
 
 struct BufferCopy {

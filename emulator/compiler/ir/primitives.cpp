@@ -17,6 +17,7 @@ constexpr llvm::StringLiteral kComponents = "kernscope.components";
 constexpr llvm::StringLiteral kVariable = "kernscope.variable";
 constexpr llvm::StringLiteral kRefusal = "kernscope.refusal";
 constexpr llvm::StringLiteral kRole = "kernscope.role";
+constexpr llvm::StringLiteral kHints = "kernscope.hints";
 constexpr llvm::StringLiteral kAsynchronous = "kernscope.asynchronous";
 constexpr llvm::StringLiteral kSubGroup = "kernscope.sub_group";
 
@@ -27,7 +28,7 @@ constexpr auto kNames = std::to_array<llvm::StringLiteral>(
      "member",   "space_of",  "warp_op",    "service",    "exit",          "refusal",   "canonical",
      "in_scope", "image",     "address",    "narrow",     "widen",         "statement", "assign",
      "forget",   "edited",    "read_home",  "descend",    "ascend",        "hidden",    "object",
-     "declare",  "undefined", "read",       "poll",       "spin"});
+     "declare",  "undefined", "read",       "skipped",    "poll",          "spin"});
 static_assert(kNames.size() == static_cast<std::size_t>(Primitive::Spin) + 1);
 
 llvm::MDNode* number_node(llvm::LLVMContext& context, std::uint64_t number) {
@@ -130,6 +131,15 @@ void mark_asynchronous(llvm::Instruction& copy) {
   copy.setMetadata(kAsynchronous, llvm::MDNode::get(copy.getContext(), {}));
 }
 bool is_asynchronous(const llvm::Instruction& access) { return access.hasMetadata(kAsynchronous); }
+
+void add_hint(llvm::Instruction& access, AccessHint hint) {
+  const std::uint64_t hints = number_in(access.getMetadata(kHints)).value_or(0);
+  access.setMetadata(kHints, number_node(access.getContext(), hints | 1U << static_cast<unsigned>(hint)));
+}
+
+bool has_hint(const llvm::Instruction& access, AccessHint hint) {
+  return (number_in(access.getMetadata(kHints)).value_or(0) >> static_cast<unsigned>(hint) & 1) != 0;
+}
 
 void mark_for_sub_group(llvm::Instruction& call) {
   call.setMetadata(kSubGroup, llvm::MDNode::get(call.getContext(), {}));

@@ -32,8 +32,10 @@ enum class Primitive : std::uint8_t {
   SharedBytes,
   Rank,
 
-  Barrier,  ///< (fence flags, Scope, and false if work-items may meet it from different places)
-  Fence,    ///< (fence flags, Order, Scope)
+  /// (fence flags, Scope, and false if work-items may meet it from different places). follow_barriers may add
+  /// (its constant bit for Skipped, and a number for the iterations of its loops).
+  Barrier,
+  Fence,  ///< (fence flags, Order, Scope)
   /// (Order, Order on failure, Scope) of the atomic instruction that follows it. A fourth operand replaces an
   /// update's operation with an opaque function of (old value, operand, whether the memory is global).
   Ordering,
@@ -73,6 +75,7 @@ enum class Primitive : std::uint8_t {
   Declare,    ///< (constant index): a private object begins a new life
   Undefined,  ///< (): what a scalar variable holds before it is written
   Read,       ///< (value, constant index): the same value, at one of the kernel's scalar reads
+  Skipped,    ///< (constant bit for each barrier): the thread works beyond them, and cannot come back
   Poll,       ///< A place where the launch can be cancelled.
   Spin,       ///< The same, in a loop that may be waiting for another work-item.
 };
@@ -142,6 +145,15 @@ bool is_copy(const llvm::Instruction& write);
 /// A copy or fill that stays in flight until calls::await_copies.
 void mark_asynchronous(llvm::Instruction& copy);
 bool is_asynchronous(const llvm::Instruction& access);
+
+/// What an access is beyond volatile or atomic.
+enum class AccessHint : std::uint8_t {
+  BypassesCache,
+  ReadOnlyCache,
+  Polls,  ///< A waiting loop repeats it.
+};
+void add_hint(llvm::Instruction& access, AccessHint hint);
+bool has_hint(const llvm::Instruction& access, AccessHint hint);
 
 /// A GroupOp or a WarpOp that is for the work-items of one OpenCL sub-group.
 void mark_for_sub_group(llvm::Instruction& call);

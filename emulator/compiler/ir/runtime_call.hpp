@@ -34,7 +34,7 @@ const RuntimeCall& row_of(Result (*function)(Parameters...)) {
 
 llvm::CallInst* call_runtime(Builder& builder, const RuntimeCall& row,
                              llvm::ArrayRef<llvm::Value*> arguments);
-/// As in `call_runtime(builder, calls::suspect_race, state)`.
+/// As in `call_runtime(builder, calls::find_object, state, address)`.
 template <class Result, class... Parameters, class... Values>
 llvm::CallInst* call_runtime(Builder& builder, Result (*function)(Parameters...), Values*... arguments) {
   static_assert(sizeof...(Values) == sizeof...(Parameters));

@@ -49,6 +49,7 @@ void prepare(Kernel& kernel, const PassRunner& passes, KernelLayout& layout) {
   }
   if (wanted.variation) layout.unspecified_ops = RUN_PASS(vary_arithmetic(kernel, *wanted.variation));
   RUN_PASS(mark_loops(kernel));  // While the loops hold only the user's branches.
+  RUN_PASS(follow_barriers(kernel));
   layout.depends_on_order = RUN_PASS(depends_on_order(kernel));
   if (wanted.counts_operations) layout.block_operations = RUN_PASS(count_operations(kernel));
   layout.image_misuses = RUN_PASS(lower_images(kernel));
@@ -62,7 +63,9 @@ void add_checks(Kernel& kernel, const PassRunner& passes, KernelLayout& layout) 
   const auto instructions = user_instructions(kernel);  // Before the checks add theirs.
   const Pointers pointers = RUN_PASS(Pointers(kernel));
   RUN_PASS(place_objects(kernel, pointers));
-  const std::vector<Access> accesses = RUN_PASS(guard_accesses(kernel, pointers));
+  std::vector<Access> accesses = RUN_PASS(find_accesses(kernel, pointers));
+  if (wanted.races != RaceMode::Off) RUN_PASS(classify_accesses(kernel, accesses));
+  RUN_PASS(guard_accesses(kernel, pointers, accesses));
   layout.wild_usage = RUN_PASS(find_usage(kernel, pointers, accesses));
   if (lanes_for(kernel) > 1) RUN_PASS(isolate_atomics(accesses));
   if (const std::optional<Variation>& variation = wanted.variation) {

@@ -5,16 +5,6 @@
 
 namespace kernscope::core::emulator {
 
-namespace {
-
-bool is_filled(std::span<const std::byte> bytes, std::byte value) {
-  // All bytes equal the first if each equals the one after it.
-  return bytes.empty() ||
-         (bytes.front() == value && std::memcmp(bytes.data(), bytes.data() + 1, bytes.size() - 1) == 0);
-}
-
-}  // namespace
-
 void Definedness::make_bits() {
   if (bits_.data() != nullptr || size_ == 0) return;
   bits_ = Pages(size_);

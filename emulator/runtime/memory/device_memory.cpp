@@ -23,36 +23,38 @@ void Buffer::expose_definedness(bool copied_into) {
   object.defined = Storage(definedness.bits_for_launch(copied_into && object.writable != 0));
 }
 
-std::shared_ptr<Buffer> DeviceMemory::allocate(Declaration declaration, std::uint64_t size, Space space) {
-  Pages data(size);
-  std::size_t index = buffers_.size();
-  if (kFirstBufferId + index < kObjectIds) {
-    buffers_.push_back(nullptr);
-  } else if (released_.empty()) {
-    throw BackendError(fmt::format("the emulator cannot hold more than {} buffers", index));
-  } else {
-    index = released_.front();
-    released_.pop_front();
-  }
-  std::shared_ptr<Buffer> buffer(new Buffer{std::move(declaration), std::move(data), Definedness(size)},
-                                 [this, index](Buffer* old) {
-                                   if (const auto range = on_host_.upper_bound(old->object.address);
-                                       range != on_host_.end() && range->second.buffer == old)
-                                     on_host_.erase(range);
-                                   buffers_[index] = nullptr;
-                                   released_.push_back(index);
-                                   delete old;
-                                 });
-  buffer->object = {.address = address_of_object(kFirstBufferId + index),
-                    .host = Storage(buffer->data.data()),
+std::unique_ptr<Buffer> DeviceMemory::make_buffer(Declaration declaration, std::uint64_t size, Space space) {
+  auto buffer = std::make_unique<Buffer>(std::move(declaration), Pages(size), Definedness(size));
+  buffer->object = {.host = Storage(buffer->data.data()),
                     .size = size,
                     .readable = size,
                     .writable = space == Space::Constant ? 0 : size,
                     .space = space,
                     .declaration = &buffer->declaration,
                     .buffer = buffer.get()};
-  buffers_[index] = buffer.get();
   return buffer;
+}
+
+std::shared_ptr<Buffer> DeviceMemory::place(std::unique_ptr<Buffer> buffer) {
+  std::size_t index = ids_used_;
+  if (kFirstBufferId + index < kObjectIds) {
+    set_ids_used(index + 1);
+  } else if (released_.empty()) {
+    throw BackendError(fmt::format("the emulator cannot hold more than {} buffers", index));
+  } else {
+    index = released_.front();
+    released_.pop_front();
+  }
+  buffer->object.address = address_of_object(kFirstBufferId + index);
+  entry(index) = buffer.get();
+  return {buffer.release(), [this, index](Buffer* old) {
+            if (const auto range = on_host_.upper_bound(old->object.address);
+                range != on_host_.end() && range->second.buffer == old)
+              on_host_.erase(range);
+            entry(index) = nullptr;
+            released_.push_back(index);
+            delete old;
+          }};
 }
 
 void DeviceMemory::move_to_host(Buffer& buffer, std::byte* memory, std::uint64_t margin) {
@@ -68,14 +70,18 @@ Buffer* DeviceMemory::find_on_host(DeviceAddress address) const {
 }
 
 void DeviceMemory::set_ids_used(std::size_t count) {
-  buffers_.resize(count);
-  while (!released_.empty() && released_.back() >= count) released_.pop_back();
+  for (std::size_t page = ids_used_ / kPageIds; page * kPageIds < count; ++page) {
+    if (!pages_[page]) pages_[page] = std::make_unique<Page>();
+  }
+  if (count < ids_used_.exchange(count))
+    std::erase_if(released_, [&](std::size_t index) { return index >= count; });
 }
 
 std::vector<Buffer*> DeviceMemory::live_buffers() const {
   std::vector<Buffer*> live;
-  std::ranges::copy_if(buffers_, std::back_inserter(live),
-                       [](const Buffer* buffer) { return buffer != nullptr; });
+  for (std::size_t index = 0; index < ids_used_; ++index) {
+    if (Buffer* buffer = entry(index)) live.push_back(buffer);
+  }
   return live;
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <atomic>
 #include <deque>
 #include <map>
 #include <memory>
@@ -14,19 +16,6 @@
 
 namespace kernscope::core::emulator {
 
-/// What the race pre-filter keeps for a buffer.
-struct PrefilterState {
-  Pages cells;
-  Pages foreign_cells;
-  Pages owners;
-  Pages visits;    ///< For each chunk, the stamp of the last launch in which it had a foreign access.
-  Pages old_data;  ///< For each chunk that the launch has touched, what it held before.
-  Pages old_bits;
-  std::uint64_t last_visit = 0;
-  std::uint64_t generation = 0;
-  unsigned granule_shift = 0;
-};
-
 /// A buffer or a program-scope variable. Its device address never changes, so kernels may store pointers to
 /// it.
 struct Buffer {
@@ -34,7 +23,7 @@ struct Buffer {
   Pages data;
   Definedness definedness;
   Object object;
-  PrefilterState prefilter;
+  std::shared_ptr<RaceShadow> own_shadow;  ///< Of a heap block, in the launch that allocated it.
   bool is_on_heap = false;
   std::uint64_t widest_store = 0;  ///< In bytes, of all that kernels may have made here.
   std::optional<WriteTrace> trace;
@@ -53,23 +42,33 @@ using UsedBuffer = std::pair<Buffer*, Usage>;
 class DeviceMemory {
  public:
   /// The buffer lives until its last owner lets go.
-  std::shared_ptr<Buffer> allocate(Declaration declaration, std::uint64_t size, Space space);
+  std::shared_ptr<Buffer> allocate(Declaration declaration, std::uint64_t size, Space space) {
+    return place(make_buffer(std::move(declaration), size, space));
+  }
+  // Its two steps. Only the second gives an address, and must not overlap with other changes.
+  static std::unique_ptr<Buffer> make_buffer(Declaration declaration, std::uint64_t size, Space space);
+  std::shared_ptr<Buffer> place(std::unique_ptr<Buffer> buffer);
+  /// One that cannot be found counts as released, but keeps its id.
+  void set_findable(Buffer& buffer, bool is_findable) {
+    entry(object_id_in(buffer.object.address) - kFirstBufferId) = is_findable ? &buffer : nullptr;
+  }
 
   /// See HostAccess::move_to_host.
   void move_to_host(Buffer& buffer, std::byte* memory, std::uint64_t margin);
 
-  /// Null if no live buffer has this address's id, or lies there in the host's memory.
+  /// Null if no live buffer has this address's id, or lies there in the host's memory. It may overlap with
+  /// changes to the heap.
   [[nodiscard]] Buffer* find(DeviceAddress address) const {
     const std::uint64_t index = object_id_in(address) - kFirstBufferId;
-    return index < buffers_.size() ? buffers_[index] : find_on_host(address);
+    return index < ids_used_ ? entry(index).load() : find_on_host(address);
   }
   [[nodiscard]] bool was_released(DeviceAddress address) const {
-    return object_id_in(address) - kFirstBufferId < buffers_.size() && find(address) == nullptr;
+    return object_id_in(address) - kFirstBufferId < ids_used_ && find(address) == nullptr;
   }
   [[nodiscard]] std::vector<Buffer*> live_buffers() const;
 
   /// How many ids have been given out.
-  [[nodiscard]] std::size_t ids_used() const { return buffers_.size(); }
+  [[nodiscard]] std::size_t ids_used() const { return ids_used_; }
   /// Makes `count` the next id. No live buffer has that or a later one, and any that are passed over count as
   /// released.
   void set_ids_used(std::size_t count);
@@ -80,10 +79,18 @@ class DeviceMemory {
     Buffer* buffer;
   };
 
+  static constexpr std::size_t kPageIds = 1 << 12;
+  using Page = std::array<std::atomic<Buffer*>, kPageIds>;
+
+  [[nodiscard]] std::atomic<Buffer*>& entry(std::size_t index) const {
+    return (*pages_[index / kPageIds])[index % kPageIds];
+  }
   [[nodiscard]] Buffer* find_on_host(DeviceAddress address) const;
 
   std::map<DeviceAddress, HostRange> on_host_;  ///< By their ends, with their margins.
-  std::vector<Buffer*> buffers_;
+  /// The buffers by index, in pages that never move.
+  std::vector<std::unique_ptr<Page>> pages_{kObjectIds / kPageIds + 1};
+  std::atomic<std::size_t> ids_used_ = 0;
   /// Reused only when ids run out, so that dangling pointers are noticed.
   std::deque<std::size_t> released_;
 };

@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cstdlib>
 #include <cstring>
@@ -88,6 +89,11 @@ Pages& Pages::operator=(Pages&& other) noexcept {
   std::swap(mapping_, other.mapping_);
   std::swap(is_borrowed_, other.is_borrowed_);
   return *this;
+}
+
+void Pages::populate(std::uint64_t offset, std::uint64_t size) const {
+  if (offset < mapping_.size())
+    ::madvise(&mapping_[offset], std::min(size, mapping_.size() - offset), MADV_POPULATE_WRITE);
 }
 
 Pages Pages::copy() const {

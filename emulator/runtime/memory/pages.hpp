@@ -2,9 +2,18 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <span>
 
 namespace kernscope::core::emulator {
+
+inline constexpr std::uint64_t kCacheLine = 64;
+
+inline bool is_filled(std::span<const std::byte> bytes, std::byte value) {
+  // All bytes equal the first if each equals the one after it.
+  return bytes.empty() ||
+         (bytes.front() == value && std::memcmp(bytes.data(), bytes.data() + 1, bytes.size() - 1) == 0);
+}
 
 /// Zeroed host memory, aligned and padded to kObjectAlignment. A large block costs nothing until it is
 /// touched.
@@ -22,6 +31,9 @@ class Pages {
   [[nodiscard]] std::byte* data() const { return bytes_.data(); }
   [[nodiscard]] std::uint64_t size() const { return bytes_.size(); }
   [[nodiscard]] std::span<std::byte> bytes() const { return bytes_; }
+
+  /// Has the system provide these bytes, as far as there are any, in one go. It is only a hint.
+  void populate(std::uint64_t offset, std::uint64_t size) const;
 
   [[nodiscard]] Pages copy() const;
   [[nodiscard]] bool is_copy_of(const Pages& other) const;

@@ -17,15 +17,24 @@
 
 namespace kernscope::core::emulator {
 
+/// The item of a group's asynchronous copy, whose time is that of the wait for it.
+inline constexpr std::uint32_t kCopyItem = 0xffff;
+/// The same for a copy that belongs to one thread, which alone can wait for it.
+constexpr std::uint32_t copy_by(std::uint32_t item) { return 0x8000 | item; }
+constexpr bool is_copy_item(std::uint32_t item) { return item >= copy_by(0); }
+constexpr std::uint32_t owner_of(std::uint32_t item) { return item == kCopyItem ? item : item & ~copy_by(0); }
+
 /// An access to some bytes of one word.
 struct Record {
   std::uint64_t group = 0;
-  std::uint64_t time = 0;  ///< For an asynchronous copy, its number.
+  std::uint32_t time = 0;      ///< For an asynchronous copy, its number.
+  std::uint32_t barriers = 0;  ///< How many its group had passed, whatever they fence.
   std::uint32_t site = 0;
   std::uint32_t value = 0;  ///< The word after a write.
   std::uint32_t next = 0;
   std::uint16_t item = 0;
-  std::uint8_t bytes = 0;  ///< A bit for each.
+  std::uint8_t bytes : 4 = 0;  ///< A bit for each.
+  Extent extent : 4 = Extent::Device;
   AccessKind kind = AccessKind::Read;
 };
 
@@ -47,13 +56,24 @@ class AccessHistory {
     free_ = 0;
   }
 
+  /// Whether the work-item of `access` has read its word.
+  [[nodiscard]] bool has_read(std::uint64_t word, const Record& access) const {
+    std::uint32_t at = head(word, AccessKind::Read);
+    while (at != 0 && (record(at).group != access.group || record(at).item != access.item))
+      at = record(at).next;
+    return at != 0;
+  }
+
   /// Calls `visit` with the records that conflict with `access`. Where it returns false, one list is cut
   /// short.
   template <class Visit>
-  void for_each_conflict(std::uint64_t word, const Record& access, const Visit& visit) const {
+  void for_each_conflict(std::uint64_t word, const Record& access, bool atomics_conflict,
+                         const Visit& visit) const {
     for (const AccessKind kind :
          {AccessKind::Write, AccessKind::Read, AccessKind::AtomicWrite, AccessKind::AtomicRead}) {
-      if ((!writes(kind) && !writes(access.kind)) || (is_atomic(kind) && is_atomic(access.kind))) continue;
+      if ((!writes(kind) && !writes(access.kind)) ||
+          (is_atomic(kind) && is_atomic(access.kind) && !atomics_conflict))
+        continue;
       for (std::uint32_t at = head(word, kind); at != 0; at = record(at).next) {
         if ((record(at).bytes & access.bytes) != 0 && !visit(record(at))) break;
       }
@@ -71,8 +91,11 @@ class AccessHistory {
     // With release and acquire a list may hold a record for every work-item, so only its front is tidied.
     for (unsigned seen = 0; *link != 0 && (only_barriers_ || seen < kTidiedRecords);) {
       Record& old = record(*link);
-      const bool same_site = old.site == access.site && old.bytes == access.bytes;
-      if (same_site && precedes(old)) {
+      const bool same_site =
+          old.site == access.site && old.bytes == access.bytes && old.extent == access.extent;
+      // A race across a barrier may be a mere warning, so the later of two such records says more.
+      const bool is_outdated = old.group == access.group && old.barriers != access.barriers;
+      if (same_site && (precedes(old) || (only_barriers_ && is_outdated && in_own_group != 0))) {
         const std::uint32_t dropped = std::exchange(*link, old.next);
         old.next = std::exchange(free_, dropped);
         continue;
@@ -82,7 +105,7 @@ class AccessHistory {
       if (!same_site) continue;
       two_groups |= unordered++ != 0 && old.group != a_group;
       a_group = old.group;
-      in_own_group += old.group == access.group ? 1 : 0;
+      in_own_group += old.group == access.group && !is_outdated ? 1 : 0;
     }
     // Anything that is unordered with this access is then unordered with one of those too.
     if (only_barriers_ && (two_groups || in_own_group >= 2)) return;

@@ -1,211 +1,345 @@
 #include "emulator/runtime/races/happens_before.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <mutex>
 #include <utility>
 
-namespace kernscope::core::emulator {
+#include "emulator/runtime/state/warp.hpp"
 
+namespace kernscope::core::emulator {
 namespace {
 
-void raise_to(std::vector<std::uint64_t>& times, const std::vector<std::uint64_t>& others) {
-  std::ranges::transform(times, others, times.begin(),
-                         [](std::uint64_t a, std::uint64_t b) { return std::max(a, b); });
+constexpr std::uint64_t item_key(std::uint64_t group, std::uint32_t item) { return group << 14 | item; }
+constexpr std::uint64_t warp_key(std::uint64_t group, std::uint32_t warp) {
+  return item_key(group, 2 * kMaxGroupSize + warp);
+}
+constexpr std::uint64_t barrier_key(std::uint64_t group) { return item_key(group, kWholeGroup - 1); }
+
+constexpr std::size_t level_of(Extent extent) { return static_cast<std::size_t>(extent) - 1; }
+constexpr Extent extent_at(std::size_t level) { return static_cast<Extent>(level + 1); }
+constexpr std::size_t kDeviceLevel = level_of(Extent::Device);
+
+/// The time before which all of a warp's accesses are in the clock.
+std::uint32_t warp_limit(const VectorClock& clock, std::uint64_t group, std::uint32_t warp) {
+  return std::max(clock.time_of(barrier_key(group)), clock.time_of(warp_key(group, warp)));
+}
+
+void raise_to(HappensBefore::Times& all, const HappensBefore::Times& its) {
+  std::ranges::transform(all, its, all.begin(),
+                         [](std::uint32_t a, std::uint32_t b) { return std::max(a, b); });
+}
+
+bool covers(const VectorClock& clock, const Event& event) {
+  if (event.item != kWholeGroup && event.time < warp_limit(clock, event.group, event.item / kWarpSize))
+    return true;
+  for (std::uint32_t item = event.item; item < event.item + event.items; ++item) {
+    if (event.time >= clock.time_of(item_key(event.group, item))) return false;
+  }
+  return true;
 }
 
 }  // namespace
 
-std::uint64_t HappensBefore::known_length(const Knowledge& knowledge, std::uint64_t chain) {
-  if (!knowledge) return 0;
-  const auto entry = std::ranges::lower_bound(*knowledge, std::pair(chain, std::uint64_t{0}));
-  return entry != knowledge->end() && entry->first == chain ? entry->second : 0;
-}
-
-HappensBefore::Knowledge HappensBefore::merged(const Knowledge& a, const Knowledge& b) {
-  if (!a || !b || a == b) return a ? a : b;
-  std::vector<std::pair<std::uint64_t, std::uint64_t>> both;
-  both.reserve(std::max(a->size(), b->size()) + 1);
-  for (auto left = a->begin(), right = b->begin(); left != a->end() || right != b->end();) {
-    const auto next = right == b->end() || (left != a->end() && *left < *right) ? *left++ : *right++;
-    // Of two entries for one chain, the longer comes second.
-    if (!both.empty() && both.back().first == next.first) both.pop_back();
-    both.push_back(next);
+void HappensBefore::View::join(const View& other) {
+  known.join(other.known);
+  for (std::size_t level = 0; level <= kDeviceLevel; ++level) {
+    seen[level].join(other.seen[level]);
+    fenced[level].knowledge.join(other.fenced[level].knowledge);
   }
-  if (both == *a) return a;
-  return both == *b ? b : std::make_shared<decltype(both)>(std::move(both));
 }
 
-HappensBefore::LiveGroup& HappensBefore::live(std::uint64_t group) {
-  if (last_used_.second == nullptr || last_used_.first != group) last_used_ = {group, &live_[group]};
-  return *last_used_.second;
+HappensBefore::HappensBefore(const Setup& setup, ReleaseChains& chains)
+    : setup_(setup),
+      device_chains_(chains),
+      warp_times_((setup.group_size + kWarpSize - 1) / kWarpSize),
+      times_(setup.group_size),
+      lanes_with_views_(warp_times_.size()) {}
+
+void HappensBefore::start(std::uint64_t group) {
+  group_ = group;
+  latest_ = barrier_time_ = copies_ = 0;
+  std::ranges::fill(warp_times_, 0);
+  std::ranges::fill(times_, 0);
+  heard_.clear();
+  warps_heard_.clear();
+  channels_.clear();
+  own_chains_.clear();
+  if (!std::exchange(has_views_, false)) return;
+  for (std::uint32_t warp = 0; warp < warp_times_.size(); ++warp) forget_lanes(warp);
+  warp_views_.clear();
+  group_view_ = {};
+  limits_ = {};
 }
 
-HappensBefore::Item& HappensBefore::item_of(const Event& event) {
-  std::vector<Item>& items = live(event.group).items;
-  items.resize(group_size_);
-  return items[event.item];
+std::uint32_t HappensBefore::lanes_of(std::uint32_t warp) const {
+  return kWholeWarp >> (kWarpSize - std::min(kWarpSize, setup_.group_size - warp * kWarpSize));
 }
 
-void HappensBefore::end_group(std::uint64_t group) {
-  live_.erase(group);
-  last_used_ = {};
+HappensBefore::View& HappensBefore::view_of(std::uint32_t item) {
+  has_views_ = true;
+  lanes_with_views_[item / kWarpSize] |= 1U << item % kWarpSize;
+  // Often only the first work-item synchronises.
+  if (item_views_.size() <= item) item_views_.resize(item + 1);
+  return item_views_[item];
 }
 
-bool HappensBefore::covers(const Release& release, const Event& event) {
-  const Snapshot& snapshot = *release.snapshot;
-  // The releasing atomic itself counts, so that whoever acquires may reset the location with a plain store.
-  if (event.time < snapshot.barrier_time || event.time == release.atomic.time) return true;
-  if (event.item == kCopyItem) return event.time < snapshot.time;
-  if (snapshot.item_times && event.time < (*snapshot.item_times)[event.item]) return true;
-  return event.item == snapshot.item && event.time < snapshot.time;
+HappensBefore::View& HappensBefore::warp_view(std::uint32_t warp) {
+  has_views_ = true;
+  warp_views_.resize(warp_times_.size());
+  return warp_views_[warp];
 }
 
-bool HappensBefore::precedes(const Event& earlier, const Event& later) {
-  const LiveGroup& group = live(later.group);
-  if (earlier.group == later.group &&
-      (earlier.item == later.item || earlier.item == kCopyItem || earlier.time < group.barrier_time))
-    return true;
-  if (earlier.group == later.group && later.item < group.items.size()) {
-    const ItemTimes& heard = group.items[later.item].heard;
-    if (heard && earlier.time < (*heard)[earlier.item]) return true;
+void HappensBefore::forget_lanes(std::uint32_t warp) {
+  for_each_lane(std::exchange(lanes_with_views_[warp], 0),
+                [&](std::uint32_t lane) { item_views_[warp * kWarpSize + lane] = {}; });
+}
+
+template <class Visit>
+void HappensBefore::for_each_view(std::uint32_t item, const Visit& visit) const {
+  if (!has_views_) return;
+  visit(group_view_);
+  if (item / kWarpSize < warp_views_.size()) visit(warp_views_[item / kWarpSize]);
+  if (item < item_views_.size()) visit(item_views_[item]);
+}
+
+template <class Covers>
+Ordered HappensBefore::order_where(std::uint32_t item, const Covers& covers) const {
+  Ordered order = Ordered::No;
+  for_each_view(item, [&](const View& view) {
+    if (order != Ordered::Yes && covers(view.known)) order = Ordered::Yes;
+    if (order == Ordered::No && std::ranges::any_of(view.seen, covers)) order = Ordered::Weakly;
+  });
+  return order;
+}
+
+bool HappensBefore::has_heard(const Event& event, std::uint32_t item) const {
+  if (heard_.empty()) return false;
+  for (std::uint32_t other = event.item; other < event.item + event.items; ++other) {
+    if (other != item && event.time >= heard_[item][other % kWarpSize]) return false;
   }
-  const Knowledge nothing;
-  const Knowledge& own = later.item < group.items.size() ? group.items[later.item].known : nothing;
-  const auto theirs = own || group.known ? releases_.find(earlier.group) : releases_.end();
-  if (theirs == releases_.end()) return false;
-  const auto first = std::ranges::lower_bound(theirs->second, earlier.time, {},
-                                              [](const Release& release) { return release.atomic.time; });
-  return std::any_of(first, theirs->second.end(), [&](const Release& release) {
-    return covers(release, earlier) && release.position < std::max(known_length(own, release.chain),
-                                                                   known_length(group.known, release.chain));
+  return true;
+}
+
+Ordered HappensBefore::order_by_clocks(const Event& event, std::uint32_t item) {
+  if (!has_views_) return Ordered::No;
+  if (event.item != kWholeGroup) {
+    const std::uint32_t warp = event.item / kWarpSize;
+    const std::uint32_t asker = item / kWarpSize;
+    const std::uint64_t key = warp_key(event.group, warp);
+    Limit& limit = limits_[(event.group * 11 + warp) % limits_.size()];
+    if (limit.key != key || limit.asker != asker || event.time >= limit.time) {
+      limit = {key, asker, warp_limit(group_view_.known, event.group, warp)};
+      if (asker < warp_views_.size())
+        limit.time = std::max(limit.time, warp_limit(warp_views_[asker].known, event.group, warp));
+    }
+    if (event.time < limit.time) return Ordered::Yes;
+  }
+  return order_where(item, [&](const VectorClock& clock) { return !clock.empty() && covers(clock, event); });
+}
+
+Ordered HappensBefore::order_of_atomics(DeviceAddress address, std::uint32_t item) {
+  if (!has_views_) return Ordered::No;
+  const std::scoped_lock lock(device_chains_.stripe_of(address).mutex);
+  // The widest chain has counted every write that a narrower one has.
+  for (const Extent extent : {Extent::Device, Extent::Group}) {
+    const Chains& chains = chains_of(extent, item, address);
+    const auto chain = chains.find(address);
+    if (chain == chains.end() || chain->second.key == 0) continue;
+    return order_where(item, [&](const VectorClock& clock) {
+      return clock.time_of(chain->second.key) == chain->second.writes;
+    });
+  }
+  return Ordered::No;
+}
+
+void HappensBefore::cover(VectorClock& clock, const Fence& fence, std::uint32_t item) const {
+  clock.raise(barrier_key(group_), fence.barrier_time);
+  if (fence.warp_time > fence.barrier_time) clock.raise(warp_key(group_, item / kWarpSize), fence.warp_time);
+  clock.raise(item_key(group_, item), fence.time);
+}
+
+Knowledge HappensBefore::fenced_by(std::uint32_t warp, std::uint32_t lanes, std::size_t level) const {
+  const auto fence_of = [&](std::uint32_t lane) -> const Fence& {
+    return item_views_[warp * kWarpSize + lane].fenced[level];
+  };
+  // Where all lanes have fenced, one key serves for the warp.
+  std::uint32_t least = lanes == lanes_of(warp) ? UINT32_MAX : 0;
+  for_each_lane(lanes, [&](std::uint32_t lane) { least = std::min(least, fence_of(lane).time); });
+  Knowledge all;
+  VectorClock own;
+  own.raise(warp_key(group_, warp), least);
+  const Knowledge* previous = nullptr;
+  for_each_lane(lanes, [&](std::uint32_t lane) {
+    const Fence& fence = fence_of(lane);
+    const Knowledge& theirs = fence.knowledge;
+    if (previous == nullptr || !theirs.known.is(previous->known) || !theirs.seen.is(previous->seen))
+      all.join(theirs);
+    previous = &theirs;
+    cover(own, {fence.time > least ? fence.time : 0, fence.warp_time, fence.barrier_time},
+          warp * kWarpSize + lane);
+  });
+  all.known.join(own);
+  return all;
+}
+
+HappensBefore::View HappensBefore::pooled(std::uint32_t warp, std::uint32_t lanes) const {
+  View all;
+  lanes &= lanes_with_views_[warp];
+  if (lanes == 0) return all;
+  for_each_lane(lanes, [&](std::uint32_t lane) {
+    const View& view = item_views_[warp * kWarpSize + lane];
+    all.known.join(view.known);
+    for (std::size_t level = 0; level <= kDeviceLevel; ++level) all.seen[level].join(view.seen[level]);
+  });
+  for (std::size_t level = level_of(setup_.narrowest); level <= kDeviceLevel && !setup_.is_strict; ++level)
+    all.fenced[level].knowledge = fenced_by(warp, lanes, level);
+  return all;
+}
+
+void HappensBefore::barrier(Extent extent) {
+  for (std::uint32_t warp = 0; has_views_ && warp < warp_times_.size(); ++warp) {
+    if (!warp_views_.empty()) group_view_.join(warp_views_[warp]);
+    if (lanes_with_views_[warp] != 0) group_view_.join(pooled(warp, kWholeWarp));
+    if (!setup_.is_strict) forget_lanes(warp);
+  }
+  warp_views_.clear();
+  barrier_time_ = ++latest_;
+  if (extent != Extent::Device) return;
+  has_views_ = true;
+  group_view_.known.join(std::exchange(group_view_.seen[kDeviceLevel], {}));
+  VectorClock& fenced = group_view_.fenced[kDeviceLevel].knowledge.known;
+  fenced.join(group_view_.known);
+  fenced.raise(barrier_key(group_), barrier_time_);
+}
+
+void HappensBefore::sync_warp(std::uint32_t warp, std::uint32_t lanes) {
+  const std::uint32_t time = ++latest_;
+  const bool has_news = (lanes & lanes_with_views_[warp]) != 0;
+  lanes &= lanes_of(warp);
+  if (lanes == lanes_of(warp)) {
+    warp_times_[warp] = time;
+    if (has_news) warp_view(warp).join(pooled(warp, lanes));
+    if (has_news && !setup_.is_strict) forget_lanes(warp);
+    return;
+  }
+  for_each_lane(lanes, [&](std::uint32_t lane) { times_[warp * kWarpSize + lane] = time; });
+  heard_.resize(setup_.group_size);
+  Times all{};
+  for_each_lane(lanes, [&](std::uint32_t lane) {
+    // Whoever has heard of a lane's last meeting has heard all that it has.
+    if (const Times& its = heard_[warp * kWarpSize + lane]; its[lane] > all[lane]) raise_to(all, its);
+  });
+  for_each_lane(lanes, [&](std::uint32_t lane) { all[lane] = time; });
+  for_each_lane(lanes, [&](std::uint32_t lane) { heard_[warp * kWarpSize + lane] = all; });
+  if (!has_news) return;
+  const View news = pooled(warp, lanes);
+  for_each_lane(lanes, [&](std::uint32_t lane) { view_of(warp * kWarpSize + lane).join(news); });
+}
+
+void HappensBefore::arrive(std::uint32_t channel, std::uint32_t warp) {
+  Channel& met = channels_[channel];
+  warps_heard_.resize(warp_times_.size());
+  raise_to(met.times, warps_heard_[warp]);
+  met.times[warp] = ++latest_;
+  std::fill_n(times_.begin() + warp * kWarpSize, std::popcount(lanes_of(warp)), latest_);
+  if (!warp_views_.empty()) met.view.join(warp_views_[warp]);
+  if (lanes_with_views_[warp] != 0) met.view.join(pooled(warp, kWholeWarp));
+}
+
+void HappensBefore::depart(std::uint32_t channel, std::uint32_t warps) {
+  for_each_lane(warps, [&](std::uint32_t warp) { arrive(channel, warp); });
+  const Channel met = std::exchange(channels_[channel], {});
+  ++latest_;
+  for_each_lane(warps, [&](std::uint32_t warp) {
+    warp_times_[warp] = latest_;
+    warps_heard_[warp] = met.times;
+    if (has_views_) warp_view(warp).join(met.view);
   });
 }
 
-HappensBefore::SnapshotPointer HappensBefore::snapshot(const Event& event) {
-  const LiveGroup& group = live(event.group);
-  return std::make_shared<Snapshot>(Snapshot{event.item, event.time, group.barrier_time, item_of(event).heard,
-                                             merged(item_of(event).known, group.known)});
-}
-
-HappensBefore::SnapshotPointer HappensBefore::gathered(std::span<const SnapshotPointer> snapshots) const {
-  const auto times = std::make_shared<std::vector<std::uint64_t>>(group_size_);
-  Snapshot all{.item = kCopyItem, .item_times = times};
-  const Snapshot* previous = nullptr;
-  for (const SnapshotPointer& own : snapshots) {
-    if (!own || own.get() == previous) continue;
-    if (own->item_times && (previous == nullptr || own->item_times != previous->item_times))
-      raise_to(*times, *own->item_times);
-    if (own->item != kCopyItem) (*times)[own->item] = std::max((*times)[own->item], own->time);
-    all = {kCopyItem, std::max(all.time, own->time), std::max(all.barrier_time, own->barrier_time), times,
-           merged(all.knowledge, own->knowledge)};
-    previous = own.get();
+HappensBefore::Fence HappensBefore::snapshot(std::uint32_t item) {
+  times_[item] = now(item) + 1;
+  latest_ = std::max(latest_, times_[item]);
+  Fence fence{times_[item], warp_times_[item / kWarpSize], barrier_time_};
+  for_each_view(item, [&](const View& view) {
+    fence.knowledge.known.join(view.known);
+    for (const VectorClock& seen : view.seen) fence.knowledge.seen.join(seen);
+  });
+  for (std::uint32_t lane = 0; !heard_.empty() && lane < kWarpSize; ++lane) {
+    if (const std::uint32_t time = heard_[item][lane]; time > std::max(fence.warp_time, fence.barrier_time))
+      fence.knowledge.known.raise(item_key(group_, item - item % kWarpSize + lane), time);
   }
-  return std::make_shared<Snapshot>(std::move(all));
-}
-
-void HappensBefore::gather_fences(LiveGroup& group) const {
-  const auto is_new = [&](const Item& item) {
-    return item.fenced_for_device && item.fenced_for_device->time > group.barrier_time;
-  };
-  if (std::ranges::none_of(group.items, is_new)) return;
-  std::vector<SnapshotPointer> all{group.fenced};
-  for (const Item& item : group.items) all.push_back(item.fenced_for_device);
-  group.fenced = gathered(all);
-}
-
-void HappensBefore::arrive(std::uint64_t group, std::uint64_t time, std::uint32_t channel,
-                           std::span<const std::uint32_t> items) {
-  Channel& op = live(group).channels[channel];
-  op.times.resize(group_size_);
-  ItemTimes previous;
-  for (const std::uint32_t index : items) {
-    const Item& item = item_of({group, time, index});
-    if (item.heard && item.heard != std::exchange(previous, item.heard)) raise_to(op.times, *item.heard);
-    op.times[index] = time;
-    op.known = merged(op.known, item.known);
-    if (item.fenced_for_group) op.fenced_for_group.push_back(item.fenced_for_group);
-    if (item.fenced_for_device) op.fenced_for_device.push_back(item.fenced_for_device);
+  for (std::uint32_t warp = 0; warp < warps_heard_.size(); ++warp) {
+    if (const std::uint32_t time = warps_heard_[item / kWarpSize][warp]; time > fence.barrier_time)
+      fence.knowledge.known.raise(warp_key(group_, warp), time);
   }
+  return fence;
 }
 
-// Those that depart have arrived, so the warp collective has all that they knew.
-void HappensBefore::depart(std::uint64_t group, std::uint32_t channel, std::span<const std::uint32_t> items) {
-  Channel op = std::exchange(live(group).channels[channel], {});
-  const auto heard = std::make_shared<std::vector<std::uint64_t>>(std::move(op.times));
-  const SnapshotPointer for_group = op.fenced_for_group.empty() ? nullptr : gathered(op.fenced_for_group);
-  const SnapshotPointer for_device = op.fenced_for_device.empty() ? nullptr : gathered(op.fenced_for_device);
-  for (const std::uint32_t index : items) {
-    Item& item = item_of({group, 0, index});
-    item.heard = heard;
-    item.known = op.known;
-    item.fenced_for_group = for_group;
-    item.fenced_for_device = for_device;
+void HappensBefore::fence(std::uint32_t item, Order order, Extent extent) {
+  View& own = view_of(item);
+  for (std::size_t level = 0; acquires(order) && level <= kDeviceLevel && extent_at(level) <= extent;
+       ++level) {
+    for_each_view(item, [&](const View& view) { own.known.join(view.seen[level]); });
+    own.seen[level] = {};
   }
+  // Even a fence that releases nothing moves the time on: it orders a work-item's own use of an image.
+  const Fence fence = snapshot(item);
+  for (std::size_t level = level_of(setup_.narrowest);
+       releases(order) && level <= kDeviceLevel && extent_at(level) <= extent; ++level)
+    own.fenced[level] = fence;
 }
 
-void HappensBefore::barrier(std::uint64_t group_index, std::uint64_t time, Scope scope) {
-  LiveGroup& group = live(group_index);
-  gather_fences(group);
-  for (Item& item : group.items) {
-    group.known = merged(group.known, item.known);
-    if (reaches_device(scope)) group.known = merged(group.known, item.seen_in_device);
-    item.known = nullptr;
-    item.heard = nullptr;
-  }
-  group.barrier_time = time;
-  if (reaches_device(scope))
-    group.fenced = std::make_shared<Snapshot>(Snapshot{kCopyItem, time, time, nullptr, group.known});
+Chains& HappensBefore::chains_of(Extent extent, std::uint32_t item, DeviceAddress address) {
+  if (extent != Extent::Device) return own_chains_[extent == Extent::Group ? kWholeGroup : item / kWarpSize];
+  return device_chains_.stripe_of(address).chains[static_cast<std::size_t>(setup_.domain)];
 }
 
-void HappensBefore::fence(const Event& event, Order order, Scope scope) {
-  if (scope == Scope::WorkItem) return;
-  Item& item = item_of(event);
-  if (acquires(order)) item.known = merged(item.known, item.seen_in_group);
-  if (acquires(order) && reaches_device(scope)) item.known = merged(item.known, item.seen_in_device);
-  if (releases(order)) item.fenced_for_group = snapshot(event);
-  if (releases(order) && reaches_device(scope)) item.fenced_for_device = item.fenced_for_group;
+void HappensBefore::release(Chain& chain, const AtomicOperation& atomic, const Knowledge& released) {
+  if (!atomic.reads) chain.knowledge = {};
+  chain.knowledge.join(released);
+  if (!atomic.may_be_reset) return;
+  if (chain.key == 0) chain.key = device_chains_.new_key();
+  ++chain.writes;
+  if (!chain.knowledge.empty()) chain.knowledge.known.raise(chain.key, chain.writes);
 }
 
-void HappensBefore::atomic_read(const Event& event, const AtomicOperation& atomic) {
-  if (atomic.scope == Scope::WorkItem) return;
-  const auto observe = [&](const Chains& chains, Knowledge Item::* seen) {
-    const auto chain = chains.find(atomic.address);
-    if (chain == chains.end()) return;
-    Item& item = item_of(event);
-    Knowledge& into = acquires(atomic.order) ? item.known : item.*seen;
-    into = merged(into, chain->second.knowledge);
-  };
-  observe(live(event.group).chains, &Item::seen_in_group);
-  if (!atomic.is_local && reaches_device(atomic.scope)) observe(device_chains_, &Item::seen_in_device);
-}
-
-void HappensBefore::release(Chains& chains, DeviceAddress address, const Event& event,
-                            const SnapshotPointer& snapshot) {
-  if (!snapshot) return;
-  Chain& chain = chains[address];
-  if (chain.id == 0) chain.id = ++last_chain_;
-  releases_[event.group].push_back({event, chain.id, chain.length++, snapshot});
-  const Knowledge itself = std::make_shared<Knowledge::element_type>(1, std::pair(chain.id, chain.length));
-  chain.knowledge = merged(merged(chain.knowledge, snapshot->knowledge), itself);
-}
-
-void HappensBefore::atomic_write(const Event& event, const AtomicOperation& atomic, bool is_update) {
-  LiveGroup& group = live(event.group);
-  const SnapshotPointer own = releases(atomic.order) ? snapshot(event) : nullptr;
-  const auto write_to = [&](Chains& chains, SnapshotPointer Item::* fenced, bool in_scope) {
-    SnapshotPointer released = own || group.items.empty() ? own : group.items[event.item].*fenced;
-    if (!in_scope) released = nullptr;
-    if (const auto old = is_update ? chains.end() : chains.find(atomic.address); old != chains.end()) {
-      // A store that knows the whole chain, as an unlock does, may as well continue it.
-      if (!released || known_length(released->knowledge, old->second.id) < old->second.length)
-        chains.erase(old);
+void HappensBefore::atomic(std::uint32_t item, const AtomicOperation& atomic) {
+  const Fence own = atomic.writes && releases(atomic.order) ? snapshot(item) : Fence{};
+  const std::size_t last = atomic.is_local ? level_of(Extent::Group) : kDeviceLevel;
+  for (std::size_t level = level_of(setup_.narrowest); level <= last; ++level) {
+    const bool is_in_scope = extent_at(level) <= atomic.extent;
+    Chains& chains = chains_of(extent_at(level), item, atomic.address);
+    Knowledge released;
+    const auto add = [&](const Fence& fence) {
+      released.join(fence.knowledge);
+      cover(released.known, fence, item);
+    };
+    if (atomic.writes && is_in_scope) {
+      add(own);
+      if (own.time == 0) for_each_view(item, [&](const View& view) { add(view.fenced[level]); });
     }
-    release(chains, atomic.address, event, released);
-  };
-  if (atomic.is_local || narrow_scopes_)
-    write_to(group.chains, &Item::fenced_for_group, atomic.scope != Scope::WorkItem);
-  if (atomic.is_local) return;
-  write_to(device_chains_, &Item::fenced_for_device, reaches_device(atomic.scope));
-  if (reaches_device(atomic.scope)) release(device_chains_, atomic.address, event, group.fenced);
+    const auto found =
+        released.empty() ? chains.find(atomic.address) : chains.try_emplace(atomic.address).first;
+    if (found == chains.end()) continue;
+    // The write comes first, so that an update knows the count with itself in it.
+    if (atomic.writes) release(found->second, atomic, released);
+    if (!atomic.reads || !is_in_scope) continue;
+    View& view = view_of(item);
+    (acquires(atomic.order) ? view.known : view.seen[level]).join(found->second.knowledge.known);
+    view.seen[kDeviceLevel].join(found->second.knowledge.seen);
+  }
+}
+
+void HappensBefore::add_barrier_to(VectorClock& clock) const {
+  clock.raise(barrier_key(group_), barrier_time_);
+}
+
+std::uint32_t HappensBefore::end_copy() {
+  has_views_ = true;
+  group_view_.known.raise(item_key(group_, kWholeGroup), copies_ + 1);
+  return copies_++;
 }
 
 }  // namespace kernscope::core::emulator

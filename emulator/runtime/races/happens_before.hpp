@@ -1,152 +1,183 @@
 #pragma once
 
-// Says whether one access happens before another. It does if one work-item made both, if a barrier of their
-// group lies between them, or if the first was released and the second's work-item has acquired that release.
+// Says whether one access happens before another. It does if one work-item made both, if a barrier that both
+// took part in lies between them, or if the first was released and the second's work-item has acquired that.
 //
-// The textbook tool for the last case is a vector clock with an entry for each thread, but a launch has
-// millions. Here the releases at one atomic location form a chain, each with a snapshot of the accesses that
-// it covers, and acquiring there learns all of the chain so far. So what a work-item knows is a length for
-// each chain that it has heard of: a vector clock over locations, which stays small when all work-items share
-// one lock.
+// Each work-item has a time, which moves on when it synchronises. Barriers of a group or a warp are plain
+// numbers: all that those work-items did before that time precedes what they do now. Barriers of some lanes
+// or some warps are small tables of such numbers. Releases travel in vector clocks, whose keys stand for a
+// work-item, a warp or a group.
 //
-// For example, A writes x and releases a flag, which makes the flag's chain 1 long. B acquires the flag, and
-// so knows "flag: 1". When B reads x, one of the releases of A's group covers the write and lies within what
-// B knows, so there is no race.
+// For example, a group passes a barrier at time 3. Then its work-item 0 fences at time 4, and sets a flag.
+// The flag's chain now holds {group: 3, item 0: 4}, and whoever acquires there joins that to their own clock.
+//
+// Each group has its own state, and only the chains of device scope are shared, so groups run in parallel.
 
+#include <array>
 #include <cstdint>
 #include <map>
-#include <memory>
-#include <span>
-#include <unordered_map>
 #include <vector>
 
-#include "emulator/abi/address.hpp"
-#include "emulator/abi/memory_order.hpp"
+#include "emulator/abi/warp_ops.hpp"
+#include "emulator/runtime/races/release_chains.hpp"
 
 namespace kernscope::core::emulator {
 
-/// Something that a work-item did. Times come from one clock, which moves on at each synchronising operation.
+/// Accesses at one time by `items` neighbours in a warp.
 struct Event {
   std::uint64_t group = 0;
-  std::uint64_t time = 0;
+  std::uint32_t time = 0;
   std::uint32_t item = 0;
+  std::uint32_t items = 1;
 };
 
-/// The item of an asynchronous copy, whose time is that of the wait for it.
-inline constexpr std::uint32_t kCopyItem = 0xffff;
-/// The same for a copy that belongs to one thread, which alone can wait for it.
-constexpr std::uint32_t copy_by(std::uint32_t item) { return 0x8000 | item; }
-constexpr bool is_copy_item(std::uint32_t item) { return item >= copy_by(0); }
-constexpr std::uint32_t owner_of(std::uint32_t item) { return item == kCopyItem ? item : item & ~copy_by(0); }
+/// In place of an item: the group as a whole. Its own events are its asynchronous copies.
+inline constexpr std::uint32_t kWholeGroup = 0x3fff;
 
-/// A channel orders only some of a group. Those below this one are a block's named barriers.
-inline constexpr std::uint32_t kWarpChannel = 16;
+enum class Ordered : std::uint8_t {
+  No,
+  Weakly,  ///< It would be, if each atomic read on the way had been an acquire.
+  Yes,
+};
 
 struct AtomicOperation {
   DeviceAddress address{};
   bool is_local = false;
+  bool reads = false;
+  bool writes = false;
+  bool may_be_reset = false;
   Order order = Order::Relaxed;
-  Scope scope = Scope::Device;
+  Extent extent = Extent::Device;
 };
 
-/// Which accesses to one address space are ordered, by barriers and by release and acquire.
+/// What precedes each work-item of one group, in one Domain.
 class HappensBefore {
  public:
-  /// With `narrow_scopes`, a global location also has a chain for each group.
-  HappensBefore(std::uint32_t group_size, bool narrow_scopes)
-      : group_size_(group_size), narrow_scopes_(narrow_scopes) {}
+  struct Setup {
+    Domain domain;
+    std::uint32_t group_size;
+    Extent narrowest;
+    /// By the letter, a fence releases only through its own work-item's atomics.
+    bool is_strict;
+  };
 
-  [[nodiscard]] bool precedes(const Event& earlier, const Event& later);
+  /// By lane of a warp, or by warp of a CUDA block.
+  using Times = std::array<std::uint32_t, kWarpSize>;
 
-  void barrier(std::uint64_t group, std::uint64_t time, Scope scope);
-  /// Orders part of a group: what the items that arrive at a channel have done precedes what those that then
-  /// depart from it do.
-  void arrive(std::uint64_t group, std::uint64_t time, std::uint32_t channel,
-              std::span<const std::uint32_t> items);
-  void depart(std::uint64_t group, std::uint32_t channel, std::span<const std::uint32_t> items);
-  void fence(const Event& event, Order order, Scope scope);
-  void atomic_read(const Event& event, const AtomicOperation& atomic);
-  /// An update continues the location's chain; a store starts another.
-  void atomic_write(const Event& event, const AtomicOperation& atomic, bool is_update);
-  void end_group(std::uint64_t group);
+  HappensBefore(const Setup& setup, ReleaseChains& chains);
+  void start(std::uint64_t group);
+
+  [[nodiscard]] std::uint32_t now(std::uint32_t item) const {
+    if (item >= setup_.group_size) return barrier_time_;
+    return std::max({barrier_time_, warp_times_[item / kWarpSize], times_[item]});
+  }
+  /// Whether the event precedes what `item` does now.
+  [[nodiscard]] Ordered order_of(const Event& event, std::uint32_t item) {
+    if (event.group != group_) return order_by_clocks(event, item);
+    if (event.time < barrier_time_ || event.item == kWholeGroup) return Ordered::Yes;
+    return follows_in_group(event, item) ? Ordered::Yes : order_by_clocks(event, item);
+  }
+  /// The same for all atomic writes so far at an address.
+  [[nodiscard]] Ordered order_of_atomics(DeviceAddress address, std::uint32_t item);
+
+  /// What the whole group knows to precede it.
+  [[nodiscard]] const VectorClock& known() const { return group_view_.known; }
+  /// Makes the clock cover all that the group did before its last barrier.
+  void add_barrier_to(VectorClock& clock) const;
+
+  void barrier(Extent extent);
+  void sync_warp(std::uint32_t warp, std::uint32_t lanes);
+  /// What the warps that arrive at a channel have done precedes what those that then depart from it do.
+  void arrive(std::uint32_t channel, std::uint32_t warp);
+  /// `warps` has a bit for each.
+  void depart(std::uint32_t channel, std::uint32_t warps);
+  void fence(std::uint32_t item, Order order, Extent extent);
+  /// The caller holds the address's stripe, unless the launch has one thread.
+  void atomic(std::uint32_t item, const AtomicOperation& atomic);
+  /// Returns the time of an Event of the whole group, which precedes all that the group does from now on.
+  std::uint32_t end_copy();
 
  private:
-  /// Pairs of chain and length, sorted by chain. Shared, and never changed; null is empty.
-  using Knowledge = std::shared_ptr<const std::vector<std::pair<std::uint64_t, std::uint64_t>>>;
+  template <class T>
+  using ByExtent = std::array<T, 3>;  ///< From SubGroup to Device.
 
-  /// For each item of a group, the time before which its accesses are covered. Null covers nothing.
-  using ItemTimes = std::shared_ptr<const std::vector<std::uint64_t>>;
-
-  /// The accesses that a release fence, or a releasing atomic, makes available.
-  struct Snapshot {
-    std::uint32_t item = 0;
-    std::uint64_t time = 0;
-    std::uint64_t barrier_time = 0;
-    ItemTimes item_times;
+  /// What a release fence covers. Most are never released on their own, so their times join a clock later.
+  struct Fence {
+    std::uint32_t time = 0;
+    std::uint32_t warp_time = 0;
+    std::uint32_t barrier_time = 0;
     Knowledge knowledge;
   };
-  using SnapshotPointer = std::shared_ptr<const Snapshot>;
 
-  struct Release {
-    Event atomic;
-    std::uint64_t chain;
-    std::uint64_t position;
-    SnapshotPointer snapshot;
-  };
+  /// What a work-item has heard, or a whole warp or group. A work-item has the sum of its three.
+  struct View {
+    VectorClock known;
+    ByExtent<VectorClock> seen;  ///< By relaxed reads. An acquire fence of that extent makes it known.
+    ByExtent<Fence> fenced;      ///< The latest release fence of at least that extent.
 
-  struct Chain {
-    std::uint64_t id = 0;
-    std::uint64_t length = 0;
-    Knowledge knowledge;
-  };
-  using Chains = std::unordered_map<DeviceAddress, Chain>;
-
-  struct Item {
-    Knowledge known;
-    ItemTimes heard;  ///< Through channels, since the last barrier.
-    // What its relaxed atomics have seen, which an acquire fence of that scope would make known.
-    Knowledge seen_in_group;
-    Knowledge seen_in_device;
-    // Its latest release fence of at least that scope.
-    SnapshotPointer fenced_for_group;
-    SnapshotPointer fenced_for_device;
+    void join(const View& other);
   };
 
   struct Channel {
-    std::vector<std::uint64_t> times;
-    Knowledge known;
-    std::vector<SnapshotPointer> fenced_for_group;
-    std::vector<SnapshotPointer> fenced_for_device;
+    Times times{};
+    View view;
   };
 
-  struct LiveGroup {
-    std::uint64_t barrier_time = 0;
-    Knowledge known;
-    std::vector<Item> items;  ///< Empty until one synchronises.
-    /// The device fences before its last barrier, which any item's atomic now releases.
-    SnapshotPointer fenced;
-    Chains chains;
-    std::map<std::uint32_t, Channel> channels;
+  /// What a warp was last found to know of another.
+  struct Limit {
+    std::uint64_t key = 0;
+    std::uint32_t asker = 0;
+    std::uint32_t time = 0;
   };
 
-  static Knowledge merged(const Knowledge& a, const Knowledge& b);
-  static std::uint64_t known_length(const Knowledge& knowledge, std::uint64_t chain);
-  static bool covers(const Release& release, const Event& event);
-  LiveGroup& live(std::uint64_t group);
-  Item& item_of(const Event& event);
-  SnapshotPointer snapshot(const Event& event);
-  /// Covers all that any of them does.
-  [[nodiscard]] SnapshotPointer gathered(std::span<const SnapshotPointer> snapshots) const;
-  void gather_fences(LiveGroup& group) const;
-  void release(Chains& chains, DeviceAddress address, const Event& event, const SnapshotPointer& snapshot);
+  [[nodiscard]] bool follows_in_group(const Event& event, std::uint32_t item) const {
+    const std::uint32_t warp = event.item / kWarpSize;
+    if (item / kWarpSize != warp)
+      return std::max(warp, item / kWarpSize) < warps_heard_.size() &&
+             event.time < warps_heard_[item / kWarpSize][warp];
+    if (event.items == 1 && event.item == item) return true;
+    return item < setup_.group_size && (event.time < warp_times_[item / kWarpSize] || has_heard(event, item));
+  }
+  [[nodiscard]] bool has_heard(const Event& event, std::uint32_t item) const;
+  Ordered order_by_clocks(const Event& event, std::uint32_t item);
+  template <class Visit>
+  void for_each_view(std::uint32_t item, const Visit& visit) const;
+  template <class Covers>
+  Ordered order_where(std::uint32_t item, const Covers& covers) const;
 
-  std::uint32_t group_size_;
-  bool narrow_scopes_;
-  std::unordered_map<std::uint64_t, LiveGroup> live_;
-  std::pair<std::uint64_t, LiveGroup*> last_used_;
-  std::unordered_map<std::uint64_t, std::vector<Release>> releases_;  ///< By group, in time order.
-  Chains device_chains_;
-  std::uint64_t last_chain_ = 0;
+  [[nodiscard]] std::uint32_t lanes_of(std::uint32_t warp) const;
+  View& view_of(std::uint32_t item);
+  View& warp_view(std::uint32_t warp);
+  void forget_lanes(std::uint32_t warp);
+  /// All that these lanes have heard and fenced by themselves.
+  [[nodiscard]] View pooled(std::uint32_t warp, std::uint32_t lanes) const;
+  [[nodiscard]] Knowledge fenced_by(std::uint32_t warp, std::uint32_t lanes, std::size_t level) const;
+  Fence snapshot(std::uint32_t item);
+  void cover(VectorClock& clock, const Fence& fence, std::uint32_t item) const;
+  Chains& chains_of(Extent extent, std::uint32_t item, DeviceAddress address);
+  void release(Chain& chain, const AtomicOperation& atomic, const Knowledge& released);
+
+  Setup setup_;
+  ReleaseChains& device_chains_;
+  std::uint64_t group_ = 0;
+
+  std::uint32_t latest_ = 0;  ///< No time in the group is later.
+  std::uint32_t barrier_time_ = 0;
+  std::uint32_t copies_ = 0;
+  std::vector<std::uint32_t> warp_times_;
+  std::vector<std::uint32_t> times_;
+  /// For each item, the times before which its warp's lanes precede it. Empty until part of a warp meets.
+  std::vector<Times> heard_;
+  std::vector<Times> warps_heard_;  ///< The same for each warp, once some warps meet.
+
+  bool has_views_ = false;  ///< Whether any is not empty.
+  View group_view_;
+  std::vector<View> warp_views_;
+  std::vector<View> item_views_;
+  std::vector<std::uint32_t> lanes_with_views_;  ///< By warp.
+  std::map<std::uint32_t, Channel> channels_;
+  std::map<std::uint32_t, Chains> own_chains_;  ///< By warp, and for kWholeGroup.
+  std::array<Limit, 64> limits_{};
 };
 
 }  // namespace kernscope::core::emulator

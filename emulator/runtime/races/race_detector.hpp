@@ -1,19 +1,15 @@
 #pragma once
 
-// The second step of race detection; race_prefilter.hpp is the first. Two accesses race if they share a byte,
-// one of them writes, they are not both atomic, and neither happens before the other.
-//
-// So each access is compared with the earlier ones to its word, which access_history.hpp keeps, and
-// happens_before.hpp is asked whether they are ordered. Local and global memory have separate orders, since a
-// barrier or a fence may cover only one. The launch runs on one thread, which gives all events one clock and
-// a racy kernel the same findings, and the same results, on every run.
+// The second step of race detection; race_prefilter.hpp is the first. Each access is compared with the
+// earlier ones to its word, which access_history.hpp keeps. happens_before.hpp says whether they are ordered,
+// and race_rules.hpp what follows. It runs on one thread, which gives a racy kernel the same findings on
+// every run.
 
 #include <array>
 #include <map>
+#include <set>
 #include <vector>
 
-#include "emulator/runtime/races/access_history.hpp"
-#include "emulator/runtime/races/happens_before.hpp"
 #include "emulator/runtime/races/race_text.hpp"
 #include "emulator/runtime/state/group.hpp"
 
@@ -29,41 +25,42 @@ class RaceDetector {
   }
   void forget(const Buffer& buffer) { global_.erase(&buffer); }
 
-  void start_group(const Group& group);
-  void end_group(const Group& group);
-  void barrier(const Group& group, std::uint32_t site, std::uint32_t flags, Scope scope);
-  /// See HappensBefore.
-  void arrive(const Group& group, std::uint32_t channel, std::span<const std::uint32_t> items);
-  void depart(const Group& group, std::uint32_t channel, std::span<const std::uint32_t> items);
-  void fence(const Group& group, std::uint32_t item, std::uint32_t flags, Order order, Scope scope);
-
-  // These come after the access, whose value they read from memory.
-  void access(Group& group, std::uint32_t item, std::uint32_t site, AccessKind kind, const Bytespan& bytes);
-  void atomic(Group& group, std::uint32_t item, std::uint32_t site, AccessKind kind, const Bytespan& bytes,
-              Order order, Scope scope);
+  /// It comes after the access, whose value it reads from memory.
+  void access(Group& group, std::uint32_t item, std::uint32_t site, AccessKind kind, const Bytespan& bytes,
+              Extent extent = Extent::Device);
+  void note_fence(const Group& group, std::uint32_t site, Scope scope);
 
   /// Accesses by a copy item belong to the latest copy. Returns its number.
   std::uint64_t begin_copy();
-  void complete_copy(std::uint64_t copy) { copy_ends_[copy] = ++clock_; }
+  /// `item` is the copy's own.
+  void complete_copy(Group& group, std::uint32_t item, std::uint64_t copy);
+
+  /// Once the launch has run: the races between volatile accesses whose words turned out not to be flags.
+  [[nodiscard]] std::vector<Finding> held_races() const;
 
  private:
-  struct GroupData {
-    AccessHistory local;
-    LastBarrier last_barrier;
-  };
+  static constexpr std::uint32_t kInFlight = UINT32_MAX;
 
-  HappensBefore& order_of(const Object& object) { return orders_[object.space == Space::Local ? 0 : 1]; }
+  /// A word's address, and for local memory its group.
+  using Word = std::pair<DeviceAddress, std::uint64_t>;
+
   AccessHistory* history_of(const Group& group, const Object& object);
-  bool precedes(HappensBefore& order, const Record& earlier, const Record& later) const;
-  void check_word(AccessHistory& history, const Object& object, std::uint64_t word, const Record& access);
+  Ordered order_of(HappensBefore& order, Domain domain, const Record& earlier, const Record& later) const;
+  void check_word(const Group& group, AccessHistory& history, const Bytespan& bytes, std::uint64_t word,
+                  const Record& access);
+  /// Whether the race is none if its word is ever polled.
+  [[nodiscard]] bool may_be_on_flag(const Race& race) const;
+  void report(Group& group, Race& race);
 
   const LaunchState& launch_;
-  std::array<HappensBefore, 2> orders_;  ///< For local memory, and for global.
   std::map<const Buffer*, AccessHistory> global_;
-  std::vector<GroupData> groups_;         ///< By Group::number.
-  std::vector<std::uint64_t> copy_ends_;  ///< UINT64_MAX while in flight.
-  std::vector<Race> found_;               ///< The races of the access being checked.
-  std::uint64_t clock_ = 1;
+  std::vector<std::array<std::uint32_t, kDomains>> copy_ends_;
+  std::vector<Race> found_;  ///< The races of the access being checked.
+  std::map<std::uint64_t, std::uint32_t>
+      narrow_fences_;  ///< By group, the site of its last fence if that is so.
+  std::set<Word> flags_;
+  /// For each pair of sites at a word, its first race and how many there were.
+  std::map<Word, std::vector<std::pair<Race, std::uint64_t>>> held_;
 };
 
 }  // namespace kernscope::core::emulator

@@ -3,228 +3,399 @@
 #include <algorithm>
 #include <atomic>
 #include <bit>
-#include <cstring>
-#include <thread>
+#include <ranges>
 
+#include "emulator/runtime/races/group_races.hpp"
 #include "emulator/runtime/state/group.hpp"
 
 namespace kernscope::core::emulator {
 namespace {
 
 constexpr unsigned kEpochBits = 20;
+constexpr unsigned kEpochBitsInPhase = 12;
+/// A chunk that is claimed with it belongs to no group.
+constexpr std::uint64_t kNoOwner = 1;
+
 constexpr unsigned kLaunchBits = 61;
+/// As an item. The cell has the first of them, with an epoch that no group uses.
+constexpr std::uint64_t kSeveralGroups = kManyItems - (1 << kItemShift);
 
-bool is_other_item(std::uint64_t cell, std::uint64_t stamp) { return (cell ^ stamp) >> kItemShift != 0; }
-
-/// Adds an access to a cell of its own epoch. Returns whether they conflict.
-bool join_epoch(std::uint64_t& cell, std::uint64_t stamp, std::uint64_t kind) {
-  cell |= kind;
-  if (!is_other_item(cell, stamp)) return false;
-  cell |= kManyItems;
-  return (cell & kWriteKind) == kWriteKind;
-}
-
-std::span<std::uint64_t> local_cells(const GroupState& state, std::uint64_t start, std::uint64_t size) {
-  const unsigned shift = state.group->launch().layout.races.local_granule_shift;
-  return {state.local_cells + (start >> shift), state.local_cells + ((start + size - 1) >> shift) + 1};
+bool differ_in(unsigned shift, std::uint64_t cell, std::uint64_t stamp) {
+  return (cell ^ stamp) >> shift != 0;
 }
 
 std::uint64_t stamp_of(std::uint64_t epoch, std::uint32_t item) {
   return epoch + (std::uint64_t{item} << kItemShift);
 }
 
-bool prefilter_local(const GroupState& state, std::uint32_t item, std::uint64_t kind, std::uint64_t start,
-                     std::uint64_t size) {
-  const std::uint64_t stamp = stamp_of(state.local_stamp, item);
-  bool conflict = false;
-  for (std::uint64_t& cell : local_cells(state, start, size)) {
-    if (cell < state.local_stamp) cell = stamp;
-    conflict |= join_epoch(cell, stamp, kind);
+std::span<std::uint64_t> cells_in(std::uint64_t* cells, unsigned shift, std::uint64_t start,
+                                  std::uint64_t size) {
+  return {cells + (start >> shift), cells + ((start + size - 1) >> shift) + 1};
+}
+
+std::span<Slot> slots_in(const Pages& slots, unsigned shift, std::uint64_t start, std::uint64_t size) {
+  return {slots.as<Slot>() + (start >> shift), slots.as<Slot>() + ((start + size - 1) >> shift) + 1};
+}
+
+/// Adds an access to a local cell of the group's epoch. Returns whether they conflict.
+bool join_epoch(std::uint64_t& cell, std::uint64_t stamp, std::uint64_t marks, bool has_warp_epochs) {
+  cell |= marks;
+  if (has_warp_epochs && !differ_in(kWarpShift, cell & kManyItems, stamp & kManyItems)) {
+    if (differ_in(kEpochShift, cell, stamp)) cell = stamp | (cell & kPastBits) | marks;
+    if (differ_in(kItemShift, cell, stamp)) cell |= kManyLanes;
+    return (cell & (kManyLanes | kWriteKind)) == (kManyLanes | kWriteKind);
   }
+  if (!differ_in(kItemShift, cell, stamp)) return false;
+  cell |= kManyItems;
+  return (cell & kPastBits) == kPastBits;
+}
+
+bool touch_local_cells(Group& group, const LaneAccess& access) {
+  const GroupState& state = group.state();
+  const KernelLayout& layout = group.launch().layout;
+  const std::uint64_t marks = marks_of(access.kind, layout.sites[access.site].traits, Space::Local);
+  const std::uint64_t epoch = state.stamps[static_cast<std::size_t>(Domain::Local)];
+  const std::uint64_t start = access.bytes.object->host.arena_offset() + access.bytes.offset;
+  bool conflict = false;
+  for_each_lane(access.mask, [&](std::uint32_t lane) {
+    const std::uint32_t item = access.item + lane;
+    const std::uint64_t stamp =
+        stamp_of(item < kFirstCopyItem ? std::max(epoch, state.warp_stamps[item / kWarpSize]) : epoch, item);
+    for (std::uint64_t& cell : cells_in(state.local_cells, layout.races.local.granule_shift,
+                                        start + lane * access.stride, access.bytes.size)) {
+      if (cell < epoch) cell = stamp;
+      conflict |= join_epoch(cell, stamp, marks, layout.races.has_warp_epochs);
+    }
+  });
   return conflict;
 }
 
-std::uint64_t chunk_count(const Buffer& buffer) {
-  return (buffer.data.size() >> buffer.prefilter.granule_shift >> kChunkShift) + 1;
+/// `visit(offset, size, check)` passes the slots of those bytes of the object to `check`.
+template <class Visit>
+Suspicion touch_slots(Group& group, const LaneAccess& access, const Visit& visit) {
+  const Object& object = *access.bytes.object;
+  const RaceTraits& traits = group.launch().layout.sites[access.site].traits;
+  SlotAccess one{traits.kind_for(access.kind), traits, domain_of(object),
+                 group.launch().is_strict,     {},     group.index()};
+  HappensBefore& order = group.races->order(one.domain);
+  Suspicion worst;
+  for_each_lane(access.mask, [&](std::uint32_t lane) {
+    const std::uint64_t offset = access.bytes.offset + lane * access.stride;
+    one.address = object.address + offset;
+    one.item = access.item + lane;
+    visit(offset, access.bytes.size, [&](std::span<Slot> slots) {
+      const Suspicion found = group.races->slot_checker.touch(slots, one, order);
+      worst.raise(found.doubt, found.partner);
+    });
+  });
+  return worst;
 }
 
-void copy_chunk(const Buffer& buffer, std::uint64_t chunk, std::byte* to, const std::byte* from) {
-  const unsigned shift = buffer.prefilter.granule_shift + kChunkShift;
-  const std::uint64_t start = chunk << shift;
-  if (buffer.data.size() > start)
-    std::memcpy(to + start, from + start, std::min(std::uint64_t{1} << shift, buffer.data.size() - start));
+Suspicion touch_buffer_slots(Group& group, RaceShadow& shadow, const LaneAccess& access) {
+  std::unique_lock<SpinLock> lock;
+  return touch_slots(group, access, [&](std::uint64_t at, std::uint64_t size, const auto& check) {
+    for (const std::uint64_t end = at + size; at < end;) {
+      const std::uint64_t chunk = at >> shadow.chunk_shift;
+      if (lock.mutex() != &shadow.locks[chunk]) {
+        lock = {};
+        shadow.claim(chunk, kNoOwner);
+        lock = std::unique_lock(shadow.locks[chunk]);
+      }
+      const std::uint64_t until = std::min(end, (chunk + 1) << shadow.chunk_shift);
+      check(slots_in(shadow.slots, shadow.granule_shift, at, until - at));
+      at = until;
+    }
+  });
 }
 
-/// A kernel that works in tiles has too many rows for the processor to see where each goes on.
-void prefetch_chunk(const Buffer& buffer, std::uint64_t chunk) {
-  constexpr std::uint64_t kLine = 64;
-  if (chunk + 1 >= chunk_count(buffer)) return;
-  const unsigned shift = buffer.prefilter.granule_shift + kChunkShift;
-  for (std::uint64_t at = chunk << shift; at >> shift == chunk; at += kLine) {
-    __builtin_prefetch(buffer.data.data() + at, 1);
-    __builtin_prefetch(buffer.prefilter.old_data.data() + at, 1);
-  }
-  for (std::uint64_t cell = 0; cell >> kChunkShift == 0; cell += kLine / sizeof cell)
-    __builtin_prefetch(buffer.object.cells + (chunk << kChunkShift) + cell, 1);
-}
-
-void ensure(Pages& pages, std::uint64_t size) {
-  if (pages.size() < size) pages = Pages(size);
+LaneAccess access_at(const GroupState& state, std::uint32_t item, std::uint32_t site, const Bytespan& bytes,
+                     std::uint64_t stride, std::uint32_t mask) {
+  return {item, site, state.group->launch().layout.sites[site].access, bytes, stride, mask};
 }
 
 }  // namespace
 
-void RacePrefilter::begin(std::span<const UsedBuffer> buffers, std::uint64_t groups) {
+void RacePrefilter::begin(std::span<const UsedBuffer> buffers, const KernelLayout& layout,
+                          std::uint64_t groups, Plan plan) {
+  layout_ = &layout;
+  plan_ = std::move(plan);
+  suspicions_.emplace(layout.sites.size());
+  is_local_unclear_ = needs_one_thread_ = false;
   const auto group_bits = static_cast<unsigned>(std::bit_width(groups));
-  group_shift_ = std::clamp(kLaunchBits - group_bits, kEpochShift, kEpochShift + kEpochBits);
-  if (end_stamp_ >> (kLaunchBits + 1) != 0) {
+  phases_.reset();
+  if (plan_.groups_at_once > 1 && !layout.races.barriers_before_polls.empty())
+    phases_.emplace(plan_.groups_at_once);
+  groups_ = groups;
+  group_shift_ = std::clamp(kLaunchBits - group_bits, kEpochShift + 1,
+                            kEpochShift + (phases_ ? kEpochBitsInPhase : kEpochBits));
+  if (end_stamp_ >> kLaunchBits != 0) {
     end_stamp_ = 0;
-    ++generation_;
+    shadows_.clear();
   }
-  launch_stamp_ = ((end_stamp_ >> group_shift_) + 1) << group_shift_;
-  end_stamp_ = first_stamp(groups);
-  for (const auto& [buffer, usage] : buffers) {
-    PrefilterState& state = buffer->prefilter;
-    buffer->object.cells = buffer->object.owners = nullptr;
-    if (!usage.written) continue;
-    if (state.generation != generation_) state = {.generation = generation_};
-    state.granule_shift = usage.granule_shift;
-    const std::uint64_t chunk_words = chunk_count(*buffer) * sizeof(std::uint64_t);
-    for (Pages* cells : {&state.cells, &state.foreign_cells}) ensure(*cells, chunk_words << kChunkShift);
-    for (Pages* chunks : {&state.owners, &state.visits}) ensure(*chunks, chunk_words);
-    ensure(state.old_data, buffer->data.size());
-    if (buffer->object.defined.pointer() == nullptr) state.old_bits = {};
-    if (buffer->object.defined.pointer() != nullptr) ensure(state.old_bits, buffer->data.size());
-    buffer->object.cells = state.cells.as<std::uint64_t>();
-    buffer->object.owners = state.owners.as<std::uint64_t>();
+  begin_stamps();
+
+  ordered_domains_ = (plan_.local_watch == Watch::Slots ? kFenceLocal : 0) |
+                     (layout.uses_heap || phases_ ? kFenceGlobal : 0);
+  std::vector<const UsedBuffer*> written;
+  for (const UsedBuffer& used : buffers) {
+    used.first->object.shadow = nullptr;
+    used.first->own_shadow = nullptr;
+    if (used.second.written) written.push_back(&used);
+  }
+  std::ranges::sort(written, std::greater(), [](const UsedBuffer* used) { return used->first->data.size(); });
+  in_use_ = 0;
+  for (const UsedBuffer* used : written) {
+    if (shadows_.size() == in_use_) shadows_.emplace_back();
+    const Watch watch = plan_.watch_of(*used->first);
+    shadows_[in_use_++].begin(*used->first, used->second, watch, launch_stamp_);
+    if (watch == Watch::Slots) ordered_domains_ |= kFenceGlobal | (has_images(layout) ? kFenceImage : 0);
   }
 }
 
-bool RacePrefilter::owned_and_foreign_cells_conflict(std::span<const UsedBuffer> buffers) const {
-  const auto kinds_in = [&](const Pages& cells, std::uint64_t granule) {
-    const std::uint64_t cell = cells.as<std::uint64_t>()[granule];
-    return cell >= launch_stamp_ ? cell >> kPastShift & kWriteKind : 0;
-  };
-  for (const auto& [buffer, usage] : buffers) {
-    const PrefilterState& state = buffer->prefilter;
-    for (std::uint64_t chunk = 0; state.last_visit == launch_stamp_ && chunk < chunk_count(*buffer);
-         ++chunk) {
-      if (state.visits.as<std::uint64_t>()[chunk] != launch_stamp_) continue;
-      for (std::uint64_t granule = chunk << kChunkShift; granule >> kChunkShift == chunk; ++granule) {
-        const std::uint64_t own = kinds_in(state.cells, granule);
-        const std::uint64_t foreign = kinds_in(state.foreign_cells, granule);
-        if (own != 0 && foreign != 0 && (own | foreign) == kWriteKind) return true;
-      }
-    }
+void RacePrefilter::begin_stamps() {
+  launch_stamp_ = ((end_stamp_ >> group_shift_) + 1) << group_shift_;
+  end_stamp_ = launch_stamp_ + ((groups_ + 1) << group_shift_);
+}
+
+void RacePrefilter::enter(Group& group) const {
+  GroupState& state = group.state();
+  state.launch_stamp = launch_stamp_;
+  state.owner = group.races->owner();
+  const std::uint64_t stamp = launch_stamp_ + ((group.index() + 1) << group_shift_) + (1 << kEpochShift);
+  state.stamps[static_cast<std::size_t>(Domain::Global)] =
+      state.stamps[static_cast<std::size_t>(Domain::Image)] = stamp;
+}
+
+bool RacePrefilter::begin_phase() {
+  auto with_cells = shadows_ | std::views::take(in_use_) | std::views::filter(&RaceShadow::has_cells);
+  if (end_stamp_ >> (kLaunchBits + 1) != 0 ||
+      std::ranges::any_of(with_cells, &RaceShadow::owned_and_foreign_cells_conflict))
+    return false;
+  begin_stamps();
+  for (RaceShadow& shadow : with_cells) shadow.begin_phase(launch_stamp_);
+  return true;
+}
+
+void RacePrefilter::pass_barrier(Group& group, std::uint32_t site) {
+  if (!phases_) return;
+  GridPhases::Member& member = group.races->phase;
+  phases_->pass_barrier(
+      member, group.races->order(Domain::Global),
+      layout_->races.barriers_before_polls.contains(layout_->sites[site].where),
+      [&] { return begin_phase(); }, [&] { enter(group); });
+  group.state().owner = member.is_held ? kNoOwner : group.races->owner();
+}
+
+bool RacePrefilter::admit(Group& group, RaceShadow& shadow) {
+  if (!group.races->phase.is_held || !shadow.has_cells()) return true;
+  if (phases_ && phases_->let_go(group.races->phase)) {
+    group.state().owner = group.races->owner();
+    return true;
   }
+  shadow.needs_closer_watch = true;
+  group.launch().suspect_race();
   return false;
 }
 
-void RacePrefilter::undo(std::span<const UsedBuffer> buffers) const {
-  for (const auto& [buffer, usage] : buffers) {
-    for (std::uint64_t chunk = 0; usage.written && chunk < chunk_count(*buffer); ++chunk) {
-      if (buffer->object.owners[chunk] < launch_stamp_) continue;
-      copy_chunk(*buffer, chunk, buffer->data.data(), buffer->prefilter.old_data.data());
-      if (buffer->object.defined.pointer() != nullptr)
-        copy_chunk(*buffer, chunk, buffer->object.defined.pointer(), buffer->prefilter.old_bits.data());
+bool RacePrefilter::claim(Group& group, RaceShadow& shadow, std::uint64_t first, std::uint64_t last) {
+  const std::uint64_t owner = admit(group, shadow) ? group.races->owner() : kNoOwner;
+  bool owns_all = true;
+  for (std::uint64_t chunk = first; chunk <= last; ++chunk) owns_all &= shadow.claim(chunk, owner);
+  return owns_all;
+}
+
+void RacePrefilter::watch_new_block(Buffer& block) const {
+  if (!layout_->wild_usage.may_race()) return;
+  block.own_shadow = std::make_shared<RaceShadow>();
+  block.own_shadow->begin_new(block, layout_->wild_usage, launch_stamp_);
+}
+
+void RacePrefilter::end() {
+  for (RaceShadow& shadow : shadows_ | std::views::take(in_use_)) {
+    shadow.slots = {};
+    if (!shadow.owned_and_foreign_cells_conflict()) continue;
+    (can_watch_closer(shadow) ? shadow.needs_closer_watch : needs_one_thread_) = true;
+  }
+}
+
+void RacePrefilter::undo() const {
+  for (const RaceShadow& shadow : shadows_ | std::views::take(in_use_)) shadow.undo();
+}
+
+void RacePrefilter::end_rewinding() {
+  for (RaceShadow& shadow : shadows_ | std::views::take(in_use_)) shadow.end_rewinding();
+}
+
+void RacePrefilter::trim(const DeviceMemory& memory) {
+  constexpr std::uint64_t kAlwaysKept = 64 << 20;
+  constexpr std::uint64_t kMostForAByte = 2 * sizeof(std::uint64_t);
+  if (shadows_.empty() || shadows_.front().capacity() <= kAlwaysKept) return;
+  const auto needs_it = [&](const Buffer* buffer) {
+    return buffer->data.size() * kMostForAByte >= shadows_.front().capacity();
+  };
+  if (std::ranges::none_of(memory.live_buffers(), needs_it)) shadows_.clear();
+}
+
+std::vector<const RaceShadow*> RacePrefilter::unclear_buffers() const {
+  std::vector<const RaceShadow*> unclear;
+  for (const RaceShadow& shadow : shadows_ | std::views::take(in_use_)) {
+    if (shadow.needs_closer_watch) unclear.push_back(&shadow);
+  }
+  return unclear;
+}
+
+RacePrefilter::Step RacePrefilter::step(std::uint64_t cell, const Mark& mark) const {
+  if (cell < launch_stamp_) return {mark.stamp | mark.kinds};
+  const std::uint64_t all = (cell | mark.kinds) & kKindBits;
+  const auto race_if = [](bool conflict) { return conflict ? Doubt::Race : Doubt::None; };
+  if (differ_in(group_shift_, cell, mark.stamp) || (cell & kManyItems) == kSeveralGroups) {
+    return {cell >> group_shift_ << group_shift_ | kSeveralGroups | all,
+            race_if((all & kPastBits) == kPastBits)};
+  }
+  const std::uint64_t afresh = mark.stamp | (all & kPastBits) | mark.kinds;
+  if (differ_in(kEpochShift, cell, mark.stamp))
+    return {afresh, race_if((cell & mark.forbidden & kPastBits) != 0)};
+  if ((cell & mark.forbidden) != 0) return {afresh, Doubt::Race};
+  if (!differ_in(kItemShift, cell, mark.stamp)) return {mark.stamp | all};
+  const bool conflict = (all & kWriteKind) == kWriteKind;
+  if (conflict && (cell & kWriteKind) == kReadKind &&
+      differ_in(kStepShift, cell & kStepBits, mark.stamp & kStepBits) && mark.reads_end_at_barriers)
+    return {afresh, Doubt::Idiom};
+  return {mark.stamp | kManyItems | all, race_if(conflict)};
+}
+
+Suspicion RacePrefilter::touch_cells(Group& group, RaceShadow& shadow, const LaneAccess& access) const {
+  const GroupState& state = group.state();
+  const Object& object = *access.bytes.object;
+  const RaceTraits& traits = layout_->sites[access.site].traits;
+  const std::uint64_t epoch = state.stamps[static_cast<std::size_t>(domain_of(object))];
+  // Every write sets the atomic kind's bit.
+  Mark mark{.kinds = marks_of(access.kind, traits, Space::Global),
+            .forbidden = (traits.is_cached ? kAtomicKind << kPastShift : 0) |
+                         (object.is_image && reads(access.kind) ? kAtomicKind : 0),
+            .reads_end_at_barriers = !shadow.usage.late_read};
+  const unsigned shift = shadow.granule_shift;
+  Suspicion worst;
+  for_each_lane(access.mask, [&](std::uint32_t lane) {
+    mark.stamp = stamp_of(epoch, access.item + lane);
+    const std::uint64_t offset = access.bytes.offset + lane * access.stride;
+    for (std::uint64_t granule = offset >> shift; granule << shift < offset + access.bytes.size; ++granule) {
+      std::uint64_t old = 0;
+      Step next{};
+      if (shadow.claim(granule << shift >> shadow.chunk_shift, state.owner)) {
+        old = shadow.cells()[granule];
+        next = step(old, mark);
+        shadow.cells()[granule] = next.cell;
+      } else {
+        const std::atomic_ref cell(shadow.foreign_cell(granule));
+        for (old = cell.load(std::memory_order_relaxed), next = step(old, mark);
+             next.cell != old && !cell.compare_exchange_weak(old, next.cell, std::memory_order_relaxed);)
+          next = step(old, mark);
+      }
+      if (next.doubt == Doubt::None) continue;
+      const std::uint64_t partner = ((old - launch_stamp_) >> group_shift_) - 1;
+      worst.raise(next.doubt,
+                  (old & kManyItems) == kSeveralGroups && partner == group.index() ? UINT64_MAX : partner);
     }
-  }
-}
-
-RacePrefilter::Step RacePrefilter::step(std::uint64_t cell, std::uint64_t stamp, std::uint64_t kind) const {
-  if (cell < launch_stamp_) return {stamp | kind << kPastShift | kind, false};
-  const std::uint64_t past = (cell >> kPastShift & kWriteKind) | kind;
-  if ((cell ^ stamp) >> group_shift_ != 0) return {launch_stamp_ | past << kPastShift, past == kWriteKind};
-  if ((cell ^ stamp) >> kEpochShift != 0) return {stamp | past << kPastShift | kind, false};
-  const bool conflict = join_epoch(cell, stamp, kind);
-  return {cell | past << kPastShift, conflict};
-}
-
-bool RacePrefilter::claim(const Buffer& buffer, std::uint64_t chunk, std::uint64_t owner) const {
-  const std::atomic_ref holder(buffer.object.owners[chunk]);
-  std::uint64_t old = holder.load(std::memory_order_acquire);
-  if (old < launch_stamp_ && holder.compare_exchange_strong(old, launch_stamp_, std::memory_order_acquire)) {
-    prefetch_chunk(buffer, chunk + 1);
-    copy_chunk(buffer, chunk, buffer.prefilter.old_data.data(), buffer.data.data());
-    if (buffer.object.defined.pointer() != nullptr)
-      copy_chunk(buffer, chunk, buffer.prefilter.old_bits.data(), buffer.object.defined.pointer());
-    holder.store(owner, std::memory_order_release);
-    return true;
-  }
-  // Nobody may write until the contents are saved.
-  for (; old == launch_stamp_; old = holder.load(std::memory_order_acquire)) std::this_thread::yield();
-  return old == owner;
-}
-
-bool RacePrefilter::update_foreign_cell(PrefilterState& state, std::uint64_t granule, std::uint64_t stamp,
-                                        std::uint64_t kind) const {
-  for (std::uint64_t* mark : {&state.last_visit, &state.visits.as<std::uint64_t>()[granule >> kChunkShift]}) {
-    // Writing only when needed keeps the line in every core's cache.
-    const std::atomic_ref visit(*mark);
-    if (visit.load(std::memory_order_relaxed) != launch_stamp_)
-      visit.store(launch_stamp_, std::memory_order_relaxed);
-  }
-  const std::atomic_ref cell(state.foreign_cells.as<std::uint64_t>()[granule]);
-  for (std::uint64_t old = cell.load(std::memory_order_relaxed);;) {
-    const Step next = step(old, stamp, kind);
-    if (next.cell == old || cell.compare_exchange_weak(old, next.cell, std::memory_order_relaxed))
-      return next.conflict;
-  }
-}
-
-bool RacePrefilter::conflicts(Buffer& buffer, std::uint64_t offset, std::uint64_t size, std::uint64_t owner,
-                              std::uint64_t stamp, std::uint64_t kind) const {
-  const unsigned shift = buffer.prefilter.granule_shift;
-  bool conflict = false;
-  for (std::uint64_t granule = offset >> shift; granule << shift < offset + size; ++granule) {
-    const std::uint64_t chunk = granule >> kChunkShift;
-    if (std::atomic_ref(buffer.object.owners[chunk]).load(std::memory_order_relaxed) == owner ||
-        claim(buffer, chunk, owner)) {
-      const Step next = step(buffer.object.cells[granule], stamp, kind);
-      buffer.object.cells[granule] = next.cell;
-      conflict |= next.conflict;
-    } else {
-      conflict |= update_foreign_cell(buffer.prefilter, granule, stamp, kind);
-    }
-  }
-  return conflict;
-}
-
-void forget_local_accesses(const GroupState& state, std::uint32_t item, std::uint64_t start,
-                           std::uint64_t size) {
-  for (std::uint64_t& cell : local_cells(state, start, size)) {
-    if (!is_other_item(cell, stamp_of(state.local_stamp, item))) cell = 0;
-  }
-}
-
-void calls::prefilter_access(GroupState* state, std::uint32_t item, std::uint32_t kind, const Object* object,
-                             std::uint64_t offset, std::uint64_t size) noexcept {
-  bool conflict = false;
-  if (size == 0) return;  // It may have any offset.
-  if (object->cells != nullptr) {
-    const std::uint64_t stamp = stamp_of(state->global_stamp, item);
-    conflict =
-        state->group->launch().prefilter->conflicts(*object->buffer, offset, size, state->owner, stamp, kind);
-  } else if (object->space == Space::Local) {
-    conflict = prefilter_local(*state, item, kind, object->host.arena_offset() + offset, size);
-  }
-  if (conflict) suspect_race(state);
-}
-
-void calls::prefilter_lanes(GroupState* state, std::uint32_t item, std::uint32_t kind, const Object* object,
-                            std::uint64_t offset, std::uint64_t size, std::uint32_t mask) noexcept {
-  for_each_lane(mask, [&](std::uint32_t lane) {
-    prefilter_access(state, item + lane, kind, object, offset + lane * size, size);
   });
+  return worst;
+}
+
+bool RacePrefilter::can_watch_closer(const RaceShadow& shadow) const {
+  return shadow.watch != Watch::Slots &&
+         (layout_->races.synchronises || shadow.granule_shift != shadow.usage.finest_shift);
+}
+
+void RacePrefilter::suspect(const Group& group, std::uint32_t site, const Suspicion& suspicion) {
+  if (suspicion.doubt == Doubt::None) return;
+  suspicions_->note({site, group.index(), suspicion});
+  if (plan_.stops_at_once) {
+    group.launch().suspect_race();
+  } else if (plan_.is_parallel && suspicion.partner != group.index()) {
+    needs_one_thread_ = true;
+    group.launch().suspect_race();
+  }
+}
+
+void RacePrefilter::touch(Group& group, const LaneAccess& access) {
+  const auto& [object, offset, size] = access.bytes;
+  if (size == 0) return;  // It may have any offset.
+  const bool is_ignored = layout_->sites[access.site].traits.is_ignored;
+  RaceShadow* shadow = object->shadow;
+  if (shadow == nullptr) {
+    if (object->space == Space::Local && !is_ignored && touch_local_cells(group, access))
+      note_local_conflict(group, access);
+    return;
+  }
+  if (is_ignored || !shadow->usage.may_race() || !admit(group, *shadow)) {
+    for_each_lane(access.mask, [&](std::uint32_t lane) {
+      const std::uint64_t start = offset + lane * access.stride;
+      claim(group, *shadow, start >> shadow->chunk_shift, (start + size - 1) >> shadow->chunk_shift);
+    });
+    return;
+  }
+  const Suspicion found = shadow->watch == Watch::Slots ? touch_buffer_slots(group, *shadow, access)
+                                                        : touch_cells(group, *shadow, access);
+  if (found.doubt == Doubt::Race && can_watch_closer(*shadow)) {
+    shadow->needs_closer_watch = true;
+    group.launch().suspect_race();
+  } else {
+    suspect(group, access.site, found);
+  }
+}
+
+void RacePrefilter::note_local_conflict(Group& group, const LaneAccess& access) {
+  const Usage& local = layout_->races.local;
+  if (plan_.local_watch == Watch::Slots) {
+    const std::uint64_t start = access.bytes.object->host.arena_offset();
+    suspect(group, access.site,
+            touch_slots(group, access, [&](std::uint64_t at, std::uint64_t size, const auto& check) {
+              check(slots_in(group.races->local_slots, local.finest_shift, start + at, size));
+            }));
+  } else if (layout_->races.synchronises || local.granule_shift != local.finest_shift) {
+    is_local_unclear_ = true;
+    group.launch().suspect_race();
+  } else {
+    suspect(group, access.site, {Doubt::Race, group.index()});
+  }
+}
+
+void RacePrefilter::forget_local_accesses(Group& group, std::uint32_t item, const Bytespan& bytes) const {
+  const Usage& local = layout_->races.local;
+  const std::uint64_t start = bytes.object->host.arena_offset() + bytes.offset;
+  if (plan_.local_watch == Watch::Slots) {
+    SlotChecker::forget(slots_in(group.races->local_slots, local.finest_shift, start, bytes.size), item);
+    return;
+  }
+  for (std::uint64_t& cell : cells_in(group.state().local_cells, local.granule_shift, start, bytes.size)) {
+    if ((cell & (kManyItems | kManyLanes)) == stamp_of(0, item)) cell = 0;
+  }
+}
+
+void calls::prefilter_access(GroupState* state, std::uint32_t item, std::uint32_t site, const Object* object,
+                             std::uint64_t offset, std::uint64_t size, std::uint64_t stride,
+                             std::uint32_t mask) {
+  state->group->launch().prefilter->touch(
+      *state->group, access_at(*state, item, site, {object, offset, size}, stride, mask));
+}
+
+void calls::local_conflict(GroupState* state, std::uint32_t item, std::uint32_t site, const Object* object,
+                           std::uint64_t offset, std::uint64_t size, std::uint64_t stride,
+                           std::uint32_t mask) {
+  const Bytespan bytes{object, offset - object->host.arena_offset(), size};
+  state->group->launch().prefilter->note_local_conflict(*state->group,
+                                                        access_at(*state, item, site, bytes, stride, mask));
 }
 
 std::uint32_t calls::claim_chunks(GroupState* state, const Object* object, std::uint64_t first,
                                   std::uint64_t last) noexcept {
-  const RacePrefilter& prefilter = *state->group->launch().prefilter;
-  return static_cast<std::uint32_t>(prefilter.claim(*object->buffer, first, state->owner) &&
-                                    (last == first || prefilter.claim(*object->buffer, last, state->owner)));
+  Group& group = *state->group;
+  return static_cast<std::uint32_t>(group.launch().prefilter->claim(group, *object->shadow, first, last));
 }
 
-void calls::suspect_race(GroupState* state) noexcept { state->group->launch().suspect_race(); }
+void calls::rewind_bytes(GroupState* state, const Object* object, std::uint64_t offset, std::uint64_t size) {
+  if (state->group->launch().rewinds && object->shadow != nullptr && size != 0)
+    object->shadow->rewind(offset, size);
+}
 
 }  // namespace kernscope::core::emulator

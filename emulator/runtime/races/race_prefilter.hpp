@@ -1,11 +1,9 @@
 #pragma once
 
-// Races are found in two steps. An exact detector that ran in parallel would need locks, and would still
-// report different pairs of lines from run to run. So a launch first runs on all threads under this
-// pre-filter, which asks only whether there could be a race. It knows barriers but not release and acquire,
-// so it may suspect a correct kernel, but it never misses a race. If it suspects one, it undoes the launch's
-// writes, and the launch runs again on one thread under race_detector.hpp. The user sees only that run.
-// A kernel that uses the heap cannot be undone, and so goes straight to that step.
+// Races are found in two steps. An exact detector that ran in parallel would report different pairs of lines
+// from run to run. So a launch runs on all threads under this pre-filter, which asks only whether there could
+// be a race, and at which sites. It may suspect a correct kernel, but it never misses a race, and it can undo
+// the launch's writes. launch/race_search.hpp says what follows a suspicion.
 //
 // Memory is divided into granules of a few bytes. Each has a 64-bit cell (abi/group_state.hpp has its bits)
 // that says who accessed it last, when, and in which ways. "When" is an epoch: the time between two barriers
@@ -17,66 +15,131 @@
 //   from this epoch             a conflict if another work-item's access does not go with this one
 //
 // Reads go with reads, atomics with atomics, and writes with nothing. Epochs only count up, across groups and
-// launches, so cells never need clearing.
+// launches, so cells never need clearing. With warp barriers, local memory has the same rules one level down:
+// read "the group's epoch" for the launch, and "warp" for the group.
 //
 // Ownership keeps our own threads from racing on cells. The first Group to touch a chunk of granules owns it:
 // it saves the chunk's contents for the undo, and then updates its cells with plain stores. Other groups
 // update a second set, the foreign cells, atomically, and the two sets are compared when the launch ends.
 //
+// Cells know no other synchronisation, but for barriers of the whole grid (grid_phases.hpp). Where they show
+// a conflict in a kernel that has some, that buffer, or local memory, gets the slots of access_slots.hpp
+// instead, which know all of it. The rest keeps its cells.
+//
 // The usual cases are emitted inline, by passes/checks/prefilter_cells.cpp. Buffers that the launch cannot
 // write get no cells, and local accesses that cannot meet a conflicting one within an epoch get no code.
 
 #include <cstdint>
+#include <deque>
+#include <functional>
 #include <span>
 
+#include "emulator/runtime/races/grid_phases.hpp"
+#include "emulator/runtime/races/race_shadow.hpp"
+#include "emulator/runtime/races/suspicions.hpp"
 #include "emulator/runtime/state/launch_state.hpp"
 
 namespace kernscope::core::emulator {
 
+/// An access by the lanes of `mask`, whose items follow `item` and whose bytes are `stride` apart.
+struct LaneAccess {
+  std::uint32_t item = 0;
+  std::uint32_t site = 0;
+  AccessKind kind = AccessKind::Read;
+  Bytespan bytes;
+  std::uint64_t stride = 0;
+  std::uint32_t mask = 1;
+};
+
 class RacePrefilter {
  public:
-  /// Gives cells to the buffers that the launch may write.
-  void begin(std::span<const UsedBuffer> buffers, std::uint64_t groups);
-  [[nodiscard]] bool owned_and_foreign_cells_conflict(std::span<const UsedBuffer> buffers) const;
-  /// Gives the buffers back the contents and definedness that they had at `begin`.
-  void undo(std::span<const UsedBuffer> buffers) const;
+  struct Plan {
+    std::function<Watch(const Buffer&)> watch_of;
+    Watch local_watch = Watch::Cells;
+    bool stops_at_once = false;  ///< At any suspicion. Otherwise the launch goes on, and they are collected.
+    bool is_parallel = false;
+    std::uint64_t groups_at_once = 0;  ///< The launch's groups, if all can be alive together.
+  };
 
-  /// Cells and owners from earlier launches are below it. As a cell's epoch it means "several groups", and as
-  /// an owner "being claimed".
-  [[nodiscard]] std::uint64_t launch_stamp() const { return launch_stamp_; }
-  [[nodiscard]] std::uint64_t first_stamp(std::uint64_t group) const {
-    return launch_stamp_ + ((group + 1) << group_shift_);
-  }
-  /// A group that runs out of epochs stays in its last, which can only cause needless suspicion.
-  [[nodiscard]] std::uint64_t next_stamp(std::uint64_t stamp) const {
-    const std::uint64_t next = stamp + (1 << kEpochShift);
-    return (next ^ stamp) >> group_shift_ == 0 ? next : stamp;
+  /// Gives a RaceShadow to each buffer that the launch may write.
+  void begin(std::span<const UsedBuffer> buffers, const KernelLayout& layout, std::uint64_t groups,
+             Plan plan);
+  /// After the launch has run.
+  void end();
+  void undo() const;
+  void end_rewinding();
+  /// Frees shadows that are far larger than any live buffer needs.
+  void trim(const DeviceMemory& memory);
+
+  [[nodiscard]] const Plan& plan() const { return plan_; }
+  /// The fence flags of the memory that has slots.
+  [[nodiscard]] std::uint32_t ordered_domains() const { return ordered_domains_; }
+  [[nodiscard]] std::vector<Suspicions::Suspect> suspects() const { return suspicions_->all(); }
+  /// Those whose cells showed a conflict that a closer watch may clear.
+  [[nodiscard]] std::vector<const RaceShadow*> unclear_buffers() const;
+  [[nodiscard]] bool is_local_unclear() const { return is_local_unclear_; }
+  /// Whether groups met in a way that depends on our threads' timing.
+  [[nodiscard]] bool needs_one_thread() const { return needs_one_thread_; }
+
+  /// Gives the group its first stamps in the launch, or in the phase.
+  void enter(Group& group) const;
+  /// One that fences global memory.
+  void pass_barrier(Group& group, std::uint32_t site);
+  /// Returns whether the group then owns all the chunks.
+  bool claim(Group& group, RaceShadow& shadow, std::uint64_t first, std::uint64_t last);
+  /// After a barrier. A group that runs out of epochs or steps stays in its last, which can only cause
+  /// needless suspicion.
+  [[nodiscard]] std::uint64_t next_stamp(std::uint64_t stamp, bool is_fenced) const {
+    const std::uint64_t next = (stamp & ~kStepBits) + (1 << kEpochShift);
+    if (is_fenced && (next ^ stamp) >> group_shift_ == 0) return next;
+    return (stamp & kStepBits) == kStepBits ? stamp : stamp + (1 << kStepShift);
   }
 
-  /// Returns whether the access, by a work-item of the Group called `owner`, conflicts with an earlier one.
-  bool conflicts(Buffer& buffer, std::uint64_t offset, std::uint64_t size, std::uint64_t owner,
-                 std::uint64_t stamp, std::uint64_t kind) const;
-  /// Returns whether `owner` has the chunk.
-  bool claim(const Buffer& buffer, std::uint64_t chunk, std::uint64_t owner) const;
+  /// Before the access.
+  void touch(Group& group, const LaneAccess& access);
+  /// The rest of that, once local cells have shown a conflict.
+  void note_local_conflict(Group& group, const LaneAccess& access);
+  /// Drops the accesses to these bytes of local memory that only `item` has made: they now precede
+  /// everything.
+  void forget_local_accesses(Group& group, std::uint32_t item, const Bytespan& bytes) const;
+  void watch_new_block(Buffer& block) const;
 
  private:
   struct Step {
     std::uint64_t cell;
-    bool conflict;
+    Doubt doubt = Doubt::None;
   };
 
-  [[nodiscard]] Step step(std::uint64_t cell, std::uint64_t stamp, std::uint64_t kind) const;
-  bool update_foreign_cell(PrefilterState& state, std::uint64_t granule, std::uint64_t stamp,
-                           std::uint64_t kind) const;
+  /// What an access brings to the cells of a buffer.
+  struct Mark {
+    std::uint64_t stamp;
+    std::uint64_t kinds;
+    std::uint64_t forbidden;  ///< Kinds that no order, or no work-item's own, excuses.
+    bool reads_end_at_barriers;
+  };
 
-  std::uint64_t launch_stamp_ = 0;
+  void begin_stamps();
+  [[nodiscard]] bool begin_phase();
+  /// Returns false if the group may not use the shadow's cells.
+  bool admit(Group& group, RaceShadow& shadow);
+  [[nodiscard]] Step step(std::uint64_t cell, const Mark& mark) const;
+  Suspicion touch_cells(Group& group, RaceShadow& shadow, const LaneAccess& access) const;
+  [[nodiscard]] bool can_watch_closer(const RaceShadow& shadow) const;
+  void suspect(const Group& group, std::uint32_t site, const Suspicion& suspicion);
+
+  const KernelLayout* layout_ = nullptr;
+  Plan plan_;
+  std::deque<RaceShadow> shadows_;  ///< The largest first. Those of earlier launches may follow this one's.
+  std::size_t in_use_ = 0;
+  std::uint32_t ordered_domains_ = 0;
+  std::uint64_t groups_ = 0;
+  std::uint64_t launch_stamp_ = 0;  ///< Cells and owners from earlier launches, or phases, are below it.
   std::uint64_t end_stamp_ = 0;
   unsigned group_shift_ = 0;
-  std::uint64_t generation_ = 1;  ///< Moves on when stamps run out and start again.
+  std::optional<GridPhases> phases_;
+  std::optional<Suspicions> suspicions_;
+  std::atomic<bool> is_local_unclear_ = false;
+  std::atomic<bool> needs_one_thread_ = false;
 };
-
-/// Drops the accesses to these bytes of local memory that only `item` has made: they now precede everything.
-void forget_local_accesses(const GroupState& state, std::uint32_t item, std::uint64_t start,
-                           std::uint64_t size);
 
 }  // namespace kernscope::core::emulator

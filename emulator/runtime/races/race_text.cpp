@@ -1,13 +1,13 @@
 #include "emulator/runtime/races/race_text.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include <array>
 #include <tuple>
 
 #include "emulator/abi/element_text.hpp"
-#include "emulator/runtime/races/happens_before.hpp"
 #include "emulator/runtime/races/race_sides.hpp"
-#include "emulator/runtime/state/group.hpp"
 #include "emulator/runtime/state/terms.hpp"
 #include "model/findings/finding_text.hpp"
 
@@ -18,13 +18,16 @@ WorkItem who_made(const Record& access) {
   return {access.group, access.item == kCopyItem ? 0U : owner_of(access.item)};
 }
 
+std::string group_name(const LaunchState& launch, std::uint64_t group) {
+  return fmt::format("{} {}", terms_of(launch.layout.api).group,
+                     format_id(unflatten(group, launch.num_groups)));
+}
+
 std::string agent(const LaunchState& launch, const Record& access, bool with_group) {
   std::string name = item_name(launch, who_made(access));
   if (is_copy_item(access.item))
     name = access.item == kCopyItem ? "an asynchronous copy" : "an asynchronous copy by " + name;
-  if (!with_group) return name;
-  return fmt::format("{} of {} {}", name, terms_of(launch.layout.api).group,
-                     format_id(unflatten(access.group, launch.num_groups)));
+  return with_group ? fmt::format("{} of {}", name, group_name(launch, access.group)) : name;
 }
 
 /// The least that would order two threads of a block.
@@ -34,8 +37,44 @@ std::string_view barrier_between(const LaunchState& launch, const Race& race) {
   return in_one_warp ? "__syncwarp or __syncthreads" : "__syncthreads";
 }
 
-std::string what_is_missing(const LaunchState& launch, const Race& race, const LastBarrier& barrier) {
+std::string what_barrier_lacks(const LaunchState& launch, const Race& race) {
+  std::vector<std::string> fenced;
+  if ((race.barrier_flags & kFenceLocal) != 0) fenced.emplace_back("local");
+  if ((race.barrier_flags & kFenceGlobal) != 0) fenced.emplace_back("global");
+  if ((race.barrier_flags & kFenceImage) != 0) fenced.emplace_back("image");
+  std::string_view flag = race.object->is_image ? "IMAGE" : "GLOBAL";
+  if (race.object->space == Space::Local) flag = "LOCAL";
+  return fmt::format("the barrier on line {} fences {} memory; add CLK_{}_MEM_FENCE",
+                     launch.layout.sites[race.barrier_site].where.line,
+                     fenced.empty() ? "no" : fmt::format("only {}", fmt::join(fenced, " and ")), flag);
+}
+
+std::string what_scope_lacks(const LaunchState& launch, const Race& race) {
+  const bool is_earlier = !reaches(race.earlier, race.later);
+  const Record& narrow = is_earlier ? race.earlier : race.later;
+  const Record& other = is_earlier ? race.later : race.earlier;
+  const bool two_groups = narrow.group != other.group;
+  const std::string whom = two_groups ? group_name(launch, other.group) : item_name(launch, who_made(other));
+  if (launch.layout.api == Api::OpenCL) {
+    constexpr std::array kScopes{"work_item", "sub_group", "work_group", "device"};
+    return fmt::format("memory_scope_{} does not reach {}; use memory_scope_{}",
+                       kScopes.at(static_cast<std::size_t>(narrow.extent)), whom,
+                       two_groups ? "device" : "work_group");
+  }
+  const std::string& name = launch.layout.sites[narrow.site].operation;
+  if (name.empty())
+    return fmt::format("an atomic of block scope does not reach {}; give it device scope", whom);
+  return fmt::format("{0}_block does not reach {1}; use {0}", name, whom);
+}
+
+std::string what_order_lacks(const LaunchState& launch, const Race& race) {
   const auto line_of = [&](std::uint32_t site) { return launch.layout.sites[site].where.line; };
+  if (race.earlier.group != race.later.group && race.narrow_fence) {
+    const auto [site, group] = *race.narrow_fence;
+    return fmt::format("the fence on line {} does not reach {}; use {}", line_of(site),
+                       group_name(launch, group == race.later.group ? race.earlier.group : race.later.group),
+                       launch.layout.api == Api::Cuda ? "__threadfence" : "memory_scope_device");
+  }
   if (race.earlier.group != race.later.group) {
     return fmt::format("no barrier orders different {}s; use another launch, or a fence and atomics",
                        terms_of(launch.layout.api).group);
@@ -49,11 +88,7 @@ std::string what_is_missing(const LaunchState& launch, const Race& race, const L
         "the copy on line {} needs a wait, and then a barrier before other threads use its data",
         line_of(race.earlier.site));
   }
-  if (barrier.time > race.earlier.time) {
-    std::string_view fenced = (barrier.flags & kFenceLocal) != 0 ? "only local memory" : "no memory";
-    if ((barrier.flags & kFenceGlobal) != 0) fenced = "only global memory";
-    return fmt::format("the barrier on line {} fences {}", line_of(barrier.site), fenced);
-  }
+  if (race.earlier.barriers != race.later.barriers) return what_barrier_lacks(launch, race);
   if (line_of(race.earlier.site) == line_of(race.later.site)) {
     return fmt::format("no {} separates the two accesses on line {}", barrier_between(launch, race),
                        line_of(race.later.site));
@@ -62,16 +97,32 @@ std::string what_is_missing(const LaunchState& launch, const Race& race, const L
                      line_of(race.earlier.site), line_of(race.later.site));
 }
 
-RaceSide side_of(const LaunchState& launch, const Race& race, const Record& access,
-                 const LastBarrier& barrier) {
-  const bool is_timed = access.group == race.later.group && !is_copy_item(access.item);
-  const auto passed = std::ranges::upper_bound(barrier.all_times, is_timed ? access.time : 0);
-  return {who_made(access), launch.layout.sites[access.site].where, race.object->address + race.offset,
-          static_cast<std::uint64_t>(passed - barrier.all_times.begin())};
+std::string what_would_mend(const LaunchState& launch, const Race& race) {
+  const std::uint32_t line = launch.layout.sites[race.later.site].where.line;
+  switch (race.cause) {
+    case RaceCause::Scope: return what_scope_lacks(launch, race);
+    case RaceCause::ScopesDiffer: return "OpenCL wants both atomics to have the same memory scope";
+    case RaceCause::NoAcquire:
+      return fmt::format("the atomic that line {} waits for does not acquire; put {} after it", line,
+                         launch.layout.api == Api::Cuda ? "__threadfence()" : "an acquire fence");
+    case RaceCause::ReadOnlyCache:
+      return fmt::format(
+          "line {} reads through the read-only cache, which does not see this launch's writes; use a plain "
+          "load, not __ldg or const __restrict__",
+          line);
+    case RaceCause::UnfencedImage:
+      return fmt::format(
+          "even its own write needs atomic_work_item_fence with CLK_IMAGE_MEM_FENCE before line {}", line);
+    default: return what_order_lacks(launch, race);
+  }
 }
 
-Description describe(const LaunchState& launch, const Race& race, const Record& own, const Record& other,
-                     const LastBarrier& barrier) {
+RaceSide side_of(const LaunchState& launch, const Race& race, const Record& access) {
+  return {who_made(access), launch.layout.sites[access.site].where, race.object->address + race.offset,
+          is_copy_item(access.item) ? 0 : access.barriers};
+}
+
+Description describe(const LaunchState& launch, const Race& race, const Record& own, const Record& other) {
   const Declaration& array = *race.object->declaration;
   const std::string element =
       element_text(array, static_cast<std::int64_t>(race.offset - race.offset % array.element_size),
@@ -80,12 +131,13 @@ Description describe(const LaunchState& launch, const Race& race, const Record& 
   const bool two_groups = own.group != other.group;
   const Site& there = launch.layout.sites[other.site];
   Description description{
-      .message = fmt::format(
-          "{} {} {}, and {} {} {}{}; {}", agent(launch, own, two_groups), verb_of(own.kind), element,
-          agent(launch, other, two_groups), verb_of(other.kind), race.same_value ? "the same value" : "it",
-          is_atomic(other.kind) && other.kind != AccessKind::AtomicUpdate ? " atomically" : "",
-          what_is_missing(launch, race, barrier)),
-      .severity = race.same_value ? Severity::Warning : Severity::Error,
+      .message =
+          fmt::format("{} {} {}, and {} {} {}{}; {}", agent(launch, own, two_groups), verb_of(own.kind),
+                      element, agent(launch, other, two_groups), verb_of(other.kind),
+                      race.cause == RaceCause::SameValue ? "the same value" : "it",
+                      is_atomic(there.access) && other.kind != AccessKind::AtomicUpdate ? " atomically" : "",
+                      what_would_mend(launch, race)),
+      .severity = severity_of(race.cause),
       .notes = {{there.where,
                  fmt::format("{} {} {} here", agent(launch, other, true), verb_of(other.kind), element)}},
       .partner = there.where,
@@ -97,8 +149,8 @@ Description describe(const LaunchState& launch, const Race& race, const Record& 
 
 }  // namespace
 
-void report_race(Group& group, const Race& race, const LastBarrier& barrier) {
-  const std::vector<Site>& sites = group.launch().layout.sites;
+void report_race(const LaunchState& launch, FaultLog& faults, const Race& race) {
+  const std::vector<Site>& sites = launch.layout.sites;
   // The same pair gets the same place whichever ran first: the plain write, or else the write, or the later
   // line.
   const auto rank = [&](const Record& access) {
@@ -108,17 +160,17 @@ void report_race(Group& group, const Race& race, const LastBarrier& barrier) {
   const bool at_earlier = rank(race.earlier) > rank(race.later);
   const Record& own = at_earlier ? race.earlier : race.later;
   const Record& other = at_earlier ? race.later : race.earlier;
-  const std::uint32_t variant = sites[other.site].place << 1 | (race.same_value ? 1 : 0);
-  const LaunchState& launch = group.launch();
+  const std::uint32_t variant =
+      sites[other.site].place << 1 | (severity_of(race.cause) == Severity::Warning ? 1 : 0);
   const auto describe_first = [&] {
-    Description description = describe(launch, race, own, other, barrier);
+    Description description = describe(launch, race, own, other);
     if (launch.race_sides != nullptr) {
-      launch.race_sides->note({side_of(launch, race, own, barrier), side_of(launch, race, other, barrier)},
+      launch.race_sides->note({side_of(launch, race, own), side_of(launch, race, other)},
                               description.severity, who_made(race.later));
     }
     return description;
   };
-  group.faults.record(FindingKind::DataRace, own.site, who_made(race.later), describe_first, variant);
+  faults.record(FindingKind::DataRace, own.site, who_made(race.later), describe_first, variant);
 }
 
 }  // namespace kernscope::core::emulator

@@ -1,26 +1,28 @@
 #pragma once
 
-#include "emulator/abi/group_state.hpp"
-#include "emulator/runtime/races/access_history.hpp"
+#include "emulator/runtime/races/race_rules.hpp"
+#include "emulator/runtime/state/fault_log.hpp"
 
 namespace kernscope::core::emulator {
 
 struct Race {
+  struct Fence {
+    std::uint32_t site;
+    std::uint64_t group;
+  };
+
   Record earlier;
   Record later;
   const Object* object;  ///< As the later access names it.
   std::uint64_t offset;  ///< Of the first byte that both touch.
-  bool same_value;
+  RaceCause cause;
+  // The last that the later access's group had passed.
+  std::uint32_t barrier_site = 0;
+  std::uint32_t barrier_flags = 0;
+  std::optional<Fence> narrow_fence;  ///< The last fence of either group, if it does not reach the other.
 };
 
-struct LastBarrier {
-  std::uint64_t time = 0;
-  std::uint32_t site = 0;
-  std::uint32_t flags = 0;
-  std::vector<std::uint64_t> all_times;  ///< Of every barrier so far, if the launch keeps its RaceSides.
-};
-
-/// Reports the race at its write, with the other access and what is missing between them.
-void report_race(Group& group, const Race& race, const LastBarrier& barrier);
+/// Reports the race at its write, with the other access and what would mend it.
+void report_race(const LaunchState& launch, FaultLog& faults, const Race& race);
 
 }  // namespace kernscope::core::emulator

@@ -1,6 +1,7 @@
 // Threads take groups in order. A group that spins is parked, so that the group it waits for can start, and
-// parked groups take turns with new ones. If no group ends for a while, the threads pause and one of them
-// looks for proof of a deadlock: the whole machine coming back to a state that it has been in.
+// parked groups take turns with new ones. When one ends the oldest goes next, since in a chain it alone can
+// move. If no group ends for a while, the threads pause and one of them looks for proof of a deadlock: the
+// whole machine coming back to a state that it has been in.
 
 #include "emulator/runtime/scheduler/scheduler.hpp"
 
@@ -8,18 +9,17 @@
 
 #include <algorithm>
 #include <deque>
+#include <map>
 #include <set>
 
 #include "emulator/runtime/faults/sync_faults.hpp"
-#include "emulator/runtime/state/permutation.hpp"
 #include "emulator/runtime/sync/group_scheduler.hpp"
 #include "model/support/stopwatch.hpp"
 
 namespace kernscope::core::emulator {
 namespace {
 
-// Groups alive at once: more than the largest GPUs hold, within a bound on memory.
-constexpr std::uint64_t kMaxLiveGroups = 8192;
+// With kMaxLiveGroups, these bound the memory.
 constexpr std::uint64_t kMaxLiveItems = 1 << 19;
 constexpr std::uint64_t kMaxLiveBytes = std::uint64_t{2} << 30;
 
@@ -38,10 +38,9 @@ class Scheduler {
   Scheduler(const LaunchState& launch, ThreadPool& pool)
       : launch_(launch),
         pool_(pool),
-        total_(launch.groups.end - launch.groups.first),
+        total_(launch.sample.empty() ? launch.groups.end - launch.groups.first : launch.sample.size()),
         max_live_(max_live_groups(launch)),
-        threads_(static_cast<unsigned>(std::min<std::uint64_t>(
-            {launch.detector != nullptr || launch.layout.uses_heap ? 1 : pool.size(), total_, max_live_}))) {
+        threads_(static_cast<unsigned>(std::min<std::uint64_t>({pool.size(), total_, max_live_}))) {
     const bool may_spin = has_any<at::Spin>(launch.layout.suspensions);
     // A group that is claimed but not started could be the one that another waits for.
     if (!may_spin)
@@ -65,6 +64,13 @@ class Scheduler {
   }
 
  private:
+  struct Parked {
+    GroupScheduler* group;
+    std::uint64_t finished;  ///< How many groups had, when its last turn began.
+  };
+
+  enum class Resumed : std::uint8_t { None, Waiting, Finished };
+
   [[nodiscard]] bool is_cancelled() const {
     return launch_.control.cancel.load(std::memory_order_relaxed) != CancelReason::None ||
            launch_.is_race_suspected();
@@ -80,10 +86,10 @@ class Scheduler {
   }
 
   /// Puts a group in the list that suits it. A cancelled one stays as it stands, for the report.
-  void put_down(GroupScheduler* group, GroupScheduler::Status status) {
+  void put_down(std::uint64_t turn, const Parked& parked, GroupScheduler::Status status) {
     const std::scoped_lock lock(mutex_);
-    if (status == GroupScheduler::Status::Finished) idle_.push_back(group);
-    if (status == GroupScheduler::Status::Waiting) parked_.push_back(group);
+    if (status == GroupScheduler::Status::Finished) idle_.push_back(parked.group);
+    if (status == GroupScheduler::Status::Waiting) parked_[turn] = parked;
   }
 
   void count_finished(std::uint64_t groups) {
@@ -99,52 +105,65 @@ class Scheduler {
     std::uint64_t finished = 0;
     for (std::uint64_t index = first;
          index < std::min(first + claim_size_, total_) && own != nullptr && !is_cancelled(); ++index) {
-      own->start(launch_.groups.first + (launch_.seed ? Shuffle(*launch_.seed, total_)[index] : index));
+      const std::uint64_t turn = launch_.reordered(index, total_);
+      own->start(launch_.sample.empty() ? launch_.groups.first + turn : launch_.sample[turn]);
+      const Parked parked{own, finished_.load(std::memory_order_relaxed)};
       const GroupScheduler::Status status = own->run();
       if (status == GroupScheduler::Status::Finished) {
         ++finished;
       } else {
-        put_down(std::exchange(own, nullptr), status);
+        put_down(index, parked, status);
+        own = nullptr;
       }
     }
     count_finished(finished);
     return true;
   }
 
-  /// Returns whether any group was parked.
-  bool resume_parked_group() {
+  Resumed resume_parked_group(bool prefers_oldest) {
     std::unique_lock lock(mutex_);
-    if (parked_.empty()) return false;
-    GroupScheduler* group = parked_.front();
-    parked_.pop_front();
+    if (parked_.empty()) return Resumed::None;
+    const std::uint64_t finished = finished_;
+    auto next = parked_.begin();
+    if (!prefers_oldest || next->second.finished == finished) {
+      if (const auto later = parked_.upper_bound(last_resumed_); later != parked_.end()) next = later;
+      last_resumed_ = next->first;
+    }
+    const auto [turn, group] = std::pair(next->first, next->second.group);
+    parked_.erase(next);
     lock.unlock();
     const GroupScheduler::Status status = group->run();
-    put_down(group, status);
-    if (status == GroupScheduler::Status::Finished) count_finished(1);
-    return true;
+    put_down(turn, {group, finished}, status);
+    if (status != GroupScheduler::Status::Finished) return Resumed::Waiting;
+    count_finished(1);
+    return Resumed::Finished;
   }
 
   template <class Condition>
   void work(const Condition& may_go_on) {
     GroupScheduler* own = nullptr;
     Stopwatch stalled;
+    Resumed resumed = Resumed::None;
     for (std::uint64_t seen = finished_; !is_cancelled() && !pausing_ && may_go_on();) {
-      const bool started = start_new_groups(own);
-      if (!resume_parked_group()) {
-        if (!started) break;
+      // New groups would only queue up behind those that are now able to end.
+      const bool is_draining = resumed == Resumed::Finished;
+      const bool started = !is_draining && start_new_groups(own);
+      resumed = resume_parked_group(true);
+      if (resumed == Resumed::None) {
+        if (!started && !is_draining) break;
       } else if (started || std::exchange(seen, finished_) != finished_) {
         stalled = {};
       } else if (stalled.seconds() > stall_limit_) {
         pausing_ = true;
       }
     }
-    if (own != nullptr) put_down(own, GroupScheduler::Status::Finished);
+    if (own != nullptr) put_down(0, {own, 0}, GroupScheduler::Status::Finished);
   }
 
   [[nodiscard]] std::uint64_t fingerprint() const {
     std::vector<std::uint64_t> parts;
     for (const Buffer* buffer : launch_.memory.live_buffers()) parts.push_back(hash_of(buffer->data.bytes()));
-    for (const Group* group : parked_) parts.push_back(hash_of(group->own_memory()));
+    for (const auto& [turn, parked] : parked_) parts.push_back(hash_of(parked.group->own_memory()));
     return hash_of(std::as_bytes(std::span(parts)));
   }
 
@@ -154,7 +173,7 @@ class Scheduler {
     const std::size_t waiting = parked_.size();
     std::set<std::uint64_t> states{fingerprint()};
     for (unsigned round = 0; round < kProofRounds; ++round) {
-      for (std::size_t i = 0; i < waiting && !is_cancelled(); ++i) resume_parked_group();
+      for (std::size_t i = 0; i < waiting && !is_cancelled(); ++i) resume_parked_group(false);
       if (parked_.size() != waiting || is_cancelled()) return false;
       if (!states.insert(fingerprint()).second) return true;
     }
@@ -194,7 +213,8 @@ class Scheduler {
   std::mutex mutex_;
   std::deque<GroupScheduler> groups_;
   std::vector<GroupScheduler*> idle_;
-  std::deque<GroupScheduler*> parked_;
+  std::map<std::uint64_t, Parked> parked_;  ///< In the order in which they started.
+  std::uint64_t last_resumed_ = 0;
 };
 
 }  // namespace

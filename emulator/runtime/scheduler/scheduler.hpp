@@ -5,6 +5,9 @@
 
 namespace kernscope::core::emulator {
 
+/// Groups alive at once: more than the largest GPUs hold.
+inline constexpr std::uint64_t kMaxLiveGroups = 8192;
+
 /// How many groups may be under way at once, while some wait for others.
 std::uint64_t max_live_groups(const LaunchState& launch);
 

@@ -4,6 +4,7 @@
 
 #include "emulator/runtime/memory/device_heap.hpp"
 #include "emulator/runtime/races/race_detector.hpp"
+#include "emulator/runtime/races/race_prefilter.hpp"
 #include "emulator/runtime/state/group.hpp"
 
 namespace kernscope::core::emulator {
@@ -26,11 +27,13 @@ Description describe_bad_free(const LaunchState& launch, DeviceAddress address) 
 DeviceAddress calls::allocate(GroupState* state, std::uint32_t /*item*/, std::uint32_t /*site*/,
                               std::uint64_t size) {
   const LaunchState& launch = state->group->launch();
-  Buffer* block = launch.heap->allocate(size);
+  const Buffer* block = launch.heap->allocate(size, [&](Buffer& fresh) {
+    if (const std::uint8_t junk = launch.layout.never_written_byte)
+      std::ranges::fill(fresh.data.bytes(), std::byte{junk});
+    if (launch.layout.uninit) fresh.expose_definedness(true);
+    if (launch.prefilter != nullptr) launch.prefilter->watch_new_block(fresh);
+  });
   if (block == nullptr) return kNullAddress;
-  if (const std::uint8_t junk = launch.layout.never_written_byte)
-    std::ranges::fill(block->data.bytes(), std::byte{junk});
-  if (launch.layout.uninit) block->expose_definedness(true);
   if (launch.detector != nullptr) launch.detector->watch(*block);
   return block->object.address;
 }
@@ -38,10 +41,13 @@ DeviceAddress calls::allocate(GroupState* state, std::uint32_t /*item*/, std::ui
 void calls::deallocate(GroupState* state, std::uint32_t item, std::uint32_t site, DeviceAddress address) {
   Group& group = *state->group;
   const LaunchState& launch = group.launch();
-  if (const Buffer* block = launch.heap->find(address)) {
-    if (launch.detector != nullptr) launch.detector->forget(*block);
-    launch.heap->deallocate(*block);
-  } else if (address != kNullAddress) {
+  const Buffer* block = launch.heap->find(address);
+  if (block != nullptr && launch.detector != nullptr) launch.detector->forget(*block);
+  // Whether an unordered use comes before it or after would otherwise depend on our threads' timing.
+  if (block != nullptr && launch.prefilter != nullptr)
+    launch.prefilter->touch(group, {item, site, AccessKind::Write, {&block->object, 0, block->object.size}});
+  if ((block == nullptr || !launch.heap->deallocate(*block)) && address != kNullAddress) {
+    launch.suspect_race();
     group.report(FindingKind::InvalidPointer, site, item, [&] {
       const Object& object = launch.find_object(address);
       Description description = describe_bad_free(launch, address);
@@ -51,6 +57,7 @@ void calls::deallocate(GroupState* state, std::uint32_t item, std::uint32_t site
       return description;
     });
   }
+  if (group.observer == nullptr) launch.heap->check_in(group);
 }
 
 }  // namespace kernscope::core::emulator

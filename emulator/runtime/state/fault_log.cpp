@@ -7,6 +7,14 @@
 #include "model/findings/finding_text.hpp"
 
 namespace kernscope::core::emulator {
+namespace {
+
+auto rank_of(const Finding& finding) {
+  return std::tuple_cat(std::tuple(finding.kind == FindingKind::Hang),
+                        std::tie(finding.where, finding.kind, finding.partner, finding.severity));
+}
+
+}  // namespace
 
 Size3 global_id(const LaunchState& launch, WorkItem who) {
   const Size3 group = unflatten(who.group, launch.num_groups);
@@ -46,6 +54,14 @@ Finding make_finding(const LaunchState& launch, FindingKind kind, std::uint32_t 
   return finding;
 }
 
+void add_findings(std::vector<Finding>& findings, std::vector<Finding> more) {
+  for (Finding& finding : more) {
+    const auto place = std::ranges::lower_bound(findings, rank_of(finding), {}, rank_of);
+    if (place == findings.end() || rank_of(*place) != rank_of(finding))
+      findings.insert(place, std::move(finding));
+  }
+}
+
 FaultLog::Tally& FaultLog::count(FindingKind kind, std::uint32_t site, WorkItem who, std::uint32_t variant) {
   Tally& tally = tallies_[std::uint64_t{variant} << 32 | launch_.layout.sites[site].place << 8 |
                           static_cast<std::uint8_t>(kind)];
@@ -74,9 +90,7 @@ std::vector<Finding> FaultLog::findings() const {
     findings.back().count = tally.count;
     findings.back().work_items = tally.work_items;
   }
-  std::ranges::sort(findings, {}, [](const Finding& finding) {
-    return std::tie(finding.where, finding.kind, finding.partner, finding.severity);
-  });
+  std::ranges::sort(findings, {}, rank_of);
   return findings;
 }
 

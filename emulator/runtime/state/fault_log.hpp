@@ -32,6 +32,9 @@ MemoryAccess access_to(const Object& object, AccessKind kind, std::int64_t offse
 Finding make_finding(const LaunchState& launch, FindingKind kind, std::uint32_t site, WorkItem who,
                      Description description);
 
+/// Adds those that no finding there stands for yet, and keeps them in source order, with a hang last.
+void add_findings(std::vector<Finding>& findings, std::vector<Finding> more);
+
 /// Counts faults by kind and place. A repeat costs a few increments; only the lowest work-item's is
 /// described, which makes findings the same for any number of threads.
 class FaultLog {

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include "emulator/runtime/state/permutation.hpp"
-
 namespace kernscope::core::emulator {
 namespace {
 
@@ -33,14 +31,7 @@ struct Parts {
 }  // namespace
 
 Group::Group(const LaunchState& launch, std::size_t number)
-    : faults(launch),
-      launch_(launch),
-      number_(number),
-      memory_(footprint(launch)),
-      local_cells_(launch.prefilter != nullptr
-                       ? (launch.local_bytes >> launch.layout.races.local_granule_shift) *
-                             sizeof(std::uint64_t)
-                       : 0) {
+    : faults(launch), launch_(launch), number_(number), memory_(footprint(launch)) {
   const Parts parts(launch);
   state_ = {.num_groups = launch.num_groups,
             .global_offset = launch.geometry.offset,
@@ -57,8 +48,7 @@ Group::Group(const LaunchState& launch, std::size_t number)
             .operands = reinterpret_cast<std::uint64_t*>(memory_.data() + parts.operands),
             .warp_words = reinterpret_cast<std::uint32_t*>(memory_.data() + parts.words),
             .group = this,
-            .failure = &failure_,
-            .local_cells = local_cells_.as<std::uint64_t>()};
+            .failure = &failure_};
   clock_ = reinterpret_cast<std::uint64_t*>(memory_.data() + parts.clock);
   std::fill(state_.points + launch.group_size, state_.points + row_length(launch.group_size), kReturnPoint);
 }
@@ -121,10 +111,9 @@ void Group::resume(std::uint32_t first_item, std::uint32_t end_item, std::uint32
 }
 
 void Group::resume_lanes(std::uint32_t first_item, std::uint32_t lanes, std::uint32_t point) {
-  if (launch_.seed) {
-    const Shuffle order(split_mix(split_mix(*launch_.seed, index_), point), kWarpSize);
+  if (launch_.is_reordered()) {
     for (std::uint32_t turn = 0; turn < kWarpSize; ++turn) {
-      const std::uint32_t lane = order[turn];
+      const std::uint32_t lane = launch_.reordered(turn, kWarpSize, {index_, point});
       if ((lanes >> lane & 1) != 0) resume(first_item + lane, first_item + lane + 1, point);
     }
     return;
@@ -147,10 +136,9 @@ void Group::resume_all() {
   invariant(is_together(), "a group is resumed as a whole only from one point");
   const Size3& size = launch_.local_size;
   const std::uint32_t lanes = launch_.layout.regions[common_point_].lanes;
-  if (launch_.seed) {
-    const Shuffle order(split_mix(split_mix(*launch_.seed, index_), common_point_), launch_.group_size);
+  if (launch_.is_reordered()) {
     for (std::uint32_t turn = 0; turn < launch_.group_size; ++turn) {
-      const std::uint32_t item = order[turn];
+      const std::uint32_t item = launch_.reordered(turn, launch_.group_size, {index_, common_point_});
       resume(item, item + 1, common_point_);
     }
   } else if ((size[0] & (lanes - 1)) != 0) {

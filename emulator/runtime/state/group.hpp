@@ -15,6 +15,7 @@
 namespace kernscope::core::emulator {
 
 class GroupObserver;
+class GroupRaces;
 class Origins;
 class ThreadCopies;
 
@@ -78,6 +79,7 @@ class alignas(kObjectAlignment) Group : Immovable {
   FaultLog faults;
   std::map<std::uint64_t, std::string> output;  ///< By group.
   // What calls from generated code find through their group.
+  GroupRaces* races = nullptr;
   Origins* origins = nullptr;
   ThreadCopies* copies = nullptr;
   GroupObserver* observer = nullptr;  ///< Needed when stepping.
@@ -97,7 +99,6 @@ class alignas(kObjectAlignment) Group : Immovable {
   const LaunchState& launch_;
   std::size_t number_;
   Pages memory_;
-  Pages local_cells_;
   GroupState state_;
   std::exception_ptr failure_;      ///< Of a runtime call. It is thrown once the region returns.
   std::uint64_t* clock_ = nullptr;  ///< In `memory_`, since it decides what the group does.

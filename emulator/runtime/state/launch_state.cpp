@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <cstring>
+#include <numeric>
+
+#include "emulator/runtime/state/permutation.hpp"
 
 namespace kernscope::core::emulator {
 namespace {
@@ -78,11 +81,18 @@ LaunchState::LaunchState(const CompiledKernel& kernel, const Launch& launch, con
     } else if (const auto& buffer = std::get<BufferArgument>(*argument).buffer) {
       objects[i] = buffer_of(*buffer).object;
       objects[i].space = info.space;
+      objects[i].is_image = info.is_image;
     }
     if (info.space == Space::Constant) objects[i].writable = 0;
     if (!info.is_named_by_buffer || objects[i].buffer == nullptr) objects[i].declaration = &info.declaration;
     if (info.declaration.name == kReservedSharedName) reserved_shared = &objects[i];
   }
+}
+
+std::uint64_t LaunchState::reordered(std::uint64_t turn, std::uint64_t count,
+                                     std::initializer_list<std::uint64_t> salt) const {
+  if (!seed) return is_reversed ? count - 1 - turn : turn;
+  return Shuffle(std::accumulate(salt.begin(), salt.end(), *seed, split_mix), count)[turn];
 }
 
 std::vector<OperationCount> LaunchState::operation_counts() const {

@@ -16,6 +16,7 @@ class DeviceHeap;
 class RaceDetector;
 class RacePrefilter;
 class RaceSides;
+class ReleaseChains;
 
 /// Groups by their index in the launch.
 struct GroupRange {
@@ -41,11 +42,16 @@ struct LaunchState {
   /// The object that a device address belongs to; object 0 if there is none.
   [[nodiscard]] const Object& find_object(DeviceAddress address) const;
 
-  /// Ends a pre-filtered launch early, so that it can be run again with the exact detector.
+  /// Ends a pre-filtered launch early, so that it can be run again under a closer watch.
   void suspect_race() const {
     if (prefilter != nullptr) race_suspected.store(true, std::memory_order_relaxed);
   }
   [[nodiscard]] bool is_race_suspected() const { return race_suspected.load(std::memory_order_relaxed); }
+
+  [[nodiscard]] bool is_reordered() const { return seed || is_reversed; }
+  /// Which of `count` takes this turn, if it is. Each `salt` shuffles differently.
+  [[nodiscard]] std::uint64_t reordered(std::uint64_t turn, std::uint64_t count,
+                                        std::initializer_list<std::uint64_t> salt = {}) const;
 
   [[nodiscard]] std::vector<OperationCount> operation_counts() const;
 
@@ -57,7 +63,8 @@ struct LaunchState {
   Geometry geometry;
   Size3 local_size;
   Size3 num_groups{};
-  GroupRange groups;  ///< Those to run.
+  GroupRange groups;                      ///< Those to run.
+  std::span<const std::uint64_t> sample;  ///< If there are any, only these of them.
   std::uint32_t group_size;
   std::uint64_t shared_bytes;
   std::uint64_t local_bytes;  ///< Variables and arguments, with their definedness bits.
@@ -65,10 +72,14 @@ struct LaunchState {
   const Object* reserved_shared = nullptr;
   Bytes arguments;
   std::optional<std::uint64_t> seed;
+  bool is_reversed = false;  ///< Groups and work-items run from last to first.
+  bool rewinds = false;      ///< It is a trial, on the contents from before the pre-filtered run.
   bool is_strict = false;
   DeviceHeap* heap = nullptr;
-  const RacePrefilter* prefilter = nullptr;
-  RaceDetector* detector = nullptr;  ///< With one, groups run on one thread.
+  RacePrefilter* prefilter = nullptr;
+  RaceDetector* detector = nullptr;   ///< With one, groups must run on one thread.
+  std::uint32_t ordered_domains = 0;  ///< The fence flags of those whose order is followed in full.
+  ReleaseChains* chains = nullptr;    ///< If there are any.
   RaceSides* race_sides = nullptr;
   mutable std::atomic<bool> race_suspected = false;
   mutable std::atomic<std::uint64_t> printed_bytes = 0;

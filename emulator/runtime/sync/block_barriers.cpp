@@ -5,7 +5,6 @@
 #include <optional>
 
 #include "emulator/runtime/faults/sync_faults.hpp"
-#include "emulator/runtime/races/race_detector.hpp"
 #include "emulator/runtime/sync/group_scheduler.hpp"
 
 namespace kernscope::core::emulator {
@@ -61,14 +60,6 @@ void for_each_thread(const Group& group, std::uint32_t warps, const Visit& visit
       visit(warp, lane, group.launch().layout.suspensions[warp.points[lane]]);
     });
   });
-}
-
-std::vector<std::uint32_t> items_of(const Group& group, std::uint32_t warps) {
-  std::vector<std::uint32_t> items;
-  for_each_thread(group, warps, [&](const Warp& warp, std::uint32_t lane, const Suspension&) {
-    items.push_back(warp.first_item + lane);
-  });
-  return items;
 }
 
 std::uint32_t live_warps(const Group& group) {
@@ -146,10 +137,8 @@ bool BlockBarriers::complete(GroupScheduler& group, std::uint32_t number, std::s
     const Warp warp = group.warp(std::countr_zero(barrier.waiting));
     group.pass_barrier(warp.points[std::countr_zero(warp.live_lanes())], kFenceLocal | kFenceGlobal,
                        Scope::Group);
-  } else if (RaceDetector* detector = group.launch().detector) {
-    const std::vector<std::uint32_t> items = items_of(group, barrier.waiting);
-    detector->arrive(group, number, items);
-    detector->depart(group, number, items);
+  } else {
+    group.races->depart(number, barrier.waiting);
   }
   return true;
 }
@@ -173,8 +162,7 @@ bool BlockBarriers::arrive(GroupScheduler& group, std::uint32_t index, std::span
     waiting_ |= 1U << index;
   } else {
     released[index] = warp.live_lanes();
-    if (RaceDetector* detector = group.launch().detector)
-      detector->arrive(group, request->number, items_of(group, 1U << index));
+    group.races->arrive(request->number, index);
   }
   return ++barrier.arrived < barrier.expected || complete(group, request->number, released);
 }

@@ -79,9 +79,11 @@ void copy_definedness(Group& group, const CopyRequest& copy, const Bytespan& to,
 
 void GroupCopy::prefilter(Group& group, const Touch& touch) const {
   // Copies that share an item never overlap in time, so each precedes the next.
-  if (kFirstCopyItem + slot_ >= kManyItems >> kItemShift) group.launch().suspect_race();
-  calls::prefilter_access(&group.state(), kFirstCopyItem + slot_, prefilter_kind(touch.kind),
-                          touch.bytes.object, touch.bytes.offset, touch.bytes.size);
+  if (slot_ >= kMostCopyItems) {
+    group.launch().suspect_race();
+  } else {
+    group.launch().prefilter->touch(group, {kFirstCopyItem + slot_, site_, touch.kind, touch.bytes});
+  }
 }
 
 void GroupCopy::stay_in_flight(Group& group) const {
@@ -89,11 +91,10 @@ void GroupCopy::stay_in_flight(Group& group) const {
 }
 
 void GroupCopy::complete(Group& group) const {
-  if (RaceDetector* detector = group.launch().detector) detector->complete_copy(number_);
+  if (RaceDetector* detector = group.launch().detector) detector->complete_copy(group, kCopyItem, number_);
   for (const auto& [bytes, kind] : touches_) {
     if (bytes.object->space == Space::Local)
-      forget_local_accesses(group.state(), kFirstCopyItem + slot_,
-                            bytes.object->host.arena_offset() + bytes.offset, bytes.size);
+      group.launch().prefilter->forget_local_accesses(group, kFirstCopyItem + slot_, bytes);
   }
 }
 
@@ -102,6 +103,7 @@ void GroupCopy::copy_run(Group& group, const CopyRequest& request, const Bytespa
   const std::array<Touch, 2> both{{{from, AccessKind::Read}, {to, AccessKind::Write}}};
   const auto touches = std::span(both).last(from.object != nullptr ? 2 : 1);
   for (const Touch& touch : touches) {
+    calls::rewind_bytes(&group.state(), touch.bytes.object, touch.bytes.offset, touch.bytes.size);
     if (group.launch().prefilter != nullptr) prefilter(group, touches_.emplace_back(touch));
   }
   if (group.observer != nullptr) group.observer->keep(to);

@@ -1,8 +1,12 @@
 #include "emulator/runtime/sync/group_scheduler.hpp"
 
+#include <llvm/ADT/ScopeExit.h>
+
+#include <algorithm>
+
+#include "emulator/runtime/faults/barrier_faults.hpp"
 #include "emulator/runtime/faults/sync_faults.hpp"
-#include "emulator/runtime/races/race_detector.hpp"
-#include "emulator/runtime/races/race_prefilter.hpp"
+#include "emulator/runtime/memory/device_heap.hpp"
 #include "emulator/runtime/sync/warp_collectives.hpp"
 
 namespace kernscope::core::emulator {
@@ -14,23 +18,21 @@ constexpr unsigned kSpinRounds = 2;
 }  // namespace
 
 GroupScheduler::GroupScheduler(const LaunchState& launch, std::size_t number)
-    : Group(launch, number), origins_(launch) {
+    : Group(launch, number), races_(*this), origins_(launch) {
+  races = &races_;
   origins = &origins_;
   copies = &copies_;
-  if (launch.prefilter != nullptr) state().launch_stamp = launch.prefilter->launch_stamp();
-  state().owner = state().launch_stamp + 1 + number;
 }
 
 void GroupScheduler::start(std::uint64_t index) {
   begin(index);
-  barriers_passed_ = 0;
+  races_.start();
   collectives_.reset();
   copies_.reset();
   block_.reset();
   origins_.reset();
-  state().local_stamp += 1 << kEpochShift;
-  if (launch().prefilter != nullptr) state().global_stamp = launch().prefilter->first_stamp(index);
-  if (launch().detector != nullptr) launch().detector->start_group(*this);
+  if (launch().layout.warp_rows > kSkippedRow)
+    std::fill_n(warp(0).words.row(kSkippedRow).data(), launch().group_size, 0);
 }
 
 GroupScheduler::Reasons GroupScheduler::reasons_present() const {
@@ -48,12 +50,12 @@ GroupScheduler::Reasons GroupScheduler::reasons_present() const {
 }
 
 void GroupScheduler::pass_barrier(std::uint32_t point, std::uint32_t flags, Scope scope) {
-  ++barriers_passed_;
-  if ((flags & kFenceLocal) != 0) state().local_stamp += 1 << kEpochShift;
-  if ((flags & kFenceGlobal) != 0 && launch().prefilter != nullptr)
-    state().global_stamp = launch().prefilter->next_stamp(state().global_stamp);
-  if (launch().detector != nullptr)
-    launch().detector->barrier(*this, launch().layout.suspensions[point].site, flags, scope);
+  const Suspension& suspension = launch().layout.suspensions[point];
+  if (const auto* barrier = suspension.as<at::Barrier>()) {
+    if (barrier->has_words) flags = check_barrier_words(*this, point);
+    if (barrier->skipped_bit != 0 && !is_together()) check_skipped_barrier(*this, point);
+  }
+  races_.barrier({suspension.site, flags}, scope);
   collectives_.pass_barrier(*this);
   copies_.stay_in_flight(*this);
 }
@@ -66,7 +68,6 @@ void GroupScheduler::resume_spinners() {
 }
 
 GroupScheduler::Turn GroupScheduler::finish() {
-  if (launch().detector != nullptr) launch().detector->end_group(*this);
   end();
   return Turn::Finished;
 }
@@ -107,6 +108,11 @@ GroupScheduler::Turn GroupScheduler::take_turn() {
 }
 
 GroupScheduler::Status GroupScheduler::run() {
+  DeviceHeap* heap = launch().layout.uses_heap ? launch().heap : nullptr;
+  if (heap != nullptr) heap->check_in(*this);
+  const llvm::scope_exit check_out([&] {
+    if (heap != nullptr) heap->check_out(*this);
+  });
   state().spin_budget = kSpinBudget;
   for (unsigned spin_rounds = 0;;) {
     const Turn turn = take_turn();

@@ -2,6 +2,7 @@
 
 #include "emulator/abi/memory_order.hpp"
 #include "emulator/runtime/definedness/origins.hpp"
+#include "emulator/runtime/races/group_races.hpp"
 #include "emulator/runtime/state/group.hpp"
 #include "emulator/runtime/sync/block_scheduler.hpp"
 #include "emulator/runtime/sync/group_collectives.hpp"
@@ -29,8 +30,8 @@ class GroupScheduler : public Group {
   /// alone.
   Turn take_turn();
 
-  [[nodiscard]] std::uint64_t barriers_passed() const { return barriers_passed_; }
-  /// Tells the race checks of a barrier of the whole group.
+  [[nodiscard]] std::uint64_t barriers_passed() const { return races_.barriers_passed(); }
+  /// All work-items that have not ended stand at a barrier of the whole group, and are about to go on.
   void pass_barrier(std::uint32_t point, std::uint32_t flags, Scope scope);
 
  private:
@@ -47,11 +48,11 @@ class GroupScheduler : public Group {
   void resume_spinners();
   Turn finish();
 
+  GroupRaces races_;
   Origins origins_;
   ThreadCopies copies_;
   GroupCollectives collectives_;
   BlockScheduler block_;
-  std::uint64_t barriers_passed_ = 0;
 };
 
 }  // namespace kernscope::core::emulator

@@ -19,15 +19,14 @@ bool overlap(const Bytespan& a, const Bytespan& b) {
 }  // namespace
 
 void ThreadCopies::prefilter(Group& group, std::uint32_t item, const Touch& touch) {
-  calls::prefilter_access(&group.state(), item, prefilter_kind(touch.kind), touch.bytes.object,
-                          touch.bytes.offset, touch.bytes.size);
+  group.launch().prefilter->touch(group, {item, touch.site, touch.kind, touch.bytes});
 }
 
 void ThreadCopies::begin(Group& group, std::uint32_t item, std::uint32_t site, const Bytespan& bytes) {
   const LaunchState& launch = group.launch();
   threads_.resize(launch.group_size);
   Thread& thread = threads_[item];
-  Touch touch{bytes, launch.layout.sites[site].access, thread.committed};
+  Touch touch{bytes, site, launch.layout.sites[site].access, thread.committed};
   if (launch.detector != nullptr) {
     touch.number = launch.detector->begin_copy();
     launch.detector->access(group, copy_by(item), site, touch.kind, bytes);
@@ -54,10 +53,9 @@ void ThreadCopies::await(Group& group, std::uint32_t item, std::uint64_t batches
       thread.touches, [&](const Touch& touch) { return thread.committed - touch.batch <= batches_left; });
   for (const Touch& touch : std::span(thread.touches.begin(), end)) {
     if (RaceDetector* detector = group.launch().detector) {
-      detector->complete_copy(touch.number);
+      detector->complete_copy(group, copy_by(item), touch.number);
     } else if (touch.bytes.object->space == Space::Local) {
-      forget_local_accesses(group.state(), kFirstCopyItem + item,
-                            touch.bytes.object->host.arena_offset() + touch.bytes.offset, touch.bytes.size);
+      group.launch().prefilter->forget_local_accesses(group, kFirstCopyItem + item, touch.bytes);
       prefilter(group, item, touch);
     }
   }

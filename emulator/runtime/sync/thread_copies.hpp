@@ -23,6 +23,7 @@ class ThreadCopies {
  private:
   struct Touch {
     Bytespan bytes;
+    std::uint32_t site;
     AccessKind kind;
     std::uint64_t batch;
     std::uint64_t number;  ///< The exact detector's.

@@ -3,7 +3,7 @@
 #include "emulator/runtime/definedness/origins.hpp"
 #include "emulator/runtime/faults/warp_faults.hpp"
 #include "emulator/runtime/matrix/matrix.hpp"
-#include "emulator/runtime/races/race_detector.hpp"
+#include "emulator/runtime/races/group_races.hpp"
 #include "emulator/runtime/state/group.hpp"
 #include "emulator/runtime/sync/warp_collectives.hpp"
 
@@ -62,12 +62,12 @@ class Operation {
 
  private:
   void synchronise() {
-    RaceDetector* detector = group_.launch().detector;
-    if (detector == nullptr) return;
-    std::vector<std::uint32_t> items;
-    for_each_lane(lanes_, [&](std::uint32_t lane) { items.push_back(warp_.first_item + lane); });
-    detector->arrive(group_, kWarpChannel, items);
-    detector->depart(group_, kWarpChannel, items);
+    std::uint32_t flags = kFenceAll;
+    if (suspension_.is_for_sub_group)
+      for_each_lane(lanes_, [&](std::uint32_t lane) { flags &= words_.input(0)[lane]; });
+    // Lanes of the mask that have exited count as arrived.
+    group_.races->sync_warp(warp_.first_item / kWarpSize, words_.row(kMaskRow)[std::countr_zero(lanes_)],
+                            flags);
   }
 
   void shuffle() {

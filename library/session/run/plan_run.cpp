@@ -51,7 +51,8 @@ PlanRun::PlanRun(const LaunchPlan& plan, std::shared_ptr<Backend> backend, Suppr
     });
   }
   for (const PlannedLaunch& launch : plan_.launches)
-    launches_.push_back(bind_launch(launch, plan_, program_, buffers_));
+    launches_.emplace_back(bind_launch(launch, plan_, program_, buffers_)).launch.suppressions =
+        &suppressions_;
 }
 
 void PlanRun::log(Activity activity, const std::string& name, double start, const Outcome& outcome) {

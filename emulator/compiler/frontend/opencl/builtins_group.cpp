@@ -86,12 +86,17 @@ llvm::Value* lower_group_function(BuiltinCall& builtin, llvm::StringRef name) {
   return nullptr;
 }
 
-llvm::Value* lower_sub_group_barrier(Builder& builder) {
-  llvm::CallInst* call =
-      call_primitive(builder, Primitive::WarpOp,
-                     {operand(builder, WarpOp::Sync), builder.getInt32(0), builder.getInt32(kWholeWarp)},
-                     llvm::ArrayType::get(builder.getInt32Ty(), 0));
+llvm::Value* lower_sub_group_barrier(BuiltinCall& builtin) {
+  Builder& builder = builtin.builder;
+  llvm::CallInst* call = call_primitive(
+      builder, Primitive::WarpOp,
+      {operand(builder, WarpOp::Sync), builder.getInt32(0), builder.getInt32(kWholeWarp), builtin[0]},
+      llvm::ArrayType::get(builder.getInt32Ty(), 0));
   mark_for_sub_group(*call);
+  // With a wider scope, each work-item also releases and acquires for the whole sub-group.
+  if (builtin.size() == 2 && builtin[1] != operand(builder, Scope::SubGroup))
+    call_primitive(builder, Primitive::Fence,
+                   {builtin[0], operand(builder, Order::AcquireRelease), builtin[1]});
   return call;
 }
 
@@ -105,7 +110,7 @@ llvm::Value* lower_group_builtin(BuiltinCall& builtin) {
   }
   if (name == "async_work_group_copy" || name == "async_work_group_strided_copy") return lower_copy(builtin);
   if (name == "wait_group_events") return lower_wait(builtin);
-  if (name == "sub_group_barrier") return lower_sub_group_barrier(builtin.builder);
+  if (name == "sub_group_barrier") return lower_sub_group_barrier(builtin);
   if (!name.consume_front("work_group_") && !name.consume_front("sub_group_")) return nullptr;
   return lower_group_function(builtin, name);
 }

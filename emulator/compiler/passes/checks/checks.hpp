@@ -13,9 +13,14 @@ std::vector<std::vector<OperationCount>> count_operations(Kernel& kernel);
 /// Gives local and private objects their memory.
 void place_objects(Kernel& kernel, const Pointers& pointers);
 
-/// Runs each access only if it is inside its object, and on the host's address. Returns them in program
-/// order.
-std::vector<Access> guard_accesses(Kernel& kernel, const Pointers& pointers);
+/// In program order, each with its site.
+std::vector<Access> find_accesses(Kernel& kernel, const Pointers& pointers);
+
+/// Gives the accesses, and their sites, their RaceTraits. It needs the user's code still without checks.
+void classify_accesses(Kernel& kernel, std::vector<Access>& accesses);
+
+/// Runs each access only if it is inside its object, and on the host's address.
+void guard_accesses(Kernel& kernel, const Pointers& pointers, std::vector<Access>& accesses);
 
 /// Makes integer division and variable component indices safe, and reports their faults.
 void guard_arithmetic(Kernel& kernel);

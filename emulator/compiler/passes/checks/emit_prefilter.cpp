@@ -1,4 +1,3 @@
-
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
@@ -9,6 +8,9 @@
 namespace kernscope::core::emulator {
 namespace {
 
+/// A longer access takes so long anyway that a call makes no difference.
+constexpr std::uint64_t kMostInlineGranules = 16;
+
 class PrefilterEmitter {
  public:
   PrefilterEmitter(Kernel& kernel, const Access& access, const Access::Piece& piece,
@@ -16,58 +18,101 @@ class PrefilterEmitter {
       : kernel_(kernel),
         access_(access),
         builder_(before),
-        kind_(prefilter_kind(access.kind)),
         offset_(builder_.CreateAdd(access.target.offset, builder_.getInt64(piece.start))),
         size_(piece.size) {}
 
-  void emit(unsigned local_granule_shift) {
+  void emit(const RaceChecks& checks, bool may_race) {
     const auto space = common_space(kernel_, access_.target.reach);
-    const auto object = access_.target.reach.only_object();
-    const auto is_one_granule = [&](unsigned shift) {
-      return size_ == builder_.getInt64(std::uint64_t{1} << shift);
-    };
-    if (space == Space::Local && is_one_granule(local_granule_shift)) {
-      llvm::Value* start = object_field(kernel_, builder_, access_.target, offsetof(Object, host));
-      update_cell({Space::Local, kind_, local_granule_shift}, builder_.CreateAdd(start, offset_));
-    } else if (space == Space::Global && object &&
-               is_one_granule(kernel_.tables.objects[*object].usage.granule_shift)) {
-      update_cell({Space::Global, kind_, kernel_.tables.objects[*object].usage.granule_shift}, offset_);
-    } else {
+    if (!space) {
+      llvm::Value* actual =
+          load_invariant(builder_, builder_.getInt8Ty(), access_.target.descriptor, offsetof(Object, space));
+      llvm::Value* is_shared =
+          builder_.CreateICmpNE(actual, builder_.getInt8(static_cast<std::uint8_t>(Space::Private)));
+      builder_.SetInsertPoint(branch(is_shared, false).first);
+    }
+    const auto shift = space == Space::Local ? std::optional(checks.local.granule_shift) : shift_of_buffers();
+    const auto* size = llvm::dyn_cast<llvm::ConstantInt>(size_);
+    if (!space || !shift || size == nullptr || size->isZero() ||
+        size->getZExtValue() >> *shift > kMostInlineGranules) {
       call_prefilter();
+      return;
+    }
+    CellUpdate update{Domain::Local, may_race ? marks_of(access_.kind, access_.traits, *space) : 0, *shift,
+                      static_cast<unsigned>(size->getZExtValue() >> *shift), checks.has_warp_epochs};
+    if (space == Space::Local) {
+      llvm::Value* start = object_field(kernel_, builder_, access_.target, offsetof(Object, host));
+      update_cells(update, builder_.CreateAdd(start, offset_));
+    } else {
+      update.domain = kernel_.tables.objects[access_.target.reach.objects.back()].is_image ? Domain::Image
+                                                                                           : Domain::Global;
+      update_cells(update, offset_);
     }
   }
 
  private:
-  void call_prefilter() {
-    call_runtime(builder_, calls::prefilter_access, kernel_.group_state(), kernel_.item(),
-                 builder_.getInt32(kind_), access_.target.descriptor, offset_, size_);
+  /// The granule of the buffers that the access may reach, if one piece of inline code can serve them all.
+  [[nodiscard]] std::optional<unsigned> shift_of_buffers() const {
+    const auto& objects = access_.target.reach.objects;
+    if (objects.empty() || access_.traits.is_cached) return std::nullopt;
+    const ObjectInfo& last = kernel_.tables.objects[objects.back()];
+    const auto is_alike = [&](std::uint32_t index) {
+      const ObjectInfo& object = kernel_.tables.objects[index];
+      return index == 0 || (object.space == Space::Global && object.usage.written &&
+                            object.usage.may_race() == last.usage.may_race() &&
+                            object.usage.granule_shift == last.usage.granule_shift);
+    };
+    if (!llvm::all_of(objects, is_alike) || (last.is_image && reads(access_.kind))) return std::nullopt;
+    return last.usage.granule_shift;
   }
 
-  void update_cell(const CellUpdate& update, llvm::Value* position) {
+  void call_prefilter() {
+    kernel_.call_at_site(builder_, calls::prefilter_access, access_.site, access_.target.descriptor, offset_,
+                         size_, builder_.getInt64(0), builder_.getInt32(1));
+  }
+
+  /// Whether a vector's lanes can share the work, where their accesses allow it.
+  [[nodiscard]] bool may_be_joint(const CellUpdate& update) const {
+    const Size3& size = kernel_.specialisation.local_size;
+    const unsigned lanes = lanes_for(kernel_);
+    const bool is_in_one_warp = size[0] % lanes == 0 || size[0] == volume(size);
+    return lanes > 1 && (is_in_one_warp || update.domain != Domain::Local || !update.has_warp_epochs);
+  }
+
+  void update_cells(const CellUpdate& alone, llvm::Value* position) {
     llvm::Instruction* next = &*builder_.GetInsertPoint();
-    if (update.space == Space::Global && access_.misaligned != nullptr) {
-      const auto [across_cells, in_one_cell] = branch(access_.misaligned, true);
+    if (alone.domain != Domain::Local && access_.misaligned != nullptr) {
+      const auto [across_cells, in_whole_cells] = branch(access_.misaligned, true);
       builder_.SetInsertPoint(across_cells);
       call_prefilter();
-      next = in_one_cell;
+      next = in_whole_cells;
     }
     builder_.SetInsertPoint(next);
-    const auto call = [&](unsigned lanes, llvm::Value* mask) {
-      builder_.CreateCall(cell_updater(kernel_, update, lanes),
-                          {kernel_.group_state(), kernel_.item(), access_.target.descriptor, position, mask});
+    const auto call = [&](const CellUpdate& update, llvm::Value* object, llvm::Value* mask) {
+      builder_.CreateCall(
+          cell_updater(kernel_, update),
+          {kernel_.group_state(), kernel_.item(), builder_.getInt32(access_.site), object, position, mask});
     };
-    // Lanes can share the work only if each has a cell of its own. The optimiser may hide the item's stride
-    // too, as after `if (id == 9)`.
-    if (lanes_for(kernel_) > 1 && access_.target.reach.only_object()) {
-      const auto [together, in_turns] = branch(
-          simd::call_mark(builder_, simd::Mark::HasStride,
-                          {position, size_, kernel_.item(), builder_.getInt32(1)}, builder_.getInt1Ty()),
-          false);
+    // The optimiser may hide the item's stride too, as after `if (id == 9)`.
+    const auto try_together = [&](bool is_broadcast) {
+      llvm::SmallVector<llvm::Value*> strides{position, is_broadcast ? builder_.getInt64(0) : size_,
+                                              kernel_.item(), builder_.getInt32(1)};
+      llvm::Value* object = access_.target.descriptor;
+      if (!access_.target.reach.only_object()) {
+        llvm::Value* word = builder_.CreatePtrToInt(object, builder_.getInt64Ty());
+        strides.append({word, builder_.getInt64(0)});
+      }
+      const auto [together, otherwise] =
+          branch(simd::call_mark(builder_, simd::Mark::HasStride, strides, builder_.getInt1Ty()), false);
       builder_.SetInsertPoint(together);
-      call(lanes_for(kernel_), simd::call_mark(builder_, simd::Mark::ActiveLanes, {}, builder_.getInt32Ty()));
-      builder_.SetInsertPoint(in_turns);
-    }
-    call(1, builder_.getInt32(1));
+      CellUpdate joint = alone;
+      joint.lanes = lanes_for(kernel_);
+      joint.is_broadcast = is_broadcast;
+      call(joint, object, simd::call_mark(builder_, simd::Mark::ActiveLanes, {}, builder_.getInt32Ty()));
+      builder_.SetInsertPoint(otherwise);
+    };
+    if (may_be_joint(alone)) try_together(false);
+    if (may_be_joint(alone) && alone.domain == Domain::Local && !writes(access_.kind)) try_together(true);
+    call(alone, access_.target.descriptor, builder_.getInt32(1));
   }
 
   /// The ends of the two ways.
@@ -82,19 +127,18 @@ class PrefilterEmitter {
   Kernel& kernel_;
   const Access& access_;
   Builder builder_;
-  std::uint64_t kind_;
   llvm::Value* offset_;
   llvm::Value* size_;
 };
 
 }  // namespace
 
-void emit_prefilter(Kernel& kernel, const Access& access, unsigned local_granule_shift) {
+void emit_prefilter(Kernel& kernel, const Access& access, const RaceChecks& checks, bool may_race) {
   // Only a constant's address folds away, and nothing can race on that.
   auto* host = llvm::dyn_cast<llvm::Instruction>(access.host);
   if (host == nullptr) return;
   for (const Access::Piece& piece : access.pieces())
-    PrefilterEmitter(kernel, access, piece, host).emit(local_granule_shift);
+    PrefilterEmitter(kernel, access, piece, host).emit(checks, may_race);
 }
 
 }  // namespace kernscope::core::emulator

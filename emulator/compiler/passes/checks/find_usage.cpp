@@ -3,16 +3,6 @@
 #include "emulator/compiler/passes/checks/checks.hpp"
 
 namespace kernscope::core::emulator {
-namespace {
-
-/// Equal for global objects that are the same memory.
-std::optional<std::size_t> alias_class_of(const Kernel& kernel, const ObjectInfo& object) {
-  if (!object.parameter) return object.variable;
-  if (object.space == Space::Local || kernel.specialisation.arguments.empty()) return std::nullopt;
-  return kernel.specialisation.arguments[*object.parameter].memory;
-}
-
-}  // namespace
 
 Usage find_usage(Kernel& kernel, const Pointers& pointers, const std::vector<Access>& accesses) {
   KernelTables& tables = kernel.tables;
@@ -24,10 +14,14 @@ Usage find_usage(Kernel& kernel, const Pointers& pointers, const std::vector<Acc
   for (const Access& access : accesses) note(access.target.reach, access.usage());
   for (const llvm::CallInst* call : calls_to(Primitive::GroupOp, GroupOp::Copy, *kernel.function)) {
     const unsigned shift = std::countr_zero(constant_operand(*call, 6));
-    note(pointers.reach_of(call->getArgOperand(1)),
-         {.written = true, .plain_write = true, .copied_into = true, .granule_shift = shift});
-    note(pointers.reach_of(call->getArgOperand(2)),
-         {.read = true, .plain_read = true, .granule_shift = shift});
+    note(pointers.reach_of(call->getArgOperand(1)), {.written = true,
+                                                     .plain_write = true,
+                                                     .copied_into = true,
+                                                     .finest_shift = shift,
+                                                     .granule_shift = shift});
+    note(
+        pointers.reach_of(call->getArgOperand(2)),
+        {.read = true, .plain_read = true, .late_read = true, .finest_shift = shift, .granule_shift = shift});
   }
 
   std::map<std::size_t, Usage> by_memory;

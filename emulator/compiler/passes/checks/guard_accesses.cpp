@@ -170,7 +170,7 @@ class Guard {
 
 }  // namespace
 
-std::vector<Access> guard_accesses(Kernel& kernel, const Pointers& pointers) {
+std::vector<Access> find_accesses(Kernel& kernel, const Pointers& pointers) {
   std::vector<Access> accesses;
   for (llvm::BasicBlock* block : llvm::ReversePostOrderTraversal(kernel.function)) {
     for (llvm::Instruction& instruction : *block) {
@@ -189,6 +189,10 @@ std::vector<Access> guard_accesses(Kernel& kernel, const Pointers& pointers) {
     kernel.tables.sites.back().access = access.kind;
     kernel.tables.sites.back().alignment = access.alignment.value();
   }
+  return accesses;
+}
+
+void guard_accesses(Kernel& kernel, const Pointers& pointers, std::vector<Access>& accesses) {
   const ScopeFlags scopes(kernel, pointers, accesses);
   // Splitting a block moves what follows the split, so the last instruction goes first.
   for (std::size_t end = accesses.size(); end > 0;) {
@@ -196,7 +200,6 @@ std::vector<Access> guard_accesses(Kernel& kernel, const Pointers& pointers) {
     for (std::size_t i = first; i < end; ++i) Guard(kernel, accesses[i]).insert(scopes);
     end = first;
   }
-  return accesses;
 }
 
 }  // namespace kernscope::core::emulator

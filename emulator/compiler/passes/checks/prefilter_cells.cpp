@@ -3,94 +3,201 @@
 #include <fmt/format.h>
 #include <llvm/IR/MDBuilder.h>
 
+#include <bit>
+
 #include "emulator/compiler/simd/marks.hpp"
 #include "emulator/compiler/simd/masks.hpp"
 
 namespace kernscope::core::emulator {
 namespace {
 
-/// Cells and stamps are below 2^63, so comparisons can be signed, as AVX2's are.
+constexpr unsigned kWidestForOneItem = 8;
+
+/// It goes through the cells a vector at a time. Cells and stamps are below 2^63, so comparisons can be
+/// signed, as AVX2's are.
 class UpdaterWriter {
  public:
-  UpdaterWriter(Kernel& kernel, const CellUpdate& update, unsigned lanes, llvm::Function& function)
+  UpdaterWriter(Kernel& kernel, const CellUpdate& update, llvm::Function& function)
       : kernel_(kernel),
         update_(update),
-        lanes_(lanes),
+        holders_(update.is_broadcast ? 1 : update.lanes),
+        width_(holders_ > 1 ? holders_ : std::min(std::bit_ceil(update.granules), kWidestForOneItem)),
         function_(function),
         builder_(llvm::BasicBlock::Create(function.getContext(), "", &function)),
         word_(builder_.getInt64Ty()),
-        words_(lanes == 1 ? word_ : llvm::FixedVectorType::get(word_, lanes)),
-        mask_(builder_.CreateTrunc(function.getArg(4), builder_.getIntNTy(lanes))),
-        granule_(builder_.CreateLShr(function.getArg(3), update.granule_shift)) {}
+        words_(width_ == 1 ? word_ : llvm::FixedVectorType::get(word_, width_)) {}
 
   void write_local() {
-    llvm::Value* cells = builder_.CreateGEP(
-        word_, load_invariant(builder_, builder_.getPtrTy(), state(), offsetof(GroupState, local_cells)),
-        granule_);
-    llvm::Value* epoch = field(offsetof(GroupState, local_stamp));
-    llvm::Value* stamp = stamp_in(epoch);
-    llvm::Value* old = load(cells);
-    llvm::Value* current = builder_.CreateSelect(builder_.CreateICmpSLT(old, splat(epoch)), stamp, old);
-    llvm::Value* conflict = is_other_item(current, stamp);
-    llvm::Value* updated = builder_.CreateOr(current, update_.kind);
-    if (update_.kind != kWriteKind) {
-      updated = builder_.CreateSelect(conflict, builder_.CreateOr(updated, kManyItems), updated);
-      conflict =
-          builder_.CreateAnd(conflict, builder_.CreateICmpEQ(builder_.CreateAnd(updated, kWriteKind),
-                                                             llvm::ConstantInt::get(words_, kWriteKind)));
+    llvm::Value* epoch = own_epoch();
+    llvm::Value* warp_epoch = epoch;
+    if (update_.has_warp_epochs) {
+      llvm::Value* stamps =
+          load_invariant(builder_, builder_.getPtrTy(), state(), offsetof(GroupState, warp_stamps));
+      llvm::Value* own =
+          builder_.CreateGEP(word_, stamps, builder_.CreateUDiv(first_item(), builder_.getInt64(kWarpSize)));
+      warp_epoch = builder_.CreateBinaryIntrinsic(llvm::Intrinsic::smax, epoch,
+                                                  load_invariant(builder_, word_, own, 0));
     }
-    store(updated, cells);
+    llvm::Value* cells =
+        load_invariant(builder_, builder_.getPtrTy(), state(), offsetof(GroupState, local_cells));
+    llvm::Value* conflict = for_each_vector(cells, warp_epoch, [&](llvm::Value* old, llvm::Value* stamp) {
+      llvm::Value* current = builder_.CreateSelect(builder_.CreateICmpSLT(old, splat(epoch)), stamp, old);
+      const auto [cell, conflicts] =
+          update_.has_warp_epochs ? join_warp_epoch(current, stamp, warp_epoch) : join_epoch(current, stamp);
+      return std::pair(cell, in_any_lane(conflicts));
+    });
     llvm::BasicBlock* suspicious = simd::new_block(builder_);
-    leave_if(in_any_lane(conflict), suspicious);
-    builder_.CreateRetVoid();
-    builder_.SetInsertPoint(suspicious);
-    call_runtime(builder_, calls::suspect_race, state());
-    builder_.CreateRetVoid();
+    leave_if(conflict, suspicious);
+    finish(suspicious, row_of(calls::local_conflict));
   }
 
-  /// Inline: the group owns the chunk, and the cell is new or this work-item's.
+  /// Inline: the group owns the chunks, and each cell is new, this work-item's, or shared by this epoch's
+  /// reads.
   void write_global() {
+    llvm::Value* owns = own_chunks();
+    if (update_.marks == 0) {
+      builder_.CreateRetVoid();
+      return;
+    }
     llvm::BasicBlock* slow = simd::new_block(builder_);
-    leave_if(builder_.CreateNot(own_chunks()), slow);
-    llvm::Value* cells = builder_.CreateGEP(word_, table(offsetof(Object, cells)), granule_);
-    llvm::Value* stamp = stamp_in(field(offsetof(GroupState, global_stamp)));
-    llvm::Value* old = load(cells);
-    llvm::Value* is_new = builder_.CreateICmpSLT(old, splat(field(offsetof(GroupState, launch_stamp))));
-    llvm::Value* current = builder_.CreateSelect(is_new, stamp, old);
-    leave_if(in_any_lane(is_other_item(current, stamp)), slow);
-    store(builder_.CreateOr(current, update_.kind << kPastShift | update_.kind), cells);
-    builder_.CreateRetVoid();
-    builder_.SetInsertPoint(slow);
-    call_runtime(builder_, calls::prefilter_lanes, state(), function_.getArg(1),
-                 builder_.getInt32(update_.kind), object(), function_.getArg(3),
-                 builder_.getInt64(1 << update_.granule_shift), function_.getArg(4));
-    builder_.CreateRetVoid();
+    leave_if(builder_.CreateNot(owns), slow);
+    for_each_vector(table(offsetof(Object, cells)), own_epoch(), [&](llvm::Value* old, llvm::Value* stamp) {
+      llvm::Value* is_new = builder_.CreateICmpSLT(old, splat(field(offsetof(GroupState, launch_stamp))));
+      llvm::Value* current = builder_.CreateSelect(is_new, stamp, old);
+      llvm::Value* is_other = is_other_item(current, stamp);
+      llvm::Value* is_hard = is_other;
+      llvm::Value* cell =
+          builder_.CreateOr(stamp, builder_.CreateOr(builder_.CreateAnd(current, kKindBits), update_.marks));
+      if ((update_.marks & kWriteKind) == kReadKind) {
+        llvm::Value* news =
+            builder_.CreateAnd(builder_.CreateXor(current, stamp), ~0ULL << kEpochShift | kAtomicKind);
+        is_hard = builder_.CreateAnd(is_other, builder_.CreateIsNotNull(news));
+        cell = set_if(is_other, cell, kManyItems);
+      }
+      // The runtime goes over all the cells, and those done so far stay as they are.
+      leave_if(in_any_lane(is_hard), slow);
+      return Outcome(cell, builder_.getFalse());
+    });
+    finish(slow, row_of(calls::prefilter_access));
   }
 
  private:
+  /// Cells, and whether they conflict.
+  using Outcome = std::pair<llvm::Value*, llvm::Value*>;
+
   [[nodiscard]] llvm::Value* state() const { return function_.getArg(0); }
-  [[nodiscard]] llvm::Value* object() const { return function_.getArg(2); }
+  [[nodiscard]] llvm::Value* object() const { return function_.getArg(3); }
+  [[nodiscard]] llvm::Value* position() const { return function_.getArg(4); }
+  [[nodiscard]] llvm::Value* lanes() const { return function_.getArg(5); }
+  [[nodiscard]] std::uint64_t size() const {
+    return std::uint64_t{update_.granules} << update_.granule_shift;
+  }
+  [[nodiscard]] llvm::Constant* constant(std::uint64_t word) const {
+    return llvm::ConstantInt::get(words_, word);
+  }
   llvm::Value* field(std::size_t offset) { return load_invariant(builder_, word_, state(), offset); }
   llvm::Value* table(std::size_t offset) {
     return load_invariant(builder_, builder_.getPtrTy(), object(), offset);
   }
-  llvm::Value* splat(llvm::Value* word) {
-    return lanes_ == 1 ? word : builder_.CreateVectorSplat(lanes_, word);
+  llvm::Value* splat(llvm::Value* value) {
+    return width_ == 1 ? value : builder_.CreateVectorSplat(width_, value);
   }
 
-  llvm::Value* stamp_in(llvm::Value* epoch) {
-    llvm::Value* first = splat(builder_.CreateAdd(
-        epoch, builder_.CreateShl(builder_.CreateZExt(function_.getArg(1), word_), kItemShift)));
-    return lanes_ == 1 ? first : builder_.CreateAdd(first, simd::steps(word_, lanes_, 1 << kItemShift));
+  llvm::Value* own_epoch() {
+    return field(offsetof(GroupState, stamps) +
+                 static_cast<std::size_t>(update_.domain) * sizeof(std::uint64_t));
+  }
+
+  /// The one whose cells come first.
+  llvm::Value* first_item() {
+    llvm::Value* item = builder_.CreateZExt(function_.getArg(1), word_);
+    return update_.is_broadcast ? builder_.CreateAdd(item, simd::lowest_lane(builder_, lanes())) : item;
+  }
+
+  /// `change` gets a vector of cells with their stamps, and gives its Outcome with one i1 for all. Returns
+  /// whether any conflicted.
+  llvm::Value* for_each_vector(llvm::Value* cells, llvm::Value* epoch,
+                               llvm::function_ref<Outcome(llvm::Value*, llvm::Value*)> change) {
+    cells = builder_.CreateGEP(word_, cells, builder_.CreateLShr(position(), update_.granule_shift));
+    llvm::Value* stamp = splat(builder_.CreateAdd(epoch, builder_.CreateShl(first_item(), kItemShift)));
+    const auto change_from = [&](llvm::Value* first) {
+      llvm::Value* address = builder_.CreateGEP(word_, cells, first);
+      llvm::Value* own_stamp = builder_.CreateAdd(stamp, builder_.CreateShl(choose_cells(first), kItemShift));
+      const auto [changed, conflict] = change(load(address), own_stamp);
+      store(changed, address);
+      return conflict;
+    };
+    const unsigned count = holders_ * update_.granules;
+    if (count <= width_) return change_from(builder_.getInt32(0));
+    llvm::BasicBlock* before = builder_.GetInsertBlock();
+    llvm::BasicBlock* body = simd::new_block(builder_);
+    builder_.CreateBr(body);
+    builder_.SetInsertPoint(body);
+    llvm::PHINode* first = builder_.CreatePHI(builder_.getInt32Ty(), 2);
+    llvm::PHINode* so_far = builder_.CreatePHI(builder_.getInt1Ty(), 2);
+    llvm::Value* conflict = builder_.CreateOr(so_far, change_from(first));
+    llvm::Value* next = builder_.CreateAdd(first, builder_.getInt32(width_));
+    first->addIncoming(builder_.getInt32(0), before);
+    first->addIncoming(next, builder_.GetInsertBlock());
+    so_far->addIncoming(builder_.getFalse(), before);
+    so_far->addIncoming(conflict, builder_.GetInsertBlock());
+    llvm::BasicBlock* after = simd::new_block(builder_);
+    builder_.CreateCondBr(builder_.CreateICmpULT(next, builder_.getInt32(count)), body, after);
+    builder_.SetInsertPoint(after);
+    return conflict;
+  }
+
+  /// Sets the mask for the vector of cells from `first` on. Returns the lane that each belongs to.
+  llvm::Value* choose_cells(llvm::Value* first) {
+    if (width_ == 1) return constant(0);
+    if (update_.granules == 1) {
+      mask_ = builder_.CreateTrunc(lanes(), builder_.getIntNTy(width_));
+      return simd::steps(word_, width_, 1);
+    }
+    llvm::Value* index = builder_.CreateAdd(splat(first), simd::steps(builder_.getInt32Ty(), width_, 1));
+    llvm::Value* lane = builder_.CreateUDiv(index, splat(builder_.getInt32(update_.granules)));
+    llvm::Value* bits = builder_.CreateLShr(splat(holders_ > 1 ? lanes() : builder_.getInt32(1)), lane);
+    mask_ = simd::mask_from(builder_, builder_.CreateIsNotNull(builder_.CreateAnd(bits, 1)));
+    return builder_.CreateZExt(lane, words_);
   }
 
   llvm::Value* is_other_item(llvm::Value* cell, llvm::Value* stamp) {
-    return builder_.CreateICmpSGE(builder_.CreateXor(cell, stamp),
-                                  llvm::ConstantInt::get(words_, 1 << kItemShift));
+    llvm::Value* differs = builder_.CreateICmpSGE(builder_.CreateXor(cell, stamp), constant(1 << kItemShift));
+    if (!update_.is_broadcast) return differs;
+    llvm::Value* later_lanes = builder_.CreateAnd(lanes(), builder_.CreateSub(lanes(), builder_.getInt32(1)));
+    return builder_.CreateOr(differs, splat(builder_.CreateIsNotNull(later_lanes)));
+  }
+
+  llvm::Value* has_all(llvm::Value* cell, std::uint64_t bits) {
+    return builder_.CreateICmpEQ(builder_.CreateAnd(cell, bits), constant(bits));
+  }
+
+  llvm::Value* set_if(llvm::Value* condition, llvm::Value* cell, std::uint64_t bits) {
+    return builder_.CreateSelect(condition, builder_.CreateOr(cell, bits), cell);
+  }
+
+  Outcome join_epoch(llvm::Value* cell, llvm::Value* stamp) {
+    llvm::Value* is_other = is_other_item(cell, stamp);
+    cell = set_if(is_other, builder_.CreateOr(cell, update_.marks), kManyItems);
+    return {cell,
+            update_.marks == kKindBits ? is_other : builder_.CreateAnd(is_other, has_all(cell, kPastBits))};
+  }
+
+  Outcome join_warp_epoch(llvm::Value* cell, llvm::Value* stamp, llvm::Value* warp_epoch) {
+    llvm::Value* is_other_warp = builder_.CreateIsNotNull(
+        builder_.CreateAnd(builder_.CreateXor(cell, stamp), kManyItems >> kWarpShift << kWarpShift));
+    llvm::Value* is_renewed = builder_.CreateAnd(builder_.CreateNot(is_other_warp),
+                                                 builder_.CreateICmpSLT(cell, splat(warp_epoch)));
+    cell = builder_.CreateSelect(is_renewed, builder_.CreateOr(stamp, builder_.CreateAnd(cell, kPastBits)),
+                                 cell);
+    cell = set_if(is_other_item(cell, stamp), builder_.CreateOr(cell, update_.marks), kManyLanes);
+    return {set_if(is_other_warp, cell, kManyItems),
+            builder_.CreateSelect(is_other_warp, has_all(cell, kPastBits),
+                                  has_all(cell, kManyLanes | kWriteKind))};
   }
 
   llvm::Value* in_any_lane(llvm::Value* conditions) {
-    if (lanes_ == 1) return conditions;
+    if (width_ == 1) return conditions;
     return builder_.CreateIsNotNull(builder_.CreateAnd(simd::mask_from(builder_, conditions), mask_));
   }
 
@@ -99,12 +206,12 @@ class UpdaterWriter {
   }
 
   llvm::Value* load(llvm::Value* cells) {
-    if (lanes_ == 1) return load_word(cells);
+    if (width_ == 1) return load_word(cells);
     return simd::load_lanes(builder_, words_, cells, mask_, kernel_.alias_tag(Memory::RaceCells));
   }
 
   void store(llvm::Value* words, llvm::Value* cells) {
-    if (lanes_ == 1) {
+    if (width_ == 1) {
       kernel_.in(Memory::RaceCells, builder_.CreateStore(words, cells));
     } else {
       simd::store_lanes(builder_, words, cells, mask_, kernel_.alias_tag(Memory::RaceCells));
@@ -118,61 +225,81 @@ class UpdaterWriter {
     builder_.SetInsertPoint(usual);
   }
 
-  /// Claims those that nobody has yet. A vector is no longer than a chunk, so it touches two at most.
+  /// Ends the usual path, and has the rare one pass the whole access on.
+  void finish(llvm::BasicBlock* rare, const RuntimeCall& call) {
+    builder_.CreateRetVoid();
+    builder_.SetInsertPoint(rare);
+    call_runtime(builder_, call,
+                 {state(), function_.getArg(1), function_.getArg(2), object(), position(),
+                  builder_.getInt64(size()), builder_.getInt64(update_.is_broadcast ? 0 : size()), lanes()});
+    builder_.CreateRetVoid();
+  }
+
+  /// Claims those that nobody has yet.
   llvm::Value* own_chunks() {
-    const auto chunk_of = [&](llvm::Value* lane) {
-      return builder_.CreateLShr(builder_.CreateAdd(granule_, lane), kChunkShift);
+    const unsigned shift = chunk_shift(update_.granule_shift);
+    const auto chunk_at = [&](llvm::Value* lane, std::uint64_t byte) {
+      llvm::Value* start =
+          builder_.CreateAdd(position(), builder_.CreateMul(lane, builder_.getInt64(size())));
+      return builder_.CreateLShr(builder_.CreateAdd(start, builder_.getInt64(byte)), shift);
     };
     const auto is_own = [&](llvm::Value* chunk) {
       return builder_.CreateICmpEQ(
           load_word(builder_.CreateGEP(word_, table(offsetof(Object, owners)), chunk)),
           field(offsetof(GroupState, owner)));
     };
-    llvm::Value* first = chunk_of(simd::lowest_lane(builder_, mask_));
-    llvm::Value* last = chunk_of(simd::highest_lane(builder_, mask_));
+    llvm::Value* first = chunk_at(simd::lowest_lane(builder_, lanes()), 0);
+    llvm::Value* last =
+        chunk_at(simd::highest_lane(builder_, lanes()), size() - (1U << update_.granule_shift));
+    llvm::Value* owns_all = builder_.CreateAnd(is_own(first), is_own(last));
+    for (std::uint64_t between = 1; between << shift < holders_ * size(); ++between) {
+      llvm::Value* chunk = builder_.CreateAdd(first, builder_.getInt64(between));
+      owns_all = builder_.CreateAnd(
+          owns_all, is_own(builder_.CreateBinaryIntrinsic(llvm::Intrinsic::umin, chunk, last)));
+    }
     const auto claim = [&] {
       return simd::Results{builder_.CreateIsNotNull(
           call_runtime(builder_, calls::claim_chunks, state(), object(), first, last))};
     };
     return simd::branch_on(
-               builder_, builder_.CreateAnd(is_own(first), is_own(last)),
-               [&] { return simd::Results{builder_.getTrue()}; }, claim)
+               builder_, owns_all, [&] { return simd::Results{builder_.getTrue()}; }, claim)
         .front();
   }
 
   Kernel& kernel_;
   const CellUpdate& update_;
-  unsigned lanes_;
+  unsigned holders_;  ///< How many work-items have cells of their own.
+  unsigned width_;
   llvm::Function& function_;
   Builder builder_;
   llvm::Type* word_;
   llvm::Type* words_;
-  llvm::Value* mask_;
-  llvm::Value* granule_;
+  llvm::Value* mask_ = nullptr;  ///< Of the cells at hand.
 };
 
 }  // namespace
 
-llvm::Function* cell_updater(Kernel& kernel, const CellUpdate& update, unsigned lanes) {
-  const std::string name = fmt::format("prefilter.{}.{}.{}.{}", static_cast<int>(update.space), update.kind,
-                                       update.granule_shift, lanes);
+llvm::Function* cell_updater(Kernel& kernel, const CellUpdate& update) {
+  const std::string name =
+      fmt::format("prefilter.{}.{}.{}.{}.{}.{}", static_cast<int>(update.domain), update.marks,
+                  update.granule_shift, update.granules, update.lanes, update.is_broadcast);
   if (llvm::Function* known = kernel.module->getFunction(name)) return known;
   Builder types(kernel.module->getContext());
-  auto* type = llvm::FunctionType::get(
-      types.getVoidTy(),
-      {types.getPtrTy(), types.getInt32Ty(), types.getPtrTy(), types.getInt64Ty(), types.getInt32Ty()},
-      false);
+  auto* type = llvm::FunctionType::get(types.getVoidTy(),
+                                       {types.getPtrTy(), types.getInt32Ty(), types.getInt32Ty(),
+                                        types.getPtrTy(), types.getInt64Ty(), types.getInt32Ty()},
+                                       false);
   llvm::Function* function =
       llvm::Function::Create(type, llvm::Function::InternalLinkage, name, *kernel.module);
   function->setDoesNotThrow();
   function->addFnAttr(llvm::Attribute::AlwaysInline);
-  if (lanes == 1) {
+  if (update.lanes == 1) {
     simd::mark_serial(*function, simd::kCommutesWithAll);
   } else {
     simd::mark_joint(*function);
   }
-  UpdaterWriter writer(kernel, update, lanes, *function);
-  if (update.space == Space::Local) {
+  UpdaterWriter writer(kernel, update, *function);
+  if (update.domain == Domain::Local) {
     writer.write_local();
   } else {
     writer.write_global();

@@ -5,19 +5,23 @@
 
 namespace kernscope::core::emulator {
 
-/// An access to exactly one granule.
+/// An access to whole granules, by one work-item or by the lanes of a vector.
 struct CellUpdate {
-  Space space;
-  std::uint64_t kind;  ///< A pre-filter kind.
+  Domain domain;
+  std::uint64_t marks;  ///< With none, it only has the buffer's contents saved.
   unsigned granule_shift;
+  unsigned granules;  ///< For each work-item.
+  bool has_warp_epochs;
+  unsigned lanes = 1;
+  bool is_broadcast = false;  ///< All lanes access the same local granules, and not one after another's.
 };
 
-/// The function (state, item, object, position, mask) that updates the race pre-filter's cell, or with
-/// several lanes, those of the mask from there on. A local position counts from the start of local memory.
-llvm::Function* cell_updater(Kernel& kernel, const CellUpdate& update, unsigned lanes);
+/// The function (state, item, site, object, position, mask) that updates the race pre-filter's cells. A local
+/// position counts from the start of local memory.
+llvm::Function* cell_updater(Kernel& kernel, const CellUpdate& update);
 
 /// Puts the race pre-filter's code before an access. The common cases are inline twins of
 /// runtime/races/race_prefilter.cpp, which handles the rest.
-void emit_prefilter(Kernel& kernel, const Access& access, unsigned local_granule_shift);
+void emit_prefilter(Kernel& kernel, const Access& access, const RaceChecks& checks, bool may_race);
 
 }  // namespace kernscope::core::emulator

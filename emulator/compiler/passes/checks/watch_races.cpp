@@ -31,15 +31,22 @@ class RaceWatcher {
           (!has_epochs && usage_of(access, Space::Local).may_race()))
         racy[index] = true;
     }
-    if (!copies && !llvm::is_contained(racy, true)) return checks_;
-    // The pre-filter could not undo what a launch does to the heap.
-    checks_.mode = kernel_.tables.uses_heap ? RaceMode::Exact : kernel_.specialisation.races;
-    checks_.synchronises = thread_copies;
+    // A launch that ignores some races is still undone, to list them.
+    if (!copies && !llvm::is_contained(racy, true) && kernel_.specialisation.ignored_races.empty())
+      return checks_;
+    checks_.mode = kernel_.specialisation.races;
+    for (const ObjectInfo& object : kernel_.tables.objects) {
+      if (object.space == Space::Local) checks_.local.add(object.usage);
+    }
+    find_synchronisation();
+    find_grid_barriers(racy, copies);
     if (checks_.mode == RaceMode::Exact) {
+      checks_.synchronises |= thread_copies;
       record(racy);
     } else {
       prefilter(racy);
     }
+    record_synchronisation();
     return checks_;
   }
 
@@ -60,19 +67,14 @@ class RaceWatcher {
   }
 
   void prefilter(const std::vector<bool>& racy) {
-    Usage local;
-    for (const ObjectInfo& object : kernel_.tables.objects) {
-      if (object.space == Space::Local) local.add(object.usage);
-    }
-    checks_.local_granule_shift = local.granule_shift;
     for (std::size_t index = accesses_.size(); index-- > 0;) {
       const Access& access = accesses_[index];
       // The pre-filter also keeps what a write replaces, so it sees even those that cannot race.
       const bool must_back_up = writes(access.kind) && usage_of(access, Space::Global).written;
       if (is_asynchronous(*access.instruction)) {
         record_asynchronous(access);
-      } else if (racy[index] || must_back_up) {
-        emit_prefilter(kernel_, access, checks_.local_granule_shift);
+      } else if ((racy[index] && !access.traits.is_ignored) || must_back_up) {
+        emit_prefilter(kernel_, access, checks_, racy[index] && !access.traits.is_ignored);
       }
     }
   }
@@ -83,18 +85,77 @@ class RaceWatcher {
                          access.target.offset, access.size);
   }
 
-  void note_synchronisation(const llvm::Value* order, const llvm::Value* scope) {
-    checks_.synchronises |= may_be<Order>(order, releases);
-    checks_.narrow_scopes |= may_be<Scope>(scope, [](Scope value) { return !reaches_device(value); });
+  void note_scope(const llvm::Value* scope) {
+    const auto* constant = llvm::dyn_cast<llvm::ConstantInt>(scope);
+    const Extent extent =
+        constant != nullptr ? extent_of(static_cast<Scope>(constant->getZExtValue())) : Extent::SubGroup;
+    if (extent != Extent::WorkItem) checks_.narrowest = std::min(checks_.narrowest, extent);
   }
 
-  void record_atomic(Builder& builder, const Access& access) {
+  void note_access(const Access& access) {
     // Without an Ordering it is one of Clang's own builtins, and counts as the strongest.
-    llvm::Value* order =
-        access.ordering != nullptr ? access.ordering->getArgOperand(0) : operand(builder, Order::Sequential);
-    llvm::Value* scope =
-        access.ordering != nullptr ? access.ordering->getArgOperand(2) : operand(builder, Scope::Device);
-    note_synchronisation(order, scope);
+    if (is_atomic(access.kind))
+      checks_.releases |=
+          access.ordering == nullptr || may_be<Order>(access.ordering->getArgOperand(0), releases);
+    if (access.ordering != nullptr) note_scope(access.ordering->getArgOperand(2));
+    if (common_space(kernel_, access.target.reach) != Space::Global)
+      checks_.narrowest = std::min(checks_.narrowest, Extent::Group);
+    checks_.has_scoped_atomics |= access.traits.extent != Extent::Device;
+    checks_.synchronises |= access.traits.may_be_flag || access.traits.extent < Extent::Group;
+    checks_.polls |= access.traits.polls && common_space(kernel_, access.target.reach) != Space::Local;
+    checks_.takes_locks |= access.traits.polls && access.kind == AccessKind::AtomicUpdate;
+  }
+
+  void find_synchronisation() {
+    for (const llvm::CallInst* fence : calls_to(Primitive::Fence, *kernel_.function)) {
+      checks_.releases |= may_be<Order>(fence->getArgOperand(1), releases);
+      checks_.synchronises |= may_be<std::uint32_t>(fence->getArgOperand(0),
+                                                    [](auto flags) { return (flags & kFenceImage) != 0; });
+      note_scope(fence->getArgOperand(2));
+    }
+    for (const llvm::CallInst* barrier : calls_to(Primitive::Barrier, *kernel_.function))
+      checks_.releases |= may_be<Scope>(barrier->getArgOperand(1), reaches_device);
+    for (const Access& access : accesses_) {
+      if (access.may_synchronise()) note_access(access);
+    }
+    checks_.releases &= llvm::any_of(accesses_, std::mem_fn(&Access::may_synchronise));
+    for (const llvm::CallInst* call : calls_to(Primitive::WarpOp, *kernel_.function)) {
+      const auto op = enum_operand<WarpOp>(*call, 0);
+      checks_.has_warp_epochs |= op == WarpOp::Sync;
+      checks_.synchronises |= is_barrier(op);
+    }
+    checks_.synchronises |= checks_.releases || checks_.has_warp_epochs;
+  }
+
+  void find_grid_barriers(const std::vector<bool>& racy, bool has_copies) {
+    llvm::SmallPtrSet<const llvm::Instruction*, 4> polls;
+    for (const auto [index, access] : llvm::enumerate(accesses_)) {
+      // A grid barrier does not order these.
+      if (has_copies || has_images(kernel_.tables) || (racy[index] && access.traits.is_cached)) return;
+      if (access.traits.polls && common_space(kernel_, access.target.reach) != Space::Local)
+        polls.insert(access.instruction);
+    }
+    if (!checks_.releases || polls.empty()) return;
+    for (const llvm::CallInst* barrier : calls_to(Primitive::Barrier, *kernel_.function)) {
+      for_each_in_epoch(barrier->getNextNode(), kFenceGlobal, [&](const llvm::Instruction& instruction) {
+        if (polls.contains(&instruction))
+          checks_.barriers_before_polls.insert(kernel_.tables.sites[kernel_.add_site(*barrier)].where);
+      });
+    }
+  }
+
+  void record_atomic(const Access& access) {
+    Builder builder(access.instruction);
+    if (checks_.mode == RaceMode::Prefilter)
+      call_runtime(builder, calls::begin_atomic, kernel_.group_state(), access.target.descriptor,
+                   access.target.offset);
+    builder.SetInsertPoint(access.instruction->getNextNode());
+    llvm::Value* order = operand(builder, is_atomic(access.kind) ? Order::Sequential : Order::Relaxed);
+    llvm::Value* scope = operand(builder, Scope::Device);
+    if (access.ordering != nullptr) {
+      order = access.ordering->getArgOperand(0);
+      scope = access.ordering->getArgOperand(2);
+    }
     llvm::Value* wrote = builder.getInt1(writes(access.kind));
     if (llvm::isa<llvm::AtomicCmpXchgInst>(access.instruction)) {
       wrote = builder.CreateExtractValue(access.instruction, 1);
@@ -106,35 +167,39 @@ class RaceWatcher {
                          order, scope);
   }
 
+  void record_synchronisation() {
+    for (const Access& access : accesses_) {
+      if (access.may_synchronise() && (checks_.releases || checks_.mode == RaceMode::Exact))
+        record_atomic(access);
+    }
+    if (!checks_.synchronises) return;
+    for (llvm::CallInst* fence : calls_to(Primitive::Fence, *kernel_.function)) {
+      Builder builder(fence);
+      kernel_.call_at_site(builder, calls::record_fence, kernel_.add_site(*fence), fence->getArgOperand(0),
+                           fence->getArgOperand(1), fence->getArgOperand(2));
+    }
+  }
+
   void record(const std::vector<bool>& racy) {
     for (const auto [index, access] : llvm::enumerate(accesses_)) {
+      if (auto* host = llvm::dyn_cast<llvm::Instruction>(access.host);
+          host != nullptr && usage_of(access, Space::Global).written) {
+        Builder before(host);
+        call_runtime(before, calls::rewind_bytes, kernel_.group_state(), access.target.descriptor,
+                     access.target.offset, access.size);
+      }
       // Each call goes straight after the instruction, so a copy's source, which comes later here, is seen
       // first.
       Builder builder(access.instruction->getNextNode());
-      if (is_atomic(access.kind)) {
-        record_atomic(builder, access);
-      } else if (is_asynchronous(*access.instruction)) {
+      if (is_asynchronous(*access.instruction)) {
         record_asynchronous(access);
-      } else if (racy[index]) {
+      } else if (racy[index] && !access.may_synchronise()) {
         for (const Access::Piece& piece : access.pieces()) {
           llvm::Value* offset = builder.CreateAdd(access.target.offset, builder.getInt64(piece.start));
           kernel_.call_at_site(builder, calls::record_access, access.site, access.target.descriptor, offset,
                                piece.size);
         }
       }
-    }
-    for (llvm::CallInst* fence : calls_to(Primitive::Fence, *kernel_.function)) {
-      Builder builder(fence);
-      note_synchronisation(fence->getArgOperand(1), fence->getArgOperand(2));
-      call_runtime(builder, calls::record_fence, kernel_.group_state(), kernel_.item(),
-                   fence->getArgOperand(0), fence->getArgOperand(1), fence->getArgOperand(2));
-    }
-    for (const llvm::CallInst* call : calls_to(Primitive::WarpOp, *kernel_.function)) {
-      const auto op = enum_operand<WarpOp>(*call, 0);
-      checks_.synchronises |= op == WarpOp::Sync || is_barrier(op);
-    }
-    for (const llvm::CallInst* barrier : calls_to(Primitive::Barrier, *kernel_.function)) {
-      checks_.synchronises |= may_be<Scope>(barrier->getArgOperand(1), reaches_device);
     }
   }
 

@@ -31,10 +31,12 @@ llvm::SmallVector<Access::Piece, 2> Access::pieces() const {
 
 Usage Access::usage() const {
   Usage usage{.read = reads(kind),
-              .plain_read = kind == AccessKind::Read,
+              .plain_read = traits.kind_for(kind) == AccessKind::Read && !traits.is_ignored,
               .written = writes(kind),
-              .plain_write = kind == AccessKind::Write};
-  usage.copied_into = usage.plain_write && is_copy(*instruction);
+              .plain_write = kind == AccessKind::Write && !traits.is_ignored && !traits.stores_one_value,
+              .scoped_atomic = traits.extent != Extent::Device};
+  usage.late_read = usage.plain_read && !traits.ends_before_barrier;
+  usage.copied_into = kind == AccessKind::Write && is_copy(*instruction);
   if (usage.written && !llvm::isa<llvm::MemIntrinsic>(instruction))
     usage.widest_store = llvm::cast<llvm::ConstantInt>(size)->getZExtValue();
   std::uint64_t edges = alignment.value() | 1U << usage.granule_shift;
@@ -42,8 +44,16 @@ Usage Access::usage() const {
     const auto* constant = llvm::dyn_cast<llvm::ConstantInt>(piece.size);
     edges |= piece.start | (constant != nullptr ? constant->getZExtValue() : 1);
   }
-  usage.granule_shift = std::countr_zero(edges);
+  usage.finest_shift = std::countr_zero(edges);
+  // One wild access of a byte would otherwise cost every buffer a cell for each of its bytes.
+  usage.granule_shift = target.reach.anything ? std::max(usage.finest_shift, 2U) : usage.finest_shift;
   return usage;
+}
+
+std::optional<std::size_t> alias_class_of(const Kernel& kernel, const ObjectInfo& object) {
+  if (!object.parameter) return object.variable;
+  if (object.space == Space::Local || kernel.specialisation.arguments.empty()) return std::nullopt;
+  return kernel.specialisation.arguments[*object.parameter].memory;
 }
 
 std::optional<Space> common_space(const Kernel& kernel, const Reach& reach) {

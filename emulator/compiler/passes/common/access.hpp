@@ -18,12 +18,16 @@ struct Access {
   llvm::Value* result = nullptr;  ///< What the instruction's users now use.
   llvm::CallInst* ordering = nullptr;  ///< An atomic's Ordering primitive, if it has one.
   bool only_carries_over = false;
+  RaceTraits traits;
   llvm::Value* misaligned = nullptr;    ///< Null if it cannot be.
   llvm::BasicBlock* refused = nullptr;  ///< Runs instead of the instruction; null if nothing can go wrong.
   llvm::BasicBlock* join = nullptr;     ///< Where the two paths meet.
 
   /// `value`, made beside the instruction, as the code after the access sees it: zero if that was refused.
   [[nodiscard]] llvm::Value* after(llvm::Value* value) const;
+
+  /// Whether it can release or acquire, given fences.
+  [[nodiscard]] bool may_synchronise() const { return is_atomic(kind) || traits.polls || traits.may_be_flag; }
 
   struct Piece {
     std::uint64_t start;
@@ -33,6 +37,9 @@ struct Access {
   [[nodiscard]] llvm::SmallVector<Piece, 2> pieces() const;
   [[nodiscard]] Usage usage() const;
 };
+
+/// Equal for global objects that are the same memory.
+std::optional<std::size_t> alias_class_of(const Kernel& kernel, const ObjectInfo& object);
 
 /// The one address space of all the objects that the pointer may reach, with constant counted as global.
 std::optional<Space> common_space(const Kernel& kernel, const Reach& reach);

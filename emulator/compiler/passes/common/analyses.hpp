@@ -10,6 +10,10 @@ namespace kernscope::core::emulator {
 /// False if work-items can pass a barrier together from different places, or only some of them take part.
 bool barriers_divide_all_alike(const Kernel& kernel);
 
+/// Visits what can follow from `start` on, up to the barriers that have that fence flag.
+void for_each_in_epoch(const llvm::Instruction* start, std::uint32_t fence,
+                       llvm::function_ref<void(const llvm::Instruction&)> visit);
+
 /// For each access, whether it can share an epoch, the stretch between two barriers that fence local memory,
 /// with a conflicting access to the same local object. In a tiled kernel most reads cannot, and so need no
 /// check.

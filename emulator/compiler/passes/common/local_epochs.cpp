@@ -7,29 +7,28 @@ namespace {
 
 using AccessIndices = llvm::DenseMap<const llvm::Instruction*, llvm::SmallVector<std::size_t, 2>>;
 
-bool ends_epoch(const llvm::Instruction& instruction) {
+bool ends_epoch(const llvm::Instruction& instruction, std::uint32_t fence) {
   if (primitive_of(instruction) != Primitive::Barrier) return false;
   const auto* flags = llvm::dyn_cast<llvm::ConstantInt>(instruction.getOperand(0));
-  return flags != nullptr && (flags->getZExtValue() & kFenceLocal) != 0;
+  return flags != nullptr && (flags->getZExtValue() & fence) != 0;
 }
 
-std::vector<std::size_t> accesses_in_epoch(const llvm::Instruction* start, const AccessIndices& indices) {
-  std::vector<std::size_t> found;
+}  // namespace
+
+void for_each_in_epoch(const llvm::Instruction* start, std::uint32_t fence,
+                       llvm::function_ref<void(const llvm::Instruction&)> visit) {
   llvm::SmallPtrSet<const llvm::BasicBlock*, 32> entered;
   for (llvm::SmallVector<const llvm::Instruction*> starts{start}; !starts.empty();) {
-    for (const llvm::Instruction* at = starts.pop_back_val(); at != nullptr && !ends_epoch(*at);
+    for (const llvm::Instruction* at = starts.pop_back_val(); at != nullptr && !ends_epoch(*at, fence);
          at = at->getNextNode()) {
-      if (const auto here = indices.find(at); here != indices.end()) llvm::append_range(found, here->second);
+      visit(*at);
       if (!at->isTerminator()) continue;
       for (const llvm::BasicBlock* next : llvm::successors(at)) {
         if (entered.insert(next).second) starts.push_back(&next->front());
       }
     }
   }
-  return found;
 }
-
-}  // namespace
 
 bool barriers_divide_all_alike(const Kernel& kernel) {
   const auto is_unaligned = [](const llvm::CallInst* barrier) {
@@ -56,12 +55,17 @@ std::vector<bool> may_race_in_local_memory(const Kernel& kernel, const std::vect
     if (!local_objects(access).empty()) indices[access.instruction].push_back(index);
   }
   llvm::SmallVector<const llvm::Instruction*> starts{&kernel.function->getEntryBlock().front()};
-  for (const llvm::Instruction* end : find_all(*kernel.function, ends_epoch))
-    starts.push_back(end->getNextNode());
+  for (const llvm::Instruction* end : calls_to(Primitive::Barrier, *kernel.function)) {
+    if (ends_epoch(*end, kFenceLocal)) starts.push_back(end->getNextNode());
+  }
 
   std::vector<bool> may_race(accesses.size());
   for (const llvm::Instruction* start : starts) {
-    const std::vector<std::size_t> epoch = accesses_in_epoch(start, indices);
+    std::vector<std::size_t> epoch;
+    for_each_in_epoch(start, kFenceLocal, [&](const llvm::Instruction& instruction) {
+      if (const auto here = indices.find(&instruction); here != indices.end())
+        llvm::append_range(epoch, here->second);
+    });
     llvm::DenseMap<std::uint32_t, Usage> usage;
     for (const std::size_t index : epoch) {
       for (const std::uint32_t object : local_objects(accesses[index]))

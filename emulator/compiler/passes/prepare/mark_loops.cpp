@@ -6,6 +6,7 @@
 
 #include "emulator/compiler/ir/evolution.hpp"
 #include "emulator/compiler/ir/source_info.hpp"
+#include "emulator/compiler/passes/prepare/polls.hpp"
 #include "emulator/compiler/passes/prepare/prepare.hpp"
 
 namespace kernscope::core::emulator {
@@ -39,12 +40,17 @@ class LoopClassifier {
     if (loop == nullptr) return llvm::any_of(function_, watches_memory) ? Primitive::Spin : Primitive::Poll;
     const Ending ending = ending_of(*loop);
     const auto blocks = llvm::make_pointee_range(loop->blocks());
-    if (llvm::any_of(blocks, watches_memory) && (ending.depends_on_path || ending.reads_memory))
-      return Primitive::Spin;
+    if (ending.depends_on_path || ending.reads_memory) {
+      const auto own_polls = polls_in(*loop);
+      polls.append(own_polls);
+      if (!own_polls.empty() || llvm::any_of(blocks, watches_memory)) return Primitive::Spin;
+    }
     // `while (!flag)` on plain memory is a race, which can be shown only if the writer gets its turn.
     if (ending.reads_memory && !ending.counts && llvm::none_of(blocks, stores)) return Primitive::Spin;
     return trips(*loop) > kMaxUnpolledTrips ? std::optional(Primitive::Poll) : std::nullopt;
   }
+
+  llvm::SmallVector<llvm::Instruction*> polls;  ///< Of the loops so far.
 
  private:
   /// A bound on the iterations of the loop and those inside it, saturating just above the limit.
@@ -115,6 +121,7 @@ std::vector<Mark> plan_marks(llvm::Function& function) {
                        has_keyword ? loop->getStartLoc().get() : nearest_location(*latch->getTerminator())});
     }
   }
+  mark_polls(function, classifier.polls);
   return marks;
 }
 

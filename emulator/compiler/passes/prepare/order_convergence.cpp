@@ -7,10 +7,24 @@
 #include <llvm/IR/Dominators.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
+#include "emulator/compiler/passes/common/value_flow.hpp"
 #include "emulator/compiler/passes/prepare/prepare.hpp"
 
 namespace kernscope::core::emulator {
 namespace {
+
+/// Older code counts on a warp's lockstep there. That is a race, but a program that gets a GPU's values from
+/// it goes on to show its other faults.
+void keep_lockstep(Kernel& kernel) {
+  for (llvm::Instruction* access : find_all(*kernel.function, std::mem_fn(&llvm::Instruction::isVolatile))) {
+    const llvm::Value* pointer = llvm::getLoadStorePointerOperand(access);
+    if (pointer == nullptr || !must_be_in(Space::Local, kernel, pointer)) continue;
+    Builder builder(access);
+    call_primitive(builder, Primitive::WarpOp,
+                   {operand(builder, WarpOp::ActiveMask), builder.getInt32(0), builder.getInt32(0)},
+                   llvm::ArrayType::get(builder.getInt32Ty(), 1));
+  }
+}
 
 void wait_at_back_edges(llvm::ArrayRef<llvm::CallInst*> calls, llvm::DominatorTree& dominators,
                         llvm::LoopInfo& loops) {
@@ -54,6 +68,7 @@ std::vector<llvm::BasicBlock*> last_to_first(llvm::Function& function, const llv
 }  // namespace
 
 void order_convergence(Kernel& kernel) {
+  keep_lockstep(kernel);
   const auto calls = calls_to(Primitive::WarpOp, WarpOp::ActiveMask, *kernel.function);
   if (calls.empty()) return;
   llvm::DominatorTree dominators(*kernel.function);

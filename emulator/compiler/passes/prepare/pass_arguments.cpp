@@ -47,7 +47,8 @@ llvm::Value* pass(Kernel& kernel, const llvm::Argument& argument) {
     object.declaration.element_name = parameter.type_name;
     object.declaration.element_size = parameter.size;
   }
-  if (parameter.kind == ParameterKind::Image) {
+  object.is_image = parameter.kind == ParameterKind::Image;
+  if (object.is_image) {
     const ElementType pixel = kernel.specialisation.images.at(argument.getArgNo()).pixel();
     object.declaration.element_name = pixel.name();
     object.declaration.element_size = pixel.size();

@@ -48,10 +48,14 @@ void find_copies(Kernel& kernel);
 void recover_pointers(Kernel& kernel);
 
 /// Ranks the ActiveMask warp collectives in the order in which divergent lanes should reach them, and keeps
-/// lanes in the same iteration of the loops around them.
+/// lanes in the same iteration of the loops around them. Volatile accesses to shared memory get one first.
 void order_convergence(Kernel& kernel);
 
-/// Puts a Poll on each loop that may run long, and a Spin on each that may wait for another work-item.
+/// Puts a Poll on each loop that may run long, and a Spin on each that may wait for another work-item. Also
+/// marks the reads that those poll with.
 void mark_loops(Kernel& kernel);
+
+/// Gives each barrier that work-items may reach unevenly what the runtime needs to notice that.
+void follow_barriers(Kernel& kernel);
 
 }  // namespace kernscope::core::emulator

@@ -72,7 +72,7 @@ unsigned lanes_for(const Kernel& kernel) {
 
 void isolate_atomics(const std::vector<Access>& accesses) {
   for (const Access& access : accesses) {
-    if (!is_atomic(access.kind)) continue;
+    if (!access.may_synchronise()) continue;
     Builder builder(access.instruction);
     simd::call_mark(builder, simd::Mark::BeginSerial, {builder.getInt32(commutation_of(access))});
     builder.SetInsertPoint(access.instruction->getNextNode());

@@ -88,6 +88,11 @@ llvm::Value* lower(Kernel& kernel, Primitive primitive, llvm::CallInst& call, Ra
     case Primitive::Print: return lower_print(kernel, call);
     case Primitive::Service: return lower_service(kernel, call, races);
     case Primitive::Fence: return Builder(&call).CreateFence(llvm::AtomicOrdering::AcquireRelease);
+    case Primitive::Skipped: {
+      Builder builder(&call);
+      kernel.give_word(builder, kSkippedRow, call.getArgOperand(0));
+      return &call;
+    }
     case Primitive::Undefined: return llvm::Constant::getNullValue(call.getType());
     case Primitive::Read:
     case Primitive::Hidden:

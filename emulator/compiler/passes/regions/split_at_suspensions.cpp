@@ -45,7 +45,9 @@ Suspension::Reason decode_warp_op(const llvm::CallInst& call) {
 /// Nothing if the work-item goes on.
 std::optional<Suspension::Reason> reason_to_suspend(const llvm::CallInst& call) {
   switch (primitive_of(call).value_or(Primitive::Object)) {
-    case Primitive::Barrier: return at::Barrier{call.arg_size() <= 2 || constant_operand(call, 2) != 0};
+    case Primitive::Barrier:
+      return at::Barrier{call.arg_size() <= 2 || constant_operand(call, 2) != 0, call.arg_size() > 4,
+                         call.arg_size() > 3 ? static_cast<std::uint32_t>(constant_operand(call, 3)) : 0};
     case Primitive::GroupOp: return at::GroupCollective{enum_operand<GroupOp>(call, 0)};
     case Primitive::WarpOp: return decode_warp_op(call);
     case Primitive::Spin: return at::Spin{};
@@ -97,6 +99,10 @@ class Splitter {
     if (suspension.is<at::Barrier>()) {
       put(call.getArgOperand(0), control_field(builder, offsetof(GroupState, barrier_flags)));
       put(call.getArgOperand(1), control_field(builder, offsetof(GroupState, barrier_scope)));
+      if (suspension.as<at::Barrier>()->has_words) {
+        kernel_.give_word(builder, input_row(0), call.getArgOperand(0));
+        kernel_.give_word(builder, input_row(1), call.getArgOperand(4));
+      }
     } else if (suspension.is<at::GroupCollective>()) {
       for (unsigned i = 1; i < call.arg_size(); ++i)
         put(call.getArgOperand(i), kernel_.operand_slot(builder, i - 1));

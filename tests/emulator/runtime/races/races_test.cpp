@@ -86,14 +86,18 @@ TEST(Races, WholeStructsAndProgramVariablesRaceToo) {
                "2/1", "pairs=int[6]:iota", kOpenCL3);
 }
 
-TEST(Races, WritesOfTheSameValueAreAWarning) {
-  const auto writing = [](const std::string& value) {
-    return run_kernel("kernel void k(global int2* flag) { *flag = " + value + "; }", "64/8", "flag=int2[1]")
-        .finding();
+TEST(Races, WritesOfTheSameValueAreAWarningUnlessOneInstructionMakesThem) {
+  const auto writing = [](const std::string& value, const std::string& more, bool is_strict = false) {
+    return run_kernel("kernel void k(global int2* flag) { *flag = " + value + ";\n" + more + " }", "64/8",
+                      "flag=int2[1]", {.backend_options = {.checks = {.strict = is_strict}}});
   };
-  EXPECT_EQ(writing("(int2)(1, 2)").severity, Severity::Warning);
-  EXPECT_THAT(writing("(int2)(1, 2)").message, HasSubstr("the same value"));
-  EXPECT_EQ(writing("(int2)(1, get_global_id(0) == 50)").severity, Severity::Error);
+  EXPECT_EQ(writing("(int2)(1, 2)", "").text(), "");
+  EXPECT_EQ(writing("(int2)(1, get_global_id(0) / 64)", "").text(), "");
+  EXPECT_THAT(writing("(int2)(1, 2)", "", true).finding().message, HasSubstr("the same value"));
+  const Finding twice = writing("(int2)(1, 2)", "flag->y = 2;").finding();
+  EXPECT_EQ(twice.severity, Severity::Warning);
+  EXPECT_THAT(twice.message, HasSubstr("the same value"));
+  EXPECT_EQ(writing("(int2)(1, get_global_id(0) == 50)", "").finding().severity, Severity::Error);
 }
 
 TEST(Races, TheScreenedRunLeavesNoTrace) {
@@ -149,12 +153,16 @@ TEST(Synchronisation, ALockNeedsItsFence) {
 
 TEST(Synchronisation, C11LocksNeedTheirOrderAndScope) {
   const auto lock = [](const std::string& taking, const std::string& leaving) {
+    // An atomic that does not reach the other groups races too.
+    const auto mark = [](const std::string& how) {
+      return how.find("scope") != std::string::npos ? "// finding: data-race" : "";
+    };
     expect_twins(fmt::format(R"(kernel void k(global atomic_int* lock, global int* total) {{
-      while (atomic_exchange_explicit(lock, 1, {})) {{}}
+      while (atomic_exchange_explicit(lock, 1, {})) {{}} {}
       *total += 1; // finding: data-race
-      atomic_store_explicit(lock, 0, {});
+      atomic_store_explicit(lock, 0, {}); {}
     }})",
-                             taking, leaving),
+                             taking, mark(taking), leaving, mark(taking + leaving)),
                  "2000/10", "lock=int[1]:fill=0 total=int[1]:fill=0", kOpenCL3);
   };
   lock("EITHER(memory_order_relaxed, memory_order_acquire)", "memory_order_release");
@@ -185,12 +193,13 @@ TEST(Synchronisation, AGroupScopeIsEnoughWithinAGroup) {
                "2/2", "flag=int[1]:fill=0 data=int[2]", kOpenCL3);
 }
 
-TEST(Synchronisation, VolatileIsNotAtomic) {
-  expect_twins(R"(kernel void k(volatile global int* flag) {
+TEST(Synchronisation, APolledVolatileIsAtomicButNotByOpenCLsLetter) {
+  const std::string source = R"(kernel void k(volatile global int* flag) {
       if (get_global_id(0) == 1) atomic_xchg(flag, 1); // finding: data-race
       else while (EITHER(*flag, atomic_or(flag, 0)) == 0) {}
-    })",
-               "2/1", "flag=int[1]:fill=0");
+    })";
+  expect_twins(source, "2/1", "flag=int[1]:fill=0", {.backend_options = {.checks = {.strict = true}}});
+  EXPECT_EQ(run_kernel(source, "2/1", "flag=int[1]:fill=0", {.options = "-DEITHER(a,b)=a"}).text(), "");
 }
 
 TEST(Synchronisation, WaitingOnAPlainFlagIsARaceAndNoHang) {

@@ -68,9 +68,7 @@ void update(Emitter& emitter) {
   Builder& builder = emitter.builder;
   if (emitter.take("async")) emitter.unsupported();
   const std::size_t results = emitter.instruction.opcode == "atom" ? 1 : 0;
-  // Code from before acquire existed publishes with a fence and then an atomic, and reads with an atomic
-  // alone.
-  const Order order = take_order(emitter).value_or(results != 0 ? Order::Acquire : Order::Relaxed);
+  const Order order = take_order(emitter).value_or(Order::Relaxed);
   const Scope scope = take_scope(emitter);
   const StateSpace space = emitter.take_space();
   const std::size_t hints = take_cache_hints(emitter);

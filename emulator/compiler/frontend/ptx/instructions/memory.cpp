@@ -18,6 +18,8 @@ class Transfer {
     order_ = take_order(emitter);
     scope_ = order_ ? take_scope(emitter) : Scope::System;
     space_ = emitter.take_space();
+    if (emitter.take("nc")) hint_ = AccessHint::ReadOnlyCache;
+    if (emitter.take_one_of({"cg", "cv", "wt"}) && !hint_) hint_ = AccessHint::BypassesCache;
     const std::size_t hints = take_cache_hints(emitter);
     components_ = emitter.take_components();
     type_ = emitter.take_type(kStorable);
@@ -35,7 +37,7 @@ class Transfer {
                    emitter_.scope.depot ? emitter_.scope.depot->pointer_to(builder_, place) : nullptr) {
       move(direct, llvm::Align(1), std::nullopt);
     } else {
-      move_through(emitter_.pointer(emitter_.address(address_index(), space_), space_));
+      move(emitter_.pointer(emitter_.address(address_index(), space_), space_), llvm::Align(size()), order_);
     }
   }
 
@@ -81,19 +83,6 @@ class Transfer {
     if (!stores_) emitter_.write_vector(0, type_, components);
   }
 
-  /// In global memory, and only there, a volatile access is a relaxed atomic.
-  void move_through(llvm::Value* pointer) {
-    const llvm::Align alignment(size());
-    if (!is_volatile_ || space_ != StateSpace::Generic) {
-      move(pointer, alignment, is_volatile_ && space_ == StateSpace::Global ? Order::Relaxed : order_);
-      return;
-    }
-    llvm::Value* space = call_primitive(builder_, Primitive::SpaceOf, {pointer}, builder_.getInt32Ty());
-    llvm::Value* is_global = builder_.CreateICmpEQ(space, operand(builder_, Space::Global));
-    emitter_.when(is_global, [&] { move(pointer, alignment, Order::Relaxed); });
-    emitter_.when(builder_.CreateNot(is_global), [&] { move(pointer, alignment, std::nullopt); });
-  }
-
   void move(llvm::Value* pointer, llvm::Align alignment, std::optional<Order> order) {
     llvm::Type* vector =
         components_ == 1 ? component_type_ : llvm::FixedVectorType::get(component_type_, components_);
@@ -109,12 +98,14 @@ class Transfer {
       if (order) announce_atomic(builder_, *order, scope_);
       llvm::StoreInst* store = builder_.CreateAlignedStore(value, pointer, alignment, is_volatile);
       if (order) store->setAtomic(kOnHost);
+      if (hint_) add_hint(*store, *hint_);
       if (emitter_.store_role != StoreRole::Unknown) set_role(*store, emitter_.store_role);
       return;
     }
     if (order) announce_atomic(builder_, *order, scope_);
     llvm::LoadInst* load = builder_.CreateAlignedLoad(moved, pointer, alignment, is_volatile);
     if (order) load->setAtomic(kOnHost);
+    if (hint_) add_hint(*load, *hint_);
     llvm::Value* value = builder_.CreateBitCast(load, vector);
     Values components;
     for (unsigned component = 0; component < components_; ++component)
@@ -126,6 +117,7 @@ class Transfer {
   Builder& builder_;
   bool stores_;
   bool is_volatile_ = false;
+  std::optional<AccessHint> hint_;
   std::optional<Order> order_;
   Scope scope_ = Scope::System;
   StateSpace space_ = StateSpace::Generic;
@@ -206,7 +198,6 @@ std::size_t take_cache_hints(Emitter& emitter) {
   for (const std::string& modifier : emitter.instruction.modifiers) {
     if (modifier.starts_with("L1::") || modifier.starts_with("L2::")) emitter.take(modifier);
   }
-  emitter.take("nc");
   emitter.take_one_of({"ca", "cg", "cs", "lu", "cv", "wb", "wt"});
   return has_policy ? 1 : 0;
 }

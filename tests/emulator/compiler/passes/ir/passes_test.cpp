@@ -54,7 +54,8 @@ TEST(GuardArithmetic, ChecksOnlyADivisorThatMayBeZero) {
 RaceChecks guard_and_watch(const IrKernel& kernel) {
   const Pointers pointers(*kernel);
   place_objects(*kernel, pointers);
-  const std::vector<Access> accesses = guard_accesses(*kernel, pointers);
+  std::vector<Access> accesses = find_accesses(*kernel, pointers);
+  guard_accesses(*kernel, pointers, accesses);
   return watch_races(*kernel, accesses, find_usage(*kernel, pointers, accesses));
 }
 

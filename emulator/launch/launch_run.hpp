@@ -1,0 +1,52 @@
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "emulator/launch/launch_options.hpp"
+#include "emulator/launch/program.hpp"
+#include "emulator/runtime/memory/device_heap.hpp"
+#include "emulator/runtime/scheduler/thread_pool.hpp"
+
+namespace kernscope::core::emulator {
+
+/// A launch that has been checked against the limits.
+struct ReadyLaunch {
+  /// Null if the argument is no buffer.
+  [[nodiscard]] Buffer* buffer_in(const Argument& argument) const;
+  [[nodiscard]] Buffer* buffer_behind(const ObjectInfo& object) const;
+
+  Program& program;
+  const KernelSignature& kernel;
+  Launch launch;  ///< With its local size, unless it is refused.
+  LaunchState::BufferFinder buffer_of;
+  std::vector<std::string> broken_limits;
+};
+
+/// One launch, which may be compiled and run more than once.
+class LaunchRun {
+ public:
+  LaunchRun(const ReadyLaunch& ready, const LaunchOptions& how, const BackendOptions& options,
+            const DeviceMemory& memory, DeviceHeap& heap)
+      : ready(ready), how(how), options(options), memory(memory), heap(heap) {}
+
+  const CompiledKernel& compile(const Specialisation& specialisation);
+  /// Throws LimitExceeded.
+  [[nodiscard]] std::unique_ptr<LaunchState> lay_out(const CompiledKernel& compiled,
+                                                     RunControl& control) const;
+
+  /// Those that the kernel can reach.
+  [[nodiscard]] std::vector<UsedBuffer> used_buffers(const KernelLayout& layout) const;
+  [[nodiscard]] double compile_seconds() const { return compile_seconds_; }
+
+  const ReadyLaunch& ready;
+  const LaunchOptions& how;
+  const BackendOptions& options;
+  const DeviceMemory& memory;
+  DeviceHeap& heap;
+
+ private:
+  double compile_seconds_ = 0;
+};
+
+}  // namespace kernscope::core::emulator
