@@ -54,17 +54,18 @@ target_link_libraries(kernscope-record-matrix PRIVATE kernscope_oracle)
 
 kernscope_test_program(kernscope-tests)
 kernscope_sources(kernscope-tests cli compatibility device emulator exec model
-                  EXCEPT "/oracle/|/passes/ir/|/host/|fake_cuda|/matrix/(.*forms|operands|record|run_family)")
+                  EXCEPT "/oracle/|/passes/ir/|/host/|fake_cuda|vector_clock|/matrix/(.*forms|operands|record|run_family)")
 target_sources(kernscope-tests PRIVATE support/gtest/main.cpp)
 target_compile_definitions(kernscope-tests PRIVATE KERNSCOPE_CLANG="${KERNSCOPE_CLANG}")
 target_link_libraries(kernscope-tests PRIVATE kernscope_test_kernels kernscope_drivers kernscope_oracle PNG::PNG)
 
-# The library hides LLVM, so tests at the level of the IR link the emulator's objects themselves.
+# The library hides LLVM, so tests that need its types link the emulator's objects themselves.
 add_executable(kernscope-pass-tests)
 kernscope_sources(kernscope-pass-tests emulator/compiler/passes/ir)
+target_sources(kernscope-pass-tests PRIVATE emulator/runtime/races/vector_clock_test.cpp)
 target_compile_options(kernscope-pass-tests PRIVATE -O0)
 target_link_libraries(kernscope-pass-tests PRIVATE
-  kernscope_emulator kernscope_model kernscope_static_llvm GTest::gmock GTest::gtest_main)
+  kernscope_emulator kernscope_model kernscope_static_llvm GTest::gmock GTest::gtest_main ${KERNSCOPE_RAPIDCHECK})
 gtest_discover_tests(kernscope-pass-tests DISCOVERY_MODE PRE_TEST)
 
 add_subdirectory(fuzz)

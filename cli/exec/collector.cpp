@@ -64,6 +64,9 @@ void Collector::add(const ExecRecord& record) {
   for (const Failure& failure : record.report.failures) add(failure);
   report_.notes.insert(record.report.notes.begin(), record.report.notes.end());
   for (const SavedLaunch& saved : record.saved) note(saved);
+  for (const std::string& line : record.early) {
+    if (report_.findings.size() < most_shown_) say(line);
+  }
 }
 
 void Collector::summarise() const {

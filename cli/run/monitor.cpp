@@ -6,7 +6,6 @@
 #include <condition_variable>
 
 #include "cli/output/report_text.hpp"
-#include "model/support/stopwatch.hpp"
 #include "model/support/text.hpp"
 
 namespace kernscope::core::cli {
@@ -52,6 +51,11 @@ void Monitor::show(std::string activity, std::uint64_t step, std::uint64_t steps
   control_.groups_total = 0;
 }
 
+void Monitor::announce(const Finding& finding) {
+  const std::scoped_lock lock(mutex_);
+  if (auto line = notices_.line_for(finding)) unshown_.emplace_back(Stopwatch(), *std::move(line));
+}
+
 std::string Monitor::progress() const {
   const auto total = static_cast<double>(control_.groups_total);
   if (steps_ == 0 || (steps_ == 1 && total == 0)) return "";
@@ -73,6 +77,11 @@ void Monitor::watch(const std::stop_token& over) {
                       shown ? kClearLine : "", printable(activity_));
       std::fputs(message.c_str(), stderr);
       ::_exit(static_cast<int>(Verdict::BackendFailed));
+    }
+    for (; !unshown_.empty() && unshown_.front().first.seconds() > kQuietSeconds; unshown_.pop_front()) {
+      std::fputs(fmt::format("{}kernscope: {}\n", shown ? kClearLine : "", printable(unshown_.front().second))
+                     .c_str(),
+                 stderr);
     }
     if (running.seconds() < kQuietSeconds || !is_terminal(STDERR_FILENO)) continue;
     std::fputs(

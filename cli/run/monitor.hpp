@@ -1,12 +1,15 @@
 #pragma once
 
 #include <csignal>
+#include <deque>
 #include <mutex>
 #include <string>
 #include <thread>
 
 #include "model/backend/backend.hpp"
+#include "model/findings/finding_text.hpp"
 #include "model/support/immovable.hpp"
+#include "model/support/stopwatch.hpp"
 
 namespace kernscope::core::cli {
 
@@ -33,6 +36,8 @@ class Monitor {
 
   /// `activity` is such as "running saxpy". This piece of work is `step` of `steps`.
   void show(std::string activity, std::uint64_t step = 0, std::uint64_t steps = 0);
+  /// The finding gets a line on standard error, unless the run ends very soon.
+  void announce(const Finding& finding);
 
  private:
   void watch(const std::stop_token& over);
@@ -43,6 +48,8 @@ class Monitor {
   std::string activity_;
   std::uint64_t step_ = 0;
   std::uint64_t steps_ = 0;
+  EarlyNotices notices_;
+  std::deque<std::pair<Stopwatch, std::string>> unshown_;
   std::jthread thread_;
 };
 

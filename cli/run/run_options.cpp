@@ -103,8 +103,11 @@ FinishedRun run_plan(const LaunchPlan& plan, const RunSetup& setup, const RunOpt
       std::make_unique<PlanRun>(plan, open_backend(setup.backend, setup.options), std::move(suppressions),
                                 options.output.wants_timeline() ? &event_log() : nullptr);
   run->set_strict(options.strict);
-  // A second run, of the device's code, has the same log.
-  if (!setup.options.wants_device_code) fmt::print(stderr, "{}", printable(run->build_log()));
+  // A second run, of the device's code, has the same log and findings.
+  if (!setup.options.wants_device_code) {
+    fmt::print(stderr, "{}", printable(run->build_log()));
+    run->set_listener([&](const Finding& finding) { monitor.announce(finding); });
+  }
   monitor.show("filling the buffers");
   const bool completed = driver(*run, report, [&](std::size_t launch, std::uint64_t repeat) {
     const std::string which =
@@ -112,6 +115,7 @@ FinishedRun run_plan(const LaunchPlan& plan, const RunSetup& setup, const RunOpt
     monitor.show(fmt::format("running {}{} on {}", run->kernel_name(launch), which, run->device().name),
                  repeat, plan.launches[launch].repeat);
   });
+  run->set_listener({});
   return {std::move(run), completed, setup};
 }
 

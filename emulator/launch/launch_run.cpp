@@ -48,6 +48,13 @@ std::vector<UsedBuffer> LaunchRun::used_buffers(const KernelLayout& layout) cons
   return {usage.begin(), usage.end()};
 }
 
+Interlude LaunchRun::interlude() const {
+  if (!ready.launch.on_early_finding) return {};
+  return [this](const std::vector<Finding>& findings) {
+    for (const Finding& finding : findings) ready.launch.on_early_finding(finding);
+  };
+}
+
 std::unique_ptr<LaunchState> LaunchRun::lay_out(const CompiledKernel& compiled, RunControl& control) const {
   auto state = std::make_unique<LaunchState>(compiled, ready.launch, ready.buffer_of,
                                              ready.program.variables(), memory, control);

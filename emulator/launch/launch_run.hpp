@@ -6,7 +6,7 @@
 #include "emulator/launch/launch_options.hpp"
 #include "emulator/launch/program.hpp"
 #include "emulator/runtime/memory/device_heap.hpp"
-#include "emulator/runtime/scheduler/thread_pool.hpp"
+#include "emulator/runtime/scheduler/scheduler.hpp"
 
 namespace kernscope::core::emulator {
 
@@ -34,6 +34,8 @@ class LaunchRun {
   /// Throws LimitExceeded.
   [[nodiscard]] std::unique_ptr<LaunchState> lay_out(const CompiledKernel& compiled,
                                                      RunControl& control) const;
+  /// Passes findings to the launch's `on_early_finding`; empty if it has none.
+  [[nodiscard]] Interlude interlude() const;
 
   /// Those that the kernel can reach.
   [[nodiscard]] std::vector<UsedBuffer> used_buffers(const KernelLayout& layout) const;

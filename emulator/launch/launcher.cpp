@@ -127,7 +127,8 @@ LaunchResult Launcher::run_within_limits(const ReadyLaunch& ready, const LaunchO
   if (layout.races.mode == RaceMode::Off) {
     const bool is_serial =
         experiment && (experiment->on_one_thread || experiment->seed || experiment->variation.traces_writes);
-    outcome = run_groups(*run.lay_out(*compiled, *options_.control), is_serial ? one_thread_ : pool_);
+    outcome = run_groups(*run.lay_out(*compiled, *options_.control), is_serial ? one_thread_ : pool_,
+                         run.interlude());
   } else {
     RaceSearch search(run, specialisation, prefilter_, pool_, one_thread_);
     outcome = search.run();

@@ -23,8 +23,7 @@ constexpr std::uint64_t kSmallLaunch = 1 << 14;
 constexpr std::uint64_t kTinyLaunch = 1 << 10;
 /// Slots for a buffer of this size cost less than one more start would.
 constexpr std::uint64_t kSmallBuffer = 1 << 16;
-/// For naming the races of a launch that was stopped.
-constexpr double kSecondsAfterCancel = 1;
+constexpr double kBriefSeconds = 1;
 
 }  // namespace
 
@@ -102,6 +101,17 @@ void RaceSearch::undo() {
   launch_.heap.undo();
 }
 
+Interlude RaceSearch::interlude() {
+  Interlude pass_on = launch_.interlude();
+  if (!pass_on) return {};
+  return [this, pass_on = std::move(pass_on)](std::vector<Finding> findings) {
+    if (const std::vector<std::uint64_t> sample = sample_for(prefilter_.suspects(), false);
+        !sample.empty() && can_sample())
+      add_findings(findings, detect({.is_trial = true, .sample = sample, .is_brief = true}).findings);
+    pass_on(std::move(findings));
+  };
+}
+
 std::optional<Outcome> RaceSearch::screen() {
   const KernelLayout& layout = kernel_->layout;
   const std::vector<UsedBuffer> buffers = launch_.used_buffers(layout);
@@ -120,7 +130,7 @@ std::optional<Outcome> RaceSearch::screen() {
     if (state->ordered_domains != 0) state->chains = &chains.emplace();
     const bool is_serial = !is_parallel || (layout.races.releases && has_at_most(kTinyLaunch));
     launch_.heap.begin_journal();
-    Outcome outcome = run_groups(*state, is_serial ? one_thread_ : pool_);
+    Outcome outcome = run_groups(*state, is_serial ? one_thread_ : pool_, interlude());
     prefilter_.end();
     // After a cancellation a second run would end at once, and say less than this one does.
     if (is_cancelled()) return outcome;
@@ -137,8 +147,10 @@ Outcome RaceSearch::detect(const Exact& how) {
   Specialisation exact = wanted_;
   exact.races = RaceMode::Exact;
   const CompiledKernel& compiled = launch_.compile(exact);
+  RunControl own_control;
+  const TimeLimit limit(own_control, how.is_brief ? std::optional(kBriefSeconds) : std::nullopt);
   const std::unique_ptr<LaunchState> state =
-      launch_.lay_out(compiled, how.control != nullptr ? *how.control : *launch_.options.control);
+      launch_.lay_out(compiled, how.is_brief ? own_control : *launch_.options.control);
   ReleaseChains chains;
   RaceDetector detector(*state, launch_.used_buffers(compiled.layout));
   state->rewinds = how.is_trial;
@@ -148,7 +160,7 @@ Outcome RaceSearch::detect(const Exact& how) {
   state->detector = &detector;
   state->chains = &chains;
   state->ordered_domains = kFenceLocal | kFenceGlobal | (has_images(compiled.layout) ? kFenceImage : 0);
-  Outcome outcome = run_groups(*state, one_thread_);
+  Outcome outcome = run_groups(*state, one_thread_, how.is_trial ? Interlude() : launch_.interlude());
   add_findings(outcome.findings, detector.held_races());
   if (how.is_trial) {
     std::erase_if(outcome.findings,
@@ -188,11 +200,8 @@ std::vector<std::uint64_t> RaceSearch::sample_for(const Suspects& suspects, bool
 bool RaceSearch::name_races(const Suspects& suspects, std::span<const std::uint64_t> sample,
                             Outcome& outcome) {
   const bool was_cancelled = is_cancelled();
-  RunControl own_control;
-  const TimeLimit limit(own_control, was_cancelled ? std::optional(kSecondsAfterCancel) : std::nullopt);
   std::vector<Finding> races =
-      detect({.is_trial = true, .sample = sample, .control = was_cancelled ? &own_control : nullptr})
-          .findings;
+      detect({.is_trial = true, .sample = sample, .is_brief = was_cancelled}).findings;
   const auto is_explained = [&](const Suspicions::Suspect& suspect) {
     return std::ranges::any_of(races, [&](const Finding& race) { return explains(race, suspect); });
   };

@@ -3,16 +3,14 @@
 // Runs a launch so that its races are found, at little more than the cost of one parallel run:
 //
 // 1. It runs under the pre-filter. Without a suspicion, that is all.
-// 2. Memory that a closer watch may clear gets one, now and in the kernel's later launches, and step 1 starts
-//    again. So it does, on one thread, if groups race with each other, since the results would depend on
-//    timing.
+// 2. Memory that a closer watch may clear gets one, now and in the kernel's later launches, and step 1
+//    starts again. So it does, on one thread, if groups race with each other, since the results would
+//    depend on timing.
 // 3. The pre-filter has given the first group that is suspect at each site. Only those groups run again,
-// under
-//    the exact detector and on the old contents, which is how a GPU could have begun. If that names a race at
-//    every such site, the results of step 1 stand.
+//    under the exact detector and on the old contents, which is how a GPU could have begun. If that names
+//    a race at every such site, the results of step 1 stand.
 // 4. Otherwise the exact detector runs the whole launch. So it does at once if that is small, or if its
-// groups
-//    cannot run without each other.
+//    groups cannot run without each other.
 //
 // Accesses whose races are silenced are left out of step 1. The first launch still looks for a race to list.
 
@@ -38,7 +36,7 @@ class RaceSearch {
     bool is_trial = false;  ///< It leaves no trace in memory, and gives only races.
     std::span<const std::uint64_t> sample;
     bool is_reversed = false;
-    RunControl* control = nullptr;
+    bool is_brief = false;  ///< With a time limit of its own, for a launch that is paused or was stopped.
   };
 
   [[nodiscard]] bool has_at_most(std::uint64_t items) const;
@@ -53,6 +51,8 @@ class RaceSearch {
   bool watch_closer(std::span<const UsedBuffer> buffers);
   [[nodiscard]] Watch watch_of(const Buffer& buffer) const;
   void undo();
+  /// The launch's own, with the races among the suspects so far.
+  Interlude interlude();
 
   [[nodiscard]] std::vector<std::uint64_t> sample_for(const Suspects& suspects, bool lists_silenced) const;
   /// Adds the sample's races to the outcome. If some suspect stays unexplained, undoes all and returns false.

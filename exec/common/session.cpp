@@ -108,6 +108,12 @@ void Session::report(Failure failure) {
   flush();
 }
 
+void Session::announce(const Finding& finding) {
+  if (suppressions_.silences(finding)) return;
+  if (auto line = notices_.line_for(finding)) unsent_.early.push_back(*std::move(line));
+  flush();
+}
+
 emulator::LaunchResult Session::run(const ProgramLaunch& launch) {
   const std::string& kernel = launch.kernel.name;
   const bool is_checked = settings_.kernels.empty() || std::ranges::count(settings_.kernels, kernel) != 0;
@@ -126,6 +132,8 @@ emulator::LaunchResult Session::run(const ProgramLaunch& launch) {
     const TimeLimit limit(control_, settings_.timeout);
     Launch request = launch.launch;
     request.suppressions = &suppressions_;
+    if (is_checked && folder_)
+      request.on_early_finding = [this](const Finding& finding) { announce(finding); };
     return emulator_->run(request, {.may_check_races = is_checked});
   }();
   if (!outcome.output.empty()) {

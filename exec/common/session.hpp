@@ -39,6 +39,7 @@ class Session {
  private:
   /// Returns whether it is the first of its kind at its place.
   bool add(const Finding& finding);
+  void announce(const Finding& finding);
   void attach_source(const std::string& name);
   void print_unsent();
 
@@ -50,6 +51,7 @@ class Session {
   Suppressions suppressions_;
   std::map<std::string, std::string> sources_;  ///< Those that `exec` has not been sent.
   std::vector<Finding> seen_;
+  EarlyNotices notices_;
   std::set<std::string> launched_;
   std::uint64_t launches_ = 0;
   ExecRecord unsent_;

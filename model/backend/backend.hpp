@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -104,6 +105,9 @@ struct Launch {
   /// Optional, and the same for all launches of a program. The emulator stops looking for races that they
   /// silence.
   Suppressions* suppressions = nullptr;
+  /// Optional. During a long launch the emulator calls it, on the caller's thread, with each finding so far.
+  /// The outcome has them again, with their final work-items and counts.
+  std::function<void(const Finding&)> on_early_finding;
 };
 
 struct BufferCopy {

@@ -57,6 +57,12 @@ std::string format_id(const Size3& id) {
   return id[1] != 0 ? fmt::format("({}, {})", id[0], id[1]) : std::to_string(id[0]);
 }
 
+std::optional<std::string> EarlyNotices::line_for(const Finding& finding) {
+  if (!given_.emplace(finding.where, finding.kind).second) return std::nullopt;
+  return fmt::format("found so far, at {}: {} [{}]", place_of(finding.where), finding.message,
+                     name_of(finding.kind));
+}
+
 void SourceLines::add(const std::string& file, std::string_view text) { files_[file] = split(text, '\n'); }
 
 std::string_view SourceLines::line_at(const SourceLocation& where) {

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <map>
+#include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,6 +18,16 @@ std::string format_id(const Size3& id);
 std::string describe(const Writer& writer);
 /// To whom the fault happened, and how often; empty if it concerns a whole launch.
 std::string describe_culprits(const Finding& finding);
+
+/// Lines for findings that are known well before they can be reported in full.
+class EarlyNotices {
+ public:
+  /// Nothing if there has been one of its kind at its place.
+  std::optional<std::string> line_for(const Finding& finding);
+
+ private:
+  std::set<std::pair<SourceLocation, FindingKind>> given_;
+};
 
 enum class ColumnUnit : std::uint8_t { CodePoints, Utf16 };
 

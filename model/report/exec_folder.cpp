@@ -81,7 +81,8 @@ void ExecFolder::map_counters() {
 }
 
 void ExecFolder::append(const ExecRecord& record) const {
-  const std::string body = packed({pack(record.report), Json(record.sources), Json(record.saved)});
+  const std::string body =
+      packed({pack(record.report), Json(record.sources), Json(record.saved), Json(record.early)});
   const std::uint64_t size = body.size();
   // One write, so that processes cannot mix their records. The log is opened anew, as a program may close
   // descriptors that are not its own.
@@ -102,7 +103,7 @@ std::optional<ExecRecord> ExecFolder::next_record() {
   std::optional<Report> report = json.is_array() ? unpack(json.at(0).get<std::string>()) : std::nullopt;
   if (!report) throw BackendError("the log of the program's findings is damaged; is the disk full?");
   bytes_read_ = start + size;
-  return ExecRecord{*std::move(report), json.at(1), json.at(2)};
+  return ExecRecord{*std::move(report), json.at(1), json.at(2), json.at(3)};
 }
 
 }  // namespace kernscope::core

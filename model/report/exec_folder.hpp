@@ -80,6 +80,7 @@ struct ExecRecord {
   Report report;
   std::map<std::string, std::string> sources;  ///< Texts that findings name and no file holds.
   std::vector<SavedLaunch> saved;
+  std::vector<std::string> early;  ///< Lines for the findings of a launch that is still running.
 };
 
 /// Counts `launch` with the earlier ones of its kernel.

@@ -129,16 +129,26 @@ class Bench {
           1);
   }
 
-  void exact_detector() {
-    fmt::print("\nKernels that need the exact race detector, against the first OpenCL device\n");
-    for (const auto& [name, status] : {std::pair("last-group", 0), std::pair("racy", 1)}) {
-      const std::string file = project_file(fmt::format("tests/bench/exact/{}.toml", name));
-      const auto seconds = [&](const char* backend, int expected) {
-        return run_seconds(checked({kProgram, "run", file, "--json", "--on", backend}, {}, expected));
-      };
-      std::ignore =
-          ratio(name, [&] { return seconds("emulator", status); }, [&] { return seconds("opencl", 0); });
+  void races() {
+    const auto timer = [](const std::string& name, const char* flag, int status = 0) -> Timer {
+      const Command run{kProgram, "run", project_file("tests/bench/races/" + name + ".toml"), "--json", flag};
+      return [=] { return run_seconds(checked(run, {}, status)); };
+    };
+    fmt::print("\nKernels that synchronise or race, with all checks, against the first OpenCL device\n");
+    judge("look-back",
+          ratio("look-back", timer("look-back", "--checks=all"), timer("look-back", "--on=opencl")), 4);
+    for (const auto& [name, status] : {std::pair("last-group", 0), std::pair("racy", 1)})
+      std::ignore = ratio(name, timer(name, "--checks=all", status), timer(name, "--on=opencl"));
+    if (!cuda::has_nvrtc()) {
+      fmt::print("\nCUDA kernels that synchronise: skipped, because NVRTC is not installed\n");
+      return;
     }
+    fmt::print("\nCUDA kernels that synchronise, with all checks, against --checks memory\n");
+    const auto cost = [&](const std::string& name) {
+      return ratio(name, timer(name, "--checks=all"), timer(name, "--checks=memory"));
+    };
+    judge("warp-reduce", cost("warp-reduce"), 4);
+    for (const char* name : {"named-barriers", "grid-barrier"}) std::ignore = cost(name);
   }
 
   void cuda_twins() {
@@ -331,7 +341,7 @@ int run(int argc, char** argv) {
       {"shapes", [](Bench& bench) { bench.kernels("memory", false, 0.6, "shapes"); }},
       {"shapes-all", [](Bench& bench) { bench.kernels("all", false, 2, "shapes"); }},
       {"threads", &Bench::threads},
-      {"exact", &Bench::exact_detector},
+      {"races", &Bench::races},
       {"scale", &Bench::scale},
       {"cuda", &Bench::cuda_twins},
       {"compare", &Bench::comparison},

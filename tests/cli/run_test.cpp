@@ -27,6 +27,24 @@ TEST(Run, EverySampleEndsAsItsFolderPromises) {
   EXPECT_GE(count, 8);
 }
 
+TEST(Run, ALongLaunchAnnouncesItsFindingsWhileItRuns) {
+  Scratch scratch;
+  const std::string source = scratch.write("long.cl", R"(kernel void k(global int* x) {
+      local int tile[64];
+      tile[get_local_id(0)] = 1;
+      if (get_group_id(0) != 0) barrier(CLK_LOCAL_MEM_FENCE);
+      const int first = tile[0];
+      if (get_global_id(0) == 0) x[2] = first;
+      if (get_global_id(0) == 1) x[3] = 0; // kernscope: ignore out-of-bounds
+    })");
+  const ProcessResult result = kernscope(
+      {"run", source, "--global", "100000000000", "--local", "64", "--arg", "x=int[1]", "--timeout", "60"},
+      {.terminal = true, .interrupt_after = "writes x[2]"});
+  EXPECT_THAT(result.out,
+              AllOf(testing::ContainsRegex("found so far, at [^ ]*long.cl:3:29: work-item 0 writes tile"),
+                    HasSubstr("interrupted"), Not(HasSubstr("x[3]"))));
+}
+
 TEST(Run, TheJsonReportHasTheDocumentedFields) {
   const Scratch scratch;
   const ProcessResult result =

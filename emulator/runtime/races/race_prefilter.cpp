@@ -308,7 +308,7 @@ bool RacePrefilter::can_watch_closer(const RaceShadow& shadow) const {
 
 void RacePrefilter::suspect(const Group& group, std::uint32_t site, const Suspicion& suspicion) {
   if (suspicion.doubt == Doubt::None) return;
-  suspicions_->note({site, group.index(), suspicion});
+  if (suspicions_->note({site, group.index(), suspicion})) group.launch().has_news = true;
   if (plan_.stops_at_once) {
     group.launch().suspect_race();
   } else if (plan_.is_parallel && suspicion.partner != group.index()) {

@@ -22,7 +22,7 @@ struct Suspicion {
   }
 };
 
-/// For each site and Doubt, the lowest group that raised it there.
+/// For each site and Doubt, the lowest group that raised it there by itself, and the lowest with another.
 class Suspicions {
  public:
   struct Suspect {
@@ -31,15 +31,18 @@ class Suspicions {
     Suspicion suspicion;
   };
 
-  explicit Suspicions(std::size_t sites) : firsts_(2 * sites) {}
+  explicit Suspicions(std::size_t sites) : firsts_(4 * sites) {}
 
-  void note(const Suspect& suspect) {
-    First& first = firsts_[2 * suspect.site + (suspect.suspicion.doubt == Doubt::Race ? 1 : 0)];
-    if (suspect.group >= first.group.load(std::memory_order_relaxed)) return;
+  /// Returns whether it is now such a lowest.
+  bool note(const Suspect& suspect) {
+    First& first = firsts_[4 * suspect.site + (suspect.suspicion.doubt == Doubt::Race ? 2 : 0) +
+                           (suspect.suspicion.partner != suspect.group ? 1 : 0)];
+    if (suspect.group >= first.group.load(std::memory_order_relaxed)) return false;
     const std::scoped_lock lock(mutex_);
-    if (suspect.group >= first.group) return;
+    if (suspect.group >= first.group) return false;
     first.group = suspect.group;
     first.suspect = suspect;
+    return true;
   }
 
   [[nodiscard]] std::vector<Suspect> all() const {

@@ -28,6 +28,7 @@ constexpr std::uint64_t kItemsInAClaim = 1 << 14;
 constexpr unsigned kProofRounds = 4;
 /// Work that ends within these seconds gains nothing from the threads that it would have to wake.
 constexpr double kBrief = 100e-6;
+constexpr double kFirstInterlude = 0.5;
 
 std::uint64_t hash_of(std::span<const std::byte> bytes) {
   return llvm::xxh3_64bits({reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size()});
@@ -48,14 +49,24 @@ class Scheduler {
           std::max<std::uint64_t>(std::min(kItemsInAClaim / launch.group_size, total_ / threads_ / 16), 1);
   }
 
-  Outcome run() {
+  Outcome run(const Interlude& interlude) {
     launch_.control.groups_done = 0;
     launch_.control.groups_total = total_;
     bool deadlocked = false;
     if (launch_.kernel.ran_briefly) work([this] { return clock_.seconds() < kBrief; });
+    double next_interlude = kFirstInterlude;
+    const auto is_interlude_due = [&] {
+      return interlude && launch_.has_news.load(std::memory_order_relaxed) &&
+             clock_.seconds() > next_interlude;
+    };
     while (finished_ < total_ && !is_cancelled() && !deadlocked) {
+      if (is_interlude_due()) {
+        launch_.has_news = false;
+        interlude(findings_so_far());
+        next_interlude = 2 * clock_.seconds();
+      }
       pausing_ = false;
-      pool_.run(threads_, [this] { work([] { return true; }); });
+      pool_.run(threads_, [&] { work([&] { return !is_interlude_due(); }); });
       deadlocked = pausing_ && !is_cancelled() && proves_deadlock();
       stall_limit_ *= 2;
     }
@@ -180,6 +191,12 @@ class Scheduler {
     return false;
   }
 
+  [[nodiscard]] std::vector<Finding> findings_so_far() const {
+    std::vector<Finding> findings;
+    for (const GroupScheduler& group : groups_) add_findings(findings, group.faults.findings());
+    return findings;
+  }
+
   Outcome collect(bool deadlocked) {
     FaultLog faults(launch_);
     std::map<std::uint64_t, std::string> output;
@@ -225,6 +242,8 @@ std::uint64_t max_live_groups(const LaunchState& launch) {
       2);
 }
 
-Outcome run_groups(const LaunchState& launch, ThreadPool& pool) { return Scheduler(launch, pool).run(); }
+Outcome run_groups(const LaunchState& launch, ThreadPool& pool, const Interlude& interlude) {
+  return Scheduler(launch, pool).run(interlude);
+}
 
 }  // namespace kernscope::core::emulator

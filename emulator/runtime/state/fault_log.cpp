@@ -66,6 +66,7 @@ FaultLog::Tally& FaultLog::count(FindingKind kind, std::uint32_t site, WorkItem 
   Tally& tally = tallies_[std::uint64_t{variant} << 32 | launch_.layout.sites[site].place << 8 |
                           static_cast<std::uint8_t>(kind)];
   if (tally.count++ == 0) {
+    launch_.has_news = true;
     tally.kind = kind;
     tally.last_group_of_item.assign(launch_.group_size, UINT64_MAX);
   }

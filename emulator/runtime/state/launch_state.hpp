@@ -82,6 +82,8 @@ struct LaunchState {
   ReleaseChains* chains = nullptr;    ///< If there are any.
   RaceSides* race_sides = nullptr;
   mutable std::atomic<bool> race_suspected = false;
+  mutable std::atomic<bool> has_news =
+      false;  ///< A new kind of fault, or a suspicion, since the last interlude.
   mutable std::atomic<std::uint64_t> printed_bytes = 0;
   mutable std::vector<std::atomic<std::uint64_t>> block_runs;
 };

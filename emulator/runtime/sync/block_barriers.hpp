@@ -21,6 +21,8 @@ class BlockBarriers {
     waiting_ = 0;
   }
 
+  [[nodiscard]] bool has_waiting_warps() const { return waiting_ != 0; }
+
   /// Counts the warps that have newly arrived, and sets each warp's element to its lanes that may go on.
   /// Returns false, having reported it, if a barrier is misused so that the block cannot go on.
   bool pass(GroupScheduler& group, std::span<std::uint32_t> released);

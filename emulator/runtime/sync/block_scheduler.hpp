@@ -10,6 +10,8 @@ class BlockScheduler {
   enum class Progress : std::uint8_t { Moved, Stuck, Abandoned };
 
   void reset() { barriers_.reset(); }
+  /// Their barrier must then be completed here, even once the whole block stands at it.
+  [[nodiscard]] bool has_waiting_warps() const { return barriers_.has_waiting_warps(); }
   Progress advance(GroupScheduler& group);
 
  private:

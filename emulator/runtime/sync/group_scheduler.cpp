@@ -75,7 +75,7 @@ GroupScheduler::Turn GroupScheduler::finish() {
 BlockScheduler::Progress GroupScheduler::advance() {
   const Suspension* common = is_together() ? &launch().layout.suspensions[common_point()] : nullptr;
   if (launch().layout.api == Api::Cuda &&
-      (common == nullptr || common->is<at::WarpCollective, at::NamedBarrier>()))
+      (common == nullptr || common->is<at::WarpCollective, at::NamedBarrier>() || block_.has_waiting_warps()))
     return block_.advance(*this);
   if ((common == nullptr || common->is_for_sub_group) && advance_sub_groups(*this))
     return BlockScheduler::Progress::Moved;

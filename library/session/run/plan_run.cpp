@@ -88,7 +88,11 @@ void PlanRun::fill(const PlannedBuffer& buffer, const Contents& contents) {
 
 bool PlanRun::step(std::size_t launch, Report& report, const Observer& observer, const LaunchCall& call) {
   const PlannedLaunch& planned = plan_.launches[launch];
-  const Launch& request = launches_[launch].launch;
+  Launch request = launches_[launch].launch;
+  const auto tell = [this](const Finding& finding) {
+    if (listener_ && !silences(finding)) listener_(finding);
+  };
+  if (listener_) request.on_early_finding = tell;
   LaunchSummary summary = LaunchSummary::of(request, api_of(plan_.source.path), device_.name);
   summary.compile_seconds = std::exchange(build_seconds_, 0);
   bool completed = true;
@@ -100,6 +104,7 @@ bool PlanRun::step(std::size_t launch, Report& report, const Observer& observer,
     summary.add(outcome);
     for (Finding& finding : outcome.findings) {
       if (finding.where.file.empty()) finding.where = planned.where;
+      tell(finding);
       add(std::move(finding), report);
     }
     completed = outcome.completed;

@@ -45,6 +45,9 @@ class PlanRun {
   /// The plan's own warnings are errors from now on.
   void set_strict(bool is_strict) { is_strict_ = is_strict; }
 
+  /// It is told of the launches' findings that are not silenced, as soon as each is known, and perhaps again.
+  void set_listener(std::function<void(const Finding&)> listener) { listener_ = std::move(listener); }
+
   // These return false if a limit was broken or a launch hung.
   /// Fills the buffers.
   bool start(Report& report);
@@ -75,6 +78,7 @@ class PlanRun {
   std::shared_ptr<Backend> backend_;
   Suppressions suppressions_;
   bool is_strict_ = false;
+  std::function<void(const Finding&)> listener_;
   EventLog* log_;
   DeviceInfo device_;
   BuiltProgram program_;

@@ -1,0 +1,184 @@
+// The rules of docs/races.md that turn on how code is written. race_model_test.cpp has the others.
+
+#include <fmt/format.h>
+
+#include "tests/emulator/compiler/frontend/ptx/builds.hpp"
+#include "tests/support/twins.hpp"
+
+namespace kernscope::core::test {
+namespace {
+
+RunSettings strictly(RunSettings settings) {
+  settings.backend_options.checks.strict = true;
+  return settings;
+}
+
+class CudaOrdering : public testing::Test {
+ protected:
+  void SetUp() override { SKIP_WITHOUT_NVRTC(); }
+};
+
+TEST_F(CudaOrdering, AScopeThatIsTooNarrowIsNamedWithItsMend) {
+  EXPECT_THAT(expect_twins(R"(__global__ void k(int* total) {
+      if (blockIdx.x == 0) atomicAdd(total, 1);
+      if (blockIdx.x == 3) EITHER(atomicMax_block, atomicMax)(total, 1); // finding: data-race
+    })",
+                           "4/1", "total=int[1]:fill=0", kCuda)
+                  .text(),
+              HasSubstr("atomicMax_block does not reach block 0; use atomicMax"));
+  EXPECT_THAT(expect_twins(R"(__global__ void k(int* flag, int* data) {
+      if (blockIdx.x == 0) {
+        data[0] = 1; // finding: data-race
+        EITHER(__threadfence_block, __threadfence)();
+        atomicExch(flag, 1);
+      } else {
+        while (atomicAdd(flag, 0) == 0) {}
+        __threadfence();
+        data[1] = data[0];
+      }
+    })",
+                           "2/1", "flag=int[1]:fill=0 data=int[2]", kCuda)
+                  .text(),
+              HasSubstr("the fence on line 4 does not reach block 1; use __threadfence"));
+}
+
+TEST_F(CudaOrdering, AMissingAcquireIsAWarningUnlessTheReadGoesPastTheCache) {
+  for (const char* read : {"*(volatile int*)data", "__ldcg(data)", "(__threadfence(), *data)"}) {
+    const Finding race = expect_twins(fmt::format(R"(__global__ void k(int* flag, int* data) {{
+      if (blockIdx.x == 1) {{
+        *data = 1; // finding: data-race
+        __threadfence();
+        atomicExch(flag, 1);
+      }} else {{
+        while (atomicAdd(flag, 0) == 0) {{}}
+        data[1] = EITHER(*data, {});
+      }}
+    }})",
+                                                  read),
+                                      "2/1", "flag=int[1]:fill=0 data=int[2]", kCuda)
+                             .finding();
+    EXPECT_EQ(race.severity, Severity::Warning);
+    EXPECT_THAT(race.message, HasSubstr("does not acquire; put __threadfence() after it"));
+  }
+}
+
+TEST_F(CudaOrdering, TheReadOnlyCacheIsWrongOnlyForBytesThatWereWrittenBefore) {
+  EXPECT_THAT(expect_twins(R"(__global__ void k(int* x) {
+      x[threadIdx.x] = __ldg(x + threadIdx.x) + 1; // finding: data-race
+      __syncthreads();
+      x[8 + threadIdx.x] = __ldg(x + EITHER(0, 4) + threadIdx.x);
+    })",
+                           "4/4", "x=int[12]:fill=0", kCuda)
+                  .text(),
+              HasSubstr("line 4 reads through the read-only cache"));
+}
+
+TEST_F(CudaOrdering, LockstepIsAnErrorButGivesAConvergedWarpsValues) {
+  const KernelRun run = run_kernel(R"(__global__ void k(int* sum) {
+      __shared__ volatile int part[64];
+      part[threadIdx.x] = threadIdx.x;
+      __syncthreads();
+      if (threadIdx.x < 32) {
+        for (int d = 32; d > 0; d /= 2) part[threadIdx.x] += part[threadIdx.x ^ d]; // finding: data-race
+      }
+      if (threadIdx.x == 0) *sum = part[0];
+    })",
+                                   "64/64", "sum=int[1]", kCuda);
+  EXPECT_TRUE(as_marked(run));
+  EXPECT_THAT(run.text(), AllOf(HasSubstr("error"), HasSubstr("no __syncwarp or __syncthreads")));
+  EXPECT_THAT(run.values<int>("sum"), ElementsAre(63 * 32));
+}
+
+TEST_F(CudaOrdering, ThreadsThatSkipABarrierMayOnlyReturn) {
+  EXPECT_EQ(expect_twins(R"(__global__ void k(int* out) {
+      if (threadIdx.x < 40) {
+        __syncthreads(); // finding: barrier-divergence
+      } else {
+        MEND(return);
+      }
+      out[threadIdx.x] = 1;
+    })",
+                         "64/64", "out=int[64]", kCuda)
+                .finding()
+                .severity,
+            Severity::Warning);
+}
+
+TEST_F(CudaOrdering, ABarrierThatOneWarpReachesWhileAnotherSpinsIsPassedOnce) {
+  EXPECT_EQ(run_kernel(R"(__global__ void k(int* flag) {
+      if (threadIdx.x == 33) atomicExch(flag, 1);
+      if (threadIdx.x == 0) while (atomicAdd(flag, 0) == 0) {}
+      __syncthreads();
+      __syncwarp();
+      if (threadIdx.x < 32) asm volatile("bar.arrive 1, 64;");
+      else asm volatile("bar.sync 1, 64;");
+      __syncthreads();
+    })",
+                       "64/64", "flag=int[1]:fill=0", kCuda)
+                .text(),
+            "");
+}
+
+TEST_F(CudaOrdering, ByTheLetterEvenTheFirstToTakeALockMustAcquire) {
+  const std::string source = R"(__global__ void k(int* lock, int* data) {
+      while (atomicCAS(lock, 0, 1) != 0) {}
+      if (EITHER(blockIdx.x == 1, true)) __threadfence();
+      *data = blockIdx.x; // finding: data-race
+      __threadfence();
+      atomicExch(lock, 0);
+    })";
+  expect_twins(source, "2/1", "lock=int[1]:fill=0 data=int[1]", strictly(kCuda));
+}
+
+TEST(Ordering, AReadThatWasUsedBeforeABarrierOfTheWrongSpaceIsAWarning) {
+  const auto severity_with = [](const char* before, const char* after) {
+    return expect_twins(fmt::format(R"(kernel void k(global int* x) {{
+      local int tile[64];
+      int i = get_local_id(0), value = x[63 - i];
+      {}
+      barrier(CLK_LOCAL_MEM_FENCE MEND(| CLK_GLOBAL_MEM_FENCE));
+      x[i] = {}; // finding: data-race
+    }})",
+                                    before, after),
+                        "64/64", "x=int[64]:iota")
+        .finding()
+        .severity;
+  };
+  EXPECT_EQ(severity_with("tile[i] = value;", "tile[i ^ 1]"), Severity::Warning);
+  EXPECT_EQ(severity_with("", "value"), Severity::Error);
+}
+
+TEST(Ordering, ALoadThatIsNeverUsedOrOnlySeedsASwapRacesOnlyByTheLetter) {
+  for (const char* body :
+       {"int unused = x[0] + 1; x[get_global_id(0)] = 2;",
+        "int seen = *x, guess; do { guess = seen; seen = atomic_cmpxchg(x, guess, guess + 1); } "
+        "while (seen != guess);"}) {
+    const std::string source = fmt::format("kernel void k(global int* x) {{ {} }}", body);
+    EXPECT_EQ(run_kernel(source, "8/4", "x=int[8]:fill=0").text(), "");
+    EXPECT_THAT(run_kernel(source, "8/4", "x=int[8]:fill=0", strictly({})).findings(),
+                ElementsAre("data-race at 1"));
+  }
+}
+
+TEST(Ordering, AWorkItemNeedsAFenceToReadItsOwnWriteToAnImage) {
+  expect_twins(R"(kernel void k(read_write image2d_t image, global float* out) {
+      int2 at = (int2)(get_global_id(0), 0);
+      write_imagef(image, at, 1); // finding: data-race
+      MEND(atomic_work_item_fence(CLK_IMAGE_MEM_FENCE, memory_order_acq_rel, memory_scope_work_item));
+      out[at.x] = read_imagef(image, at).x;
+    })",
+               "8/8", "image=float[1,8]:fill=0 out=float[8]", kOpenCL3);
+}
+
+TEST(Ordering, OpenCLsLetterWantsEqualScopes) {
+  const std::string source = R"(kernel void k(global atomic_int* n) {
+      if (get_local_id(0) == 0) atomic_fetch_add_explicit(n, 1, memory_order_relaxed, memory_scope_device);
+      else atomic_fetch_add_explicit(n, 1, memory_order_relaxed, memory_scope_work_group);
+    })";
+  EXPECT_EQ(run_kernel(source, "2/2", "n=int[1]:fill=0", kOpenCL3).text(), "");
+  EXPECT_THAT(run_kernel(source, "2/2", "n=int[1]:fill=0", strictly(kOpenCL3)).text(),
+              HasSubstr("the same memory scope"));
+}
+
+}  // namespace
+}  // namespace kernscope::core::test
