@@ -55,7 +55,7 @@ llvm::SmallVector<llvm::CallInst*> calls_to(Mark mark, llvm::Function& function)
 
 void lower_marks(llvm::Function& function) {
   for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
-    if (mark_of(instruction) == Mark::Strided) {
+    if (mark_of(instruction) == Mark::Strided || mark_of(instruction) == Mark::Butterfly) {
       replace_and_erase(instruction, instruction.getOperand(0));
     } else if (mark_of(instruction) == Mark::HasStride || mark_of(instruction) == Mark::ActiveLanes) {
       replace_and_erase(instruction, llvm::Constant::getNullValue(instruction.getType()));

@@ -14,6 +14,7 @@ enum class Mark : std::uint8_t {
   EveryLane,    ///< i1 (i1): the same, but always then
   FirstLane,    ///< (value): lane 0's
   HasStride,    ///< i1 (integer, constant, ...): true only if each steps by that much; false in scalar code
+  Butterfly,    ///< i64 (i64, constant): x if all lanes are active and have x ^ lane * constant, or else -1
   Strided,      ///< (integer, constant stride, constant whether that is certain): the same value
   BeginSerial,  ///< (constant Commutation) Lanes take turns at the code from here to EndSerial.
   EndSerial,

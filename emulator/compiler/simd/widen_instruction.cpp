@@ -29,6 +29,18 @@ llvm::Value* all_strides_hold(Widening& widening, const llvm::CallInst& question
   return all;
 }
 
+llvm::Value* widen_butterfly(Widening& widening, const llvm::CallInst& mark) {
+  Builder& builder = widening.builder;
+  const auto stride = static_cast<std::int64_t>(constant_operand(mark, 1));
+  llvm::Value* each = builder.CreateXor(widening.vector(mark.getArgOperand(0)),
+                                        steps(mark.getType(), widening.width, stride));
+  llvm::Value* first = builder.CreateExtractElement(each, builder.getInt64(0));
+  llvm::Value* alike =
+      mask_from(builder, builder.CreateICmpEQ(each, builder.CreateVectorSplat(widening.width, first)));
+  llvm::Value* others = builder.CreateNot(builder.CreateAnd(alike, widening.mask));
+  return builder.CreateSelect(builder.CreateIsNull(others), first, builder.getInt64(UINT64_MAX));
+}
+
 Wide widen_mark(Widening& widening, Mark mark, const llvm::CallInst& call) {
   Builder& builder = widening.builder;
   switch (mark) {
@@ -38,6 +50,7 @@ Wide widen_mark(Widening& widening, Mark mark, const llvm::CallInst& call) {
     case Mark::Strided: return widen_saved_value(widening, call);
     case Mark::EveryLane: return {widening.all_of(widening.vector(call.getArgOperand(0)))};
     case Mark::HasStride: return {all_strides_hold(widening, call)};
+    case Mark::Butterfly: return {widen_butterfly(widening, call)};
     default: return {widen_all_lanes(widening, call.getArgOperand(0), true, widening.tested_by[&call])};
   }
 }

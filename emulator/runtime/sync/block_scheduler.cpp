@@ -1,5 +1,8 @@
 #include "emulator/runtime/sync/block_scheduler.hpp"
 
+#include <functional>
+#include <numeric>
+
 #include "emulator/runtime/sync/group_scheduler.hpp"
 #include "emulator/runtime/sync/warp_collectives.hpp"
 
@@ -32,17 +35,27 @@ bool resume(Group& group, std::span<const std::uint32_t> released) {
   return true;
 }
 
-bool shuffle_whole_block(const Group& group) {
+bool sync_full_warps(const Group& group) {
+  const std::span masks(group.warp(0).words.row(kMaskRow).data(), group.launch().group_size);
+  if (std::reduce(masks.begin(), masks.end(), kWholeWarp, std::bit_and{}) != kWholeWarp) return false;
+  for (std::uint32_t warp = 0; warp < group.warp_count(); ++warp)
+    group.races->sync_warp(warp, kWholeWarp, kFenceAll);
+  return true;
+}
+
+/// The commonest collectives, where every thread of the block stands at one.
+bool run_for_whole_block(const Group& group) {
   if (!group.is_together() || group.launch().group_size % kWarpSize != 0) return false;
   const auto* collective = group.suspension_of(0).as<at::WarpCollective>();
-  return collective != nullptr && collective->op == WarpOp::Shuffle &&
-         shuffle_full_warps(group.warp(0).words, group.warp_count());
+  if (collective == nullptr) return false;
+  if (collective->op == WarpOp::Sync) return sync_full_warps(group);
+  return collective->op == WarpOp::Shuffle && shuffle_full_warps(group.warp(0).words, group.warp_count());
 }
 
 }  // namespace
 
 BlockScheduler::Progress BlockScheduler::advance(GroupScheduler& group) {
-  if (shuffle_whole_block(group)) {
+  if (run_for_whole_block(group)) {
     group.resume_all();
     return Progress::Moved;
   }

@@ -11,6 +11,15 @@ namespace {
 /// A longer access takes so long anyway that a call makes no difference.
 constexpr std::uint64_t kMostInlineGranules = 16;
 
+/// Only a hint: whether lanes make a butterfly is tested when they run.
+bool comes_from_xor(const llvm::Value* offset, unsigned depth = 8) {
+  const auto* step = llvm::dyn_cast<llvm::Instruction>(offset);
+  if (step == nullptr || depth == 0 || llvm::isa<llvm::LoadInst, llvm::PHINode>(step)) return false;
+  return step->getOpcode() == llvm::Instruction::Xor ||
+         llvm::any_of(step->operand_values(),
+                      [&](const llvm::Value* part) { return comes_from_xor(part, depth - 1); });
+}
+
 class PrefilterEmitter {
  public:
   PrefilterEmitter(Kernel& kernel, const Access& access, const Access::Piece& piece,
@@ -87,32 +96,44 @@ class PrefilterEmitter {
       next = in_whole_cells;
     }
     builder_.SetInsertPoint(next);
-    const auto call = [&](const CellUpdate& update, llvm::Value* object, llvm::Value* mask) {
-      builder_.CreateCall(
-          cell_updater(kernel_, update),
-          {kernel_.group_state(), kernel_.item(), builder_.getInt32(access_.site), object, position, mask});
-    };
+    if (may_be_joint(alone)) {
+      try_together(alone, LanePattern::Consecutive, position);
+      if (alone.domain == Domain::Local && !writes(access_.kind))
+        try_together(alone, LanePattern::Broadcast, position);
+      if (alone.granules == 1 && comes_from_xor(access_.target.offset))
+        try_together(alone, LanePattern::Butterfly, position);
+    }
+    call_updater(alone, access_.target.descriptor, position, builder_.getInt32(1));
+  }
+
+  void call_updater(const CellUpdate& update, llvm::Value* object, llvm::Value* position, llvm::Value* mask) {
+    builder_.CreateCall(
+        cell_updater(kernel_, update),
+        {kernel_.group_state(), kernel_.item(), builder_.getInt32(access_.site), object, position, mask});
+  }
+
+  /// What is emitted next runs only if the lanes do not have the pattern.
+  void try_together(CellUpdate update, LanePattern pattern, llvm::Value* position) {
+    update.lanes = lanes_for(kernel_);
+    update.pattern = pattern;
+    const bool is_butterfly = pattern == LanePattern::Butterfly;
+    if (is_butterfly)
+      position = simd::call_mark(builder_, simd::Mark::Butterfly, {position, size_}, position->getType());
     // The optimiser may hide the item's stride too, as after `if (id == 9)`.
-    const auto try_together = [&](bool is_broadcast) {
-      llvm::SmallVector<llvm::Value*> strides{position, is_broadcast ? builder_.getInt64(0) : size_,
-                                              kernel_.item(), builder_.getInt32(1)};
-      llvm::Value* object = access_.target.descriptor;
-      if (!access_.target.reach.only_object()) {
-        llvm::Value* word = builder_.CreatePtrToInt(object, builder_.getInt64Ty());
-        strides.append({word, builder_.getInt64(0)});
-      }
-      const auto [together, otherwise] =
-          branch(simd::call_mark(builder_, simd::Mark::HasStride, strides, builder_.getInt1Ty()), false);
-      builder_.SetInsertPoint(together);
-      CellUpdate joint = alone;
-      joint.lanes = lanes_for(kernel_);
-      joint.is_broadcast = is_broadcast;
-      call(joint, object, simd::call_mark(builder_, simd::Mark::ActiveLanes, {}, builder_.getInt32Ty()));
-      builder_.SetInsertPoint(otherwise);
-    };
-    if (may_be_joint(alone)) try_together(false);
-    if (may_be_joint(alone) && alone.domain == Domain::Local && !writes(access_.kind)) try_together(true);
-    call(alone, access_.target.descriptor, builder_.getInt32(1));
+    llvm::SmallVector<llvm::Value*> strides{
+        position, pattern == LanePattern::Consecutive ? size_ : builder_.getInt64(0), kernel_.item(),
+        builder_.getInt32(1)};
+    llvm::Value* object = access_.target.descriptor;
+    if (!access_.target.reach.only_object())
+      strides.append({builder_.CreatePtrToInt(object, builder_.getInt64Ty()), builder_.getInt64(0)});
+    llvm::Value* fits = simd::call_mark(builder_, simd::Mark::HasStride, strides, builder_.getInt1Ty());
+    if (is_butterfly) fits = builder_.CreateAnd(fits, builder_.CreateIsNotNeg(position));
+    const auto [together, otherwise] = branch(fits, false);
+    builder_.SetInsertPoint(together);
+    llvm::Value* mask = builder_.getInt32((1U << update.lanes) - 1);
+    if (!is_butterfly) mask = simd::call_mark(builder_, simd::Mark::ActiveLanes, {}, mask->getType());
+    call_updater(update, object, position, mask);
+    builder_.SetInsertPoint(otherwise);
   }
 
   /// The ends of the two ways.

@@ -20,7 +20,7 @@ class UpdaterWriter {
   UpdaterWriter(Kernel& kernel, const CellUpdate& update, llvm::Function& function)
       : kernel_(kernel),
         update_(update),
-        holders_(update.is_broadcast ? 1 : update.lanes),
+        holders_(update.pattern == LanePattern::Broadcast ? 1 : update.lanes),
         width_(holders_ > 1 ? holders_ : std::min(std::bit_ceil(update.granules), kWidestForOneItem)),
         function_(function),
         builder_(llvm::BasicBlock::Create(function.getContext(), "", &function)),
@@ -89,6 +89,12 @@ class UpdaterWriter {
   [[nodiscard]] llvm::Value* object() const { return function_.getArg(3); }
   [[nodiscard]] llvm::Value* position() const { return function_.getArg(4); }
   [[nodiscard]] llvm::Value* lanes() const { return function_.getArg(5); }
+  [[nodiscard]] bool is_broadcast() const { return update_.pattern == LanePattern::Broadcast; }
+  [[nodiscard]] bool is_butterfly() const { return update_.pattern == LanePattern::Butterfly; }
+  /// Of the first cell.
+  llvm::Value* start() {
+    return is_butterfly() ? builder_.CreateAnd(position(), -(width_ * size())) : position();
+  }
   [[nodiscard]] std::uint64_t size() const {
     return std::uint64_t{update_.granules} << update_.granule_shift;
   }
@@ -111,14 +117,14 @@ class UpdaterWriter {
   /// The one whose cells come first.
   llvm::Value* first_item() {
     llvm::Value* item = builder_.CreateZExt(function_.getArg(1), word_);
-    return update_.is_broadcast ? builder_.CreateAdd(item, simd::lowest_lane(builder_, lanes())) : item;
+    return is_broadcast() ? builder_.CreateAdd(item, simd::lowest_lane(builder_, lanes())) : item;
   }
 
   /// `change` gets a vector of cells with their stamps, and gives its Outcome with one i1 for all. Returns
   /// whether any conflicted.
   llvm::Value* for_each_vector(llvm::Value* cells, llvm::Value* epoch,
                                llvm::function_ref<Outcome(llvm::Value*, llvm::Value*)> change) {
-    cells = builder_.CreateGEP(word_, cells, builder_.CreateLShr(position(), update_.granule_shift));
+    cells = builder_.CreateGEP(word_, cells, builder_.CreateLShr(start(), update_.granule_shift));
     llvm::Value* stamp = splat(builder_.CreateAdd(epoch, builder_.CreateShl(first_item(), kItemShift)));
     const auto change_from = [&](llvm::Value* first) {
       llvm::Value* address = builder_.CreateGEP(word_, cells, first);
@@ -152,7 +158,9 @@ class UpdaterWriter {
     if (width_ == 1) return constant(0);
     if (update_.granules == 1) {
       mask_ = builder_.CreateTrunc(lanes(), builder_.getIntNTy(width_));
-      return simd::steps(word_, width_, 1);
+      llvm::Value* flip = builder_.CreateLShr(builder_.CreateSub(position(), start()), update_.granule_shift);
+      llvm::Value* lane = simd::steps(word_, width_, 1);
+      return is_butterfly() ? builder_.CreateXor(lane, splat(flip)) : lane;
     }
     llvm::Value* index = builder_.CreateAdd(splat(first), simd::steps(builder_.getInt32Ty(), width_, 1));
     llvm::Value* lane = builder_.CreateUDiv(index, splat(builder_.getInt32(update_.granules)));
@@ -163,7 +171,7 @@ class UpdaterWriter {
 
   llvm::Value* is_other_item(llvm::Value* cell, llvm::Value* stamp) {
     llvm::Value* differs = builder_.CreateICmpSGE(builder_.CreateXor(cell, stamp), constant(1 << kItemShift));
-    if (!update_.is_broadcast) return differs;
+    if (!is_broadcast()) return differs;
     llvm::Value* later_lanes = builder_.CreateAnd(lanes(), builder_.CreateSub(lanes(), builder_.getInt32(1)));
     return builder_.CreateOr(differs, splat(builder_.CreateIsNotNull(later_lanes)));
   }
@@ -229,9 +237,20 @@ class UpdaterWriter {
   void finish(llvm::BasicBlock* rare, const RuntimeCall& call) {
     builder_.CreateRetVoid();
     builder_.SetInsertPoint(rare);
-    call_runtime(builder_, call,
-                 {state(), function_.getArg(1), function_.getArg(2), object(), position(),
-                  builder_.getInt64(size()), builder_.getInt64(update_.is_broadcast ? 0 : size()), lanes()});
+    const auto pass_on = [&](llvm::Value* item, llvm::Value* at, llvm::Value* mask) {
+      call_runtime(builder_, call,
+                   {state(), item, function_.getArg(2), object(), at, builder_.getInt64(size()),
+                    builder_.getInt64(is_broadcast() ? 0 : size()), mask});
+    };
+    if (is_butterfly()) {
+      simd::for_each_lane(builder_, lanes(), true, [&](llvm::Value* lane) {
+        pass_on(builder_.CreateAdd(function_.getArg(1), builder_.CreateTrunc(lane, builder_.getInt32Ty())),
+                builder_.CreateXor(position(), builder_.CreateShl(lane, update_.granule_shift)),
+                builder_.getInt32(1));
+      });
+    } else {
+      pass_on(function_.getArg(1), position(), lanes());
+    }
     builder_.CreateRetVoid();
   }
 
@@ -239,9 +258,8 @@ class UpdaterWriter {
   llvm::Value* own_chunks() {
     const unsigned shift = chunk_shift(update_.granule_shift);
     const auto chunk_at = [&](llvm::Value* lane, std::uint64_t byte) {
-      llvm::Value* start =
-          builder_.CreateAdd(position(), builder_.CreateMul(lane, builder_.getInt64(size())));
-      return builder_.CreateLShr(builder_.CreateAdd(start, builder_.getInt64(byte)), shift);
+      llvm::Value* own = builder_.CreateAdd(start(), builder_.CreateMul(lane, builder_.getInt64(size())));
+      return builder_.CreateLShr(builder_.CreateAdd(own, builder_.getInt64(byte)), shift);
     };
     const auto is_own = [&](llvm::Value* chunk) {
       return builder_.CreateICmpEQ(
@@ -282,7 +300,7 @@ class UpdaterWriter {
 llvm::Function* cell_updater(Kernel& kernel, const CellUpdate& update) {
   const std::string name =
       fmt::format("prefilter.{}.{}.{}.{}.{}.{}", static_cast<int>(update.domain), update.marks,
-                  update.granule_shift, update.granules, update.lanes, update.is_broadcast);
+                  update.granule_shift, update.granules, update.lanes, static_cast<int>(update.pattern));
   if (llvm::Function* known = kernel.module->getFunction(name)) return known;
   Builder types(kernel.module->getContext());
   auto* type = llvm::FunctionType::get(types.getVoidTy(),

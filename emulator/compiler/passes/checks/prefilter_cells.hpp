@@ -5,6 +5,13 @@
 
 namespace kernscope::core::emulator {
 
+/// Where a lane's granules are, given lane 0's position.
+enum class LanePattern : std::uint8_t {
+  Consecutive,
+  Broadcast,  ///< At that position. Only in local memory.
+  Butterfly,  ///< At position ^ lane * size, as in tile[i ^ j]. All are active, with one granule each.
+};
+
 /// An access to whole granules, by one work-item or by the lanes of a vector.
 struct CellUpdate {
   Domain domain;
@@ -13,7 +20,7 @@ struct CellUpdate {
   unsigned granules;  ///< For each work-item.
   bool has_warp_epochs;
   unsigned lanes = 1;
-  bool is_broadcast = false;  ///< All lanes access the same local granules, and not one after another's.
+  LanePattern pattern = LanePattern::Consecutive;
 };
 
 /// The function (state, item, site, object, position, mask) that updates the race pre-filter's cells. A local

@@ -110,6 +110,24 @@ TEST(RaceSearch, WideAccessesAreExactToTheirLastElementInLanes) {
   }
 }
 
+TEST(RaceSearch, LanesThatPairByExclusiveOrKeepTheirOwnCells) {
+  for (const char* array : {"local int x[64]", "global int* x = all + get_group_id(0) * 64"}) {
+    for (const auto [written, read] : {std::pair(0, 0), {5, 5}, {33, 33}, {0, 1}, {5, 6}, {33, 1}}) {
+      const KernelRun run = run_kernel(
+          fmt::format(R"(kernel void k(global int* all, global int* out, uint written, uint read) {{
+            {};
+            x[get_local_id(0) ^ written] = get_local_id(0);
+            out[get_global_id(0)] = x[get_local_id(0) ^ read];
+          }})",
+                      array),
+          "256/64", fmt::format("all=int[256]:fill=0 out=int[256] written={} read={}", written, read),
+          on_threads(2, {.backend_options = {.checks = {.uninit = false}, .lanes = 8}}));
+      EXPECT_EQ(run.findings().size(), written != read ? 1U : 0U) << run.text();
+      EXPECT_EQ(was_exact(run), written != read) << array << written << ' ' << read;
+    }
+  }
+}
+
 TEST(RaceSearch, TheHeapIsSharedByAllThreadsAndUndoneWithTheLaunch) {
   SKIP_WITHOUT_NVRTC();
   // The blocks fill most of the heap, so that a second run fails unless the first has been undone.
