@@ -33,6 +33,7 @@ struct Parameter {
   bool points_to_const = false;  ///< Or is a read-only image.
   /// Only PTX describes it: an integer may be of either sign, and one of 64 bits may be a pointer.
   bool is_untyped = false;
+  bool is_read_through_cache = false;  ///< On a GPU, though not in the unoptimised code that is checked.
   // Only our own front end for OpenCL C tells these.
   bool points_to_volatile = false;
   bool is_restrict = false;

@@ -155,6 +155,7 @@ std::unique_ptr<ProgramIR> translate_cpp(const ProgramSource& source, Purpose pu
   program.log = ptx.log;
   program.stands_in_for_optimised = !ptx.module.debug;
   for (KernelSignature& kernel : program.kernels) {
+    mark_cached_parameters(kernel, ptx.module);
     const KernelSignature* twin = find_named(ptx.kernels, kernel.name);
     if (twin != nullptr)
       std::tie(kernel.local_bytes, kernel.constant_bytes) = std::tie(twin->local_bytes, twin->constant_bytes);

@@ -22,6 +22,9 @@ cuda::PtxProgram load_debug_build(ProgramSource source, Purpose purpose);
 /// Whether the options ask for optimised code by name.
 bool insists_on_optimising(const ProgramSource& source);
 
+/// Sets `is_read_through_cache` in a kernel of the build with -G.
+void mark_cached_parameters(KernelSignature& kernel, const Module& optimised);
+
 /// Whether a launch of it would be refused, as unsupported or too large. Without optimisation, dead code
 /// counts.
 bool would_be_refused(const ProgramIR& program, const KernelSignature& kernel);

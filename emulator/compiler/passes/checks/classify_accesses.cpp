@@ -197,14 +197,16 @@ class Classifier {
     // A copy's value is used at once.
     traits.ends_before_barrier = load == nullptr && !is_asynchronous(*access.instruction);
     if (load == nullptr) return;
-    traits.is_cached = has_hint(*load, AccessHint::ReadOnlyCache);
+    const auto index = access.target.reach.only_object();
+    const ObjectInfo* object = index ? &kernel_.tables.objects[*index] : nullptr;
+    traits.is_cached = has_hint(*load, AccessHint::ReadOnlyCache) ||
+                       (object != nullptr && object->parameter &&
+                        kernel_.signature.parameters[*object->parameter].is_read_through_cache);
     traits.is_ignored |= !is_strict_ && is_never_used(*load);
     traits.seeds_swap = has_swaps_ && (!is_strict_ || traits.is_volatile) && only_seeds_swap(*load);
     std::uint32_t flags = space == Space::Local ? kFenceLocal : kFenceGlobal;
     if (!space) flags |= kFenceLocal;
-    if (const auto object = access.target.reach.only_object();
-        object && kernel_.tables.objects[*object].is_image)
-      flags = kFenceImage;
+    if (object != nullptr && object->is_image) flags = kFenceImage;
     traits.ends_before_barrier = (flags & ~always_fenced_) != 0 && is_used_before_barrier(*load);
   }
 

@@ -46,8 +46,12 @@ class PrefilterEmitter {
       call_prefilter();
       return;
     }
-    CellUpdate update{Domain::Local, may_race ? marks_of(access_.kind, access_.traits, *space) : 0, *shift,
-                      static_cast<unsigned>(size->getZExtValue() >> *shift), checks.has_warp_epochs};
+    CellUpdate update{Domain::Local,
+                      may_race ? marks_of(access_.kind, access_.traits, *space) : 0,
+                      *shift,
+                      static_cast<unsigned>(size->getZExtValue() >> *shift),
+                      checks.has_warp_epochs,
+                      access_.traits.is_cached};
     if (space == Space::Local) {
       llvm::Value* start = object_field(kernel_, builder_, access_.target, offsetof(Object, host));
       update_cells(update, builder_.CreateAdd(start, offset_));
@@ -62,7 +66,7 @@ class PrefilterEmitter {
   /// The granule of the buffers that the access may reach, if one piece of inline code can serve them all.
   [[nodiscard]] std::optional<unsigned> shift_of_buffers() const {
     const auto& objects = access_.target.reach.objects;
-    if (objects.empty() || access_.traits.is_cached) return std::nullopt;
+    if (objects.empty()) return std::nullopt;
     const ObjectInfo& last = kernel_.tables.objects[objects.back()];
     const auto is_alike = [&](std::uint32_t index) {
       const ObjectInfo& object = kernel_.tables.objects[index];

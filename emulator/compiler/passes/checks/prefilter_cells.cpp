@@ -74,6 +74,8 @@ class UpdaterWriter {
         is_hard = builder_.CreateAnd(is_other, builder_.CreateIsNotNull(news));
         cell = set_if(is_other, cell, kManyItems);
       }
+      if (update_.is_cached)
+        is_hard = builder_.CreateOr(is_hard, has_all(current, kAtomicKind << kPastShift));
       // The runtime goes over all the cells, and those done so far stay as they are.
       leave_if(in_any_lane(is_hard), slow);
       return Outcome(cell, builder_.getFalse());
@@ -298,9 +300,9 @@ class UpdaterWriter {
 }  // namespace
 
 llvm::Function* cell_updater(Kernel& kernel, const CellUpdate& update) {
-  const std::string name =
-      fmt::format("prefilter.{}.{}.{}.{}.{}.{}", static_cast<int>(update.domain), update.marks,
-                  update.granule_shift, update.granules, update.lanes, static_cast<int>(update.pattern));
+  const std::string name = fmt::format("prefilter.{}.{}.{}.{}.{}.{}.{}", static_cast<int>(update.domain),
+                                       update.marks, update.is_cached, update.granule_shift, update.granules,
+                                       update.lanes, static_cast<int>(update.pattern));
   if (llvm::Function* known = kernel.module->getFunction(name)) return known;
   Builder types(kernel.module->getContext());
   auto* type = llvm::FunctionType::get(types.getVoidTy(),

@@ -19,6 +19,7 @@ struct CellUpdate {
   unsigned granule_shift;
   unsigned granules;  ///< For each work-item.
   bool has_warp_epochs;
+  bool is_cached;  ///< It conflicts with any earlier write.
   unsigned lanes = 1;
   LanePattern pattern = LanePattern::Consecutive;
 };

@@ -73,6 +73,32 @@ TEST_F(CudaOrdering, TheReadOnlyCacheIsWrongOnlyForBytesThatWereWrittenBefore) {
               HasSubstr("line 4 reads through the read-only cache"));
 }
 
+TEST_F(CudaOrdering, RestrictedParametersAreReadThroughTheCacheAsOnAGpu) {
+  for (const unsigned lanes : {1, 8}) {
+    for (const std::string qualifier : {"", "__restrict__"}) {
+      RunSettings settings = kCuda;
+      settings.backend_options.lanes = lanes;
+      LaunchPlan plan =
+          plan_for(fmt::format(R"(__global__ void k(const int* {} in, int* out, int* plain, int* sums) {{
+        const int i = blockIdx.x * 64 + threadIdx.x;
+        out[i] = in[i] + 1;
+        __syncthreads();
+        sums[i] = plain[i];
+        sums[i] += in[i];
+      }})",
+                               qualifier),
+                   "256/64", "in=int[256]:fill=0 out=int[256] plain=int[256]:fill=0 sums=int[256]", settings);
+      EXPECT_EQ(run_plan(plan, settings).text(), "");
+      auto& arguments = plan.launches.at(0).arguments;
+      arguments[1].value = arguments[2].value = arguments[0].value;
+      const KernelRun aliased = run_plan(plan, settings);
+      EXPECT_EQ(aliased.findings().size(), qualifier.empty() ? 0U : 1U) << aliased.text();
+      if (!qualifier.empty())
+        EXPECT_THAT(aliased.text(), HasSubstr("line 6 reads through the read-only cache"));
+    }
+  }
+}
+
 TEST_F(CudaOrdering, LockstepIsAnErrorButGivesAConvergedWarpsValues) {
   const KernelRun run = run_kernel(R"(__global__ void k(int* sum) {
       __shared__ volatile int part[64];
