@@ -235,6 +235,7 @@ struct RaceChecks {
   Usage local;                    ///< Of all local memory together.
   bool synchronises = false;      ///< Accesses may be ordered by more than barriers of the whole group.
   bool releases = false;
+  bool waits_for_reads = false;  ///< A load polls, and so can learn that other groups' reads are over.
   bool has_warp_epochs = false;  ///< Its local cells follow barriers of a whole warp.
   bool has_scoped_atomics = false;
   bool polls = false;  ///< Work-items may wait for other groups.

@@ -35,8 +35,18 @@ struct Record {
   std::uint16_t item = 0;
   std::uint8_t bytes : 4 = 0;  ///< A bit for each.
   Extent extent : 4 = Extent::Device;
-  AccessKind kind = AccessKind::Read;
+  AccessKind kind : 7 = AccessKind::Read;
+  bool rewrites : 1 = false;  ///< It stores what was last read there.
 };
+
+/// Of the bytes that both touch.
+inline bool have_same_value(const Record& a, const Record& b) {
+  for (unsigned byte = 0; byte < sizeof a.value; ++byte) {
+    if (((a.bytes & b.bytes) >> byte & 1) != 0 && ((a.value ^ b.value) >> (8 * byte) & 0xff) != 0)
+      return false;
+  }
+  return true;
+}
 
 /// The accesses to each word of some memory that a later one could still race with, newest first. Each kind
 /// has its own list, so that a read never walks past other reads.
@@ -62,6 +72,12 @@ class AccessHistory {
     while (at != 0 && (record(at).group != access.group || record(at).item != access.item))
       at = record(at).next;
     return at != 0;
+  }
+
+  [[nodiscard]] bool is_as_last_read(std::uint64_t word, const Record& access) const {
+    std::uint32_t at = head(word, AccessKind::Read);
+    while (at != 0 && (access.bytes & ~record(at).bytes) != 0) at = record(at).next;
+    return at != 0 && have_same_value(record(at), access);
   }
 
   /// Calls `visit` with the records that conflict with `access`. Where it returns false, one list is cut

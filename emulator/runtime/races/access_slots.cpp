@@ -92,7 +92,9 @@ class SlotChecker::Visit {
   template <class Conflicts>
   void check_shared(const Slot& slot, const Conflicts& conflicts) {
     const auto check_one = [&](const SlotEntry& entry) {
-      if (conflicts(entry.kinds, entry.group == mine_.group)) check(entry, (entry.kinds & kPlainRead) == 0);
+      if (!conflicts(entry.kinds, entry.group == mine_.group)) return;
+      if (entry.kinds != kPlainRead || !order_.is_over(event_of(entry), access_.item))
+        check(entry, (entry.kinds & kPlainRead) == 0);
     };
     check_one(slot.latest);
     if (slot.earlier == nullptr || !conflicts(slot.earlier->kinds, false)) return;

@@ -17,10 +17,11 @@ GroupRaces::GroupRaces(Group& group) : group_(group) {
   const LaunchState& launch = group.launch();
   const RaceChecks& checks = launch.layout.races;
   for_each_lane(launch.ordered_domains, [&](std::uint32_t domain) {
-    orders_[domain] =
-        std::make_unique<HappensBefore>(HappensBefore::Setup{static_cast<Domain>(domain), launch.group_size,
-                                                             checks.narrowest, launch.is_strict},
-                                        *launch.chains);
+    orders_[domain] = std::make_unique<HappensBefore>(
+        HappensBefore::Setup{static_cast<Domain>(domain), launch.group_size, checks.narrowest,
+                             launch.is_strict,
+                             checks.waits_for_reads && static_cast<Domain>(domain) == Domain::Global},
+        *launch.chains);
   });
   if (launch.detector != nullptr) local_history.emplace(launch.local_bytes, !checks.synchronises);
   if (launch.prefilter == nullptr) return;
@@ -69,6 +70,10 @@ void GroupRaces::sync_warp(std::uint32_t warp, std::uint32_t lanes, std::uint32_
     warp_stamps_[warp] = next_local_epoch();
 }
 
+void GroupRaces::vote(std::uint32_t warp, std::uint32_t lanes) {
+  for_each_order(kFenceGlobal, [&](HappensBefore& order, Domain) { order.vote(warp, lanes); });
+}
+
 void GroupRaces::arrive(std::uint32_t channel, std::uint32_t warp) {
   for_each_order(kFenceAll, [&](HappensBefore& order, Domain) { order.arrive(channel, warp); });
 }
@@ -114,7 +119,8 @@ void calls::record_atomic(GroupState* state, std::uint32_t item, std::uint32_t s
     launch.detector->access(group, item, site, kind, {object, offset, size}, extent);
   if (!launch.layout.races.releases) return;
   group.races->atomic(item, {object->address + offset, object->space == Space::Local, reads(kind),
-                             writes(kind), place.traits.may_be_reset, static_cast<Order>(order), extent});
+                             writes(kind), place.traits.polls && !writes(place.access),
+                             place.traits.may_be_reset, static_cast<Order>(order), extent});
 }
 
 void calls::record_fence(GroupState* state, std::uint32_t item, std::uint32_t site, std::uint32_t flags,

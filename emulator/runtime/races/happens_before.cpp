@@ -43,6 +43,7 @@ bool covers(const VectorClock& clock, const Event& event) {
 
 void HappensBefore::View::join(const View& other) {
   known.join(other.known);
+  reads_over.join(other.reads_over);
   for (std::size_t level = 0; level <= kDeviceLevel; ++level) {
     seen[level].join(other.seen[level]);
     fenced[level].knowledge.join(other.fenced[level].knowledge);
@@ -153,6 +154,14 @@ Ordered HappensBefore::order_of_atomics(DeviceAddress address, std::uint32_t ite
   return Ordered::No;
 }
 
+bool HappensBefore::is_over(const Event& read, std::uint32_t item) const {
+  bool is_over = false;
+  for_each_view(item, [&](const View& view) {
+    is_over = is_over || (!view.reads_over.empty() && covers(view.reads_over, read));
+  });
+  return is_over;
+}
+
 void HappensBefore::cover(VectorClock& clock, const Fence& fence, std::uint32_t item) const {
   clock.raise(barrier_key(group_), fence.barrier_time);
   if (fence.warp_time > fence.barrier_time) clock.raise(warp_key(group_, item / kWarpSize), fence.warp_time);
@@ -190,6 +199,7 @@ HappensBefore::View HappensBefore::pooled(std::uint32_t warp, std::uint32_t lane
   for_each_lane(lanes, [&](std::uint32_t lane) {
     const View& view = item_views_[warp * kWarpSize + lane];
     all.known.join(view.known);
+    all.reads_over.join(view.reads_over);
     for (std::size_t level = 0; level <= kDeviceLevel; ++level) all.seen[level].join(view.seen[level]);
   });
   for (std::size_t level = level_of(setup_.narrowest); level <= kDeviceLevel && !setup_.is_strict; ++level)
@@ -235,6 +245,14 @@ void HappensBefore::sync_warp(std::uint32_t warp, std::uint32_t lanes) {
   if (!has_news) return;
   const View news = pooled(warp, lanes);
   for_each_lane(lanes, [&](std::uint32_t lane) { view_of(warp * kWarpSize + lane).join(news); });
+}
+
+void HappensBefore::vote(std::uint32_t warp, std::uint32_t lanes) {
+  VectorClock all;
+  for_each_lane(lanes & lanes_with_views_[warp],
+                [&](std::uint32_t lane) { all.join(item_views_[warp * kWarpSize + lane].reads_over); });
+  if (!all.empty())
+    for_each_lane(lanes, [&](std::uint32_t lane) { view_of(warp * kWarpSize + lane).reads_over = all; });
 }
 
 void HappensBefore::arrive(std::uint32_t channel, std::uint32_t warp) {
@@ -299,10 +317,26 @@ Chains& HappensBefore::chains_of(Extent extent, std::uint32_t item, DeviceAddres
 void HappensBefore::release(Chain& chain, const AtomicOperation& atomic, const Knowledge& released) {
   if (!atomic.reads) chain.knowledge = {};
   chain.knowledge.join(released);
-  if (!atomic.may_be_reset) return;
+  if (!atomic.may_be_reset || (chain.key == 0 && chain.knowledge.empty())) return;
   if (chain.key == 0) chain.key = device_chains_.new_key();
   ++chain.writes;
   if (!chain.knowledge.empty()) chain.knowledge.known.raise(chain.key, chain.writes);
+}
+
+void HappensBefore::pass_reads_on(Chains& chains, std::uint32_t item, const AtomicOperation& atomic) {
+  if (atomic.writes) {
+    VectorClock over;
+    for_each_view(item, [&](const View& view) { over.join(view.reads_over); });
+    over.join(group_view_.known);
+    for (const VectorClock& seen : group_view_.seen) over.join(seen);
+    add_barrier_to(over);
+    if (over.empty() && !chains.contains(atomic.address)) return;
+    VectorClock& passed = chains[atomic.address].reads_over;
+    if (!atomic.reads) passed = {};
+    passed.join(over);
+  } else if (const auto chain = chains.find(atomic.address); atomic.polls && chain != chains.end()) {
+    view_of(item).reads_over.join(chain->second.reads_over);
+  }
 }
 
 void HappensBefore::atomic(std::uint32_t item, const AtomicOperation& atomic) {
@@ -311,6 +345,7 @@ void HappensBefore::atomic(std::uint32_t item, const AtomicOperation& atomic) {
   for (std::size_t level = level_of(setup_.narrowest); level <= last; ++level) {
     const bool is_in_scope = extent_at(level) <= atomic.extent;
     Chains& chains = chains_of(extent_at(level), item, atomic.address);
+    if (is_in_scope && setup_.follows_reads) pass_reads_on(chains, item, atomic);
     Knowledge released;
     const auto add = [&](const Fence& fence) {
       released.join(fence.knowledge);

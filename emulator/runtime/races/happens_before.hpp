@@ -11,6 +11,9 @@
 // For example, a group passes a barrier at time 3. Then its work-item 0 fences at time 4, and sets a flag.
 // The flag's chain now holds {group: 3, item 0: 4}, and whoever acquires there joins that to their own clock.
 //
+// A read needs less, since nothing can go stale: it is over once its group has passed a barrier. Any atomic
+// write passes that on to whoever polls the word, and CUB compacts in place with no more than this.
+//
 // Each group has its own state, and only the chains of device scope are shared, so groups run in parallel.
 
 #include <array>
@@ -45,6 +48,7 @@ struct AtomicOperation {
   bool is_local = false;
   bool reads = false;
   bool writes = false;
+  bool polls = false;
   bool may_be_reset = false;
   Order order = Order::Relaxed;
   Extent extent = Extent::Device;
@@ -59,6 +63,7 @@ class HappensBefore {
     Extent narrowest;
     /// By the letter, a fence releases only through its own work-item's atomics.
     bool is_strict;
+    bool follows_reads;  ///< Whether `is_over` can hold.
   };
 
   /// By lane of a warp, or by warp of a CUDA block.
@@ -80,6 +85,9 @@ class HappensBefore {
   /// The same for all atomic writes so far at an address.
   [[nodiscard]] Ordered order_of_atomics(DeviceAddress address, std::uint32_t item);
 
+  /// Whether polls have told `item` that the event, a read, is over.
+  [[nodiscard]] bool is_over(const Event& read, std::uint32_t item) const;
+
   /// What the whole group knows to precede it.
   [[nodiscard]] const VectorClock& known() const { return group_view_.known; }
   /// Makes the clock cover all that the group did before its last barrier.
@@ -87,6 +95,8 @@ class HappensBefore {
 
   void barrier(Extent extent);
   void sync_warp(std::uint32_t warp, std::uint32_t lanes);
+  /// It orders nothing, but lanes that poll a word each then wait for all of them.
+  void vote(std::uint32_t warp, std::uint32_t lanes);
   /// What the warps that arrive at a channel have done precedes what those that then depart from it do.
   void arrive(std::uint32_t channel, std::uint32_t warp);
   /// `warps` has a bit for each.
@@ -114,6 +124,7 @@ class HappensBefore {
     VectorClock known;
     ByExtent<VectorClock> seen;  ///< By relaxed reads. An acquire fence of that extent makes it known.
     ByExtent<Fence> fenced;      ///< The latest release fence of at least that extent.
+    VectorClock reads_over;
 
     void join(const View& other);
   };
@@ -156,6 +167,7 @@ class HappensBefore {
   void cover(VectorClock& clock, const Fence& fence, std::uint32_t item) const;
   Chains& chains_of(Extent extent, std::uint32_t item, DeviceAddress address);
   void release(Chain& chain, const AtomicOperation& atomic, const Knowledge& released);
+  void pass_reads_on(Chains& chains, std::uint32_t item, const AtomicOperation& atomic);
 
   Setup setup_;
   ReleaseChains& device_chains_;

@@ -18,8 +18,7 @@ std::uint64_t arena_offset_of(const Object& object) {
   return object.space == Space::Local ? object.host.arena_offset() : 0;
 }
 
-std::pair<DeviceAddress, std::uint64_t> word_at(const Group& group, const Object& object,
-                                                std::uint64_t offset) {
+RacyWord word_at(const Group& group, const Object& object, std::uint64_t offset) {
   return {object.address + (offset - offset % kWord), object.space == Space::Local ? group.index() : 0};
 }
 
@@ -72,6 +71,17 @@ Ordered RaceDetector::order_of(HappensBefore& order, Domain domain, const Record
   return order.order_of(first, launch_.group_size == 1 ? 0 : asker_of(later.item));
 }
 
+void RaceDetector::note(const Group& group, const Race& race) {
+  if (library_races_.excuses(race, word_at(group, *race.object, race.offset))) return;
+  const auto known =
+      std::ranges::find(found_, race.earlier.site, [](const Race& other) { return other.earlier.site; });
+  if (known == found_.end()) {
+    found_.push_back(race);
+  } else if (severity_of(known->cause) == Severity::Warning && severity_of(race.cause) == Severity::Error) {
+    *known = race;
+  }
+}
+
 void RaceDetector::check_word(const Group& group, AccessHistory& history, const Bytespan& bytes,
                               std::uint64_t word, const Record& access) {
   const Object& object = *bytes.object;
@@ -85,6 +95,9 @@ void RaceDetector::check_word(const Group& group, AccessHistory& history, const 
         !is_atomic(access.kind))
       conflict.order = std::max(conflict.order,
                                 order.order_of_atomics(object.address + bytes.offset, asker_of(access.item)));
+    if (earlier.kind == AccessKind::Read && !is_copy_item(earlier.item) &&
+        order.is_over({earlier.group, earlier.time, earlier.item}, asker_of(access.item)))
+      conflict.order = Ordered::Yes;
     conflict.later_has_read =
         launch_.is_strict && conflict.order == Ordered::Weakly && history.has_read(word, access);
     const std::optional<RaceCause> cause = judge(conflict, launch_.layout, launch_.is_strict);
@@ -92,14 +105,7 @@ void RaceDetector::check_word(const Group& group, AccessHistory& history, const 
     const bool is_counted = cause || conflict.order == Ordered::No;
     if (cause) {
       const std::uint64_t byte = word * kWord + std::countr_zero<unsigned>(earlier.bytes & access.bytes);
-      const Race race{earlier, access, &object, byte - arena_offset_of(object), *cause};
-      const auto known =
-          std::ranges::find(found_, earlier.site, [](const Race& other) { return other.earlier.site; });
-      if (known == found_.end()) {
-        found_.push_back(race);
-      } else if (severity_of(known->cause) == Severity::Warning && severity_of(*cause) == Severity::Error) {
-        *known = race;
-      }
+      note(group, {earlier, access, &object, byte - arena_offset_of(object), *cause});
     }
     return !checks.synchronises || !is_counted || ++races % kRacesSoughtInAList != 0;
   });
@@ -127,7 +133,7 @@ void RaceDetector::report(Group& group, Race& race) {
     report_race(launch_, group.faults, race);
     return;
   }
-  const Word word = word_at(group, *race.object, race.offset);
+  const RacyWord word = word_at(group, *race.object, race.offset);
   if (flags_.contains(word)) return;
   auto& held = held_[word];
   const auto same = std::ranges::find_if(held, [&](const auto& other) {
@@ -171,9 +177,10 @@ void RaceDetector::access(Group& group, std::uint32_t item, std::uint32_t site, 
     record.bytes = ((1U << count) - 1) << at % kWord;
     // Memory comes in whole words, since every block's size is rounded up.
     std::memcpy(&record.value, memory + at / kWord * kWord, kWord);
-    if (const Word word = word_at(group, object, at - arena_offset);
-        traits.polls && flags_.insert(word).second)
-      held_.erase(word);
+    record.rewrites = kind == AccessKind::Write && history->is_as_last_read(at / kWord, record);
+    const RacyWord word = word_at(group, object, at - arena_offset);
+    if (traits.polls && flags_.insert(word).second) held_.erase(word);
+    if (const std::optional<Race> race = library_races_.reveals(record, word)) found_.push_back(*race);
     check_word(group, *history, bytes, at / kWord, record);
   }
   for (Race& race : found_) report(group, race);

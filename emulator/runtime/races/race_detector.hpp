@@ -10,7 +10,7 @@
 #include <set>
 #include <vector>
 
-#include "emulator/runtime/races/race_text.hpp"
+#include "emulator/runtime/races/library_races.hpp"
 #include "emulator/runtime/state/group.hpp"
 
 namespace kernscope::core::emulator {
@@ -41,11 +41,9 @@ class RaceDetector {
  private:
   static constexpr std::uint32_t kInFlight = UINT32_MAX;
 
-  /// A word's address, and for local memory its group.
-  using Word = std::pair<DeviceAddress, std::uint64_t>;
-
   AccessHistory* history_of(const Group& group, const Object& object);
   Ordered order_of(HappensBefore& order, Domain domain, const Record& earlier, const Record& later) const;
+  void note(const Group& group, const Race& race);
   void check_word(const Group& group, AccessHistory& history, const Bytespan& bytes, std::uint64_t word,
                   const Record& access);
   /// Whether the race is none if its word is ever polled.
@@ -53,14 +51,15 @@ class RaceDetector {
   void report(Group& group, Race& race);
 
   const LaunchState& launch_;
+  LibraryRaces library_races_{launch_};
   std::map<const Buffer*, AccessHistory> global_;
   std::vector<std::array<std::uint32_t, kDomains>> copy_ends_;
   std::vector<Race> found_;  ///< The races of the access being checked.
-  std::map<std::uint64_t, std::uint32_t>
-      narrow_fences_;  ///< By group, the site of its last fence if that is so.
-  std::set<Word> flags_;
+  /// By group, the site of its last fence, if that does not reach the device.
+  std::map<std::uint64_t, std::uint32_t> narrow_fences_;
+  std::set<RacyWord> flags_;
   /// For each pair of sites at a word, its first race and how many there were.
-  std::map<Word, std::vector<std::pair<Race, std::uint64_t>>> held_;
+  std::map<RacyWord, std::vector<std::pair<Race, std::uint64_t>>> held_;
 };
 
 }  // namespace kernscope::core::emulator

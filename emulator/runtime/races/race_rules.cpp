@@ -3,15 +3,6 @@
 namespace kernscope::core::emulator {
 namespace {
 
-bool write_same_value(const Record& a, const Record& b) {
-  if (a.kind != AccessKind::Write || b.kind != AccessKind::Write) return false;
-  for (unsigned byte = 0; byte < AccessHistory::kWord; ++byte) {
-    if (((a.bytes & b.bytes) >> byte & 1) != 0 && ((a.value ^ b.value) >> (8 * byte) & 0xff) != 0)
-      return false;
-  }
-  return true;
-}
-
 /// Only an acquire is missing, which would empty a cache that these accesses go past.
 bool needs_no_acquire(const Conflict& conflict, const KernelLayout& layout, bool is_strict) {
   const auto is_strong = [&](const Record& access) {
@@ -47,7 +38,8 @@ std::optional<RaceCause> judge(const Conflict& conflict, const KernelLayout& lay
     return must_agree && earlier.extent != later.extent ? std::optional(RaceCause::ScopesDiffer)
                                                         : std::nullopt;
   }
-  const bool is_same_value = write_same_value(earlier, later);
+  const bool is_same_value =
+      earlier.kind == AccessKind::Write && later.kind == AccessKind::Write && have_same_value(earlier, later);
   if (is_same_value && earlier.site == later.site && !is_strict) return std::nullopt;
   if (conflict.order == Ordered::Weakly) return RaceCause::NoAcquire;
   if (is_same_value) return RaceCause::SameValue;

@@ -111,6 +111,7 @@ class Operation {
     give(words_.output(0), lanes_, lanes_with(words_.input(0), 1) & lanes_);
     give(words_.output(1), lanes_, lanes_);
     give_unwritten(unwritten_lanes(0));
+    group_.races->vote(warp_.first_item / kWarpSize, lanes_);
   }
 
   void match() {

@@ -39,7 +39,7 @@ TEST_F(CudaProgram, RunsCleanWithStreamsManagedMemoryAndCooperativeGroups) {
 
 TEST_F(CudaProgram, RunsCleanWithThrustAndCub) {
   const ProcessResult result = exec({build("libraries")});
-  EXPECT_EQ(result.out, "reduce\nscan\ndevice-wide scan\nsort\n");
+  EXPECT_EQ(result.out, "reduce\nscan\ndevice-wide scan\nsort\nunique\nunique\n");
   EXPECT_THAT(result.err, EndsWith(": no findings\n"));
 }
 

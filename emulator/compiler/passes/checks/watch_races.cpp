@@ -103,6 +103,9 @@ class RaceWatcher {
     checks_.has_scoped_atomics |= access.traits.extent != Extent::Device;
     checks_.synchronises |= access.traits.may_be_flag || access.traits.extent < Extent::Group;
     checks_.polls |= access.traits.polls && common_space(kernel_, access.target.reach) != Space::Local;
+    checks_.waits_for_reads |= access.traits.polls && !writes(access.kind) &&
+                               !kernel_.specialisation.is_strict &&
+                               common_space(kernel_, access.target.reach) != Space::Local;
     checks_.takes_locks |= access.traits.polls && access.kind == AccessKind::AtomicUpdate;
   }
 
@@ -118,6 +121,7 @@ class RaceWatcher {
     for (const Access& access : accesses_) {
       if (access.may_synchronise()) note_access(access);
     }
+    checks_.releases |= checks_.waits_for_reads;
     checks_.releases &= llvm::any_of(accesses_, std::mem_fn(&Access::may_synchronise));
     for (const llvm::CallInst* call : calls_to(Primitive::WarpOp, *kernel_.function)) {
       const auto op = enum_operand<WarpOp>(*call, 0);
@@ -180,7 +184,16 @@ class RaceWatcher {
     }
   }
 
+  [[nodiscard]] bool may_share_local_memory(const Access& access) const {
+    return usage_of(access, Space::Local).may_race();
+  }
+
   void record(const std::vector<bool>& racy) {
+    // A race that library_races.hpp excuses is none only until a read, which may itself be in order.
+    const bool watches_local = llvm::any_of(llvm::zip(accesses_, racy), [&](const auto& pair) {
+      const auto& [access, may_race] = pair;
+      return may_race && writes(access.kind) && may_share_local_memory(access);
+    });
     for (const auto [index, access] : llvm::enumerate(accesses_)) {
       if (auto* host = llvm::dyn_cast<llvm::Instruction>(access.host);
           host != nullptr && usage_of(access, Space::Global).written) {
@@ -193,7 +206,8 @@ class RaceWatcher {
       Builder builder(access.instruction->getNextNode());
       if (is_asynchronous(*access.instruction)) {
         record_asynchronous(access);
-      } else if (racy[index] && !access.may_synchronise()) {
+      } else if ((racy[index] || (watches_local && may_share_local_memory(access))) &&
+                 !access.may_synchronise()) {
         for (const Access::Piece& piece : access.pieces()) {
           llvm::Value* offset = builder.CreateAdd(access.target.offset, builder.getInt64(piece.start));
           kernel_.call_at_site(builder, calls::record_access, access.site, access.target.descriptor, offset,

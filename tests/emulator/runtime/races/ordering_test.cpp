@@ -99,6 +99,47 @@ TEST_F(CudaOrdering, RestrictedParametersAreReadThroughTheCacheAsOnAGpu) {
   }
 }
 
+TEST_F(CudaOrdering, AReadIsOverOnceABarrierAndAPolledFlagSaySo) {
+  // The third block hears of the first only through a vote of the second's lanes.
+  const std::string source = R"(__global__ void k(int* x, volatile int* flags) {
+      const int block = blockIdx.x, lane = threadIdx.x;
+      const int own = x[block * 32 + lane];
+      BARRIER;
+      if (block != 0 && lane == 5) while (!flags[block - 1]) {}
+      VOTE;
+      if (lane == 0) flags[block] = 1;
+      __syncthreads();
+      if (block == 2) x[lane] = own + 1;
+    })";
+  const auto races = [&](const char* barrier, const char* vote, bool is_strict) {
+    RunSettings settings = kCuda;
+    settings.options = fmt::format("-DBARRIER={} -DVOTE={}", barrier, vote);
+    settings.backend_options.checks.strict = is_strict;
+    return run_kernel(source, "96/32", "x=int[96]:fill=0 flags=int[3]:fill=0", settings).findings();
+  };
+  EXPECT_THAT(races("__syncthreads()", "__any_sync(~0u,1)", false), IsEmpty());
+  EXPECT_THAT(races("__syncthreads()", "__any_sync(~0u,1)", true), ElementsAre("data-race at 9"));
+  EXPECT_THAT(races("__syncthreads()", "0", false), ElementsAre("data-race at 9"));
+  EXPECT_THAT(races("0", "__any_sync(~0u,1)", false), ElementsAre("data-race at 9"));
+}
+
+TEST_F(CudaOrdering, OnlyALibrarysHarmlessRacesAreExcused) {
+  const auto count = [](const char* file, const char* body) {
+    const std::string source =
+        fmt::format("#line 1 \"{}\"\n__global__ void k(int* x) {{ __shared__ int s[1]; {} }}", file, body);
+    return run_kernel(source, "4/2", "x=int[8]:iota", kCuda).findings().size();
+  };
+  for (const auto& [harmless, harmful] :
+       {std::pair("int* p = x + blockIdx.x * 2 + threadIdx.x; *p = *p; p[4] = x[1];",
+                  "int* p = x + blockIdx.x * 2 + threadIdx.x; *p = *p + 1; p[4] = x[1];"),
+        {"*s = threadIdx.x; __syncthreads(); if (threadIdx.x == 0) { *s = 1; x[blockIdx.x] = *s; }",
+         "*s = threadIdx.x; __syncthreads(); if (threadIdx.x == 0) x[blockIdx.x] = *s;"}}) {
+    EXPECT_EQ(count("/usr/local/cuda-13.0/include/some_library.h", harmless), 0U) << harmless;
+    EXPECT_EQ(count("/usr/local/cuda-13.0/include/some_library.h", harmful), 1U) << harmful;
+    EXPECT_EQ(count("own.cu", harmless), 1U) << harmless;
+  }
+}
+
 TEST_F(CudaOrdering, LockstepIsAnErrorButGivesAConvergedWarpsValues) {
   const KernelRun run = run_kernel(R"(__global__ void k(int* sum) {
       __shared__ volatile int part[64];

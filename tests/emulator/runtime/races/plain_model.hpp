@@ -54,6 +54,7 @@ class Space {
           (is_local_ && !includes(kInGroup, earlier.item, later.item)) ||
           earlier.time <= item.known[earlier.item])
         continue;
+      if (!is_local_ && !earlier.writes && earlier.time <= item.reads_over[earlier.item]) continue;
       const bool is_weak = earlier.time <= item.all_seen()[earlier.item];
       if (is_weak && (earlier.is_atomic || later.is_atomic || later.is_volatile)) continue;
       if (earlier.is_atomic && later.is_atomic &&
@@ -76,6 +77,15 @@ class Space {
     for (const int item : waiting) items_[item].join(all);
   }
 
+  void barrier(const Items& group) {
+    meet(group, group);
+    for (const int index : group) {
+      Item& item = items_[index];
+      item.before_barrier = item.all_seen();
+      join(item.before_barrier, item.known);
+    }
+  }
+
   void fence(int index, Scope scope) {
     Item& item = items_[index];
     for (int level = 0; level <= scope; ++level) join(item.known, item.seen[level]);
@@ -90,6 +100,8 @@ class Space {
       const Release sent = releases ? Release{sender.known, sender.all_seen()} : sender.fenced[level];
       join(acquires ? items_[to].known : items_[to].seen[level], sent.known);
       join(items_[to].seen[kInDevice], sent.seen);
+      join(items_[to].reads_over, sender.reads_over);
+      join(items_[to].reads_over, sender.before_barrier);
     }
   }
 
@@ -113,6 +125,7 @@ class Space {
 
     void join(const Item& other) {
       Space::join(known, other.known);
+      Space::join(reads_over, other.reads_over);
       for (int level = 0; level <= kInDevice; ++level) {
         Space::join(seen[level], other.seen[level]);
         Space::join(fenced[level].known, other.fenced[level].known);
@@ -120,7 +133,7 @@ class Space {
       }
     }
 
-    Clock known{};
+    Clock known{}, before_barrier{}, reads_over{};
     std::array<Clock, 3> seen{};  ///< Without an acquire, by scope.
     std::array<Release, 3> fenced{};
   };

@@ -131,7 +131,7 @@ class Generator {
     emit(0, kItems, is_ptx_ ? "bar.sync 0;" : fmt::format("barrier({});", flags));
     ++kernel_.barriers;
     for (const int first : {0, kGroup})
-      for_spaces(flags, [&](Space& space) { space.meet(items_in(first, kGroup), items_in(first, kGroup)); });
+      for_spaces(flags, [&](Space& space) { space.barrier(items_in(first, kGroup)); });
   }
 
   void warp_barrier() {

@@ -4,6 +4,7 @@
 #include <thrust/reduce.h>
 #include <thrust/scan.h>
 #include <thrust/sort.h>
+#include <thrust/unique.h>
 
 #include <algorithm>
 #include <cstdio>
@@ -41,4 +42,13 @@ int main() {
   thrust::sort(in.begin(), in.end());
   std::sort(host.begin(), host.end());
   report("sort", in, host);
+
+  // Blocks overwrite what others have read. The second time, each element is stored over itself.
+  for (int pass = 0; pass < 2; ++pass) {
+    std::generate(expected.begin(), expected.end(), [&, i = 0]() mutable { return i++ / (2 - pass); });
+    out = expected;
+    out.erase(thrust::unique(out.begin(), out.end()), out.end());
+    expected.erase(std::unique(expected.begin(), expected.end()), expected.end());
+    report("unique", out, expected);
+  }
 }

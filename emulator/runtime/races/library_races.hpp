@@ -1,0 +1,33 @@
+#pragma once
+
+// Thrust and CUB have two races that cannot change a result, and that no user could mend. `unique` stores an
+// element over itself while the next block reads it. Run-length encoding sends unwanted items to a word of
+// shared memory that nothing reads. In users' own code both are more likely mistakes, and so stay races.
+
+#include <map>
+
+#include "emulator/runtime/races/race_text.hpp"
+
+namespace kernscope::core::emulator {
+
+/// A word's address, and for local memory its group.
+using RacyWord = std::pair<DeviceAddress, std::uint64_t>;
+
+class LibraryRaces {
+ public:
+  explicit LibraryRaces(const LaunchState& launch) : launch_(launch) {}
+
+  /// Whether the race is harmless, at least until its word is read.
+  bool excuses(const Race& race, const RacyWord& word);
+  /// Every access must be told, before its own races. Returns an excused race whose outcome it reads.
+  std::optional<Race> reveals(const Record& access, const RacyWord& word);
+
+ private:
+  bool is_in_library(const Record& access);
+
+  const LaunchState& launch_;
+  std::map<std::uint32_t, bool> is_in_library_;  ///< By site.
+  std::map<RacyWord, Race> unread_;
+};
+
+}  // namespace kernscope::core::emulator
