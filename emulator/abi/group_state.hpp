@@ -93,7 +93,7 @@ constexpr std::uint64_t marks_of(AccessKind access, const RaceTraits& traits, Sp
   return (traits.extent == Extent::Group && space != Space::Local ? kWriteKind : kind) << kPastShift | kind;
 }
 
-/// How often a group may go round waiting loops before the work-item at hand lets others run.
+/// What a group may spend on going round waiting loops, before the work-item at hand lets others run.
 inline constexpr std::uint32_t kSpinBudget = 64;
 
 struct GroupState {

@@ -238,12 +238,13 @@ struct RaceChecks {
   bool waits_for_reads = false;  ///< A load polls, and so can learn that other groups' reads are over.
   bool has_warp_epochs = false;  ///< Its local cells follow barriers of a whole warp.
   bool has_scoped_atomics = false;
-  bool polls = false;  ///< Work-items may wait for other groups.
+  bool has_local_atomics = false;  ///< Or flags.
+  bool polls = false;              ///< Work-items may wait for other groups.
   /// The barriers after which work-items may wait for other groups, so that those could make one for the
   /// grid.
   std::set<SourceLocation> barriers_before_polls;
-  bool takes_locks = false;           ///< What is ordered may then depend on who comes first.
-  Extent narrowest = Extent::Device;  ///< That a release may have.
+  bool takes_locks = false;                 ///< What is ordered may then depend on who comes first.
+  Extent narrowest_scope = Extent::Device;  ///< That a release may have.
 };
 
 /// The code that resumes from one suspension point.

@@ -76,8 +76,8 @@ enum class Primitive : std::uint8_t {
   Undefined,  ///< (): what a scalar variable holds before it is written
   Read,       ///< (value, constant index): the same value, at one of the kernel's scalar reads
   Skipped,    ///< (constant bit for each barrier): the thread works beyond them, and cannot come back
-  Poll,       ///< A place where the launch can be cancelled.
-  Spin,       ///< The same, in a loop that may be waiting for another work-item.
+  Poll,       ///< (): a place where the launch can be cancelled
+  Spin,       ///< (cost): the same, in a loop that may be waiting for another work-item
 };
 
 /// The first of a WarpOp's operands that is a word.

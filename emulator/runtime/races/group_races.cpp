@@ -17,11 +17,15 @@ GroupRaces::GroupRaces(Group& group) : group_(group) {
   const LaunchState& launch = group.launch();
   const RaceChecks& checks = launch.layout.races;
   for_each_lane(launch.ordered_domains, [&](std::uint32_t domain) {
-    orders_[domain] = std::make_unique<HappensBefore>(
-        HappensBefore::Setup{static_cast<Domain>(domain), launch.group_size, checks.narrowest,
-                             launch.is_strict,
-                             checks.waits_for_reads && static_cast<Domain>(domain) == Domain::Global},
-        *launch.chains);
+    const HappensBefore::Setup setup{
+        .domain = static_cast<Domain>(domain),
+        .group_size = launch.group_size,
+        .narrowest_scope = checks.narrowest_scope,
+        .narrowest =
+            std::min(checks.narrowest_scope, checks.has_local_atomics ? Extent::Group : Extent::Device),
+        .is_strict = launch.is_strict,
+        .follows_reads = checks.waits_for_reads && static_cast<Domain>(domain) == Domain::Global};
+    orders_[domain] = std::make_unique<HappensBefore>(setup, *launch.chains);
   });
   if (launch.detector != nullptr) local_history.emplace(launch.local_bytes, !checks.synchronises);
   if (launch.prefilter == nullptr) return;

@@ -163,9 +163,11 @@ bool HappensBefore::is_over(const Event& read, std::uint32_t item) const {
 }
 
 void HappensBefore::cover(VectorClock& clock, const Fence& fence, std::uint32_t item) const {
-  clock.raise(barrier_key(group_), fence.barrier_time);
-  if (fence.warp_time > fence.barrier_time) clock.raise(warp_key(group_, item / kWarpSize), fence.warp_time);
-  clock.raise(item_key(group_, item), fence.time);
+  VectorClock own;  // So that only one path through the large clock is copied.
+  own.raise(barrier_key(group_), fence.barrier_time);
+  if (fence.warp_time > fence.barrier_time) own.raise(warp_key(group_, item / kWarpSize), fence.warp_time);
+  own.raise(item_key(group_, item), fence.time);
+  clock.join(own);
 }
 
 Knowledge HappensBefore::fenced_by(std::uint32_t warp, std::uint32_t lanes, std::size_t level) const {
@@ -280,9 +282,12 @@ HappensBefore::Fence HappensBefore::snapshot(std::uint32_t item) {
   times_[item] = now(item) + 1;
   latest_ = std::max(latest_, times_[item]);
   Fence fence{times_[item], warp_times_[item / kWarpSize], barrier_time_};
+  for_each_view(item, [&](const View& view) { fence.knowledge.known.join(view.known); });
   for_each_view(item, [&](const View& view) {
-    fence.knowledge.known.join(view.known);
-    for (const VectorClock& seen : view.seen) fence.knowledge.seen.join(seen);
+    // What has been acquired since would only make a second large clock.
+    for (const VectorClock& seen : view.seen) {
+      if (!fence.knowledge.known.covers(seen)) fence.knowledge.seen.join(seen);
+    }
   });
   for (std::uint32_t lane = 0; !heard_.empty() && lane < kWarpSize; ++lane) {
     if (const std::uint32_t time = heard_[item][lane]; time > std::max(fence.warp_time, fence.barrier_time))
@@ -315,8 +320,13 @@ Chains& HappensBefore::chains_of(Extent extent, std::uint32_t item, DeviceAddres
 }
 
 void HappensBefore::release(Chain& chain, const AtomicOperation& atomic, const Knowledge& released) {
-  if (!atomic.reads) chain.knowledge = {};
-  chain.knowledge.join(released);
+  if (atomic.reads) {
+    chain.knowledge.known.grow(released.known, chain.known_edition);
+    chain.knowledge.seen.grow(released.seen, chain.seen_edition);
+  } else {
+    chain.knowledge = released;
+    chain.known_edition = chain.seen_edition = 0;
+  }
   if (!atomic.may_be_reset || (chain.key == 0 && chain.knowledge.empty())) return;
   if (chain.key == 0) chain.key = device_chains_.new_key();
   ++chain.writes;
@@ -324,16 +334,13 @@ void HappensBefore::release(Chain& chain, const AtomicOperation& atomic, const K
 }
 
 void HappensBefore::pass_reads_on(Chains& chains, std::uint32_t item, const AtomicOperation& atomic) {
-  if (atomic.writes) {
+  if (!atomic.reads) {
     VectorClock over;
     for_each_view(item, [&](const View& view) { over.join(view.reads_over); });
     over.join(group_view_.known);
     for (const VectorClock& seen : group_view_.seen) over.join(seen);
     add_barrier_to(over);
-    if (over.empty() && !chains.contains(atomic.address)) return;
-    VectorClock& passed = chains[atomic.address].reads_over;
-    if (!atomic.reads) passed = {};
-    passed.join(over);
+    if (!over.empty() || chains.contains(atomic.address)) chains[atomic.address].reads_over = over;
   } else if (const auto chain = chains.find(atomic.address); atomic.polls && chain != chains.end()) {
     view_of(item).reads_over.join(chain->second.reads_over);
   }
@@ -342,7 +349,8 @@ void HappensBefore::pass_reads_on(Chains& chains, std::uint32_t item, const Atom
 void HappensBefore::atomic(std::uint32_t item, const AtomicOperation& atomic) {
   const Fence own = atomic.writes && releases(atomic.order) ? snapshot(item) : Fence{};
   const std::size_t last = atomic.is_local ? level_of(Extent::Group) : kDeviceLevel;
-  for (std::size_t level = level_of(setup_.narrowest); level <= last; ++level) {
+  for (std::size_t level = level_of(atomic.is_local ? setup_.narrowest : setup_.narrowest_scope);
+       level <= last; ++level) {
     const bool is_in_scope = extent_at(level) <= atomic.extent;
     Chains& chains = chains_of(extent_at(level), item, atomic.address);
     if (is_in_scope && setup_.follows_reads) pass_reads_on(chains, item, atomic);

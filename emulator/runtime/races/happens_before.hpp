@@ -11,8 +11,8 @@
 // For example, a group passes a barrier at time 3. Then its work-item 0 fences at time 4, and sets a flag.
 // The flag's chain now holds {group: 3, item 0: 4}, and whoever acquires there joins that to their own clock.
 //
-// A read needs less, since nothing can go stale: it is over once its group has passed a barrier. Any atomic
-// write passes that on to whoever polls the word, and CUB compacts in place with no more than this.
+// A read needs less, since nothing can go stale: it is over once its group has passed a barrier. A store to a
+// flag write passes that on to whoever polls the word, and CUB compacts in place with no more than this.
 //
 // Each group has its own state, and only the chains of device scope are shared, so groups run in parallel.
 
@@ -60,7 +60,8 @@ class HappensBefore {
   struct Setup {
     Domain domain;
     std::uint32_t group_size;
-    Extent narrowest;
+    Extent narrowest_scope;
+    Extent narrowest;  ///< Atomics on local memory reach no further than the group, whatever their scope.
     /// By the letter, a fence releases only through its own work-item's atomics.
     bool is_strict;
     bool follows_reads;  ///< Whether `is_over` can hold.

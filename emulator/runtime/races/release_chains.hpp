@@ -26,7 +26,9 @@ struct Knowledge {
 /// What has been released at one atomic location. An update adds to it, and a store starts afresh.
 struct Chain {
   Knowledge knowledge;
-  VectorClock reads_over;
+  std::uint64_t known_edition = 0;
+  std::uint64_t seen_edition = 0;
+  VectorClock reads_over;  ///< As of its last store.
   /// Under this key, clocks count its atomic writes. Whoever knows them all may reset it with a plain store.
   std::uint64_t key = 0;
   std::uint32_t writes = 0;

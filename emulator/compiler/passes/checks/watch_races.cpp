@@ -89,7 +89,7 @@ class RaceWatcher {
     const auto* constant = llvm::dyn_cast<llvm::ConstantInt>(scope);
     const Extent extent =
         constant != nullptr ? extent_of(static_cast<Scope>(constant->getZExtValue())) : Extent::SubGroup;
-    if (extent != Extent::WorkItem) checks_.narrowest = std::min(checks_.narrowest, extent);
+    if (extent != Extent::WorkItem) checks_.narrowest_scope = std::min(checks_.narrowest_scope, extent);
   }
 
   void note_access(const Access& access) {
@@ -98,8 +98,7 @@ class RaceWatcher {
       checks_.releases |=
           access.ordering == nullptr || may_be<Order>(access.ordering->getArgOperand(0), releases);
     if (access.ordering != nullptr) note_scope(access.ordering->getArgOperand(2));
-    if (common_space(kernel_, access.target.reach) != Space::Global)
-      checks_.narrowest = std::min(checks_.narrowest, Extent::Group);
+    checks_.has_local_atomics |= common_space(kernel_, access.target.reach) != Space::Global;
     checks_.has_scoped_atomics |= access.traits.extent != Extent::Device;
     checks_.synchronises |= access.traits.may_be_flag || access.traits.extent < Extent::Group;
     checks_.polls |= access.traits.polls && common_space(kernel_, access.target.reach) != Space::Local;

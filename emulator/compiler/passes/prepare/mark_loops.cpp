@@ -26,6 +26,21 @@ bool stores(const llvm::BasicBlock& block) {
       block, [](const llvm::Instruction& instruction) { return llvm::isa<llvm::StoreInst>(instruction); });
 }
 
+/// Unlike one that draws tickets, it is repeated only while it has to wait.
+bool only_waits(const llvm::Instruction* poll) {
+  const auto* update = llvm::dyn_cast<llvm::AtomicRMWInst>(poll);
+  if (update == nullptr) return true;
+  const auto* operand = llvm::dyn_cast<llvm::Constant>(update->getValOperand());
+  return operand != nullptr && operand->isNullValue();
+}
+
+/// Going round such a loop again is seldom of use, and the race checks have to follow each poll.
+std::uint32_t spin_cost(const llvm::Loop* loop) {
+  if (loop == nullptr || !loop->isInnermost()) return 1;
+  const auto polls = polls_in(*loop);
+  return !polls.empty() && llvm::all_of(polls, only_waits) ? kSpinBudget / 2 : 1;
+}
+
 class LoopClassifier {
  public:
   explicit LoopClassifier(llvm::Function& function) : function_(function), known_(function) {}
@@ -102,6 +117,7 @@ struct Mark {
   llvm::BasicBlock* latch;
   llvm::BasicBlock* header;
   Primitive primitive;
+  std::uint32_t cost;
   llvm::DebugLoc location;
 };
 
@@ -117,7 +133,7 @@ std::vector<Mark> plan_marks(llvm::Function& function) {
     if (const auto primitive = classifier.marker_for(loop)) {
       const bool has_keyword = loop != nullptr && loop->getLoopID() != nullptr;
       marks.push_back({const_cast<llvm::BasicBlock*>(latch), const_cast<llvm::BasicBlock*>(header),
-                       *primitive,
+                       *primitive, spin_cost(loop),
                        has_keyword ? loop->getStartLoc().get() : nearest_location(*latch->getTerminator())});
     }
   }
@@ -134,7 +150,9 @@ void mark_loops(Kernel& kernel) {
       edge = llvm::SplitBlockPredecessors(mark.header, {mark.latch}, "");
     Builder builder(edge->getTerminator());
     builder.SetCurrentDebugLocation(mark.location);
-    call_primitive(builder, mark.primitive);
+    llvm::SmallVector<llvm::Value*, 1> operands;
+    if (mark.primitive == Primitive::Spin) operands.push_back(builder.getInt32(mark.cost));
+    call_primitive(builder, mark.primitive, operands);
   }
   // Loop metadata can promise that the loop ends, which the optimiser would believe.
   for (llvm::BasicBlock& block : *kernel.function)

@@ -116,10 +116,11 @@ class Splitter {
                                    Memory::Control, builder.CreateLoad(builder.getInt8Ty(), flag, true))));
     } else if (suspension.is<at::Spin>()) {
       llvm::Value* budget = control_field(builder, offsetof(GroupState, spin_budget));
-      llvm::Value* left = builder.CreateSub(
-          kernel_.in(Memory::Control, builder.CreateLoad(builder.getInt32Ty(), budget)), builder.getInt32(1));
+      llvm::Value* left =
+          builder.CreateSub(kernel_.in(Memory::Control, builder.CreateLoad(builder.getInt32Ty(), budget)),
+                            call.getArgOperand(0));
       put(left, budget);
-      begin_rare_case(builder, builder.CreateIsNull(left));
+      begin_rare_case(builder, builder.CreateICmpSLE(left, builder.getInt32(0)));
       put(builder.getInt32(kSpinBudget), budget);
     }
   }

@@ -2,6 +2,7 @@
 #include <rapidcheck.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 
 #include "emulator/runtime/races/vector_clock.hpp"
@@ -16,13 +17,20 @@ TEST(VectorClock, IsAMapOfMaximaWhoseCopiesAreIndependent) {
         *rc::gen::container<std::vector<std::uint64_t>>(12, rc::gen::arbitrary<std::uint64_t>());
     std::vector<std::pair<VectorClock, Times>> clocks(1);
     const auto any_clock = [&] { return clocks[*rc::gen::inRange<std::size_t>(0, clocks.size())]; };
-    for (int step = 0; step < 40; ++step) {
+    std::array<std::tuple<VectorClock, Times, std::uint64_t>, 2> growing{};
+    for (int step = 0; step < 80; ++step) {
       auto [clock, times] = any_clock();
       const auto [other, other_times] = any_clock();
       RC_ASSERT(clock.covers(other) == std::ranges::all_of(other_times, [&](const auto& entry) {
                   return times[entry.first] >= entry.second;
                 }));
-      if (*rc::gen::arbitrary<bool>()) {
+      const std::size_t choice = *rc::gen::resize(100, rc::gen::inRange(0, 6));
+      if (choice < growing.size()) {
+        auto& [grown, grown_times, edition] = growing[choice];
+        grown.grow(other, edition);
+        for (const auto& [key, time] : other_times) grown_times[key] = std::max(grown_times[key], time);
+        std::tie(clock, times) = std::tie(grown, grown_times);
+      } else if (choice < 4) {
         clock.join(other);
         for (const auto& [key, time] : other_times) times[key] = std::max(times[key], time);
       } else {
