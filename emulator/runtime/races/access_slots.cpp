@@ -75,15 +75,15 @@ class SlotChecker::Visit {
     return slot.latest.kinds | (slot.earlier != nullptr ? slot.earlier->kinds : 0);
   }
 
-  void check(const SlotEntry& entry, bool is_atomic_entry) {
+  void check(const SlotEntry& entry, bool is_shared_entry) {
     Ordered order = order_.order_of(event_of(entry), access_.item);
     if (order == Ordered::Yes) return;
-    if (is_atomic_entry && entry.kinds == kAtomicWrite && !is_atomic(access_.kind))
+    if (is_shared_entry && entry.kinds == kAtomicWrite && !is_atomic(access_.kind))
       order = std::max(order, order_.order_of_atomics(access_.address, access_.item));
     if (order == Ordered::Yes) return;
     if (order == Ordered::No || access_.is_strict) {
       found.raise(Doubt::Race, entry.group);
-    } else if (!is_atomic_entry && !is_atomic(access_.kind) && !access_.traits.is_volatile) {
+    } else if (!is_shared_entry && !is_atomic(access_.kind) && !access_.traits.is_volatile) {
       found.raise(Doubt::Idiom, entry.group);
     }
   }
@@ -93,8 +93,7 @@ class SlotChecker::Visit {
   void check_shared(const Slot& slot, const Conflicts& conflicts) {
     const auto check_one = [&](const SlotEntry& entry) {
       if (!conflicts(entry.kinds, entry.group == mine_.group)) return;
-      if (entry.kinds != kPlainRead || !order_.is_over(event_of(entry), access_.item))
-        check(entry, (entry.kinds & kPlainRead) == 0);
+      if (entry.kinds != kPlainRead || !order_.is_over(event_of(entry), access_.item)) check(entry, true);
     };
     check_one(slot.latest);
     if (slot.earlier == nullptr || !conflicts(slot.earlier->kinds, false)) return;

@@ -333,17 +333,18 @@ void HappensBefore::release(Chain& chain, const AtomicOperation& atomic, const K
   if (!chain.knowledge.empty()) chain.knowledge.known.raise(chain.key, chain.writes);
 }
 
-void HappensBefore::pass_reads_on(Chains& chains, std::uint32_t item, const AtomicOperation& atomic) {
-  if (!atomic.reads) {
-    VectorClock over;
-    for_each_view(item, [&](const View& view) { over.join(view.reads_over); });
-    over.join(group_view_.known);
-    for (const VectorClock& seen : group_view_.seen) over.join(seen);
-    add_barrier_to(over);
-    if (!over.empty() || chains.contains(atomic.address)) chains[atomic.address].reads_over = over;
-  } else if (const auto chain = chains.find(atomic.address); atomic.polls && chain != chains.end()) {
-    view_of(item).reads_over.join(chain->second.reads_over);
-  }
+VectorClock HappensBefore::reads_over_beyond(const Knowledge& released, std::uint32_t item) const {
+  VectorClock over;
+  const auto add = [&](const VectorClock& clock) {
+    if (!released.known.covers(clock) && !released.seen.covers(clock)) over.join(clock);
+  };
+  for_each_view(item, [&](const View& view) {
+    over.join(view.reads_over);
+    add(view.known);
+    std::ranges::for_each(view.seen, add);
+  });
+  if (released.known.time_of(barrier_key(group_)) < barrier_time_) add_barrier_to(over);
+  return over;
 }
 
 void HappensBefore::atomic(std::uint32_t item, const AtomicOperation& atomic) {
@@ -353,7 +354,6 @@ void HappensBefore::atomic(std::uint32_t item, const AtomicOperation& atomic) {
        level <= last; ++level) {
     const bool is_in_scope = extent_at(level) <= atomic.extent;
     Chains& chains = chains_of(extent_at(level), item, atomic.address);
-    if (is_in_scope && setup_.follows_reads) pass_reads_on(chains, item, atomic);
     Knowledge released;
     const auto add = [&](const Fence& fence) {
       released.join(fence.knowledge);
@@ -363,15 +363,20 @@ void HappensBefore::atomic(std::uint32_t item, const AtomicOperation& atomic) {
       add(own);
       if (own.time == 0) for_each_view(item, [&](const View& view) { add(view.fenced[level]); });
     }
-    const auto found =
-        released.empty() ? chains.find(atomic.address) : chains.try_emplace(atomic.address).first;
+    const VectorClock over = setup_.follows_reads && !atomic.reads && is_in_scope
+                                 ? reads_over_beyond(released, item)
+                                 : VectorClock();
+    const auto found = released.empty() && over.empty() ? chains.find(atomic.address)
+                                                        : chains.try_emplace(atomic.address).first;
     if (found == chains.end()) continue;
+    if (!atomic.reads) found->second.reads_over = over;
     // The write comes first, so that an update knows the count with itself in it.
     if (atomic.writes) release(found->second, atomic, released);
     if (!atomic.reads || !is_in_scope) continue;
     View& view = view_of(item);
     (acquires(atomic.order) ? view.known : view.seen[level]).join(found->second.knowledge.known);
     view.seen[kDeviceLevel].join(found->second.knowledge.seen);
+    if (atomic.polls) view.reads_over.join(found->second.reads_over);
   }
 }
 

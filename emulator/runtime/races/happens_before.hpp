@@ -11,8 +11,9 @@
 // For example, a group passes a barrier at time 3. Then its work-item 0 fences at time 4, and sets a flag.
 // The flag's chain now holds {group: 3, item 0: 4}, and whoever acquires there joins that to their own clock.
 //
-// A read needs less, since nothing can go stale: it is over once its group has passed a barrier. A store to a
-// flag write passes that on to whoever polls the word, and CUB compacts in place with no more than this.
+// A read needs less, since nothing can go stale. It needs no acquire, and it is over once its group has
+// passed a barrier. A store to a flag passes that on to whoever polls it, and CUB compacts in place with no
+// more than this.
 //
 // Each group has its own state, and only the chains of device scope are shared, so groups run in parallel.
 
@@ -168,7 +169,7 @@ class HappensBefore {
   void cover(VectorClock& clock, const Fence& fence, std::uint32_t item) const;
   Chains& chains_of(Extent extent, std::uint32_t item, DeviceAddress address);
   void release(Chain& chain, const AtomicOperation& atomic, const Knowledge& released);
-  void pass_reads_on(Chains& chains, std::uint32_t item, const AtomicOperation& atomic);
+  [[nodiscard]] VectorClock reads_over_beyond(const Knowledge& released, std::uint32_t item) const;
 
   Setup setup_;
   ReleaseChains& device_chains_;

@@ -8,7 +8,7 @@ bool needs_no_acquire(const Conflict& conflict, const KernelLayout& layout, bool
   const auto is_strong = [&](const Record& access) {
     return is_atomic(access.kind) || layout.sites[access.site].traits.is_volatile;
   };
-  if (!is_strict) return is_strong(conflict.later) || is_atomic(conflict.earlier.kind);
+  if (!is_strict) return is_strong(conflict.later) || conflict.earlier.kind != AccessKind::Write;
   // Nothing keeps a store behind an earlier one that its work-item has not seen.
   return is_strong(conflict.earlier) && is_strong(conflict.later) &&
          (conflict.later.kind != AccessKind::Write || conflict.later_has_read);

@@ -56,7 +56,7 @@ class Space {
         continue;
       if (!is_local_ && !earlier.writes && earlier.time <= item.reads_over[earlier.item]) continue;
       const bool is_weak = earlier.time <= item.all_seen()[earlier.item];
-      if (is_weak && (earlier.is_atomic || later.is_atomic || later.is_volatile)) continue;
+      if (is_weak && (earlier.is_atomic || !earlier.writes || later.is_atomic || later.is_volatile)) continue;
       if (earlier.is_atomic && later.is_atomic &&
           includes(std::min(earlier.scope, later.scope), earlier.item, later.item))
         continue;
@@ -100,8 +100,8 @@ class Space {
       const Release sent = releases ? Release{sender.known, sender.all_seen()} : sender.fenced[level];
       join(acquires ? items_[to].known : items_[to].seen[level], sent.known);
       join(items_[to].seen[kInDevice], sent.seen);
-      join(items_[to].reads_over, sender.reads_over);
-      join(items_[to].reads_over, sender.before_barrier);
+      for (const Clock& over : {sender.reads_over, sender.before_barrier, sent.known, sent.seen})
+        join(items_[to].reads_over, over);
     }
   }
 
