@@ -17,11 +17,12 @@ void ShadowPages::reserve(std::uint64_t size) {
 }
 
 void ShadowPages::populate(std::uint64_t step) {
-  if (!is_present_[step].exchange(true, std::memory_order_relaxed))
-    pages_.populate(step << kBatchShift, std::uint64_t{1} << kBatchShift);
+  pages_.populate(step << kBatchShift, std::uint64_t{1} << kBatchShift);
+  is_present_[step].store(true, std::memory_order_relaxed);
 }
 
-void SavedChunks::begin(std::span<std::byte> array, unsigned chunk_shift) {
+void SavedChunks::begin(std::span<std::byte> array, unsigned chunk_shift, bool may_be_untouched) {
+  may_be_untouched_ = may_be_untouched;
   array_ = array;
   chunk_shift_ = chunk_shift;
   if (array.empty()) return;
@@ -35,8 +36,12 @@ std::span<std::byte> SavedChunks::bytes_of(std::uint64_t chunk) const {
 }
 
 void SavedChunks::save(std::uint64_t chunk) {
-  const std::span<const std::byte> bytes = bytes_of(chunk);
+  const std::span<std::byte> bytes = bytes_of(chunk);
   if (bytes.empty()) return;
+  // A read would map the system's huge page of zeros, which the kernel's writes then split into a fault for
+  // each page.
+  if (may_be_untouched_)
+    __atomic_fetch_or(reinterpret_cast<volatile std::uint8_t*>(bytes.data()), 0, __ATOMIC_RELAXED);
   // A kernel that works in tiles has too many rows for the processor to see where each goes on.
   const std::span<const std::byte> next = bytes_of(chunk + 1);
   for (std::uint64_t at = 0; at < next.size(); at += kCacheLine) __builtin_prefetch(&next[at], 1);
@@ -78,9 +83,9 @@ void RaceShadow::lay_out(Buffer& watched, const Usage& use, Watch how, std::uint
 void RaceShadow::begin(Buffer& watched, const Usage& use, Watch how, std::uint64_t launch_stamp) {
   lay_out(watched, use, how, launch_stamp);
   if (has_cells()) cells_.reserve((chunks_ << chunk_shift >> granule_shift) * sizeof(std::uint64_t));
-  old_data_.begin(buffer->data.bytes(), chunk_shift);
   std::byte* bits = buffer->object.defined.pointer();
-  old_bits_.begin({bits, bits != nullptr ? buffer->data.size() : 0}, chunk_shift);
+  old_data_.begin(buffer->data.bytes(), chunk_shift, bits != nullptr);
+  old_bits_.begin({bits, bits != nullptr ? buffer->data.size() : 0}, chunk_shift, true);
   buffer->object.cells = cells();
   buffer->object.owners = owners_.as<std::uint64_t>();
 }

@@ -37,7 +37,7 @@ class ShadowPages {
 /// What some chunks of an array held before the launch. One that was filled with a single byte takes no room.
 class SavedChunks {
  public:
-  void begin(std::span<std::byte> array, unsigned chunk_shift);
+  void begin(std::span<std::byte> array, unsigned chunk_shift, bool may_be_untouched);
   void save(std::uint64_t chunk);
   void restore(std::uint64_t chunk) const;
   [[nodiscard]] std::span<std::byte> bytes_of(std::uint64_t chunk) const;
@@ -47,6 +47,7 @@ class SavedChunks {
 
   std::span<std::byte> array_;
   unsigned chunk_shift_ = 0;
+  bool may_be_untouched_ = false;
   ShadowPages copy_;
   ShadowPages fills_;
 };
