@@ -114,6 +114,21 @@ void Session::announce(const Finding& finding) {
   flush();
 }
 
+emulator::LaunchResult Session::run_and_print(Launch request, bool is_checked) {
+  request.suppressions = &suppressions_;
+  if (is_checked && folder_) request.on_early_finding = [this](const Finding& finding) { announce(finding); };
+  emulator::LaunchResult outcome = [&] {
+    const TimeLimit limit(control_, settings_.timeout);
+    return emulator_->run(request, {.may_check_races = is_checked});
+  }();
+  if (!outcome.output.empty()) {
+    std::fwrite(outcome.output.data(), 1, outcome.output.size(), stdout);
+    std::fflush(stdout);
+    outcome.output.clear();
+  }
+  return outcome;
+}
+
 emulator::LaunchResult Session::run(const ProgramLaunch& launch) {
   const std::string& kernel = launch.kernel.name;
   const bool is_checked = settings_.kernels.empty() || std::ranges::count(settings_.kernels, kernel) != 0;
@@ -128,20 +143,7 @@ emulator::LaunchResult Session::run(const ProgramLaunch& launch) {
   if (folder_) capture.emplace(*folder_, *emulator_, launch, number, is_checked);
   pass_on_saved();
 
-  emulator::LaunchResult outcome = [&] {
-    const TimeLimit limit(control_, settings_.timeout);
-    Launch request = launch.launch;
-    request.suppressions = &suppressions_;
-    if (is_checked && folder_)
-      request.on_early_finding = [this](const Finding& finding) { announce(finding); };
-    return emulator_->run(request, {.may_check_races = is_checked});
-  }();
-  if (!outcome.output.empty()) {
-    std::fwrite(outcome.output.data(), 1, outcome.output.size(), stdout);
-    std::fflush(stdout);
-    outcome.output.clear();
-  }
-
+  emulator::LaunchResult outcome = run_and_print(launch.launch, is_checked);
   if (is_checked && !launch.note.empty()) unsent_.report.notes.emplace(launch.note);
   if (!is_checked && outcome.completed) outcome.findings.clear();
   for (Finding& finding : outcome.findings) {

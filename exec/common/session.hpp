@@ -39,6 +39,7 @@ class Session {
  private:
   /// Returns whether it is the first of its kind at its place.
   bool add(const Finding& finding);
+  emulator::LaunchResult run_and_print(Launch request, bool is_checked);
   void announce(const Finding& finding);
   void attach_source(const std::string& name);
   void print_unsent();

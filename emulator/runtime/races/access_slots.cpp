@@ -11,6 +11,7 @@ constexpr std::uint8_t kPlainRead = 1;
 constexpr std::uint8_t kAtomicWrite = 2;
 constexpr std::uint8_t kAtomicRead = 4;
 constexpr std::uint8_t kGroupScope = 8;
+constexpr std::uint8_t kOneValue = kAtomicWrite | kAtomicRead;
 // Those of its write.
 constexpr std::uint8_t kPlainWrite = 1;
 constexpr std::uint8_t kVolatileWrite = 2;
@@ -83,9 +84,13 @@ class SlotChecker::Visit {
     if (order == Ordered::Yes) return;
     if (order == Ordered::No || access_.is_strict) {
       found.raise(Doubt::Race, entry.group);
-    } else if (!is_shared_entry && !is_atomic(access_.kind) && !access_.traits.is_volatile) {
-      found.raise(Doubt::Idiom, entry.group);
+      return;
     }
+    // Stores of one value share a slot as atomics do, but need an acquire like any other store.
+    const bool may_be_store =
+        !is_shared_entry || ((entry.kinds & kOneValue) == kOneValue && reads(access_.kind));
+    if (may_be_store && !is_atomic(access_.kind) && !access_.traits.is_volatile)
+      found.raise(Doubt::Idiom, entry.group);
   }
 
   /// Checks the reads and atomics that `conflicts` picks by their kinds and whether they are the group's own.

@@ -74,19 +74,19 @@ void GroupRaces::sync_warp(std::uint32_t warp, std::uint32_t lanes, std::uint32_
     warp_stamps_[warp] = next_local_epoch();
 }
 
-void GroupRaces::vote(std::uint32_t warp, std::uint32_t lanes) {
+void GroupRaces::vote(std::uint32_t warp, std::uint32_t lanes) const {
   for_each_order(kFenceGlobal, [&](HappensBefore& order, Domain) { order.vote(warp, lanes); });
 }
 
-void GroupRaces::arrive(std::uint32_t channel, std::uint32_t warp) {
+void GroupRaces::arrive(std::uint32_t channel, std::uint32_t warp) const {
   for_each_order(kFenceAll, [&](HappensBefore& order, Domain) { order.arrive(channel, warp); });
 }
 
-void GroupRaces::depart(std::uint32_t channel, std::uint32_t warps) {
+void GroupRaces::depart(std::uint32_t channel, std::uint32_t warps) const {
   for_each_order(kFenceAll, [&](HappensBefore& order, Domain) { order.depart(channel, warps); });
 }
 
-void GroupRaces::fence(std::uint32_t item, std::uint32_t flags, Order order, Scope scope) {
+void GroupRaces::fence(std::uint32_t item, std::uint32_t flags, Order order, Scope scope) const {
   for_each_order(flags, [&](HappensBefore& domain, Domain) { domain.fence(item, order, extent_of(scope)); });
 }
 

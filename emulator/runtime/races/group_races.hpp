@@ -31,11 +31,11 @@ class GroupRaces {
   void start();
   void barrier(const Barrier& barrier, Scope scope);
   void sync_warp(std::uint32_t warp, std::uint32_t lanes, std::uint32_t flags);
-  void vote(std::uint32_t warp, std::uint32_t lanes);
+  void vote(std::uint32_t warp, std::uint32_t lanes) const;
   /// For a barrier of some warps; see HappensBefore.
-  void arrive(std::uint32_t channel, std::uint32_t warp);
-  void depart(std::uint32_t channel, std::uint32_t warps);
-  void fence(std::uint32_t item, std::uint32_t flags, Order order, Scope scope);
+  void arrive(std::uint32_t channel, std::uint32_t warp) const;
+  void depart(std::uint32_t channel, std::uint32_t warps) const;
+  void fence(std::uint32_t item, std::uint32_t flags, Order order, Scope scope) const;
   /// `atomic` must follow, once the access has been made.
   void begin_atomic(const Object& object, std::uint64_t offset);
   void atomic(std::uint32_t item, AtomicOperation atomic);

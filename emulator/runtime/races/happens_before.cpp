@@ -50,6 +50,12 @@ void HappensBefore::View::join(const View& other) {
   }
 }
 
+void HappensBefore::View::read(const Chain& chain, const AtomicOperation& atomic, std::size_t level) {
+  (acquires(atomic.order) ? known : seen[level]).join(chain.knowledge.known);
+  seen[kDeviceLevel].join(chain.knowledge.seen);
+  if (atomic.polls) reads_over.join(chain.reads_over);
+}
+
 HappensBefore::HappensBefore(const Setup& setup, ReleaseChains& chains)
     : setup_(setup),
       device_chains_(chains),
@@ -347,6 +353,17 @@ VectorClock HappensBefore::reads_over_beyond(const Knowledge& released, std::uin
   return over;
 }
 
+Knowledge HappensBefore::released_by(std::uint32_t item, const Fence& own, std::size_t level) const {
+  Knowledge released;
+  const auto add = [&](const Fence& fence) {
+    released.join(fence.knowledge);
+    cover(released.known, fence, item);
+  };
+  add(own);
+  if (own.time == 0) for_each_view(item, [&](const View& view) { add(view.fenced[level]); });
+  return released;
+}
+
 void HappensBefore::atomic(std::uint32_t item, const AtomicOperation& atomic) {
   const Fence own = atomic.writes && releases(atomic.order) ? snapshot(item) : Fence{};
   const std::size_t last = atomic.is_local ? level_of(Extent::Group) : kDeviceLevel;
@@ -354,15 +371,7 @@ void HappensBefore::atomic(std::uint32_t item, const AtomicOperation& atomic) {
        level <= last; ++level) {
     const bool is_in_scope = extent_at(level) <= atomic.extent;
     Chains& chains = chains_of(extent_at(level), item, atomic.address);
-    Knowledge released;
-    const auto add = [&](const Fence& fence) {
-      released.join(fence.knowledge);
-      cover(released.known, fence, item);
-    };
-    if (atomic.writes && is_in_scope) {
-      add(own);
-      if (own.time == 0) for_each_view(item, [&](const View& view) { add(view.fenced[level]); });
-    }
+    const Knowledge released = atomic.writes && is_in_scope ? released_by(item, own, level) : Knowledge();
     const VectorClock over = setup_.follows_reads && !atomic.reads && is_in_scope
                                  ? reads_over_beyond(released, item)
                                  : VectorClock();
@@ -372,11 +381,7 @@ void HappensBefore::atomic(std::uint32_t item, const AtomicOperation& atomic) {
     if (!atomic.reads) found->second.reads_over = over;
     // The write comes first, so that an update knows the count with itself in it.
     if (atomic.writes) release(found->second, atomic, released);
-    if (!atomic.reads || !is_in_scope) continue;
-    View& view = view_of(item);
-    (acquires(atomic.order) ? view.known : view.seen[level]).join(found->second.knowledge.known);
-    view.seen[kDeviceLevel].join(found->second.knowledge.seen);
-    if (atomic.polls) view.reads_over.join(found->second.reads_over);
+    if (atomic.reads && is_in_scope) view_of(item).read(found->second, atomic, level);
   }
 }
 

@@ -129,6 +129,7 @@ class HappensBefore {
     VectorClock reads_over;
 
     void join(const View& other);
+    void read(const Chain& chain, const AtomicOperation& atomic, std::size_t level);
   };
 
   struct Channel {
@@ -169,6 +170,8 @@ class HappensBefore {
   void cover(VectorClock& clock, const Fence& fence, std::uint32_t item) const;
   Chains& chains_of(Extent extent, std::uint32_t item, DeviceAddress address);
   void release(Chain& chain, const AtomicOperation& atomic, const Knowledge& released);
+  /// `own` is empty unless the atomic itself releases.
+  [[nodiscard]] Knowledge released_by(std::uint32_t item, const Fence& own, std::size_t level) const;
   [[nodiscard]] VectorClock reads_over_beyond(const Knowledge& released, std::uint32_t item) const;
 
   Setup setup_;

@@ -122,7 +122,6 @@ bool RaceDetector::may_be_on_flag(const Race& race) const {
 }
 
 void RaceDetector::report(Group& group, Race& race) {
-  if (race.cause == RaceCause::SameValue && race.object == launch_.reserved_shared) return;
   race.barrier_site = group.races->last_barrier().site;
   race.barrier_flags = group.races->last_barrier().flags;
   for (const Record* side : {&race.later, &race.earlier}) {
@@ -160,7 +159,8 @@ void RaceDetector::access(Group& group, std::uint32_t item, std::uint32_t site, 
   const Object& object = *bytes.object;
   const RaceTraits& traits = launch_.layout.sites[site].traits;
   AccessHistory* history = history_of(group, object);
-  if (history == nullptr || bytes.size == 0 || traits.is_ignored) return;
+  if (history == nullptr || bytes.size == 0 || traits.is_ignored || &object == launch_.reserved_shared)
+    return;
   const std::uint64_t arena_offset = arena_offset_of(object);
   const std::byte* memory = group.host_address(object, 0) - arena_offset;
   Record record{.group = group.index(),

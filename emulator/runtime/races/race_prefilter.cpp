@@ -119,7 +119,7 @@ void RacePrefilter::begin(std::span<const UsedBuffer> buffers, const KernelLayou
                           std::uint64_t groups, Plan plan) {
   layout_ = &layout;
   plan_ = std::move(plan);
-  suspicions_.emplace(layout.sites.size());
+  suspicions_ = std::make_unique<Suspicions>(layout.sites.size());
   is_local_unclear_ = needs_one_thread_ = false;
   const auto group_bits = static_cast<unsigned>(std::bit_width(groups));
   phases_.reset();
@@ -345,6 +345,7 @@ void RacePrefilter::touch(Group& group, const LaneAccess& access) {
 }
 
 void RacePrefilter::note_local_conflict(Group& group, const LaneAccess& access) {
+  if (access.bytes.object == group.launch().reserved_shared) return;
   const Usage& local = layout_->races.local;
   if (plan_.local_watch == Watch::Slots) {
     const std::uint64_t start = access.bytes.object->host.arena_offset();

@@ -137,7 +137,7 @@ class RacePrefilter {
   std::uint64_t end_stamp_ = 0;
   unsigned group_shift_ = 0;
   std::optional<GridPhases> phases_;
-  std::optional<Suspicions> suspicions_;
+  std::unique_ptr<Suspicions> suspicions_;
   std::atomic<bool> is_local_unclear_ = false;
   std::atomic<bool> needs_one_thread_ = false;
 };

@@ -64,12 +64,14 @@ enum class Watch : std::uint8_t {
 class RaceShadow {
  public:
   /// As a chunk's owner, added to the launch's stamp. A Group's number is added to the last.
-  enum Owner : std::uint8_t { kBeingClaimed, kNobody, kFirstGroup };
+  static constexpr std::uint64_t kBeingClaimed = 0;
+  static constexpr std::uint64_t kNobody = 1;
+  static constexpr std::uint64_t kFirstGroup = 2;
 
   /// Gives the buffer's object its cells and owners.
-  void begin(Buffer& buffer, const Usage& usage, Watch watch, std::uint64_t launch_stamp);
+  void begin(Buffer& watched, const Usage& use, Watch how, std::uint64_t launch_stamp);
   /// For a block that the launch has just allocated, and so has nothing to save.
-  void begin_new(Buffer& block, const Usage& usage, std::uint64_t launch_stamp);
+  void begin_new(Buffer& block, const Usage& use, std::uint64_t launch_stamp);
 
   /// Returns whether `owner` has the chunk. Whoever comes first saves its contents.
   bool claim(std::uint64_t chunk, std::uint64_t owner) {
@@ -108,7 +110,7 @@ class RaceShadow {
   std::atomic<bool> needs_closer_watch = false;
 
  private:
-  void lay_out(Buffer& buffer, const Usage& usage, Watch watch, std::uint64_t launch_stamp);
+  void lay_out(Buffer& watched, const Usage& use, Watch how, std::uint64_t launch_stamp);
   bool claim_first(std::uint64_t chunk, std::uint64_t owner);
 
   std::uint64_t first_stamp_ = 0;

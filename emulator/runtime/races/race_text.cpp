@@ -32,8 +32,13 @@ std::string agent(const LaunchState& launch, const Record& access, bool with_gro
 
 /// The least that would order two threads of a block.
 std::string_view barrier_between(const LaunchState& launch, const Race& race) {
-  if (launch.layout.api != Api::Cuda) return "barrier";
   const bool in_one_warp = who_made(race.earlier).item / kWarpSize == who_made(race.later).item / kWarpSize;
+  if (launch.layout.api != Api::Cuda) {
+    // The kernel's sub-group barrier may have the wrong flags.
+    if (!in_one_warp || !launch.layout.races.has_warp_epochs || race.object->is_image) return "barrier";
+    return race.object->space == Space::Local ? "barrier with CLK_LOCAL_MEM_FENCE"
+                                              : "barrier with CLK_GLOBAL_MEM_FENCE";
+  }
   return in_one_warp ? "__syncwarp or __syncthreads" : "__syncthreads";
 }
 
@@ -67,18 +72,30 @@ std::string what_scope_lacks(const LaunchState& launch, const Race& race) {
   return fmt::format("{0}_block does not reach {1}; use {0}", name, whom);
 }
 
+std::string what_groups_lack(const LaunchState& launch, const Race& race) {
+  const bool is_cuda = launch.layout.api == Api::Cuda;
+  if (is_atomic(race.earlier.kind) != is_atomic(race.later.kind))
+    return "only one of them is atomic; make both atomic, or order them with fences or another launch";
+  if (!launch.layout.races.releases)
+    return fmt::format("no barrier orders different {}s; use another launch, or a fence and atomics",
+                       terms_of(launch.layout.api).group);
+  return fmt::format(
+      "no release orders them; the first access needs {} and then an atomic after it, and {} before those if "
+      "another {} makes them",
+      is_cuda ? "__threadfence()" : "a fence of global memory",
+      is_cuda ? "__syncthreads()" : "a barrier with CLK_GLOBAL_MEM_FENCE", is_cuda ? "thread" : "work-item");
+}
+
 std::string what_order_lacks(const LaunchState& launch, const Race& race) {
   const auto line_of = [&](std::uint32_t site) { return launch.layout.sites[site].where.line; };
-  if (race.earlier.group != race.later.group && race.narrow_fence) {
+  const bool two_groups = race.earlier.group != race.later.group;
+  if (two_groups && race.narrow_fence) {
     const auto [site, group] = *race.narrow_fence;
     return fmt::format("the fence on line {} does not reach {}; use {}", line_of(site),
                        group_name(launch, group == race.later.group ? race.earlier.group : race.later.group),
                        launch.layout.api == Api::Cuda ? "__threadfence" : "memory_scope_device");
   }
-  if (race.earlier.group != race.later.group) {
-    return fmt::format("no barrier orders different {}s; use another launch, or a fence and atomics",
-                       terms_of(launch.layout.api).group);
-  }
+  if (two_groups) return what_groups_lack(launch, race);
   if (race.earlier.item == kCopyItem) {
     return fmt::format("no wait_group_events for the copy on line {} comes first",
                        line_of(race.earlier.site));
@@ -103,7 +120,7 @@ std::string what_would_mend(const LaunchState& launch, const Race& race) {
     case RaceCause::Scope: return what_scope_lacks(launch, race);
     case RaceCause::ScopesDiffer: return "OpenCL wants both atomics to have the same memory scope";
     case RaceCause::NoAcquire:
-      return fmt::format("the atomic that line {} waits for does not acquire; put {} after it", line,
+      return fmt::format("line {} relies on an atomic that does not acquire; put {} after that atomic", line,
                          launch.layout.api == Api::Cuda ? "__threadfence()" : "an acquire fence");
     case RaceCause::ReadOnlyCache:
       return fmt::format(

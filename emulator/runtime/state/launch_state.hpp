@@ -69,6 +69,7 @@ struct LaunchState {
   std::uint64_t shared_bytes;
   std::uint64_t local_bytes;  ///< Variables and arguments, with their definedness bits.
   std::vector<Object> objects;
+  /// Only cooperative groups use it, with orders of their own, so no race there is reported.
   const Object* reserved_shared = nullptr;
   Bytes arguments;
   std::optional<std::uint64_t> seed;

@@ -53,8 +53,15 @@ bool is_never_used(const llvm::Instruction& load) {
 }
 
 /// Whatever the load gives, the swap fails unless memory holds it.
-bool only_seeds_swap(const llvm::LoadInst& load) {
+bool only_seeds_swap(const Kernel& kernel, const llvm::LoadInst& load) {
+  // A union, which gives a float's bits, stays in memory.
+  const auto sets_variable = [&](const llvm::Instruction& user) {
+    const auto* store = llvm::dyn_cast<llvm::StoreInst>(&user);
+    return store != nullptr && primitive_of(*store->getPointerOperand()) == Primitive::Object &&
+           must_be_in(Space::Private, kernel, store->getPointerOperand());
+  };
   const bool is_compared = flows_to(load, [&](const llvm::Use& use, const llvm::Instruction& user) {
+    if (sets_variable(user)) return Flow::GoesOnInLoads;
     const auto* swap = llvm::dyn_cast<llvm::AtomicCmpXchgInst>(&user);
     if (swap == nullptr) return only_moves(user) || user.isBitwiseLogicOp() ? Flow::GoesOn : Flow::Ends;
     return use.getOperandNo() == 1 && is_same_value(swap->getPointerOperand(), load.getPointerOperand())
@@ -62,8 +69,9 @@ bool only_seeds_swap(const llvm::LoadInst& load) {
                : Flow::Ends;
   });
   // Beyond a phi it is the loop's guess, which ends as a value that the swap has confirmed.
-  return is_compared && !flows_to(load, [](const llvm::Use&, const llvm::Instruction& user) {
-           if (llvm::isa<llvm::StoreInst>(user)) return Flow::Found;
+  return is_compared && !flows_to(load, [&](const llvm::Use&, const llvm::Instruction& user) {
+           if (llvm::isa<llvm::StoreInst>(user))
+             return sets_variable(user) ? Flow::GoesOnInLoads : Flow::Found;
            return llvm::isa<llvm::PHINode>(user) || user.isAtomic() ? Flow::Ends : Flow::GoesOn;
          });
 }
@@ -170,7 +178,7 @@ class Classifier {
     traits.is_volatile = volatile_is_strong_ && !llvm::isa<llvm::MemIntrinsic>(instruction) &&
                          (instruction.isVolatile() || has_hint(instruction, AccessHint::BypassesCache));
     traits.may_be_flag = traits.is_volatile && polled_.meeting(access.target.reach) != 0;
-    if (access.kind == AccessKind::Read && written_.meeting(access.target.reach) + has_group_copies_ != 0)
+    if (access.kind == AccessKind::Read && (has_group_copies_ || written_.meeting(access.target.reach) != 0))
       classify_read(access, space, traits);
     traits.stores_one_value = !is_strict_ && !traits.may_be_flag && !has_group_copies_ &&
                               llvm::isa<llvm::StoreInst>(instruction) &&
@@ -203,7 +211,7 @@ class Classifier {
                        (object != nullptr && object->parameter &&
                         kernel_.signature.parameters[*object->parameter].is_read_through_cache);
     traits.is_ignored |= !is_strict_ && is_never_used(*load);
-    traits.seeds_swap = has_swaps_ && (!is_strict_ || traits.is_volatile) && only_seeds_swap(*load);
+    traits.seeds_swap = has_swaps_ && (!is_strict_ || traits.is_volatile) && only_seeds_swap(kernel_, *load);
     std::uint32_t flags = space == Space::Local ? kFenceLocal : kFenceGlobal;
     if (!space) flags |= kFenceLocal;
     if (object != nullptr && object->is_image) flags = kFenceImage;

@@ -63,6 +63,10 @@ bool flows_to(const llvm::Value& value,
       const Flow flow = visit(use, *llvm::cast<llvm::Instruction>(use.getUser()));
       if (flow == Flow::Found) return true;
       if (flow == Flow::GoesOn) carriers.insert(use.getUser());
+      if (flow != Flow::GoesOnInLoads) continue;
+      for (const llvm::User* other : llvm::getLoadStorePointerOperand(use.getUser())->users()) {
+        if (llvm::isa<llvm::LoadInst>(other)) carriers.insert(other);
+      }
     }
   }
   return false;

@@ -18,10 +18,10 @@ bool only_moves(const llvm::Instruction& instruction);
 /// Whether the pointer is plainly derived from objects of that space. It serves before Pointers can be had.
 bool must_be_in(Space space, const Kernel& kernel, const llvm::Value* pointer);
 
-enum class Flow : std::uint8_t { Ends, GoesOn, Found };
+enum class Flow : std::uint8_t { Ends, GoesOn, GoesOnInLoads, Found };
 
-/// Follows a value from use to use, for as long as `visit` says that it goes on in the user's result. Returns
-/// whether `visit` found what it looks for.
+/// Follows a value from use to use, for as long as `visit` says that it goes on in the user's result, or in
+/// the loads from the pointer that a store has. Returns whether `visit` found what it looks for.
 bool flows_to(const llvm::Value& value,
               llvm::function_ref<Flow(const llvm::Use&, const llvm::Instruction&)> visit);
 

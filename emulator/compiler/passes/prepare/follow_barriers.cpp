@@ -3,6 +3,7 @@
 // skipping a barrier and ending. Only a barrier that depends on a value that varies pays for these.
 
 #include <llvm/ADT/DepthFirstIterator.h>
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/IteratedDominanceFrontier.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/PostDominators.h>

@@ -58,7 +58,7 @@ TEST_F(CudaOrdering, AMissingAcquireIsAWarningUnlessTheReadGoesPastTheCache) {
                                       "2/1", "flag=int[1]:fill=0 data=int[2]", kCuda)
                              .finding();
     EXPECT_EQ(race.severity, Severity::Warning);
-    EXPECT_THAT(race.message, HasSubstr("does not acquire; put __threadfence() after it"));
+    EXPECT_THAT(race.message, HasSubstr("does not acquire; put __threadfence() after that atomic"));
   }
 }
 
@@ -138,6 +138,46 @@ TEST_F(CudaOrdering, OnlyALibrarysHarmlessRacesAreExcused) {
     EXPECT_EQ(count("/usr/local/cuda-13.0/include/some_library.h", harmful), 1U) << harmful;
     EXPECT_EQ(count("own.cu", harmless), 1U) << harmless;
   }
+}
+
+TEST_F(CudaOrdering, AStoreOfAConstantNeedsItsAcquireToo) {
+  const KernelRun run = expect_twins(R"(__global__ void k(int* data, int* flag, int* out) {
+      if (blockIdx.x == 0) {
+        *data = 1; // finding: data-race
+        __threadfence();
+        atomicExch(flag, 1);
+        return;
+      }
+      while (!atomicAdd(flag, 0)) {}
+      EITHER(, __threadfence());
+      *out = *data;
+    })",
+                                     "2/1", "data=int[1] flag=int[1]:fill=0 out=int[1]", kCuda);
+  EXPECT_EQ(run.finding().severity, Severity::Warning);
+}
+
+TEST_F(CudaOrdering, TilesOfSeveralWarpsAreClean) {
+  const KernelRun run = run_kernel(R"(#include <cooperative_groups.h>
+    #include <cooperative_groups/reduce.h>
+    namespace cg = cooperative_groups;
+    __global__ void k(int* sums) {
+      sums[threadIdx.x] = cg::reduce(cg::tiled_partition<128>(cg::this_thread_block()), 1, cg::plus<int>());
+    })",
+                                   "256/256", "sums=int[256]", kCuda);
+  EXPECT_EQ(run.text(), "");
+  EXPECT_THAT(run.values<int>("sums"), Each(128));
+}
+
+TEST(Ordering, ALoadMaySeedASwapThroughAUnion) {
+  expect_twins(R"(kernel void k(global float* sum, global float* out) {
+      union { uint bits; float value; } old, next;
+      do {
+        old.value = *sum;
+        next.value = old.value + 1;
+        EITHER(out[get_global_id(0)] = next.value, );
+      } while (atomic_cmpxchg((volatile global uint*)sum, old.bits, next.bits) != old.bits); // finding: data-race
+    })",
+               "8/4", "sum=float[1]:fill=0 out=float[8]");
 }
 
 TEST_F(CudaOrdering, LockstepIsAnErrorButGivesAConvergedWarpsValues) {

@@ -15,11 +15,11 @@ inline constexpr int kWarp = 32;
 inline constexpr int kGroup = 2 * kWarp;
 inline constexpr int kItems = 2 * kGroup;
 
-enum Scope : std::uint8_t { kInWarp, kInGroup, kInDevice };
+enum Scope : std::uint8_t { InWarp, InGroup, InDevice };
 enum Verdict : std::uint8_t {
-  kWarning,
-  kEither,  ///< Two writes, which are a warning if their values happen to agree.
-  kError,
+  Warning,
+  Either,  ///< Two writes, which are a warning if their values happen to agree.
+  Error,
 };
 
 using Items = std::vector<int>;
@@ -51,7 +51,7 @@ class Space {
     later.barriers = barriers;
     for (const Access& earlier : accesses_) {
       if (earlier.end <= later.start || later.end <= earlier.start || (!earlier.writes && !later.writes) ||
-          (is_local_ && !includes(kInGroup, earlier.item, later.item)) ||
+          (is_local_ && !includes(InGroup, earlier.item, later.item)) ||
           earlier.time <= item.known[earlier.item])
         continue;
       if (!is_local_ && !earlier.writes && earlier.time <= item.reads_over[earlier.item]) continue;
@@ -60,10 +60,10 @@ class Space {
       if (earlier.is_atomic && later.is_atomic &&
           includes(std::min(earlier.scope, later.scope), earlier.item, later.item))
         continue;
-      Verdict verdict = earlier.writes && later.writes ? kEither : kError;
+      Verdict verdict = earlier.writes && later.writes ? Either : Error;
       if (is_weak ||
-          (!earlier.writes && earlier.barriers != barriers && includes(kInGroup, earlier.item, later.item)))
-        verdict = kWarning;
+          (!earlier.writes && earlier.barriers != barriers && includes(InGroup, earlier.item, later.item)))
+        verdict = Warning;
       Verdict& worst = races[{earlier.line, later.line}];
       worst = std::max(worst, verdict);
     }
@@ -99,7 +99,7 @@ class Space {
       if (!includes(static_cast<Scope>(level), from, to)) continue;
       const Release sent = releases ? Release{sender.known, sender.all_seen()} : sender.fenced[level];
       join(acquires ? items_[to].known : items_[to].seen[level], sent.known);
-      join(items_[to].seen[kInDevice], sent.seen);
+      join(items_[to].seen[InDevice], sent.seen);
       for (const Clock& over : {sender.reads_over, sender.before_barrier, sent.known, sent.seen})
         join(items_[to].reads_over, over);
     }
@@ -126,7 +126,7 @@ class Space {
     void join(const Item& other) {
       Space::join(known, other.known);
       Space::join(reads_over, other.reads_over);
-      for (int level = 0; level <= kInDevice; ++level) {
+      for (int level = 0; level <= InDevice; ++level) {
         Space::join(seen[level], other.seen[level]);
         Space::join(fenced[level].known, other.fenced[level].known);
         Space::join(fenced[level].seen, other.fenced[level].seen);

@@ -80,11 +80,14 @@ class Generator {
 
   /// Much happens among a few work-items, so that it often matters.
   int some_item() { return std::array{0, 1, 9, 33, 64, 100}[below(6)]; }
-  Scope some_scope() { return below(2) == 0 ? kInDevice : static_cast<Scope>(is_ptx_ ? kInGroup : below(2)); }
+  Scope some_scope() {
+    if (below(2) == 0) return InDevice;
+    return is_ptx_ ? InGroup : static_cast<Scope>(below(2));
+  }
   int some_flags() { return is_ptx_ || below(2) == 0 ? 3 : below(4); }
 
   [[nodiscard]] std::string_view name_of(Scope scope) const {
-    if (is_ptx_) return scope == kInDevice ? "gpu" : "cta";
+    if (is_ptx_) return scope == InDevice ? "gpu" : "cta";
     return std::array{"memory_scope_sub_group", "memory_scope_work_group", "memory_scope_device"}[scope];
   }
 
@@ -173,8 +176,8 @@ class Generator {
     const bool is_volatile = below(4) == 0;
     const bool releases = !is_volatile && below(3) != 0;
     const bool acquires = !is_volatile && below(3) != 0;
-    const Scope sent = is_volatile ? kInDevice : some_scope();
-    const Scope received = is_volatile ? kInDevice : some_scope();
+    const Scope sent = is_volatile ? InDevice : some_scope();
+    const Scope received = is_volatile ? InDevice : some_scope();
     const std::string_view release = releases ? "release" : "relaxed";
     const std::string_view acquire = acquires ? "acquire" : "relaxed";
     const unsigned line = kernel_.line;
@@ -197,7 +200,7 @@ class Generator {
            fmt::format("while (!atomic_load_explicit(flags + {}, memory_order_{}, {})) {{}}", line, acquire,
                        name_of(received)));
     }
-    if (!includes(std::min(sent, received), from, to)) kernel_.races[{line, line}] = kError;
+    if (!includes(std::min(sent, received), from, to)) kernel_.races[{line, line}] = Error;
     for_spaces(3,
                [&](Space& space) { space.message(from, releases, to, acquires, std::min(sent, received)); });
   }
@@ -277,10 +280,10 @@ Races races_in(const KernelRun& run, const Races& expected) {
     Races own;
     for (const Note& other : finding.related) {
       const std::pair<unsigned, unsigned> lines = std::minmax(finding.where.line, other.where.line);
-      if (!other.where.file.empty()) own[lines] = expected.contains(lines) ? expected.at(lines) : kError;
+      if (!other.where.file.empty()) own[lines] = expected.contains(lines) ? expected.at(lines) : Error;
     }
-    if (worst_of(own) != kEither) {
-      EXPECT_EQ(finding.severity == Severity::Error, worst_of(own) == kError) << run.text();
+    if (worst_of(own) != Either) {
+      EXPECT_EQ(finding.severity == Severity::Error, worst_of(own) == Error) << run.text();
     }
     found.merge(own);
   }
@@ -308,7 +311,7 @@ TEST_P(RaceModel, NamesTheSamePairsOfLines) {
     Races found = races_in(run, generator.races());
     // A sample names some race at each line, though not with every other line.
     if (items == 256 * kItems && !found.empty() && std::ranges::includes(generator.races(), found) &&
-        worst_of(found) >= std::min(worst_of(generator.races()), kEither))
+        worst_of(found) >= std::min(worst_of(generator.races()), Either))
       found = generator.races();
     ASSERT_EQ(found, generator.races()) << "kernel " << index << "\n"
                                         << generator.source() << "\n"
