@@ -1,6 +1,5 @@
 // Only an optimiser turns `const __restrict__` into ld.global.nc, and -G keeps no trace of the qualifier. So
-// each parameter is followed through the optimised PTX, to see whether such loads are all that it is used
-// for.
+// each parameter is followed through the optimised PTX, to see whether it serves only such loads.
 
 #include <llvm/ADT/StringMap.h>
 #include <llvm/ADT/StringSet.h>
