@@ -95,7 +95,7 @@ void RaceDetector::check_word(const Group& group, AccessHistory& history, const 
         !is_atomic(access.kind))
       conflict.order = std::max(conflict.order,
                                 order.order_of_atomics(object.address + bytes.offset, asker_of(access.item)));
-    if (earlier.kind == AccessKind::Read && !is_copy_item(earlier.item) &&
+    if (conflict.order != Ordered::Yes && earlier.kind == AccessKind::Read && !is_copy_item(earlier.item) &&
         order.is_over({earlier.group, earlier.time, earlier.item}, asker_of(access.item)))
       conflict.order = Ordered::Yes;
     conflict.later_has_read =

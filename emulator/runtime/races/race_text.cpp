@@ -30,14 +30,18 @@ std::string agent(const LaunchState& launch, const Record& access, bool with_gro
   return with_group ? fmt::format("{} of {}", name, group_name(launch, access.group)) : name;
 }
 
+std::string_view fence_flag_for(const Object& object) {
+  if (object.space == Space::Local) return "CLK_LOCAL_MEM_FENCE";
+  return object.is_image ? "CLK_IMAGE_MEM_FENCE" : "CLK_GLOBAL_MEM_FENCE";
+}
+
 /// The least that would order two threads of a block.
-std::string_view barrier_between(const LaunchState& launch, const Race& race) {
+std::string barrier_between(const LaunchState& launch, const Race& race) {
   const bool in_one_warp = who_made(race.earlier).item / kWarpSize == who_made(race.later).item / kWarpSize;
   if (launch.layout.api != Api::Cuda) {
     // The kernel's sub-group barrier may have the wrong flags.
     if (!in_one_warp || !launch.layout.races.has_warp_epochs || race.object->is_image) return "barrier";
-    return race.object->space == Space::Local ? "barrier with CLK_LOCAL_MEM_FENCE"
-                                              : "barrier with CLK_GLOBAL_MEM_FENCE";
+    return fmt::format("barrier with {}", fence_flag_for(*race.object));
   }
   return in_one_warp ? "__syncwarp or __syncthreads" : "__syncthreads";
 }
@@ -47,11 +51,10 @@ std::string what_barrier_lacks(const LaunchState& launch, const Race& race) {
   if ((race.barrier_flags & kFenceLocal) != 0) fenced.emplace_back("local");
   if ((race.barrier_flags & kFenceGlobal) != 0) fenced.emplace_back("global");
   if ((race.barrier_flags & kFenceImage) != 0) fenced.emplace_back("image");
-  std::string_view flag = race.object->is_image ? "IMAGE" : "GLOBAL";
-  if (race.object->space == Space::Local) flag = "LOCAL";
-  return fmt::format("the barrier on line {} fences {} memory; add CLK_{}_MEM_FENCE",
+  return fmt::format("the barrier on line {} fences {} memory; add {}",
                      launch.layout.sites[race.barrier_site].where.line,
-                     fenced.empty() ? "no" : fmt::format("only {}", fmt::join(fenced, " and ")), flag);
+                     fenced.empty() ? "no" : fmt::format("only {}", fmt::join(fenced, " and ")),
+                     fence_flag_for(*race.object));
 }
 
 std::string what_scope_lacks(const LaunchState& launch, const Race& race) {
@@ -83,7 +86,7 @@ std::string what_groups_lack(const LaunchState& launch, const Race& race) {
       "no release orders them; the first access needs {} and then an atomic after it, and {} before those if "
       "another {} makes them",
       is_cuda ? "__threadfence()" : "a fence of global memory",
-      is_cuda ? "__syncthreads()" : "a barrier with CLK_GLOBAL_MEM_FENCE", is_cuda ? "thread" : "work-item");
+      is_cuda ? "__syncthreads()" : "a barrier with CLK_GLOBAL_MEM_FENCE", terms_of(launch.layout.api).item);
 }
 
 std::string what_order_lacks(const LaunchState& launch, const Race& race) {

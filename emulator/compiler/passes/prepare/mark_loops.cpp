@@ -34,12 +34,10 @@ bool only_waits(const llvm::Instruction* poll) {
   return operand != nullptr && operand->isNullValue();
 }
 
-/// Going round such a loop again is seldom of use, and the race checks have to follow each poll.
-std::uint32_t spin_cost(const llvm::Loop* loop) {
-  if (loop == nullptr || !loop->isInnermost()) return 1;
-  const auto polls = polls_in(*loop);
-  return !polls.empty() && llvm::all_of(polls, only_waits) ? kSpinBudget / 2 : 1;
-}
+struct Marker {
+  Primitive primitive;
+  std::uint32_t cost = 1;  ///< Of a Spin.
+};
 
 class LoopClassifier {
  public:
@@ -51,18 +49,23 @@ class LoopClassifier {
     return known_.dominators.dominates(header, latch) ? known_.loops.getLoopFor(header) : nullptr;
   }
 
-  std::optional<Primitive> marker_for(const llvm::Loop* loop) {
-    if (loop == nullptr) return llvm::any_of(function_, watches_memory) ? Primitive::Spin : Primitive::Poll;
+  std::optional<Marker> marker_for(const llvm::Loop* loop) {
+    if (loop == nullptr)
+      return Marker{llvm::any_of(function_, watches_memory) ? Primitive::Spin : Primitive::Poll};
     const Ending ending = ending_of(*loop);
     const auto blocks = llvm::make_pointee_range(loop->blocks());
     if (ending.depends_on_path || ending.reads_memory) {
       const auto own_polls = polls_in(*loop);
       polls.append(own_polls);
-      if (!own_polls.empty() || llvm::any_of(blocks, watches_memory)) return Primitive::Spin;
+      // Going round such a loop again is seldom of use, and the race checks have to follow each poll.
+      if (!own_polls.empty() && loop->isInnermost() && llvm::all_of(own_polls, only_waits))
+        return Marker{Primitive::Spin, kSpinBudget / 2};
+      if (!own_polls.empty() || llvm::any_of(blocks, watches_memory)) return Marker{Primitive::Spin};
     }
     // `while (!flag)` on plain memory is a race, which can be shown only if the writer gets its turn.
-    if (ending.reads_memory && !ending.counts && llvm::none_of(blocks, stores)) return Primitive::Spin;
-    return trips(*loop) > kMaxUnpolledTrips ? std::optional(Primitive::Poll) : std::nullopt;
+    if (ending.reads_memory && !ending.counts && llvm::none_of(blocks, stores))
+      return Marker{Primitive::Spin};
+    return trips(*loop) > kMaxUnpolledTrips ? std::optional(Marker{Primitive::Poll}) : std::nullopt;
   }
 
   llvm::SmallVector<llvm::Instruction*> polls;  ///< Of the loops so far.
@@ -116,8 +119,7 @@ class LoopClassifier {
 struct Mark {
   llvm::BasicBlock* latch;
   llvm::BasicBlock* header;
-  Primitive primitive;
-  std::uint32_t cost;
+  Marker marker;
   llvm::DebugLoc location;
 };
 
@@ -130,10 +132,9 @@ std::vector<Mark> plan_marks(llvm::Function& function) {
   for (const auto& [latch, header] :
        llvm::SetVector<decltype(edges)::value_type>(edges.begin(), edges.end())) {
     const llvm::Loop* loop = classifier.loop_of(latch, header);
-    if (const auto primitive = classifier.marker_for(loop)) {
+    if (const auto marker = classifier.marker_for(loop)) {
       const bool has_keyword = loop != nullptr && loop->getLoopID() != nullptr;
-      marks.push_back({const_cast<llvm::BasicBlock*>(latch), const_cast<llvm::BasicBlock*>(header),
-                       *primitive, spin_cost(loop),
+      marks.push_back({const_cast<llvm::BasicBlock*>(latch), const_cast<llvm::BasicBlock*>(header), *marker,
                        has_keyword ? loop->getStartLoc().get() : nearest_location(*latch->getTerminator())});
     }
   }
@@ -151,8 +152,8 @@ void mark_loops(Kernel& kernel) {
     Builder builder(edge->getTerminator());
     builder.SetCurrentDebugLocation(mark.location);
     llvm::SmallVector<llvm::Value*, 1> operands;
-    if (mark.primitive == Primitive::Spin) operands.push_back(builder.getInt32(mark.cost));
-    call_primitive(builder, mark.primitive, operands);
+    if (mark.marker.primitive == Primitive::Spin) operands.push_back(builder.getInt32(mark.marker.cost));
+    call_primitive(builder, mark.marker.primitive, operands);
   }
   // Loop metadata can promise that the loop ends, which the optimiser would believe.
   for (llvm::BasicBlock& block : *kernel.function)

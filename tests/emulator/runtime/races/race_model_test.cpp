@@ -290,14 +290,14 @@ Races races_in(const KernelRun& run, const Races& expected) {
   return found;
 }
 
-class RaceModel : public testing::TestWithParam<std::tuple<Language, Style>> {};
+class RaceModel : public testing::TestWithParam<std::tuple<Language, Style, int>> {};
 
 TEST_P(RaceModel, NamesTheSamePairsOfLines) {
-  const auto [language, style] = GetParam();
+  const auto [language, style, batch] = GetParam();
   constexpr int kKernels = 24;
   int racy = 0;
   for (int index = 0; index < kKernels; ++index) {
-    const Generator generator(first_seed() + index, language, style);
+    const Generator generator(first_seed() + batch * kKernels + index, language, style);
     RunSettings settings{.backend_options = {.checks = {.uninit = false}, .threads = 1U + index % 3}};
     if (language == Language::Ptx) settings.file_name = "kernel.ptx";
     if (language == Language::OpenCL) settings.options = "-cl-std=CL3.0";
@@ -323,7 +323,8 @@ TEST_P(RaceModel, NamesTheSamePairsOfLines) {
 
 INSTANTIATE_TEST_SUITE_P(Random, RaceModel,
                          testing::Combine(testing::Values(Language::OpenCL, Language::Ptx),
-                                          testing::Values(Style::Atomics, Style::Messages)));
+                                          testing::Values(Style::Atomics, Style::Messages),
+                                          testing::Range(0, 2)));
 
 }  // namespace
 }  // namespace kernscope::core::test::model
