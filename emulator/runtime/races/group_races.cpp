@@ -74,8 +74,9 @@ void GroupRaces::sync_warp(std::uint32_t warp, std::uint32_t lanes, std::uint32_
     warp_stamps_[warp] = next_local_epoch();
 }
 
-void GroupRaces::vote(std::uint32_t warp, std::uint32_t lanes) const {
-  for_each_order(kFenceGlobal, [&](HappensBefore& order, Domain) { order.vote(warp, lanes); });
+void GroupRaces::exchange(std::uint32_t warp, std::uint32_t lanes) const {
+  for_each_order(kFenceLocal | kFenceGlobal,
+                 [&](HappensBefore& order, Domain) { order.exchange(warp, lanes); });
 }
 
 void GroupRaces::arrive(std::uint32_t channel, std::uint32_t warp) const {

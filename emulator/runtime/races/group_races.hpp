@@ -31,7 +31,7 @@ class GroupRaces {
   void start();
   void barrier(const Barrier& barrier, Scope scope);
   void sync_warp(std::uint32_t warp, std::uint32_t lanes, std::uint32_t flags);
-  void vote(std::uint32_t warp, std::uint32_t lanes) const;
+  void exchange(std::uint32_t warp, std::uint32_t lanes) const;
   /// For a barrier of some warps; see HappensBefore.
   void arrive(std::uint32_t channel, std::uint32_t warp) const;
   void depart(std::uint32_t channel, std::uint32_t warps) const;

@@ -255,12 +255,15 @@ void HappensBefore::sync_warp(std::uint32_t warp, std::uint32_t lanes) {
   for_each_lane(lanes, [&](std::uint32_t lane) { view_of(warp * kWarpSize + lane).join(news); });
 }
 
-void HappensBefore::vote(std::uint32_t warp, std::uint32_t lanes) {
+void HappensBefore::exchange(std::uint32_t warp, std::uint32_t lanes) {
+  if (setup_.is_strict) return;
+  // No cache lies before local memory, so there one lane's acquire serves the others.
+  const auto news = setup_.domain == Domain::Local ? &View::known : &View::reads_over;
   VectorClock all;
   for_each_lane(lanes & lanes_with_views_[warp],
-                [&](std::uint32_t lane) { all.join(item_views_[warp * kWarpSize + lane].reads_over); });
+                [&](std::uint32_t lane) { all.join(item_views_[warp * kWarpSize + lane].*news); });
   if (!all.empty())
-    for_each_lane(lanes, [&](std::uint32_t lane) { view_of(warp * kWarpSize + lane).reads_over = all; });
+    for_each_lane(lanes, [&](std::uint32_t lane) { view_of(warp * kWarpSize + lane).*news = all; });
 }
 
 void HappensBefore::arrive(std::uint32_t channel, std::uint32_t warp) {

@@ -97,8 +97,8 @@ class HappensBefore {
 
   void barrier(Extent extent);
   void sync_warp(std::uint32_t warp, std::uint32_t lanes);
-  /// It orders nothing, but lanes that poll a word each then wait for all of them.
-  void vote(std::uint32_t warp, std::uint32_t lanes);
+  /// A vote or a shuffle. It leaves the lanes' own accesses unordered, but shares what they have waited for.
+  void exchange(std::uint32_t warp, std::uint32_t lanes);
   /// What the warps that arrive at a channel have done precedes what those that then depart from it do.
   void arrive(std::uint32_t channel, std::uint32_t warp);
   /// `warps` has a bit for each.

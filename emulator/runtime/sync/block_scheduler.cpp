@@ -49,7 +49,11 @@ bool run_for_whole_block(const Group& group) {
   const auto* collective = group.suspension_of(0).as<at::WarpCollective>();
   if (collective == nullptr) return false;
   if (collective->op == WarpOp::Sync) return sync_full_warps(group);
-  return collective->op == WarpOp::Shuffle && shuffle_full_warps(group.warp(0).words, group.warp_count());
+  if (collective->op != WarpOp::Shuffle || !shuffle_full_warps(group.warp(0).words, group.warp_count()))
+    return false;
+  for (std::uint32_t warp = 0; group.launch().ordered_domains != 0 && warp < group.warp_count(); ++warp)
+    group.races->exchange(warp, kWholeWarp);
+  return true;
 }
 
 }  // namespace

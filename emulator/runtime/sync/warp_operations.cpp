@@ -43,6 +43,8 @@ class Operation {
         lanes_(lanes) {}
 
   void perform() {
+    if (collective_.op == WarpOp::Shuffle || collective_.op == WarpOp::Ballot)
+      group_.races->exchange(warp_.first_item / kWarpSize, lanes_);
     if (collective_.op == WarpOp::Shuffle) {
       shuffle();
       return;
@@ -111,7 +113,6 @@ class Operation {
     give(words_.output(0), lanes_, lanes_with(words_.input(0), 1) & lanes_);
     give(words_.output(1), lanes_, lanes_);
     give_unwritten(unwritten_lanes(0));
-    group_.races->vote(warp_.first_item / kWarpSize, lanes_);
   }
 
   void match() {

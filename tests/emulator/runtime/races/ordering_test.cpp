@@ -168,6 +168,29 @@ TEST_F(CudaOrdering, TilesOfSeveralWarpsAreClean) {
   EXPECT_THAT(run.values<int>("sums"), Each(128));
 }
 
+TEST_F(CudaOrdering, AShuffleSharesALanesAcquireOfSharedMemory) {
+  const std::string source = R"(__global__ void k(int* out) {
+      __shared__ int data, flag;
+      if (threadIdx.x == 0) flag = 0;
+      __syncthreads();
+      if (threadIdx.x == 0) {
+        data = *out; // finding: data-race
+        __threadfence_block();
+        atomicExch(&flag, 1);
+      }
+      if (threadIdx.x < 32) return;
+      int seen = 0;
+      while (threadIdx.x == 32 && !(seen = atomicAdd(&flag, 0))) {}
+      __threadfence_block();
+      seen = EITHER(1, __shfl_sync(~0u, seen, 0));
+      out[threadIdx.x] = seen * data;
+    })";
+  expect_twins(source, "64/64", "out=int[64]:fill=1", kCuda);
+  RunSettings settings = strictly(kCuda);
+  settings.options = "-DEITHER(a,b)=b";
+  EXPECT_TRUE(as_marked(run_kernel(source, "64/64", "out=int[64]:fill=1", settings)));
+}
+
 TEST(Ordering, ALoadMaySeedASwapThroughAUnion) {
   expect_twins(R"(kernel void k(global float* sum, global float* out) {
       union { uint bits; float value; } old, next;
