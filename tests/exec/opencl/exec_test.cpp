@@ -17,7 +17,9 @@ TEST_P(CorrectProgram, IsCleanAndPrintsWhatItDoesOnADevice) {
               testing::MatchesRegex("kernscope: [0-9]+ launch(es)? of [12] kernels?: no findings\n"));
   if (output != nullptr) EXPECT_EQ(checked.out, output);
   SKIP_WITHOUT_OPENCL();
-  EXPECT_EQ(checked.out, run_process({kHostProgram, scenario}).out);
+  const ProcessResult on_device = run_process({kHostProgram, scenario});
+  EXPECT_EQ(on_device.status, 0) << on_device.err;
+  EXPECT_EQ(checked.out, on_device.out);
 }
 
 INSTANTIATE_TEST_SUITE_P(

@@ -159,6 +159,8 @@ void type_names(Device& device) {
     std::printf("%s ", name.data());
   }
   check(device.launch(device.build(kTwice), 1, {device.buffer(1, {1})}));
+  // PoCL crashes if the program exits while it compiles the launch.
+  check(clFinish(device.queue));
 }
 
 void events(Device& device) {
