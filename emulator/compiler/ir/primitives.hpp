@@ -80,7 +80,8 @@ enum class Primitive : std::uint8_t {
   Spin,       ///< (cost): the same, in a loop that may be waiting for another work-item
 };
 
-/// The first of a WarpOp's operands that is a word.
+/// Among a WarpOp's operands: its mask, and the first that is a word.
+inline constexpr unsigned kWarpMask = 2;
 inline constexpr unsigned kFirstWarpWord = 3;
 
 llvm::CallInst* call_primitive(Builder& builder, Primitive primitive,

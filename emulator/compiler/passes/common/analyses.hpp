@@ -15,8 +15,7 @@ void for_each_in_epoch(const llvm::Instruction* start, std::uint32_t fence,
                        llvm::function_ref<void(const llvm::Instruction&)> visit);
 
 /// For each access, whether it can share an epoch, the stretch between two barriers that fence local memory,
-/// with a conflicting access to the same local object. In a tiled kernel most reads cannot, and so need no
-/// check.
+/// with a conflicting access to the same local object. In a tiled kernel most cannot, and so need no check.
 std::vector<bool> may_race_in_local_memory(const Kernel& kernel, const std::vector<Access>& accesses);
 
 /// Whether the kernel's results may depend on the order in which its work-items run, even without a race.

@@ -1,11 +1,13 @@
+#include <llvm/ADT/SetVector.h>
 #include <llvm/IR/CFG.h>
 
 #include "emulator/compiler/passes/common/analyses.hpp"
+#include "emulator/compiler/passes/common/footprints.hpp"
 
 namespace kernscope::core::emulator {
 namespace {
 
-using AccessIndices = llvm::DenseMap<const llvm::Instruction*, llvm::SmallVector<std::size_t, 2>>;
+using AccessList = std::vector<const Access*>;
 
 bool ends_epoch(const llvm::Instruction& instruction, std::uint32_t fence) {
   if (primitive_of(instruction) != Primitive::Barrier) return false;
@@ -13,21 +15,119 @@ bool ends_epoch(const llvm::Instruction& instruction, std::uint32_t fence) {
   return flags != nullptr && (flags->getZExtValue() & fence) != 0;
 }
 
-}  // namespace
+bool is_whole_warp_barrier(const llvm::Instruction& instruction) {
+  if (primitive_of(instruction) != Primitive::WarpOp) return false;
+  const auto& call = llvm::cast<llvm::CallInst>(instruction);
+  const auto has = [&](unsigned index, std::uint64_t bits) {
+    return llvm::isa<llvm::ConstantInt>(call.getOperand(index)) &&
+           (constant_operand(call, index) & bits) == bits;
+  };
+  return enum_operand<WarpOp>(call, 0) == WarpOp::Sync && has(kWarpMask, kWholeWarp) &&
+         (!is_for_sub_group(call) || has(kFirstWarpWord, kFenceLocal));
+}
 
-void for_each_in_epoch(const llvm::Instruction* start, std::uint32_t fence,
-                       llvm::function_ref<void(const llvm::Instruction&)> visit) {
+/// Visits what can follow from `starts` on, but not what follows an instruction for which `visit` is false.
+void walk_from(llvm::SmallVector<const llvm::Instruction*> starts,
+               llvm::function_ref<bool(const llvm::Instruction&)> visit) {
   llvm::SmallPtrSet<const llvm::BasicBlock*, 32> entered;
-  for (llvm::SmallVector<const llvm::Instruction*> starts{start}; !starts.empty();) {
-    for (const llvm::Instruction* at = starts.pop_back_val(); at != nullptr && !ends_epoch(*at, fence);
+  while (!starts.empty()) {
+    for (const llvm::Instruction* at = starts.pop_back_val(); at != nullptr && visit(*at);
          at = at->getNextNode()) {
-      visit(*at);
       if (!at->isTerminator()) continue;
       for (const llvm::BasicBlock* next : llvm::successors(at)) {
         if (entered.insert(next).second) starts.push_back(&next->front());
       }
     }
   }
+}
+
+class LocalEpochs {
+ public:
+  LocalEpochs(const Kernel& kernel, const std::vector<Access>& accesses) : kernel_(kernel) {
+    for (const auto [index, object] : llvm::enumerate(kernel.tables.objects)) {
+      if (object.space != Space::Local) continue;
+      for (const Access& access : accesses) {
+        const Reach& reach = access.target.reach;
+        if (reach.anything || llvm::is_contained(reach.objects, index))
+          uses_[access.instruction].emplace_back(index, &access);
+      }
+    }
+    // A mask that is known only at run time might meet a whole one.
+    counts_warp_barriers_ = llvm::all_of(
+        calls_to(Primitive::WarpOp, WarpOp::Sync, *kernel.function),
+        [](llvm::CallInst* sync) { return llvm::isa<llvm::ConstantInt>(sync->getOperand(kWarpMask)); });
+  }
+
+  /// The accesses that may race in the epoch that begins there.
+  AccessList suspects_from(const llvm::Instruction* start) {
+    ByObject epoch;
+    for_each_in_epoch(start, kFenceLocal, [&](const llvm::Instruction& each) { note(each, epoch); });
+    std::optional<std::vector<ByObject>> warp_epochs;
+    AccessList suspects;
+    for (const auto& [object, accesses] : epoch) {
+      if (is_safe(accesses, 1)) continue;
+      if (!warp_epochs) warp_epochs = divide_at_warp_barriers(start);
+      const auto is_safe_in_warps = [&](ByObject& part) { return is_safe(part[object], 1); };
+      if (warp_epochs->size() < 2 || !is_safe(accesses, kWarpSize) ||
+          !llvm::all_of(*warp_epochs, is_safe_in_warps))
+        llvm::append_range(suspects, accesses);
+    }
+    return suspects;
+  }
+
+ private:
+  using ByObject = std::map<std::uint32_t, AccessList>;
+
+  void note(const llvm::Instruction& instruction, ByObject& into) const {
+    for (const auto& [object, access] : uses_.lookup(&instruction)) into[object].push_back(access);
+  }
+
+  bool is_safe(const AccessList& accesses, std::uint32_t team) {
+    Usage usage;
+    for (const Access* access : accesses) usage.add(access->usage());
+    if (!usage.may_race()) return true;
+    if (!footprints_) footprints_.emplace(kernel_);
+    return footprints_->are_apart(accesses, team);
+  }
+
+  /// A lane's Nth barrier of the whole warp meets each other lane's Nth, on whatever line. So this gives what
+  /// can follow none of them, then one, and so on until that repeats. It gives nothing if that takes long.
+  [[nodiscard]] std::vector<ByObject> divide_at_warp_barriers(const llvm::Instruction* start) const {
+    constexpr std::size_t kMostWarpEpochs = 32;
+    using Starts = llvm::SmallSetVector<const llvm::Instruction*, 4>;
+    std::vector<ByObject> parts;
+    std::vector<Starts> seen;
+    Starts next;
+    for (next.insert(start); !next.empty() && !llvm::is_contained(seen, next);) {
+      if (!counts_warp_barriers_ || parts.size() == kMostWarpEpochs) return {};
+      ByObject& part = parts.emplace_back();
+      walk_from(llvm::to_vector(seen.emplace_back(std::exchange(next, {}))),
+                [&](const llvm::Instruction& each) {
+                  note(each, part);
+                  if (!is_whole_warp_barrier(each)) return !ends_epoch(each, kFenceLocal);
+                  next.insert(each.getNextNode());
+                  return false;
+                });
+    }
+    return parts;
+  }
+
+  const Kernel& kernel_;
+  llvm::DenseMap<const llvm::Instruction*, llvm::SmallVector<std::pair<std::uint32_t, const Access*>, 2>>
+      uses_;
+  bool counts_warp_barriers_;
+  std::optional<Footprints> footprints_;
+};
+
+}  // namespace
+
+void for_each_in_epoch(const llvm::Instruction* start, std::uint32_t fence,
+                       llvm::function_ref<void(const llvm::Instruction&)> visit) {
+  walk_from({start}, [&](const llvm::Instruction& instruction) {
+    if (ends_epoch(instruction, fence)) return false;
+    visit(instruction);
+    return true;
+  });
 }
 
 bool barriers_divide_all_alike(const Kernel& kernel) {
@@ -40,42 +140,14 @@ bool barriers_divide_all_alike(const Kernel& kernel) {
 }
 
 std::vector<bool> may_race_in_local_memory(const Kernel& kernel, const std::vector<Access>& accesses) {
-  std::vector<std::uint32_t> all_local;
-  for (const auto [index, object] : llvm::enumerate(kernel.tables.objects)) {
-    if (object.space == Space::Local) all_local.push_back(index);
-  }
-  const auto local_objects = [&](const Access& access) {
-    const Reach& reach = access.target.reach;
-    return llvm::make_filter_range(all_local, [&](std::uint32_t object) {
-      return reach.anything || llvm::is_contained(reach.objects, object);
-    });
-  };
-  AccessIndices indices;
-  for (const auto [index, access] : llvm::enumerate(accesses)) {
-    if (!local_objects(access).empty()) indices[access.instruction].push_back(index);
-  }
   llvm::SmallVector<const llvm::Instruction*> starts{&kernel.function->getEntryBlock().front()};
   for (const llvm::Instruction* end : calls_to(Primitive::Barrier, *kernel.function)) {
     if (ends_epoch(*end, kFenceLocal)) starts.push_back(end->getNextNode());
   }
-
+  LocalEpochs epochs(kernel, accesses);
   std::vector<bool> may_race(accesses.size());
   for (const llvm::Instruction* start : starts) {
-    std::vector<std::size_t> epoch;
-    for_each_in_epoch(start, kFenceLocal, [&](const llvm::Instruction& instruction) {
-      if (const auto here = indices.find(&instruction); here != indices.end())
-        llvm::append_range(epoch, here->second);
-    });
-    llvm::DenseMap<std::uint32_t, Usage> usage;
-    for (const std::size_t index : epoch) {
-      for (const std::uint32_t object : local_objects(accesses[index]))
-        usage[object].add(accesses[index].usage());
-    }
-    for (const std::size_t index : epoch) {
-      if (llvm::any_of(local_objects(accesses[index]),
-                       [&](std::uint32_t object) { return usage[object].may_race(); }))
-        may_race[index] = true;
-    }
+    for (const Access* access : epochs.suspects_from(start)) may_race[access - accesses.data()] = true;
   }
   return may_race;
 }

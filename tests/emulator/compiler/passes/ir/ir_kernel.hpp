@@ -9,7 +9,8 @@
 
 namespace kernscope::core::emulator::test {
 
-/// A kernel in LLVM's own text, inlined into the work-item function. It has `ptr %x`, a buffer, and `i32 %n`.
+/// A kernel in LLVM's own text, inlined into the work-item function. It has `ptr %x`, a buffer, `i32 %n`, and
+/// `@tile` in local memory.
 class IrKernel {
  public:
   explicit IrKernel(const std::string& body, Specialisation wanted = {}) {
@@ -38,6 +39,7 @@ class IrKernel {
 
  private:
   static inline const std::string kPrimitives = R"(
+    @tile = internal addrspace(3) global [64 x i32] zeroinitializer
     declare i64 @kernscope.local_id.i64(...)
     declare void @kernscope.barrier.void(...)
     declare [1 x i32] @kernscope.warp_op.words(...)

@@ -84,6 +84,34 @@ TEST(WatchRaces, RecordsEachAccessToABufferThatIsWritten) {
   EXPECT_EQ(kernel.count(row_of(calls::record_access)), 2U);
 }
 
+/// Each work-item writes its element of the tile, and after `between` reads the one at `id ^ flip`.
+std::size_t checks_of_exchange(int flip, std::string_view between) {
+  const IrKernel kernel(fmt::format(R"(
+    %id = call i64 (...) @kernscope.local_id.i64(i32 0)
+    %own = getelementptr i32, ptr addrspace(3) @tile, i64 %id
+    store i32 %n, ptr addrspace(3) %own
+    {}
+    %partner = xor i64 %id, {}
+    %other = getelementptr i32, ptr addrspace(3) @tile, i64 %partner
+    %v = load volatile i32, ptr addrspace(3) %other
+    ret void)",
+                                    between, flip),
+                        {.races = RaceMode::Exact});
+  guard_and_watch(kernel);
+  return kernel.count(row_of(calls::record_access));
+}
+
+TEST(WatchRaces, LeavesOutLocalAccessesThatAreProvedApart) {
+  const auto sync = [](std::string_view mask) {
+    return fmt::format("call [1 x i32] (...) @kernscope.warp_op.words(i32 0, i32 0, i32 {})", mask);
+  };
+  EXPECT_EQ(checks_of_exchange(0, ""), 0U);
+  EXPECT_EQ(checks_of_exchange(1, ""), 2U);
+  EXPECT_EQ(checks_of_exchange(1, sync("-1")), 0U);
+  EXPECT_EQ(checks_of_exchange(1, sync("15")), 2U);
+  EXPECT_EQ(checks_of_exchange(1, sync("-1") + "\n" + sync("%n")), 2U);
+}
+
 /// `value` makes %v, which is needed after a barrier.
 SplitKernel split_across_barrier(const std::string& value) {
   const IrKernel kernel(value + R"(
