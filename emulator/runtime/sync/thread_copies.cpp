@@ -22,6 +22,13 @@ void ThreadCopies::prefilter(Group& group, std::uint32_t item, const Touch& touc
   group.launch().prefilter->touch(group, {item, touch.site, touch.kind, touch.bytes});
 }
 
+void ThreadCopies::reset() {
+  for (Thread& thread : threads_) {
+    thread.touches.clear();
+    thread.committed = 0;
+  }
+}
+
 void ThreadCopies::begin(Group& group, std::uint32_t item, std::uint32_t site, const Bytespan& bytes) {
   const LaunchState& launch = group.launch();
   threads_.resize(launch.group_size);

@@ -11,7 +11,7 @@ namespace kernscope::core::emulator {
 /// flight until their thread has waited for them.
 class ThreadCopies {
  public:
-  void reset() { threads_.clear(); }
+  void reset();
 
   void begin(Group& group, std::uint32_t item, std::uint32_t site, const Bytespan& bytes);
   void commit(std::uint32_t item);

@@ -80,6 +80,9 @@ class RaceWatcher {
   }
 
   void record_asynchronous(const Access& access) {
+    if (reads(access.kind) && common_space(kernel_, access.target.reach) == Space::Global &&
+        !usage_of(access, Space::Global).written)
+      return;
     Builder builder(access.instruction->getNextNode());
     kernel_.call_at_site(builder, calls::record_async_access, access.site, access.target.descriptor,
                          access.target.offset, access.size);
