@@ -94,15 +94,30 @@ void Origins::copy(std::uint32_t item, std::uint32_t site, const Bytespan& to, c
   }
 }
 
+const ScalarRead* Origins::scalar_of(const Origin& origin) const {
+  const std::vector<ScalarRead>& scalars = launch_.layout.scalar_reads;
+  const std::size_t index = origin.scalar - kFirstScalarOrigin;
+  return index < scalars.size() ? &scalars[index] : nullptr;
+}
+
+// Thrust and CUB leave the spare items of a tile unset. Set operations compare those and drop the answer, and
+// a scan adds them and takes them off again.
+bool Origins::is_harmless(BadUse use, const Origin& origin) {
+  if (use != BadUse::Branch && use != BadUse::Address) return false;
+  if (const Object* object = origin.bytes.object)
+    return object->space == Space::Private && library_.is_excusable(origin.site);
+  const ScalarRead* scalar = scalar_of(origin);
+  return scalar != nullptr && library_.is_excusable(scalar->site);
+}
+
 Description Origins::describe(BadUse use, OriginHandle handle) const {
   const Origin origin = resolve(handle);
-  const std::vector<ScalarRead>& scalars = launch_.layout.scalar_reads;
-  const std::size_t scalar = origin.scalar - kFirstScalarOrigin;
+  const ScalarRead* scalar = scalar_of(origin);
   const Object* object = origin.bytes.object;
-  if (object == nullptr && scalar >= scalars.size()) return {std::string(action_of(use))};
+  if (object == nullptr && scalar == nullptr) return {std::string(action_of(use))};
 
-  const Declaration& declaration = object != nullptr ? *object->declaration : scalars[scalar].variable;
-  const Site& read = launch_.layout.sites[object != nullptr ? origin.site : scalars[scalar].site];
+  const Declaration& declaration = object != nullptr ? *object->declaration : scalar->variable;
+  const Site& read = launch_.layout.sites[object != nullptr ? origin.site : scalar->site];
   std::string name = fmt::format("'{}'", declaration.name);
   if (object != nullptr)
     name = element_text(declaration, static_cast<std::int64_t>(origin.bytes.offset), origin.bytes.size) +
@@ -119,10 +134,10 @@ Description Origins::describe(BadUse use, OriginHandle handle) const {
   return description;
 }
 
-void Origins::report(Group& group, std::uint32_t item, std::uint32_t site, BadUse use,
-                     OriginHandle handle) const {
+void Origins::report(Group& group, std::uint32_t item, std::uint32_t site, BadUse use, OriginHandle handle) {
   const Origin origin = resolve(handle);
   if (!origin.absent) {
+    if (is_harmless(use, origin)) return;
     group.report(FindingKind::Uninitialized, site, item, [&] { return describe(use, handle); });
     return;
   }

@@ -1,17 +1,8 @@
 #include "emulator/runtime/races/library_races.hpp"
 
-#include "model/source/system_headers.hpp"
-
 namespace kernscope::core::emulator {
 
-bool LibraryRaces::is_in_library(const Record& access) {
-  const auto [known, is_new] = is_in_library_.try_emplace(access.site);
-  if (is_new) known->second = cuda::is_system_header(launch_.layout.sites[access.site].where.file);
-  return known->second;
-}
-
 bool LibraryRaces::excuses(const Race& race, const RacyWord& word) {
-  if (launch_.is_strict || launch_.layout.api != Api::Cuda) return false;
   const Record& earlier = race.earlier;
   const Record& later = race.later;
   const bool changes_nothing = (earlier.rewrites && later.kind == AccessKind::Read) ||
@@ -20,7 +11,9 @@ bool LibraryRaces::excuses(const Race& race, const RacyWord& word) {
   const bool may_be_unread = race.object->space == Space::Local && earlier.kind == AccessKind::Write &&
                              later.kind == AccessKind::Write &&
                              sites[earlier.site].place == sites[later.site].place;
-  if ((!changes_nothing && !may_be_unread) || !is_in_library(earlier) || !is_in_library(later)) return false;
+  if ((!changes_nothing && !may_be_unread) || !library_.is_excusable(earlier.site) ||
+      !library_.is_excusable(later.site))
+    return false;
   if (may_be_unread) unread_.insert_or_assign(word, race);
   return true;
 }

@@ -7,6 +7,7 @@
 #include <map>
 
 #include "emulator/runtime/races/race_text.hpp"
+#include "emulator/runtime/state/library_sites.hpp"
 
 namespace kernscope::core::emulator {
 
@@ -15,7 +16,7 @@ using RacyWord = std::pair<DeviceAddress, std::uint64_t>;
 
 class LibraryRaces {
  public:
-  explicit LibraryRaces(const LaunchState& launch) : launch_(launch) {}
+  explicit LibraryRaces(const LaunchState& launch) : launch_(launch), library_(launch) {}
 
   /// Whether the race is harmless, at least until its word is read.
   bool excuses(const Race& race, const RacyWord& word);
@@ -23,10 +24,8 @@ class LibraryRaces {
   std::optional<Race> reveals(const Record& access, const RacyWord& word);
 
  private:
-  bool is_in_library(const Record& access);
-
   const LaunchState& launch_;
-  std::map<std::uint32_t, bool> is_in_library_;  ///< By site.
+  LibrarySites library_;
   std::map<RacyWord, Race> unread_;
 };
 

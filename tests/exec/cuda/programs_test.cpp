@@ -43,6 +43,18 @@ TEST_F(CudaProgram, RunsCleanWithThrustAndCub) {
   EXPECT_THAT(result.err, EndsWith(": no findings\n"));
 }
 
+TEST_F(CudaProgram, IsNotBlamedForALibrarysSpareItems) {
+  const std::string program = build("spare_items");
+  const ProcessResult result = exec({program, "none"});
+  EXPECT_EQ(result.out, "3 from 500\n");
+  EXPECT_THAT(result.err, EndsWith(": no findings\n"));
+  EXPECT_THAT(exec({program, "none"}, {"--strict"}).err, HasSubstr("[uninitialized]"));
+  for (const auto& [mistake, origin] :
+       {std::pair("short copy", "allocation_1[3996..3999]"), std::pair("wrong array", "allocation_4[8..11]"),
+        std::pair("functor", "(private variable)")})
+    EXPECT_THAT(exec({program, mistake}).err, HasSubstr(std::string("it comes from ") + origin));
+}
+
 TEST_F(CudaProgram, IsToldOfEachMistakeWithItsLines) {
   struct Expected {
     std::string fault;

@@ -194,6 +194,23 @@ TEST_F(CudaSync, AnAsynchronousCopyMustBeWaitedFor) {
   EXPECT_THAT(run.findings(), Contains("data-race at 5")) << run.text();
 }
 
+TEST_F(CudaSync, AnAsynchronousCopyReadsItsSourceUntilTheWait) {
+  for (const std::string wait : {"", "__pipeline_wait_prior(0);"}) {
+    const KernelRun run = run_kernel(R"(
+      #include <cuda_pipeline.h>
+      __global__ void k(int* data) {
+        __shared__ int tile[32];
+        __pipeline_memcpy_async(tile + threadIdx.x, data + threadIdx.x, 4);
+        __pipeline_commit(); )" + wait + R"(
+        __syncthreads();
+        data[31 - threadIdx.x] = threadIdx.x;
+        __pipeline_wait_prior(0);
+      })",
+                                     "32/32", "data=int[32]:iota", kCuda);
+    EXPECT_EQ(run.findings(), std::vector<std::string>(wait.empty() ? 1 : 0, "data-race at 8")) << run.text();
+  }
+}
+
 TEST_F(CudaSync, AnAsynchronousCopyIsBoundsChecked) {
   expect_cuda_twins(R"(
     #include <cuda_pipeline.h>
