@@ -95,7 +95,10 @@ QPoint User::scroll_to(const QTextCursor& place) {
 
 void User::type(const QString& field, const QString& text, bool enters) {
   auto& widget = find<QLineEdit>(field);
+  // A file dialog rewrites its field unless that has the focus, which needs the dialog to be active.
+  widget.activateWindow();
   widget.setFocus();
+  wait_for([&] { return widget.hasFocus(); });
   widget.selectAll();
   QTest::keyClicks(&widget, text);
   if (enters) QTest::keyClick(&widget, Qt::Key_Return);
