@@ -105,7 +105,8 @@ const ScalarRead* Origins::scalar_of(const Origin& origin) const {
 bool Origins::is_harmless(BadUse use, const Origin& origin) {
   if (use != BadUse::Branch && use != BadUse::Address) return false;
   if (const Object* object = origin.bytes.object)
-    return object->space == Space::Private && library_.is_excusable(origin.site);
+    return (object->space == Space::Private || object->space == Space::Local) &&
+           library_.is_excusable(origin.site);
   const ScalarRead* scalar = scalar_of(origin);
   return scalar != nullptr && library_.is_excusable(scalar->site);
 }

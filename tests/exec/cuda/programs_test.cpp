@@ -50,8 +50,8 @@ TEST_F(CudaProgram, IsNotBlamedForALibrarysSpareItems) {
   EXPECT_THAT(result.err, EndsWith(": no findings\n"));
   EXPECT_THAT(exec({program, "none"}, {"--strict"}).err, HasSubstr("[uninitialized]"));
   for (const auto& [mistake, origin] :
-       {std::pair("short copy", "allocation_1[3996..3999]"), std::pair("wrong array", "allocation_4[8..11]"),
-        std::pair("functor", "(private variable)")})
+       {std::pair("short copy", "allocation_1[39996..39999]"),
+        std::pair("wrong array", "allocation_4[8..11]"), std::pair("functor", "(private variable)")})
     EXPECT_THAT(exec({program, mistake}).err, HasSubstr(std::string("it comes from ") + origin));
 }
 

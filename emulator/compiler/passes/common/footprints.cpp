@@ -116,14 +116,14 @@ const Footprints::Values* Footprints::evaluate(const llvm::Instruction& instruct
   });
 }
 
-const Footprints::Values& Footprints::narrow(const Values& before, const llvm::BasicBlock& block) {
+const Footprints::Values* Footprints::narrow(const Values* before, const llvm::BasicBlock& block) {
   const llvm::BasicBlock* from = block.getSinglePredecessor();
   const auto* branch = from != nullptr ? llvm::dyn_cast<llvm::BranchInst>(from->getTerminator()) : nullptr;
   if (branch == nullptr || !branch->isConditional() || is_check(*branch)) return before;
   const Values* condition = values_of(branch->getCondition());
   if (condition == nullptr || !afford(items_)) return before;
   const std::uint64_t wanted = branch->getSuccessor(0) == &block ? 1 : 0;
-  return *tabulate([&](std::uint32_t item) { return (*condition)[item] == wanted ? before[item] : 0; });
+  return tabulate([&](std::uint32_t item) { return (*condition)[item] == wanted ? (*before)[item] : 0; });
 }
 
 const Footprints::Values& Footprints::reaching(const llvm::BasicBlock* block) {
@@ -132,7 +132,7 @@ const Footprints::Values& Footprints::reaching(const llvm::BasicBlock* block) {
     chain.push_back(block);
   const Values* items = known_[block];
   for (const llvm::BasicBlock* next : llvm::reverse(chain)) {
-    items = &narrow(*items, *next);
+    items = narrow(items, *next);
     known_[next] = items;
   }
   return *items;

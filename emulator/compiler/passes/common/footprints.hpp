@@ -30,7 +30,7 @@ class Footprints {
   const Values* evaluate(const llvm::Instruction& instruction, unsigned depth);
   /// Zero for the work-items that cannot reach the block.
   const Values& reaching(const llvm::BasicBlock* block);
-  const Values& narrow(const Values& before, const llvm::BasicBlock& block);
+  const Values* narrow(const Values* before, const llvm::BasicBlock& block);
   template <class Function>
   const Values* tabulate(const Function& of_item);
   bool afford(std::uint64_t steps);

@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-constexpr int kCount = 1000;
+constexpr int kCount = 10000;  // A full tile, and part of another.
 
 struct ReadsTooFar {
   __device__ bool operator()(int key) const {
@@ -32,11 +32,11 @@ int main(int, char** argv) {
 
   std::size_t bytes = 0;
   void* scratch;
-  cub::DeviceSegmentedRadixSort::SortKeys(nullptr, bytes, keys, sorted, kCount, 1, edges, edges + 1, 0, 10);
+  cub::DeviceSegmentedRadixSort::SortKeys(nullptr, bytes, keys, sorted, kCount, 1, edges, edges + 1, 0, 14);
   cudaMalloc(&scratch, bytes);
-  cub::DeviceSegmentedRadixSort::SortKeys(scratch, bytes, keys, sorted, kCount, 1, edges, edges + 1, 0, 10);
+  cub::DeviceSegmentedRadixSort::SortKeys(scratch, bytes, keys, sorted, kCount, 1, edges, edges + 1, 0, 14);
 
-  const int* other = mistake == "wrong array" ? edges : sorted + kCount / 2;
+  const int* other = mistake == "wrong array" ? edges : sorted + kCount / 20;
   const int* end = thrust::set_intersection(thrust::device, sorted, sorted + kCount, other, other + 3, common);
   cudaMemcpy(host.data(), common, 2 * sizeof(int), cudaMemcpyDeviceToHost);
   printf("%d from %d\n", static_cast<int>(end - common), host[0]);
