@@ -174,7 +174,7 @@ class Tracker {
   }
 
   void visit_warp_op(llvm::CallInst& call) {
-    check(call, call.getArgOperand(kFirstWarpWord - 1), BadUse::Mask);
+    check(call, call.getArgOperand(kWarpMask), BadUse::Mask);
     if (is_barrier(enum_operand<WarpOp>(call, 0)))
       check(call, call.getArgOperand(kFirstWarpWord), BadUse::Mask);
     Shadow result = defined_shadow(call.getType());

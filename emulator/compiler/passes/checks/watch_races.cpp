@@ -101,13 +101,13 @@ class RaceWatcher {
       checks_.releases |=
           access.ordering == nullptr || may_be<Order>(access.ordering->getArgOperand(0), releases);
     if (access.ordering != nullptr) note_scope(access.ordering->getArgOperand(2));
-    checks_.has_local_atomics |= common_space(kernel_, access.target.reach) != Space::Global;
+    const std::optional<Space> space = common_space(kernel_, access.target.reach);
+    const bool polls_groups = access.traits.polls && space != Space::Local;
+    checks_.has_local_atomics |= space != Space::Global;
     checks_.has_scoped_atomics |= access.traits.extent != Extent::Device;
     checks_.synchronises |= access.traits.may_be_flag || access.traits.extent < Extent::Group;
-    checks_.polls |= access.traits.polls && common_space(kernel_, access.target.reach) != Space::Local;
-    checks_.waits_for_reads |= access.traits.polls && !writes(access.kind) &&
-                               !kernel_.specialisation.is_strict &&
-                               common_space(kernel_, access.target.reach) != Space::Local;
+    checks_.polls |= polls_groups;
+    checks_.waits_for_reads |= polls_groups && !writes(access.kind) && !kernel_.specialisation.is_strict;
     checks_.takes_locks |= access.traits.polls && access.kind == AccessKind::AtomicUpdate;
   }
 

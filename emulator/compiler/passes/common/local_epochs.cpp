@@ -53,23 +53,24 @@ class LocalEpochs {
       }
     }
     // A mask that is known only at run time might meet a whole one.
-    counts_warp_barriers_ = llvm::all_of(
-        calls_to(Primitive::WarpOp, WarpOp::Sync, *kernel.function),
-        [](llvm::CallInst* sync) { return llvm::isa<llvm::ConstantInt>(sync->getOperand(kWarpMask)); });
+    const auto syncs = calls_to(Primitive::WarpOp, WarpOp::Sync, *kernel.function);
+    counts_warp_barriers_ = !syncs.empty() && llvm::all_of(syncs, [](const llvm::CallInst* sync) {
+      return llvm::isa<llvm::ConstantInt>(sync->getOperand(kWarpMask));
+    });
   }
 
   /// The accesses that may race in the epoch that begins there.
   AccessList suspects_from(const llvm::Instruction* start) {
     ByObject epoch;
     for_each_in_epoch(start, kFenceLocal, [&](const llvm::Instruction& each) { note(each, epoch); });
-    std::optional<std::vector<ByObject>> warp_epochs;
+    std::vector<ByObject> warp_epochs;
+    if (counts_warp_barriers_) warp_epochs = divide_at_warp_barriers(start);
     AccessList suspects;
     for (const auto& [object, accesses] : epoch) {
       if (is_safe(accesses, 1)) continue;
-      if (!warp_epochs) warp_epochs = divide_at_warp_barriers(start);
       const auto is_safe_in_warps = [&](ByObject& part) { return is_safe(part[object], 1); };
-      if (warp_epochs->size() < 2 || !is_safe(accesses, kWarpSize) ||
-          !llvm::all_of(*warp_epochs, is_safe_in_warps))
+      if (warp_epochs.size() < 2 || !is_safe(accesses, kWarpSize) ||
+          !llvm::all_of(warp_epochs, is_safe_in_warps))
         llvm::append_range(suspects, accesses);
     }
     return suspects;
@@ -99,7 +100,7 @@ class LocalEpochs {
     std::vector<Starts> seen;
     Starts next;
     for (next.insert(start); !next.empty() && !llvm::is_contained(seen, next);) {
-      if (!counts_warp_barriers_ || parts.size() == kMostWarpEpochs) return {};
+      if (parts.size() == kMostWarpEpochs) return {};
       ByObject& part = parts.emplace_back();
       walk_from(llvm::to_vector(seen.emplace_back(std::exchange(next, {}))),
                 [&](const llvm::Instruction& each) {

@@ -107,7 +107,7 @@ class Splitter {
       for (unsigned i = 1; i < call.arg_size(); ++i)
         put(call.getArgOperand(i), kernel_.operand_slot(builder, i - 1));
     } else if (suspension.is<at::WarpCollective, at::NamedBarrier>()) {
-      kernel_.give_word(builder, kMaskRow, call.getArgOperand(kFirstWarpWord - 1));
+      kernel_.give_word(builder, kMaskRow, call.getArgOperand(kWarpMask));
       for (unsigned i = kFirstWarpWord; i < call.arg_size(); ++i)
         kernel_.give_word(builder, input_row(i - kFirstWarpWord), call.getArgOperand(i));
     } else if (suspension.is<at::Cancelled>()) {
