@@ -17,10 +17,11 @@ struct RaceTraits {
   bool seeds_swap = false;   ///< A load that gives a compare-and-swap of that address its first guess.
   /// A read that has ended by the next barrier, whatever that fences, since its value has been used.
   bool ends_before_barrier = false;
-  bool stores_one_value = false;   ///< Always the same, and nothing else writes there.
-  bool may_be_reset = false;       ///< An atomic on memory that has plain accesses too.
-  bool is_ignored = false;         ///< Its value is never used, or its races are silenced.
-  Extent extent = Extent::Device;  ///< Of an atomic: the narrowest that it may have.
+  bool stores_one_value = false;        ///< Always the same, and nothing else writes there.
+  bool may_be_reset = false;            ///< An atomic on memory that has plain accesses too.
+  bool is_ignored = false;              ///< Its value is never used, or its races are silenced.
+  bool is_in_group_collective = false;  ///< It is in cooperative groups' own code.
+  Extent extent = Extent::Device;       ///< Of an atomic: the narrowest that it may have.
 
   /// The kind that counts in races.
   [[nodiscard]] constexpr AccessKind kind_for(AccessKind kind) const {

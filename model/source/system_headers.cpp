@@ -62,4 +62,8 @@ bool is_system_header(std::string_view path) {
   return absent ? is_in_any(without_versions(text), kToolkitFolders) : is_below_a_toolkit(here);
 }
 
+bool has_group_collectives(std::string_view system_header) {
+  return system_header.find("cooperative_groups") != std::string::npos && !system_header.ends_with("async.h");
+}
+
 }  // namespace kernscope::core::cuda

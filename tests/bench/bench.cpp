@@ -148,7 +148,7 @@ class Bench {
       return ratio(name, timer(name, "--checks=all"), timer(name, "--checks=memory"));
     };
     judge("warp-reduce", cost("warp-reduce"), 4);
-    for (const char* name : {"named-barriers", "grid-barrier"}) std::ignore = cost(name);
+    for (const char* name : {"named-barriers", "grid-barrier", "async-copy"}) std::ignore = cost(name);
   }
 
   void cuda_twins() {

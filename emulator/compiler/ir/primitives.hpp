@@ -152,6 +152,7 @@ enum class AccessHint : std::uint8_t {
   BypassesCache,
   ReadOnlyCache,
   Polls,  ///< A waiting loop repeats it.
+  InGroupCollective,
 };
 void add_hint(llvm::Instruction& access, AccessHint hint);
 bool has_hint(const llvm::Instruction& access, AccessHint hint);

@@ -8,6 +8,10 @@ bool LibraryRaces::excuses(const Race& race, const RacyWord& word) {
   const bool changes_nothing = (earlier.rewrites && later.kind == AccessKind::Read) ||
                                (later.rewrites && earlier.kind == AccessKind::Read);
   const auto& sites = launch_.layout.sites;
+  if (race.object->space == Space::Local && earlier.kind == AccessKind::Read &&
+      earlier.item / kWarpSize == later.item / kWarpSize &&
+      sites[earlier.site].traits.is_in_group_collective && sites[later.site].traits.is_in_group_collective)
+    return true;
   const bool may_be_unread = race.object->space == Space::Local && earlier.kind == AccessKind::Write &&
                              later.kind == AccessKind::Write &&
                              sites[earlier.site].place == sites[later.site].place;

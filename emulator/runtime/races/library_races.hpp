@@ -3,6 +3,9 @@
 // Thrust and CUB have two races that cannot change a result, and that no user could mend. `unique` stores an
 // element over itself while the next block reads it. Run-length encoding sends unwanted items to a word of
 // shared memory that nothing reads. In users' own code both are more likely mistakes, and so stay races.
+//
+// Cooperative groups have a third. A collective of a large tile overwrites the word from which its warp read
+// the last one's result, with only a shuffle between.
 
 #include <map>
 

@@ -60,6 +60,7 @@ class BodyTranslator {
     if (marker_) marker_->begin(instruction);
     Emitter emitter(scope_, instruction);
     if (lines_.is_in_toolkit()) emitter.store_role = StoreRole::InToolkit;
+    emitter.is_in_group_collective = lines_.is_in_group_collective();
     types_.follow(emitter);
     if (const std::optional<Depot>& depot = scope_.depot) {
       if (Depot::is_set_up_by(instruction)) return;

@@ -175,6 +175,7 @@ class Classifier {
         traits.extent = Extent::WorkItem;
       return traits;
     }
+    traits.is_in_group_collective = !is_strict_ && has_hint(instruction, AccessHint::InGroupCollective);
     traits.is_volatile = volatile_is_strong_ && !llvm::isa<llvm::MemIntrinsic>(instruction) &&
                          (instruction.isVolatile() || has_hint(instruction, AccessHint::BypassesCache));
     traits.may_be_flag = traits.is_volatile && polled_.meeting(access.target.reach) != 0;

@@ -168,6 +168,38 @@ TEST_F(CudaOrdering, TilesOfSeveralWarpsAreClean) {
   EXPECT_THAT(run.values<int>("sums"), Each(128));
 }
 
+TEST_F(CudaOrdering, OnlyCollectivesMayReuseAWordAfterAShuffle) {
+  const auto races = [](const char* body, RunSettings settings) {
+    settings.options = "-arch=compute_75";
+    return run_kernel(fmt::format(R"(#include <cooperative_groups.h>
+      #include <cooperative_groups/memcpy_async.h>
+      #include <cooperative_groups/reduce.h>
+      #include <cooperative_groups/scan.h>
+      namespace cg = cooperative_groups;
+      __global__ void k(int* out) {{
+        __shared__ cg::block_tile_memory<128> scratch;
+        __shared__ int own[128];
+        const auto block = cg::this_thread_block(scratch);
+        const auto tile = cg::tiled_partition<128>(block);
+        const auto warp = cg::tiled_partition<32>(block);
+        int id = threadIdx.x, first = id / 32 * 32;
+        own[id] = id;
+        block.sync();
+        {}
+      }})",
+                                  body),
+                      "128/128", "out=int[128]:iota", settings)
+        .findings();
+  };
+  const char* in_a_row = "out[id] = cg::inclusive_scan(tile, cg::reduce(tile, id, cg::plus<int>()));";
+  EXPECT_THAT(races(in_a_row, kCuda), IsEmpty());
+  EXPECT_THAT(races(in_a_row, strictly(kCuda)), Contains("data-race at 15"));
+  for (const char* mistake : {"own[id] = cg::reduce(warp, own[id ^ 1], cg::plus<int>());",
+                              "int v = cg::reduce(warp, own[id ^ 1], cg::plus<int>()); out[id] = v;"
+                              "cg::memcpy_async(warp, own + first, out + first, 128);"})
+    EXPECT_THAT(races(mistake, kCuda), Contains("data-race at 15")) << mistake;
+}
+
 TEST_F(CudaOrdering, AShuffleSharesALanesAcquireOfSharedMemory) {
   const std::string source = R"(__global__ void k(int* out) {
       __shared__ int data, flag;

@@ -102,6 +102,7 @@ class Emitter {
   };
   std::optional<Held> held;
   StoreRole store_role = StoreRole::Unknown;
+  bool is_in_group_collective = false;
 
  private:
   llvm::SmallVector<std::string_view, 8> modifiers_;

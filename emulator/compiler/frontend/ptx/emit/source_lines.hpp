@@ -27,6 +27,7 @@ class SourceLines {
   }
   /// Whether the marks so far lead into one of the toolkit's headers.
   [[nodiscard]] bool is_in_toolkit() const { return is_in_toolkit_; }
+  [[nodiscard]] bool is_in_group_collective() const { return is_in_toolkit_ && is_in_group_collective_; }
 
  private:
   struct Frame {
@@ -50,6 +51,7 @@ class SourceLines {
   const Function* function_ = nullptr;
   bool uses_ptx_lines_ = false;
   bool is_in_toolkit_ = false;
+  bool is_in_group_collective_ = false;
   std::map<SourcePoint, std::vector<Frame>> latest_;
   std::vector<InlinedCall> open_calls_;
   llvm::DILocation* current_ = nullptr;

@@ -83,6 +83,11 @@ class Transfer {
     if (!stores_) emitter_.write_vector(0, type_, components);
   }
 
+  void add_hints(llvm::Instruction& access) const {
+    if (hint_) add_hint(access, *hint_);
+    if (emitter_.is_in_group_collective) add_hint(access, AccessHint::InGroupCollective);
+  }
+
   void move(llvm::Value* pointer, llvm::Align alignment, std::optional<Order> order) {
     llvm::Type* vector =
         components_ == 1 ? component_type_ : llvm::FixedVectorType::get(component_type_, components_);
@@ -98,14 +103,14 @@ class Transfer {
       if (order) announce_atomic(builder_, *order, scope_);
       llvm::StoreInst* store = builder_.CreateAlignedStore(value, pointer, alignment, is_volatile);
       if (order) store->setAtomic(kOnHost);
-      if (hint_) add_hint(*store, *hint_);
+      add_hints(*store);
       if (emitter_.store_role != StoreRole::Unknown) set_role(*store, emitter_.store_role);
       return;
     }
     if (order) announce_atomic(builder_, *order, scope_);
     llvm::LoadInst* load = builder_.CreateAlignedLoad(moved, pointer, alignment, is_volatile);
     if (order) load->setAtomic(kOnHost);
-    if (hint_) add_hint(*load, *hint_);
+    add_hints(*load);
     llvm::Value* value = builder_.CreateBitCast(load, vector);
     Values components;
     for (unsigned component = 0; component < components_; ++component)
