@@ -62,8 +62,10 @@ bool is_system_header(std::string_view path) {
   return absent ? is_in_any(without_versions(text), kToolkitFolders) : is_below_a_toolkit(here);
 }
 
-bool has_group_collectives(std::string_view system_header) {
-  return system_header.find("cooperative_groups") != std::string::npos && !system_header.ends_with("async.h");
+bool is_group_collective(std::string_view system_header, std::string_view symbol) {
+  constexpr std::string_view kStoreOfResult = "_ZZN18cooperative_groups4__v118reduce_store_async";
+  return system_header.find("cooperative_groups") != std::string::npos &&
+         !system_header.ends_with("async.h") && !symbol.starts_with(kStoreOfResult);
 }
 
 }  // namespace kernscope::core::cuda

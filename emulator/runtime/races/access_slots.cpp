@@ -16,6 +16,8 @@ constexpr std::uint8_t kOneValue = kAtomicWrite | kAtomicRead;
 constexpr std::uint8_t kPlainWrite = 1;
 constexpr std::uint8_t kVolatileWrite = 2;
 constexpr std::uint8_t kPolled = 4;  ///< Stays for good.
+/// Marks a plain access that library_races.hpp excuses. It is to local memory, which has no kGroupScope.
+constexpr std::uint8_t kInCollective = 8;
 
 constexpr unsigned kWarpWidth = 5;
 
@@ -76,9 +78,18 @@ class SlotChecker::Visit {
     return slot.latest.kinds | (slot.earlier != nullptr ? slot.earlier->kinds : 0);
   }
 
+  [[nodiscard]] std::uint8_t collective_mark() const {
+    return access_.traits.is_in_group_collective && access_.domain == Domain::Local ? kInCollective : 0;
+  }
+
+  [[nodiscard]] bool is_in_warp(const SlotEntry& entry) const {
+    return entry.group == mine_.group && (entry.item ^ mine_.item) >> kWarpWidth == 0;
+  }
+
   void check(const SlotEntry& entry, bool is_shared_entry) {
     Ordered order = order_.order_of(event_of(entry), access_.item);
     if (order == Ordered::Yes) return;
+    if ((entry.kinds & collective_mark()) != 0 && writes(access_.kind) && is_in_warp(entry)) return;
     if (is_shared_entry && entry.kinds == kAtomicWrite && !is_atomic(access_.kind))
       order = std::max(order, order_.order_of_atomics(access_.address, access_.item));
     if (order == Ordered::Yes) return;
@@ -118,7 +129,8 @@ class SlotChecker::Visit {
   void write(Slot& slot) {
     check_shared(slot, [](unsigned kinds, bool) { return kinds != 0; });
     checker_.hold(slot.earlier, nullptr);
-    mine_.kinds = (slot.write.kinds & kPolled) | (access_.traits.may_be_flag ? kVolatileWrite : kPlainWrite);
+    mine_.kinds = (slot.write.kinds & kPolled) | (access_.traits.may_be_flag ? kVolatileWrite : kPlainWrite) |
+                  collective_mark();
     slot = {.write = mine_};
   }
 
@@ -131,7 +143,7 @@ class SlotChecker::Visit {
   }
 
   void share(Slot& slot, bool is_plain) {
-    const std::uint8_t own = is_plain ? kPlainRead : atomic_kinds();
+    const std::uint8_t own = is_plain ? kPlainRead | collective_mark() : atomic_kinds();
     mine_.kinds = own;
     check_shared(slot, [&](unsigned kinds, bool is_own_group) {
       if (is_plain) return (kinds & kAtomicWrite) != 0;
@@ -148,6 +160,7 @@ class SlotChecker::Visit {
     if (entry.group == mine_.group && entry.time >= mine_.time &&
         (entry.item != mine_.item || entry.width != 0))
       return false;
+    if ((collective_mark() & ~entry.kinds) != 0) return false;
     return (entry.kinds & ~mine_.kinds) == 0 &&
            order_.order_of(event_of(entry), access_.item) == Ordered::Yes;
   }
@@ -155,7 +168,7 @@ class SlotChecker::Visit {
   void add(Slot& slot) {
     const SlotEntry old = std::exchange(slot.latest, mine_);
     if (old.kinds == 0) return;
-    const bool in_warp = old.group == mine_.group && (old.item ^ mine_.item) >> kWarpWidth == 0;
+    const bool in_warp = is_in_warp(old);
     const bool is_replaced = stands_for(old);
     if (!is_replaced && in_warp && old.kinds == mine_.kinds) {
       slot.latest = widened(old, std::bit_width<unsigned>(old.item ^ mine_.item));

@@ -8,7 +8,7 @@ bool LibraryRaces::excuses(const Race& race, const RacyWord& word) {
   const bool changes_nothing = (earlier.rewrites && later.kind == AccessKind::Read) ||
                                (later.rewrites && earlier.kind == AccessKind::Read);
   const auto& sites = launch_.layout.sites;
-  if (race.object->space == Space::Local && earlier.kind == AccessKind::Read &&
+  if (race.object->space == Space::Local && later.kind == AccessKind::Write &&
       earlier.item / kWarpSize == later.item / kWarpSize &&
       sites[earlier.site].traits.is_in_group_collective && sites[later.site].traits.is_in_group_collective)
     return true;

@@ -5,7 +5,8 @@
 // shared memory that nothing reads. In users' own code both are more likely mistakes, and so stay races.
 //
 // Cooperative groups have a third. A collective of a large tile overwrites the word from which its warp read
-// the last one's result, with only a shuffle between.
+// the last one's result, with only a shuffle between, and all its lanes store there. Slots know this rule
+// too, or each such launch would run again on one thread.
 
 #include <map>
 

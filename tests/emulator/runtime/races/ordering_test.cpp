@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "tests/emulator/compiler/frontend/ptx/builds.hpp"
+#include "tests/emulator/runtime/races/was_exact.hpp"
 #include "tests/support/twins.hpp"
 
 namespace kernscope::core::test {
@@ -169,8 +170,9 @@ TEST_F(CudaOrdering, TilesOfSeveralWarpsAreClean) {
 }
 
 TEST_F(CudaOrdering, OnlyCollectivesMayReuseAWordAfterAShuffle) {
-  const auto races = [](const char* body, RunSettings settings) {
+  const auto run = [](const char* body, RunSettings settings) {
     settings.options = "-arch=compute_75";
+    settings.backend_options.shows_lanes = true;
     return run_kernel(fmt::format(R"(#include <cooperative_groups.h>
       #include <cooperative_groups/memcpy_async.h>
       #include <cooperative_groups/reduce.h>
@@ -188,16 +190,19 @@ TEST_F(CudaOrdering, OnlyCollectivesMayReuseAWordAfterAShuffle) {
         {}
       }})",
                                   body),
-                      "128/128", "out=int[128]:iota", settings)
-        .findings();
+                      "128/128", "out=int[128]:iota", settings);
   };
   const char* in_a_row = "out[id] = cg::inclusive_scan(tile, cg::reduce(tile, id, cg::plus<int>()));";
-  EXPECT_THAT(races(in_a_row, kCuda), IsEmpty());
-  EXPECT_THAT(races(in_a_row, strictly(kCuda)), Contains("data-race at 15"));
-  for (const char* mistake : {"own[id] = cg::reduce(warp, own[id ^ 1], cg::plus<int>());",
-                              "int v = cg::reduce(warp, own[id ^ 1], cg::plus<int>()); out[id] = v;"
-                              "cg::memcpy_async(warp, own + first, out + first, 128);"})
-    EXPECT_THAT(races(mistake, kCuda), Contains("data-race at 15")) << mistake;
+  const KernelRun clean = run(in_a_row, kCuda);
+  EXPECT_EQ(clean.text(), "");
+  EXPECT_FALSE(was_exact(clean));
+  EXPECT_THAT(run(in_a_row, strictly(kCuda)).findings(), Contains("data-race at 15"));
+  for (const char* mistake :
+       {"own[id] = cg::reduce(warp, own[id ^ 1], cg::plus<int>());",
+        "cg::reduce_store_async(cg::tiled_partition<16>(warp), own + first, id, cg::plus<int>());",
+        "int v = cg::reduce(warp, own[id ^ 1], cg::plus<int>()); out[id] = v;"
+        "cg::memcpy_async(warp, own + first, out + first, 128);"})
+    EXPECT_THAT(run(mistake, kCuda).findings(), Contains("data-race at 15")) << mistake;
 }
 
 TEST_F(CudaOrdering, AShuffleSharesALanesAcquireOfSharedMemory) {

@@ -2,10 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "model/launch_file/launch_file.hpp"
 #include "tests/emulator/compiler/frontend/ptx/builds.hpp"
+#include "tests/emulator/runtime/races/was_exact.hpp"
 #include "tests/support/scratch.hpp"
 #include "tests/support/twins.hpp"
 
@@ -16,14 +15,6 @@ RunSettings on_threads(unsigned threads, RunSettings settings = {}) {
   settings.backend_options.threads = threads;
   settings.backend_options.shows_lanes = true;
   return settings;
-}
-
-/// Whether the results came from the exact detector's run on one thread.
-bool was_exact(const KernelRun& run) {
-  const auto& regions = run.report.launches.at(0).regions;
-  EXPECT_THAT(regions, Not(IsEmpty()));
-  return std::ranges::any_of(
-      regions, [](const RegionLanes& region) { return region.reason.find("exact") != std::string::npos; });
 }
 
 class SynchronisedKernel : public testing::TestWithParam<std::tuple<const char*, const char*>> {};

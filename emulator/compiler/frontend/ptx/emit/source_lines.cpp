@@ -79,7 +79,7 @@ void SourceLines::mark(const LineMark& mark) {
   if (mark.point.line != 0) frames.push_back({mark.point, function});
   is_in_toolkit_ = is_system_.contains(mark.point.file) && !is_users(mark.point.file);
   if (is_in_toolkit_)
-    is_in_group_collective_ = cuda::has_group_collectives(module_.files.at(mark.point.file));
+    is_in_group_collective_ = cuda::is_group_collective(module_.files.at(mark.point.file), function);
   move_to(frames);
   latest_[mark.point] = std::move(frames);
 }
