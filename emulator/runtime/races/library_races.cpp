@@ -14,7 +14,7 @@ bool LibraryRaces::excuses(const Race& race, const RacyWord& word) {
     return true;
   const bool may_be_unread = race.object->space == Space::Local && earlier.kind == AccessKind::Write &&
                              later.kind == AccessKind::Write &&
-                             sites[earlier.site].place == sites[later.site].place;
+                             library_.may_be_one_statement(earlier.site, later.site);
   if ((!changes_nothing && !may_be_unread) || !library_.is_excusable(earlier.site) ||
       !library_.is_excusable(later.site))
     return false;

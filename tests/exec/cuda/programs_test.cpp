@@ -37,14 +37,31 @@ TEST_F(CudaProgram, RunsCleanWithStreamsManagedMemoryAndCooperativeGroups) {
   }
 }
 
-TEST_F(CudaProgram, RunsCleanWithThrustAndCub) {
-  const ProcessResult result = exec({build("libraries")});
+/// Source lines tell a library's code from its user's, but nvcc leaves them out unless it is asked.
+class LibraryProgram : public Nvcc, public testing::WithParamInterface<bool> {
+ protected:
+  std::string built(const std::string& name) {
+    return GetParam() ? build(name) : build(name, {"-cudart", "shared"});
+  }
+};
+
+INSTANTIATE_TEST_SUITE_P(WithLines, LibraryProgram, testing::Bool());
+
+TEST_P(LibraryProgram, RunsCleanWithThrustAndCub) {
+  const ProcessResult result = exec({built("libraries")});
   EXPECT_EQ(result.out, "reduce\nscan\ndevice-wide scan\nsort\nunique\nunique\n");
   EXPECT_THAT(result.err, EndsWith(": no findings\n"));
 }
 
-TEST_F(CudaProgram, IsNotBlamedForALibrarysSpareItems) {
-  const std::string program = build("spare_items");
+TEST_P(LibraryProgram, IsBlamedOnlyForItsOwnRaces) {
+  const std::string program = built("library_races");
+  EXPECT_THAT(exec({program, "none"}).err, EndsWith(": no findings\n"));
+  for (const char* mistake : {"shuffle", "functor"})
+    EXPECT_THAT(exec({program, mistake}).err, HasSubstr("[data-race]")) << mistake;
+}
+
+TEST_P(LibraryProgram, IsNotBlamedForALibrarysSpareItems) {
+  const std::string program = built("spare_items");
   const ProcessResult result = exec({program, "none"});
   EXPECT_EQ(result.out, "3 from 500\n");
   EXPECT_THAT(result.err, EndsWith(": no findings\n"));

@@ -8,6 +8,7 @@
 
 #include "emulator/compiler/passes/checks/checks.hpp"
 #include "emulator/compiler/passes/common/value_flow.hpp"
+#include "model/support/language.hpp"
 
 namespace kernscope::core::emulator {
 namespace {
@@ -132,6 +133,24 @@ std::string name_of_atomic(const llvm::Instruction& atomic) {
   }
 }
 
+/// The object, if the access is a warp's arrival at the barrier in a `block_tile_memory`. PTX without source
+/// lines has no other sign of cooperative groups' collectives.
+std::optional<std::uint32_t> tile_memory_of(const Kernel& kernel, const Access& access) {
+  constexpr std::uint64_t kMaxTileMemory = 288;
+  const auto* update = llvm::dyn_cast<llvm::AtomicRMWInst>(access.instruction);
+  const auto index = access.target.reach.only_object();
+  if (update == nullptr || update->getOperation() != llvm::AtomicRMWInst::Or || access.ordering == nullptr ||
+      !index || language_of(kernel.tables.sites[access.site].where.file) != Language::Ptx)
+    return std::nullopt;
+  const auto* order = llvm::dyn_cast<llvm::ConstantInt>(access.ordering->getArgOperand(0));
+  const ObjectInfo& object = kernel.tables.objects[*index];
+  const bool fits =
+      object.space == Space::Local && !object.is_dynamic_shared && object.size <= kMaxTileMemory;
+  return fits && order != nullptr && static_cast<Order>(order->getZExtValue()) == Order::AcquireRelease
+             ? index
+             : std::nullopt;
+}
+
 class Classifier {
  public:
   Classifier(Kernel& kernel, const std::vector<Access>& accesses)
@@ -147,6 +166,7 @@ class Classifier {
       if (has_hint(*access.instruction, AccessHint::Polls)) polled_.add(reach);
       if (writes(access.kind)) written_.add(reach);
       (is_atomic(access.kind) ? atomic_ : plain_).add(reach);
+      if (const auto object = tile_memory_of(kernel, access)) tile_memories_.insert(object);
       has_swaps_ |= llvm::isa<llvm::AtomicCmpXchgInst>(access.instruction);
       if (is_atomic(access.kind) && extent_in(access) == Extent::Device) has_device_atomics_ = true;
     }
@@ -175,7 +195,9 @@ class Classifier {
         traits.extent = Extent::WorkItem;
       return traits;
     }
-    traits.is_in_group_collective = !is_strict_ && has_hint(instruction, AccessHint::InGroupCollective);
+    traits.is_in_group_collective =
+        !is_strict_ && (has_hint(instruction, AccessHint::InGroupCollective) ||
+                        tile_memories_.contains(access.target.reach.only_object()));
     traits.is_volatile = volatile_is_strong_ && !llvm::isa<llvm::MemIntrinsic>(instruction) &&
                          (instruction.isVolatile() || has_hint(instruction, AccessHint::BypassesCache));
     traits.may_be_flag = traits.is_volatile && polled_.meeting(access.target.reach) != 0;
@@ -226,6 +248,7 @@ class Classifier {
   ObjectSet written_;
   ObjectSet plain_;
   ObjectSet atomic_;
+  std::set<std::optional<std::uint32_t>> tile_memories_;
   bool has_swaps_ = false;
   bool has_device_atomics_ = false;
   bool has_group_copies_ = false;
