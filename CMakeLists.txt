@@ -11,6 +11,7 @@ include(cmake/Embed.cmake)
 include(cmake/Sources.cmake)
 
 find_package(Threads REQUIRED)
+find_package(Boost 1.75 CONFIG REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(tomlplusplus REQUIRED)

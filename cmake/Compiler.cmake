@@ -23,6 +23,8 @@ add_compile_options(
 # A broken invariant names its file without the checkout's path. With a section for each function, the linker
 # can drop the parts of a batch that a program does not use.
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-ffunction-sections;-fdata-sections;-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=>")
+# The code cache tells builds apart by this.
+add_link_options(LINKER:--build-id=sha1)
 
 if(KERNSCOPE_SANITIZE)
   # The shared runtime also serves our libraries in programs that were built without it. LLVM's archives are not

@@ -20,4 +20,4 @@ kernscope_embed(kernscope_embedded kernscope_opencl_base_header ${KERNSCOPE_OPEN
 
 add_library(kernscope_emulator OBJECT)
 kernscope_sources(kernscope_emulator . EXCEPT /tools/)
-target_link_libraries(kernscope_emulator PRIVATE kernscope_llvm_headers fmt::fmt)
+target_link_libraries(kernscope_emulator PRIVATE kernscope_llvm_headers Boost::headers fmt::fmt)

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "emulator/compiler/frontend/translate.hpp"
 #include "emulator/launch/machine.hpp"
 #include "model/support/text.hpp"
 

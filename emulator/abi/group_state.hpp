@@ -44,6 +44,7 @@ struct Object {
   RaceShadow* shadow = nullptr;
   std::uint64_t* cells = nullptr;
   std::uint64_t* owners = nullptr;
+  std::uint8_t* tally = nullptr;
 };
 
 /// An image's extent follows its buffer offset in its slot of the argument block.
@@ -81,6 +82,9 @@ inline constexpr std::uint32_t kMostCopyItems = kMaxGroupSize - kWarpSize;
 
 /// A chunk has 32 granules, and at least 128 bytes.
 constexpr unsigned chunk_shift(unsigned granule_shift) { return std::max(granule_shift, 2U) + 5; }
+
+/// That of a buffer without cells, in bytes.
+inline constexpr unsigned kLargeChunkShift = 12;
 
 /// The kinds that an access leaves in a cell; none if it is ignored.
 constexpr std::uint64_t marks_of(AccessKind access, const RaceTraits& traits, Space space) {
@@ -125,6 +129,7 @@ struct GroupState {
   std::uint64_t owner = 0;  ///< What chunks owned by this Group are marked with.
 
   // Generated code writes these.
+  std::uint64_t tallied = 0;  ///< How many granules it has marked.
   std::uint32_t spin_budget = kSpinBudget;
   std::uint32_t barrier_flags = 0;
   std::uint32_t barrier_scope = 0;

@@ -106,6 +106,13 @@ struct Usage {
   }
 };
 
+/// What the race pre-filter keeps for a buffer that the kernel writes.
+enum class Tracking : std::uint8_t {
+  Cells,
+  Tally,   ///< A byte for each granule, to see that only one access comes there.
+  Backup,  ///< Only its old contents, since nothing can race on it.
+};
+
 /// Something that a pointer can point into. Object 0 is nothing: null and wild pointers refer to it.
 struct ObjectInfo {
   Declaration declaration;
@@ -117,6 +124,7 @@ struct ObjectInfo {
   std::optional<std::uint64_t> arena_offset;
   std::uint64_t defined_offset = 0;  ///< Of its definedness bits, in the same arena.
   Usage usage;                       ///< Through this object or any other name for its memory.
+  Tracking tracking = Tracking::Cells;
   bool is_image = false;
   bool is_dynamic_shared = false;                ///< The launch gives its size.
   bool is_named_by_buffer = false;               ///< A parameter whose own name and type say nothing.
@@ -159,19 +167,15 @@ struct ArgumentFacts {
   auto operator<=>(const ArgumentFacts&) const = default;
 };
 
-/// How much time the compiler spends on a kernel.
-enum class Effort : std::uint8_t {
-  Least,   ///< For a launch that will end in microseconds.
-  Scalar,  ///< Work-items run one after another.
-  Lanes,   ///< They run side by side where that pays.
-  ForcedLanes,
-};
+inline constexpr std::uint64_t kMostFlatItems = 1 << 26;
 
 /// What a kernel is compiled for, beyond its source.
 struct Specialisation {
   Size3 local_size{1, 1, 1};
   bool buffer_offsets = false;  ///< Whether any pointer argument starts inside its buffer.
   RaceMode races = RaceMode::Off;
+  bool may_tally = false;
+  bool is_flat = false;  ///< The launch has at most kMostFlatItems work-items, and all lie along x.
   bool is_strict = false;
   std::set<SourceLocation> ignored_races;  ///< Places whose accesses are not watched.
   bool uninit = false;
@@ -186,8 +190,8 @@ struct Specialisation {
   std::map<std::size_t, ImageFormat> images;
   std::map<std::size_t, Sampler> samplers;
   bool counts_operations = false;
-  Effort effort = Effort::Scalar;
-  unsigned lanes = 1;  ///< The most, if the effort goes that far.
+  unsigned lanes = 1;         ///< The most that run side by side.
+  bool forces_lanes = false;  ///< From the start, and even where they do not pay.
 
   [[nodiscard]] std::uint8_t never_written_byte() const {
     return variation && variation->spoiling == Spoiling::NeverWritten ? variation->junk : 0;
@@ -247,31 +251,28 @@ struct RaceChecks {
   Extent narrowest_scope = Extent::Device;  ///< That a release may have.
 };
 
-/// The code that resumes from one suspension point.
-struct RegionPlan {
-  unsigned lanes = 1;
-  bool has_scalar_code = true;
-  std::string why_scalar;
-};
-
-/// The tables, and the result of each pass that has one. Only passes/pipeline.cpp writes these.
-struct KernelLayout : KernelTables {
-  std::vector<Suspension> suspensions;  ///< By point, as are the regions.
-  std::vector<RegionPlan> regions;
-  std::uint64_t saved_bytes = 0;   ///< Values that live across suspension points, for the whole group.
+/// The result of each pass that has one. Only passes/pipeline.cpp writes these.
+struct PassResults {
+  std::vector<Suspension> suspensions;  ///< By point.
+  unsigned lanes = 1;                   ///< Of the regions that get any.
+  std::string why_scalar;               ///< If none can.
+  std::uint64_t saved_bytes = 0;        ///< Values that live across suspension points, for the whole group.
   std::uint64_t frame_stride = 0;  ///< 0 if work-items never overlap in time, and so can share one frame.
   Usage wild_usage;                ///< Through pointers that could point anywhere.
   RaceChecks races;
   bool uninit = false;
   bool warp_words_track_definedness = false;
   bool depends_on_order = false;  ///< Even without a race, on the order in which work-items run.
-  std::shared_ptr<SteppingLayout> stepping;
   /// If operations are counted: those of one run of each basic block.
   std::vector<std::vector<OperationCount>> block_operations;
   std::vector<std::string> image_misuses;  ///< The messages.
   // Only with a variation.
   std::vector<UnspecifiedOp> unspecified_ops;
   std::uint8_t never_written_byte = 0;
+};
+
+struct KernelLayout : KernelTables, PassResults {
+  std::shared_ptr<SteppingLayout> stepping;
 };
 
 /// The kernel exceeds one of the emulator's limits; a launch reports this as a finding.

@@ -48,6 +48,9 @@ CALL(prefilter_access, Any, void(AT_SITE, BYTES, std::uint64_t stride, std::uint
 CALL(local_conflict, Any, void(AT_SITE, BYTES, std::uint64_t stride, std::uint32_t mask))
 // Returns whether the group then owns all these chunks.
 CALL(claim_chunks, Any, std::uint32_t(GroupState* state, const Object* object, std::uint64_t first, std::uint64_t last) noexcept)
+// For a buffer without cells: saves the chunks of these bytes, and clears their tally.
+CALL(save_chunks, Any, void(GroupState* state, BYTES) noexcept)
+CALL(tally_again, Reports, void(GroupState* state) noexcept)
 // Before and after an access, for the exact detector.
 CALL(rewind_bytes, Any, void(GroupState* state, BYTES))
 CALL(record_access, Reads, void(AT_SITE, BYTES))

@@ -56,7 +56,7 @@ std::map<std::string, BufferHandle> HostAccess::symbols_of(ProgramHandle handle)
 }
 
 std::vector<std::string> HostAccess::undefined_functions_of(ProgramHandle handle) {
-  return undefined_functions(machine_.programs.at(handle).ir());
+  return machine_.programs.at(handle).ir().undefined_functions;
 }
 
 }  // namespace kernscope::core::emulator

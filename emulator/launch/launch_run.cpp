@@ -2,13 +2,15 @@
 
 #include <fmt/format.h>
 
+#include "emulator/runtime/races/race_prefilter.hpp"
 #include "emulator/runtime/state/group.hpp"
-#include "model/support/stopwatch.hpp"
 
 namespace kernscope::core::emulator {
 namespace {
 
 constexpr std::uint64_t kMaxGroupBytes = std::uint64_t{2} << 30;
+
+bool is_wild(const KernelLayout& layout) { return layout.wild_usage.read || layout.wild_usage.written; }
 
 void check_footprint(const LaunchState& state) {
   if (Group::footprint(state) <= kMaxGroupBytes) return;
@@ -31,15 +33,29 @@ Buffer* ReadyLaunch::buffer_behind(const ObjectInfo& object) const {
 }
 
 const CompiledKernel& LaunchRun::compile(const Specialisation& specialisation) {
-  const Stopwatch clock;
-  const CompiledKernel& compiled = ready.program.compiled(ready.kernel, specialisation);
-  compile_seconds_ += clock.seconds();
-  return compiled;
+  const CompileClock::Running compiling(options.control->compiling);
+  return *builds_.emplace_back(&ready.program.compiled(ready.kernel, specialisation));
 }
 
-std::vector<UsedBuffer> LaunchRun::used_buffers(const KernelLayout& layout) const {
+void LaunchRun::save_code() const {
+  const CompileClock::Running compiling(options.control->compiling);
+  for (const CompiledKernel* build : builds_) build->save();
+}
+
+void LaunchRun::prepare(Buffer& buffer, const Usage& usage, const KernelLayout& layout) {
+  if (layout.uninit) buffer.expose_definedness(usage.copied_into);
+  buffer.widest_store = std::max(buffer.widest_store, usage.widest_store);
+}
+
+bool LaunchRun::finds_buffers_late(const KernelLayout& layout) const {
+  // The heap has its own way with new blocks, and the debugger and grid barriers need the whole list.
+  return is_wild(layout) && !layout.uses_heap && !ready.program.ir().source_map &&
+         layout.races.barriers_before_polls.empty();
+}
+
+std::vector<UsedBuffer> LaunchRun::buffers(const KernelLayout& layout, bool with_unnamed) const {
   std::map<Buffer*, Usage> usage;
-  if (layout.wild_usage.read || layout.wild_usage.written) {
+  if (with_unnamed && is_wild(layout)) {
     for (Buffer* buffer : memory.live_buffers()) usage[buffer] = layout.wild_usage;
   }
   for (const ObjectInfo& object : layout.objects) {
@@ -59,10 +75,19 @@ std::unique_ptr<LaunchState> LaunchRun::lay_out(const CompiledKernel& compiled, 
   auto state = std::make_unique<LaunchState>(compiled, ready.launch, ready.buffer_of,
                                              ready.program.variables(), memory, control);
   state->heap = &heap;
+  state->wants_settled_code = wants_settled_code;
   state->is_strict = options.checks.strict;
   state->seed = how.experiment ? how.experiment->seed : options.seed;
   state->groups = how.only_groups.value_or(state->groups);
   state->race_sides = how.race_sides;
+  const KernelLayout& layout = compiled.layout;
+  if (finds_buffers_late(layout)) {
+    state->late_buffers.emplace(used_buffers(layout), [this, &layout](Buffer& buffer) {
+      if (prefilter != nullptr && prefilter->watches(buffer)) return;
+      prepare(buffer, layout.wild_usage, layout);
+      if (prefilter != nullptr) prefilter->watch(buffer, layout.wild_usage);
+    });
+  }
   check_footprint(*state);
   return state;
 }

@@ -37,18 +37,31 @@ class LaunchRun {
   /// Passes findings to the launch's `on_early_finding`; empty if it has none.
   [[nodiscard]] Interlude interlude() const;
 
-  /// Those that the kernel can reach.
-  [[nodiscard]] std::vector<UsedBuffer> used_buffers(const KernelLayout& layout) const;
-  [[nodiscard]] double compile_seconds() const { return compile_seconds_; }
+  /// Those that the kernel names, and unless it finds the others late, all that it can reach.
+  [[nodiscard]] std::vector<UsedBuffer> used_buffers(const KernelLayout& layout) const {
+    return buffers(layout, !finds_buffers_late(layout));
+  }
+  [[nodiscard]] std::vector<UsedBuffer> reachable_buffers(const KernelLayout& layout) const {
+    return buffers(layout, true);
+  }
+  /// For what the kernel may do to it.
+  static void prepare(Buffer& buffer, const Usage& usage, const KernelLayout& layout);
+  /// Puts what has been compiled for it in the cache.
+  void save_code() const;
 
   const ReadyLaunch& ready;
   const LaunchOptions& how;
   const BackendOptions& options;
   const DeviceMemory& memory;
   DeviceHeap& heap;
+  bool wants_settled_code = false;
+  RacePrefilter* prefilter = nullptr;  ///< If it is to watch the buffers that are found late.
 
  private:
-  double compile_seconds_ = 0;
+  [[nodiscard]] bool finds_buffers_late(const KernelLayout& layout) const;
+  [[nodiscard]] std::vector<UsedBuffer> buffers(const KernelLayout& layout, bool with_unnamed) const;
+
+  std::vector<const CompiledKernel*> builds_;
 };
 
 }  // namespace kernscope::core::emulator

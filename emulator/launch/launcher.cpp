@@ -18,13 +18,18 @@ std::string start_of(const Suspension& suspension) {
   return suspension.is_barrier() ? "barrier" : "collective";
 }
 
-std::vector<RegionLanes> regions_of(const KernelLayout& layout) {
+std::vector<RegionLanes> regions_of(const CompiledKernel& kernel, const Demand& demand) {
+  const KernelLayout& layout = kernel.layout;
   std::vector<RegionLanes> regions;
-  for (std::size_t point = 0; point < layout.regions.size(); ++point) {
+  for (std::uint32_t point = 0; point < layout.suspensions.size(); ++point) {
     const Suspension& start = layout.suspensions[point];
-    const RegionPlan& plan = layout.regions[point];
-    if (start.resumes())
-      regions.push_back({layout.sites[start.site].where, start_of(start), plan.lanes, plan.why_scalar});
+    if (!start.resumes()) continue;
+    if (demand.wants_settled_code && layout.lanes > 1 && !kernel.code(point).is_settled())
+      kernel.provide(point, demand);
+    const RegionCode& code = kernel.code(point);
+    std::string reason = layout.lanes == 1 ? layout.why_scalar : code.why_scalar;
+    if (reason.empty() && code.lanes == 1) reason = "it has not done enough work to repay compiling vectors";
+    regions.push_back({layout.sites[start.site].where, start_of(start), code.lanes, reason});
   }
   return regions;
 }
@@ -51,13 +56,16 @@ Specialisation Launcher::specialise(const ReadyLaunch& ready, const LaunchOption
   const std::optional<Experiment>& experiment = how.experiment;
   Checks checks = experiment ? Checks{.races = false, .uninit = false} : options_.checks;
   checks.races &= how.may_check_races;
+  const Size3& global = ready.launch.geometry.global;
   Specialisation result{
       .local_size = ready.launch.geometry.local.value_or(Size3{}),
       .races = checks.races && stepping == Stepping::Off ? RaceMode::Prefilter : RaceMode::Off,
+      .is_flat = checks.races && volume(global) == global[0] && global[0] <= kMostFlatItems,
       .is_strict = checks.races && checks.strict,
       .uninit = checks.uninit,
       .nan = checks.nan,
       .stepping = stepping};
+  result.may_tally = result.races == RaceMode::Prefilter && ready.program.race_memory(ready.kernel).may_tally;
   if (experiment) result.variation = experiment->variation;
   std::vector<const Buffer*> memories;
   for (const auto& variable : ready.program.variables()) memories.push_back(variable.get());
@@ -83,13 +91,11 @@ Specialisation Launcher::specialise(const ReadyLaunch& ready, const LaunchOption
   return result;
 }
 
-void Launcher::choose_effort(const ReadyLaunch& ready, Specialisation& specialisation) const {
+void Launcher::choose_lanes(Specialisation& specialisation) const {
   const unsigned asked = options_.lanes.value_or(0);
   // A seed shuffles single work-items.
   if (asked == 1 || options_.seed) return;
-  specialisation.effort =
-      asked != 0 ? Effort::ForcedLanes
-                 : ready.program.workload(ready.kernel).add_launch(volume(ready.launch.geometry.global));
+  specialisation.forces_lanes = asked != 0;
   specialisation.lanes = asked != 0 ? asked : host_lanes();
 }
 
@@ -110,17 +116,18 @@ std::unique_ptr<LaunchState> Launcher::prepare_stepping(const ReadyLaunch& ready
 
 LaunchResult Launcher::run_within_limits(const ReadyLaunch& ready, const LaunchOptions& how) {
   const Stopwatch clock;
+  const double compiled_before = options_.control->compiling.seconds();
   Specialisation specialisation = specialise(ready, how, Stepping::Off);
   const std::optional<Experiment>& experiment = how.experiment;
-  if (!experiment) choose_effort(ready, specialisation);
+  if (!experiment) choose_lanes(specialisation);
   LaunchRun run(ready, how, options_, memory_, heap_);
+  run.wants_settled_code = specialisation.forces_lanes;
   const CompiledKernel* compiled = &run.compile(specialisation);
   const KernelLayout& layout = compiled->layout;
   std::map<DeviceAddress, Usage> usage;
   for (const auto& [buffer, use] : run.used_buffers(layout)) {
     usage[buffer->object.address] = use;
-    if (layout.uninit) buffer->expose_definedness(use.copied_into);
-    buffer->widest_store = std::max(buffer->widest_store, use.widest_store);
+    LaunchRun::prepare(*buffer, use, layout);
   }
 
   Outcome outcome;
@@ -134,10 +141,12 @@ LaunchResult Launcher::run_within_limits(const ReadyLaunch& ready, const LaunchO
     outcome = search.run();
     compiled = &search.kernel();
   }
-  if (options_.shows_lanes) outcome.regions = regions_of(compiled->layout);
+  if (options_.shows_lanes)
+    outcome.regions = regions_of(*compiled, {*options_.control, 0, specialisation.forces_lanes});
+  run.save_code();
   outcome.local_size = ready.launch.geometry.local;
-  outcome.compile_seconds = run.compile_seconds();
-  outcome.run_seconds = clock.seconds() - run.compile_seconds();
+  outcome.compile_seconds = options_.control->compiling.seconds() - compiled_before;
+  outcome.run_seconds = clock.seconds() - outcome.compile_seconds;
   return {std::move(outcome),    false, layout.depends_on_order, layout.uses_heap, std::move(usage),
           layout.unspecified_ops};
 }

@@ -24,7 +24,7 @@ class Launcher {
  private:
   [[nodiscard]] Specialisation specialise(const ReadyLaunch& ready, const LaunchOptions& how,
                                           Stepping stepping) const;
-  void choose_effort(const ReadyLaunch& ready, Specialisation& specialisation) const;
+  void choose_lanes(Specialisation& specialisation) const;
   LaunchResult run_within_limits(const ReadyLaunch& ready, const LaunchOptions& how);
 
   BackendOptions options_;

@@ -1,62 +1,15 @@
 #include "emulator/launch/program.hpp"
 
 #include <fmt/format.h>
-#include <llvm/Support/ErrorHandling.h>
-#include <pthread.h>
 
 #include <algorithm>
-#include <future>
 
-#include "emulator/compiler/frontend/opencl/frontend.hpp"
-#include "emulator/compiler/frontend/ptx/frontend.hpp"
+#include "emulator/compiler/frontend/translate.hpp"
+#include "emulator/compiler/jit/compile_kernel.hpp"
 #include "model/source/names.hpp"
-#include "model/support/exhaustion.hpp"
 #include "model/support/text.hpp"
 
 namespace kernscope::core::emulator {
-namespace {
-
-void run_on_thread(std::size_t stack_bytes, std::function<void()> work) {
-  pthread_attr_t attributes;
-  ::pthread_attr_init(&attributes);
-  ::pthread_attr_setstacksize(&attributes, stack_bytes);
-  const auto start = [](void* given) -> void* {
-    (*static_cast<std::function<void()>*>(given))();
-    return nullptr;
-  };
-  // llvm::thread would abort if there is no room for the stack.
-  pthread_t thread{};
-  const int error = ::pthread_create(&thread, &attributes, start, &work);
-  ::pthread_attr_destroy(&attributes);
-  if (error != 0) throw std::system_error(error, std::generic_category());
-  ::pthread_join(thread, nullptr);
-}
-
-/// Clang and LLVM recurse as deeply as the source nests, which generated kernels do a great deal.
-template <class Work>
-auto on_deep_stack(const Work& work) {
-  constexpr unsigned kStackBytes = 256 << 20;
-  static std::once_flag once;
-  std::call_once(once, [] {
-    llvm::install_bad_alloc_error_handler([](void*, const char*, bool) { fail_allocation(); });
-  });
-  std::packaged_task<decltype(work())()> task(work);
-  auto result = task.get_future();
-  run_on_thread(kStackBytes, [&] {
-    const InCompiler inside;
-    task();
-  });
-  return result.get();
-}
-
-}  // namespace
-
-std::unique_ptr<ProgramIR> translate(const ProgramSource& source, Purpose purpose) {
-  return on_deep_stack([&] {
-    return api_of(source.path) == Api::Cuda ? ptx::translate(source, purpose)
-                                            : opencl::translate(source, purpose);
-  });
-}
 
 Program::Program(const ProgramSource& source, Purpose purpose, DeviceMemory& memory)
     : ir_(translate(source, purpose)) {
@@ -91,14 +44,10 @@ std::shared_ptr<Buffer> Program::find_variable(const BufferDescription& descript
   throw InputError(unknown_name("global variable", description.name, settable));
 }
 
-const CompiledKernel& Program::compiled(const KernelSignature& kernel, const Specialisation& specialisation) {
-  const std::pair key(kernel.name, specialisation);
-  if (const auto known = compiled_.find(key); known != compiled_.end()) return known->second;
-  return compiled_[key] = on_deep_stack([&] { return compile_kernel(*ir_, kernel, specialisation); });
-}
-
-Workload& Program::workload(const KernelSignature& kernel) {
-  return workloads_.try_emplace(kernel.name, *ir_, kernel).first->second;
+CompiledKernel& Program::compiled(const KernelSignature& kernel, const Specialisation& specialisation) {
+  std::unique_ptr<CompiledKernel>& known = compiled_[{kernel.name, specialisation}];
+  if (!known) known = compile_kernel(*ir_, kernel, specialisation);
+  return *known;
 }
 
 }  // namespace kernscope::core::emulator

@@ -6,14 +6,13 @@
 #include <set>
 #include <vector>
 
-#include "emulator/compiler/jit/compile_kernel.hpp"
-#include "emulator/compiler/jit/effort.hpp"
+#include "emulator/abi/compiled_kernel.hpp"
+#include "emulator/compiler/ir/program_ir.hpp"
 #include "emulator/runtime/memory/device_memory.hpp"
 #include "emulator/runtime/races/race_shadow.hpp"
+#include "model/backend/backend.hpp"
 
 namespace kernscope::core::emulator {
-
-std::unique_ptr<ProgramIR> translate(const ProgramSource& source, Purpose purpose);
 
 /// What one kernel's launches have shown, so that the next need not find it out again.
 struct RaceMemory {
@@ -21,6 +20,8 @@ struct RaceMemory {
   std::set<std::size_t> objects;  ///< Those that need slots.
   std::map<DeviceAddress, Watch> buffers;
   Watch local = Watch::Cells;
+  bool has_slots = false;  ///< Some buffer has.
+  bool may_tally = true;
   std::optional<std::set<SourceLocation>> silenced;  ///< The places whose races nobody wants to hear of.
   bool has_listed_silenced = false;
 };
@@ -36,15 +37,13 @@ class Program {
   /// Throws InputError unless the program has such a variable, of that size, that the host may set.
   [[nodiscard]] std::shared_ptr<Buffer> find_variable(const BufferDescription& description) const;
 
-  const CompiledKernel& compiled(const KernelSignature& kernel, const Specialisation& specialisation);
-  Workload& workload(const KernelSignature& kernel);
+  CompiledKernel& compiled(const KernelSignature& kernel, const Specialisation& specialisation);
   RaceMemory& race_memory(const KernelSignature& kernel) { return race_memories_[kernel.name]; }
 
  private:
   std::unique_ptr<ProgramIR> ir_;
   std::vector<std::shared_ptr<Buffer>> variables_;
-  std::map<std::pair<std::string, Specialisation>, CompiledKernel> compiled_;
-  std::map<std::string, Workload> workloads_;
+  std::map<std::pair<std::string, Specialisation>, std::unique_ptr<CompiledKernel>> compiled_;
   std::map<std::string, RaceMemory> race_memories_;
 };
 

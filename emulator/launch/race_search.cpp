@@ -31,13 +31,16 @@ RaceSearch::RaceSearch(LaunchRun& launch, Specialisation wanted, RacePrefilter& 
                        ThreadPool& one_thread)
     : launch_(launch),
       wanted_(std::move(wanted)),
+      screening_(wanted_),
       prefilter_(prefilter),
       pool_(pool),
       one_thread_(one_thread),
       memory_(launch.ready.program.race_memory(launch.ready.kernel)),
       kernel_(&launch.compile(wanted_)),
       groups_(launch.how.only_groups.value_or(
-          GroupRange{0, volume(launch.ready.launch.geometry.global) / volume(wanted_.local_size)})) {}
+          GroupRange{0, volume(launch.ready.launch.geometry.global) / volume(wanted_.local_size)})) {
+  launch.prefilter = &prefilter;
+}
 
 bool RaceSearch::has_at_most(std::uint64_t items) const {
   return groups_.end - groups_.first <= items / volume(wanted_.local_size);
@@ -71,6 +74,8 @@ Watch RaceSearch::watch_of(const Buffer& buffer) const {
   bool is_named = false;
   for (const auto& [index, object] : llvm::enumerate(kernel_->layout.objects)) {
     if (launch_.ready.buffer_behind(object) != &buffer) continue;
+    if (object.tracking != Tracking::Cells)
+      return object.tracking == Tracking::Tally ? Watch::Tally : Watch::Backup;
     is_named = true;
     if (memory_.objects.contains(index)) watch = Watch::Slots;
   }
@@ -83,6 +88,7 @@ bool RaceSearch::watch_closer(std::span<const UsedBuffer> buffers) {
   const bool synchronises = kernel_->layout.races.synchronises;
   const auto watch = [&](const Buffer& buffer) {
     memory_.buffers[buffer.object.address] = synchronises ? Watch::Slots : Watch::FineCells;
+    memory_.has_slots |= synchronises;
     for (const auto& [index, object] : llvm::enumerate(kernel_->layout.objects)) {
       if (launch_.ready.buffer_behind(object) == &buffer) memory_.objects.insert(index);
     }
@@ -112,17 +118,27 @@ Interlude RaceSearch::interlude() {
   };
 }
 
+bool RaceSearch::suspects_race() const {
+  return std::ranges::any_of(prefilter_.suspects(),
+                             [](const auto& suspect) { return suspect.suspicion.doubt == Doubt::Race; });
+}
+
+void RaceSearch::give_up_tally() {
+  memory_.may_tally = screening_.may_tally = false;
+  kernel_ = &launch_.compile(screening_);
+}
+
 std::optional<Outcome> RaceSearch::screen() {
-  const KernelLayout& layout = kernel_->layout;
-  const std::vector<UsedBuffer> buffers = launch_.used_buffers(layout);
+  const std::vector<UsedBuffer> buffers = launch_.used_buffers(kernel_->layout);
   const std::uint64_t groups = groups_.end - groups_.first;
   const std::uint64_t groups_at_once = groups <= kMaxLiveGroups ? groups : 0;
   prefilter_.trim(launch_.memory);
   for (bool is_parallel = pool_.size() > 1;;) {
+    const KernelLayout& layout = kernel_->layout;
     // Before the objects are laid out, since it gives them their cells.
     prefilter_.begin(buffers, layout, groups_.end,
                      {[&](const Buffer& buffer) { return watch_of(buffer); }, memory_.local, !can_sample(),
-                      is_parallel, groups_at_once});
+                      is_parallel, groups_at_once, memory_.has_slots});
     const std::unique_ptr<LaunchState> state = launch_.lay_out(*kernel_, *launch_.options.control);
     state->prefilter = &prefilter_;
     state->ordered_domains = prefilter_.ordered_domains();
@@ -134,10 +150,19 @@ std::optional<Outcome> RaceSearch::screen() {
     prefilter_.end();
     // After a cancellation a second run would end at once, and say less than this one does.
     if (is_cancelled()) return outcome;
+    if (prefilter_.has_tally_failed()) {
+      undo();
+      give_up_tally();
+      continue;
+    }
     const bool is_unclear = watch_closer(buffers);
-    if (!is_unclear && !prefilter_.needs_one_thread() && !state->is_race_suspected()) return outcome;
+    const bool has_ended = !is_unclear && !prefilter_.needs_one_thread() && !state->is_race_suspected();
+    // The results of a race show which work-items ran side by side, and must not show when that began.
+    if (has_ended && !(state->ran_unsettled_code && layout.lanes > 1 && suspects_race())) return outcome;
     undo();
     if (is_unclear) continue;
+    launch_.wants_settled_code |= can_sample() && layout.lanes > 1;
+    if (has_ended) continue;
     if (!prefilter_.needs_one_thread() || !std::exchange(is_parallel, false) || !can_sample())
       return std::nullopt;
   }
@@ -146,13 +171,14 @@ std::optional<Outcome> RaceSearch::screen() {
 Outcome RaceSearch::detect(const Exact& how) {
   Specialisation exact = wanted_;
   exact.races = RaceMode::Exact;
+  exact.may_tally = false;
   const CompiledKernel& compiled = launch_.compile(exact);
   RunControl own_control;
   const TimeLimit limit(own_control, how.is_brief ? std::optional(kBriefSeconds) : std::nullopt);
   const std::unique_ptr<LaunchState> state =
       launch_.lay_out(compiled, how.is_brief ? own_control : *launch_.options.control);
   ReleaseChains chains;
-  RaceDetector detector(*state, launch_.used_buffers(compiled.layout));
+  RaceDetector detector(*state, launch_.reachable_buffers(compiled.layout));
   state->rewinds = how.is_trial;
   const llvm::scope_exit end_trial([&] { prefilter_.end_rewinding(); });
   state->sample = how.sample;
@@ -218,7 +244,10 @@ bool RaceSearch::name_races(const Suspects& suspects, std::span<const std::uint6
 }
 
 Outcome RaceSearch::run() {
-  const llvm::scope_exit keep_heap([&] { launch_.heap.end_journal(); });
+  const llvm::scope_exit keep_results([&] {
+    launch_.heap.end_journal();
+    prefilter_.keep();
+  });
   // The letter forbids a race in any order, and whoever takes a lock first shows nothing of its acquire.
   if (wanted_.is_strict && kernel_->layout.races.takes_locks && !kernel_->layout.uses_heap &&
       has_at_most(kTinyLaunch))
@@ -228,9 +257,9 @@ Outcome RaceSearch::run() {
   const bool lists_silenced = !memory_.silenced->empty() && !memory_.has_listed_silenced;
   const bool samples_silenced = lists_silenced && can_sample();
   if (!memory_.silenced->empty() && (!lists_silenced || samples_silenced)) {
-    Specialisation quiet = wanted_;
-    quiet.ignored_races = *memory_.silenced;
-    kernel_ = &launch_.compile(quiet);
+    screening_.ignored_races = *memory_.silenced;
+    kernel_ = &launch_.compile(screening_);
+    launch_.wants_settled_code |= kernel_->layout.lanes > 1;
   }
   std::optional<Outcome> outcome = screen();
   if (!outcome) return detect({});

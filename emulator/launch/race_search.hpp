@@ -3,7 +3,8 @@
 // Runs a launch so that its races are found, at little more than the cost of one parallel run:
 //
 // 1. It runs under the pre-filter. Without a suspicion, that is all.
-// 2. Memory that a closer watch may clear gets one, now and in the kernel's later launches, and step 1
+// 2. Memory that a closer watch may clear gets one, as does any whose tally has failed, now and in the
+// kernel's later launches, and step 1
 //    starts again. So it does, on one thread, if groups race with each other, since the results would
 //    depend on timing.
 // 3. The pre-filter has given the first group that is suspect at each site. Only those groups run again,
@@ -42,6 +43,7 @@ class RaceSearch {
   [[nodiscard]] bool has_at_most(std::uint64_t items) const;
   [[nodiscard]] bool can_sample() const;
   [[nodiscard]] bool is_cancelled() const;
+  [[nodiscard]] bool suspects_race() const;
   [[nodiscard]] bool is_silenced(const Finding& race) const;
   [[nodiscard]] std::set<SourceLocation> silenced_places() const;
 
@@ -50,6 +52,7 @@ class RaceSearch {
   /// Returns whether any memory will be watched more closely from now on.
   bool watch_closer(std::span<const UsedBuffer> buffers);
   [[nodiscard]] Watch watch_of(const Buffer& buffer) const;
+  void give_up_tally();
   void undo();
   /// The launch's own, with the races among the suspects so far.
   Interlude interlude();
@@ -63,6 +66,7 @@ class RaceSearch {
 
   LaunchRun& launch_;
   Specialisation wanted_;
+  Specialisation screening_;  ///< What the pre-filter's build is for by now.
   RacePrefilter& prefilter_;
   ThreadPool& pool_;
   ThreadPool& one_thread_;

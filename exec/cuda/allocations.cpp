@@ -168,14 +168,6 @@ Allocation& require_allocation(Address address, std::uint64_t size, std::string_
                 Blame::Error, near->history());
 }
 
-void trust_host_writes() {
-  for (const auto& [address, allocation] : allocations().all) {
-    // Device addresses come last.
-    if (allocation.kind == Kind::Device) break;
-    if (!allocation.is_freed()) session().host().mark_written(allocation.buffer, 0, allocation.size);
-  }
-}
-
 std::uint64_t allocated_bytes() { return allocations().bytes; }
 
 void report_leaks() {

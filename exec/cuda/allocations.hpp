@@ -49,8 +49,6 @@ Allocation& require_allocation(Address address, std::uint64_t size, std::string_
 /// Whether the process itself could read there.
 bool is_host_address(Address address);
 
-/// The host's own writes cannot be seen, so all that it can reach counts as written.
-void trust_host_writes();
 std::uint64_t allocated_bytes();
 void report_leaks();
 

@@ -115,7 +115,6 @@ void launch(const Function& function, const LaunchShape& shape, void** parameter
   const LaunchArguments arguments(function, parameters, extra);
   check_size(function, shape);
   set_environment(module, shape.is_cooperative);
-  trust_host_writes();
   Context::Settings& settings = current_context().settings;
   session().host().set_heap_size(settings.limits[kHeapLimit]);
 

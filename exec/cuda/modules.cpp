@@ -110,7 +110,7 @@ Module& load_module(std::string_view image, Handle context) {
   ptx::Module syntax;
   BuiltProgram program;
   try {
-    syntax = ptx::parse(source.text, source.path);
+    syntax = ptx::parse(source.text, source.path, ptx::Bodies::Outlined);
     program = session().emulator().build(source);
   } catch (const InputError& error) {
     // It may well be PTX that a GPU would take, so the run must not pass for checked.

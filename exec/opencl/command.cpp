@@ -47,6 +47,28 @@ void carry_out(const Waiting& command) {
   event.advance(status_after(command.work));
 }
 
+/// For each queue in which a command still waits: whether that holds back all later ones.
+std::map<const Queue*, bool>& held_queues() {
+  static auto* const instance = new std::map<const Queue*, bool>;
+  return *instance;
+}
+
+/// All earlier commands must have had their turn.
+bool run_if_ready(const Waiting& command) {
+  const Event& event = *command.event;
+  const bool is_barrier = event.type == CL_COMMAND_BARRIER;
+  const bool follows_all = (is_barrier || event.type == CL_COMMAND_MARKER) && command.waits.empty();
+  const auto earlier = held_queues().find(event.queue.get());
+  if ((earlier != held_queues().end() && (earlier->second || follows_all)) ||
+      !std::ranges::all_of(command.waits, &Event::has_ended)) {
+    held_queues()[event.queue.get()] |=
+        is_barrier || (event.queue->flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0;
+    return false;
+  }
+  carry_out(command);
+  return true;
+}
+
 }  // namespace
 
 Command::Command(cl_command_queue queue, const EventArguments& events)
@@ -63,8 +85,8 @@ void Command::submit(cl_command_type type, cl_bool is_blocking, std::function<vo
   event->type = type;
   event->advance(CL_QUEUED);
   ++queue_->unfinished;
-  waiting_commands().push_back({event, waits_, std::move(work)});
-  run_ready_commands();
+  if (Waiting command{event, waits_, std::move(work)}; !run_if_ready(command))
+    waiting_commands().push_back(std::move(command));
   // Its cause has been reported. Few programs look at events, so the call fails too.
   if (event->has_failed() && event->status != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
     throw Refusal(event->status, "the command has failed", Blame::None);
@@ -73,24 +95,8 @@ void Command::submit(cl_command_type type, cl_bool is_blocking, std::function<vo
 }
 
 void run_ready_commands() {
-  // For each queue in which a command still waits: whether that holds back all later ones.
-  std::map<const Queue*, bool> held;
-  std::list<Waiting>& commands = waiting_commands();
-  for (auto command = commands.begin(); command != commands.end();) {
-    const Event& event = *command->event;
-    const bool is_barrier = event.type == CL_COMMAND_BARRIER;
-    const bool follows_all = (is_barrier || event.type == CL_COMMAND_MARKER) && command->waits.empty();
-    const auto earlier = held.find(event.queue.get());
-    if ((earlier != held.end() && (earlier->second || follows_all)) ||
-        !std::ranges::all_of(command->waits, &Event::has_ended)) {
-      held[event.queue.get()] |=
-          is_barrier || (event.queue->flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0;
-      ++command;
-    } else {
-      carry_out(*command);
-      command = commands.erase(command);
-    }
-  }
+  held_queues().clear();
+  waiting_commands().remove_if(run_if_ready);
 }
 
 }  // namespace kernscope::core::exec::opencl

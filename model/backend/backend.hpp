@@ -12,6 +12,7 @@
 #include <variant>
 #include <vector>
 
+#include "model/backend/compile_clock.hpp"
 #include "model/backend/lanes.hpp"
 #include "model/backend/operation_counts.hpp"
 #include "model/findings/checks.hpp"
@@ -138,6 +139,7 @@ struct RunControl {
   // Kernels poll `cancel`, so the counters keep off its cache line.
   alignas(64) std::atomic<std::uint64_t> groups_done = 0;
   std::atomic<std::uint64_t> groups_total = 0;
+  CompileClock compiling;
 };
 
 /// How to start a device's worker.

@@ -8,7 +8,8 @@
 
 namespace kernscope::core {
 
-/// Stops a back end's work after some seconds, if any are given. When it goes, the control can be used again.
+/// Stops a back end's work after some seconds, if any are given, not counting those of the emulator's
+/// compiler. When it goes, the control can be used again.
 class TimeLimit : Immovable {
  public:
   TimeLimit(RunControl& control, std::optional<double> seconds,

@@ -154,7 +154,7 @@ TEST_F(Hostile, TheCacheIsPrivateSharedSafelyAndNotNeeded) {
   write("out[get_global_id(0)] = 1;");
   EXPECT_EQ(shell(R"(seq 8 | xargs -P 8 -I _ "$K" run k.toml)").status, 0);
   EXPECT_EQ(fs::status(scratch.path("cache")).permissions(), fs::perms::owner_all);
-  EXPECT_EQ(shell("ls cache | grep -c llvmcache-").out, "1\n");
+  EXPECT_EQ(shell("ls cache | grep -c llvmcache-").out, "3\n");  // Program, kernel and code.
   for (const char* unusable : {"/proc/nowhere", "k.cl", "k.cl/below"})
     EXPECT_EQ(shell(fmt::format(R"(KERNSCOPE_CACHE_DIR={} "$K" run k.toml)", unusable)).status, 0)
         << unusable;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -30,13 +31,8 @@ enum class Purpose : std::uint8_t {
 /// A kernel with every call inlined may have no more.
 inline constexpr std::uint64_t kMaxInstructions = 1'000'000;
 
-/// What a front end produces: kernel IR (see primitives.hpp) and the facts that IR does not keep.
-struct ProgramIR : Immovable {
-  ProgramIR();
-  ~ProgramIR();
-
-  std::unique_ptr<llvm::LLVMContext> context;
-  std::unique_ptr<llvm::Module> module;
+/// What is known of a program beside its IR.
+struct ProgramFacts {
   std::vector<KernelSignature> kernels;
   Provenance provenance = Provenance::Source;
   /// It was built without optimisation, in the place of code whose products would be fused into their sums.
@@ -44,9 +40,22 @@ struct ProgramIR : Immovable {
   bool has_recursion = false;  ///< The source had; the IR keeps a stack of limited depth in its place.
   std::vector<Member> members;
   std::vector<ProgramVariable> variables;
+  std::vector<std::string> undefined_functions;  ///< OpenCL C calls them, and nothing defines them.
   std::string log;
-  std::string note;                       ///< What the checks cannot see, if anything.
+  std::string note;  ///< What the checks cannot see, if anything.
+};
+
+/// What a front end produces: kernel IR (see primitives.hpp) and the facts that IR does not keep.
+struct ProgramIR : ProgramFacts, Immovable {
+  ProgramIR();
+  ~ProgramIR();
+
+  std::unique_ptr<llvm::LLVMContext> context;
+  std::unique_ptr<llvm::Module> module;
   std::shared_ptr<SourceMap> source_map;  ///< Only for Purpose::Debugging.
+  std::string identity;                   ///< A digest of all that decides its kernels' code.
+  /// If it is set, `module` lacks the kernels, and this gives a twin that has the one asked for.
+  std::function<std::shared_ptr<const ProgramIR>(const KernelSignature&)> with_kernel;
 };
 
 /// What a PTX symbol is called in the IR, where it must not be taken for a library's or the runtime's.

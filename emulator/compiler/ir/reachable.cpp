@@ -26,12 +26,16 @@ llvm::SetVector<const llvm::GlobalValue*> reachable_from(llvm::ArrayRef<const ll
   return globals;
 }
 
-std::unique_ptr<llvm::Module> extract(const llvm::Module& module,
-                                      llvm::ArrayRef<const llvm::GlobalValue*> roots) {
+namespace {
+
+/// With `with_roots` false, they stay declarations.
+std::unique_ptr<llvm::Module> copy_reachable(const llvm::Module& module,
+                                             llvm::ArrayRef<const llvm::GlobalValue*> roots, bool with_roots,
+                                             llvm::ValueToValueMapTy& copies) {
   const auto wanted = reachable_from(roots);
-  llvm::ValueToValueMapTy copies;
-  auto copy = llvm::CloneModule(module, copies,
-                                [&](const llvm::GlobalValue* global) { return wanted.contains(global); });
+  auto copy = llvm::CloneModule(module, copies, [&](const llvm::GlobalValue* global) {
+    return wanted.contains(global) && (with_roots || !llvm::is_contained(roots, global));
+  });
   for (const llvm::GlobalValue* global : wanted) {
     auto* twin = llvm::cast<llvm::GlobalValue>(copies[global]);
     if (twin->isDeclaration()) continue;
@@ -39,7 +43,37 @@ std::unique_ptr<llvm::Module> extract(const llvm::Module& module,
     twin->setLinkage(llvm::is_contained(roots, global) ? llvm::GlobalValue::ExternalLinkage
                                                        : llvm::GlobalValue::InternalLinkage);
   }
+  return copy;
+}
+
+}  // namespace
+
+std::unique_ptr<llvm::Module> extract(const llvm::Module& module,
+                                      llvm::ArrayRef<const llvm::GlobalValue*> roots) {
+  llvm::ValueToValueMapTy copies;
+  auto copy = copy_reachable(module, roots, true, copies);
   erase_unused_globals(*copy);
+  return copy;
+}
+
+std::unique_ptr<llvm::Module> take_out(llvm::Module& module, llvm::ArrayRef<llvm::Function*> functions) {
+  llvm::ValueToValueMapTy copies;
+  auto copy = copy_reachable(module, llvm::to_vector_of<const llvm::GlobalValue*>(functions), false, copies);
+  for (llvm::Function* function : functions) {
+    auto* twin = llvm::cast<llvm::Function>(copies[function]);
+    twin->splice(twin->end(), function);
+    for (const auto [from, to] : llvm::zip_equal(function->args(), twin->args()))
+      from.replaceAllUsesWith(&to);
+    for (llvm::Instruction& instruction : llvm::instructions(*twin)) {
+      for (llvm::Use& use : instruction.operands()) {
+        if (llvm::isa<llvm::Constant>(use) && !llvm::isa<llvm::ConstantData>(use))
+          use.set(llvm::MapValue(use, copies));
+      }
+    }
+    function->eraseFromParent();
+  }
+  erase_unused_globals(*copy);
+  erase_unused_globals(module);
   return copy;
 }
 

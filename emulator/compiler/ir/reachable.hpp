@@ -14,6 +14,8 @@ llvm::SetVector<const llvm::GlobalValue*> reachable_from(llvm::ArrayRef<const ll
 /// A copy of `module` with only what the roots reach. All definitions but the roots become internal.
 std::unique_ptr<llvm::Module> extract(const llvm::Module& module,
                                       llvm::ArrayRef<const llvm::GlobalValue*> roots);
+/// The same, but the functions themselves, which nothing may call, are moved.
+std::unique_ptr<llvm::Module> take_out(llvm::Module& module, llvm::ArrayRef<llvm::Function*> functions);
 
 /// Deletes declarations and internal definitions that nothing uses.
 void erase_unused_globals(llvm::Module& module);

@@ -1,56 +1,52 @@
 #include "emulator/compiler/jit/compile_kernel.hpp"
 
-#include <llvm/ADT/StringExtras.h>
-#include <llvm/Bitcode/BitcodeWriter.h>
-#include <llvm/IR/Module.h>
-#include <llvm/Support/BLAKE3.h>
-
-#include "emulator/compiler/jit/code_cache.hpp"
+#include "emulator/compiler/cache/code_cache.hpp"
+#include "emulator/compiler/cache/packing.hpp"
+#include "emulator/compiler/ir/bitcode.hpp"
+#include "emulator/compiler/ir/deep_stack.hpp"
 #include "emulator/compiler/jit/host_compiler.hpp"
-#include "emulator/compiler/jit/load_object.hpp"
+#include "emulator/compiler/jit/tiered_kernel.hpp"
 #include "emulator/compiler/passes/pipeline.hpp"
 
 namespace kernscope::core::emulator {
 namespace {
 
-/// The checked IR holds everything that decides the code: source, includes, options, checks and our own
-/// passes.
-std::string cache_key(const llvm::Module& module, bool optimised) {
-  std::string content = host_compiler_identity() + (optimised ? " optimised" : "");
-  llvm::raw_string_ostream stream(content);
-  llvm::WriteBitcodeToFile(module, stream);
-  return llvm::toHex(llvm::BLAKE3::hash<20>(llvm::arrayRefFromStringRef(content)), true);
+CheckedKernel run_passes_on(const ProgramIR& program, const KernelSignature& signature,
+                            const Specialisation& specialisation) {
+  const std::shared_ptr<const ProgramIR> twin =
+      program.with_kernel ? program.with_kernel(signature) : nullptr;
+  auto [module, layout] = lower_kernel(twin ? *twin : program, signature, specialisation);
+  std::vector<RegionSize> sizes = measure_regions(*module, layout.suspensions);
+  return {std::move(layout), bitcode_of(*module, false), std::move(sizes)};
+}
+
+template <class Visit>
+auto with_parts(CheckedKernel& kernel, const Visit& visit) {
+  return visit(static_cast<KernelTables&>(kernel.layout), static_cast<PassResults&>(kernel.layout),
+               kernel.bitcode, kernel.sizes);
 }
 
 }  // namespace
 
-CompiledKernel compile_kernel(const ProgramIR& program, const KernelSignature& signature,
-                              const Specialisation& specialisation) {
-  auto [module, layout] = lower_kernel(program, signature, specialisation);
-  CompiledKernel kernel{std::move(layout)};
-  module->setSourceFileName("");
-
+std::unique_ptr<CompiledKernel> compile_kernel(const ProgramIR& program, const KernelSignature& signature,
+                                               const Specialisation& specialisation) {
   const CodeCache cache;
-  const bool optimised = specialisation.effort != Effort::Least;
-  const std::string key = cache_key(*module, optimised);
-  std::optional<std::string> object = cache.find(key);
-  if (!object) {
-    object = compile_for_host(*module, optimised);
-    cache.store(key, *object);
+  // A stepping build's layout points into the debugger's map of the source.
+  const bool is_kept =
+      cache.is_usable() && !program.identity.empty() && specialisation.stepping == Stepping::Off;
+  const std::string key = digest(pack(program.identity, signature, specialisation));
+  std::optional<std::string> entry = is_kept ? cache.find(key) : std::nullopt;
+  CheckedKernel checked;
+  if (entry) {
+    with_parts(checked, [&](auto&... parts) { unpack(*entry, parts...); });
+  } else {
+    checked = on_deep_stack([&] { return run_passes_on(program, signature, specialisation); });
+    if (is_kept)
+      cache.store(key, entry.emplace(with_parts(checked, [](auto&... parts) { return pack(parts...); })));
   }
-
-  std::vector<std::string> symbols;
-  for (const auto [point, plan] : llvm::enumerate(kernel.layout.regions)) {
-    symbols.push_back(plan.has_scalar_code ? region_name(point) : "");
-    symbols.push_back(plan.lanes > 1 ? wide_region_name(point) : "");
-  }
-  const LoadedObject loaded = blame(signature.where, [&] { return load_object(*object, symbols); });
-  for (std::size_t index = 0; index < symbols.size(); index += 2) {
-    kernel.regions.push_back({reinterpret_cast<Region>(loaded.addresses[index]),
-                              reinterpret_cast<Region>(loaded.addresses[index + 1])});
-  }
-  kernel.code = loaded.owner;
-  return kernel;
+  // Code belongs to the very entry that it was made from.
+  const std::string code_key = entry ? digest(pack(digest(*entry), specialisation, host_processor())) : "";
+  return std::make_unique<TieredKernel>(std::move(checked), specialisation, signature.where, code_key);
 }
 
 }  // namespace kernscope::core::emulator

@@ -1,7 +1,6 @@
 #include "emulator/compiler/jit/host_compiler.hpp"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Config/llvm-config.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Plugins/PassPlugin.h>
@@ -23,9 +22,6 @@ getPollyPluginInfo() {  // NOLINT(readability-identifier-naming,misc-use-interna
 
 namespace kernscope::core::emulator {
 namespace {
-
-/// Change this with the settings below, to retire cached code.
-constexpr int kSettingsVersion = 1;
 
 /// Above this the optimiser would take minutes, so the code is compiled as it stands.
 constexpr unsigned kMaxOptimisedInstructions = 150'000;
@@ -60,10 +56,7 @@ std::unique_ptr<llvm::TargetMachine> host_machine(llvm::CodeGenOptLevel level) {
 
 }  // namespace
 
-std::string host_compiler_identity() {
-  return llvm::join_items(' ', LLVM_VERSION_STRING, std::to_string(kSettingsVersion),
-                          llvm::sys::getProcessTriple(), llvm::sys::getHostCPUName(), host_features());
-}
+std::string host_processor() { return llvm::sys::getHostCPUName().str() + host_features(); }
 
 unsigned host_lanes() {
   if (host_features().find("+avx512vl") != std::string::npos) return 16;
@@ -85,7 +78,7 @@ std::string compile_for_host(llvm::Module& module, bool optimise) {
   if (machine->addPassesToEmitFile(passes, stream, nullptr, llvm::CodeGenFileType::ObjectFile)) {
     throw BackendError("cannot make object code for this machine");
   }
-  passes.run(module);
+  PassRunner(module).run(optimised ? "emit_code" : "emit_quick_code", [&] { passes.run(module); });
   return object.str().str();
 }
 

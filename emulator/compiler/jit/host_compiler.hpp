@@ -6,8 +6,8 @@
 
 namespace kernscope::core::emulator {
 
-/// Differs whenever the same IR could give different code: LLVM's version, our settings, the CPU.
-std::string host_compiler_identity();
+/// Its name and features.
+std::string host_processor();
 
 /// Optimises the module for this CPU and returns its object file.
 std::string compile_for_host(llvm::Module& module, bool optimise);

@@ -65,8 +65,11 @@ void add_checks(Kernel& kernel, const PassRunner& passes, KernelLayout& layout) 
   RUN_PASS(place_objects(kernel, pointers));
   std::vector<Access> accesses = RUN_PASS(find_accesses(kernel, pointers));
   if (wanted.races != RaceMode::Off) RUN_PASS(classify_accesses(kernel, accesses));
+  std::set<std::size_t> unshared;
+  if (wanted.races != RaceMode::Off) unshared = RUN_PASS(find_sharing(kernel, accesses));
   RUN_PASS(guard_accesses(kernel, pointers, accesses));
   layout.wild_usage = RUN_PASS(find_usage(kernel, pointers, accesses));
+  if (wanted.races != RaceMode::Off) RUN_PASS(choose_tracking(kernel, accesses, layout.wild_usage, unshared));
   if (lanes_for(kernel) > 1) RUN_PASS(isolate_atomics(accesses));
   if (const std::optional<Variation>& variation = wanted.variation) {
     RUN_PASS(spoil_values(kernel, accesses, *variation));
@@ -80,12 +83,14 @@ void add_checks(Kernel& kernel, const PassRunner& passes, KernelLayout& layout) 
     RUN_PASS(track_definedness(kernel, instructions, accesses));
     layout.warp_words_track_definedness = true;
   }
+  RUN_PASS(prefetch_atomics(kernel, accesses));
   RUN_PASS(finish_accesses(kernel, accesses));
 }
 
 void make_regions(Kernel& kernel, const PassRunner& passes, KernelLayout& layout) {
   RUN_PASS(lower_primitives(kernel, layout.races.mode));
   if (layout.stepping) RUN_PASS(lower_homes(kernel, *layout.stepping));
+  if (!layout.stepping) RUN_PASS(share_variables(kernel));
   RUN_PASS(tidy(kernel));
   if (lanes_for(kernel) > 1) RUN_PASS(simd::outline_serial_code(*kernel.function));
   // After the checks, whose values must survive a barrier too.
@@ -96,12 +101,12 @@ void make_regions(Kernel& kernel, const PassRunner& passes, KernelLayout& layout
   llvm::StripDebugInfo(*kernel.module);
   verify(*kernel.function,
          "Kernscope made invalid code for kernel '" + kernel.signature.name + "'; please report this");
-  layout.regions = RUN_PASS(build_regions(kernel, layout.suspensions));
   RUN_PASS(erase_unused_globals(*kernel.module));
 
+  layout.why_scalar = obstacle_to_lanes(kernel);
+  layout.lanes = layout.why_scalar.empty() ? lanes_for(kernel) : 1;
   const bool items_overlap =
-      llvm::count_if(layout.suspensions, std::mem_fn(&Suspension::resumes)) > 1 ||
-      llvm::any_of(layout.regions, [](const RegionPlan& plan) { return plan.lanes > 1; });
+      llvm::count_if(layout.suspensions, std::mem_fn(&Suspension::resumes)) > 1 || layout.lanes > 1;
   layout.frame_stride = items_overlap ? round_up(kernel.tables.frame_bytes, 16) : 0;
 }
 
@@ -111,8 +116,9 @@ LoweredKernel lower_kernel(const ProgramIR& program, const KernelSignature& sign
                            const Specialisation& specialisation) {
   Kernel kernel(program, signature, specialisation);
   const PassRunner passes(*kernel.module);
-  KernelLayout layout{.uninit = specialisation.uninit,
-                      .never_written_byte = specialisation.never_written_byte()};
+  KernelLayout layout;
+  layout.uninit = specialisation.uninit;
+  layout.never_written_byte = specialisation.never_written_byte();
   prepare(kernel, passes, layout);
   add_checks(kernel, passes, layout);
   make_regions(kernel, passes, layout);

@@ -13,7 +13,8 @@ struct LoweredKernel {
   KernelLayout layout;
 };
 
-/// Turns one kernel into checked, unoptimised host IR. Throws InputError or LimitExceeded.
+/// Turns one kernel into a checked work-item function that is split at its suspension points.
+/// Throws InputError or LimitExceeded.
 LoweredKernel lower_kernel(const ProgramIR& program, const KernelSignature& signature,
                            const Specialisation& specialisation);
 

@@ -19,6 +19,7 @@ constexpr double kScalarAccess = 2;
 constexpr double kGather = 5.5;
 constexpr double kTurn = 5;
 constexpr double kMasking = 4;
+constexpr double kShuffling = 12;
 
 double leaf_count(const llvm::Instruction& instruction) {
   llvm::Type* type =
@@ -56,6 +57,7 @@ double wide_cost(const llvm::Instruction& instruction, const Analysis& analysis)
     const Uniformity address = analysis.uniformity_of(llvm::getLoadStorePointerOperand(&instruction));
     const bool is_one_move =
         is_consecutive(instruction, analysis) || (address.has_stride() && address.stride == 0);
+    if (!is_one_move && is_spaced(instruction, analysis)) return kShuffling * leaf_count(instruction);
     return is_one_move ? scalar * leaf_count(instruction) : (kGather + leaf_count(instruction) / 2) * lanes;
   }
   if (!has_vector_form(instruction, analysis)) return (scalar + kTurn) * lanes;

@@ -59,6 +59,8 @@ void lower_marks(llvm::Function& function) {
       replace_and_erase(instruction, instruction.getOperand(0));
     } else if (mark_of(instruction) == Mark::HasStride || mark_of(instruction) == Mark::ActiveLanes) {
       replace_and_erase(instruction, llvm::Constant::getNullValue(instruction.getType()));
+    } else if (mark_of(instruction) == Mark::LaneCount) {
+      replace_and_erase(instruction, llvm::ConstantInt::get(instruction.getType(), 1));
     } else if (is_joint(instruction)) {
       instruction.eraseFromParent();
     }

@@ -10,6 +10,7 @@ namespace kernscope::core::emulator::simd {
 enum class Mark : std::uint8_t {
   Lane,         ///< i32 (): which lane this is
   ActiveLanes,  ///< i32 (): a bit for each lane that stands here
+  LaneCount,    ///< i64 (): how many those are; 1 in scalar code
   AllLanes,     ///< i1 (i1): true only if the operand is in every active lane, and nearly always then
   EveryLane,    ///< i1 (i1): the same, but always then
   FirstLane,    ///< (value): lane 0's

@@ -1,6 +1,7 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "emulator/compiler/ir/evolution.hpp"
@@ -63,6 +64,24 @@ void decide_branches(llvm::Function& function) {
   }
 }
 
+/// LLVM writes an `int` in a wider register with two shifts, through which no stride survives.
+void restore_extensions(llvm::Function& function) {
+  namespace match = llvm::PatternMatch;
+  for (llvm::Instruction& shift : llvm::make_early_inc_range(llvm::instructions(function))) {
+    llvm::Value* wide = nullptr;
+    std::uint64_t count = 0;
+    if (!shift.getType()->isIntegerTy(64) ||
+        !match::match(&shift, match::m_AShr(match::m_Shl(match::m_Value(wide), match::m_SpecificInt(32)),
+                                            match::m_ConstantInt(count))) ||
+        count > 32)
+      continue;
+    Builder builder(&shift);
+    llvm::Value* extended =
+        builder.CreateSExt(builder.CreateTrunc(wide, builder.getInt32Ty()), shift.getType());
+    replace_and_erase(shift, builder.CreateShl(extended, 32 - count));
+  }
+}
+
 /// A saved condition takes a byte, where a vector of them would take bits.
 void save_conditions_as_bytes(llvm::Function& function) {
   for (llvm::Instruction& access : llvm::make_early_inc_range(llvm::instructions(function))) {
@@ -89,6 +108,7 @@ void simplify(llvm::Function& function) {
   run_passes(function, kFirstPasses);
   decide_branches(function);
   run_passes(function, kLastPasses);
+  restore_extensions(function);
   expand_copies(function);
   save_conditions_as_bytes(function);
 }

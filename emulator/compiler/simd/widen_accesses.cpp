@@ -10,6 +10,8 @@ namespace kernscope::core::emulator::simd {
 namespace {
 
 constexpr unsigned kMaxElements = 16;
+/// Up to this many elements from one lane to the next, a few shuffles beat a gather.
+constexpr std::int64_t kMaxSpacing = 8;
 
 /// Whether a vector of this type's elements lies in memory as an array of them does.
 bool packs_plainly(const llvm::Instruction& access) {
@@ -17,6 +19,11 @@ bool packs_plainly(const llvm::Instruction& access) {
   if (type->isAggregateType() || component_count(type) > kMaxElements) return false;
   const std::uint64_t bits = access.getDataLayout().getTypeSizeInBits(type->getScalarType());
   return bits >= 8 && bits <= 64 && std::has_single_bit(bits);
+}
+
+std::int64_t element_size(const llvm::Instruction& access) {
+  return static_cast<std::int64_t>(
+      access.getDataLayout().getTypeStoreSize(llvm::getLoadStoreType(&access)->getScalarType()));
 }
 
 class AccessWidener {
@@ -39,7 +46,15 @@ class AccessWidener {
     if (is_consecutive(access_, widening_.analysis))
       return branch_on(builder_, widening_.holds(pointer_), [&] { return consecutive(); }, in_turns);
     const bool is_strided = widening_.holds(pointer_) == builder_.getTrue();
-    return is_strided || type_->isVectorTy() ? lane_by_lane(is_strided) : scattered();
+    const auto apart = [&] {
+      return is_strided || type_->isVectorTy() ? lane_by_lane(is_strided) : scattered();
+    };
+    if (!is_spaced(access_, widening_.analysis)) return apart();
+    llvm::Value* all_take_part = builder_.CreateIsNull(builder_.CreateNot(widening_.mask));
+    return branch_on(
+        builder_, widening_.both(widening_.holds(pointer_), all_take_part),
+        [&] { return spaced(uniformity.stride); },
+        [&] { return is_full(widening_.mask) && !is_strided ? in_turns() : apart(); });
   }
 
  private:
@@ -90,6 +105,40 @@ class AccessWidener {
       value = blend(builder_, widening_.mask, value, load_lanes(builder_, all, start, mask, alias_tag_));
     store_lanes(builder_, value, start, mask, alias_tag_);
     return {};
+  }
+
+  /// What lies between two lanes' elements is in their object too, so it may be read.
+  Leaves spaced(std::int64_t stride) {
+    const std::int64_t spacing = stride / element_size(access_);
+    const std::int64_t span = spacing * (widening_.width - 1);
+    const auto place_of = [&](unsigned lane, unsigned element) {
+      return static_cast<int>(lane * spacing - std::min<std::int64_t>(span, 0) + element);
+    };
+    const auto length = static_cast<unsigned>(std::abs(span)) + elements_;
+    llvm::Value* start =
+        builder_.CreatePtrAdd(widening_.first(pointer_),
+                              builder_.getInt64(std::min<std::int64_t>(stride, 0) * (widening_.width - 1)));
+    llvm::Type* all = llvm::FixedVectorType::get(type_->getScalarType(), length);
+    llvm::SmallVector<int> sources(length, llvm::PoisonMaskElem);
+    Leaves leaves;
+    llvm::Instruction* made = loads() ? builder_.CreateAlignedLoad(all, start, kUnaligned) : nullptr;
+    for (unsigned element = 0; element < elements_; ++element) {
+      llvm::SmallVector<int> places;
+      for (unsigned lane = 0; lane < widening_.width; ++lane)
+        sources[places.emplace_back(place_of(lane, element))] =
+            static_cast<int>(element * widening_.width + lane);
+      if (loads()) leaves.push_back(builder_.CreateShuffleVector(made, places));
+    }
+    if (!loads()) {
+      const Leaves values = widening_.leaves(stored());
+      llvm::SmallVector<llvm::Constant*> is_stored;
+      for (const int source : sources) is_stored.push_back(builder_.getInt1(source >= 0));
+      llvm::Value* joined = elements_ == 1 ? values.front() : llvm::concatenateVectors(builder_, values);
+      made = builder_.CreateMaskedStore(builder_.CreateShuffleVector(joined, sources), start, kUnaligned,
+                                        llvm::ConstantVector::get(is_stored));
+    }
+    made->setMetadata(llvm::LLVMContext::MD_tbaa, alias_tag_);
+    return leaves;
   }
 
   llvm::Value* scratch() { return builder_.CreateAddrSpaceCast(widening_.scratch(), pointer_->getType()); }
@@ -144,6 +193,15 @@ bool is_consecutive(const llvm::Instruction& access, const Analysis& analysis) {
   const Uniformity uniformity = analysis.uniformity_of(llvm::getLoadStorePointerOperand(&access));
   const std::uint64_t size = access.getDataLayout().getTypeStoreSize(llvm::getLoadStoreType(&access));
   return packs_plainly(access) && uniformity.has_stride() && std::cmp_equal(uniformity.stride, size);
+}
+
+bool is_spaced(const llvm::Instruction& access, const Analysis& analysis) {
+  const Uniformity uniformity = analysis.uniformity_of(llvm::getLoadStorePointerOperand(&access));
+  if (!packs_plainly(access) || !uniformity.has_stride() || uniformity.stride % element_size(access) != 0)
+    return false;
+  const std::int64_t spacing = std::abs(uniformity.stride) / element_size(access);
+  return std::cmp_greater_equal(spacing, component_count(llvm::getLoadStoreType(&access))) &&
+         spacing <= kMaxSpacing;
 }
 
 Leaves widen_access(Widening& widening, llvm::Instruction& access) {

@@ -46,6 +46,9 @@ Wide widen_mark(Widening& widening, Mark mark, const llvm::CallInst& call) {
   switch (mark) {
     case Mark::Lane: return {builder.getInt32(0)};
     case Mark::ActiveLanes: return {builder.CreateZExt(widening.mask, call.getType())};
+    case Mark::LaneCount:
+      return {builder.CreateUnaryIntrinsic(llvm::Intrinsic::ctpop,
+                                           builder.CreateZExt(widening.mask, call.getType()))};
     case Mark::FirstLane: return {widening.in_lane(call.getArgOperand(0), builder.getInt64(0))};
     case Mark::Strided: return widen_saved_value(widening, call);
     case Mark::EveryLane: return {widening.all_of(widening.vector(call.getArgOperand(0)))};

@@ -81,6 +81,8 @@ Leaves widen_operation(Widening& widening, const llvm::Instruction& operation);
 
 /// Whether neighbouring lanes' loads or stores are likely to be next to each other.
 bool is_consecutive(const llvm::Instruction& access, const Analysis& analysis);
+/// Or else a few elements apart, in either direction.
+bool is_spaced(const llvm::Instruction& access, const Analysis& analysis);
 /// For a load or a store.
 Leaves widen_access(Widening& widening, llvm::Instruction& access);
 

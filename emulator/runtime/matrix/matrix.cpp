@@ -1,9 +1,11 @@
 #include "emulator/runtime/matrix/matrix.hpp"
 
 #include <algorithm>
-#include <array>
+#include <cstring>
+#include <utility>
 
 #include "emulator/runtime/matrix/product.hpp"
+#include "emulator/runtime/state/host_vectors.hpp"
 
 namespace kernscope::core::emulator {
 namespace {
@@ -12,33 +14,45 @@ using matrix::TileMove;
 
 constexpr unsigned kTileRows = 8;
 constexpr unsigned kRowWords = 4;
-using Tile = std::array<std::uint32_t, kTileRows * kRowWords>;
+constexpr unsigned kTileWords = kTileRows * kRowWords;
+using Tile [[gnu::vector_size(4 * kTileWords)]] = std::uint32_t;
 
-Tile transposed(const Tile& tile) {
-  const auto element = [&](unsigned row, unsigned column) {
-    return tile[row * kRowWords + column / 2] >> (column % 2 * 16) & 0xffff;
-  };
-  Tile result{};
-  for (unsigned i = 0; i < tile.size(); ++i)
-    result[i] = element(i % kRowWords * 2, i / kRowWords) | element(i % kRowWords * 2 + 1, i / kRowWords)
-                                                                << 16;
-  return result;
+template <std::size_t... kIndex>
+[[gnu::always_inline]] inline void transpose(Tile& tile, std::index_sequence<kIndex...> /*halves*/) {
+  using Halves [[gnu::vector_size(sizeof(Tile))]] = std::uint16_t;
+  const auto halves = __builtin_bit_cast(Halves, tile);
+  tile = __builtin_bit_cast(
+      Tile, __builtin_shufflevector(halves, halves, kIndex % kTileRows * kTileRows + kIndex / kTileRows...));
 }
 
-template <class Input, class Output>
-void move_tiles(const TileMove& move, Input input, Output output) {
-  const bool from_rows = move.kind == TileMove::Kind::RowsToFragments;
+[[gnu::always_inline]] inline void move_tiles(const TileMove& move, const WarpWords& words,
+                                              bool of_unwritten_bits) {
+  const auto input = [&](unsigned word) {
+    return of_unwritten_bits ? words.unwritten_input(word) : words.input(word);
+  };
+  const auto output = [&](unsigned word) {
+    return of_unwritten_bits ? words.unwritten_output(word) : words.output(word);
+  };
   const bool to_rows = move.kind == TileMove::Kind::FragmentsToRows;
   // Some lanes may get no row.
   for (unsigned word = 0; to_rows && word < kRowWords; ++word) std::ranges::fill(output(word), 0);
   for (unsigned index = 0; index < move.tiles; ++index) {
-    const auto word_of = [&](auto words, bool in_rows, unsigned i) -> std::uint32_t& {
-      return in_rows ? words(i % kRowWords)[index * kTileRows + i / kRowWords] : words(index)[i];
-    };
     Tile tile{};
-    for (unsigned i = 0; i < tile.size(); ++i) tile[i] = word_of(input, from_rows, i);
-    if (move.transposes) tile = transposed(tile);
-    for (unsigned i = 0; i < tile.size(); ++i) word_of(output, to_rows, i) = tile[i];
+    if (move.kind == TileMove::Kind::RowsToFragments) {
+#pragma unroll
+      for (unsigned i = 0; i < kTileWords; ++i)
+        tile[i] = input(i % kRowWords)[index * kTileRows + i / kRowWords];
+    } else {
+      std::memcpy(&tile, input(index).data(), sizeof tile);
+    }
+    if (move.transposes) transpose(tile, std::make_index_sequence<2 * kTileWords>());
+    if (to_rows) {
+#pragma unroll
+      for (unsigned i = 0; i < kTileWords; ++i)
+        output(i % kRowWords)[index * kTileRows + i / kRowWords] = tile[i];
+    } else {
+      std::memcpy(output(index).data(), &tile, sizeof tile);
+    }
   }
 }
 
@@ -46,17 +60,14 @@ void move_tiles(const TileMove& move, Input input, Output output) {
 
 void perform_matrix_operation(std::uint32_t form, const WarpWords& words) {
   if (matrix::is_product(form)) {
-    matrix::perform_product(matrix::product_of(form), words);
+    matrix::perform_product(form, words);
     return;
   }
   const TileMove move = matrix::tile_move_of(form);
-  move_tiles(
-      move, [&](unsigned word) { return words.input(word); },
-      [&](unsigned word) { return words.output(word); });
-  if (!words.tracks_definedness()) return;
-  move_tiles(
-      move, [&](unsigned word) { return words.unwritten_input(word); },
-      [&](unsigned word) { return words.unwritten_output(word); });
+  with_host_vectors([&]() __attribute__((always_inline)) {
+    move_tiles(move, words, false);
+    if (words.tracks_definedness()) move_tiles(move, words, true);
+  });
 }
 
 }  // namespace kernscope::core::emulator

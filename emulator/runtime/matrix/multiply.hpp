@@ -7,6 +7,6 @@ namespace kernscope::core::emulator::matrix {
 
 void multiply_integers(const Product& product, DenseOperands& operands);
 void multiply_doubles(const Product& product, DenseOperands& operands);
-void multiply_small_floats(const Product& product, DenseOperands& operands);
+void multiply_fourfold(const Product& product, DenseOperands& operands);
 
 }  // namespace kernscope::core::emulator::matrix

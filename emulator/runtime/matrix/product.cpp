@@ -4,6 +4,7 @@
 
 #include "emulator/abi/matrix_fragment.hpp"
 #include "emulator/runtime/matrix/multiply.hpp"
+#include "emulator/runtime/matrix/tensor_core.hpp"
 
 namespace kernscope::core::emulator::matrix {
 namespace {
@@ -82,13 +83,14 @@ bool has_unwritten_inputs(const ProductFragments& fragments, const WarpWords& wo
 }
 
 /// An element of D is unwritten if anything that goes into it is.
-void spread_unwritten(const Product& product, const ProductFragments& fragments, const DenseOperands& values,
-                      const WarpWords& words) {
+void spread_unwritten(const Product& product, const ProductFragments& fragments, const WarpWords& words) {
   if (!has_unwritten_inputs(fragments, words)) {
     for (unsigned word = 0; word < fragments.d.words; ++word)
       std::ranges::fill(words.unwritten_output(word), 0);
     return;
   }
+  DenseOperands values(product);
+  gather_operands(fragments, [&](unsigned word) { return words.input(word); }, values);
   DenseOperands unwritten(product);
   gather_operands(fragments, [&](unsigned word) { return words.unwritten_input(word); }, unwritten);
   // Padding one factor with zeros is enough for integers, but garbage in a float may be a NaN.
@@ -110,17 +112,22 @@ void spread_unwritten(const Product& product, const ProductFragments& fragments,
 
 }  // namespace
 
-void perform_product(const Product& product, const WarpWords& words) {
+void perform_product(std::uint32_t form, const WarpWords& words) {
+  const Product product = product_of(form);
   const ProductFragments fragments = fragments_of(product);
+  if (words.tracks_definedness()) spread_unwritten(product, fragments, words);
+  if (!is_integer(product.a) && product.a != Element::F64 && !product.is_fourfold()) {
+    multiply_on_tensor_cores(form, words);
+    return;
+  }
   DenseOperands operands(product);
   gather_operands(fragments, [&](unsigned word) { return words.input(word); }, operands);
-  if (words.tracks_definedness()) spread_unwritten(product, fragments, operands, words);
   if (is_integer(product.a))
     multiply_integers(product, operands);
   else if (product.a == Element::F64)
     multiply_doubles(product, operands);
   else
-    multiply_small_floats(product, operands);
+    multiply_fourfold(product, operands);
   Placement(fragments.d, operands.columns).scatter(operands.sum, [&](unsigned word) {
     return words.output(word);
   });

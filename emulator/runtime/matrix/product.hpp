@@ -5,6 +5,6 @@
 
 namespace kernscope::core::emulator::matrix {
 
-void perform_product(const Product& product, const WarpWords& words);
+void perform_product(std::uint32_t form, const WarpWords& words);
 
 }  // namespace kernscope::core::emulator::matrix

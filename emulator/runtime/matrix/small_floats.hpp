@@ -37,22 +37,23 @@ constexpr FloatFormat format_of(Element element) {
   }
 }
 
-inline double power_of_two(int exponent) {
+[[gnu::always_inline]] inline double power_of_two(int exponent) {
   return std::bit_cast<double>(static_cast<std::uint64_t>(exponent + 1023) << 52);
 }
 
 /// That of its leading bit, but no less than `format` can state.
-inline int exponent_of(double value, FloatFormat format) {
+[[gnu::always_inline]] inline int exponent_of(double value, FloatFormat format) {
   const int exponent = static_cast<int>(std::bit_cast<std::uint64_t>(value) >> 52 & 0x7ff) - 1023;
   return std::max(exponent, format.least_exponent());
 }
 
-inline double decode(std::uint32_t bits, FloatFormat format) {
+[[gnu::always_inline]] inline double decode(std::uint32_t bits, FloatFormat format) {
   bits >>= format.ignored_bits;
   const std::uint32_t magnitude = bits & (format.sign_bit() - 1);
   const int field = std::max(static_cast<int>(magnitude >> format.fraction_bits), 1);
   const std::uint32_t significand = magnitude - ((field - 1U) << format.fraction_bits);
-  double value = significand * power_of_two(field - format.bias() - format.fraction_bits);
+  double value =
+      static_cast<std::int32_t>(significand) * power_of_two(field - format.bias() - format.fraction_bits);
   if (magnitude >= (format.has_infinity ? format.infinity() : format.sign_bit() - 1)) {
     value = magnitude == format.infinity() ? std::numeric_limits<double>::infinity()
                                            : std::numeric_limits<double>::quiet_NaN();
@@ -61,16 +62,16 @@ inline double decode(std::uint32_t bits, FloatFormat format) {
 }
 
 /// Rounds to nearest or toward zero. Either way an overflow gives infinity, and NaN has every low bit set.
-inline std::uint32_t encode(double value, FloatFormat format, Rounding rounding) {
-  if (std::isnan(value)) return format.sign_bit() - 1;
+[[gnu::always_inline]] inline std::uint32_t encode(double value, FloatFormat format, Rounding rounding) {
   const std::uint32_t sign = std::signbit(value) ? format.sign_bit() : 0;
-  const int exponent = exponent_of(value, format);
-  if (exponent > format.bias()) return sign | format.infinity();
-  double units = std::abs(value) * power_of_two(format.fraction_bits - exponent);
+  const bool overflows = exponent_of(value, format) > format.bias();
+  const int exponent = std::min(exponent_of(value, format), format.bias());
+  double units = (overflows ? 0 : std::abs(value)) * power_of_two(format.fraction_bits - exponent);
   if (rounding == Rounding::Nearest) units = units + 0x1p52 - 0x1p52;
   // The leading bit, and any carry out of the fraction, add themselves to the exponent.
   const auto field = static_cast<std::uint32_t>(exponent - format.least_exponent());
-  return sign | ((field << format.fraction_bits) + static_cast<std::uint32_t>(units));
+  const std::uint32_t finite = (field << format.fraction_bits) + static_cast<std::int32_t>(units);
+  return std::isnan(value) ? format.sign_bit() - 1 : sign | (overflows ? format.infinity() : finite);
 }
 
 }  // namespace kernscope::core::emulator::matrix

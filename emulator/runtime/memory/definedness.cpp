@@ -30,8 +30,14 @@ void Definedness::take_bits(std::uint64_t offset, Definedness& source, std::uint
   written_prefix_ = std::min(written_prefix_, offset);
 }
 
+void Definedness::mark_all_written() {
+  written_prefix_ = size_;
+  bits_ = {};
+}
+
 bool Definedness::is_whole() {
   constexpr std::uint64_t kStep = 4096;
+  if (is_trusted_) mark_all_written();
   while (bits_.data() != nullptr && written_prefix_ < size_) {
     const std::byte* next = bits_.data() + written_prefix_;
     const std::uint64_t count = std::min(kStep, size_ - written_prefix_);
@@ -78,6 +84,7 @@ bool Definedness::is_copy_of(const Definedness& other) const {
 }
 
 std::byte* Definedness::bits_for_launch(bool may_lose) {
+  if (is_trusted_) mark_all_written();
   if (may_lose || !is_whole()) make_bits();
   if (may_lose) written_prefix_ = 0;
   return bits_.data();

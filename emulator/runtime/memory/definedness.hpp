@@ -17,6 +17,9 @@ class Definedness {
   void mark_written(std::uint64_t offset, std::uint64_t size);
   /// For a copy from `source`, which may be this one.
   void take_bits(std::uint64_t offset, Definedness& source, std::uint64_t source_offset, std::uint64_t size);
+  void mark_all_written();
+  /// From now on all counts as written, except while a launch runs, since the host may write it unseen.
+  void trust() { is_trusted_ = true; }
   bool is_whole();
 
   /// A set bit for each written one, for a kernel to update; null if all are set and `may_lose` is false.
@@ -38,6 +41,7 @@ class Definedness {
   std::uint64_t size_;
   std::uint64_t written_prefix_ = 0;  ///< Without `bits_`, nothing after it is written.
   Pages bits_;
+  bool is_trusted_ = false;
 };
 
 }  // namespace kernscope::core::emulator

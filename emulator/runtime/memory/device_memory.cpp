@@ -53,6 +53,7 @@ std::shared_ptr<Buffer> DeviceMemory::place(std::unique_ptr<Buffer> buffer) {
               on_host_.erase(range);
             entry(index) = nullptr;
             released_.push_back(index);
+            released_bytes_ += old->data.size();
             delete old;
           }};
 }
@@ -60,6 +61,8 @@ std::shared_ptr<Buffer> DeviceMemory::place(std::unique_ptr<Buffer> buffer) {
 void DeviceMemory::move_to_host(Buffer& buffer, std::byte* memory, std::uint64_t margin) {
   buffer.data = Pages::borrowed({memory, buffer.data.size()});
   buffer.object.host = Storage(memory);
+  buffer.definedness.mark_all_written();
+  buffer.definedness.trust();
   const auto address = buffer.object.address = DeviceAddress{reinterpret_cast<std::uintptr_t>(memory)};
   on_host_[address + buffer.data.size() + margin] = {address + -margin, &buffer};
 }

@@ -27,6 +27,7 @@ struct Buffer {
   bool is_on_heap = false;
   std::uint64_t widest_store = 0;  ///< In bytes, of all that kernels may have made here.
   std::optional<WriteTrace> trace;
+  std::atomic<std::uint64_t> joined_run = 0;  ///< See LateBuffers.
 
   /// Throws InputError if the range is not inside the buffer.
   [[nodiscard]] std::span<std::byte> range(std::uint64_t offset, std::uint64_t size) const;
@@ -67,6 +68,8 @@ class DeviceMemory {
   }
   [[nodiscard]] std::vector<Buffer*> live_buffers() const;
 
+  [[nodiscard]] std::uint64_t released_bytes() const { return released_bytes_; }
+
   /// How many ids have been given out.
   [[nodiscard]] std::size_t ids_used() const { return ids_used_; }
   /// Makes `count` the next id. No live buffer has that or a later one, and any that are passed over count as
@@ -93,6 +96,7 @@ class DeviceMemory {
   std::atomic<std::size_t> ids_used_ = 0;
   /// Reused only when ids run out, so that dangling pointers are noticed.
   std::deque<std::size_t> released_;
+  std::uint64_t released_bytes_ = 0;
 };
 
 /// " (buffer 'pong')" if the kernel knows the buffer by another name; else empty.

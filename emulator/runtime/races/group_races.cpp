@@ -40,6 +40,10 @@ GroupRaces::GroupRaces(Group& group) : group_(group) {
   state.warp_stamps = warp_stamps_.data();
 }
 
+GroupRaces::~GroupRaces() {
+  if (RacePrefilter* prefilter = group_.launch().prefilter) prefilter->add_tallied(group_.state().tallied);
+}
+
 void GroupRaces::start() {
   barriers_passed_ = 0;
   for_each_order(kFenceAll, [&](HappensBefore& order, Domain) { order.start(group_.index()); });

@@ -19,7 +19,7 @@ inline Domain domain_of(const Object& object) {
 
 /// One group's part of the race checks, and the one place that is told of its synchronisation. It moves the
 /// pre-filter's epochs on, and the order of each Domain that slots or the exact detector ask about.
-class GroupRaces {
+class GroupRaces : Immovable {
  public:
   struct Barrier {
     std::uint32_t site = 0;
@@ -27,6 +27,7 @@ class GroupRaces {
   };
 
   explicit GroupRaces(Group& group);
+  ~GroupRaces();
 
   void start();
   void barrier(const Barrier& barrier, Scope scope);

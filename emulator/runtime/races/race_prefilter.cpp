@@ -120,7 +120,8 @@ void RacePrefilter::begin(std::span<const UsedBuffer> buffers, const KernelLayou
   layout_ = &layout;
   plan_ = std::move(plan);
   suspicions_ = std::make_unique<Suspicions>(layout.sites.size());
-  is_local_unclear_ = needs_one_thread_ = false;
+  is_local_unclear_ = needs_one_thread_ = has_tally_failed_ = false;
+  tallied_ = 0;
   const auto group_bits = static_cast<unsigned>(std::bit_width(groups));
   phases_.reset();
   if (plan_.groups_at_once > 1 && !layout.races.barriers_before_polls.empty())
@@ -136,20 +137,32 @@ void RacePrefilter::begin(std::span<const UsedBuffer> buffers, const KernelLayou
 
   ordered_domains_ = (plan_.local_watch == Watch::Slots ? kFenceLocal : 0) |
                      (layout.uses_heap || phases_ ? kFenceGlobal : 0);
-  std::vector<const UsedBuffer*> written;
-  for (const UsedBuffer& used : buffers) {
-    used.first->object.shadow = nullptr;
-    used.first->own_shadow = nullptr;
-    if (used.second.written) written.push_back(&used);
-  }
-  std::ranges::sort(written, std::greater(), [](const UsedBuffer* used) { return used->first->data.size(); });
+  if (plan_.expects_slots && layout.wild_usage.written) order_buffers();
+  std::vector<UsedBuffer> by_size(buffers.begin(), buffers.end());
+  std::ranges::sort(by_size, std::greater(), [](const UsedBuffer& used) { return used.first->data.size(); });
   in_use_ = 0;
-  for (const UsedBuffer* used : written) {
-    if (shadows_.size() == in_use_) shadows_.emplace_back();
-    const Watch watch = plan_.watch_of(*used->first);
-    shadows_[in_use_++].begin(*used->first, used->second, watch, launch_stamp_);
-    if (watch == Watch::Slots) ordered_domains_ |= kFenceGlobal | (has_images(layout) ? kFenceImage : 0);
+  watched_.clear();
+  for (const auto& [buffer, usage] : by_size) {
+    watch(*buffer, usage);
+    if (usage.written && buffer->object.shadow->watch == Watch::Slots) order_buffers();
   }
+}
+
+void RacePrefilter::order_buffers() {
+  ordered_domains_ |= kFenceGlobal | (has_images(*layout_) ? kFenceImage : 0);
+}
+
+void RacePrefilter::watch(Buffer& buffer, const Usage& usage) {
+  watched_.insert(&buffer);
+  buffer.object.shadow = nullptr;
+  buffer.own_shadow = nullptr;
+  if (!usage.written) return;
+  if (shadows_.size() == in_use_) shadows_.emplace_back();
+  const Watch watch = plan_.watch_of(buffer);
+  shadows_[in_use_].begin(buffer, usage, watch, launch_stamp_);
+  ++in_use_;
+  // A read that is refused leaves no mark for the write that repeats it.
+  if (watch == Watch::Tally && usage.read && buffer.object.readable < buffer.object.size) fail_tally();
 }
 
 void RacePrefilter::begin_stamps() {
@@ -213,13 +226,19 @@ void RacePrefilter::watch_new_block(Buffer& block) const {
 void RacePrefilter::end() {
   for (RaceShadow& shadow : shadows_ | std::views::take(in_use_)) {
     shadow.slots = {};
+    tallied_ -= shadow.count_marks();
     if (!shadow.owned_and_foreign_cells_conflict()) continue;
     (can_watch_closer(shadow) ? shadow.needs_closer_watch : needs_one_thread_) = true;
   }
+  if (tallied_ != 0) fail_tally();
 }
 
-void RacePrefilter::undo() const {
-  for (const RaceShadow& shadow : shadows_ | std::views::take(in_use_)) shadow.undo();
+void RacePrefilter::undo() {
+  for (RaceShadow& shadow : shadows_ | std::views::take(in_use_)) shadow.undo();
+}
+
+void RacePrefilter::keep() {
+  for (RaceShadow& shadow : shadows_ | std::views::take(in_use_)) shadow.keep();
 }
 
 void RacePrefilter::end_rewinding() {
@@ -230,10 +249,16 @@ void RacePrefilter::trim(const DeviceMemory& memory) {
   constexpr std::uint64_t kAlwaysKept = 64 << 20;
   constexpr std::uint64_t kMostForAByte = 2 * sizeof(std::uint64_t);
   if (shadows_.empty() || shadows_.front().capacity() <= kAlwaysKept) return;
+  // Looking at every buffer takes time, and only releases can change the answer.
+  if ((memory.released_bytes() - released_at_trim_) * kMostForAByte <= kAlwaysKept) return;
+  released_at_trim_ = memory.released_bytes();
   const auto needs_it = [&](const Buffer* buffer) {
     return buffer->data.size() * kMostForAByte >= shadows_.front().capacity();
   };
-  if (std::ranges::none_of(memory.live_buffers(), needs_it)) shadows_.clear();
+  if (std::ranges::none_of(memory.live_buffers(), needs_it)) {
+    shadows_.clear();
+    in_use_ = 0;
+  }
 }
 
 std::vector<const RaceShadow*> RacePrefilter::unclear_buffers() const {
@@ -392,6 +417,18 @@ std::uint32_t calls::claim_chunks(GroupState* state, const Object* object, std::
                                   std::uint64_t last) noexcept {
   Group& group = *state->group;
   return static_cast<std::uint32_t>(group.launch().prefilter->claim(group, *object->shadow, first, last));
+}
+
+void calls::save_chunks(GroupState* /*state*/, const Object* object, std::uint64_t offset,
+                        std::uint64_t size) noexcept {
+  for (const std::uint64_t byte : {offset, offset + size - 1})
+    object->shadow->claim(byte >> kLargeChunkShift, kNoOwner);
+}
+
+void calls::tally_again(GroupState* state) noexcept {
+  const LaunchState& launch = state->group->launch();
+  launch.prefilter->fail_tally();
+  launch.suspect_race();
 }
 
 void calls::rewind_bytes(GroupState* state, const Object* object, std::uint64_t offset, std::uint64_t size) {

@@ -27,7 +27,10 @@
 // instead, which know all of it. The rest keeps its cells.
 //
 // The usual cases are emitted inline, by passes/checks/prefilter_cells.cpp. Buffers that the launch cannot
-// write get no cells, and local accesses that cannot meet a conflicting one within an epoch get no code.
+// write get no cells, and local accesses that cannot meet a conflicting one within an epoch get no code. Nor
+// has a buffer cells while a tally (passes/checks/tally.cpp) shows that each element is one work-item's.
+
+#include <llvm/ADT/SmallPtrSet.h>
 
 #include <cstdint>
 #include <deque>
@@ -59,14 +62,20 @@ class RacePrefilter {
     bool stops_at_once = false;  ///< At any suspicion. Otherwise the launch goes on, and they are collected.
     bool is_parallel = false;
     std::uint64_t groups_at_once = 0;  ///< The launch's groups, if all can be alive together.
+    bool expects_slots = false;        ///< A buffer that is found late may want them.
   };
 
   /// Gives a RaceShadow to each buffer that the launch may write.
   void begin(std::span<const UsedBuffer> buffers, const KernelLayout& layout, std::uint64_t groups,
              Plan plan);
+  /// The same for one that it has come upon since.
+  void watch(Buffer& buffer, const Usage& usage);
+  [[nodiscard]] bool watches(const Buffer& buffer) const { return watched_.contains(&buffer); }
   /// After the launch has run.
   void end();
-  void undo() const;
+  /// One of these must follow, before the buffers are used again.
+  void undo();
+  void keep();
   void end_rewinding();
   /// Frees shadows that are far larger than any live buffer needs.
   void trim(const DeviceMemory& memory);
@@ -80,6 +89,11 @@ class RacePrefilter {
   [[nodiscard]] bool is_local_unclear() const { return is_local_unclear_; }
   /// Whether groups met in a way that depends on our threads' timing.
   [[nodiscard]] bool needs_one_thread() const { return needs_one_thread_; }
+
+  [[nodiscard]] bool has_tally_failed() const { return has_tally_failed_; }
+  void fail_tally() { has_tally_failed_ = true; }
+  /// When a Group has done.
+  void add_tallied(std::uint64_t granules) { tallied_ += granules; }
 
   /// Gives the group its first stamps in the launch, or in the phase.
   void enter(Group& group) const;
@@ -118,6 +132,7 @@ class RacePrefilter {
     bool reads_end_at_barriers;
   };
 
+  void order_buffers();
   void begin_stamps();
   [[nodiscard]] bool begin_phase();
   /// Returns false if the group may not use the shadow's cells.
@@ -131,6 +146,8 @@ class RacePrefilter {
   Plan plan_;
   std::deque<RaceShadow> shadows_;  ///< The largest first. Those of earlier launches may follow this one's.
   std::size_t in_use_ = 0;
+  llvm::SmallPtrSet<const Buffer*, 8> watched_;
+  std::uint64_t released_at_trim_ = 0;
   std::uint32_t ordered_domains_ = 0;
   std::uint64_t groups_ = 0;
   std::uint64_t launch_stamp_ = 0;  ///< Cells and owners from earlier launches, or phases, are below it.
@@ -140,6 +157,8 @@ class RacePrefilter {
   std::unique_ptr<Suspicions> suspicions_;
   std::atomic<bool> is_local_unclear_ = false;
   std::atomic<bool> needs_one_thread_ = false;
+  std::atomic<bool> has_tally_failed_ = false;
+  std::atomic<std::uint64_t> tallied_ = 0;
 };
 
 }  // namespace kernscope::core::emulator

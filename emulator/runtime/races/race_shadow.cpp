@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <numeric>
 #include <thread>
 #include <utility>
 
@@ -43,7 +44,8 @@ void SavedChunks::save(std::uint64_t chunk) {
   if (may_be_untouched_)
     __atomic_fetch_or(reinterpret_cast<volatile std::uint8_t*>(bytes.data()), 0, __ATOMIC_RELAXED);
   // A kernel that works in tiles has too many rows for the processor to see where each goes on.
-  const std::span<const std::byte> next = bytes_of(chunk + 1);
+  const std::span<const std::byte> next =
+      chunk_shift_ < kLargeChunkShift ? bytes_of(chunk + 1) : std::span<std::byte>();
   for (std::uint64_t at = 0; at < next.size(); at += kCacheLine) __builtin_prefetch(&next[at], 1);
   std::uint16_t& fill = fills_.as<std::uint16_t>()[chunk];
   fill = is_filled(bytes, bytes.front()) ? std::to_integer<std::uint16_t>(bytes.front()) : kCopied;
@@ -71,7 +73,8 @@ void RaceShadow::lay_out(Buffer& watched, const Usage& use, Watch how, std::uint
   watch = how;
   first_stamp_ = launch_stamp_ = launch_stamp;
   granule_shift = watch == Watch::Cells ? usage.granule_shift : usage.finest_shift;
-  chunk_shift = emulator::chunk_shift(usage.granule_shift);
+  chunk_shift = watch < Watch::Cells ? kLargeChunkShift : emulator::chunk_shift(usage.granule_shift);
+  tallied_count_ = 0;
   chunks_ = (buffer->data.size() >> chunk_shift) + 1;
   needs_closer_watch = has_visitors_ = false;
   slots = Pages(watch == Watch::Slots ? ((buffer->data.size() >> granule_shift) + 1) * sizeof(Slot) : 0);
@@ -85,6 +88,13 @@ void RaceShadow::begin(Buffer& watched, const Usage& use, Watch how, std::uint64
   if (has_cells()) cells_.reserve((chunks_ << chunk_shift >> granule_shift) * sizeof(std::uint64_t));
   std::byte* bits = buffer->object.defined.pointer();
   old_data_.begin(buffer->data.bytes(), chunk_shift, bits != nullptr);
+  if (watch == Watch::Tally) {
+    tally_.reserve(chunks_ << chunk_shift >> granule_shift);
+    tallied_chunks_.reserve(chunks_ * sizeof(std::uint64_t));
+    buffer->object.tally = tally_.as<std::uint8_t>();
+    if (!usage.read && !usage.copied_into) hidden_bits_ = std::exchange(bits, nullptr);
+    buffer->object.defined = Storage(bits);
+  }
   old_bits_.begin({bits, bits != nullptr ? buffer->data.size() : 0}, chunk_shift, true);
   buffer->object.cells = cells();
   buffer->object.owners = owners_.as<std::uint64_t>();
@@ -105,6 +115,11 @@ bool RaceShadow::claim_first(std::uint64_t chunk, std::uint64_t owner) {
       for (std::uint64_t at = 0; at < bytes && chunk + 1 < chunks_; at += kCacheLine)
         __builtin_prefetch(cells_.as<std::byte>() + (chunk + 1) * bytes + at, 1);
     }
+    if (old < first_stamp_ && watch == Watch::Tally) {
+      tally_.prepare(chunk << chunk_shift >> granule_shift);
+      std::ranges::fill(marks_of(chunk), 0);
+      tallied_chunks_.as<std::uint64_t>()[tallied_count_++] = chunk;
+    }
     if (old < first_stamp_) {
       old_data_.save(chunk);
       old_bits_.save(chunk);
@@ -120,7 +135,47 @@ bool RaceShadow::claim_first(std::uint64_t chunk, std::uint64_t owner) {
   return old == owner;
 }
 
-void RaceShadow::undo() const {
+std::span<std::uint8_t> RaceShadow::marks_of(std::uint64_t chunk) const {
+  const unsigned shift = chunk_shift - granule_shift;
+  return {tally_.as<std::uint8_t>() + (chunk << shift), std::uint64_t{1} << shift};
+}
+
+std::uint64_t RaceShadow::count_marks() const {
+  std::uint64_t count = 0;
+  for (const std::uint64_t chunk : tallied_chunks()) {
+    const std::span<const std::uint8_t> marks = marks_of(chunk);
+    count += is_filled(std::as_bytes(marks), std::byte{1}) ? marks.size()
+                                                           : std::reduce(marks.begin(), marks.end(), 0U);
+  }
+  return count;
+}
+
+void RaceShadow::show_bits() {
+  if (hidden_bits_ != nullptr) buffer->object.defined = Storage(std::exchange(hidden_bits_, nullptr));
+}
+
+void RaceShadow::keep() {
+  std::byte* bits = hidden_bits_;
+  if (bits == nullptr) return;
+  show_bits();
+  if (count_marks() << granule_shift == buffer->data.size()) {
+    buffer->definedness.mark_all_written();
+    buffer->object.defined = {};
+    return;
+  }
+  for (const std::uint64_t chunk : tallied_chunks()) {
+    const std::span<const std::uint8_t> marks = marks_of(chunk);
+    for (auto run = std::ranges::find(marks, 1); run != marks.end();) {
+      const auto end = std::find(run, marks.end(), 0);
+      std::memset(bits + ((&*run - tally_.as<std::uint8_t>()) << granule_shift), 0xff,
+                  (end - run) << granule_shift);
+      run = std::find(end, marks.end(), 1);
+    }
+  }
+}
+
+void RaceShadow::undo() {
+  show_bits();
   for (std::uint64_t chunk = 0; chunk < chunks_; ++chunk) {
     if (owners_.as<std::uint64_t>()[chunk] < first_stamp_) continue;
     old_data_.restore(chunk);

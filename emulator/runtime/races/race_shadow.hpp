@@ -41,6 +41,7 @@ class SavedChunks {
   void save(std::uint64_t chunk);
   void restore(std::uint64_t chunk) const;
   [[nodiscard]] std::span<std::byte> bytes_of(std::uint64_t chunk) const;
+  [[nodiscard]] std::uint64_t capacity() const { return copy_.size(); }
 
  private:
   static constexpr std::uint16_t kCopied = 256;
@@ -54,6 +55,8 @@ class SavedChunks {
 
 /// How closely the pre-filter follows some memory. Each way is tried when the one before it is suspicious.
 enum class Watch : std::uint8_t {
+  Backup,  ///< These two go with the Tracking of the same name.
+  Tally,
   Cells,
   FineCells,  ///< With granules as small as any wild pointer's access.
   Slots,
@@ -80,7 +83,11 @@ class RaceShadow {
     return old > launch_stamp_ ? old == owner : claim_first(chunk, owner);
   }
   /// Gives the buffer back the contents and definedness that it had at `begin`.
-  void undo() const;
+  void undo();
+  /// Lets the launch's writes stand, unless they have been undone.
+  void keep();
+  /// Of a tally.
+  [[nodiscard]] std::uint64_t count_marks() const;
   /// The same for the chunks of these bytes alone, unless they have been rewound already, keeping what they
   /// hold.
   void rewind(std::uint64_t offset, std::uint64_t size);
@@ -91,14 +98,18 @@ class RaceShadow {
     launch_stamp_ = stamp;
     has_visitors_ = false;
   }
-  [[nodiscard]] bool has_cells() const { return watch != Watch::Slots && usage.may_race(); }
+  [[nodiscard]] bool has_cells() const {
+    return (watch == Watch::Cells || watch == Watch::FineCells) && usage.may_race();
+  }
 
   [[nodiscard]] std::uint64_t* cells() const { return cells_.as<std::uint64_t>(); }
   /// Notes that the granule's chunk has had a visitor.
   std::uint64_t& foreign_cell(std::uint64_t granule);
   [[nodiscard]] bool owned_and_foreign_cells_conflict() const;
 
-  [[nodiscard]] std::uint64_t capacity() const { return cells_.size(); }
+  [[nodiscard]] std::uint64_t capacity() const {
+    return cells_.size() + tally_.size() + old_data_.capacity();
+  }
 
   Buffer* buffer = nullptr;
   Usage usage;
@@ -111,6 +122,11 @@ class RaceShadow {
 
  private:
   void lay_out(Buffer& watched, const Usage& use, Watch how, std::uint64_t launch_stamp);
+  [[nodiscard]] std::span<std::uint8_t> marks_of(std::uint64_t chunk) const;
+  [[nodiscard]] std::span<const std::uint64_t> tallied_chunks() const {
+    return {tallied_chunks_.as<std::uint64_t>(), tallied_count_};
+  }
+  void show_bits();
   bool claim_first(std::uint64_t chunk, std::uint64_t owner);
 
   std::uint64_t first_stamp_ = 0;
@@ -118,6 +134,12 @@ class RaceShadow {
   std::uint64_t chunks_ = 0;
   ShadowPages cells_;
   ShadowPages owners_;
+  ShadowPages tally_;
+  ShadowPages tallied_chunks_;
+  std::atomic<std::uint64_t> tallied_count_ = 0;
+  /// The definedness bits of a buffer that is only written. Its tally tells the same, so the launch skips
+  /// them.
+  std::byte* hidden_bits_ = nullptr;
   ShadowPages visits_;  ///< For each chunk, the launch's stamp if it has had a visitor.
   ShadowPages foreign_cells_;
   std::mutex mutex_;

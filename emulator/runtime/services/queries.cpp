@@ -3,7 +3,12 @@
 namespace kernscope::core::emulator {
 
 const Object* calls::find_object(const GroupState* state, DeviceAddress address) noexcept {
-  return &state->group->launch().find_object(address);
+  try {
+    return &state->group->launch().find_object(address);
+  } catch (...) {
+    *state->failure = std::current_exception();
+    return state->objects;
+  }
 }
 
 const Object* calls::find_object_with_heap(const GroupState* state, DeviceAddress address) noexcept {

@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <cstring>
 
+#include "model/support/stopwatch.hpp"
+
 namespace kernscope::core::emulator {
 namespace {
 
 constexpr std::uint64_t kTicksPerReading = 64;
+constexpr std::uint32_t kItemsTimedTogether = 16;
 
 /// The offsets of the parts of a group's memory, which starts with local memory.
 struct Parts {
@@ -93,14 +96,33 @@ std::uint32_t Group::enter(Region region, std::uint32_t first_row, std::uint32_t
   return point;
 }
 
+std::uint32_t Group::run_quick_code(std::uint32_t point, const RegionCode& code, std::uint32_t row,
+                                    std::uint32_t first_x, std::uint32_t end_x) {
+  if (!code.is_settled() && !launch_.ran_unsettled_code) launch_.ran_unsettled_code = true;
+  end_x = std::min<std::uint32_t>(end_x, round_up(first_x + 1, code.may_run_long ? 1 : kItemsTimedTogether));
+  const Stopwatch clock;
+  enter(code.scalar, row, row + 1, first_x, end_x);
+  launch_.kernel.charge(point, clock.seconds(), launch_.demand());
+  return end_x;
+}
+
 void Group::run_row(std::uint32_t point, std::uint32_t row, std::uint32_t first_x, std::uint32_t end_x) {
-  const RegionCode& code = launch_.kernel.regions[point];
-  const std::uint32_t lanes = launch_.layout.regions[point].lanes;
-  const std::uint32_t wide_from = lanes == 1 ? end_x : std::min((first_x + lanes - 1) & -lanes, end_x);
-  const std::uint32_t wide_until = std::max(end_x & -lanes, wide_from);
-  if (first_x < wide_from) enter(code.scalar, row, row + 1, first_x, wide_from);
-  if (wide_from < wide_until) enter(code.wide, row, row + 1, wide_from, wide_until);
-  if (wide_until < end_x) enter(code.scalar, row, row + 1, wide_until, end_x);
+  while (first_x < end_x) {
+    const RegionCode& code = launch_.kernel.code(point);
+    const std::uint32_t lanes = code.lanes;
+    const std::uint32_t scalar_until = lanes == 1 ? end_x : std::min((first_x + lanes) & -lanes, end_x);
+    if (lanes > 1 && scalar_until - first_x == lanes) {
+      enter(code.wide, row, row + 1, first_x, end_x & -lanes);
+      first_x = end_x & -lanes;
+    } else if (code.is_optimised) {
+      enter(code.scalar, row, row + 1, first_x, scalar_until);
+      first_x = scalar_until;
+    } else if (code.scalar == nullptr || (launch_.wants_settled_code && !code.is_settled())) {
+      launch_.kernel.provide(point, launch_.demand());
+    } else {
+      first_x = run_quick_code(point, code, row, first_x, scalar_until);
+    }
+  }
 }
 
 void Group::resume(std::uint32_t first_item, std::uint32_t end_item, std::uint32_t point) {
@@ -135,17 +157,16 @@ void Group::find_common_point() {
 void Group::resume_all() {
   invariant(is_together(), "a group is resumed as a whole only from one point");
   const Size3& size = launch_.local_size;
-  const std::uint32_t lanes = launch_.layout.regions[common_point_].lanes;
+  const RegionCode& code = launch_.kernel.code(common_point_);
   if (launch_.is_reordered()) {
     for (std::uint32_t turn = 0; turn < launch_.group_size; ++turn) {
       const std::uint32_t item = launch_.reordered(turn, launch_.group_size, {index_, common_point_});
       resume(item, item + 1, common_point_);
     }
-  } else if ((size[0] & (lanes - 1)) != 0) {
+  } else if (!code.is_settled() || (size[0] & (code.lanes - 1)) != 0) {
     resume(0, launch_.group_size, common_point_);
   } else {
-    const RegionCode& code = launch_.kernel.regions[common_point_];
-    common_point_ = enter(lanes > 1 ? code.wide : code.scalar, 0, size[1] * size[2], 0, size[0]);
+    common_point_ = enter(code.lanes > 1 ? code.wide : code.scalar, 0, size[1] * size[2], 0, size[0]);
     return;
   }
   find_common_point();

@@ -93,6 +93,9 @@ class alignas(kObjectAlignment) Group : Immovable {
  private:
   std::uint32_t enter(Region region, std::uint32_t first_row, std::uint32_t end_row, std::uint32_t first_x,
                       std::uint32_t end_x);
+  /// Runs the first few work-items of the range, and returns where it stopped.
+  std::uint32_t run_quick_code(std::uint32_t point, const RegionCode& code, std::uint32_t row,
+                               std::uint32_t first_x, std::uint32_t end_x);
   /// Whole vectors go in lanes, and the work-items on either side of them one by one.
   void run_row(std::uint32_t point, std::uint32_t row, std::uint32_t first_x, std::uint32_t end_x);
 

@@ -107,7 +107,10 @@ std::vector<OperationCount> LaunchState::operation_counts() const {
 }
 
 const Object& LaunchState::find_object(DeviceAddress address) const {
-  if (const Buffer* buffer = memory.find(address)) return buffer->object;
+  if (Buffer* buffer = memory.find(address)) {
+    if (late_buffers) late_buffers->meet(*buffer);
+    return buffer->object;
+  }
   const std::uint64_t id = object_id_in(address);
   // An object on the stack never has its address taken, so only a forged pointer could name it.
   const bool exists =

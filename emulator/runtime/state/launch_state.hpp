@@ -8,6 +8,7 @@
 
 #include "emulator/abi/compiled_kernel.hpp"
 #include "emulator/runtime/memory/device_memory.hpp"
+#include "emulator/runtime/state/late_buffers.hpp"
 #include "model/backend/backend.hpp"
 
 namespace kernscope::core::emulator {
@@ -53,6 +54,8 @@ struct LaunchState {
   [[nodiscard]] std::uint64_t reordered(std::uint64_t turn, std::uint64_t count,
                                         std::initializer_list<std::uint64_t> salt = {}) const;
 
+  [[nodiscard]] Demand demand() const { return {control, volume(geometry.global), wants_settled_code}; }
+
   [[nodiscard]] std::vector<OperationCount> operation_counts() const;
 
   const CompiledKernel& kernel;
@@ -76,13 +79,16 @@ struct LaunchState {
   bool is_reversed = false;  ///< Groups and work-items run from last to first.
   bool rewinds = false;      ///< It is a trial, on the contents from before the pre-filtered run.
   bool is_strict = false;
+  bool wants_settled_code = false;
   DeviceHeap* heap = nullptr;
+  mutable std::optional<LateBuffers> late_buffers;
   RacePrefilter* prefilter = nullptr;
   RaceDetector* detector = nullptr;   ///< With one, groups must run on one thread.
   std::uint32_t ordered_domains = 0;  ///< The fence flags of those whose order is followed in full.
   ReleaseChains* chains = nullptr;    ///< If there are any.
   RaceSides* race_sides = nullptr;
   mutable std::atomic<bool> race_suspected = false;
+  mutable std::atomic<bool> ran_unsettled_code = false;
   mutable std::atomic<bool> has_news =
       false;  ///< A new kind of fault, or a suspicion, since the last interlude.
   mutable std::atomic<std::uint64_t> printed_bytes = 0;

@@ -57,7 +57,7 @@ SharedLibrary open_library() {
 }
 
 /// The headers that belong to `library`, in a toolkit or among pip's packages, or else any toolkit's.
-std::vector<std::string> include_options(const fs::path& library) {
+std::vector<fs::path> include_folders(const fs::path& library) {
   std::error_code ignored;
   std::vector<fs::path> roots;
   for (const fs::path& path : {fs::absolute(library, ignored), fs::canonical(library, ignored)}) {
@@ -69,14 +69,14 @@ std::vector<std::string> include_options(const fs::path& library) {
   roots.emplace_back("/usr");
   const auto root = std::ranges::find_if(
       roots, [&](const fs::path& folder) { return fs::exists(folder / "include/cuda_fp16.h", ignored); });
-  std::vector<std::string> options;
-  if (root == roots.end()) return options;
+  std::vector<fs::path> folders;
+  if (root == roots.end()) return folders;
   for (const fs::path& folder :
        {*root / "include", *root / "include/cccl", root->parent_path() / "cuda_cccl/include",
         root->parent_path() / "cuda_nvcc/include"}) {
-    if (fs::is_directory(folder, ignored)) options.push_back("-I" + folder.string());
+    if (fs::is_directory(folder, ignored)) folders.push_back(folder);
   }
-  return options;
+  return folders;
 }
 
 /// The functions of nvrtc.h that are used. Each returns an nvrtcResult.
@@ -94,7 +94,8 @@ struct Nvrtc {
     library.bind("nvrtcGetProgramLog", log);
     library.bind("nvrtcGetPTXSize", ptx_size);
     library.bind("nvrtcGetPTX", ptx);
-    own_options = include_options(library.path());
+    files = {library.path(), include_folders(library.path())};
+    for (const fs::path& folder : files.include_folders) own_options.push_back("-I" + folder.string());
 
     int major = 0;
     int minor = 0;
@@ -131,6 +132,7 @@ struct Nvrtc {
   int (*log)(void*, char*) = nullptr;
   int (*ptx_size)(void*, std::size_t*) = nullptr;
   int (*ptx)(void*, char*) = nullptr;
+  NvrtcFiles files;
   std::vector<std::string> own_options;
 };
 
@@ -183,6 +185,8 @@ NvrtcOutput run_nvrtc(const NvrtcInput& input) {
   }
   return output;
 }
+
+const NvrtcFiles& nvrtc_files() { return loaded_nvrtc().files; }
 
 bool has_nvrtc() {
   try {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <map>
 #include <string>
 #include <vector>
@@ -26,5 +27,13 @@ struct NvrtcOutput {
 NvrtcOutput run_nvrtc(const NvrtcInput& input);
 
 bool has_nvrtc();
+
+struct NvrtcFiles {
+  std::filesystem::path library;
+  std::vector<std::filesystem::path> include_folders;
+};
+
+/// Throws as run_nvrtc does.
+const NvrtcFiles& nvrtc_files();
 
 }  // namespace kernscope::core::cuda

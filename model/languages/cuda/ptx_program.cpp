@@ -90,10 +90,11 @@ PtxProgram load_cuda(const ProgramSource& source) {
 
 }  // namespace
 
-PtxProgram load_program(const ProgramSource& source) {
+PtxProgram load_program(const ProgramSource& source, ptx::Bodies bodies_of_ptx) {
   if (language_of(source.path) == Language::CudaCpp) return load_cuda(source);
   check_build_options(source);
-  PtxProgram program{.text = source.text, .module = ptx::parse(source.text, source.path.string())};
+  PtxProgram program{.text = source.text,
+                     .module = ptx::parse(source.text, source.path.string(), bodies_of_ptx)};
   anchor_relative_paths(program.module, source.path);
   program.kernels = signatures_of(program.module);
   return program;

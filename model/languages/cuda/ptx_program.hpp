@@ -22,7 +22,7 @@ struct PtxProgram {
 
 /// Parses a .ptx source, or compiles a .cu one with line information. Threads may call it at the same time.
 /// Throws InputError or CompileError, and BackendError if NVRTC is needed but missing.
-PtxProgram load_program(const ProgramSource& source);
+PtxProgram load_program(const ProgramSource& source, ptx::Bodies bodies_of_ptx = ptx::Bodies::Whole);
 
 /// A .global or .const variable, by its symbol or its name in the source. Throws InputError with the valid
 /// names.

@@ -173,11 +173,13 @@ void DebugDirectives::resolve() {
     }
     store_bits(&section->bytes[place.at], end->second - start->second, place.size);
   }
-  for (Function& function : module_.functions) {
-    for (Statement& statement : function.body) {
-      auto* mark = std::get_if<LineMark>(&statement);
-      if (mark != nullptr && !mark->function.empty()) resolve_name(*mark);
-    }
+  for (Function& function : module_.functions) resolve_names(function);
+}
+
+void DebugDirectives::resolve_names(Function& function) {
+  for (Statement& statement : function.body) {
+    auto* mark = std::get_if<LineMark>(&statement);
+    if (mark != nullptr && !mark->function.empty()) resolve_name(*mark);
   }
 }
 

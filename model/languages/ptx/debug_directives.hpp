@@ -18,6 +18,8 @@ class DebugDirectives {
   LineMark read_line_mark();
   /// Once the whole module is read.
   void resolve();
+  /// The part of that for one function's line marks.
+  void resolve_names(Function& function);
 
  private:
   struct Difference {

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <set>
+
 #include "model/languages/ptx/grammar.hpp"
 
 namespace kernscope::core::ptx {
@@ -100,7 +102,10 @@ void read_directive(Reader& reader, DebugDirectives& debug, Function& function, 
   }
 }
 
-void read_body(Reader& reader, DebugDirectives& debug, Function& function, bool declares_parameters) {
+/// Reads all but instructions, which it leaves to `on_instruction`.
+template <class Visit>
+void read_statements(Reader& reader, DebugDirectives& debug, Function& function, bool declares_parameters,
+                     const Visit& on_instruction) {
   const Position start = reader.take().at;
   std::size_t depth = 0;
   while (depth > 0 || !reader.accept("}")) {
@@ -120,12 +125,56 @@ void read_body(Reader& reader, DebugDirectives& debug, Function& function, bool 
     } else if (reader.sees(Token::Kind::Word) && reader.peek_second().text == ":") {
       function.body.push_back(read_labelled(reader));
     } else if (!reader.accept(";")) {
-      function.body.emplace_back(read_instruction(reader));
+      on_instruction();
     }
   }
 }
 
+bool belongs_in_outline(const Statement& statement, bool& has_mark) {
+  if (const auto* variable = std::get_if<Variable>(&statement))
+    return variable->space != StateSpace::Register && variable->space != StateSpace::Parameter;
+  if (const auto* mark = std::get_if<LineMark>(&statement))
+    return !mark->inlined_at && mark->point.line != 0 && !std::exchange(has_mark, true);
+  return std::holds_alternative<TargetList>(statement);
+}
+
+Instruction naming(std::string opcode, const std::set<std::string_view>& names) {
+  Instruction instruction{.opcode = std::move(opcode)};
+  for (const std::string_view name : names)
+    instruction.operands.push_back({.kind = Operand::Kind::Name, .name = std::string(name)});
+  return instruction;
+}
+
 }  // namespace
+
+void read_body(Reader& reader, DebugDirectives& debug, Function& function, bool declares_parameters) {
+  read_statements(reader, debug, function, declares_parameters,
+                  [&] { function.body.emplace_back(read_instruction(reader)); });
+}
+
+void read_outline(Reader& reader, DebugDirectives& debug, Function& function) {
+  function.outlined = reader.place();
+  std::set<std::string_view> called;
+  std::set<std::string_view> named;
+  read_statements(reader, debug, function, false, [&] {
+    if (reader.accept("@")) {
+      reader.accept("!");
+      reader.take();
+    }
+    std::set<std::string_view>& names = reader.take().text == "call" ? called : named;
+    while (!reader.sees(Token::Kind::End) && !reader.accept(";")) {
+      const Token token = reader.take();
+      if (token.kind == Token::Kind::Word && (token.text[0] != '%' || token.text.starts_with("%envreg")))
+        names.insert(token.text);
+    }
+  });
+  std::vector<Statement> outline{naming("call", called), naming("mov", named)};
+  bool has_mark = false;
+  for (Statement& statement : function.body) {
+    if (belongs_in_outline(statement, has_mark)) outline.push_back(std::move(statement));
+  }
+  function.body = std::move(outline);
+}
 
 bool accept_pragma(Reader& reader) {
   if (!reader.accept(".pragma")) return false;
@@ -145,7 +194,7 @@ bool read_linkage(Reader& reader) {
   return external;
 }
 
-Function read_function(Reader& reader, DebugDirectives& debug, unsigned version) {
+Function read_function(Reader& reader, DebugDirectives& debug, unsigned version, bool outlines) {
   Function function{.is_kernel = reader.take().text == ".entry"};
   read_attributes(reader);
   if (!function.is_kernel && reader.sees("(")) function.results = read_parameters(reader);
@@ -160,7 +209,9 @@ Function read_function(Reader& reader, DebugDirectives& debug, unsigned version)
   }
   read_function_directives(reader, function);
   function.is_defined = reader.sees("{");
-  if (function.is_defined) {
+  if (function.is_defined && outlines && version >= 20) {
+    read_outline(reader, debug, function);
+  } else if (function.is_defined) {
     // From ISA 2.0, a .param in a body is an argument of a call.
     read_body(reader, debug, function, function.is_kernel && !has_list && version < 20);
   } else if (!reader.accept(";") && (function.is_kernel || !reader.sees(Token::Kind::Directive))) {

@@ -31,7 +31,12 @@ bool read_attributes(Reader& reader);
 Instruction read_instruction(Reader& reader);
 
 /// From `.entry` or `.func` to the end of the declaration or the body.
-Function read_function(Reader& reader, DebugDirectives& debug, unsigned version);
+Function read_function(Reader& reader, DebugDirectives& debug, unsigned version, bool outlines);
+
+/// From a function's `{` to its `}`.
+void read_body(Reader& reader, DebugDirectives& debug, Function& function, bool declares_parameters);
+/// The same, for Function::outlined.
+void read_outline(Reader& reader, DebugDirectives& debug, Function& function);
 
 /// Skips a `.pragma` if it comes next: they only tune the assembler.
 bool accept_pragma(Reader& reader);

@@ -35,7 +35,12 @@ std::errc read_integer(std::string_view text, std::uint64_t& value) {
 
 }  // namespace
 
-Lexer::Lexer(std::string_view text, std::string file) : text_(text), file_(std::move(file)) {
+Lexer::Lexer(std::string_view text, std::string file, Place start)
+    : text_(text),
+      file_(std::move(file)),
+      offset_(start.offset),
+      line_start_(start.offset + 1 - start.at.column),
+      line_(start.at.line) {
   // Programs often save NVRTC's output with its terminator.
   while (text_.ends_with('\0')) text_.remove_suffix(1);
 }

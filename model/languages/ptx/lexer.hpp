@@ -20,7 +20,11 @@ struct Token {
 /// Cuts PTX into tokens. The text must outlive them.
 class Lexer {
  public:
-  Lexer(std::string_view text, std::string file);
+  Lexer(std::string_view text, std::string file, Place start = {});
+
+  [[nodiscard]] Place place_of(const Token& token) const {
+    return {static_cast<std::size_t>(token.text.data() - text_.data()), token.at};
+  }
 
   Token next();
   [[noreturn]] void fail(Position at, const std::string& message) const;
@@ -40,9 +44,9 @@ class Lexer {
 
   std::string_view text_;
   std::string file_;
-  std::size_t offset_ = 0;
-  std::size_t line_start_ = 0;
-  unsigned line_ = 1;
+  std::size_t offset_;
+  std::size_t line_start_;
+  unsigned line_;
 };
 
 /// A String token's characters.

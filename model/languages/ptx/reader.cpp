@@ -23,8 +23,8 @@ Reader::Nested::Nested(Reader& reader) : reader_(reader) {
   ++reader.depth_;
 }
 
-Reader::Reader(std::string_view text, const std::string& file)
-    : lexer_(text, file),
+Reader::Reader(std::string_view text, const std::string& file, Place start)
+    : lexer_(text, file, start),
       next_(lexer_.next()),
       allowance_(kBaseAllowance + kAllowancePerCharacter * text.size()) {}
 

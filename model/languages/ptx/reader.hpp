@@ -22,8 +22,9 @@ class Reader {
     Reader& reader_;
   };
 
-  Reader(std::string_view text, const std::string& file);
+  Reader(std::string_view text, const std::string& file, Place start = {});
 
+  [[nodiscard]] Place place() const { return lexer_.place_of(next_); }
   [[nodiscard]] const Token& peek() const { return next_; }
   /// The token after `peek()`.
   const Token& peek_second();

@@ -31,8 +31,8 @@ std::optional<unsigned> architecture_of(std::string_view name) {
 
 class ModuleReader {
  public:
-  ModuleReader(std::string_view text, const std::string& file)
-      : reader_(text, file), module_{.file = file}, debug_(reader_, module_) {}
+  ModuleReader(std::string_view text, const std::string& file, Bodies bodies)
+      : bodies_(bodies), reader_(text, file), module_{.file = file}, debug_(reader_, module_) {}
 
   Module read() {
     read_version();
@@ -124,7 +124,8 @@ class ModuleReader {
   void read_definition() {
     const bool external = read_linkage(reader_);
     if (reader_.sees(".entry") || reader_.sees(".func")) {
-      add(read_function(reader_, debug_, module_.version));
+      const bool outlines = bodies_ == Bodies::Outlined || (bodies_ != Bodies::Whole && !module_.debug);
+      add(read_function(reader_, debug_, module_.version, outlines));
       return;
     }
     if (!sees_declaration(reader_)) reader_.fail_expected("a kernel, a function or a variable");
@@ -165,6 +166,7 @@ class ModuleReader {
     earlier = std::move(variable);
   }
 
+  Bodies bodies_;
   Reader reader_;
   Module module_;
   DebugDirectives debug_;
@@ -175,6 +177,8 @@ class ModuleReader {
 
 }  // namespace
 
-Module parse(std::string_view text, const std::string& file) { return ModuleReader(text, file).read(); }
+Module parse(std::string_view text, const std::string& file, Bodies bodies) {
+  return ModuleReader(text, file, bodies).read();
+}
 
 }  // namespace kernscope::core::ptx

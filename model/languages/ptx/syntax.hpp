@@ -20,6 +20,11 @@ struct Position {
   unsigned column = 0;
 };
 
+struct Place {
+  std::size_t offset = 0;
+  Position at{1, 1};
+};
+
 struct Operand {
   enum class Kind : std::uint8_t {
     Name,     ///< `%r1`, `%tid.x`, a label or a function; `table+8` has the offset in `bits`
@@ -123,6 +128,10 @@ struct Function {
   std::optional<Size3> max_threads;       ///< `.maxntid`
   std::optional<Position> cluster;        ///< A directive that demands a cluster launch.
   std::vector<Statement> body;
+  /// Where its body starts in the text, if `body` is only an outline of it. That has the variables that
+  /// outlast a call, the first line mark, a `call` of all that it calls, and a `mov` of all else that it
+  /// names.
+  std::optional<Place> outlined;
 };
 
 /// `.section`, or `@@DWARF` lines, assembled. Differences of its own labels are already numbers.
@@ -146,7 +155,17 @@ struct Module {
   [[nodiscard]] SourceLocation where(Position at) const { return {file, at.line, at.column}; }
 };
 
+enum class Bodies : std::uint8_t {
+  Whole,
+  Outlined,
+  OutlinedUnlessDebug,  ///< DWARF refers to what is in them.
+};
+
 /// Throws InputError with the place in `file`.
-Module parse(std::string_view text, const std::string& file);
+Module parse(std::string_view text, const std::string& file, Bodies bodies = Bodies::Whole);
+
+/// Reads the bodies of all outlined functions that a launch of `kernel` could call, and of those that read
+/// the environment registers. `text` is the module's.
+Module with_bodies(Module module, std::string_view text, const std::string& kernel);
 
 }  // namespace kernscope::core::ptx

@@ -29,10 +29,10 @@ class LinkerLog : public llvm::DiagnosticHandler {
   llvm::raw_string_ostream stream_;
 };
 
-void link_source(const ProgramSource& source, ProgramIR& program) {
+void link_source(const ProgramSource& source, ProgramIR& program, FilesSeen& files) {
   std::unique_ptr<llvm::Module> earlier = std::move(program.module);
   try {
-    run_clang(source, program);
+    run_clang(source, program, files);
   } catch (const CompileError&) {
     if (!program.context) std::ignore = earlier.release();  // It is leaked with its context.
     throw;
@@ -47,10 +47,10 @@ void link_source(const ProgramSource& source, ProgramIR& program) {
 
 }  // namespace
 
-std::unique_ptr<ProgramIR> translate(const ProgramSource& source, Purpose purpose) {
+std::unique_ptr<ProgramIR> translate(const ProgramSource& source, Purpose purpose, FilesSeen& files) {
   auto program = std::make_unique<ProgramIR>();
-  run_clang(source, *program);
-  for (const ProgramSource& other : source.linked) link_source(other, *program);
+  run_clang(source, *program, files);
+  for (const ProgramSource& other : source.linked) link_source(other, *program, files);
   llvm::Module& module = *program->module;
   unwrap_kernels(*program);
   for (llvm::Function& function : module) {
@@ -64,6 +64,7 @@ std::unique_ptr<ProgramIR> translate(const ProgramSource& source, Purpose purpos
   measure_variables(*program);
   if (purpose == Purpose::Debugging) map_source(*program);
   link_builtin_library(module);
+  program->undefined_functions = undefined_functions(*program);
   return program;
 }
 

@@ -61,7 +61,12 @@ std::vector<std::string> clang_arguments(const ProgramSource& source) {
 /// The machine's files, decoded as every other text is.
 class DecodedFiles : public llvm::vfs::ProxyFileSystem {
  public:
-  DecodedFiles() : ProxyFileSystem(llvm::vfs::getRealFileSystem()) {}
+  explicit DecodedFiles(FilesSeen& seen) : ProxyFileSystem(llvm::vfs::getRealFileSystem()), seen_(seen) {}
+
+  llvm::ErrorOr<llvm::vfs::Status> status(const llvm::Twine& path) override {
+    seen_.note(path.str());
+    return ProxyFileSystem::status(path);
+  }
 
   llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>> openFileForRead(const llvm::Twine& path) override {
     const auto found = status(path);
@@ -79,17 +84,18 @@ class DecodedFiles : public llvm::vfs::ProxyFileSystem {
   }
 
  private:
+  FilesSeen& seen_;
   llvm::vfs::InMemoryFileSystem texts_;
 };
 
-llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files_for(const ProgramSource& source) {
+llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files_for(const ProgramSource& source, FilesSeen& seen) {
   auto embedded = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
   embedded->addFile(llvm::Twine(kHeaderFolder) + "/opencl-c-base.h", 0,
                     llvm::MemoryBuffer::getMemBuffer(kernscope_opencl_base_header_begin));
   for (const auto& [path, text] : source.files)
     embedded->addFile(path, 0, llvm::MemoryBuffer::getMemBufferCopy(text));
   auto files =
-      llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::makeIntrusiveRefCnt<DecodedFiles>());
+      llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::makeIntrusiveRefCnt<DecodedFiles>(seen));
   files->pushOverlay(embedded);
   return files;
 }
@@ -124,7 +130,7 @@ bool survives(llvm::function_ref<void()> compile) {
 
 }  // namespace
 
-void run_clang(const ProgramSource& source, ProgramIR& program) {
+void run_clang(const ProgramSource& source, ProgramIR& program, FilesSeen& files) {
   const std::vector<std::string> arguments = clang_arguments(source);
   const auto pointers = mapped(arguments, [](const std::string& argument) { return argument.c_str(); });
 
@@ -141,7 +147,7 @@ void run_clang(const ProgramSource& source, ProgramIR& program) {
       arguments.back(), llvm::MemoryBuffer::getMemBufferCopy(source.text).release());
   const bool survived = survives([&] {
     clang::CompilerInstance compiler(invocation);
-    compiler.createVirtualFileSystem(files_for(source));
+    compiler.createVirtualFileSystem(files_for(source, files));
     compiler.createDiagnostics(&printer, false);
     compiler.setVerboseOutputStream(llvm::nulls());
     CompileAction action(program);

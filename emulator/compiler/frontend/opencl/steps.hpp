@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "emulator/abi/kernel_layout.hpp"
+#include "emulator/compiler/cache/inputs.hpp"
 #include "emulator/compiler/ir/program_ir.hpp"
 #include "model/backend/backend.hpp"
 
@@ -18,7 +19,7 @@ namespace kernscope::core::emulator::opencl {
 // The steps of frontend.cpp, each in a file of its own.
 
 /// Fills in the program's module (unoptimised), kernels, members and log.
-void run_clang(const ProgramSource& source, ProgramIR& program);
+void run_clang(const ProgramSource& source, ProgramIR& program, FilesSeen& files);
 
 /// Defines each function that the module declares and the embedded library has.
 void link_builtin_library(llvm::Module& module);

@@ -6,6 +6,8 @@
 
 #include <future>
 
+#include "emulator/compiler/cache/code_cache.hpp"
+#include "emulator/compiler/cache/packing.hpp"
 #include "emulator/compiler/frontend/ptx/dwarf/scopes.hpp"
 #include "emulator/compiler/frontend/ptx/steps.hpp"
 #include "emulator/compiler/ir/debug_marks.hpp"
@@ -16,6 +18,9 @@
 
 namespace kernscope::core::emulator::ptx {
 namespace {
+
+/// A smaller one may be hand-written, and is read whole, so that a mistake anywhere in it is told at once.
+constexpr std::size_t kLargeModuleBytes = 256 << 10;
 
 constexpr std::string_view kHiddenByOptimiser =
     "an optimiser can hide unset variables, overruns of private and member arrays, and copies of "
@@ -84,12 +89,30 @@ std::unique_ptr<ProgramIR> translate_ptx(const cuda::PtxProgram& ptx, const Sour
   ModuleScope module(ptx.module, declarations, *program);
   module.texts.add(source.path, source.text);
   for (const Function& function : ptx.module.functions) {
-    if (function.is_defined && function.alias_of.empty()) translate_function(module, function, blocks);
+    if (function.is_defined && !function.outlined && function.alias_of.empty())
+      translate_function(module, function, blocks);
   }
   program->has_recursion = remove_recursion(*program->module, debugs);
   for (llvm::Function& function : *program->module) {
     if (!function.isDeclaration()) promote_simple_registers(function);
   }
+  return program;
+}
+
+/// A library's module has thousands of kernels, of which a program launches a few.
+std::unique_ptr<ProgramIR> translate_on_demand(cuda::PtxProgram ptx, const ProgramSource& source,
+                                               Purpose purpose) {
+  packing::Writer inputs;
+  inputs(pack(digest(ptx.text), source.path.string(), purpose));
+  for (const auto& [index, path] : ptx.module.files) inputs(std::pair(path, cuda::is_system_header(path)));
+  auto with = [ptx = std::move(ptx), path = source.path, purpose](const KernelSignature& kernel) {
+    const cuda::PtxProgram part{.module = with_bodies(ptx.module, ptx.text, kernel.symbol),
+                                .kernels = ptx.kernels};
+    return translate_ptx(part, read_declarations(part.module), {path}, purpose);
+  };
+  std::unique_ptr<ProgramIR> program = with({});
+  program->identity = digest(inputs.bytes);
+  program->with_kernel = std::move(with);
   return program;
 }
 
@@ -168,10 +191,16 @@ std::unique_ptr<ProgramIR> translate_cpp(const ProgramSource& source, Purpose pu
 std::unique_ptr<ProgramIR> translate(const ProgramSource& source, Purpose purpose) {
   const bool is_cpp = language_of(source.path) == Language::CudaCpp;
   if (is_cpp && purpose != Purpose::Debugging) return translate_cpp(source, purpose);
-  cuda::PtxProgram ptx = is_cpp ? load_debug_build(source, purpose) : cuda::load_program(source);
+  const bool is_large = source.text.size() > kLargeModuleBytes && purpose != Purpose::Debugging;
+  cuda::PtxProgram ptx =
+      is_cpp ? load_debug_build(source, purpose)
+             : cuda::load_program(source, is_large ? Bodies::OutlinedUnlessDebug : Bodies::Whole);
   if (purpose == Purpose::Debugging && !is_cpp) choose_lines_to_step(ptx.module);
-  std::unique_ptr<ProgramIR> program = translate_ptx(ptx, read_declarations(ptx.module), source, purpose);
-  if (!ptx.module.debug)
+  const bool is_optimised = !ptx.module.debug;
+  std::unique_ptr<ProgramIR> program =
+      is_large && is_optimised ? translate_on_demand(std::move(ptx), source, purpose)
+                               : translate_ptx(ptx, read_declarations(ptx.module), source, purpose);
+  if (is_optimised)
     program->note =
         fmt::format("if this PTX comes from CUDA C++, build it with -G to find more: {}", kHiddenByOptimiser);
   return program;

@@ -19,6 +19,10 @@ std::vector<Access> find_accesses(Kernel& kernel, const Pointers& pointers);
 /// Gives the accesses, and their sites, their RaceTraits. It needs the user's code still without checks.
 void classify_accesses(Kernel& kernel, std::vector<Access>& accesses);
 
+/// Finds the accesses that repeat others, and returns the alias classes of the buffers in which no two
+/// work-items can touch one byte. It too needs the code without checks.
+std::set<std::size_t> find_sharing(Kernel& kernel, std::vector<Access>& accesses);
+
 /// Runs each access only if it is inside its object, and on the host's address.
 void guard_accesses(Kernel& kernel, const Pointers& pointers, std::vector<Access>& accesses);
 
@@ -32,6 +36,11 @@ void check_non_finite(Kernel& kernel);
 /// anywhere.
 Usage find_usage(Kernel& kernel, const Pointers& pointers, const std::vector<Access>& accesses);
 
+/// Chooses each buffer's Tracking, and takes what could race out of the usage of the `unshared` ones. Needs
+/// find_usage.
+void choose_tracking(Kernel& kernel, const std::vector<Access>& accesses, const Usage& wild,
+                     const std::set<std::size_t>& unshared);
+
 /// Tells the pre-filter, or the exact detector, of each access that could be part of a race. Needs
 /// find_usage.
 RaceChecks watch_races(Kernel& kernel, const std::vector<Access>& accesses, const Usage& wild);
@@ -42,6 +51,8 @@ std::vector<llvm::Instruction*> user_instructions(const Kernel& kernel);
 /// Computes which bits of each of `instructions` were never written, and reports their bad uses.
 void track_definedness(Kernel& kernel, const std::vector<llvm::Instruction*>& instructions,
                        const std::vector<Access>& accesses);
+
+void prefetch_atomics(Kernel& kernel, const std::vector<Access>& accesses);
 
 /// Gives guarded accesses their cheapest host form.
 void finish_accesses(Kernel& kernel, const std::vector<Access>& accesses);

@@ -29,7 +29,11 @@ class Finisher {
           instruction);  // A group runs on one thread at a time, so only global atomics need the host's.
     } else {
       if (access_.misaligned != nullptr) add_plain_twin(instruction);
-      if (combiner() != nullptr) retry_until_exchanged(instruction);
+      if (combiner() != nullptr) {
+        retry_until_exchanged(instruction);
+      } else if (auto* swap = llvm::dyn_cast<llvm::AtomicCmpXchgInst>(&instruction)) {
+        look_before_swapping(*swap);
+      }
     }
   }
 
@@ -64,6 +68,22 @@ class Finisher {
     old->addIncoming(builder.CreateExtractValue(outcome, 0), loop);
     builder.CreateCondBr(builder.CreateExtractValue(outcome, 1), done, loop);
     replace_and_erase(update, old);
+  }
+
+  /// A swap that fails is only a load, which costs the host far less and lets its later loads begin.
+  static void look_before_swapping(llvm::AtomicCmpXchgInst& swap) {
+    Builder builder(&swap);
+    llvm::LoadInst* old = builder.CreateAlignedLoad(swap.getCompareOperand()->getType(),
+                                                    swap.getPointerOperand(), swap.getAlign());
+    old->setAtomic(llvm::AtomicOrdering::SequentiallyConsistent);
+    llvm::Value* failure = builder.CreateInsertValue(llvm::Constant::getNullValue(swap.getType()), old, 0);
+    llvm::Instruction* matches = llvm::SplitBlockAndInsertIfThen(
+        builder.CreateICmpEQ(old, swap.getCompareOperand()), swap.getIterator(), false);
+    llvm::PHINode* result = Builder(&swap).CreatePHI(swap.getType(), 2);
+    swap.replaceAllUsesWith(result);
+    swap.moveBefore(matches->getIterator());
+    result->addIncoming(failure, old->getParent());
+    result->addIncoming(&swap, swap.getParent());
   }
 
   void relax(llvm::Instruction& access) {

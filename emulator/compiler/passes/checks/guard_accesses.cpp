@@ -54,11 +54,22 @@ llvm::CallInst* ordering_of(llvm::Instruction& atomic) {
 }
 
 /// Whether `size` bytes at `offset` lie within `extent`. With a constant size it is one comparison in a loop.
-llvm::Value* fits(Builder& builder, llvm::Value* offset, llvm::Value* size, llvm::Value* extent) {
+llvm::Value* fits(Kernel& kernel, Builder& builder, llvm::Value* offset, llvm::Value* size,
+                  llvm::Value* extent) {
+  const auto* known_size = llvm::dyn_cast<llvm::ConstantInt>(size);
+  if (known_size != nullptr && known_size->isZero()) return builder.getTrue();
   llvm::Value* last = builder.CreateSub(size, builder.getInt64(1));
+  if (const auto* known = llvm::dyn_cast<llvm::ConstantInt>(extent);
+      known != nullptr && known_size != nullptr)
+    return builder.CreateICmpULT(offset,
+                                 builder.getInt(known->getValue().usub_sat(known_size->getValue() - 1)));
+  const auto* field = llvm::dyn_cast<llvm::Instruction>(extent);
+  Builder& early = known_size != nullptr && field != nullptr && field->getParent()->isEntryBlock()
+                       ? kernel.setup()
+                       : builder;
   llvm::Value* inside =
-      builder.CreateICmpULT(offset, builder.CreateBinaryIntrinsic(llvm::Intrinsic::usub_sat, extent, last));
-  return builder.CreateOr(inside, builder.CreateIsNull(size));
+      builder.CreateICmpULT(offset, early.CreateBinaryIntrinsic(llvm::Intrinsic::usub_sat, extent, last));
+  return known_size != nullptr ? inside : builder.CreateOr(inside, builder.CreateIsNull(size));
 }
 
 /// The declaration of a copy or fill names the address spaces of its pointers.
@@ -131,10 +142,10 @@ class Guard {
   }
 
   llvm::Value* is_allowed() {
-    llvm::Value* allowed = fits(builder_, target().offset, access_.size, extent());
+    llvm::Value* allowed = fits(kernel_, builder_, target().offset, access_.size, extent());
     if (!target().reach.in_member) return allowed;
     llvm::Value* position = builder_.CreateSub(target().offset, target().window.start);
-    return builder_.CreateAnd(allowed, fits(builder_, position, access_.size, target().window.size));
+    return builder_.CreateAnd(allowed, fits(kernel_, builder_, position, access_.size, target().window.size));
   }
 
   void branch_on(llvm::Value* allowed) {

@@ -1,5 +1,6 @@
 #include "emulator/compiler/passes/checks/checks.hpp"
 #include "emulator/compiler/passes/checks/prefilter_cells.hpp"
+#include "emulator/compiler/passes/checks/tally.hpp"
 #include "emulator/compiler/passes/common/analyses.hpp"
 
 namespace kernscope::core::emulator {
@@ -71,7 +72,10 @@ class RaceWatcher {
       const Access& access = accesses_[index];
       // The pre-filter also keeps what a write replaces, so it sees even those that cannot race.
       const bool must_back_up = writes(access.kind) && usage_of(access, Space::Global).written;
-      if (is_asynchronous(*access.instruction)) {
+      const ObjectInfo& object = kernel_.tables.objects[access.target.reach.only_object().value_or(0)];
+      if (object.tracking != Tracking::Cells) {
+        emit_tally(kernel_, access, object);
+      } else if (is_asynchronous(*access.instruction)) {
         record_asynchronous(access);
       } else if ((racy[index] && !access.traits.is_ignored) || must_back_up) {
         emit_prefilter(kernel_, access, checks_, racy[index] && !access.traits.is_ignored);

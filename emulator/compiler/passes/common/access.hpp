@@ -19,6 +19,8 @@ struct Access {
   llvm::CallInst* ordering = nullptr;  ///< An atomic's Ordering primitive, if it has one.
   bool only_carries_over = false;
   RaceTraits traits;
+  /// Another access to the same bytes of a buffer always comes before it, in the same work-item.
+  bool repeats = false;
   llvm::Value* misaligned = nullptr;    ///< Null if it cannot be.
   llvm::BasicBlock* refused = nullptr;  ///< Runs instead of the instruction; null if nothing can go wrong.
   llvm::BasicBlock* join = nullptr;     ///< Where the two paths meet.

@@ -18,7 +18,7 @@ Kernel::Kernel(const ProgramIR& program, const KernelSignature& signature, Speci
   llvm::SmallVector<llvm::Type*> parameters(6, setup_.getInt32Ty());
   parameters[0] = setup_.getPtrTy();
   function = llvm::Function::Create(llvm::FunctionType::get(setup_.getInt32Ty(), parameters, false),
-                                    llvm::Function::ExternalLinkage, "work.item", *module);
+                                    llvm::Function::ExternalLinkage, kWorkItemName, *module);
   auto* setup_block = llvm::BasicBlock::Create(*program.context, "", function);
   auto* body = llvm::BasicBlock::Create(*program.context, "", function);
   Builder(setup_block).CreateBr(body);
@@ -102,8 +102,8 @@ std::uint32_t Kernel::add_site(const llvm::Instruction& instruction) {
   return add_site(nearest_location(instruction));
 }
 
-llvm::MDNode* Kernel::alias_tag(Memory memory) const {
-  llvm::MDBuilder metadata(module->getContext());
+llvm::MDNode* alias_tag(llvm::LLVMContext& context, Memory memory) {
+  llvm::MDBuilder metadata(context);
   llvm::MDNode* type = metadata.createTBAAScalarTypeNode(std::to_string(static_cast<int>(memory)),
                                                          metadata.createTBAARoot("kernscope"));
   return metadata.createTBAAStructTagNode(type, type, 0);

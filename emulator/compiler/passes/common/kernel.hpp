@@ -24,6 +24,10 @@ enum class Memory : std::uint8_t {
   RaceCells
 };
 
+llvm::MDNode* alias_tag(llvm::LLVMContext& context, Memory memory);
+
+inline constexpr llvm::StringLiteral kWorkItemName = "work.item";
+
 /// One kernel on its way through the passes.
 ///
 /// `function` is the code of one work-item. Its first block, the setup, holds values that are cheap to make
@@ -65,7 +69,9 @@ class Kernel {
     return call_runtime(builder, function, group_state(), item(), builder.getInt32(site), arguments...);
   }
 
-  [[nodiscard]] llvm::MDNode* alias_tag(Memory memory) const;
+  [[nodiscard]] llvm::MDNode* alias_tag(Memory memory) const {
+    return emulator::alias_tag(module->getContext(), memory);
+  }
   template <class Access>
   Access* in(Memory memory, Access* access) {
     access->setMetadata(llvm::LLVMContext::MD_tbaa, alias_tag(memory));

@@ -30,6 +30,11 @@ void promote_variables(Kernel& kernel);
 /// offsets.
 bool split_variable(llvm::AllocaInst& variable);
 
+// These two clear the way for that, and return whether they have changed anything.
+/// Replaces a load of a variable's address with what the same block has just stored there.
+bool forward_addresses(Kernel& kernel);
+bool unroll_loops_over_addresses(Kernel& kernel);
+
 /// Turns image builtins into plain accesses, for the launch's formats and samplers. Returns the messages of
 /// the misuses that it may report.
 std::vector<std::string> lower_images(Kernel& kernel);

@@ -127,11 +127,22 @@ bool promote_scalars(Kernel& kernel, llvm::DominatorTree& dominators) {
   return !scalars.empty();
 }
 
-/// Returns whether there was anything to split. The debugger needs its variables where the DWARF says.
+/// The debugger needs its variables where the DWARF says.
+bool may_split(const Kernel& kernel) {
+  return kernel.program.provenance == Provenance::DebugPtx && !kernel.program.source_map;
+}
+
+bool unroll(Kernel& kernel, llvm::DominatorTree& dominators) {
+  if (!may_split(kernel) || !unroll_loops_over_addresses(kernel)) return false;
+  dominators.recalculate(*kernel.function);
+  return true;
+}
+
+/// Returns whether there was anything to split.
 bool split_variables(Kernel& kernel) {
-  if (kernel.program.provenance != Provenance::DebugPtx || kernel.program.source_map) return false;
+  if (!may_split(kernel)) return false;
   simplify_registers(kernel);
-  bool has_split = false;
+  bool has_split = forward_addresses(kernel);
   for (llvm::AllocaInst* variable : variables_of(kernel)) has_split |= split_variable(*variable);
   return has_split;
 }
@@ -162,7 +173,7 @@ void make_object(Kernel& kernel, llvm::AllocaInst& variable) {
 void promote_variables(Kernel& kernel) {
   llvm::DominatorTree dominators(*kernel.function);
   // Promoting a pointer can free the variable that it pointed to.
-  while (promote_scalars(kernel, dominators) || split_variables(kernel)) {
+  while (promote_scalars(kernel, dominators) || split_variables(kernel) || unroll(kernel, dominators)) {
   }
   for (llvm::AllocaInst* variable : variables_of(kernel)) make_object(kernel, *variable);
   // A recursive function's variables lie on an explicit stack, and are not objects of their own.

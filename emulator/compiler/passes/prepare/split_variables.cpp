@@ -33,6 +33,10 @@ class Splitter {
     const std::vector<Piece> pieces = find_pieces();
     if (llvm::any_of(pieces, [](const Piece& piece) { return piece.end - piece.start > kMaxPieceBytes; }))
       return false;
+    if (!llvm::all_of(escapes_, [&](const llvm::Instruction* store) { return is_never_read(store, pieces); }))
+      return false;
+    for (llvm::Instruction* store : escapes_)
+      store->setOperand(0, llvm::Constant::getNullValue(store->getOperand(0)->getType()));
     for (const Piece& piece : pieces) make_scalar(piece);
     for (llvm::ICmpInst* test : null_tests_)
       replace_and_erase(
@@ -56,9 +60,12 @@ class Splitter {
 
   bool add_access(const llvm::Use& use, std::uint64_t offset) {
     auto* access = llvm::cast<llvm::Instruction>(use.getUser());
+    if (llvm::isa<llvm::StoreInst>(access) && use.getOperandNo() == 0) {
+      escapes_.push_back(access);
+      return true;
+    }
     accesses_.emplace(offset, access);
-    const bool is_address = llvm::isa<llvm::LoadInst>(access) || use.getOperandNo() == 1;
-    return is_address && llvm::getLoadStoreType(access)->getScalarSizeInBits() >= 8 && !access->isAtomic() &&
+    return llvm::getLoadStoreType(access)->getScalarSizeInBits() >= 8 && !access->isAtomic() &&
            !access->isVolatile() && offset < size_ && size_of(access) <= size_ - offset &&
            llvm::isAligned(llvm::getLoadStoreAlignment(access), offset);
   }
@@ -110,6 +117,15 @@ class Splitter {
       pieces.back().accesses.emplace_back(offset, access);
     }
     return pieces;
+  }
+
+  /// The compiler keeps a temporary's address next to the temporary, where forward_addresses has left it
+  /// unread.
+  static bool is_never_read(const llvm::Instruction* store, const std::vector<Piece>& pieces) {
+    return llvm::any_of(pieces, [&](const Piece& piece) {
+      const auto accesses = llvm::make_second_range(piece.accesses);
+      return llvm::is_contained(accesses, store) && llvm::none_of(accesses, llvm::IsaPred<llvm::LoadInst>);
+    });
   }
 
   static bool is_birth(const llvm::Instruction* step) {
@@ -171,6 +187,7 @@ class Splitter {
   const llvm::DataLayout& layout_;
   std::uint64_t size_;
   std::multimap<std::uint64_t, llvm::Instruction*> accesses_;  ///< By offset.
+  llvm::SmallVector<llvm::Instruction*> escapes_;              ///< Stores of its address.
   llvm::SmallVector<llvm::ICmpInst*> null_tests_;
   llvm::SmallVector<llvm::Instruction*> steps_;  ///< Each comes after its users.
 };

@@ -8,9 +8,9 @@ namespace {
 
 class WorkItemCopier {
  public:
-  WorkItemCopier(const Kernel& kernel, Builder& builder, llvm::ArrayRef<llvm::Value*> arguments)
+  WorkItemCopier(llvm::Function& work_item, Builder& builder, llvm::ArrayRef<llvm::Value*> arguments)
       : builder_(builder), region_(*builder.GetInsertBlock()->getParent()), setup_(builder.GetInsertBlock()) {
-    for (const auto [parameter, argument] : llvm::zip_equal(kernel.function->args(), arguments))
+    for (const auto [parameter, argument] : llvm::zip_equal(work_item.args(), arguments))
       copies_[&parameter] = argument;
   }
 
@@ -87,14 +87,14 @@ class WorkItemCopier {
 
 }  // namespace
 
-llvm::BasicBlock* resume_block(const Kernel& kernel, std::uint32_t point) {
-  auto& dispatch = llvm::cast<llvm::SwitchInst>(*kernel.function->getEntryBlock().getTerminator());
+llvm::BasicBlock* resume_block(llvm::Function& work_item, std::uint32_t point) {
+  auto& dispatch = llvm::cast<llvm::SwitchInst>(*work_item.getEntryBlock().getTerminator());
   return dispatch.findCaseValue(Builder(dispatch.getContext()).getInt32(point))->getCaseSuccessor();
 }
 
-llvm::Value* copy_work_item(const Kernel& kernel, std::uint32_t point, Builder& builder,
+llvm::Value* copy_work_item(llvm::Function& work_item, std::uint32_t point, Builder& builder,
                             llvm::ArrayRef<llvm::Value*> arguments) {
-  return WorkItemCopier(kernel, builder, arguments).copy_from(resume_block(kernel, point));
+  return WorkItemCopier(work_item, builder, arguments).copy_from(resume_block(work_item, point));
 }
 
 }  // namespace kernscope::core::emulator

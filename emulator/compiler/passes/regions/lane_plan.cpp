@@ -8,7 +8,6 @@
 #include <bit>
 
 #include "emulator/compiler/passes/common/analyses.hpp"
-#include "emulator/compiler/passes/regions/copy_work_item.hpp"
 #include "emulator/compiler/simd/marks.hpp"
 
 namespace kernscope::core::emulator {
@@ -21,8 +20,7 @@ constexpr std::uint64_t kMaxFrameBytes = 16 << 20;
 std::string_view obstacle_to_all(const Kernel& kernel) {
   const Specialisation& wanted = kernel.specialisation;
   if (wanted.races == RaceMode::Exact) return "the exact race detector takes one work-item at a time";
-  if (wanted.effort < Effort::Lanes)
-    return "lanes are off, or the launch is too small to repay compiling them";
+  if (wanted.lanes == 1) return "lanes are off";
   if (wanted.local_size[0] < kFewestLanes) return "the group has fewer than 4 work-items along x";
   return kernel.tables.uses_heap ? "the kernel uses the heap" : "";
 }
@@ -50,8 +48,7 @@ std::string_view obstacle_in(std::span<const Suspension> suspensions, const llvm
   if (!llvm::isa<llvm::CallInst>(instruction)) return "";
   if (makes_call(instruction, row_of(calls::print)) || makes_call(instruction, row_of(calls::print_list)))
     return "it prints";
-  if (makes_call(instruction, row_of(calls::read_clock))) return "it reads the clock";
-  return makes_call(instruction, row_of(calls::record_async_access)) ? "it starts asynchronous copies" : "";
+  return makes_call(instruction, row_of(calls::read_clock)) ? "it reads the clock" : "";
 }
 
 /// A single atomic outside loops is also fine, since the lanes take it in the scalar order.
@@ -80,13 +77,15 @@ void isolate_atomics(const std::vector<Access>& accesses) {
   }
 }
 
-std::string obstacle_to_lanes(const Kernel& kernel, std::span<const Suspension> suspensions,
-                              std::uint32_t point) {
-  if (const std::string_view reason = obstacle_to_all(kernel); !reason.empty()) return std::string(reason);
-  if (kernel.tables.frame_bytes * volume(kernel.specialisation.local_size) > kMaxFrameBytes)
-    return "its private arrays are too large";
+std::string obstacle_to_lanes(const Kernel& kernel) {
+  const bool is_large = kernel.tables.frame_bytes * volume(kernel.specialisation.local_size) > kMaxFrameBytes;
+  return std::string(is_large && lanes_for(kernel) > 1 ? "its private arrays are too large"
+                                                       : obstacle_to_all(kernel));
+}
+
+std::string obstacle_to_lanes(const llvm::BasicBlock& start, std::span<const Suspension> suspensions) {
   llvm::SmallVector<const llvm::Instruction*> atomics;
-  for (const llvm::BasicBlock* block : llvm::depth_first(resume_block(kernel, point))) {
+  for (const llvm::BasicBlock* block : llvm::depth_first(&start)) {
     for (const llvm::Instruction& instruction : *block) {
       if (const std::string_view reason = obstacle_in(suspensions, instruction); !reason.empty())
         return std::string(reason);

@@ -13,9 +13,8 @@ unsigned lanes_for(const Kernel& kernel);
 /// Makes lanes take turns at each atomic, with the code that later passes put beside it.
 void isolate_atomics(const std::vector<Access>& accesses);
 
-/// What keeps the region that resumes at `point` scalar; empty if nothing does. Needs the suspension points
-/// split.
-std::string obstacle_to_lanes(const Kernel& kernel, std::span<const Suspension> suspensions,
-                              std::uint32_t point);
+// These say what keeps the whole kernel scalar, or the region that starts at a block; empty if nothing does.
+std::string obstacle_to_lanes(const Kernel& kernel);
+std::string obstacle_to_lanes(const llvm::BasicBlock& start, std::span<const Suspension> suspensions);
 
 }  // namespace kernscope::core::emulator

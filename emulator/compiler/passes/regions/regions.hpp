@@ -1,6 +1,6 @@
 #pragma once
 
-// The passes that turn the checked work-item function into regions.
+// The passes that turn the checked work-item function into one that regions can be cut from.
 // pipeline.cpp gives their order, and the reasons for it.
 
 #include "emulator/compiler/passes/common/access.hpp"
@@ -9,6 +9,9 @@ namespace kernscope::core::emulator {
 
 /// Replaces all primitives but the suspension points.
 void lower_primitives(Kernel& kernel, RaceMode races);
+
+/// Merges private variables whose lives do not overlap, if there are many.
+void share_variables(Kernel& kernel);
 
 /// Deletes dead code and moves small private aggregates to SSA, so that less has to be saved at suspension
 /// points.
@@ -22,8 +25,5 @@ struct SplitKernel {
 /// Makes the work-item function return at each suspension point and resume from there, saving the values that
 /// it needs.
 SplitKernel split_at_suspensions(Kernel& kernel, SteppingLayout* stepping);
-
-/// Replaces the work-item function with Regions, scalar or in lanes, for each suspension point that resumes.
-std::vector<RegionPlan> build_regions(Kernel& kernel, std::span<const Suspension> suspensions);
 
 }  // namespace kernscope::core::emulator

@@ -79,8 +79,28 @@ Value* limit(Builder& builder, Value* value, double sign, double max, bool to_in
   return builder.CreateSelect(overflows, real_like(value, sign * (to_infinity ? HUGE_VAL : max)), value);
 }
 
+/// The nearest float, or its neighbour if that lies on the wrong side of the value.
+Value* to_single_directed(Builder& builder, Value* value, Rounding rounding) {
+  Value* nearest = builder.CreateFPTrunc(value, builder.getFloatTy());
+  Value* back = builder.CreateFPExt(nearest, value->getType());
+  Value* bits = to_bits(builder, nearest);
+  Value* is_wrong =
+      rounding == Rounding::Zero
+          ? builder.CreateFCmpOGT(magnitude(builder, back), magnitude(builder, value))
+          : builder.CreateFCmp(rounding == Rounding::Up ? llvm::CmpInst::FCMP_OLT : llvm::CmpInst::FCMP_OGT,
+                               back, value);
+  Value* step = builder.getInt32(-1U);
+  if (rounding != Rounding::Zero)
+    step = builder.CreateOr(builder.CreateAShr(rounding == Rounding::Up ? bits : builder.CreateNot(bits), 31),
+                            1);
+  return builder.CreateBitCast(builder.CreateSelect(is_wrong, builder.CreateAdd(bits, step), bits),
+                               nearest->getType());
+}
+
 /// Scales a double so that the format's last place is 1, rounds it to an integer, and scales it back.
 Value* narrow(Builder& builder, Value* value, Type type, Rounding rounding, bool flushes) {
+  if (type == Type::F32 && rounding != Rounding::Nearest && !flushes)
+    return to_single_directed(builder, value, rounding);
   const FloatFormat& format = format_of(type);
   const auto power = [&](int exponent) {
     return builder.getInt64(std::bit_cast<std::uint64_t>(std::ldexp(1.0, exponent)));

@@ -1,0 +1,176 @@
+#include "emulator/compiler/jit/tiered_kernel.hpp"
+
+#include <llvm/ADT/ScopeExit.h>
+#include <unistd.h>  // TEMP
+
+#include "emulator/compiler/cache/code_cache.hpp"
+#include "emulator/compiler/cache/packing.hpp"
+#include "emulator/compiler/ir/deep_stack.hpp"
+#include "emulator/compiler/jit/load_object.hpp"
+
+namespace kernscope::core::emulator {
+namespace {
+
+// An estimate of the seconds that optimising takes.
+constexpr double kCostOfRegion = 8e-3;
+constexpr double kCostOfInstruction = 60e-6;
+
+// The share of that which a region must take in quick code first. It starts low, since a short wait is not
+// felt and the cache repays it, and rises with each second that the kernel's regions have cost.
+constexpr double kLeastShare = 0.03;
+constexpr double kShareForEachSecond = 0.4;
+constexpr double kMostShare = 0.5;
+
+/// What an earlier run has left in quick code stays there unless it clearly has more to do now.
+constexpr double kPatienceWithCachedCode = 3;
+
+/// One slow moment, such as a page fault, must not count for a whole launch.
+constexpr double kMostForecast = 8;
+
+/// A work-item cannot leave quick code in the middle of a loop. Where it may be most of its launch, a region
+/// with a long loop is therefore optimised at once, if that costs little.
+constexpr std::uint64_t kFewItems = 16;
+constexpr double kLittleCost = 0.1;
+
+/// Each unit has a price of its own, so small regions are compiled with those that follow them.
+constexpr std::uint64_t kInstructionsInBatch = 5'000;
+/// Each has a copy of the whole kernel.
+constexpr unsigned kMostCompilers = 4;
+
+}  // namespace
+
+TieredKernel::TieredKernel(CheckedKernel checked, Specialisation specialisation, SourceLocation where,
+                           std::string key)
+    : CompiledKernel(std::move(checked.layout)),
+      bitcode_(std::move(checked.bitcode)),
+      sizes_(std::move(checked.sizes)),
+      specialisation_(std::move(specialisation)),
+      where_(std::move(where)),
+      key_(std::move(key)),
+      spent_(sizes_.size()),
+      is_in_work_(sizes_.size()) {
+  if (const std::optional<std::string> entry = key_.empty() ? std::nullopt : CodeCache().find(key_))
+    unpack(*entry, units_);
+  saved_units_ = units_.size();
+  if (!units_.empty()) patience_ = kPatienceWithCachedCode;
+  for (const CodeUnit& unit : units_) {
+    load(unit);
+    if (unit.tier != Tier::Quick) invested_ += cost_of(unit.points.front());
+  }
+}
+
+double TieredKernel::cost_of(std::uint32_t point) const {
+  return kCostOfRegion + kCostOfInstruction * static_cast<double>(sizes_[point].instructions);
+}
+
+double TieredKernel::threshold_of(std::uint32_t point) const {
+  const double cost = cost_of(point);
+  return patience_ * cost * std::min(kLeastShare + kShareForEachSecond * (invested_ + cost), kMostShare);
+}
+
+std::vector<std::uint32_t> TieredKernel::batch_from(std::uint32_t point) const {
+  std::vector<std::uint32_t> batch;
+  std::uint64_t size = 0;
+  for (std::uint32_t next = point; next < sizes_.size(); ++next) {
+    const bool has_code = code(next).scalar != nullptr || (next != point && code(next).is_settled());
+    if (!layout.suspensions[next].resumes() || has_code || is_in_work_[next]) continue;
+    size += sizes_[next].instructions;
+    if (size > kInstructionsInBatch && !batch.empty()) break;
+    batch.push_back(next);
+  }
+  return batch;
+}
+
+void TieredKernel::load(const CodeUnit& unit) const {
+  std::vector<std::string> symbols;
+  for (const std::uint32_t point : unit.points) symbols.push_back(region_name(point));
+  const LoadedObject loaded = blame(where_, [&] { return load_object(unit.object, symbols); });
+  loaded_.push_back(loaded.owner);
+  for (const auto [point, address] : llvm::zip_equal(unit.points, loaded.addresses)) {
+    RegionCode& version = versions_.emplace_back(code(point));
+    (unit.tier == Tier::Wide ? version.wide : version.scalar) = reinterpret_cast<Region>(address);
+    if (unit.tier == Tier::Wide) version.lanes = layout.lanes;
+    version.is_optimised = unit.tier == Tier::Optimised;
+    version.may_run_long = sizes_[point].may_run_long;
+    version.why_scalar = unit.why_scalar;
+    if (getenv("KS_PERF")) {                                                             // TEMP
+      auto* m = fopen(("/tmp/perf-" + std::to_string(getpid()) + ".map").c_str(), "a");  // TEMP
+      fprintf(m, "%lx %lx r%u.t%d.l%u\n", (long)address, (long)unit.object.size() / unit.points.size(), point,
+              (int)unit.tier, layout.sites[layout.suspensions[point].site].where.line);
+      fclose(m);  // TEMP
+      m = fopen(("/tmp/w/r" + std::to_string(point) + ".t" + std::to_string((int)unit.tier) + ".o").c_str(),
+                "w");
+      fwrite(unit.object.data(), 1, unit.object.size(), m);
+      fclose(m);  // TEMP
+    }  // TEMP
+    spent_[point] = 0;
+    publish(point, version);
+  }
+}
+
+void TieredKernel::compile(Lock& lock, const std::vector<std::uint32_t>& points, bool optimises,
+                           const Demand& demand) const {
+  const CompileClock::Running compiling(demand.control.compiling);
+  for (const std::uint32_t point : points) is_in_work_[point] = true;
+  if (optimises) invested_ += cost_of(points.front());
+  has_compiled_.wait(lock, [&] { return busy_compilers_ < kMostCompilers; });
+  ++busy_compilers_;
+  // One that fails is not put back, since it may have left half a region behind.
+  std::unique_ptr<RegionCompiler> compiler =
+      idle_compilers_.empty() ? nullptr : idle_compilers_.pop_back_val();
+  const llvm::scope_exit finish([&] {
+    if (!lock) lock.lock();
+    --busy_compilers_;
+    for (const std::uint32_t point : points) is_in_work_[point] = false;
+    has_compiled_.notify_all();
+  });
+  lock.unlock();
+  CodeUnit unit = on_deep_stack([&] {
+    if (!compiler) compiler = std::make_unique<RegionCompiler>(bitcode_, layout, specialisation_);
+    return optimises ? compiler->optimised(points.front(), !code(points.front()).is_settled())
+                     : compiler->quick(points);
+  });
+  lock.lock();
+  load(unit);
+  units_.push_back(std::move(unit));
+  idle_compilers_.push_back(std::move(compiler));
+}
+
+void TieredKernel::provide(std::uint32_t point, const Demand& demand) const {
+  const RegionCode* before = &code(point);
+  const bool is_wanted = demand.wants_settled_code && !before->is_settled();
+  if (before->scalar != nullptr && !is_wanted) return;
+  const bool is_risky =
+      sizes_[point].may_run_long && demand.work_items <= kFewItems && cost_of(point) <= kLittleCost;
+  for (Lock lock(mutex_); &code(point) == before;) {
+    if (!is_in_work_[point]) {
+      const bool optimises = is_wanted || is_risky;
+      compile(lock, optimises ? std::vector{point} : batch_from(point), optimises, demand);
+    } else if (const auto later = batch_from(point);
+               !later.empty() && !is_wanted && busy_compilers_ < kMostCompilers) {
+      compile(lock, later, false, demand);  // It is better than waiting.
+    } else {
+      has_compiled_.wait(lock);
+    }
+  }
+}
+
+void TieredKernel::charge(std::uint32_t point, double seconds, const Demand& demand) const {
+  const auto groups = static_cast<double>(demand.control.groups_total);
+  const double forecast =
+      std::clamp(groups / static_cast<double>(demand.control.groups_done + 1), 1.0, kMostForecast);
+  const auto is_due = [&] { return !is_in_work_[point] && spent_[point] * forecast >= threshold_of(point); };
+  spent_[point] += seconds;
+  if (!is_due()) return;
+  Lock lock(mutex_);
+  if (is_due() && !code(point).is_optimised && demand.control.cancel == CancelReason::None)
+    compile(lock, {point}, true, demand);
+}
+
+void TieredKernel::save() const {
+  if (std::exchange(saved_units_, units_.size()) == units_.size()) return;
+  idle_compilers_.clear();  // They hold much memory, and are seldom needed again.
+  if (!key_.empty()) CodeCache().store(key_, pack(units_));
+}
+
+}  // namespace kernscope::core::emulator
