@@ -72,7 +72,11 @@ void generate(const Contents& contents, Scalar scalar, std::uint64_t offset, std
   } else {
     const Integer low = whole(random.low);
     const Integer width = whole(high_of(random, scalar)) - low;
-    each(store_integer, [&](std::uint64_t i) { return low + split_mix(random.seed, i) % width; });
+    const auto narrow = static_cast<std::uint64_t>(width);  // 0 for 2^64. A wide remainder takes much longer.
+    each(store_integer, [&](std::uint64_t i) {
+      const std::uint64_t bits = split_mix(random.seed, i);
+      return low + (narrow != 0 ? bits % narrow : bits);
+    });
   }
 }
 
