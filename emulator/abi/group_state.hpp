@@ -44,6 +44,7 @@ struct Object {
   RaceShadow* shadow = nullptr;
   std::uint64_t* cells = nullptr;
   std::uint64_t* owners = nullptr;
+  const std::atomic<std::uint64_t*>* foreign_cells = nullptr;  ///< Null in it until a group needs them.
   std::uint8_t* tally = nullptr;
 };
 
@@ -74,6 +75,8 @@ inline constexpr std::uint64_t kStepBits = (1U << kItemShift) - (1U << kStepShif
 /// In local memory with warp epochs, in place of the step.
 inline constexpr std::uint64_t kManyLanes = 1U << kStepShift;
 inline constexpr std::uint64_t kManyItems = (1U << kEpochShift) - (1U << kItemShift);
+/// As an item. The cell has the first of them, with an epoch that no group uses.
+inline constexpr std::uint64_t kSeveralGroups = kManyItems - (1 << kItemShift);
 
 inline constexpr std::uint32_t kMaxGroupSize = 4096;
 /// The pre-filter knows an asynchronous copy as a work-item beyond those of the largest group.
@@ -126,6 +129,7 @@ struct GroupState {
   std::array<std::uint64_t, kDomains> stamps{};
   const std::uint64_t* warp_stamps = nullptr;  ///< The local epoch that each warp's last barrier began.
   std::uint64_t launch_stamp = 0;
+  std::uint32_t ordered_domains = 0;  ///< Those with vector clocks, as fence flags.
   std::uint64_t owner = 0;  ///< What chunks owned by this Group are marked with.
 
   // Generated code writes these.

@@ -190,7 +190,8 @@ struct Specialisation {
   std::map<std::size_t, ImageFormat> images;
   std::map<std::size_t, Sampler> samplers;
   bool counts_operations = false;
-  unsigned lanes = 1;         ///< The most that run side by side.
+  unsigned lanes = 1;         ///< The most that run side by side, unless whole warps do.
+  unsigned host_lanes = 1;    ///< How many 32-bit words a vector register holds.
   bool forces_lanes = false;  ///< From the start, and even where they do not pay.
 
   [[nodiscard]] std::uint8_t never_written_byte() const {

@@ -57,6 +57,7 @@ CALL(record_access, Reads, void(AT_SITE, BYTES))
 // Before and after an access that may release or acquire.
 CALL(begin_atomic, Any, void(GroupState* state, const Object* object, std::uint64_t offset) noexcept)
 CALL(record_atomic, Any, void(AT_SITE, BYTES, std::uint32_t wrote, std::uint32_t order, std::uint32_t scope))
+CALL(sync_whole_warp, Any, void(BY_ITEM))
 CALL(record_fence, Any, void(AT_SITE, std::uint32_t flags, std::uint32_t order, std::uint32_t scope))
 
 // runtime/sync

@@ -96,6 +96,7 @@ void Launcher::choose_lanes(Specialisation& specialisation) const {
   // A seed shuffles single work-items.
   if (asked == 1 || options_.seed) return;
   specialisation.forces_lanes = asked != 0;
+  specialisation.host_lanes = host_lanes();
   specialisation.lanes = asked != 0 ? asked : host_lanes();
 }
 

@@ -8,10 +8,10 @@ namespace kernscope::core {
 
 unsigned parse_lanes(std::string_view text, std::string_view source) {
   if (text == "auto") return 0;
-  for (const unsigned lanes : {1, 4, 8, 16}) {
+  for (const unsigned lanes : {1, 4, 8, 16, 32}) {
     if (text == std::to_string(lanes)) return lanes;
   }
-  throw InputError(fmt::format("{} is '{}', but must be auto, 1, 4, 8 or 16", source, text));
+  throw InputError(fmt::format("{} is '{}', but must be auto, 1, 4, 8, 16 or 32", source, text));
 }
 
 std::string describe_lanes(const std::vector<RegionLanes>& regions) {

@@ -1,6 +1,5 @@
 #include "emulator/compiler/jit/region_compiler.hpp"
 
-#include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/IR/InstIterator.h>
 
 #include "emulator/compiler/ir/bitcode.hpp"
@@ -17,6 +16,13 @@ namespace {
 
 class SizeCounter {
  public:
+  std::uint64_t size_of(llvm::ArrayRef<llvm::BasicBlock*> blocks) {
+    std::uint64_t size = 0;
+    for (const llvm::BasicBlock* block : blocks) size += size_of(*block);
+    return size;
+  }
+
+ private:
   std::uint64_t size_of(const llvm::BasicBlock& block) {
     std::uint64_t size = 0;
     for (const llvm::Instruction& instruction : block) {
@@ -26,7 +32,6 @@ class SizeCounter {
     return size;
   }
 
- private:
   std::uint64_t size_of(const llvm::Function& function) {
     if (const auto [known, is_new] = sizes_.try_emplace(&function); !is_new) return known->second;
     std::uint64_t size = 0;
@@ -42,14 +47,24 @@ class SizeCounter {
 std::vector<RegionSize> measure_regions(llvm::Module& module, std::span<const Suspension> suspensions) {
   SizeCounter counter;
   std::vector<RegionSize> sizes(suspensions.size());
+  llvm::Function& work_item = *module.getFunction(kWorkItemName);
+  const auto may_be_passed = [&](std::uint32_t point) {
+    const auto* collective = suspensions[point].as<at::WarpCollective>();
+    return collective != nullptr && may_have_shortcut(collective->op);
+  };
   for (const auto [point, size] : llvm::enumerate(sizes)) {
     if (!suspensions[point].resumes()) continue;
-    for (const llvm::BasicBlock* block :
-         llvm::depth_first(resume_block(*module.getFunction(kWorkItemName), point))) {
-      size.instructions += counter.size_of(*block);
-      if (const auto* end = llvm::dyn_cast<llvm::ReturnInst>(block->getTerminator()))
-        size.may_run_long |= suspensions[llvm::cast<llvm::ConstantInt>(end->getOperand(0))->getZExtValue()]
-                                 .is<at::Cancelled>();
+    auto blocks = blocks_from(resume_block(work_item, point), Shortcuts::LeftOut);
+    size.instructions = counter.size_of(blocks);
+    for (const std::uint32_t end : points_reached(blocks)) size.may_run_long |= suspensions[end].is<at::Cancelled>();
+    // If each region ran on through all later collectives, their sizes would add up to a square.
+    if (may_be_passed(point) || llvm::none_of(llvm::make_pointee_range(blocks), way_without_shortcut) ||
+        !hides_order_of_warps(work_item, point, suspensions))
+      continue;
+    blocks = blocks_from(blocks.front(), Shortcuts::Taken);
+    size.instructions_with_shortcuts = counter.size_of(blocks);
+    for (const std::uint32_t end : points_reached(blocks)) {
+      if (may_be_passed(end)) sizes[end].leaders.push_back(point);
     }
   }
   return sizes;
@@ -64,14 +79,14 @@ RegionCompiler::RegionCompiler(std::string_view bitcode, const KernelLayout& lay
 }
 
 void RegionCompiler::build_scalar(std::uint32_t point) {
-  build_region(*work_item_, specialisation_.local_size, point, 1).setName(region_name(point));
+  build_region(*work_item_, specialisation_.local_size, point, 1, Shortcuts::LeftOut).setName(region_name(point));
 }
 
-std::string RegionCompiler::build_in_lanes(std::uint32_t point) {
+std::string RegionCompiler::build_in_lanes(std::uint32_t point, Shortcuts shortcuts) {
   if (layout_.lanes == 1) return layout_.why_scalar;
-  std::string obstacle = obstacle_to_lanes(*resume_block(*work_item_, point), layout_.suspensions);
+  std::string obstacle = obstacle_to_lanes(resume_block(*work_item_, point), layout_.suspensions);
   if (!obstacle.empty()) return obstacle;
-  llvm::Function& region = build_region(*work_item_, specialisation_.local_size, point, layout_.lanes);
+  llvm::Function& region = build_region(*work_item_, specialisation_.local_size, point, layout_.lanes, shortcuts);
   region.setName(region_name(point));
   return simd::widen_region(region, layout_.lanes, specialisation_.forces_lanes);
 }
@@ -90,8 +105,10 @@ CodeUnit RegionCompiler::quick(std::vector<std::uint32_t> points) {
   return finish({Tier::Quick, std::move(points)});
 }
 
-CodeUnit RegionCompiler::optimised(std::uint32_t point, bool may_widen) {
-  std::string obstacle = may_widen ? build_in_lanes(point) : "";
+CodeUnit RegionCompiler::optimised(std::uint32_t point, bool may_widen, Shortcuts shortcuts) {
+  if (may_widen && shortcuts == Shortcuts::Taken && build_in_lanes(point, shortcuts).empty())
+    return finish({Tier::Wide, {point}});
+  std::string obstacle = may_widen ? build_in_lanes(point, Shortcuts::LeftOut) : "";
   if (may_widen && obstacle.empty()) return finish({Tier::Wide, {point}});
   build_scalar(point);
   return finish({.tier = Tier::Optimised, .points = {point}, .why_scalar = std::move(obstacle)});

@@ -5,7 +5,7 @@
 #include <memory>
 #include <string>
 
-#include "emulator/abi/kernel_layout.hpp"
+#include "emulator/compiler/passes/regions/warp_shortcuts.hpp"
 
 namespace kernscope::core::emulator {
 
@@ -28,7 +28,9 @@ inline std::string region_name(std::uint32_t point) { return "region." + std::to
 
 struct RegionSize {
   std::uint64_t instructions = 0;  ///< With those of the functions that it calls.
+  std::uint64_t instructions_with_shortcuts = 0;  ///< 0 unless it may take some.
   bool may_run_long = false;
+  std::vector<std::uint32_t> leaders;  ///< The regions whose shortcuts would do its work.
 };
 
 /// By point, for a work-item function that has been split.
@@ -41,11 +43,11 @@ class RegionCompiler {
 
   CodeUnit quick(std::vector<std::uint32_t> points);
   /// In lanes if it may be, and nothing stands in the way.
-  CodeUnit optimised(std::uint32_t point, bool may_widen);
+  CodeUnit optimised(std::uint32_t point, bool may_widen, Shortcuts shortcuts);
 
  private:
   /// Returns what stood in the way, if anything.
-  std::string build_in_lanes(std::uint32_t point);
+  std::string build_in_lanes(std::uint32_t point, Shortcuts shortcuts);
   void build_scalar(std::uint32_t point);
   CodeUnit finish(CodeUnit unit);
 

@@ -60,7 +60,9 @@ TieredKernel::TieredKernel(CheckedKernel checked, Specialisation specialisation,
 }
 
 double TieredKernel::cost_of(std::uint32_t point) const {
-  return kCostOfRegion + kCostOfInstruction * static_cast<double>(sizes_[point].instructions);
+  const RegionSize& size = sizes_[point];
+  return kCostOfRegion +
+         kCostOfInstruction * static_cast<double>(std::max(size.instructions, size.instructions_with_shortcuts));
 }
 
 double TieredKernel::threshold_of(std::uint32_t point) const {
@@ -125,9 +127,11 @@ void TieredKernel::compile(Lock& lock, const std::vector<std::uint32_t>& points,
     has_compiled_.notify_all();
   });
   lock.unlock();
+  const Shortcuts shortcuts =
+      sizes_[points.front()].instructions_with_shortcuts != 0 ? Shortcuts::Taken : Shortcuts::LeftOut;
   CodeUnit unit = on_deep_stack([&] {
     if (!compiler) compiler = std::make_unique<RegionCompiler>(bitcode_, layout, specialisation_);
-    return optimises ? compiler->optimised(points.front(), !code(points.front()).is_settled())
+    return optimises ? compiler->optimised(points.front(), !code(points.front()).is_settled(), shortcuts)
                      : compiler->quick(points);
   });
   lock.lock();
@@ -156,6 +160,9 @@ void TieredKernel::provide(std::uint32_t point, const Demand& demand) const {
 }
 
 void TieredKernel::charge(std::uint32_t point, double seconds, const Demand& demand) const {
+  const auto& leaders = sizes_[point].leaders;
+  const auto leader = llvm::find_if(leaders, [&](std::uint32_t other) { return !code(other).is_settled(); });
+  if (leader != leaders.end()) point = *leader;
   const auto groups = static_cast<double>(demand.control.groups_total);
   const double forecast =
       std::clamp(groups / static_cast<double>(demand.control.groups_done + 1), 1.0, kMostForecast);

@@ -13,6 +13,8 @@
 #include "emulator/compiler/passes/regions/regions.hpp"
 #include "emulator/compiler/passes/vary/vary.hpp"
 #include "emulator/compiler/simd/outline.hpp"
+#include "emulator/compiler/passes/regions/warp_shortcuts.hpp"
+#include "emulator/compiler/passes/checks/defined_copies.hpp"
 
 namespace kernscope::core::emulator {
 namespace {
@@ -52,11 +54,12 @@ void prepare(Kernel& kernel, const PassRunner& passes, KernelLayout& layout) {
   RUN_PASS(follow_barriers(kernel));
   layout.depends_on_order = RUN_PASS(depends_on_order(kernel));
   if (wanted.counts_operations) layout.block_operations = RUN_PASS(count_operations(kernel));
+  kernel.runs_whole_warps = !wanted.forces_lanes && gains_from_whole_warps(kernel) && !getenv("KS_NOWARP"); // TEMP
   layout.image_misuses = RUN_PASS(lower_images(kernel));
 }
 
 /// The checks go in before any optimisation, which could delete or move the faulty access.
-void add_checks(Kernel& kernel, const PassRunner& passes, KernelLayout& layout) {
+void add_checks(Kernel& kernel, const PassRunner& passes, KernelLayout& layout, bool may_assume) {
   const Specialisation& wanted = kernel.specialisation;
   if (wanted.nan) RUN_PASS(check_non_finite(kernel));
   RUN_PASS(guard_arithmetic(kernel));
@@ -64,6 +67,7 @@ void add_checks(Kernel& kernel, const PassRunner& passes, KernelLayout& layout) 
   const Pointers pointers = RUN_PASS(Pointers(kernel));
   RUN_PASS(place_objects(kernel, pointers));
   std::vector<Access> accesses = RUN_PASS(find_accesses(kernel, pointers));
+  if (may_assume) RUN_PASS(assume_defined_copies(kernel, accesses));
   if (wanted.races != RaceMode::Off) RUN_PASS(classify_accesses(kernel, accesses));
   std::set<std::size_t> unshared;
   if (wanted.races != RaceMode::Off) unshared = RUN_PASS(find_sharing(kernel, accesses));
@@ -87,11 +91,15 @@ void add_checks(Kernel& kernel, const PassRunner& passes, KernelLayout& layout) 
   RUN_PASS(finish_accesses(kernel, accesses));
 }
 
-void make_regions(Kernel& kernel, const PassRunner& passes, KernelLayout& layout) {
+void lower_and_tidy(Kernel& kernel, const PassRunner& passes, KernelLayout& layout) {
+  if (lanes_for(kernel) == kWarpSize) RUN_PASS(add_warp_shortcuts(kernel, layout.races));
   RUN_PASS(lower_primitives(kernel, layout.races.mode));
   if (layout.stepping) RUN_PASS(lower_homes(kernel, *layout.stepping));
   if (!layout.stepping) RUN_PASS(share_variables(kernel));
   RUN_PASS(tidy(kernel));
+}
+
+void make_regions(Kernel& kernel, const PassRunner& passes, KernelLayout& layout) {
   if (lanes_for(kernel) > 1) RUN_PASS(simd::outline_serial_code(*kernel.function));
   // After the checks, whose values must survive a barrier too.
   SplitKernel split = RUN_PASS(split_at_suspensions(kernel, layout.stepping.get()));
@@ -114,16 +122,20 @@ void make_regions(Kernel& kernel, const PassRunner& passes, KernelLayout& layout
 
 LoweredKernel lower_kernel(const ProgramIR& program, const KernelSignature& signature,
                            const Specialisation& specialisation) {
-  Kernel kernel(program, signature, specialisation);
-  const PassRunner passes(*kernel.module);
-  KernelLayout layout;
-  layout.uninit = specialisation.uninit;
-  layout.never_written_byte = specialisation.never_written_byte();
-  prepare(kernel, passes, layout);
-  add_checks(kernel, passes, layout);
-  make_regions(kernel, passes, layout);
-  static_cast<KernelTables&>(layout) = std::move(kernel.tables);
-  return {std::move(kernel.module), std::move(layout)};
+  for (bool may_assume = specialisation.uninit && specialisation.stepping == Stepping::Off;; may_assume = false) {
+    Kernel kernel(program, signature, specialisation);
+    const PassRunner passes(*kernel.module);
+    KernelLayout layout;
+    layout.uninit = specialisation.uninit;
+    layout.never_written_byte = specialisation.never_written_byte();
+    prepare(kernel, passes, layout);
+    add_checks(kernel, passes, layout, may_assume);
+    lower_and_tidy(kernel, passes, layout);
+    if (is_assumption_refuted(kernel)) continue;
+    make_regions(kernel, passes, layout);
+    static_cast<KernelTables&>(layout) = std::move(kernel.tables);
+    return {std::move(kernel.module), std::move(layout)};
+  }
 }
 
 }  // namespace kernscope::core::emulator

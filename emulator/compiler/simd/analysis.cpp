@@ -72,6 +72,7 @@ Derivation Analysis::derivation_of(const llvm::Instruction& operation) const {
 
 Uniformity Analysis::uniformity_of_mark(const llvm::CallInst& call) const {
   if (mark_of(call) == Mark::Lane) return {Uniformity::Kind::Certain, 1, 32};
+  if (mark_of(call) == Mark::Shuffle && !is_uniform(call.getArgOperand(1))) return kVarying;
   if (mark_of(call) != Mark::Strided || is_uniform(call.getArgOperand(0))) return kUniform;
   return {constant_operand(call, 2) != 0 ? Uniformity::Kind::Certain : Uniformity::Kind::Likely,
           static_cast<std::int64_t>(constant_operand(call, 1))};

@@ -25,7 +25,7 @@ void describe(llvm::Function& declaration, Mark mark) {
     declaration.setDoesNotAccessMemory();
     declaration.setSpeculatable();
   } else if (mark < Mark::BeginSerial) {
-    declaration.setOnlyAccessesInaccessibleMemory();
+    if (mark != Mark::WholeWarp) declaration.setOnlyAccessesInaccessibleMemory();
     declaration.setConvergent();
   }
 }

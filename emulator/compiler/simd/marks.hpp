@@ -17,6 +17,12 @@ enum class Mark : std::uint8_t {
   HasStride,    ///< i1 (integer, constant, ...): true only if each steps by that much; false in scalar code
   Butterfly,    ///< i64 (i64, constant): x if all lanes are active and have x ^ lane * constant, or else -1
   Strided,      ///< (integer, constant stride, constant whether that is certain): the same value
+  // For 32 lanes that are all active.
+  Shuffle,    ///< i32 (i32 value, i32 source lane, constant lanes in a register)
+  Ballot,     ///< i32 (i1)
+  Reduce,     ///< i32 (i32, constant Reduction)
+  WholeWarp,  ///< i1 (i1): whether they are, and the operand is true in each. No access moves across it.
+
   BeginSerial,  ///< (constant Commutation) Lanes take turns at the code from here to EndSerial.
   EndSerial,
 };

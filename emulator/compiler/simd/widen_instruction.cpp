@@ -54,7 +54,9 @@ Wide widen_mark(Widening& widening, Mark mark, const llvm::CallInst& call) {
     case Mark::EveryLane: return {widening.all_of(widening.vector(call.getArgOperand(0)))};
     case Mark::HasStride: return {all_strides_hold(widening, call)};
     case Mark::Butterfly: return {widen_butterfly(widening, call)};
-    default: return {widen_all_lanes(widening, call.getArgOperand(0), true, widening.tested_by[&call])};
+    case Mark::AllLanes:
+      return {widen_all_lanes(widening, call.getArgOperand(0), true, widening.tested_by[&call])};
+    default: return widen_collective(widening, call);
   }
 }
 

@@ -86,6 +86,9 @@ bool is_spaced(const llvm::Instruction& access, const Analysis& analysis);
 /// For a load or a store.
 Leaves widen_access(Widening& widening, llvm::Instruction& access);
 
+/// For the marks from Shuffle to WholeWarp.
+Wide widen_collective(Widening& widening, const llvm::CallInst& mark);
+
 /// For anything but phis and terminators.
 void widen_instruction(Widening& widening, llvm::Instruction& instruction);
 

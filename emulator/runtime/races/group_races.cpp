@@ -38,6 +38,7 @@ GroupRaces::GroupRaces(Group& group) : group_(group) {
   GroupState& state = group.state();
   state.local_cells = local_cells_.as<std::uint64_t>();
   state.warp_stamps = warp_stamps_.data();
+  state.ordered_domains = launch.ordered_domains;
 }
 
 GroupRaces::~GroupRaces() {
@@ -76,6 +77,10 @@ void GroupRaces::sync_warp(std::uint32_t warp, std::uint32_t lanes, std::uint32_
       warp * kWarpSize + std::countr_one(lanes) >= std::min(launch.group_size, (warp + 1) * kWarpSize);
   if (is_whole && (flags & kFenceLocal) != 0 && launch.layout.races.has_warp_epochs)
     warp_stamps_[warp] = next_local_epoch();
+}
+
+void calls::sync_whole_warp(GroupState* state, std::uint32_t item) {
+  state->group->races->sync_warp(item / kWarpSize, kWholeWarp, kFenceAll);
 }
 
 void GroupRaces::exchange(std::uint32_t warp, std::uint32_t lanes) const {

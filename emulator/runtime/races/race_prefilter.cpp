@@ -17,8 +17,6 @@ constexpr unsigned kEpochBitsInPhase = 12;
 constexpr std::uint64_t kNoOwner = 1;
 
 constexpr unsigned kLaunchBits = 61;
-/// As an item. The cell has the first of them, with an epoch that no group uses.
-constexpr std::uint64_t kSeveralGroups = kManyItems - (1 << kItemShift);
 
 bool differ_in(unsigned shift, std::uint64_t cell, std::uint64_t stamp) {
   return (cell ^ stamp) >> shift != 0;

@@ -76,11 +76,13 @@ void RaceShadow::lay_out(Buffer& watched, const Usage& use, Watch how, std::uint
   chunk_shift = watch < Watch::Cells ? kLargeChunkShift : emulator::chunk_shift(usage.granule_shift);
   tallied_count_ = 0;
   chunks_ = (buffer->data.size() >> chunk_shift) + 1;
-  needs_closer_watch = has_visitors_ = false;
+  needs_closer_watch = false;
+  visited_cells_ = nullptr;
   slots = Pages(watch == Watch::Slots ? ((buffer->data.size() >> granule_shift) + 1) * sizeof(Slot) : 0);
   locks = std::vector<SpinLock>(watch == Watch::Slots ? chunks_ : 0);
   owners_.reserve(chunks_ * sizeof(std::uint64_t));
   buffer->object.shadow = this;
+  buffer->object.foreign_cells = &visited_cells_;
 }
 
 void RaceShadow::begin(Buffer& watched, const Usage& use, Watch how, std::uint64_t launch_stamp) {
@@ -202,11 +204,11 @@ void RaceShadow::end_rewinding() {
 }
 
 std::uint64_t& RaceShadow::foreign_cell(std::uint64_t granule) {
-  if (!has_visitors_.load(std::memory_order_acquire)) {
+  if (visited_cells_.load(std::memory_order_acquire) == nullptr) {
     const std::scoped_lock lock(mutex_);
     visits_.reserve(chunks_ * sizeof(std::uint64_t));
     foreign_cells_.reserve((chunks_ << chunk_shift >> granule_shift) * sizeof(std::uint64_t));
-    has_visitors_.store(true, std::memory_order_release);
+    visited_cells_.store(foreign_cells_.as<std::uint64_t>(), std::memory_order_release);
   }
   // Writing only when needed keeps the line in every core's cache.
   const std::atomic_ref visit(visits_.as<std::uint64_t>()[granule << granule_shift >> chunk_shift]);
@@ -221,7 +223,7 @@ bool RaceShadow::owned_and_foreign_cells_conflict() const {
     return cell >= launch_stamp_ ? cell >> kPastShift & kWriteKind : 0;
   };
   const unsigned shift = chunk_shift - granule_shift;
-  for (std::uint64_t chunk = 0; has_visitors_ && chunk < chunks_; ++chunk) {
+  for (std::uint64_t chunk = 0; visited_cells_ != nullptr && chunk < chunks_; ++chunk) {
     if (visits_.as<std::uint64_t>()[chunk] != launch_stamp_) continue;
     for (std::uint64_t granule = chunk << shift; granule >> shift == chunk; ++granule) {
       const std::uint64_t own = kinds_in(cells_, granule);

@@ -96,7 +96,7 @@ class RaceShadow {
   /// Cells and owners below this stamp are old from now on. Saved contents stay.
   void begin_phase(std::uint64_t stamp) {
     launch_stamp_ = stamp;
-    has_visitors_ = false;
+    visited_cells_ = nullptr;
   }
   [[nodiscard]] bool has_cells() const {
     return (watch == Watch::Cells || watch == Watch::FineCells) && usage.may_race();
@@ -143,7 +143,7 @@ class RaceShadow {
   ShadowPages visits_;  ///< For each chunk, the launch's stamp if it has had a visitor.
   ShadowPages foreign_cells_;
   std::mutex mutex_;
-  std::atomic<bool> has_visitors_ = false;
+  std::atomic<std::uint64_t*> visited_cells_ = nullptr;  ///< The foreign cells, once there is a visitor.
   SavedChunks old_data_;
   SavedChunks old_bits_;
   std::vector<bool> is_rewound_;

@@ -4,7 +4,7 @@ __device__ float warp_sum(float value) {
   return value;
 }
 extern "C" __global__ void normalise(float* out, const float* in, int columns) {
-  const int start = (blockIdx.x * blockDim.y + threadIdx.y) * columns;
+  const int start = (blockIdx.y * blockDim.y + threadIdx.y) * columns;
   float sum = 0, squares = 0;
   for (int c = threadIdx.x; c < columns; c += 32) sum += in[start + c], squares += in[start + c] * in[start + c];
   const float mean = warp_sum(sum) / columns, scale = rsqrtf(warp_sum(squares) / columns - mean * mean);

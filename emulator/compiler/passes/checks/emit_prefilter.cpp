@@ -102,7 +102,7 @@ class PrefilterEmitter {
     builder_.SetInsertPoint(next);
     if (may_be_joint(alone)) {
       try_together(alone, LanePattern::Consecutive, position);
-      if (alone.domain == Domain::Local && !writes(access_.kind))
+      if (!writes(access_.kind))
         try_together(alone, LanePattern::Broadcast, position);
       if (alone.granules == 1 && comes_from_xor(access_.target.offset))
         try_together(alone, LanePattern::Butterfly, position);
@@ -134,7 +134,7 @@ class PrefilterEmitter {
     if (is_butterfly) fits = builder_.CreateAnd(fits, builder_.CreateIsNotNeg(position));
     const auto [together, otherwise] = branch(fits, false);
     builder_.SetInsertPoint(together);
-    llvm::Value* mask = builder_.getInt32((1U << update.lanes) - 1);
+    llvm::Value* mask = builder_.getInt32(kWholeWarp >> (kWarpSize - update.lanes));
     if (!is_butterfly) mask = simd::call_mark(builder_, simd::Mark::ActiveLanes, {}, mask->getType());
     call_updater(update, object, position, mask);
     builder_.SetInsertPoint(otherwise);

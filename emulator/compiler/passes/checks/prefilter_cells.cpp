@@ -36,7 +36,7 @@ class UpdaterWriter {
       llvm::Value* own =
           builder_.CreateGEP(word_, stamps, builder_.CreateUDiv(first_item(), builder_.getInt64(kWarpSize)));
       warp_epoch = builder_.CreateBinaryIntrinsic(llvm::Intrinsic::smax, epoch,
-                                                  load_invariant(builder_, word_, own, 0));
+                                                  kernel_.in(Memory::Control, builder_.CreateLoad(word_, own)));
     }
     llvm::Value* cells =
         load_invariant(builder_, builder_.getPtrTy(), state(), offsetof(GroupState, local_cells));
@@ -51,8 +51,7 @@ class UpdaterWriter {
     finish(suspicious, row_of(calls::local_conflict));
   }
 
-  /// Inline: the group owns the chunks, and each cell is new, this work-item's, or shared by this epoch's
-  /// reads.
+  /// Inline: the group owns the chunks, and each cell is new, this work-item's, or shared by reads.
   void write_global() {
     llvm::Value* owns = own_chunks();
     if (update_.marks == 0) {
@@ -68,11 +67,13 @@ class UpdaterWriter {
       llvm::Value* is_hard = is_other;
       llvm::Value* cell =
           builder_.CreateOr(stamp, builder_.CreateOr(builder_.CreateAnd(current, kKindBits), update_.marks));
-      if ((update_.marks & kWriteKind) == kReadKind) {
+      if (is_read()) {
         llvm::Value* news =
             builder_.CreateAnd(builder_.CreateXor(current, stamp), ~0ULL << kEpochShift | kAtomicKind);
         is_hard = builder_.CreateAnd(is_other, builder_.CreateIsNotNull(news));
-        cell = set_if(is_other, cell, kManyItems);
+        llvm::Value* is_known = is_read_by_several(old);
+        is_hard = builder_.CreateAnd(is_hard, builder_.CreateNot(is_known));
+        cell = builder_.CreateSelect(is_known, old, set_if(is_other, cell, kManyItems));
       }
       if (update_.is_cached)
         is_hard = builder_.CreateOr(is_hard, has_all(current, kAtomicKind << kPastShift));
@@ -84,7 +85,7 @@ class UpdaterWriter {
   }
 
  private:
-  /// Cells, and whether they conflict.
+  /// Cells, or null to leave them alone, and whether they conflict.
   using Outcome = std::pair<llvm::Value*, llvm::Value*>;
 
   [[nodiscard]] llvm::Value* state() const { return function_.getArg(0); }
@@ -92,6 +93,7 @@ class UpdaterWriter {
   [[nodiscard]] llvm::Value* position() const { return function_.getArg(4); }
   [[nodiscard]] llvm::Value* lanes() const { return function_.getArg(5); }
   [[nodiscard]] bool is_broadcast() const { return update_.pattern == LanePattern::Broadcast; }
+  [[nodiscard]] bool is_read() const { return (update_.marks & kWriteKind) == kReadKind; }
   [[nodiscard]] bool is_butterfly() const { return update_.pattern == LanePattern::Butterfly; }
   /// Of the first cell.
   llvm::Value* start() {
@@ -132,7 +134,7 @@ class UpdaterWriter {
       llvm::Value* address = builder_.CreateGEP(word_, cells, first);
       llvm::Value* own_stamp = builder_.CreateAdd(stamp, builder_.CreateShl(choose_cells(first), kItemShift));
       const auto [changed, conflict] = change(load(address), own_stamp);
-      store(changed, address);
+      if (changed != nullptr) store(changed, address);
       return conflict;
     };
     const unsigned count = holders_ * update_.granules;
@@ -256,11 +258,38 @@ class UpdaterWriter {
     builder_.CreateRetVoid();
   }
 
+  /// One more read of such a cell tells nothing new.
+  llvm::Value* is_read_by_several(llvm::Value* cell) {
+    return builder_.CreateAnd(
+        builder_.CreateICmpSGE(cell, splat(field(offsetof(GroupState, launch_stamp)))),
+        builder_.CreateICmpEQ(builder_.CreateAnd(cell, kManyItems | kKindBits),
+                              constant(kSeveralGroups | kReadKind << kPastShift | kReadKind)));
+  }
+
+  /// For a read in another's chunk. A writer finds the marks of those several.
+  void return_if_read_by_several() {
+    llvm::BasicBlock* go_on = simd::new_block(builder_);
+    llvm::LoadInst* cells = builder_.CreateLoad(builder_.getPtrTy(), table(offsetof(Object, foreign_cells)));
+    cells->setAtomic(llvm::AtomicOrdering::Acquire);
+    // A group that is held at a barrier of the grid has no owner's mark, and must tell the runtime.
+    leave_if(builder_.CreateOr(builder_.CreateIsNull(cells),
+                               builder_.CreateICmpULT(field(offsetof(GroupState, owner)),
+                                                      field(offsetof(GroupState, launch_stamp)))),
+             go_on);
+    leave_if(for_each_vector(cells, own_epoch(),
+                             [&](llvm::Value* old, llvm::Value*) {
+                               return Outcome(nullptr, in_any_lane(builder_.CreateNot(is_read_by_several(old))));
+                             }),
+             go_on);
+    builder_.CreateRetVoid();
+    builder_.SetInsertPoint(go_on);
+  }
+
   /// Claims those that nobody has yet.
   llvm::Value* own_chunks() {
     const unsigned shift = chunk_shift(update_.granule_shift);
     const auto chunk_at = [&](llvm::Value* lane, std::uint64_t byte) {
-      llvm::Value* own = builder_.CreateAdd(start(), builder_.CreateMul(lane, builder_.getInt64(size())));
+      llvm::Value* own = builder_.CreateAdd(start(), builder_.CreateMul(lane, builder_.getInt64(is_broadcast() ? 0 : size())));
       return builder_.CreateLShr(builder_.CreateAdd(own, builder_.getInt64(byte)), shift);
     };
     const auto is_own = [&](llvm::Value* chunk) {
@@ -278,6 +307,7 @@ class UpdaterWriter {
           owns_all, is_own(builder_.CreateBinaryIntrinsic(llvm::Intrinsic::umin, chunk, last)));
     }
     const auto claim = [&] {
+      if (is_read() && !update_.is_cached) return_if_read_by_several();
       return simd::Results{builder_.CreateIsNotNull(
           call_runtime(builder_, calls::claim_chunks, state(), object(), first, last))};
     };

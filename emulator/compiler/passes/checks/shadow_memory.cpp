@@ -3,13 +3,15 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include <bit>
+#include <numeric>
 
 #include "emulator/compiler/passes/checks/shadow_rules.hpp"
+#include "emulator/compiler/passes/checks/defined_copies.hpp"
 
 namespace kernscope::core::emulator {
 namespace {
 
-constexpr std::uint64_t kLargestInspectedCopy = 64;
+constexpr std::uint64_t kLargestInspectedCopy = 128;
 
 /// `bits`, with the components that the instruction does not stand for cleared.
 llvm::Value* in_used_components(Builder& builder, const llvm::Instruction& access, llvm::Value* bits) {
@@ -127,6 +129,7 @@ void ShadowMemory::store(Builder& builder, const Access& access, const Shadow& v
   llvm::Type* type = value.bits->getType();
   llvm::Value* nothing = llvm::Constant::getNullValue(type);
   llvm::Value* bits = in_used_components(builder, *access.instruction, value.bits);
+  if (access.is_assumed_defined) refute_assumption_if(builder, any_bit(builder, bits));
   const bool is_small_copy = role_of(*access.instruction) == StoreRole::SmallCopy;
   llvm::Value* escapes = is_copy(*access.instruction) && !is_small_copy
                              ? builder.getFalse()
@@ -162,16 +165,30 @@ void ShadowMemory::store(Builder& builder, const Access& access, const Shadow& v
   });
 }
 
-// The runtime gives bits to every buffer that a fill or a copy can write.
+// The runtime gives bits to every buffer that is `copied_into`.
 void ShadowMemory::fill(Builder& builder, const Access& access) {
   if (needs_no_update(access)) return;
+  if (access.is_assumed_defined) skip_if_lacking_bits(builder, access.target);
   kernel_.in(Memory::Definedness,
              builder.CreateMemSet(address(builder, access), builder.getInt8(0xff), access.size, kUnaligned));
 }
 
+llvm::Value* ShadowMemory::may_be_undefined(Builder& builder, const Access& source) {
+  const auto* size = llvm::dyn_cast<llvm::ConstantInt>(source.size);
+  if (size == nullptr || size->getZExtValue() - 1 >= kLargestInspectedCopy) return builder.getTrue();
+  // Lanes need a vector for each element.
+  const std::uint64_t word = std::gcd(size->getZExtValue(), sizeof(std::uint32_t));
+  llvm::Type* words = llvm::FixedVectorType::get(builder.getIntNTy(8 * word), size->getZExtValue() / word);
+  llvm::Value* bits =
+      kernel_.in(Memory::Definedness, builder.CreateAlignedLoad(words, address(builder, source), kUnaligned));
+  return any_bit(builder, builder.CreateNot(bits));
+}
+
 void ShadowMemory::copy(Builder& builder, const Access& destination, const Access& source) {
+  if (destination.is_assumed_defined && !needs_no_update(source))
+    refute_assumption_if(builder, may_be_undefined(builder, source));
   if (needs_no_update(destination)) return;
-  if (needs_no_update(source)) {
+  if (needs_no_update(source) || destination.is_assumed_defined) {
     fill(builder, destination);
     return;
   }
@@ -184,14 +201,7 @@ void ShadowMemory::copy(Builder& builder, const Access& destination, const Acces
     builder.SetInsertPoint(with_bits);
   }
   llvm::Value* from = address(builder, source);
-  llvm::Value* has_undefined = builder.getTrue();
-  if (const auto* size = llvm::dyn_cast<llvm::ConstantInt>(source.size);
-      size != nullptr && size->getZExtValue() - 1 < kLargestInspectedCopy) {
-    llvm::Type* bytes = llvm::FixedVectorType::get(builder.getInt8Ty(), size->getZExtValue());
-    has_undefined =
-        any_bit(builder, builder.CreateNot(kernel_.in(Memory::Definedness,
-                                                      builder.CreateAlignedLoad(bytes, from, kUnaligned))));
-  }
+  llvm::Value* has_undefined = may_be_undefined(builder, source);
   kernel_.in(Memory::Definedness,
              builder.CreateMemMove(address(builder, destination), kUnaligned, from, kUnaligned, source.size));
   if (is_in_global_memory(kernel_, builder, destination.target) == builder.getTrue()) return;

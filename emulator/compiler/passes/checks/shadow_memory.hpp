@@ -40,6 +40,8 @@ class ShadowMemory {
   /// Moves `builder` to a path that a wholly written buffer does not take.
   void skip_if_lacking_bits(Builder& builder, const Target& target);
   llvm::Value* unwritten_bits(Builder& builder, const Access& access, llvm::Type* type);
+  /// For the source of a copy, which has bits.
+  llvm::Value* may_be_undefined(Builder& builder, const Access& source);
 
   Kernel& kernel_;
 };

@@ -18,6 +18,7 @@ struct Access {
   llvm::Value* result = nullptr;  ///< What the instruction's users now use.
   llvm::CallInst* ordering = nullptr;  ///< An atomic's Ordering primitive, if it has one.
   bool only_carries_over = false;
+  bool is_assumed_defined = false;  ///< What it copies into a buffer (checks/defined_copies.hpp).
   RaceTraits traits;
   /// Another access to the same bytes of a buffer always comes before it, in the same work-item.
   bool repeats = false;

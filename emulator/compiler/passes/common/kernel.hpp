@@ -87,6 +87,7 @@ class Kernel {
   std::unique_ptr<llvm::Module> module;
   llvm::Function* function = nullptr;
   KernelTables tables;
+  bool runs_whole_warps = false;  ///< In its lanes.
   /// Each object's host address where that needs no descriptor, else null.
   std::vector<llvm::Value*> object_hosts;
   /// The same for its definedness bits.

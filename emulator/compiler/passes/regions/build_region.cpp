@@ -28,8 +28,8 @@ class RegionBuilder {
     region_->addDereferenceableParamAttr(0, sizeof(GroupState));
   }
 
-  llvm::Function& build() {
-    emit_loops();
+  llvm::Function& build(Shortcuts shortcuts) {
+    emit_loops(shortcuts);
     promote_slots();
     drop_unchanged_saves();
     if (lanes_ == 1) simd::lower_marks(*region_);
@@ -68,7 +68,7 @@ class RegionBuilder {
     return builder_.CreateSelect(same, common, builder_.getInt32(kMixedPoints));
   }
 
-  void emit_loops() {
+  void emit_loops(Shortcuts shortcuts) {
     llvm::Type* number = builder_.getInt32Ty();
     llvm::Value* state = region_->getArg(0);
     builder_.SetInsertPoint(llvm::BasicBlock::Create(builder_.getContext(), "", region_));
@@ -93,7 +93,7 @@ class RegionBuilder {
     llvm::Value* x = builder_.CreateAdd(column, lane, "", true, true);
     llvm::Value* item = builder_.CreateAdd(row_start, x, "", true, true);
     llvm::Value* reached =
-        copy_work_item(work_item_, point_, builder_, {state, builder_.getInt32(point_), item, x, y, z});
+        copy_work_item(work_item_, point_, shortcuts, builder_, {state, builder_.getInt32(point_), item, x, y, z});
     builder_
         .CreateStore(reached,
                      builder_.CreateGEP(number, points, builder_.CreateZExt(item, builder_.getInt64Ty())))
@@ -141,8 +141,8 @@ class RegionBuilder {
 }  // namespace
 
 llvm::Function& build_region(llvm::Function& work_item, const Size3& local_size, std::uint32_t point,
-                             unsigned lanes) {
-  return RegionBuilder(work_item, local_size, point, lanes).build();
+                             unsigned lanes, Shortcuts shortcuts) {
+  return RegionBuilder(work_item, local_size, point, lanes).build(shortcuts);
 }
 
 }  // namespace kernscope::core::emulator

@@ -1,6 +1,5 @@
 #include "emulator/compiler/passes/regions/copy_work_item.hpp"
 
-#include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/Analysis/ValueTracking.h>
 
 namespace kernscope::core::emulator {
@@ -14,14 +13,17 @@ class WorkItemCopier {
       copies_[&parameter] = argument;
   }
 
-  llvm::Value* copy_from(llvm::BasicBlock* start) {
-    const auto blocks = llvm::to_vector(llvm::depth_first(start));
+  llvm::Value* copy_from(llvm::BasicBlock* start, Shortcuts shortcuts) {
     llvm::SmallVector<llvm::Instruction*> made;
-    for (const llvm::BasicBlock* block : blocks) {
+    for (const llvm::BasicBlock* block : blocks_from(start, shortcuts)) {
       auto* copy = llvm::BasicBlock::Create(region_.getContext(), "", &region_);
       copies_[block] = copy;
+      llvm::BasicBlock* only_way = shortcuts == Shortcuts::LeftOut ? way_without_shortcut(*block) : nullptr;
       for (const llvm::Instruction& instruction : *block) {
-        copies_[&instruction] = made.emplace_back(instruction.clone());
+        if (only_way != nullptr && &instruction == block->getTerminator()->getOperand(0)) continue;
+        const bool is_decided = only_way != nullptr && instruction.isTerminator();
+        copies_[&instruction] =
+            made.emplace_back(is_decided ? llvm::BranchInst::Create(only_way) : instruction.clone());
         made.back()->insertInto(copy, copy->end());
       }
     }
@@ -92,9 +94,18 @@ llvm::BasicBlock* resume_block(llvm::Function& work_item, std::uint32_t point) {
   return dispatch.findCaseValue(Builder(dispatch.getContext()).getInt32(point))->getCaseSuccessor();
 }
 
-llvm::Value* copy_work_item(llvm::Function& work_item, std::uint32_t point, Builder& builder,
+llvm::SmallVector<std::uint32_t> points_reached(llvm::ArrayRef<llvm::BasicBlock*> blocks) {
+  llvm::SmallVector<std::uint32_t> points;
+  for (const llvm::BasicBlock* block : blocks) {
+    if (const auto* end = llvm::dyn_cast<llvm::ReturnInst>(block->getTerminator()))
+      points.push_back(llvm::cast<llvm::ConstantInt>(end->getOperand(0))->getZExtValue());
+  }
+  return points;
+}
+
+llvm::Value* copy_work_item(llvm::Function& work_item, std::uint32_t point, Shortcuts shortcuts, Builder& builder,
                             llvm::ArrayRef<llvm::Value*> arguments) {
-  return WorkItemCopier(work_item, builder, arguments).copy_from(resume_block(work_item, point));
+  return WorkItemCopier(work_item, builder, arguments).copy_from(resume_block(work_item, point), shortcuts);
 }
 
 }  // namespace kernscope::core::emulator

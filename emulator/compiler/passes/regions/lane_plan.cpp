@@ -3,12 +3,13 @@
 
 #include "emulator/compiler/passes/regions/lane_plan.hpp"
 
-#include <llvm/ADT/DepthFirstIterator.h>
+#include <llvm/ADT/SetVector.h>
 
 #include <bit>
 
 #include "emulator/compiler/passes/common/analyses.hpp"
 #include "emulator/compiler/simd/marks.hpp"
+#include "emulator/compiler/passes/regions/copy_work_item.hpp"
 
 namespace kernscope::core::emulator {
 namespace {
@@ -34,9 +35,9 @@ simd::Commutation commutation_of(const Access& access) {
   return update.getType()->getIntegerBitWidth() << 8 | operation;
 }
 
-bool is_in_cycle(const llvm::BasicBlock* block) {
-  return llvm::any_of(llvm::successors(block), [&](const llvm::BasicBlock* next) {
-    return llvm::is_contained(llvm::depth_first(next), block);
+bool is_in_cycle(llvm::BasicBlock* block) {
+  return llvm::any_of(llvm::successors(block), [&](llvm::BasicBlock* next) {
+    return llvm::is_contained(blocks_from(next, Shortcuts::LeftOut), block);
   });
 }
 
@@ -51,9 +52,22 @@ std::string_view obstacle_in(std::span<const Suspension> suspensions, const llvm
   return makes_call(instruction, row_of(calls::read_clock)) ? "it reads the clock" : "";
 }
 
-/// A single atomic outside loops is also fine, since the lanes take it in the scalar order.
-bool order_is_hidden(llvm::ArrayRef<const llvm::Instruction*> atomics) {
-  if (atomics.size() == 1 && !is_in_cycle(atomics.front()->getParent())) return true;
+using Atomics = llvm::SmallVector<llvm::Instruction*>;
+
+/// Also adds the atomics that it finds.
+std::string_view obstacle_in(std::span<const Suspension> suspensions, llvm::ArrayRef<llvm::BasicBlock*> blocks,
+                             Atomics& atomics) {
+  for (llvm::BasicBlock* block : blocks) {
+    for (llvm::Instruction& instruction : *block) {
+      if (const std::string_view reason = obstacle_in(suspensions, instruction); !reason.empty()) return reason;
+      if (simd::commutation_of(instruction).value_or(simd::kCommutesWithAll) != simd::kCommutesWithAll)
+        atomics.push_back(&instruction);
+    }
+  }
+  return "";
+}
+
+bool all_commute(const Atomics& atomics) {
   return llvm::all_of(atomics, [&](const llvm::Instruction* atomic) {
     return simd::commutation_of(*atomic) != simd::kCommutesWithNothing &&
            simd::commutation_of(*atomic) == simd::commutation_of(*atomics.front());
@@ -64,6 +78,7 @@ bool order_is_hidden(llvm::ArrayRef<const llvm::Instruction*> atomics) {
 
 unsigned lanes_for(const Kernel& kernel) {
   if (!obstacle_to_all(kernel).empty()) return 1;
+  if (kernel.runs_whole_warps) return kWarpSize;
   return std::min<unsigned>(kernel.specialisation.lanes, std::bit_floor(kernel.specialisation.local_size[0]));
 }
 
@@ -83,17 +98,31 @@ std::string obstacle_to_lanes(const Kernel& kernel) {
                                                        : obstacle_to_all(kernel));
 }
 
-std::string obstacle_to_lanes(const llvm::BasicBlock& start, std::span<const Suspension> suspensions) {
-  llvm::SmallVector<const llvm::Instruction*> atomics;
-  for (const llvm::BasicBlock* block : llvm::depth_first(&start)) {
-    for (const llvm::Instruction& instruction : *block) {
-      if (const std::string_view reason = obstacle_in(suspensions, instruction); !reason.empty())
-        return std::string(reason);
-      if (simd::commutation_of(instruction).value_or(simd::kCommutesWithAll) != simd::kCommutesWithAll)
-        atomics.push_back(&instruction);
+std::string obstacle_to_lanes(llvm::BasicBlock* start, std::span<const Suspension> suspensions) {
+  Atomics atomics;
+  const std::string_view reason = obstacle_in(suspensions, blocks_from(start, Shortcuts::LeftOut), atomics);
+  // Lanes take a single atomic outside loops in the scalar order.
+  if (!reason.empty() || all_commute(atomics) || (atomics.size() == 1 && !is_in_cycle(atomics[0]->getParent())))
+    return std::string(reason);
+  return "the order of its atomics could show in the results";
+}
+
+bool hides_order_of_warps(llvm::Function& work_item, std::uint32_t point,
+                          std::span<const Suspension> suspensions) {
+  llvm::SetVector<std::uint32_t> points;
+  points.insert(point);
+  Atomics atomics;
+  // Warps stay out of step until the next barrier.
+  for (std::size_t next = 0; next < points.size(); ++next) {
+    const auto blocks = blocks_from(resume_block(work_item, points[next]), Shortcuts::LeftOut);
+    if (!obstacle_in(suspensions, blocks, atomics).empty()) return false;
+    for (const std::uint32_t end : points_reached(blocks)) {
+      // A trap stops the other warps where they are.
+      if (suspensions[end].is<at::Trap, at::NamedBarrier>()) return false;
+      if (suspensions[end].is<at::WarpCollective>()) points.insert(end);
     }
   }
-  return order_is_hidden(atomics) ? "" : "the order of its atomics could show in the results";
+  return all_commute(atomics);
 }
 
 }  // namespace kernscope::core::emulator

@@ -15,6 +15,10 @@ void isolate_atomics(const std::vector<Access>& accesses);
 
 // These say what keeps the whole kernel scalar, or the region that starts at a block; empty if nothing does.
 std::string obstacle_to_lanes(const Kernel& kernel);
-std::string obstacle_to_lanes(const llvm::BasicBlock& start, std::span<const Suspension> suspensions);
+std::string obstacle_to_lanes(llvm::BasicBlock* start, std::span<const Suspension> suspensions);
+
+/// Whether the region may take shortcuts (warp_shortcuts.hpp).
+bool hides_order_of_warps(llvm::Function& work_item, std::uint32_t point,
+                          std::span<const Suspension> suspensions);
 
 }  // namespace kernscope::core::emulator
