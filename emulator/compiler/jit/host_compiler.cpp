@@ -13,6 +13,8 @@
 #include "emulator/compiler/ir/pass_runner.hpp"
 #include "emulator/compiler/ir/run_passes.hpp"
 #include "model/support/error.hpp"
+#include <llvm/CodeGen/Passes.h>
+#include <llvm/CodeGen/RegAllocRegistry.h>
 
 // Debian's LLVM refers to Polly, which its packages leave out.
 llvm::PassPluginLibraryInfo
@@ -23,14 +25,42 @@ getPollyPluginInfo() {  // NOLINT(readability-identifier-naming,misc-use-interna
 namespace kernscope::core::emulator {
 namespace {
 
-/// Above this the optimiser would take minutes, so the code is compiled as it stands.
-constexpr unsigned kMaxOptimisedInstructions = 150'000;
+/// Much of LLVM's work goes with the number of values times the number of blocks that they live through, and
+/// every check adds blocks. So a longer function gets cheaper means.
+struct Means {
+  std::size_t most_blocks;
+  std::string_view passes;
+  llvm::CodeGenOptLevel level;
+  llvm::RegisterRegAlloc::FunctionPassCtor allocator;
+};
+
+/// None of these looks far, and there is no SLP.
+constexpr std::string_view kLeanPasses =
+    "always-inline,globaldce,cgscc(function-attrs),"
+    "function(sroa<modify-cfg>,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,sink,adce)";
+
+constexpr Means kQuick{SIZE_MAX, "", llvm::CodeGenOptLevel::None, llvm::createFastRegisterAllocator};
+constexpr std::array kOptimising{
+    Means{500, "default<O2>", llvm::CodeGenOptLevel::Default, llvm::createGreedyRegisterAllocator},
+    Means{1500, "default<O2>", llvm::CodeGenOptLevel::Default, llvm::createBasicRegisterAllocator},
+    Means{SIZE_MAX, kLeanPasses, llvm::CodeGenOptLevel::None, llvm::createFastRegisterAllocator}};
+
+const Means& means_for(const llvm::Module& module) {
+  std::size_t blocks = 0;
+  for (const llvm::Function& function : module) blocks = std::max(blocks, function.size());
+  if (getenv("KS_SIZE")) fprintf(stderr, "blocks %zu instructions %u\n", blocks, module.getInstructionCount()); // TEMP
+  if (getenv("KS_MEANS")) return kOptimising[atoi(getenv("KS_MEANS"))]; // TEMP
+  return *llvm::find_if(kOptimising, [&](const Means& means) { return blocks <= means.most_blocks; });
+}
+
+/// LLVM has one setting for the whole process, so that is a function which looks here.
+thread_local llvm::RegisterRegAlloc::FunctionPassCtor make_register_allocator = nullptr;
 
 const std::string& host_features() {
   static const std::string features = [] {
     std::vector<std::string> list;
     for (const auto& feature : llvm::sys::getHostCPUFeatures())
-      list.push_back((feature.second ? "+" : "-") + feature.first().str());
+      list.push_back((feature.second && !(getenv("KS_AVX2") && feature.first().contains("avx512")) ? "+" : "-") + feature.first().str());
     llvm::sort(list);
     return llvm::join(list, ",");
   }();
@@ -42,6 +72,7 @@ std::unique_ptr<llvm::TargetMachine> host_machine(llvm::CodeGenOptLevel level) {
   std::call_once(once, [] {
     llvm::InitializeNativeTarget();
     llvm::InitializeNativeTargetAsmPrinter();
+    llvm::RegisterRegAlloc::setDefault([] { return make_register_allocator(); });
   });
   const llvm::Triple triple(llvm::sys::getProcessTriple());
   std::string error;
@@ -64,21 +95,22 @@ unsigned host_lanes() {
 }
 
 std::string compile_for_host(llvm::Module& module, bool optimise) {
-  const bool optimised = optimise && module.getInstructionCount() <= kMaxOptimisedInstructions;
-  const auto machine = host_machine(optimised ? llvm::CodeGenOptLevel::Default : llvm::CodeGenOptLevel::None);
+  const Means& means = optimise ? means_for(module) : kQuick;
+  const auto machine = host_machine(means.level);
   module.setTargetTriple(machine->getTargetTriple());
   module.setDataLayout(machine->createDataLayout());
   PassRunner(module).run("optimise", [&] {
-    if (optimised) run_passes(module, *machine, "default<O2>");
+    if (optimise) run_passes(module, *machine, means.passes);
   });
 
+  make_register_allocator = means.allocator;
   llvm::SmallString<0> object;
   llvm::raw_svector_ostream stream(object);
   llvm::legacy::PassManager passes;
   if (machine->addPassesToEmitFile(passes, stream, nullptr, llvm::CodeGenFileType::ObjectFile)) {
     throw BackendError("cannot make object code for this machine");
   }
-  PassRunner(module).run(optimised ? "emit_code" : "emit_quick_code", [&] { passes.run(module); });
+  PassRunner(module).run(optimise ? "emit_code" : "emit_quick_code", [&] { passes.run(module); });
   return object.str().str();
 }
 

@@ -14,6 +14,9 @@
 namespace kernscope::core::emulator {
 namespace {
 
+/// A longer region would be optimised less well than its parts.
+constexpr std::uint64_t kMostWithShortcuts = 16'000;
+
 class SizeCounter {
  public:
   std::uint64_t size_of(llvm::ArrayRef<llvm::BasicBlock*> blocks) {
@@ -62,7 +65,9 @@ std::vector<RegionSize> measure_regions(llvm::Module& module, std::span<const Su
         !hides_order_of_warps(work_item, point, suspensions))
       continue;
     blocks = blocks_from(blocks.front(), Shortcuts::Taken);
-    size.instructions_with_shortcuts = counter.size_of(blocks);
+    const std::uint64_t whole = counter.size_of(blocks);
+    if (whole > kMostWithShortcuts) continue;
+    size.instructions_with_shortcuts = whole;
     for (const std::uint32_t end : points_reached(blocks)) {
       if (may_be_passed(end)) sizes[end].leaders.push_back(point);
     }

@@ -6,6 +6,7 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "emulator/compiler/simd/marks.hpp"
+#include <llvm/IR/InstIterator.h>
 
 namespace kernscope::core::emulator::simd {
 namespace {
@@ -19,19 +20,23 @@ class Copier {
     const auto types = [](llvm::ArrayRef<llvm::Value*> values) {
       return llvm::map_to_vector(values, [](const llvm::Value* value) { return value->getType(); });
     };
+    auto arguments = llvm::to_vector(inputs_);
+    for (const llvm::Use* number : numbers_) arguments.push_back(*number);
     llvm::Type* result = llvm::StructType::get(caller.getContext(), types(outputs));
     llvm::Function* function =
-        llvm::Function::Create(llvm::FunctionType::get(result, types(inputs_.getArrayRef()), false),
+        llvm::Function::Create(llvm::FunctionType::get(result, types(arguments), false),
                                llvm::Function::InternalLinkage, "lane", stretch_.from->getModule());
     function->setDoesNotThrow();
     for (const auto [input, parameter] : llvm::zip(inputs_, function->args())) copies_[input] = &parameter;
     Builder end(copy_blocks(*function));
+    for (const auto [number, parameter] : llvm::zip(numbers_, llvm::drop_begin(function->args(), inputs_.size())))
+      llvm::cast<llvm::User>(copies_[number->getUser()])->setOperand(number->getOperandNo(), &parameter);
     llvm::Value* results = llvm::Constant::getNullValue(result);
     for (const auto [index, output] : llvm::enumerate(outputs))
       results = end.CreateInsertValue(results, copies_[output], index);
     end.CreateRet(results);
     lower_marks(*function);
-    return caller.CreateCall(function, inputs_.getArrayRef());
+    return caller.CreateCall(function, arguments);
   }
 
  private:
@@ -41,7 +46,10 @@ class Copier {
 
   void add_inputs_of(llvm::Instruction& user) {
     const auto* phi = llvm::dyn_cast<llvm::PHINode>(&user);
+    const llvm::Function* callee = callee_of(user);
+    const bool is_plain_call = callee != nullptr && !callee->isIntrinsic() && !mark_of(user);
     for (const llvm::Use& use : user.operands()) {
+      if (is_plain_call && llvm::isa<llvm::ConstantInt>(use)) numbers_.push_back(&use);
       if (phi != nullptr && !leads_here(phi->getIncomingBlock(use))) continue;
       auto* source = llvm::dyn_cast<llvm::Instruction>(use);
       if (llvm::isa<llvm::Argument>(use) ||
@@ -89,6 +97,7 @@ class Copier {
 
   const Stretch& stretch_;
   llvm::SetVector<llvm::Value*> inputs_;
+  llvm::SmallVector<const llvm::Use*> numbers_;  ///< Sites and the like, which become parameters too.
   llvm::ValueToValueMapTy copies_;
   llvm::SmallVector<llvm::Instruction*> made_;
 };
@@ -133,8 +142,19 @@ Stretch::Stretch(llvm::BasicBlock* from, llvm::BasicBlock* to) : from(from), to(
   for (std::size_t next = 0; next < between.size();) add_successors(between[next++]);
 }
 
-llvm::CallInst* call_copy(Builder& builder, const Stretch& stretch, llvm::ArrayRef<llvm::Value*> outputs) {
-  return Copier(stretch).call(builder, outputs);
+llvm::CallInst* ColdCopies::call(Builder& builder, const Stretch& stretch, llvm::ArrayRef<llvm::Value*> outputs) {
+  llvm::CallInst* call = Copier(stretch).call(builder, outputs);
+  llvm::Function* copy = call->getCalledFunction();
+  copy->addFnAttr(llvm::Attribute::NoInline);
+  copy->addFnAttr(llvm::Attribute::Cold);
+  // The comparison overlooks some differences in it.
+  for (llvm::Instruction& instruction : llvm::instructions(*copy))
+    instruction.dropUnknownNonDebugMetadata({llvm::LLVMContext::MD_prof});
+  if (const auto [known, is_new] = functions_.insert(copy); !is_new) {
+    call->setCalledFunction(*known);
+    copy->eraseFromParent();
+  }
+  return call;
 }
 
 void outline_serial_code(llvm::Function& function) {
@@ -150,7 +170,7 @@ void outline_serial_code(llvm::Function& function) {
     const Stretch stretch(from, to);
     const auto outputs = values_leaving(stretch);
     Builder builder(from->getTerminator());
-    llvm::CallInst* call = call_copy(builder, stretch, outputs);
+    llvm::CallInst* call = Copier(stretch).call(builder, outputs);
     mark_serial(*call->getCalledFunction(), commutation);
     call->getCalledFunction()->addFnAttr(llvm::Attribute::AlwaysInline);
     for (const auto [index, output] : llvm::enumerate(outputs))

@@ -1,6 +1,9 @@
 #pragma once
 
 #include <llvm/ADT/SetVector.h>
+#include <llvm/Transforms/Utils/FunctionComparator.h>
+
+#include <set>
 
 #include "emulator/compiler/ir/primitives.hpp"
 
@@ -15,9 +18,24 @@ struct Stretch {
   llvm::SetVector<llvm::BasicBlock*> between;
 };
 
-/// Copies the stretch into a new function, and calls that at `builder`. The call gives a struct of `outputs`,
-/// which are values of the stretch or phis of `to`.
-llvm::CallInst* call_copy(Builder& builder, const Stretch& stretch, llvm::ArrayRef<llvm::Value*> outputs);
+/// Copies of stretches that seldom run. Those that differ only in their sites become one function.
+class ColdCopies {
+ public:
+  /// Calls a copy at `builder`. The call gives a struct of `outputs`, which are values of the stretch or phis
+  /// of `to`.
+  llvm::CallInst* call(Builder& builder, const Stretch& stretch, llvm::ArrayRef<llvm::Value*> outputs);
+
+ private:
+  struct ByCode {
+    bool operator()(const llvm::Function* a, const llvm::Function* b) const {
+      return llvm::FunctionComparator(a, b, numbers).compare() < 0;
+    }
+    llvm::GlobalNumberState* numbers;
+  };
+
+  llvm::GlobalNumberState numbers_;
+  std::set<llvm::Function*, ByCode> functions_{ByCode{&numbers_}};
+};
 
 /// Makes a serial function of the code between each BeginSerial and its EndSerial.
 void outline_serial_code(llvm::Function& function);

@@ -38,13 +38,11 @@ llvm::DenseMap<const llvm::BasicBlock*, Check> find_checks(llvm::Function& funct
   return checks;
 }
 
-void split(llvm::BasicBlock& block, const Check& check) {
+void split(llvm::BasicBlock& block, const Check& check, ColdCopies& copies) {
   auto* in_turns = llvm::BasicBlock::Create(block.getContext(), "", block.getParent());
   Builder builder(in_turns);
   const llvm::SmallVector<llvm::Value*> outputs(llvm::make_pointer_range(check.join->phis()));
-  llvm::CallInst* call = call_copy(builder, Stretch(&block, check.join), outputs);
-  call->getCalledFunction()->addFnAttr(llvm::Attribute::NoInline);
-  call->getCalledFunction()->addFnAttr(llvm::Attribute::Cold);
+  llvm::CallInst* call = copies.call(builder, Stretch(&block, check.join), outputs);
   for (const auto [index, phi] : llvm::enumerate(check.join->phis()))
     phi.addIncoming(builder.CreateExtractValue(call, index), in_turns);
   builder.CreateBr(check.join);
@@ -72,11 +70,12 @@ std::optional<unsigned> usual_successor(const llvm::Instruction& branch) {
 
 void split_checks(llvm::Function& function, const Analysis& analysis) {
   const auto checks = find_checks(function, analysis);
+  ColdCopies copies;
   // Outer checks go first, so that their copies hold the inner ones unsplit.
   llvm::SmallPtrSet<const llvm::BasicBlock*, 32> reached{&function.getEntryBlock()};
   for (const BlockTree::Node& node : analysis.tree().nodes()) {
     if (!reached.contains(node.block)) continue;
-    if (const auto check = checks.find(node.block); check != checks.end()) split(*node.block, check->second);
+    if (const auto check = checks.find(node.block); check != checks.end()) split(*node.block, check->second, copies);
     reached.insert_range(llvm::successors(node.block));
   }
 }

@@ -28,8 +28,8 @@
 namespace kernscope::core::emulator::simd {
 namespace {
 
-/// Beyond this, compiling takes longer than most launches.
-constexpr unsigned kMaxInstructions = 12'000;
+/// Of a region's instructions times its width. In a long one, each vector may get a place on the stack.
+constexpr unsigned kMaxRegionWords = 480'000;
 constexpr std::uint64_t kMaxStackBytes = 256 << 10;
 constexpr double kMaxRelativeCost = 0.8;
 
@@ -41,7 +41,7 @@ std::uint64_t stack_bytes(llvm::Function& function) {
 
 std::string add_wide_twin(llvm::Function& region, unsigned width, bool is_forced) {
   constexpr std::string_view kTooLong = "it is too long to compile as vectors";
-  const unsigned most = is_forced ? 4 * kMaxInstructions : kMaxInstructions;
+  const unsigned most = kMaxRegionWords / width;
   if (region.getInstructionCount() > 3 * most) return std::string(kTooLong);
   const PassRunner passes(*region.getParent());
   RUN_PASS(simplify(region));

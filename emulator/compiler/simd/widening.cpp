@@ -1,9 +1,5 @@
 #include "emulator/compiler/simd/widening.hpp"
 
-#include <llvm/ADT/MapVector.h>
-
-#include <bit>
-
 namespace kernscope::core::emulator::simd {
 namespace {
 
@@ -18,12 +14,6 @@ bool is_leaf(const llvm::Type* type) { return !type->isAggregateType() && !type-
 
 llvm::Type* part_type(const llvm::Type* type, unsigned index) {
   return type->getContainedType(type->isStructTy() ? index : 0);
-}
-
-/// A vector of odd-sized integers is packed in memory, and could not be indexed.
-llvm::Type* in_memory(llvm::Type* leaf) {
-  if (!leaf->isIntegerTy()) return leaf;
-  return llvm::Type::getIntNTy(leaf->getContext(), std::max(std::bit_ceil(leaf->getIntegerBitWidth()), 8U));
 }
 
 }  // namespace
@@ -129,59 +119,6 @@ llvm::Instruction* Widening::copy(const llvm::Instruction& scalar,
   for (const llvm::Use& use : inputs_of(scalar)) made->setOperand(use.getOperandNo(), input(use));
   made->dropPoisonGeneratingAnnotations();
   return builder.Insert(made);
-}
-
-llvm::Value* Widening::spill(llvm::Value* vector) {
-  if (vector->getType()->isIntOrIntVectorTy())
-    vector = builder.CreateZExt(vector, vector_of(in_memory(vector->getType()->getScalarType())));
-  llvm::AllocaInst* array = new_variable(vector->getType());
-  builder.CreateLifetimeStart(array);
-  builder.CreateStore(vector, array);
-  return array;
-}
-
-// The vectors go through memory, which is how processors index them anyway. Storing them before the loop also
-// lets LLVM move the work of making them off the usual path.
-Leaves Widening::in_turns(const llvm::Instruction& scalar) {
-  const auto spill_all = [&](Leaves vectors) {
-    for (llvm::Value*& leaf : vectors) leaf = spill(leaf);
-    return vectors;
-  };
-  llvm::SmallMapVector<llvm::Value*, Leaves, 4> arrays;
-  for (llvm::Value* input : inputs_of(scalar)) {
-    if (holds(input) != builder.getTrue() && !arrays.contains(input))
-      arrays[input] = spill_all(leaves(input));
-  }
-  const Leaves& outputs = arrays[nullptr] = spill_all(zeros(scalar.getType()));
-
-  const auto* call = llvm::dyn_cast<llvm::CallInst>(&scalar);
-  for_each_lane(
-      builder, mask, call == nullptr || call->hasFnAttr(llvm::Attribute::Cold), [&](llvm::Value* lane) {
-        const auto input_in_lane = [&](llvm::Value* input) {
-          if (!arrays.contains(input)) return in_lane(input, lane);
-          Leaves scalars;
-          for (const auto [array, type] : llvm::zip_equal(arrays[input], leaf_types(input->getType()))) {
-            llvm::Type* stored = in_memory(type);
-            scalars.push_back(builder.CreateTrunc(
-                builder.CreateLoad(stored, builder.CreateGEP(stored, array, lane)), type));
-          }
-          llvm::ArrayRef<llvm::Value*> rest = scalars;
-          return put_together(input->getType(), rest);
-        };
-        for (const auto [array, result] : llvm::zip_equal(outputs, take_apart(copy(scalar, input_in_lane)))) {
-          llvm::Type* stored = in_memory(result->getType());
-          builder.CreateStore(builder.CreateZExt(result, stored), builder.CreateGEP(stored, array, lane));
-        }
-      });
-
-  Leaves results;
-  for (const auto [array, type] : llvm::zip_equal(outputs, leaf_types(scalar.getType())))
-    results.push_back(
-        builder.CreateTrunc(builder.CreateLoad(vector_of(in_memory(type)), array), vector_of(type)));
-  for (const auto& [input, spilled] : arrays) {
-    for (llvm::Value* array : spilled) builder.CreateLifetimeEnd(array);
-  }
-  return results;
 }
 
 llvm::AllocaInst* Widening::new_variable(llvm::Type* type) {

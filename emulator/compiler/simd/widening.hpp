@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "emulator/compiler/simd/analysis.hpp"
 #include "emulator/compiler/simd/masks.hpp"
 
@@ -36,6 +38,8 @@ class Widening {
 
   /// The scalars in a value of the wide function.
   Leaves take_apart(llvm::Value* value);
+  /// The reverse, from the front of `scalars`.
+  llvm::Value* put_together(llvm::Type* type, llvm::ArrayRef<llvm::Value*>& scalars);
   [[nodiscard]] llvm::Type* vector_of(llvm::Type* type) const {
     return llvm::FixedVectorType::get(type, width);
   }
@@ -59,12 +63,11 @@ class Widening {
   llvm::Value* mask;                                      ///< Never empty.
   llvm::SmallVector<llvm::Value*> verified;               ///< Values of `holds` that are true here.
   llvm::DenseMap<const llvm::Value*, Results> tested_by;  ///< Those that each AllLanes implies.
+  /// A callee, and the strides of its arguments.
+  using TurnShape = std::pair<const llvm::Value*, std::vector<std::optional<std::int64_t>>>;
+  std::map<TurnShape, llvm::Function*> shared_loops;
 
  private:
-  llvm::Value* put_together(llvm::Type* type, llvm::ArrayRef<llvm::Value*>& scalars);
-  /// Returns a new array with the vector in it.
-  llvm::Value* spill(llvm::Value* vector);
-
   llvm::DenseMap<const llvm::Value*, Wide> values_;
   llvm::Value* scratch_ = nullptr;
 };
