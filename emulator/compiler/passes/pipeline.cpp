@@ -72,6 +72,7 @@ void add_checks(Kernel& kernel, const PassRunner& passes, KernelLayout& layout, 
   std::set<std::size_t> unshared;
   if (wanted.races != RaceMode::Off) unshared = RUN_PASS(find_sharing(kernel, accesses));
   RUN_PASS(guard_accesses(kernel, pointers, accesses));
+  std::vector<bool> written = RUN_PASS(find_written_variables(kernel, pointers, accesses));
   layout.wild_usage = RUN_PASS(find_usage(kernel, pointers, accesses));
   if (wanted.races != RaceMode::Off) RUN_PASS(choose_tracking(kernel, accesses, layout.wild_usage, unshared));
   if (lanes_for(kernel) > 1) RUN_PASS(isolate_atomics(accesses));
@@ -84,10 +85,10 @@ void add_checks(Kernel& kernel, const PassRunner& passes, KernelLayout& layout, 
     layout.races = RUN_PASS(watch_races(kernel, accesses, layout.wild_usage));
   // A shuffle from outside its mask is a fault only if the value is used, which has to be followed.
   if (wanted.uninit || !calls_to(Primitive::WarpOp, WarpOp::Shuffle, *kernel.function).empty()) {
-    RUN_PASS(track_definedness(kernel, instructions, accesses));
+    RUN_PASS(track_definedness(kernel, instructions, accesses, std::move(written)));
     layout.warp_words_track_definedness = true;
   }
-  RUN_PASS(prefetch_atomics(kernel, accesses));
+  RUN_PASS(prefetch_tables(kernel, accesses));
   RUN_PASS(finish_accesses(kernel, accesses));
 }
 

@@ -60,6 +60,7 @@ double wide_cost(const llvm::Instruction& instruction, const Analysis& analysis)
     if (!is_one_move && is_spaced(instruction, analysis)) return kShuffling * leaf_count(instruction);
     return is_one_move ? scalar * leaf_count(instruction) : (kGather + leaf_count(instruction) / 2) * lanes;
   }
+  if (adds_to_one_counter(instruction, analysis)) return scalar + kShuffling;
   if (!has_vector_form(instruction, analysis)) return (scalar + kTurn) * lanes;
   if (uniformity.kind == Uniformity::Kind::Likely) return 2;
   if (instruction.isIntDivRem() && !llvm::isa<llvm::Constant>(instruction.getOperand(1)))

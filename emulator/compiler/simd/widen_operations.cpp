@@ -216,6 +216,7 @@ bool has_vector_form(const llvm::Instruction& operation, const Analysis& analysi
 }
 
 Leaves widen_operation(Widening& widening, const llvm::Instruction& operation) {
+  if (adds_to_one_counter(operation, widening.analysis)) return widen_counter(widening, operation);
   if (!has_vector_form(operation, widening.analysis)) return widening.in_turns(operation);
   return OperationWidener(widening, operation).run();
 }

@@ -89,6 +89,10 @@ bool is_spaced(const llvm::Instruction& access, const Analysis& analysis);
 /// For a load or a store.
 Leaves widen_access(Widening& widening, llvm::Instruction& access);
 
+/// Whether it calls a serial function that only adds to a number, and the same one in all lanes.
+bool adds_to_one_counter(const llvm::Instruction& call, const Analysis& analysis);
+Leaves widen_counter(Widening& widening, const llvm::Instruction& call);
+
 /// For the marks from Shuffle to WholeWarp.
 Wide widen_collective(Widening& widening, const llvm::CallInst& mark);
 

@@ -48,11 +48,16 @@ RaceChecks watch_races(Kernel& kernel, const std::vector<Access>& accesses, cons
 /// The kernel's own instructions, definitions before uses.
 std::vector<llvm::Instruction*> user_instructions(const Kernel& kernel);
 
+/// By object: whether it is a private variable in which every read follows a write of the same bytes.
+std::vector<bool> find_written_variables(const Kernel& kernel, const Pointers& pointers,
+                                         const std::vector<Access>& accesses);
+
 /// Computes which bits of each of `instructions` were never written, and reports their bad uses.
 void track_definedness(Kernel& kernel, const std::vector<llvm::Instruction*>& instructions,
-                       const std::vector<Access>& accesses);
+                       const std::vector<Access>& accesses, std::vector<bool> written_variables);
 
-void prefetch_atomics(Kernel& kernel, const std::vector<Access>& accesses);
+/// Has scalar loops of atomics fetch what later work-items will need.
+void prefetch_tables(Kernel& kernel, const std::vector<Access>& accesses);
 
 /// Gives guarded accesses their cheapest host form.
 void finish_accesses(Kernel& kernel, const std::vector<Access>& accesses);

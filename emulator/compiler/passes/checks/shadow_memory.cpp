@@ -49,7 +49,15 @@ void report_if_undefined(const Kernel& kernel, Builder& builder, const Shadow& s
   });
 }
 
-bool ShadowMemory::is_always_defined(const ObjectInfo& object) const {
+bool ShadowMemory::doubt(std::uint32_t object) {
+  const bool was_defined = is_defined_variable_[object];
+  is_defined_variable_[object] = false;
+  return was_defined;
+}
+
+bool ShadowMemory::is_always_defined(std::uint32_t index) const {
+  if (is_defined_variable_[index]) return true;
+  const ObjectInfo& object = kernel_.tables.objects[index];
   if (object.space == Space::Local || object.space == Space::Private || object.usage.copied_into)
     return false;
   // An output is compiled the same whether or not it is written yet, so a repeated launch can use the same
@@ -64,7 +72,7 @@ bool ShadowMemory::needs_no_update(const Access& access) const {
   if (!kernel_.specialisation.uninit) return true;
   const Reach& reach = access.target.reach;
   return !reach.anything && llvm::all_of(reach.objects, [&](std::uint32_t object) {
-    return object == 0 || is_always_defined(kernel_.tables.objects[object]);
+    return object == 0 || is_always_defined(object);
   });
 }
 

@@ -19,7 +19,12 @@ void report_if_undefined(const Kernel& kernel, Builder& builder, const Shadow& s
 /// Emits the code that keeps memory's definedness in step with accesses. `builder` is on the allowed path.
 class ShadowMemory {
  public:
-  explicit ShadowMemory(Kernel& kernel) : kernel_(kernel) {}
+  /// The `written_variables` get no shadow, unless they are doubted before any code is emitted.
+  ShadowMemory(Kernel& kernel, std::vector<bool> written_variables)
+      : kernel_(kernel), is_defined_variable_(std::move(written_variables)) {}
+
+  /// Never-written bits may be stored there. Returns whether that is news.
+  bool doubt(std::uint32_t object);
 
   /// Whether the access can find never-written bits.
   [[nodiscard]] bool may_find_undefined(const Access& access) const;
@@ -32,7 +37,7 @@ class ShadowMemory {
   void copy(Builder& builder, const Access& destination, const Access& source);
 
  private:
-  [[nodiscard]] bool is_always_defined(const ObjectInfo& object) const;
+  [[nodiscard]] bool is_always_defined(std::uint32_t index) const;
   [[nodiscard]] bool needs_no_update(const Access& access) const;
 
   llvm::Value* lacks_bits(Builder& builder, const Target& target);
@@ -44,6 +49,7 @@ class ShadowMemory {
   llvm::Value* may_be_undefined(Builder& builder, const Access& source);
 
   Kernel& kernel_;
+  std::vector<bool> is_defined_variable_;
 };
 
 }  // namespace kernscope::core::emulator

@@ -20,10 +20,13 @@ bool combines_values(const llvm::CallInst& collective) {
 class Tracker {
  public:
   Tracker(Kernel& kernel, const std::vector<llvm::Instruction*>& instructions,
-          const std::vector<Access>& accesses)
-      : kernel_(kernel), memory_(kernel), builder_(kernel.module->getContext()) {
+          const std::vector<Access>& accesses, std::vector<bool> written_variables)
+      : kernel_(kernel), memory_(kernel, std::move(written_variables)), reads_of_(kernel.tables.objects.size()), builder_(kernel.module->getContext()) {
     instructions_.insert_range(instructions);
-    for (const Access& access : accesses) accesses_.try_emplace(access.instruction, &access);
+    for (const Access& access : accesses) {
+      accesses_.try_emplace(access.instruction, &access);
+      if (reads(access.kind)) reads_of_[access.target.reach.only_object().value_or(0)].push_back(&access);
+    }
   }
 
   void run() {
@@ -36,24 +39,45 @@ class Tracker {
   }
 
  private:
+  /// Where the write may store never-written bits.
+  void doubt_target(const Access& write) {
+    const auto object = write.target.reach.only_object();
+    if (object && writes(write.kind) && memory_.doubt(*object)) llvm::append_range(doubtful_reads_, reads_of_[*object]);
+  }
+
+  void follow(const llvm::Value& value) {
+    for (const llvm::Use& use : value.uses()) {
+      auto* user = llvm::cast<llvm::Instruction>(use.getUser());
+      if (const Access* access = accesses_.lookup(user)) {
+        doubt_target(*access);
+      } else if (instructions_.contains(user) && !user->getType()->isVoidTy()) {
+        doubtful_.insert(user);
+      }
+    }
+  }
+
   void find_doubtful_values() {
     for (const llvm::Instruction* instruction : instructions_) {
       // A shuffle can make an undefined value, and any warp collective can pass on another thread's.
       if (primitive_of(*instruction) == Primitive::Undefined ||
           primitive_of(*instruction) == Primitive::WarpOp)
         doubtful_.insert(instruction);
-      const Access* access = accesses_.lookup(instruction);
-      if (access == nullptr || instruction->getType()->isVoidTy() || !memory_.may_find_undefined(*access))
-        continue;
-      doubtful_.insert(instruction);
-      doubtful_.insert(access->result);
     }
-    for (std::size_t next = 0; next < doubtful_.size();) {
-      for (const llvm::User* user : doubtful_[next++]->users()) {
-        auto* instruction = const_cast<llvm::Instruction*>(llvm::cast<llvm::Instruction>(user));
-        if (instructions_.contains(instruction) && !accesses_.contains(instruction) &&
-            !user->getType()->isVoidTy())
-          doubtful_.insert(user);
+    for (const auto& reads : reads_of_) {
+      llvm::copy_if(reads, std::back_inserter(doubtful_reads_),
+                    [&](const Access* read) { return memory_.may_find_undefined(*read); });
+    }
+    for (std::size_t next = 0; next < doubtful_.size() || !doubtful_reads_.empty();) {
+      if (doubtful_reads_.empty()) {
+        follow(*doubtful_[next++]);
+        continue;
+      }
+      const Access& read = *doubtful_reads_.pop_back_val();
+      if (llvm::isa<llvm::MemTransferInst>(read.instruction)) {
+        doubt_target(*accesses_.at(read.instruction));
+      } else {
+        doubtful_.insert(read.instruction);
+        doubtful_.insert(read.result);
       }
     }
   }
@@ -265,6 +289,8 @@ class Tracker {
 
   Kernel& kernel_;
   ShadowMemory memory_;
+  std::vector<llvm::SmallVector<const Access*>> reads_of_;  ///< By object; 0 has those that may reach several.
+  llvm::SmallVector<const Access*> doubtful_reads_;         ///< Yet to be followed.
   Builder builder_;
   llvm::SetVector<llvm::Instruction*> instructions_;
   llvm::DenseMap<const llvm::Instruction*, const Access*> accesses_;  ///< For a copy, its destination.
@@ -288,8 +314,8 @@ std::vector<llvm::Instruction*> user_instructions(const Kernel& kernel) {
 }
 
 void track_definedness(Kernel& kernel, const std::vector<llvm::Instruction*>& instructions,
-                       const std::vector<Access>& accesses) {
-  Tracker(kernel, instructions, accesses).run();
+                       const std::vector<Access>& accesses, std::vector<bool> written_variables) {
+  Tracker(kernel, instructions, accesses, std::move(written_variables)).run();
 }
 
 }  // namespace kernscope::core::emulator
