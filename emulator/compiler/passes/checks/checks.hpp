@@ -56,7 +56,7 @@ std::vector<bool> find_written_variables(const Kernel& kernel, const Pointers& p
 void track_definedness(Kernel& kernel, const std::vector<llvm::Instruction*>& instructions,
                        const std::vector<Access>& accesses, std::vector<bool> written_variables);
 
-/// Has scalar loops of atomics fetch what later work-items will need.
+/// Has loops that search, or use the results of atomics, fetch what later work-items will need.
 void prefetch_tables(Kernel& kernel, const std::vector<Access>& accesses);
 
 /// Gives guarded accesses their cheapest host form.

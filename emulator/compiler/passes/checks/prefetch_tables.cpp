@@ -1,6 +1,7 @@
-// A kernel that follows indices into a large table waits for memory at each step. In lanes those waits
-// overlap. But a loop that uses the results of atomics stays scalar, and each atomic waits for all loads
-// before it. So there a work-item also works out where a later one will go, and has the processor fetch that.
+// A kernel that follows indices into a large table waits for memory at each step. Usually the processor runs
+// ahead, and those waits overlap. It cannot in a loop that searches, whose end it guesses wrongly, or in one
+// that uses the results of atomics. So there a work-item also works out where a later one will go, and has
+// the processor fetch that.
 // It is only a guess, from a copy of the offset's arithmetic, and no result depends on it.
 
 #include <llvm/Analysis/LoopInfo.h>
@@ -8,11 +9,16 @@
 
 #include "emulator/compiler/passes/checks/checks.hpp"
 #include "emulator/compiler/passes/common/analyses.hpp"
+#include "emulator/compiler/passes/common/value_flow.hpp"
 
 namespace kernscope::core::emulator {
 namespace {
 
-constexpr unsigned kItemsAhead = 6;
+constexpr unsigned kItemsAhead = 32;
+/// With many accesses for each work-item, those would push each other out of the cache.
+constexpr unsigned kItemsAheadInLoop = 6;
+/// A smaller table is in the cache anyway.
+constexpr std::uint64_t kLargeTable = 1 << 20;
 constexpr std::size_t kMostPrefetches = 6;
 constexpr std::size_t kMostCopied = 64;
 
@@ -37,21 +43,51 @@ class Prefetcher {
     return depth_of(access.target.offset).value_or(0);
   }
 
-  void emit(const Access& access, unsigned items_ahead) {
+  void emit(const Access& access, unsigned steps_ahead) {
     indirections(access);
-    builder_.SetInsertPoint(llvm::cast<llvm::Instruction>(access.host));
+    const bool follows_counter = llvm::any_of(llvm::make_first_range(depths_), [&](auto* step) { return is_counter(step); });
+    builder_.SetInsertPoint(follows_counter ? llvm::cast<llvm::Instruction>(access.host)
+                                            : &*kernel_.function->getEntryBlock().getSingleSuccessor()->getFirstInsertionPt());
+    llvm::Value* size = object_field(kernel_, builder_, access.target, offsetof(Object, size));
+    guards_.push_back({builder_.CreateICmpUGE(size, builder_.getInt64(kLargeTable))});
+    const unsigned items_ahead = steps_ahead * (follows_counter ? kItemsAheadInLoop : kItemsAhead);
     copies_.clear();
     for (llvm::Value* id : {kernel_.item(), kernel_.local_id(0)})
       copies_[id] = builder_.CreateAdd(id, llvm::ConstantInt::get(id->getType(), items_ahead));
     llvm::Value* address = address_of(access.target, later(access.target.offset));
-    builder_.CreateIntrinsic(llvm::Intrinsic::prefetch, {address->getType()},
-                             {address, builder_.getInt32(0), builder_.getInt32(3), builder_.getInt32(1)});
+    // A swap often only reads.
+    const bool will_write = writes(access.kind) && !llvm::isa<llvm::AtomicCmpXchgInst>(access.instruction);
+    guards_.back().last = builder_.CreateIntrinsic(
+        llvm::Intrinsic::prefetch, {address->getType()},
+        {address, builder_.getInt32(static_cast<unsigned>(will_write)), builder_.getInt32(3), builder_.getInt32(1)});
+  }
+
+  /// Last, since it changes the loops' blocks.
+  void skip_small_tables() {
+    for (const auto& [is_large, last] : guards_) {
+      llvm::Instruction* first = llvm::cast<llvm::Instruction>(is_large)->getNextNode();
+      llvm::Instruction* end = last->getNextNode();
+      builder_.SetInsertPoint(end);
+      begin_rare_case(builder_, is_large);
+      builder_.GetInsertBlock()->splice(builder_.GetInsertPoint(), first->getParent(), first->getIterator(),
+                                        std::next(last->getIterator()));
+    }
   }
 
  private:
+  struct Guard {
+    llvm::Value* is_large;
+    llvm::Instruction* last = nullptr;  ///< Of the instructions that follow it.
+  };
+
+  /// A counter is in step with the later work-item's, whereas a probe begins afresh there.
+  [[nodiscard]] bool is_counter(const llvm::Value* value) const {
+    return llvm::isa<llvm::PHINode>(value) && depths_.lookup(value) == 0U;
+  }
+
   static bool is_fixed(const llvm::Value* value) {
     const auto* step = llvm::dyn_cast<llvm::Instruction>(value);
-    return step == nullptr || step->hasMetadata(llvm::LLVMContext::MD_invariant_load);
+    return step == nullptr || (llvm::isa<llvm::LoadInst>(step) && step->getParent()->isEntryBlock());
   }
 
   /// The value that it has as a loop begins, or that it only passes on; otherwise null.
@@ -110,8 +146,7 @@ class Prefetcher {
       copy = load_later(*load);
     } else if (llvm::Value* source = source_of(step)) {
       copy = later(source);
-      // A counter is in step with the later work-item's, whereas a probe begins afresh there.
-      if (llvm::isa<llvm::PHINode>(step) && depths_.lookup(value) == 0U)
+      if (is_counter(value))
         copy = builder_.CreateAdd(copy, builder_.CreateSub(value, source));
     } else {
       llvm::Instruction* made = step.clone();
@@ -124,41 +159,44 @@ class Prefetcher {
   Kernel& kernel_;
   const llvm::LoopInfo& loops_;
   Builder builder_;
+  llvm::SmallVector<Guard> guards_;
   llvm::DenseMap<const llvm::Value*, const Access*> loads_;  ///< By their results.
   llvm::DenseMap<const llvm::Value*, std::optional<unsigned>> depths_;
   llvm::DenseMap<const llvm::Value*, llvm::Value*> copies_;
 };
 
+bool decides_end(const llvm::Value& value, const llvm::Loop& loop) {
+  return flows_to(value, [&](const llvm::Use&, const llvm::Instruction& user) {
+    if (!loop.contains(&user) || user.mayReadOrWriteMemory()) return Flow::Ends;
+    return user.isTerminator() && loop.isLoopExiting(user.getParent()) ? Flow::Found : Flow::GoesOn;
+  });
+}
+
 }  // namespace
 
 void prefetch_tables(Kernel& kernel, const std::vector<Access>& accesses) {
-  const auto has_result = [](const Access& access) {
-    return access.kind == AccessKind::AtomicUpdate && !commutes(*access.instruction);
-  };
-  if (kernel.specialisation.stepping != Stepping::Off || llvm::none_of(accesses, has_result)) return;
+  if (kernel.specialisation.stepping != Stepping::Off) return;
   const llvm::LoopInfo loops((llvm::DominatorTree(*kernel.function)));
-  const auto nest_of = [&](const Access& access) {
-    const llvm::Loop* loop = loops.getLoopFor(access.instruction->getParent());
-    return loop != nullptr ? loop->getOutermostLoop() : nullptr;
-  };
-  llvm::SmallPtrSet<const llvm::Loop*, 4> scalar_loops;
-  for (const Access& access : llvm::make_filter_range(accesses, has_result)) scalar_loops.insert(nest_of(access));
-  scalar_loops.erase(nullptr);
-  if (scalar_loops.empty()) return;
-
   Prefetcher prefetcher(kernel, accesses, loops);
+  const auto stalls = [&](const Access& access) {
+    const llvm::Loop* loop = loops.getLoopFor(access.instruction->getParent());
+    if (loop == nullptr || !reads(access.kind) || !is_in_one_buffer(kernel, access) || prefetcher.indirections(access) == 0)
+      return false;
+    return is_atomic(access.kind) ? !commutes(*access.instruction) : decides_end(*access.result, *loop);
+  };
+  if (llvm::none_of(accesses, stalls)) return;
+
   llvm::SmallVector<std::pair<const Access*, unsigned>> chosen;
   unsigned deepest = 0;
   for (const Access& access : accesses) {
-    if (chosen.size() == kMostPrefetches || !is_in_one_buffer(kernel, access) ||
-        (!is_atomic(access.kind) && !scalar_loops.contains(nest_of(access))))
-      continue;
-    const unsigned depth = prefetcher.indirections(access);
+    const unsigned depth =
+        chosen.size() < kMostPrefetches && is_in_one_buffer(kernel, access) ? prefetcher.indirections(access) : 0;
     if (depth != 0) chosen.emplace_back(&access, depth);
     deepest = std::max(deepest, depth);
   }
   // An index must have arrived before the next guess reads it.
-  for (const auto& [access, depth] : chosen) prefetcher.emit(*access, kItemsAhead * (deepest - depth + 1));
+  for (const auto& [access, depth] : chosen) prefetcher.emit(*access, deepest - depth + 1);
+  prefetcher.skip_small_tables();
 }
 
 }  // namespace kernscope::core::emulator
