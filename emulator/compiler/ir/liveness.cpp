@@ -46,7 +46,7 @@ bool can_be_ssa(const llvm::AllocaInst& variable) {
          llvm::isAllocaPromotable(&variable) && llvm::none_of(variable.users(), has_other_type);
 }
 
-BlockSet blocks_that_need(const llvm::Instruction& value) {
+llvm::SmallVector<const llvm::BasicBlock*> blocks_that_use(const llvm::Instruction& value) {
   llvm::SmallVector<const llvm::BasicBlock*> needing;
   for (const llvm::Use& use : value.uses()) {
     const auto* phi = llvm::dyn_cast<llvm::PHINode>(use.getUser());
@@ -55,7 +55,11 @@ BlockSet blocks_that_need(const llvm::Instruction& value) {
                                         : llvm::cast<llvm::Instruction>(use.getUser())->getParent();
     if (block != value.getParent()) needing.push_back(block);
   }
-  return spread_back(std::move(needing), {value.getParent()});
+  return needing;
+}
+
+BlockSet blocks_that_need(const llvm::Instruction& value) {
+  return spread_back(blocks_that_use(value), {value.getParent()});
 }
 
 bool may_outlive(llvm::ArrayRef<const llvm::Instruction*> uses,

@@ -7,6 +7,9 @@ namespace kernscope::core::emulator {
 
 using BlockSet = llvm::SmallPtrSet<const llvm::BasicBlock*, 8>;
 
+/// Other than its own. A phi uses it in the block that it comes from.
+llvm::SmallVector<const llvm::BasicBlock*> blocks_that_use(const llvm::Instruction& value);
+
 /// The blocks at whose start the value is still going to be used.
 BlockSet blocks_that_need(const llvm::Instruction& value);
 

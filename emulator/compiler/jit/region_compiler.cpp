@@ -51,17 +51,12 @@ std::vector<RegionSize> measure_regions(llvm::Module& module, std::span<const Su
   SizeCounter counter;
   std::vector<RegionSize> sizes(suspensions.size());
   llvm::Function& work_item = *module.getFunction(kWorkItemName);
-  const auto may_be_passed = [&](std::uint32_t point) {
-    const auto* collective = suspensions[point].as<at::WarpCollective>();
-    return collective != nullptr && may_have_shortcut(collective->op);
-  };
   for (const auto [point, size] : llvm::enumerate(sizes)) {
     if (!suspensions[point].resumes()) continue;
     auto blocks = blocks_from(resume_block(work_item, point), Shortcuts::LeftOut);
     size.instructions = counter.size_of(blocks);
     for (const std::uint32_t end : points_reached(blocks)) size.may_run_long |= suspensions[end].is<at::Cancelled>();
-    // If each region ran on through all later collectives, their sizes would add up to a square.
-    if (may_be_passed(point) || llvm::none_of(llvm::make_pointee_range(blocks), way_without_shortcut) ||
+    if (may_be_passed(suspensions[point]) || llvm::none_of(llvm::make_pointee_range(blocks), way_without_shortcut) ||
         !hides_order_of_warps(work_item, point, suspensions))
       continue;
     blocks = blocks_from(blocks.front(), Shortcuts::Taken);
@@ -69,7 +64,7 @@ std::vector<RegionSize> measure_regions(llvm::Module& module, std::span<const Su
     if (whole > kMostWithShortcuts) continue;
     size.instructions_with_shortcuts = whole;
     for (const std::uint32_t end : points_reached(blocks)) {
-      if (may_be_passed(end)) sizes[end].leaders.push_back(point);
+      if (may_be_passed(suspensions[end])) sizes[end].leaders.push_back(point);
     }
   }
   return sizes;

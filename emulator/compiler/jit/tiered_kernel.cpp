@@ -7,6 +7,7 @@
 #include "emulator/compiler/cache/packing.hpp"
 #include "emulator/compiler/ir/deep_stack.hpp"
 #include "emulator/compiler/jit/load_object.hpp"
+#include "model/support/stopwatch.hpp"
 
 namespace kernscope::core::emulator {
 namespace {
@@ -16,7 +17,7 @@ constexpr double kCostOfRegion = 8e-3;
 constexpr double kCostOfInstruction = 60e-6;
 
 // The share of that which a region must take in quick code first. It starts low, since a short wait is not
-// felt and the cache repays it, and rises with each second that the kernel's regions have cost.
+// felt and the cache repays it, and rises with each second that the kernel, or the whole process, has cost.
 constexpr double kLeastShare = 0.03;
 constexpr double kShareForEachSecond = 0.4;
 constexpr double kMostShare = 0.5;
@@ -36,6 +37,9 @@ constexpr double kLittleCost = 0.1;
 constexpr std::uint64_t kInstructionsInBatch = 5'000;
 /// Each has a copy of the whole kernel.
 constexpr unsigned kMostCompilers = 4;
+
+/// On the regions of all kernels.
+std::atomic<double> seconds_compiling = 0;
 
 }  // namespace
 
@@ -67,7 +71,7 @@ double TieredKernel::cost_of(std::uint32_t point) const {
 
 double TieredKernel::threshold_of(std::uint32_t point) const {
   const double cost = cost_of(point);
-  return patience_ * cost * std::min(kLeastShare + kShareForEachSecond * (invested_ + cost), kMostShare);
+  return patience_ * cost * std::min(kLeastShare + kShareForEachSecond * (std::max<double>(invested_, seconds_compiling) + cost), kMostShare);
 }
 
 std::vector<std::uint32_t> TieredKernel::batch_from(std::uint32_t point) const {
@@ -129,11 +133,13 @@ void TieredKernel::compile(Lock& lock, const std::vector<std::uint32_t>& points,
   lock.unlock();
   const Shortcuts shortcuts =
       sizes_[points.front()].instructions_with_shortcuts != 0 ? Shortcuts::Taken : Shortcuts::LeftOut;
+  const Stopwatch clock;
   CodeUnit unit = on_deep_stack([&] {
     if (!compiler) compiler = std::make_unique<RegionCompiler>(bitcode_, layout, specialisation_);
     return optimises ? compiler->optimised(points.front(), !code(points.front()).is_settled(), shortcuts)
                      : compiler->quick(points);
   });
+  seconds_compiling += clock.seconds();
   lock.lock();
   load(unit);
   units_.push_back(std::move(unit));

@@ -24,6 +24,8 @@ llvm::Value* load_lanes(Builder& builder, llvm::Type* vector, llvm::Value* addre
 void store_lanes(Builder& builder, llvm::Value* vector, llvm::Value* address, llvm::Value* mask,
                  llvm::MDNode* alias_tag);
 
+llvm::Instruction* prefetch(Builder& builder, llvm::Value* address, bool will_write);
+
 /// A new block at the end of the function that is being built.
 llvm::BasicBlock* new_block(Builder& builder);
 

@@ -5,6 +5,7 @@
 
 #include "emulator/compiler/simd/marks.hpp"
 #include "emulator/compiler/simd/widening.hpp"
+#include "emulator/compiler/ir/alias_tags.hpp"
 
 namespace kernscope::core::emulator::simd {
 namespace {
@@ -12,6 +13,8 @@ namespace {
 constexpr unsigned kMaxElements = 16;
 /// Up to this many elements from one lane to the next, a few shuffles beat a gather.
 constexpr std::int64_t kMaxSpacing = 8;
+constexpr std::uint64_t kLineBytes = 64;
+constexpr std::uint64_t kBytesAhead = 2048;
 
 /// Whether a vector of this type's elements lies in memory as an array of them does.
 bool packs_plainly(const llvm::Instruction& access) {
@@ -94,11 +97,18 @@ class AccessWidener {
     return variable != nullptr && is_shared(*variable);
   }
 
+  /// A kernel often reads more rows at once than the processor follows by itself.
+  void read_ahead(llvm::Value* start, llvm::Type* vector) {
+    for (std::uint64_t at = 0; at < access_.getDataLayout().getTypeStoreSize(vector); at += kLineBytes)
+      prefetch(builder_, builder_.CreatePtrAdd(start, builder_.getInt64(kBytesAhead + at)), false);
+  }
+
   Leaves consecutive() {
     llvm::Value* start = widening_.first(pointer_);
     llvm::Type* all = llvm::FixedVectorType::get(type_->getScalarType(), elements_ * widening_.width);
     llvm::Value* mask = is_in_interleaved_array() ? llvm::Constant::getAllOnesValue(widening_.mask->getType())
                                                   : widening_.mask;
+    if (loads() && alias_tag_ == alias_tag(builder_.getContext(), Memory::Global)) read_ahead(start, all);
     if (loads()) return deinterleave(load_lanes(builder_, all, start, mask, alias_tag_));
     llvm::Value* value = interleave(widening_.leaves(stored()));
     if (mask != widening_.mask)

@@ -107,6 +107,18 @@ GroupScheduler::Turn GroupScheduler::take_turn() {
   return finish();
 }
 
+void GroupScheduler::pass_common_barriers() {
+  const KernelLayout& layout = launch().layout;
+  while (is_together() && !block_.has_waiting_warps() && !launch().is_race_suspected()) {
+    const Suspension& suspension = layout.suspensions[common_point()];
+    const auto* barrier = suspension.as<at::Barrier>();
+    if (barrier == nullptr || suspension.is_for_sub_group) return;
+    if (barrier->has_words || layout.races.mode != RaceMode::Off)
+      pass_barrier(common_point(), state().barrier_flags, static_cast<Scope>(state().barrier_scope));
+    resume_all();
+  }
+}
+
 GroupScheduler::Status GroupScheduler::run() {
   DeviceHeap* heap = launch().layout.uses_heap ? launch().heap : nullptr;
   if (heap != nullptr) heap->check_in(*this);
@@ -115,6 +127,7 @@ GroupScheduler::Status GroupScheduler::run() {
   });
   state().spin_budget = kSpinBudget;
   for (unsigned spin_rounds = 0;;) {
+    pass_common_barriers();
     const Turn turn = take_turn();
     if (turn == Turn::Finished) return Status::Finished;
     if (turn == Turn::Cancelled) return Status::Cancelled;

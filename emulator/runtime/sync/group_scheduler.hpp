@@ -45,6 +45,8 @@ class GroupScheduler : public Group {
   [[nodiscard]] Reasons reasons_present() const;
   /// Takes a group that stands at barriers or collectives a step further.
   BlockScheduler::Progress advance();
+  /// The commonest turns, without the questions that the others need.
+  void pass_common_barriers();
   void resume_spinners();
   Turn finish();
 

@@ -1,4 +1,4 @@
-// Replacements for libclc functions that miss OpenCL's accuracy or flush subnormals. See pack_builtins.cpp.
+// Replacements for libclc functions that miss OpenCL's accuracy, flush subnormals or are slow. See pack_builtins.cpp.
 
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 
@@ -65,6 +65,39 @@ FROM_HOST_WHEN(exp, x < -87.0f)
 FROM_HOST_WHEN(exp2, x < -125.0f)
 FROM_HOST_WHEN(erfc, x > 9.0f)
 
+// sin(x + quarters * pi / 2), by Taylor's series about the nearest multiple of pi / 2.
+static double turned_sine(double x, int quarters) {
+  const double n = __builtin_rint(x * M_2_PI);
+  double r = __builtin_fma(n, -0x1.921fb54442d18p+0, x);
+  r = __builtin_fma(n, -0x1.1a62633145c07p-54, r);
+  r = __builtin_fma(n, 0x1.f1976b7ed8fbcp-110, r);
+  const double square = r * r;
+  double odd = 1 / 355687428096000.0, even = 1 / 20922789888000.0;
+#define TERM(ODD, EVEN) odd = __builtin_fma(odd, square, 1 / ODD), even = __builtin_fma(even, square, 1 / EVEN)
+  TERM(-1307674368000.0, -87178291200.0);
+  TERM(6227020800.0, 479001600.0);
+  TERM(-39916800.0, -3628800.0);
+  TERM(362880.0, 40320.0);
+  TERM(-5040.0, -720.0);
+  TERM(120.0, 24.0);
+  TERM(-6.0, -2.0);
+  quarters += (int)n;
+  const double sine = __builtin_fma(r * square, odd, r), cosine = __builtin_fma(square, even, 1.0);
+  const double result = (quarters & 1) != 0 ? cosine : sine;
+  return (quarters & 2) != 0 ? -result : result;
+}
+
+// libclc's versions always make the long reduction that only huge arguments need.
+#define QUICK_WHEN_SMALL(NAME, RESULT)                                                  \
+  OVERLOAD double libclc_##NAME(double);                                                \
+  OVERLOAD double NAME(double x) {                                                      \
+    return __builtin_expect(__builtin_fabs(x) < 0x1p30, 1) ? RESULT : libclc_##NAME(x); \
+  }                                                                                     \
+  FOR_EACH_WIDTH(SPLIT_1, NAME, double)
+
+QUICK_WHEN_SMALL(sin, (x == 0 ? x : turned_sine(x, 0)))
+QUICK_WHEN_SMALL(cos, turned_sine(x, 1))
+
 // powr is exp(y * log(x)), and undefined wherever that product is.
 OVERLOAD double powr(double x, double y) { return isnan(y * log(x)) ? NAN : host_pow(fabs(x), y); }
 FOR_EACH_WIDTH(SPLIT_2, powr, double, double)
@@ -76,7 +109,15 @@ FOR_EACH_WIDTH(SPLIT_2, powr, double, double)
     return convert_float##N(remquo(convert_double##N(x), convert_double##N(y), quotient)); \
   }
 
-#define IN_EACH_SPACE(N, ...) THROUGH_DOUBLE(N, global) THROUGH_DOUBLE(N, local) THROUGH_DOUBLE(N, private)
+#define SINE_AND_COSINE(N, SPACE)                                      \
+  OVERLOAD double##N sincos(double##N x, SPACE double##N* cosine) {    \
+    *cosine = cos(x);                                                  \
+    return sin(x);                                                     \
+  }
 
-IN_EACH_SPACE(, )
-FOR_EACH_WIDTH(IN_EACH_SPACE, )
+#define IN_EACH_SPACE(N, LOW, HIGH, DEFINE) DEFINE(N, global) DEFINE(N, local) DEFINE(N, private)
+
+IN_EACH_SPACE(, , , THROUGH_DOUBLE)
+FOR_EACH_WIDTH(IN_EACH_SPACE, THROUGH_DOUBLE)
+IN_EACH_SPACE(, , , SINE_AND_COSINE)
+FOR_EACH_WIDTH(IN_EACH_SPACE, SINE_AND_COSINE)

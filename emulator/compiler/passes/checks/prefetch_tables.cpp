@@ -10,6 +10,7 @@
 #include "emulator/compiler/passes/checks/checks.hpp"
 #include "emulator/compiler/passes/common/analyses.hpp"
 #include "emulator/compiler/passes/common/value_flow.hpp"
+#include "emulator/compiler/simd/masks.hpp"
 
 namespace kernscope::core::emulator {
 namespace {
@@ -57,9 +58,7 @@ class Prefetcher {
     llvm::Value* address = address_of(access.target, later(access.target.offset));
     // A swap often only reads.
     const bool will_write = writes(access.kind) && !llvm::isa<llvm::AtomicCmpXchgInst>(access.instruction);
-    guards_.back().last = builder_.CreateIntrinsic(
-        llvm::Intrinsic::prefetch, {address->getType()},
-        {address, builder_.getInt32(static_cast<unsigned>(will_write)), builder_.getInt32(3), builder_.getInt32(1)});
+    guards_.back().last = simd::prefetch(builder_, address, will_write);
   }
 
   /// Last, since it changes the loops' blocks.

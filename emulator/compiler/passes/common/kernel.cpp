@@ -102,13 +102,6 @@ std::uint32_t Kernel::add_site(const llvm::Instruction& instruction) {
   return add_site(nearest_location(instruction));
 }
 
-llvm::MDNode* alias_tag(llvm::LLVMContext& context, Memory memory) {
-  llvm::MDBuilder metadata(context);
-  llvm::MDNode* type = metadata.createTBAAScalarTypeNode(std::to_string(static_cast<int>(memory)),
-                                                         metadata.createTBAARoot("kernscope"));
-  return metadata.createTBAAStructTagNode(type, type, 0);
-}
-
 llvm::Value* load_invariant(Builder& builder, llvm::Type* type, llvm::Value* base, std::uint64_t offset) {
   llvm::LoadInst* load =
       builder.CreateAlignedLoad(type, builder.CreatePtrAdd(base, builder.getInt64(offset)), llvm::Align(1));

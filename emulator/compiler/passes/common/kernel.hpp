@@ -9,22 +9,9 @@
 #include "emulator/compiler/ir/primitives.hpp"
 #include "emulator/compiler/ir/program_ir.hpp"
 #include "emulator/compiler/ir/runtime_call.hpp"
+#include "emulator/compiler/ir/alias_tags.hpp"
 
 namespace kernscope::core::emulator {
-
-/// Kinds of host memory that never overlap. Telling LLVM so keeps values in registers.
-enum class Memory : std::uint8_t {
-  Global,
-  Local,
-  Private,
-  Saved,
-  Control,
-  WarpWords,
-  Definedness,
-  RaceCells
-};
-
-llvm::MDNode* alias_tag(llvm::LLVMContext& context, Memory memory);
 
 inline constexpr llvm::StringLiteral kWorkItemName = "work.item";
 

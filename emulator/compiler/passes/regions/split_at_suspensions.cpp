@@ -15,18 +15,12 @@
 #include "emulator/compiler/passes/regions/regions.hpp"
 #include "emulator/compiler/passes/regions/saved_strides.hpp"
 #include "emulator/compiler/simd/interleave.hpp"
+#include "emulator/compiler/passes/regions/crossings.hpp"
 
 namespace kernscope::core::emulator {
 namespace {
 
 constexpr unsigned kMaxRecomputedDepth = 12;
-
-/// The work-item returns at the end of `suspend`, which until then branches to `resume`.
-struct Cut {
-  std::uint32_t point;
-  llvm::BasicBlock* suspend;
-  llvm::BasicBlock* resume;
-};
 
 Suspension::Reason decode_warp_op(const llvm::CallInst& call) {
   using Collective = at::WarpCollective;
@@ -171,13 +165,9 @@ class Splitter {
     instruction->moveBefore(kernel_.setup().GetInsertPoint());
   }
 
-  [[nodiscard]] llvm::SmallVector<const Cut*> cuts_within(const BlockSet& live) const {
-    llvm::SmallVector<const Cut*> crossed;
-    if (live.empty()) return crossed;
-    for (const Cut& cut : cuts_) {
-      if (resumes(cut) && live.contains(cut.resume)) crossed.push_back(&cut);
-    }
-    return crossed;
+  [[nodiscard]] bool holds_cut(const BlockSet& live) const {
+    return !live.empty() &&
+           llvm::any_of(cuts_, [&](const Cut& cut) { return resumes(cut) && live.contains(cut.resume); });
   }
 
   /// Returns the offset of a new array.
@@ -208,15 +198,19 @@ class Splitter {
     variable->eraseFromParent();
   }
 
-  void save_across(llvm::Instruction& value, llvm::ArrayRef<const Cut*> crossed,
+  void save_across(llvm::Instruction& value, const Crossings::Plan& plan,
                    const SavedStrides& strides) {
     llvm::Type* type = value.getType();
     llvm::Value* slot = own_slot(kernel_.setup(), type, reserve_slots(type));
     llvm::AllocaInst* variable = llvm::DemoteRegToStack(value);
-    for (const Cut* cut : crossed) {
-      Builder leaving(cut->suspend->getTerminator());
+    const auto save_before = [&](llvm::Instruction* next) {
+      Builder leaving(next);
       kernel_.in(Memory::Saved,
                  leaving.CreateAlignedStore(leaving.CreateLoad(type, variable), slot, llvm::Align(1)));
+    };
+    if (plan.saves.empty()) save_before(llvm::cast<llvm::StoreInst>(value.user_back())->getNextNode());
+    for (const Cut* cut : plan.saves) save_before(cut->suspend->getTerminator());
+    for (const Cut* cut : plan.restores) {
       Builder returning(&cut->resume->front());
       llvm::LoadInst* saved =
           kernel_.in(Memory::Saved, returning.CreateAlignedLoad(type, slot, llvm::Align(1)));
@@ -247,7 +241,7 @@ class Splitter {
 
   void keep_live_variables() {
     for (llvm::AllocaInst* variable : find_all<llvm::AllocaInst>(*kernel_.function)) {
-      if (!cuts_within(blocks_that_need_contents(*variable)).empty() && !interleave(*variable))
+      if (holds_cut(blocks_that_need_contents(*variable)) && !interleave(*variable))
         move_to_frame(*variable);
     }
   }
@@ -258,7 +252,7 @@ class Splitter {
     });
     if (stepping_ != nullptr) {
       llvm::erase_if(values, [&](const llvm::Instruction* value) {
-        return cuts_within(blocks_that_need(*value)).empty();
+        return !holds_cut(blocks_that_need(*value));
       });
       for (llvm::Instruction* value : values) move_to_slot(*value);
     } else {
@@ -270,13 +264,14 @@ class Splitter {
     // Recomputing comes first: saving a value puts loads between it and the users that could be recomputed.
     for (llvm::Instruction* value : values) {
       unsigned budget = 4 * kMaxRecomputedDepth;
-      if (!cuts_within(blocks_that_need(*value)).empty() && can_recompute(value, 0, budget))
+      if (can_recompute(value, 0, budget) && holds_cut(blocks_that_need(*value)))
         move_to_setup(value);
     }
+    const Crossings crossings(cuts_, result_.suspensions);
     for (llvm::Instruction* value : values) {
       if (value->getParent()->isEntryBlock()) continue;
-      if (const auto crossed = cuts_within(blocks_that_need(*value)); !crossed.empty())
-        save_across(*value, crossed, strides);
+      if (const Crossings::Plan plan = crossings.plan_for(*value); !plan.restores.empty())
+        save_across(*value, plan, strides);
     }
   }
 

@@ -14,6 +14,13 @@ namespace kernscope::core::emulator {
 
 constexpr bool may_have_shortcut(WarpOp op) { return op <= WarpOp::Reduce && op != WarpOp::Match; }
 
+/// The region that resumes from such a point takes no shortcuts itself. If each ran on through all later
+/// collectives, their sizes would add up to a square.
+inline bool may_be_passed(const Suspension& suspension) {
+  const auto* collective = suspension.as<at::WarpCollective>();
+  return collective != nullptr && may_have_shortcut(collective->op);
+}
+
 /// Whether the kernel has collectives that would gain from lanes as wide as a warp.
 bool gains_from_whole_warps(const Kernel& kernel);
 

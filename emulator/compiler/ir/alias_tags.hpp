@@ -1,0 +1,26 @@
+#pragma once
+
+#include <llvm/IR/MDBuilder.h>
+
+namespace kernscope::core::emulator {
+
+/// Kinds of host memory that never overlap. Telling LLVM so keeps values in registers.
+enum class Memory : std::uint8_t {
+  Global,
+  Local,
+  Private,
+  Saved,
+  Control,
+  WarpWords,
+  Definedness,
+  RaceCells
+};
+
+inline llvm::MDNode* alias_tag(llvm::LLVMContext& context, Memory memory) {
+  llvm::MDBuilder metadata(context);
+  llvm::MDNode* type = metadata.createTBAAScalarTypeNode(std::to_string(static_cast<int>(memory)),
+                                                         metadata.createTBAARoot("kernscope"));
+  return metadata.createTBAAStructTagNode(type, type, 0);
+}
+
+}  // namespace kernscope::core::emulator
