@@ -15,6 +15,8 @@
 #include "model/support/error.hpp"
 #include <llvm/CodeGen/Passes.h>
 #include <llvm/CodeGen/RegAllocRegistry.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include "emulator/compiler/ir/primitives.hpp"
 
 // Debian's LLVM refers to Polly, which its packages leave out.
 llvm::PassPluginLibraryInfo
@@ -85,6 +87,21 @@ std::unique_ptr<llvm::TargetMachine> host_machine(llvm::CodeGenOptLevel level) {
                                   llvm::Reloc::PIC_, llvm::CodeModel::Small, level));
 }
 
+/// The quick instruction selector lacks these, which the checks use a lot, and calls the slow one for each.
+void expand_intrinsics(llvm::Function& function) {
+  for (llvm::IntrinsicInst* call : find_all<llvm::IntrinsicInst>(function)) {
+    const bool saturates = call->getIntrinsicID() == llvm::Intrinsic::usub_sat;
+    const auto* extreme = llvm::dyn_cast<llvm::MinMaxIntrinsic>(call);
+    if (!saturates && extreme == nullptr) continue;
+    Builder builder(call);
+    llvm::Value* a = call->getArgOperand(0);
+    llvm::Value* b = call->getArgOperand(1);
+    llvm::Value* chosen = builder.CreateSelect(
+        builder.CreateICmp(saturates ? llvm::CmpInst::ICMP_UGT : extreme->getPredicate(), a, b), a, b);
+    replace_and_erase(*call, saturates ? builder.CreateSub(chosen, b) : chosen);
+  }
+}
+
 }  // namespace
 
 std::string host_processor() { return llvm::sys::getHostCPUName().str() + host_features(); }
@@ -101,6 +118,7 @@ std::string compile_for_host(llvm::Module& module, bool optimise) {
   module.setDataLayout(machine->createDataLayout());
   PassRunner(module).run("optimise", [&] {
     if (optimise) run_passes(module, *machine, means.passes);
+    if (means.level == llvm::CodeGenOptLevel::None) llvm::for_each(module, expand_intrinsics);
   });
 
   make_register_allocator = means.allocator;
