@@ -74,5 +74,5 @@ if(Qt6_FOUND)
 endif()
 add_subdirectory(library)
 
-kernscope_tool(kernscope-bench bench/bench.cpp bench/small_launch.cpp)
+kernscope_tool(kernscope-bench bench/bench.cpp bench/long_kernels.cpp bench/small_launch.cpp)
 target_link_libraries(kernscope-bench PRIVATE CLI11::CLI11 OpenCL::OpenCL)

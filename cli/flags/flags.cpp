@@ -55,7 +55,7 @@ void add_counting_flag(CLI::App& command, RunOptions& options) {
 
 void add_lane_flags(CLI::App& command, RunOptions& options) {
   add_value(command, "--lanes", "N", options.lanes,
-            "Work-items to run side by side: auto (default), 1, 4, 8 or 16");
+            "Work-items to run side by side: auto (default), 1, 4, 8, 16 or 32");
   command.add_flag("--show-lanes", options.shows_lanes,
                    "Say which parts of a kernel ran in lanes, and why others did not");
 }

@@ -130,7 +130,7 @@ struct GroupState {
   const std::uint64_t* warp_stamps = nullptr;  ///< The local epoch that each warp's last barrier began.
   std::uint64_t launch_stamp = 0;
   std::uint32_t ordered_domains = 0;  ///< Those with vector clocks, as fence flags.
-  std::uint64_t owner = 0;  ///< What chunks owned by this Group are marked with.
+  std::uint64_t owner = 0;            ///< What chunks owned by this Group are marked with.
 
   // Generated code writes these.
   std::uint64_t tallied = 0;  ///< How many granules it has marked.

@@ -11,6 +11,7 @@
 #include "model/data/contents.hpp"
 #include "model/languages/cuda/nvrtc.hpp"
 #include "model/support/stopwatch.hpp"
+#include "tests/bench/long_kernels.hpp"
 #include "tests/bench/small_launch.hpp"
 #include "tests/support/conversation.hpp"
 #include "tests/support/process.hpp"
@@ -42,6 +43,16 @@ double median(std::vector<double> values) {
   return values[values.size() / 2];
 }
 
+std::vector<std::filesystem::path> launch_files(const std::string& folder, bool small = false) {
+  std::vector<std::filesystem::path> files(
+      std::filesystem::directory_iterator(project_file("tests/bench/" + folder)), {});
+  std::erase_if(files, [&](const auto& file) {
+    return file.extension() != ".toml" || file.stem().string().ends_with("-small") != small;
+  });
+  std::ranges::sort(files);
+  return files;
+}
+
 class Bench {
  public:
   explicit Bench(int runs) : runs_(runs) {
@@ -56,13 +67,9 @@ class Bench {
                const std::string& folder = "opencl") {
     fmt::print("\n{}: --checks {} against {}\n", folder, checks,
                oclgrind ? "Oclgrind" : "the first OpenCL device");
-    std::vector<std::filesystem::path> files(
-        std::filesystem::directory_iterator(project_file("tests/bench/" + folder)), {});
-    std::erase_if(files, [&](const auto& file) {
-      return file.extension() != ".toml" || file.stem().string().ends_with("-small") != oclgrind;
-    });
-    std::ranges::sort(files);
+    const std::vector<std::filesystem::path> files = launch_files(folder, oclgrind);
     double log_sum = 0;
+    double worst = 0;
     for (const std::filesystem::path& file : files) {
       const Command ours{kProgram, "run", file, "--json", "--checks", checks};
       const Command theirs{kProgram, "run", file, "--json", "--on", "opencl"};
@@ -78,10 +85,13 @@ class Bench {
             "  (Oclgrind fails on the next with both its checks, so it runs with only the one for races)\n");
         peer.environment = oclgrind_environment(true, false);
       }
-      log_sum += std::log(ratio(
+      const double own = ratio(
           file.stem(), [&] { return run_seconds(checked(ours)); },
-          [&] { return run_seconds(checked(theirs, peer)); }));
+          [&] { return run_seconds(checked(theirs, peer)); });
+      log_sum += std::log(own);
+      worst = std::max(worst, own);
     }
+    fmt::print("  the worst: {:.4f}\n", worst);
     judge("geometric mean", std::exp(log_sum / static_cast<double>(files.size())), target);
   }
 
@@ -111,6 +121,39 @@ class Bench {
     int caches = 0;
     judge("cold code cache", ratio("cold", [&] { return ours(std::to_string(caches++)); }, theirs, 7), 3);
     judge("warm code cache", ratio("warm", [&] { return ours("0"); }, theirs, 7), 1);
+  }
+
+  void first_runs() {
+    fmt::print("\nWhole first runs of long kernels with no code cache, against the first OpenCL device\n");
+    const auto whole_run = [&](const std::string& file, const char* back_end) -> Timer {
+      return [=] {
+        return checked({kProgram, "run", file, "--on", back_end},
+                       {{"KERNSCOPE_CACHE_DIR=", "POCL_KERNEL_CACHE=0"}})
+            .seconds;
+      };
+    };
+    for (const LongKernel& kernel : long_kernels()) {
+      const std::string shorter = kernel.write(scratch_, 1);
+      const std::string longer = kernel.write(scratch_, 4);
+      judge("first run", ratio(kernel.name, whole_run(shorter, "emulator"), whole_run(shorter, "opencl")),
+            0.5);
+      judge("four times the lines",
+            ratio(kernel.name, whole_run(longer, "emulator"), whole_run(shorter, "emulator")), 5);
+    }
+  }
+
+  void warps() {
+    if (!cuda::has_nvrtc()) {
+      fmt::print("\nWarps: skipped, because NVRTC is not installed\n");
+      return;
+    }
+    fmt::print("\nCUDA kernels that work in warps, with all checks, against --checks memory\n");
+    for (const std::filesystem::path& file : launch_files("warps")) {
+      const auto timer = [&](const char* checks) -> Timer {
+        return [=] { return run_seconds(checked({kProgram, "run", file, "--json", checks})); };
+      };
+      std::ignore = ratio(file.stem(), timer("--checks=all"), timer("--checks=memory"));
+    }
   }
 
   void repeated_fault() {
@@ -333,17 +376,19 @@ class Bench {
 int run(int argc, char** argv) {
   const std::vector<std::pair<std::string, std::function<void(Bench&)>>> parts{
       {"start-up", &Bench::start_up},
+      {"first-run", &Bench::first_runs},
       {"fault", &Bench::repeated_fault},
-      {"pocl", [](Bench& bench) { bench.kernels("memory", false, 0.6); }},
+      {"pocl", [](Bench& bench) { bench.kernels("memory", false, 0.3); }},
       {"oclgrind", [](Bench& bench) { bench.kernels("memory", true, 0.01); }},
-      {"pocl-all", [](Bench& bench) { bench.kernels("all", false, 2); }},
+      {"pocl-all", [](Bench& bench) { bench.kernels("all", false, 0.5); }},
       {"oclgrind-all", [](Bench& bench) { bench.kernels("all", true, 0.002); }},
-      {"shapes", [](Bench& bench) { bench.kernels("memory", false, 0.6, "shapes"); }},
-      {"shapes-all", [](Bench& bench) { bench.kernels("all", false, 2, "shapes"); }},
+      {"shapes", [](Bench& bench) { bench.kernels("memory", false, 0.3, "shapes"); }},
+      {"shapes-all", [](Bench& bench) { bench.kernels("all", false, 0.5, "shapes"); }},
       {"threads", &Bench::threads},
       {"races", &Bench::races},
       {"scale", &Bench::scale},
       {"cuda", &Bench::cuda_twins},
+      {"warps", &Bench::warps},
       {"compare", &Bench::comparison},
       {"debugger", &Bench::debugger},
       {"launch", &Bench::small_launches},

@@ -45,7 +45,9 @@ std::unique_ptr<CompiledKernel> compile_kernel(const ProgramIR& program, const K
       cache.store(key, entry.emplace(with_parts(checked, [](auto&... parts) { return pack(parts...); })));
   }
   // Code belongs to what the passes made. That is often the same for a launch whose output is now written.
-  const std::string code_key = entry ? digest(pack(digest(*entry), specialisation.local_size, specialisation.forces_lanes, host_processor())) : "";
+  const std::string code_key = entry ? digest(pack(digest(*entry), specialisation.local_size,
+                                                   specialisation.forces_lanes, host_processor()))
+                                     : "";
   return std::make_unique<TieredKernel>(std::move(checked), specialisation, signature.where, code_key);
 }
 

@@ -1,6 +1,9 @@
 #include "emulator/compiler/jit/host_compiler.hpp"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/CodeGen/Passes.h>
+#include <llvm/CodeGen/RegAllocRegistry.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Plugins/PassPlugin.h>
@@ -11,12 +14,9 @@
 #include <mutex>
 
 #include "emulator/compiler/ir/pass_runner.hpp"
+#include "emulator/compiler/ir/primitives.hpp"
 #include "emulator/compiler/ir/run_passes.hpp"
 #include "model/support/error.hpp"
-#include <llvm/CodeGen/Passes.h>
-#include <llvm/CodeGen/RegAllocRegistry.h>
-#include <llvm/IR/IntrinsicInst.h>
-#include "emulator/compiler/ir/primitives.hpp"
 
 // Debian's LLVM refers to Polly, which its packages leave out.
 llvm::PassPluginLibraryInfo
@@ -50,8 +50,6 @@ constexpr std::array kOptimising{
 const Means& means_for(const llvm::Module& module) {
   std::size_t blocks = 0;
   for (const llvm::Function& function : module) blocks = std::max(blocks, function.size());
-  if (getenv("KS_SIZE")) fprintf(stderr, "blocks %zu instructions %u\n", blocks, module.getInstructionCount()); // TEMP
-  if (getenv("KS_MEANS")) return kOptimising[atoi(getenv("KS_MEANS"))]; // TEMP
   return *llvm::find_if(kOptimising, [&](const Means& means) { return blocks <= means.most_blocks; });
 }
 
@@ -62,7 +60,7 @@ const std::string& host_features() {
   static const std::string features = [] {
     std::vector<std::string> list;
     for (const auto& feature : llvm::sys::getHostCPUFeatures())
-      list.push_back((feature.second && !(getenv("KS_AVX2") && feature.first().contains("avx512")) ? "+" : "-") + feature.first().str());
+      list.push_back((feature.second ? "+" : "-") + feature.first().str());
     llvm::sort(list);
     return llvm::join(list, ",");
   }();

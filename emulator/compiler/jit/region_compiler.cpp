@@ -55,8 +55,10 @@ std::vector<RegionSize> measure_regions(llvm::Module& module, std::span<const Su
     if (!suspensions[point].resumes()) continue;
     auto blocks = blocks_from(resume_block(work_item, point), Shortcuts::LeftOut);
     size.instructions = counter.size_of(blocks);
-    for (const std::uint32_t end : points_reached(blocks)) size.may_run_long |= suspensions[end].is<at::Cancelled>();
-    if (may_be_passed(suspensions[point]) || llvm::none_of(llvm::make_pointee_range(blocks), way_without_shortcut) ||
+    for (const std::uint32_t end : points_reached(blocks))
+      size.may_run_long |= suspensions[end].is<at::Cancelled>();
+    if (may_be_passed(suspensions[point]) ||
+        llvm::none_of(llvm::make_pointee_range(blocks), way_without_shortcut) ||
         !hides_order_of_warps(work_item, point, suspensions))
       continue;
     blocks = blocks_from(blocks.front(), Shortcuts::Taken);
@@ -79,14 +81,16 @@ RegionCompiler::RegionCompiler(std::string_view bitcode, const KernelLayout& lay
 }
 
 void RegionCompiler::build_scalar(std::uint32_t point) {
-  build_region(*work_item_, specialisation_.local_size, point, 1, Shortcuts::LeftOut).setName(region_name(point));
+  build_region(*work_item_, specialisation_.local_size, point, 1, Shortcuts::LeftOut)
+      .setName(region_name(point));
 }
 
 std::string RegionCompiler::build_in_lanes(std::uint32_t point, Shortcuts shortcuts) {
   if (layout_.lanes == 1) return layout_.why_scalar;
   std::string obstacle = obstacle_to_lanes(resume_block(*work_item_, point), layout_.suspensions);
   if (!obstacle.empty()) return obstacle;
-  llvm::Function& region = build_region(*work_item_, specialisation_.local_size, point, layout_.lanes, shortcuts);
+  llvm::Function& region =
+      build_region(*work_item_, specialisation_.local_size, point, layout_.lanes, shortcuts);
   region.setName(region_name(point));
   return simd::widen_region(region, layout_.lanes, specialisation_.forces_lanes);
 }

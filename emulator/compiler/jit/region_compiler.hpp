@@ -27,7 +27,7 @@ struct CodeUnit {
 inline std::string region_name(std::uint32_t point) { return "region." + std::to_string(point); }
 
 struct RegionSize {
-  std::uint64_t instructions = 0;  ///< With those of the functions that it calls.
+  std::uint64_t instructions = 0;                 ///< With those of the functions that it calls.
   std::uint64_t instructions_with_shortcuts = 0;  ///< 0 unless it may take some.
   bool may_run_long = false;
   std::vector<std::uint32_t> leaders;  ///< The regions whose shortcuts would do its work.

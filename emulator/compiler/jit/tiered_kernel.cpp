@@ -1,7 +1,6 @@
 #include "emulator/compiler/jit/tiered_kernel.hpp"
 
 #include <llvm/ADT/ScopeExit.h>
-#include <unistd.h>  // TEMP
 
 #include "emulator/compiler/cache/code_cache.hpp"
 #include "emulator/compiler/cache/packing.hpp"
@@ -65,13 +64,15 @@ TieredKernel::TieredKernel(CheckedKernel checked, Specialisation specialisation,
 
 double TieredKernel::cost_of(std::uint32_t point) const {
   const RegionSize& size = sizes_[point];
-  return kCostOfRegion +
-         kCostOfInstruction * static_cast<double>(std::max(size.instructions, size.instructions_with_shortcuts));
+  return kCostOfRegion + kCostOfInstruction * static_cast<double>(std::max(size.instructions,
+                                                                           size.instructions_with_shortcuts));
 }
 
 double TieredKernel::threshold_of(std::uint32_t point) const {
   const double cost = cost_of(point);
-  return patience_ * cost * std::min(kLeastShare + kShareForEachSecond * (std::max<double>(invested_, seconds_compiling) + cost), kMostShare);
+  return patience_ * cost *
+         std::min(kLeastShare + kShareForEachSecond * (std::max<double>(invested_, seconds_compiling) + cost),
+                  kMostShare);
 }
 
 std::vector<std::uint32_t> TieredKernel::batch_from(std::uint32_t point) const {
@@ -99,16 +100,6 @@ void TieredKernel::load(const CodeUnit& unit) const {
     version.is_optimised = unit.tier == Tier::Optimised;
     version.may_run_long = sizes_[point].may_run_long;
     version.why_scalar = unit.why_scalar;
-    if (getenv("KS_PERF")) {                                                             // TEMP
-      auto* m = fopen(("/tmp/perf-" + std::to_string(getpid()) + ".map").c_str(), "a");  // TEMP
-      fprintf(m, "%lx %lx r%u.t%d.l%u\n", (long)address, (long)unit.object.size() / unit.points.size(), point,
-              (int)unit.tier, layout.sites[layout.suspensions[point].site].where.line);
-      fclose(m);  // TEMP
-      m = fopen(("/tmp/w/r" + std::to_string(point) + ".t" + std::to_string((int)unit.tier) + ".o").c_str(),
-                "w");
-      fwrite(unit.object.data(), 1, unit.object.size(), m);
-      fclose(m);  // TEMP
-    }  // TEMP
     spent_[point] = 0;
     publish(point, version);
   }

@@ -6,15 +6,15 @@
 #include "emulator/compiler/ir/pass_runner.hpp"
 #include "emulator/compiler/ir/reachable.hpp"
 #include "emulator/compiler/passes/checks/checks.hpp"
+#include "emulator/compiler/passes/checks/defined_copies.hpp"
 #include "emulator/compiler/passes/common/analyses.hpp"
 #include "emulator/compiler/passes/debug/debug.hpp"
 #include "emulator/compiler/passes/prepare/prepare.hpp"
 #include "emulator/compiler/passes/regions/lane_plan.hpp"
 #include "emulator/compiler/passes/regions/regions.hpp"
+#include "emulator/compiler/passes/regions/warp_shortcuts.hpp"
 #include "emulator/compiler/passes/vary/vary.hpp"
 #include "emulator/compiler/simd/outline.hpp"
-#include "emulator/compiler/passes/regions/warp_shortcuts.hpp"
-#include "emulator/compiler/passes/checks/defined_copies.hpp"
 
 namespace kernscope::core::emulator {
 namespace {
@@ -54,7 +54,7 @@ void prepare(Kernel& kernel, const PassRunner& passes, KernelLayout& layout) {
   RUN_PASS(follow_barriers(kernel));
   layout.depends_on_order = RUN_PASS(depends_on_order(kernel));
   if (wanted.counts_operations) layout.block_operations = RUN_PASS(count_operations(kernel));
-  kernel.runs_whole_warps = !wanted.forces_lanes && gains_from_whole_warps(kernel) && !getenv("KS_NOWARP"); // TEMP
+  kernel.runs_whole_warps = !wanted.forces_lanes && gains_from_whole_warps(kernel);
   layout.image_misuses = RUN_PASS(lower_images(kernel));
 }
 
@@ -123,7 +123,8 @@ void make_regions(Kernel& kernel, const PassRunner& passes, KernelLayout& layout
 
 LoweredKernel lower_kernel(const ProgramIR& program, const KernelSignature& signature,
                            const Specialisation& specialisation) {
-  for (bool may_assume = specialisation.uninit && specialisation.stepping == Stepping::Off;; may_assume = false) {
+  for (bool may_assume = specialisation.uninit && specialisation.stepping == Stepping::Off;;
+       may_assume = false) {
     Kernel kernel(program, signature, specialisation);
     const PassRunner passes(*kernel.module);
     KernelLayout layout;

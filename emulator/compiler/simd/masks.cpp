@@ -105,8 +105,9 @@ void store_lanes(Builder& builder, llvm::Value* vector, llvm::Value* address, ll
 
 llvm::Instruction* prefetch(Builder& builder, llvm::Value* address, bool will_write) {
   // The last two ask for the nearest data cache.
-  return builder.CreateIntrinsic(llvm::Intrinsic::prefetch, {address->getType()},
-                                 {address, builder.getInt32(will_write ? 1 : 0), builder.getInt32(3), builder.getInt32(1)});
+  return builder.CreateIntrinsic(
+      llvm::Intrinsic::prefetch, {address->getType()},
+      {address, builder.getInt32(will_write ? 1 : 0), builder.getInt32(3), builder.getInt32(1)});
 }
 
 llvm::BasicBlock* new_block(Builder& builder) {

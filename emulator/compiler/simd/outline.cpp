@@ -1,12 +1,12 @@
 #include "emulator/compiler/simd/outline.hpp"
 
 #include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "emulator/compiler/simd/marks.hpp"
-#include <llvm/IR/InstIterator.h>
 
 namespace kernscope::core::emulator::simd {
 namespace {
@@ -29,7 +29,8 @@ class Copier {
     function->setDoesNotThrow();
     for (const auto [input, parameter] : llvm::zip(inputs_, function->args())) copies_[input] = &parameter;
     Builder end(copy_blocks(*function));
-    for (const auto [number, parameter] : llvm::zip(numbers_, llvm::drop_begin(function->args(), inputs_.size())))
+    for (const auto [number, parameter] :
+         llvm::zip(numbers_, llvm::drop_begin(function->args(), inputs_.size())))
       llvm::cast<llvm::User>(copies_[number->getUser()])->setOperand(number->getOperandNo(), &parameter);
     llvm::Value* results = llvm::Constant::getNullValue(result);
     for (const auto [index, output] : llvm::enumerate(outputs))
@@ -142,7 +143,8 @@ Stretch::Stretch(llvm::BasicBlock* from, llvm::BasicBlock* to) : from(from), to(
   for (std::size_t next = 0; next < between.size();) add_successors(between[next++]);
 }
 
-llvm::CallInst* ColdCopies::call(Builder& builder, const Stretch& stretch, llvm::ArrayRef<llvm::Value*> outputs) {
+llvm::CallInst* ColdCopies::call(Builder& builder, const Stretch& stretch,
+                                 llvm::ArrayRef<llvm::Value*> outputs) {
   llvm::CallInst* call = Copier(stretch).call(builder, outputs);
   llvm::Function* copy = call->getCalledFunction();
   copy->addFnAttr(llvm::Attribute::NoInline);

@@ -75,7 +75,8 @@ void split_checks(llvm::Function& function, const Analysis& analysis) {
   llvm::SmallPtrSet<const llvm::BasicBlock*, 32> reached{&function.getEntryBlock()};
   for (const BlockTree::Node& node : analysis.tree().nodes()) {
     if (!reached.contains(node.block)) continue;
-    if (const auto check = checks.find(node.block); check != checks.end()) split(*node.block, check->second, copies);
+    if (const auto check = checks.find(node.block); check != checks.end())
+      split(*node.block, check->second, copies);
     reached.insert_range(llvm::successors(node.block));
   }
 }

@@ -34,9 +34,10 @@ class Turns {
   Leaves run() {
     Operands operands;
     for (llvm::Value* input : inputs_of(scalar_)) {
-      operands.push_back(widening_.holds(input) == builder_.getTrue()
-                             ? Operand{widening_.analysis.uniformity_of(input).stride, {widening_.first(input)}}
-                             : Operand{std::nullopt, widening_.leaves(input)});
+      operands.push_back(
+          widening_.holds(input) == builder_.getTrue()
+              ? Operand{widening_.analysis.uniformity_of(input).stride, {widening_.first(input)}}
+              : Operand{std::nullopt, widening_.leaves(input)});
     }
     const auto* call = llvm::dyn_cast<llvm::CallInst>(&scalar_);
     if (call != nullptr && call->hasFnAttr(llvm::Attribute::Cold)) return call_shared_loop(*call, operands);
@@ -77,8 +78,8 @@ class Turns {
     spill(results);
     for_each_lane(builder_, mask, is_rare, [&](llvm::Value* lane) {
       const Operand* next = operands.begin();
-      llvm::Value* made =
-          widening_.copy(scalar_, [&](llvm::Value* input) { return in_lane(*next++, input->getType(), lane); });
+      llvm::Value* made = widening_.copy(
+          scalar_, [&](llvm::Value* input) { return in_lane(*next++, input->getType(), lane); });
       for (const auto [array, result] : llvm::zip_equal(results, widening_.take_apart(made))) {
         llvm::Type* stored = in_memory(result->getType());
         builder_.CreateStore(builder_.CreateZExt(result, stored), builder_.CreateGEP(stored, array, lane));
@@ -96,10 +97,11 @@ class Turns {
     const auto types = [](llvm::ArrayRef<llvm::Value*> values) {
       return llvm::map_to_vector(values, [](const llvm::Value* value) { return value->getType(); });
     };
-    llvm::Type* result = llvm::StructType::get(builder_.getContext(), types(widening_.zeros(scalar_.getType())));
-    llvm::Function* function =
-        llvm::Function::Create(llvm::FunctionType::get(result, types(arguments), false),
-                               llvm::Function::InternalLinkage, "turns", builder_.GetInsertBlock()->getModule());
+    llvm::Type* result =
+        llvm::StructType::get(builder_.getContext(), types(widening_.zeros(scalar_.getType())));
+    llvm::Function* function = llvm::Function::Create(
+        llvm::FunctionType::get(result, types(arguments), false), llvm::Function::InternalLinkage, "turns",
+        builder_.GetInsertBlock()->getModule());
     for (const auto attribute : {llvm::Attribute::NoUnwind, llvm::Attribute::NoInline, llvm::Attribute::Cold})
       function->addFnAttr(attribute);
     const Builder::InsertPointGuard come_back(builder_);

@@ -3,9 +3,9 @@
 
 #include <bit>
 
+#include "emulator/compiler/ir/alias_tags.hpp"
 #include "emulator/compiler/simd/marks.hpp"
 #include "emulator/compiler/simd/widening.hpp"
-#include "emulator/compiler/ir/alias_tags.hpp"
 
 namespace kernscope::core::emulator::simd {
 namespace {

@@ -55,11 +55,13 @@ Wide widen_collective(Widening& widening, const llvm::CallInst& mark) {
   Builder& builder = widening.builder;
   llvm::Value* values = widening.vector(mark.getArgOperand(0));
   if (mark_of(mark) == Mark::WholeWarp)
-    return {builder.CreateIsNull(builder.CreateNot(builder.CreateAnd(mask_from(builder, values), widening.mask)))};
+    return {builder.CreateIsNull(
+        builder.CreateNot(builder.CreateAnd(mask_from(builder, values), widening.mask)))};
   if (mark_of(mark) == Mark::Ballot) return {mask_from(builder, values)};
   if (mark_of(mark) == Mark::Reduce) return {reduce(builder, values, enum_operand<Reduction>(mark, 1))};
   llvm::Value* source = mark.getArgOperand(1);
-  if (widening.analysis.is_uniform(&mark)) return {builder.CreateExtractElement(values, widening.first(source))};
+  if (widening.analysis.is_uniform(&mark))
+    return {builder.CreateExtractElement(values, widening.first(source))};
   return {.leaves = {permute(widening, values, widening.vector(source), constant_operand(mark, 2))}};
 }
 

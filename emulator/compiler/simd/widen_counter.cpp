@@ -50,8 +50,9 @@ bool adds_to_one_counter(const llvm::Instruction& call, const Analysis& analysis
 Leaves widen_counter(Widening& widening, const llvm::Instruction& call) {
   Builder& builder = widening.builder;
   const llvm::AtomicRMWInst& addition = *sole_addition(call);
-  llvm::Value* amounts = blend(builder, widening.mask, widening.vector(passed_for(call, addition.getOperand(1))),
-                               widening.zeros(addition.getType()).front());
+  llvm::Value* amounts =
+      blend(builder, widening.mask, widening.vector(passed_for(call, addition.getOperand(1))),
+            widening.zeros(addition.getType()).front());
   llvm::Value* totals = running_totals(widening, amounts);
   llvm::Value* old = builder.CreateAtomicRMW(
       llvm::AtomicRMWInst::Add, widening.first(passed_for(call, addition.getOperand(0))),

@@ -9,7 +9,8 @@ constexpr llvm::StringLiteral kRefutation = "undefined.copy";
 
 void assume_defined_copies(const Kernel& kernel, std::vector<Access>& accesses) {
   // Nothing is known of what has passed through local memory.
-  if (llvm::any_of(kernel.tables.objects, [](const ObjectInfo& object) { return object.space == Space::Local; }))
+  if (llvm::any_of(kernel.tables.objects,
+                   [](const ObjectInfo& object) { return object.space == Space::Local; }))
     return;
   for (Access& access : accesses) {
     access.is_assumed_defined = access.usage().copied_into && !access.target.reach.anything &&

@@ -102,8 +102,7 @@ class PrefilterEmitter {
     builder_.SetInsertPoint(next);
     if (may_be_joint(alone)) {
       try_together(alone, LanePattern::Consecutive, position);
-      if (!writes(access_.kind))
-        try_together(alone, LanePattern::Broadcast, position);
+      if (!writes(access_.kind)) try_together(alone, LanePattern::Broadcast, position);
       if (alone.granules == 1 && comes_from_xor(access_.target.offset))
         try_together(alone, LanePattern::Butterfly, position);
     }

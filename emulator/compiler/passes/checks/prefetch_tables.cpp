@@ -46,9 +46,11 @@ class Prefetcher {
 
   void emit(const Access& access, unsigned steps_ahead) {
     indirections(access);
-    const bool follows_counter = llvm::any_of(llvm::make_first_range(depths_), [&](auto* step) { return is_counter(step); });
-    builder_.SetInsertPoint(follows_counter ? llvm::cast<llvm::Instruction>(access.host)
-                                            : &*kernel_.function->getEntryBlock().getSingleSuccessor()->getFirstInsertionPt());
+    const bool follows_counter =
+        llvm::any_of(llvm::make_first_range(depths_), [&](auto* step) { return is_counter(step); });
+    builder_.SetInsertPoint(
+        follows_counter ? llvm::cast<llvm::Instruction>(access.host)
+                        : &*kernel_.function->getEntryBlock().getSingleSuccessor()->getFirstInsertionPt());
     llvm::Value* size = object_field(kernel_, builder_, access.target, offsetof(Object, size));
     guards_.push_back({builder_.CreateICmpUGE(size, builder_.getInt64(kLargeTable))});
     const unsigned items_ahead = steps_ahead * (follows_counter ? kItemsAheadInLoop : kItemsAhead);
@@ -94,7 +96,8 @@ class Prefetcher {
     if (primitive_of(step) == Primitive::Read || primitive_of(step) == Primitive::Hidden)
       return step.getOperand(0);
     const auto* phi = llvm::dyn_cast<llvm::PHINode>(&step);
-    if (phi == nullptr || !phi->getType()->isIntegerTy() || !loops_.isLoopHeader(phi->getParent())) return nullptr;
+    if (phi == nullptr || !phi->getType()->isIntegerTy() || !loops_.isLoopHeader(phi->getParent()))
+      return nullptr;
     const llvm::BasicBlock* before = loops_.getLoopFor(phi->getParent())->getLoopPredecessor();
     return before != nullptr ? phi->getIncomingValueForBlock(before) : nullptr;
   }
@@ -133,7 +136,8 @@ class Prefetcher {
         load.size);
     llvm::Value* address = builder_.CreateSelect(builder_.CreateICmpULT(offset, end),
                                                  address_of(load.target, offset), kernel_.group_state());
-    return kernel_.in(Memory::Global, builder_.CreateAlignedLoad(load.result->getType(), address, kUnaligned));
+    return kernel_.in(Memory::Global,
+                      builder_.CreateAlignedLoad(load.result->getType(), address, kUnaligned));
   }
 
   llvm::Value* later(llvm::Value* value) {
@@ -145,8 +149,7 @@ class Prefetcher {
       copy = load_later(*load);
     } else if (llvm::Value* source = source_of(step)) {
       copy = later(source);
-      if (is_counter(value))
-        copy = builder_.CreateAdd(copy, builder_.CreateSub(value, source));
+      if (is_counter(value)) copy = builder_.CreateAdd(copy, builder_.CreateSub(value, source));
     } else {
       llvm::Instruction* made = step.clone();
       for (llvm::Use& part : made->operands()) part.set(later(part));
@@ -179,7 +182,8 @@ void prefetch_tables(Kernel& kernel, const std::vector<Access>& accesses) {
   Prefetcher prefetcher(kernel, accesses, loops);
   const auto stalls = [&](const Access& access) {
     const llvm::Loop* loop = loops.getLoopFor(access.instruction->getParent());
-    if (loop == nullptr || !reads(access.kind) || !is_in_one_buffer(kernel, access) || prefetcher.indirections(access) == 0)
+    if (loop == nullptr || !reads(access.kind) || !is_in_one_buffer(kernel, access) ||
+        prefetcher.indirections(access) == 0)
       return false;
     return is_atomic(access.kind) ? !commutes(*access.instruction) : decides_end(*access.result, *loop);
   };
@@ -188,8 +192,9 @@ void prefetch_tables(Kernel& kernel, const std::vector<Access>& accesses) {
   llvm::SmallVector<std::pair<const Access*, unsigned>> chosen;
   unsigned deepest = 0;
   for (const Access& access : accesses) {
-    const unsigned depth =
-        chosen.size() < kMostPrefetches && is_in_one_buffer(kernel, access) ? prefetcher.indirections(access) : 0;
+    const unsigned depth = chosen.size() < kMostPrefetches && is_in_one_buffer(kernel, access)
+                               ? prefetcher.indirections(access)
+                               : 0;
     if (depth != 0) chosen.emplace_back(&access, depth);
     deepest = std::max(deepest, depth);
   }

@@ -35,8 +35,8 @@ class UpdaterWriter {
           load_invariant(builder_, builder_.getPtrTy(), state(), offsetof(GroupState, warp_stamps));
       llvm::Value* own =
           builder_.CreateGEP(word_, stamps, builder_.CreateUDiv(first_item(), builder_.getInt64(kWarpSize)));
-      warp_epoch = builder_.CreateBinaryIntrinsic(llvm::Intrinsic::smax, epoch,
-                                                  kernel_.in(Memory::Control, builder_.CreateLoad(word_, own)));
+      warp_epoch = builder_.CreateBinaryIntrinsic(
+          llvm::Intrinsic::smax, epoch, kernel_.in(Memory::Control, builder_.CreateLoad(word_, own)));
     }
     llvm::Value* cells =
         load_invariant(builder_, builder_.getPtrTy(), state(), offsetof(GroupState, local_cells));
@@ -278,7 +278,8 @@ class UpdaterWriter {
              go_on);
     leave_if(for_each_vector(cells, own_epoch(),
                              [&](llvm::Value* old, llvm::Value*) {
-                               return Outcome(nullptr, in_any_lane(builder_.CreateNot(is_read_by_several(old))));
+                               return Outcome(nullptr,
+                                              in_any_lane(builder_.CreateNot(is_read_by_several(old))));
                              }),
              go_on);
     builder_.CreateRetVoid();
@@ -289,7 +290,8 @@ class UpdaterWriter {
   llvm::Value* own_chunks() {
     const unsigned shift = chunk_shift(update_.granule_shift);
     const auto chunk_at = [&](llvm::Value* lane, std::uint64_t byte) {
-      llvm::Value* own = builder_.CreateAdd(start(), builder_.CreateMul(lane, builder_.getInt64(is_broadcast() ? 0 : size())));
+      llvm::Value* own = builder_.CreateAdd(
+          start(), builder_.CreateMul(lane, builder_.getInt64(is_broadcast() ? 0 : size())));
       return builder_.CreateLShr(builder_.CreateAdd(own, builder_.getInt64(byte)), shift);
     };
     const auto is_own = [&](llvm::Value* chunk) {

@@ -5,8 +5,8 @@
 #include <bit>
 #include <numeric>
 
-#include "emulator/compiler/passes/checks/shadow_rules.hpp"
 #include "emulator/compiler/passes/checks/defined_copies.hpp"
+#include "emulator/compiler/passes/checks/shadow_rules.hpp"
 
 namespace kernscope::core::emulator {
 namespace {

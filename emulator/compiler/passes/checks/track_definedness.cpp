@@ -21,7 +21,10 @@ class Tracker {
  public:
   Tracker(Kernel& kernel, const std::vector<llvm::Instruction*>& instructions,
           const std::vector<Access>& accesses, std::vector<bool> written_variables)
-      : kernel_(kernel), memory_(kernel, std::move(written_variables)), reads_of_(kernel.tables.objects.size()), builder_(kernel.module->getContext()) {
+      : kernel_(kernel),
+        memory_(kernel, std::move(written_variables)),
+        reads_of_(kernel.tables.objects.size()),
+        builder_(kernel.module->getContext()) {
     instructions_.insert_range(instructions);
     for (const Access& access : accesses) {
       accesses_.try_emplace(access.instruction, &access);
@@ -42,7 +45,8 @@ class Tracker {
   /// Where the write may store never-written bits.
   void doubt_target(const Access& write) {
     const auto object = write.target.reach.only_object();
-    if (object && writes(write.kind) && memory_.doubt(*object)) llvm::append_range(doubtful_reads_, reads_of_[*object]);
+    if (object && writes(write.kind) && memory_.doubt(*object))
+      llvm::append_range(doubtful_reads_, reads_of_[*object]);
   }
 
   void follow(const llvm::Value& value) {
@@ -289,8 +293,9 @@ class Tracker {
 
   Kernel& kernel_;
   ShadowMemory memory_;
-  std::vector<llvm::SmallVector<const Access*>> reads_of_;  ///< By object; 0 has those that may reach several.
-  llvm::SmallVector<const Access*> doubtful_reads_;         ///< Yet to be followed.
+  std::vector<llvm::SmallVector<const Access*>>
+      reads_of_;                                     ///< By object; 0 has those that may reach several.
+  llvm::SmallVector<const Access*> doubtful_reads_;  ///< Yet to be followed.
   Builder builder_;
   llvm::SetVector<llvm::Instruction*> instructions_;
   llvm::DenseMap<const llvm::Instruction*, const Access*> accesses_;  ///< For a copy, its destination.

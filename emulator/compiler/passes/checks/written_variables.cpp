@@ -1,6 +1,6 @@
 // Most private structs and arrays are filled in before anything reads them. Such a variable can hold
-// never-written bits only if some are stored in it, and otherwise needs no shadow. In code that passes structs
-// by value, their shadows would be most of what is compiled.
+// never-written bits only if some are stored in it, and otherwise needs no shadow. In code that passes
+// structs by value, their shadows would be most of what is compiled.
 
 #include <llvm/IR/Dominators.h>
 

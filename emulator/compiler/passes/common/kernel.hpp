@@ -6,10 +6,10 @@
 #include <map>
 #include <memory>
 
+#include "emulator/compiler/ir/alias_tags.hpp"
 #include "emulator/compiler/ir/primitives.hpp"
 #include "emulator/compiler/ir/program_ir.hpp"
 #include "emulator/compiler/ir/runtime_call.hpp"
-#include "emulator/compiler/ir/alias_tags.hpp"
 
 namespace kernscope::core::emulator {
 

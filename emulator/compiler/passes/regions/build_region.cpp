@@ -92,8 +92,8 @@ class RegionBuilder {
         open_loop(builder_.CreateAnd(region_->getArg(3), -lanes_), size_[0] / lanes_ * lanes_);
     llvm::Value* x = builder_.CreateAdd(column, lane, "", true, true);
     llvm::Value* item = builder_.CreateAdd(row_start, x, "", true, true);
-    llvm::Value* reached =
-        copy_work_item(work_item_, point_, shortcuts, builder_, {state, builder_.getInt32(point_), item, x, y, z});
+    llvm::Value* reached = copy_work_item(work_item_, point_, shortcuts, builder_,
+                                          {state, builder_.getInt32(point_), item, x, y, z});
     builder_
         .CreateStore(reached,
                      builder_.CreateGEP(number, points, builder_.CreateZExt(item, builder_.getInt64Ty())))

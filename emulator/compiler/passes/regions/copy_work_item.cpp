@@ -103,8 +103,8 @@ llvm::SmallVector<std::uint32_t> points_reached(llvm::ArrayRef<llvm::BasicBlock*
   return points;
 }
 
-llvm::Value* copy_work_item(llvm::Function& work_item, std::uint32_t point, Shortcuts shortcuts, Builder& builder,
-                            llvm::ArrayRef<llvm::Value*> arguments) {
+llvm::Value* copy_work_item(llvm::Function& work_item, std::uint32_t point, Shortcuts shortcuts,
+                            Builder& builder, llvm::ArrayRef<llvm::Value*> arguments) {
   return WorkItemCopier(work_item, builder, arguments).copy_from(resume_block(work_item, point), shortcuts);
 }
 

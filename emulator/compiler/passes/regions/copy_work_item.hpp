@@ -14,7 +14,7 @@ llvm::SmallVector<std::uint32_t> points_reached(llvm::ArrayRef<llvm::BasicBlock*
 /// Returns the next point, and leaves the builder after it.
 ///
 /// LLVM's inliner would take time for the whole function, and a kernel can have thousands of regions.
-llvm::Value* copy_work_item(llvm::Function& work_item, std::uint32_t point, Shortcuts shortcuts, Builder& builder,
-                            llvm::ArrayRef<llvm::Value*> arguments);
+llvm::Value* copy_work_item(llvm::Function& work_item, std::uint32_t point, Shortcuts shortcuts,
+                            Builder& builder, llvm::ArrayRef<llvm::Value*> arguments);
 
 }  // namespace kernscope::core::emulator

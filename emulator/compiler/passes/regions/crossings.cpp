@@ -54,7 +54,8 @@ llvm::SmallVector<const Cut*> Crossings::last_cuts(const llvm::Instruction& valu
         continue;
       }
       for (const llvm::BasicBlock* before : llvm::predecessors(block)) {
-        const llvm::BasicBlock* usual = shortcuts == Shortcuts::LeftOut ? way_without_shortcut(*before) : nullptr;
+        const llvm::BasicBlock* usual =
+            shortcuts == Shortcuts::LeftOut ? way_without_shortcut(*before) : nullptr;
         if (usual == nullptr || usual == block) blocks.insert(before);
       }
     }

@@ -8,8 +8,8 @@
 #include <bit>
 
 #include "emulator/compiler/passes/common/analyses.hpp"
-#include "emulator/compiler/simd/marks.hpp"
 #include "emulator/compiler/passes/regions/copy_work_item.hpp"
+#include "emulator/compiler/simd/marks.hpp"
 
 namespace kernscope::core::emulator {
 namespace {
@@ -55,11 +55,12 @@ std::string_view obstacle_in(std::span<const Suspension> suspensions, const llvm
 using Atomics = llvm::SmallVector<llvm::Instruction*>;
 
 /// Also adds the atomics that it finds.
-std::string_view obstacle_in(std::span<const Suspension> suspensions, llvm::ArrayRef<llvm::BasicBlock*> blocks,
-                             Atomics& atomics) {
+std::string_view obstacle_in(std::span<const Suspension> suspensions,
+                             llvm::ArrayRef<llvm::BasicBlock*> blocks, Atomics& atomics) {
   for (llvm::BasicBlock* block : blocks) {
     for (llvm::Instruction& instruction : *block) {
-      if (const std::string_view reason = obstacle_in(suspensions, instruction); !reason.empty()) return reason;
+      if (const std::string_view reason = obstacle_in(suspensions, instruction); !reason.empty())
+        return reason;
       if (simd::commutation_of(instruction).value_or(simd::kCommutesWithAll) != simd::kCommutesWithAll)
         atomics.push_back(&instruction);
     }
@@ -102,7 +103,8 @@ std::string obstacle_to_lanes(llvm::BasicBlock* start, std::span<const Suspensio
   Atomics atomics;
   const std::string_view reason = obstacle_in(suspensions, blocks_from(start, Shortcuts::LeftOut), atomics);
   // Lanes take a single atomic outside loops in the scalar order.
-  if (!reason.empty() || all_commute(atomics) || (atomics.size() == 1 && !is_in_cycle(atomics[0]->getParent())))
+  if (!reason.empty() || all_commute(atomics) ||
+      (atomics.size() == 1 && !is_in_cycle(atomics[0]->getParent())))
     return std::string(reason);
   return "the order of its atomics could show in the results";
 }

@@ -11,11 +11,11 @@
 #include "emulator/compiler/ir/liveness.hpp"
 #include "emulator/compiler/ir/source_info.hpp"
 #include "emulator/compiler/passes/common/analyses.hpp"
+#include "emulator/compiler/passes/regions/crossings.hpp"
 #include "emulator/compiler/passes/regions/lane_plan.hpp"
 #include "emulator/compiler/passes/regions/regions.hpp"
 #include "emulator/compiler/passes/regions/saved_strides.hpp"
 #include "emulator/compiler/simd/interleave.hpp"
-#include "emulator/compiler/passes/regions/crossings.hpp"
 
 namespace kernscope::core::emulator {
 namespace {
@@ -198,8 +198,7 @@ class Splitter {
     variable->eraseFromParent();
   }
 
-  void save_across(llvm::Instruction& value, const Crossings::Plan& plan,
-                   const SavedStrides& strides) {
+  void save_across(llvm::Instruction& value, const Crossings::Plan& plan, const SavedStrides& strides) {
     llvm::Type* type = value.getType();
     llvm::Value* slot = own_slot(kernel_.setup(), type, reserve_slots(type));
     llvm::AllocaInst* variable = llvm::DemoteRegToStack(value);
@@ -241,8 +240,7 @@ class Splitter {
 
   void keep_live_variables() {
     for (llvm::AllocaInst* variable : find_all<llvm::AllocaInst>(*kernel_.function)) {
-      if (holds_cut(blocks_that_need_contents(*variable)) && !interleave(*variable))
-        move_to_frame(*variable);
+      if (holds_cut(blocks_that_need_contents(*variable)) && !interleave(*variable)) move_to_frame(*variable);
     }
   }
 
@@ -251,9 +249,8 @@ class Splitter {
       return !value.getParent()->isEntryBlock() && !value.use_empty();
     });
     if (stepping_ != nullptr) {
-      llvm::erase_if(values, [&](const llvm::Instruction* value) {
-        return !holds_cut(blocks_that_need(*value));
-      });
+      llvm::erase_if(values,
+                     [&](const llvm::Instruction* value) { return !holds_cut(blocks_that_need(*value)); });
       for (llvm::Instruction* value : values) move_to_slot(*value);
     } else {
       recompute_or_save(values, strides);
@@ -264,8 +261,7 @@ class Splitter {
     // Recomputing comes first: saving a value puts loads between it and the users that could be recomputed.
     for (llvm::Instruction* value : values) {
       unsigned budget = 4 * kMaxRecomputedDepth;
-      if (can_recompute(value, 0, budget) && holds_cut(blocks_that_need(*value)))
-        move_to_setup(value);
+      if (can_recompute(value, 0, budget) && holds_cut(blocks_that_need(*value))) move_to_setup(value);
     }
     const Crossings crossings(cuts_, result_.suspensions);
     for (llvm::Instruction* value : values) {

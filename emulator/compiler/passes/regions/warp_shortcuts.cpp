@@ -1,10 +1,10 @@
 #include "emulator/compiler/passes/regions/warp_shortcuts.hpp"
 
+#include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "emulator/compiler/simd/marks.hpp"
-#include <llvm/ADT/DepthFirstIterator.h>
 
 namespace kernscope::core::emulator {
 namespace {
@@ -17,8 +17,8 @@ llvm::SmallVector<llvm::CallInst*> collectives_of(const Kernel& kernel) {
       kernel.specialisation.local_size[0] % kWarpSize != 0)
     return {};
   auto calls = calls_to(Primitive::WarpOp, *kernel.function);
-  llvm::erase_if(calls,
-                 [](const llvm::CallInst* call) { return !may_have_shortcut(enum_operand<WarpOp>(*call, 0)); });
+  llvm::erase_if(
+      calls, [](const llvm::CallInst* call) { return !may_have_shortcut(enum_operand<WarpOp>(*call, 0)); });
   return calls;
 }
 
@@ -76,13 +76,13 @@ class Shortcut {
   }
 
   llvm::Value* is_usual(llvm::ArrayRef<llvm::StoreInst*> given) {
-    llvm::Value* unusual =
-        op() == WarpOp::ActiveMask ? builder_.getInt32(0) : builder_.CreateNot(call_.getArgOperand(kWarpMask));
+    llvm::Value* unusual = op() == WarpOp::ActiveMask ? builder_.getInt32(0)
+                                                      : builder_.CreateNot(call_.getArgOperand(kWarpMask));
     for (llvm::StoreInst* store : given) unusual = builder_.CreateOr(store->getValueOperand(), unusual);
     // Vector clocks have to hear of every collective.
     if (races_.mode != RaceMode::Off)
-      unusual =
-          builder_.CreateOr(kernel_.state(offsetof(GroupState, ordered_domains), unusual->getType()), unusual);
+      unusual = builder_.CreateOr(kernel_.state(offsetof(GroupState, ordered_domains), unusual->getType()),
+                                  unusual);
     return simd::call_mark(builder_, simd::Mark::WholeWarp, {builder_.CreateIsNull(unusual)},
                            builder_.getInt1Ty());
   }
@@ -125,7 +125,8 @@ class Shortcut {
 
   llvm::Value* result() {
     llvm::Value* array = llvm::Constant::getNullValue(call_.getType());
-    for (const auto [index, word] : llvm::enumerate(words())) array = builder_.CreateInsertValue(array, word, index);
+    for (const auto [index, word] : llvm::enumerate(words()))
+      array = builder_.CreateInsertValue(array, word, index);
     return array;
   }
 

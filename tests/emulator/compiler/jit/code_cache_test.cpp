@@ -1,24 +1,29 @@
 #include <sys/stat.h>
 
+#include <thread>
+
 #include "model/support/files.hpp"
-#include "tests/support/gtest/kernel_run.hpp"
-#include "tests/support/process.hpp"
-#include "tests/support/scratch.hpp"
+#include "tests/support/json_run.hpp"
 
 namespace kernscope::core::test {
 namespace {
 
 class CodeCache : public testing::Test {
  protected:
-  /// Runs a kernel that prints what its header says, and tells whether it had to be compiled.
+  /// What a kernel prints, and whether any pass had to run.
+  std::pair<std::string, bool> run_source(const std::string& source, const std::string& options = "") {
+    const ProcessResult result =
+        kernscope({"run", source, "--global", "1", "--lanes", "auto", "--options=" + options},
+                  {{"KERNSCOPE_CACHE_DIR=" + scratch.path("cache"), "KERNSCOPE_PASSES=time"}});
+    return {result.out.substr(0, result.out.find('\n')),
+            result.err.find("guard_accesses") != std::string::npos};
+  }
+
+  /// The kernel prints what its header says.
   std::pair<std::string, bool> run(const std::string& value) {
     scratch.write("value.h", "#define VALUE " + value);
-    const std::string source =
-        scratch.write("k.cl", "#include \"value.h\"\nkernel void k() { printf(\"%d\\n\", VALUE); }");
-    const ProcessResult result =
-        kernscope({"run", source, "--global", "1"},
-                  {{"KERNSCOPE_CACHE_DIR=" + scratch.path("cache"), "KERNSCOPE_PASSES=dump=optimise"}});
-    return {result.out.substr(0, result.out.find('\n')), !result.err.empty()};
+    return run_source(
+        scratch.write("k.cl", "#include \"value.h\"\nkernel void k() { printf(\"%d\\n\", VALUE); }"));
   }
 
   Scratch scratch;
@@ -29,6 +34,75 @@ TEST_F(CodeCache, IsUsedUntilAnythingChanges) {
   EXPECT_THAT(run("1"), testing::Pair("1", false));
   EXPECT_THAT(run("2"), testing::Pair("2", true));
 }
+
+class CachedSource : public CodeCache, public testing::WithParamInterface<std::string> {
+ protected:
+  void SetUp() override {
+    if (GetParam() == "cu") SKIP_WITHOUT_NVRTC();
+  }
+
+  std::string printing_value(const std::string& preamble) {
+    return scratch.write("k." + GetParam(), preamble + (GetParam() == "cu" ? "\n__global__" : "\nkernel") +
+                                                R"( void k() { printf("%d\n", VALUE); })");
+  }
+};
+
+TEST_P(CachedSource, FollowsHeadersOfHeadersAndOptions) {
+  const std::string source = printing_value("#include \"outer.h\"");
+  scratch.write("outer.h", "#include \"inner.h\"");
+  const fs::path inner = scratch.write("inner.h", "#define VALUE 1 + MORE");
+  EXPECT_THAT(run_source(source, "-DMORE=0"), testing::Pair("1", true));
+  EXPECT_THAT(run_source(source, "-DMORE=0"), testing::Pair("1", false));
+  EXPECT_THAT(run_source(source, "-DMORE=5"), testing::Pair("6", true));
+  // Neither its size nor its time shows the change.
+  const auto time = fs::last_write_time(inner);
+  scratch.write("inner.h", "#define VALUE 2 + MORE");
+  fs::last_write_time(inner, time);
+  EXPECT_THAT(run_source(source, "-DMORE=0"), testing::Pair("2", true));
+}
+
+TEST_P(CachedSource, SeesAHeaderThatNowComesFirst) {
+  const std::string source = printing_value("#include <value.h>");
+  scratch.write("near/other.h", "");
+  scratch.write("far/value.h", "#define VALUE 1");
+  const std::string options = "-I" + scratch.path("near") + " -I" + scratch.path("far");
+  EXPECT_EQ(run_source(source, options).first, "1");
+  scratch.write("near/value.h", "#define VALUE 2");
+  EXPECT_EQ(run_source(source, options).first, "2");
+}
+
+TEST_P(CachedSource, SeesHeadersThatOnlyThePreprocessorCanName) {
+  const std::string source = printing_value(
+      "#define NAME \"value.h\"\n#if __has_include(NAME)\n#include NAME\n#else\n#define VALUE 1\n#endif");
+  EXPECT_EQ(run_source(source).first, "1");
+  for (const std::string value : {"2", "3"}) {
+    scratch.write("value.h", "#define VALUE " + value);
+    EXPECT_EQ(run_source(source).first, value);
+  }
+}
+
+TEST_P(CachedSource, TellsTheTimeAnew) {
+  const std::string source = printing_value("#define VALUE __TIME__[6] * 256 + __TIME__[7]");
+  const std::string first = run_source(source).first;
+  std::this_thread::sleep_for(std::chrono::seconds(1));
+  EXPECT_NE(run_source(source).first, first);
+}
+
+TEST_P(CachedSource, ReportsTheSameFindingsWhenWarm) {
+  const std::string source = printing_value(
+      "#define VALUE \"ab\"[get_index()]\n"
+      "static int get_index() { int some[2] = {1, 9}; return some[some[0]]; }");
+  const auto report = [&] {
+    return report_of({"run", source, "--global", "1",
+                      "--options=" + std::string(GetParam() == "cu" ? "-default-device" : "")},
+                     1, {{"KERNSCOPE_CACHE_DIR=" + scratch.path("cache")}})["findings"];
+  };
+  const Json cold = report();
+  EXPECT_EQ(cold[0]["kind"], "out-of-bounds");
+  EXPECT_EQ(report(), cold);
+}
+
+INSTANTIATE_TEST_SUITE_P(Language, CachedSource, testing::Values("cl", "cu"));
 
 TEST_F(CodeCache, ADamagedEntryIsCompiledAgain) {
   run("1");

@@ -37,6 +37,35 @@ TEST(Lanes, TakeAtomicsThatCommuteOrComeOnce) {
   }
 }
 
+TEST(Lanes, AddToOneCounterAsIfInTurn) {
+  for (const char* body :
+       {"in[id] = atomic_add(out, in[id]);", "if (in[id] % 3) in[id] = atomic_add(out + 1, id - 50);",
+        "atomic_add(out + get_group_id(0), id);", "in[id] = atomic_inc(out + 200);"}) {
+    EXPECT_THAT(lanes_of_regions(expect_same_in_lanes(plan_with(body))), ElementsAre(8)) << body;
+  }
+}
+
+TEST(Lanes, LeaveTheGapsBetweenSpacedElementsAlone) {
+  for (const char* body :
+       {"if (id < 40) out[3 * id] = in[2 * id + 1];", "out[2 * id] = in[127 - id] + in[3 * id];",
+        "((global char*)out)[3 * id] = ((global char*)in)[5 * id];",
+        "if (id < 32) out[127 - 4 * id] = in[126 - 2 * id];"}) {
+    EXPECT_THAT(lanes_of_regions(expect_same_in_lanes(plan_with(body))), ElementsAre(8)) << body;
+  }
+}
+
+TEST(Lanes, LookAheadInATableWithoutLeavingTheirBuffers) {
+  // The last work-items guess at keys beyond the buffer, and at slots far beyond the table.
+  const LaunchPlan plan =
+      plan_for(R"(kernel void k(global int* out, global int* table, global const int* keys) {
+      int slot = keys[keys[get_global_id(0)] % 64] * 4099;
+      while (table[slot & 0xfffff] % 3 == 0) ++slot;
+      out[get_global_id(0)] = slot;
+    })",
+               "64/32", "out=int[64] table=int[1048576]:random keys=int[64]:random");
+  EXPECT_EQ(expect_same_in_lanes(plan).text(), "");
+}
+
 TEST(Lanes, KnowWhoAccessesAfterABranchForOneWorkItem) {
   SKIP_WITHOUT_NVRTC();
   const auto run = [](const std::string& last) {
@@ -124,21 +153,24 @@ TEST(Lanes, AreChosenForLargeLaunchesThatGainAndShownOnRequest) {
     return report_of({"run", project_file(name), "--lanes", "auto", "--show-lanes"},
                      0)["launches"][0]["regions"];
   };
-  const Json matmul = regions("tests/bench/opencl/matmul-small.toml");
+  const Json matmul = regions("tests/bench/opencl/matmul.toml");
   ASSERT_EQ(matmul.size(), 3U);
   EXPECT_EQ(matmul[1]["start"], "barrier");
   EXPECT_GE(matmul[1]["lanes"], 4);
-  EXPECT_THAT(regions("tests/bench/opencl/spmv-small.toml")[0]["reason"].get<std::string>(),
+  EXPECT_THAT(regions("tests/bench/opencl/spmv.toml")[0]["reason"].get<std::string>(),
               HasSubstr("scattered accesses"));
-  EXPECT_THAT(kernscope({"run", project_file("samples/saxpy.toml"), "--lanes", "auto", "--show-lanes"}).out,
-              HasSubstr("from the start: scalar, because lanes are off, or the launch is too small"));
+  Scratch scratch;
+  const std::string source =
+      scratch.write("k.cl", "kernel void k(int n) { if (n) barrier(CLK_LOCAL_MEM_FENCE); }");
+  EXPECT_THAT(kernscope({"run", source, "--global=16", "--arg=n=0", "--lanes=auto", "--show-lanes"}).out,
+              HasSubstr("from the barrier: scalar, because it has not done enough work"));
 }
 
 TEST(Lanes, RefuseOtherWidths) {
   const std::string file = project_file("samples/saxpy.toml");
   const ProcessResult flag = kernscope({"run", file, "--lanes", "5"});
   EXPECT_EQ(flag.status, 2);
-  EXPECT_THAT(flag.err, HasSubstr("--lanes is '5', but must be auto, 1, 4, 8 or 16"));
+  EXPECT_THAT(flag.err, HasSubstr("--lanes is '5', but must be auto, 1, 4, 8, 16 or 32"));
   EXPECT_THAT(kernscope({"run", file}, {{"KERNSCOPE_LANES=many"}}).err,
               HasSubstr("KERNSCOPE_LANES is 'many'"));
 }

@@ -21,15 +21,21 @@ KernelRun run_in_lanes(const LaunchPlan& plan, unsigned lanes, const Checks& che
                   {.backend_options = {.checks = checks, .threads = 1, .lanes = lanes, .shows_lanes = true}});
 }
 
-KernelRun expect_same_in_lanes(const LaunchPlan& plan, const Checks& checks) {
+KernelRun expect_same_as_scalar(const LaunchPlan& plan, const std::vector<unsigned>& widths,
+                                const Checks& checks) {
   const KernelRun scalar = run_in_lanes(plan, 1, checks);
   KernelRun wide;
-  for (const unsigned lanes : {4, 16, 8}) {
+  for (const unsigned lanes : widths) {
     SCOPED_TRACE(std::to_string(lanes) + " lanes");
     wide = run_in_lanes(plan, lanes, checks);
     expect_same(wide, scalar);
   }
   return wide;
+}
+
+KernelRun expect_same_in_lanes(const LaunchPlan& plan, const Checks& checks) {
+  if (plan.source.path.extension() == ".cu") return expect_same_as_scalar(plan, {4, 16, 32, 8}, checks);
+  return expect_same_as_scalar(plan, {4, 16, 8}, checks);
 }
 
 std::vector<unsigned> lanes_of_regions(const KernelRun& run) {

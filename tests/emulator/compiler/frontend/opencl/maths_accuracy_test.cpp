@@ -123,6 +123,27 @@ void expect_accurate(const Format& format, const std::string& width) {
   }
 }
 
+TEST(DoubleSines, KeepTheirAccuracyNextToTheirZeros) {
+  std::vector<double> xs{-0.0, 0x1p30, std::nextafter(0x1p30, 0.0)};
+  for (std::uint64_t i = 0; xs.size() < kInputs; ++i)
+    xs.push_back(static_cast<double>(kPi / 2 * static_cast<Real>(split_mix(3, i) >> (33 + i % 30))));
+  LaunchPlan plan =
+      plan_for(R"(kernel void k(global double* out, global const double* xs) {
+      size_t i = get_global_id(0);
+      out[4 * i] = sin(xs[i]), out[4 * i + 1] = cos(xs[i]), out[4 * i + 2] = sincos(xs[i], &out[4 * i + 3]);
+    })",
+               std::to_string(kInputs), fmt::format("out=double[{}] xs=double[{}]", 4 * kInputs, kInputs));
+  const auto bytes = std::as_bytes(std::span(xs));
+  plan.buffers[1].contents = Bytes(bytes.begin(), bytes.end());
+  const std::vector<double> out = run_plan(plan).values<double>("out");
+  EXPECT_TRUE(std::signbit(out[0]));
+  for (std::size_t i = 0; i < out.size(); ++i) {
+    const Real x = xs[i / 4];
+    ASSERT_LE(error_in_ulps(out[i], i % 2 == 0 ? sinl(x) : cosl(x), {"double", 53, -1022, 1023}), 2)
+        << xs[i / 4];
+  }
+}
+
 class MathsAccuracy : public testing::TestWithParam<const char*> {};
 
 TEST_P(MathsAccuracy, Half) { expect_accurate({"half", 11, -14, 15}, GetParam()); }
