@@ -13,7 +13,7 @@ class CodeCache : public testing::Test {
   /// What a kernel prints, and whether any pass had to run.
   std::pair<std::string, bool> run_source(const std::string& source, const std::string& options = "") {
     const ProcessResult result =
-        kernscope({"run", source, "--global", "1", "--lanes", "auto", "--options=" + options},
+        kernscope({"run", source, "--global", "1", "--lanes", "auto", "--options", options},
                   {{"KERNSCOPE_CACHE_DIR=" + scratch.path("cache"), "KERNSCOPE_PASSES=time"}});
     return {result.out.substr(0, result.out.find('\n')),
             result.err.find("guard_accesses") != std::string::npos};
@@ -91,10 +91,10 @@ TEST_P(CachedSource, TellsTheTimeAnew) {
 TEST_P(CachedSource, ReportsTheSameFindingsWhenWarm) {
   const std::string source = printing_value(
       "#define VALUE \"ab\"[get_index()]\n"
-      "static int get_index() { int some[2] = {1, 9}; return some[some[0]]; }");
+      "DEVICE int get_index() { int some[2] = {1, 9}; return some[some[0]]; }");
   const auto report = [&] {
     return report_of({"run", source, "--global", "1",
-                      "--options=" + std::string(GetParam() == "cu" ? "-default-device" : "")},
+                      "--options=-DDEVICE=" + std::string(GetParam() == "cu" ? "__device__" : "")},
                      1, {{"KERNSCOPE_CACHE_DIR=" + scratch.path("cache")}})["findings"];
   };
   const Json cold = report();
