@@ -112,6 +112,7 @@ struct GroupState {
   /// LLVM takes one constant NaN for as good as another, so it must not know this one.
   std::uint32_t canonical_nan = kCanonicalNan;
   const Object* objects = nullptr;
+  std::byte* const* counters = nullptr;  ///< By object: what stands for `host` in a Counter.
   const std::byte* arguments = nullptr;
   const std::atomic<CancelReason>* cancel = nullptr;
   std::byte* local = nullptr;

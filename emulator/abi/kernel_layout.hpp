@@ -113,6 +113,14 @@ enum class Tracking : std::uint8_t {
   Backup,  ///< Only its old contents, since nothing can race on it.
 };
 
+/// A buffer that a kernel only updates, with one kind of atomic whose results it does not use.
+struct Counter {
+  Reduction reduction = Reduction::Add;
+  bool is_long = false;
+
+  bool operator==(const Counter&) const = default;
+};
+
 /// Something that a pointer can point into. Object 0 is nothing: null and wild pointers refer to it.
 struct ObjectInfo {
   Declaration declaration;
@@ -125,6 +133,7 @@ struct ObjectInfo {
   std::uint64_t defined_offset = 0;  ///< Of its definedness bits, in the same arena.
   Usage usage;                       ///< Through this object or any other name for its memory.
   Tracking tracking = Tracking::Cells;
+  std::optional<Counter> counter;
   bool is_image = false;
   bool is_dynamic_shared = false;                ///< The launch gives its size.
   bool is_named_by_buffer = false;               ///< A parameter whose own name and type say nothing.

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "emulator/abi/reduction.hpp"
 #include "model/support/round_up.hpp"
 
 // Warp collectives and named barriers, as kernel IR encodes them. Each gives and gets some 32-bit words.
@@ -27,8 +28,6 @@ enum class WarpOp : std::uint8_t {
 };
 
 constexpr bool is_barrier(WarpOp op) { return op >= WarpOp::BarrierWait; }
-
-enum class Reduction : std::uint8_t { Add, SignedMin, SignedMax, UnsignedMin, UnsignedMax, And, Or, Xor };
 
 // The words travel through rows that have an element for each thread. A set bit in a word's "unwritten" row
 // is a never-written bit of it.

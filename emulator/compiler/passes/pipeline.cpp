@@ -71,6 +71,7 @@ void add_checks(Kernel& kernel, const PassRunner& passes, KernelLayout& layout, 
   if (wanted.races != RaceMode::Off) RUN_PASS(classify_accesses(kernel, accesses));
   std::set<std::size_t> unshared;
   if (wanted.races != RaceMode::Off) unshared = RUN_PASS(find_sharing(kernel, accesses));
+  RUN_PASS(find_counters(kernel, accesses));
   RUN_PASS(guard_accesses(kernel, pointers, accesses));
   std::vector<bool> written = RUN_PASS(find_written_variables(kernel, pointers, accesses));
   layout.wild_usage = RUN_PASS(find_usage(kernel, pointers, accesses));

@@ -41,10 +41,10 @@ class Scheduler {
         pool_(pool),
         total_(launch.sample.empty() ? launch.groups.end - launch.groups.first : launch.sample.size()),
         max_live_(max_live_groups(launch)),
-        threads_(static_cast<unsigned>(std::min<std::uint64_t>({pool.size(), total_, max_live_}))) {
-    const bool may_spin = has_any<at::Spin>(launch.layout.suspensions);
+        threads_(static_cast<unsigned>(std::min<std::uint64_t>({pool.size(), total_, max_live_}))),
+        may_spin_(has_any<at::Spin>(launch.layout.suspensions)) {
     // A group that is claimed but not started could be the one that another waits for.
-    if (!may_spin)
+    if (!may_spin_)
       claim_size_ =
           std::max<std::uint64_t>(std::min(kItemsInAClaim / launch.group_size, total_ / threads_ / 16), 1);
   }
@@ -87,10 +87,16 @@ class Scheduler {
            launch_.is_race_suspected();
   }
 
+  GroupScheduler& new_group() {
+    GroupScheduler& group = groups_.emplace_back(launch_, groups_.size());
+    // Otherwise there can be far more groups than threads, and the proof of a deadlock reads the buffers.
+    if (threads_ > 1 && !may_spin_) group.counters.separate();
+    return group;
+  }
+
   GroupScheduler* idle_group() {
     const std::scoped_lock lock(mutex_);
-    if (idle_.empty())
-      return groups_.size() < max_live_ ? &groups_.emplace_back(launch_, groups_.size()) : nullptr;
+    if (idle_.empty()) return groups_.size() < max_live_ ? &new_group() : nullptr;
     GroupScheduler* group = idle_.back();
     idle_.pop_back();
     return group;
@@ -204,6 +210,7 @@ class Scheduler {
     for (GroupScheduler& group : groups_) {
       faults.merge(std::move(group.faults));
       output.merge(group.output);
+      group.counters.merge();
       if (group.is_running()) unfinished.push_back(&group);
     }
     Outcome outcome{.findings = faults.findings(),
@@ -220,6 +227,7 @@ class Scheduler {
   const std::uint64_t total_;
   const std::uint64_t max_live_;
   const unsigned threads_;
+  const bool may_spin_;
   const Stopwatch clock_;
   std::uint64_t claim_size_ = 1;
   double stall_limit_ = 0.05;  ///< Seconds without an ended group before a pause.

@@ -34,13 +34,14 @@ struct Parts {
 }  // namespace
 
 Group::Group(const LaunchState& launch, std::size_t number)
-    : faults(launch), launch_(launch), number_(number), memory_(footprint(launch)) {
+    : faults(launch), counters(launch), launch_(launch), number_(number), memory_(footprint(launch)) {
   const Parts parts(launch);
   state_ = {.num_groups = launch.num_groups,
             .global_offset = launch.geometry.offset,
             .rank = launch.geometry.rank,
             .shared_bytes = launch.shared_bytes,
             .objects = launch.objects.data(),
+            .counters = counters.hosts(),
             .arguments = launch.arguments.data(),
             .cancel = &launch.control.cancel,
             .local = memory_.data(),

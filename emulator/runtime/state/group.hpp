@@ -9,6 +9,7 @@
 #include "emulator/abi/runtime_calls.hpp"
 #include "emulator/runtime/state/fault_log.hpp"
 #include "emulator/runtime/state/launch_state.hpp"
+#include "emulator/runtime/state/own_counters.hpp"
 #include "emulator/runtime/state/warp.hpp"
 #include "model/support/immovable.hpp"
 
@@ -77,6 +78,7 @@ class alignas(kObjectAlignment) Group : Immovable {
   }
 
   FaultLog faults;
+  OwnCounters counters;
   std::map<std::uint64_t, std::string> output;  ///< By group.
   // What calls from generated code find through their group.
   GroupRaces* races = nullptr;

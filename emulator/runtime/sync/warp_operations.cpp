@@ -18,20 +18,6 @@ void give(WarpWords::Lanes row, std::uint32_t lanes, std::uint32_t value) {
   }
 }
 
-std::uint32_t combine(Reduction reduction, std::uint32_t a, std::uint32_t b) {
-  const bool less = static_cast<std::int32_t>(a) < static_cast<std::int32_t>(b);
-  switch (reduction) {
-    case Reduction::Add: return a + b;
-    case Reduction::SignedMin: return less ? a : b;
-    case Reduction::SignedMax: return less ? b : a;
-    case Reduction::UnsignedMin: return std::min(a, b);
-    case Reduction::UnsignedMax: return std::max(a, b);
-    case Reduction::And: return a & b;
-    case Reduction::Or: return a | b;
-    default: return a ^ b;
-  }
-}
-
 class Operation {
  public:
   Operation(Group& group, const Warp& warp, const Suspension& suspension, std::uint32_t lanes)

@@ -23,6 +23,9 @@ void classify_accesses(Kernel& kernel, std::vector<Access>& accesses);
 /// work-items can touch one byte. It too needs the code without checks.
 std::set<std::size_t> find_sharing(Kernel& kernel, std::vector<Access>& accesses);
 
+/// Finds the Counters, whose accesses then go where runtime/state/own_counters.hpp says.
+void find_counters(Kernel& kernel, const std::vector<Access>& accesses);
+
 /// Runs each access only if it is inside its object, and on the host's address.
 void guard_accesses(Kernel& kernel, const Pointers& pointers, std::vector<Access>& accesses);
 

@@ -39,10 +39,8 @@ class Finisher {
 
  private:
   [[nodiscard]] llvm::Function* combiner() const {
-    const llvm::CallInst* ordering = access_.ordering;
-    return ordering != nullptr && ordering->arg_size() > 3
-               ? llvm::cast<llvm::Function>(ordering->getArgOperand(3))
-               : nullptr;
+    return access_.has_own_operation() ? llvm::cast<llvm::Function>(access_.ordering->getArgOperand(3))
+                                       : nullptr;
   }
 
   llvm::Value* combine(Builder& builder, const llvm::Instruction& update, llvm::Value* old) const {

@@ -29,6 +29,8 @@ struct Access {
   /// `value`, made beside the instruction, as the code after the access sees it: zero if that was refused.
   [[nodiscard]] llvm::Value* after(llvm::Value* value) const;
 
+  /// Whether a function replaces the atomic's operation.
+  [[nodiscard]] bool has_own_operation() const { return ordering != nullptr && ordering->arg_size() > 3; }
   /// Whether it can release or acquire, given fences.
   [[nodiscard]] bool may_synchronise() const { return is_atomic(kind) || traits.polls || traits.may_be_flag; }
 

@@ -27,8 +27,7 @@ std::string_view obstacle_to_all(const Kernel& kernel) {
 }
 
 simd::Commutation commutation_of(const Access& access) {
-  const bool has_own_operation = access.ordering != nullptr && access.ordering->arg_size() > 3;
-  if (has_own_operation || !commutes(*access.instruction)) return simd::kCommutesWithNothing;
+  if (access.has_own_operation() || !commutes(*access.instruction)) return simd::kCommutesWithNothing;
   const auto& update = llvm::cast<llvm::AtomicRMWInst>(*access.instruction);
   const auto operation =
       update.getOperation() == llvm::AtomicRMWInst::Sub ? llvm::AtomicRMWInst::Add : update.getOperation();
