@@ -16,6 +16,7 @@
 #include "emulator/compiler/ir/pass_runner.hpp"
 #include "emulator/compiler/ir/primitives.hpp"
 #include "emulator/compiler/ir/run_passes.hpp"
+#include "emulator/compiler/jit/hoist_checks.hpp"
 #include "model/support/error.hpp"
 
 // Debian's LLVM refers to Polly, which its packages leave out.
@@ -40,6 +41,9 @@ struct Means {
 constexpr std::string_view kLeanPasses =
     "always-inline,globaldce,cgscc(function-attrs),"
     "function(sroa<modify-cfg>,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,sink,adce)";
+
+constexpr std::string_view kPassesAfterHoisting =
+    "simplifycfg,early-cse,instcombine<no-verify-fixpoint>,loop-mssa(licm),adce";
 
 constexpr Means kQuick{SIZE_MAX, "", llvm::CodeGenOptLevel::None, llvm::createFastRegisterAllocator};
 constexpr std::array kOptimising{
@@ -116,7 +120,13 @@ std::string compile_for_host(llvm::Module& module, bool optimise) {
   module.setDataLayout(machine->createDataLayout());
   PassRunner(module).run("optimise", [&] {
     if (optimise) run_passes(module, *machine, means.passes);
-    if (means.level == llvm::CodeGenOptLevel::None) llvm::for_each(module, expand_intrinsics);
+    for (llvm::Function& function : module) {
+      if (means.level == llvm::CodeGenOptLevel::None) {
+        expand_intrinsics(function);
+      } else if (hoist_checks(function)) {
+        run_passes(function, kPassesAfterHoisting);
+      }
+    }
   });
 
   make_register_allocator = means.allocator;

@@ -96,6 +96,31 @@ TEST(Lanes, KeepACheckThatFailsOnlyInTheLastRowAndIteration) {
   }
 }
 
+TEST(Lanes, HoistNoCheckThatFailsInSomeTurn) {
+  const auto count_of = [](const std::string& loop, int n) {
+    const KernelRun run =
+        expect_same_as_scalar(plan_for("kernel void k(global int* out, global const int* in, int n) {\n"
+                                       "const int id = get_global_id(0);\nint sum = 0;\n" +
+                                           loop + "\nout[id] = sum;\n}",
+                                       "32/32", "out=int[32] in=int[128]:random n=" + std::to_string(n)),
+                              {8});
+    return run.findings().empty() ? 0 : run.finding().count;
+  };
+  // Each is in bounds up to its `n`, and not for one more.
+  for (const auto& [loop, n] :
+       std::map<std::string, int>{{"for (int k = 0; k < n; ++k) sum += in[id + k];", 97},
+                                  {"for (int k = 0; k < n; ++k) sum += in[id + 96 - k];", 97},
+                                  {"for (int k = n; k > 0; --k) sum += in[2 * k + 1];", 63},
+                                  {"for (uint k = 0; k < n; ++k) sum += in[k * n + id % n];", 11},
+                                  {"for (long k = 0; k < n; ++k) sum += in[id / n + 127 - k];", 128},
+                                  {"for (int k = 0; k < n; ++k) sum += in[(char)(k + 100)];", 28}}) {
+    EXPECT_EQ(count_of(loop, n), 0U) << loop;
+    EXPECT_GT(count_of(loop, n + 1), 0U) << loop;
+  }
+  // The index wraps, and ends where it began.
+  EXPECT_EQ(count_of("for (int k = 0; k < n; ++k) sum += in[k * (n - 1 << 28) + id];", 5), 3U * 32);
+}
+
 TEST(Lanes, FitTheRowsOfTheGroup) {
   for (const auto& [range, lanes] :
        std::map<std::string, unsigned>{{"126/63", 8}, {"125/5", 4}, {"126/3", 1}})
