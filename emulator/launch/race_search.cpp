@@ -158,7 +158,8 @@ std::optional<Outcome> RaceSearch::screen() {
     const bool is_unclear = watch_closer(buffers);
     const bool has_ended = !is_unclear && !prefilter_.needs_one_thread() && !state->is_race_suspected();
     // The results of a race show which work-items ran side by side, and must not show when that began.
-    if (has_ended && !(state->ran_unsettled_code && layout.lanes > 1 && suspects_race())) return outcome;
+    const bool shows_tiers = state->ran_unsettled_code && layout.lanes > 1 && suspects_race();
+    if (has_ended && !shows_tiers) return outcome;
     undo();
     if (is_unclear) continue;
     launch_.wants_settled_code |= can_sample() && layout.lanes > 1;

@@ -87,7 +87,7 @@ class Reader {
   template <class T>
   void operator()(T& value) {
     if constexpr (Number<T>) {
-      std::memcpy(&value, take(sizeof value).data(), sizeof value);
+      take(sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
     } else if constexpr (std::is_same_v<T, std::string>) {
       value = read_text();
     } else if constexpr (std::ranges::range<T>) {

@@ -13,6 +13,7 @@
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 
 #include "emulator/compiler/ir/evolution.hpp"
+#include "emulator/compiler/ir/primitives.hpp"
 #include "emulator/compiler/ir/run_passes.hpp"
 #include "emulator/compiler/simd/steps.hpp"
 

@@ -16,8 +16,8 @@ llvm::Value* permute(Widening& widening, llvm::Value* values, llvm::Value* sourc
   Builder& builder = widening.builder;
   const llvm::Intrinsic::ID id =
       part == 16 ? llvm::Intrinsic::x86_avx512_permvar_si_512 : llvm::Intrinsic::x86_avx2_permd;
-  const auto part_of = [&](llvm::Value* vector, unsigned first) {
-    return builder.CreateShuffleVector(vector, llvm::createSequentialMask(first, part, 0));
+  const auto part_of = [&](llvm::Value* vector, unsigned start) {
+    return builder.CreateShuffleVector(vector, llvm::createSequentialMask(start, part, 0));
   };
   llvm::SmallVector<llvm::Value*> results;
   for (unsigned first = 0; first < widening.width; first += part) {

@@ -18,7 +18,7 @@ const llvm::AtomicRMWInst* sole_addition(const llvm::Instruction& call) {
     if (addition == nullptr && llvm::isa<llvm::AtomicRMWInst>(step)) {
       addition = llvm::cast<llvm::AtomicRMWInst>(&step);
     } else if (!llvm::isa<llvm::InsertValueInst, llvm::ReturnInst>(step) &&
-               !(step.isTerminator() && step.getNumSuccessors() == 1)) {
+               (!step.isTerminator() || step.getNumSuccessors() != 1)) {
       return nullptr;
     }
   }
@@ -59,7 +59,7 @@ Leaves widen_counter(Widening& widening, const llvm::Instruction& call) {
       builder.CreateExtractElement(totals, widening.width - 1), addition.getAlign(), addition.getOrdering());
   llvm::Value* seen =
       builder.CreateAdd(builder.CreateVectorSplat(widening.width, old), builder.CreateSub(totals, amounts));
-  return Leaves(leaf_types(call.getType()).size(), seen);
+  return llvm::cast<llvm::StructType>(call.getType())->isEmptyTy() ? Leaves{} : Leaves{seen};
 }
 
 }  // namespace kernscope::core::emulator::simd

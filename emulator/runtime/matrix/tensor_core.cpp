@@ -82,9 +82,9 @@ template <class Word>
 
 [[gnu::always_inline]] inline void gather(const WarpWords& words, unsigned first, Element element,
                                           const Places& places, Bits& bits) {
-  if (bits_of(element) == 8) return gather_as<std::uint8_t>(words, first, places, bits);
-  if (bits_of(element) == 16) return gather_as<std::uint16_t>(words, first, places, bits);
-  gather_as<std::uint32_t>(words, first, places, bits);
+  if (bits_of(element) == 8) gather_as<std::uint8_t>(words, first, places, bits);
+  if (bits_of(element) == 16) gather_as<std::uint16_t>(words, first, places, bits);
+  if (bits_of(element) == 32) gather_as<std::uint32_t>(words, first, places, bits);
 }
 
 template <class Word>
@@ -257,7 +257,10 @@ template <unsigned Columns>
   }
   for (unsigned i = 0; is_8_bit && i < layout.d.size(); ++i)
     bits[i] = encode(decode(dots[i], result) + decode(bits[i], result), result, Rounding::Nearest);
-  if (product.d != Element::F16) return scatter_as<std::uint32_t>(bits, layout.d, words);
+  if (product.d != Element::F16) {
+    scatter_as<std::uint32_t>(bits, layout.d, words);
+    return;
+  }
   for (unsigned i = 0; !in_halves && i < layout.d.size(); ++i)
     bits[i] = encode(decode(bits[i], kSingle), kHalf, Rounding::Nearest);
   scatter_as<std::uint16_t>(bits, layout.d, words);

@@ -21,7 +21,8 @@ struct Sum {
 
   void add(const Sum& other, std::uint32_t factor) {
     for (const auto& [value, times] : other.terms) {
-      if ((terms[value] += factor * times) == 0) terms.erase(value);
+      terms[value] += factor * times;
+      if (terms[value] == 0) terms.erase(value);
     }
     constant += factor * other.constant;
   }

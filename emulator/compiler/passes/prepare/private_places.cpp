@@ -45,13 +45,13 @@ class StoredAddresses {
           place.offset && (*place.offset + size <= old.offset || old.offset + kAddressBytes <= *place.offset);
       return place.variable == nullptr || (place.variable == old.variable && !misses);
     });
-    if (fits(place, store) && private_place_of(store.getOperand(0)).variable != nullptr)
+    if (place.offset && fits(place, store) && private_place_of(store.getOperand(0)).variable != nullptr)
       stored_.push_back({place.variable, *place.offset, store.getOperand(0)});
   }
 
   [[nodiscard]] llvm::Value* value_of(const llvm::LoadInst& load) const {
     const PrivatePlace place = stored_.empty() ? PrivatePlace{} : private_place_of(load.getPointerOperand());
-    const auto found = llvm::find_if(stored_, [&](const Stored& old) {
+    const auto* found = llvm::find_if(stored_, [&](const Stored& old) {
       return old.variable == place.variable && old.offset == place.offset;
     });
     return found != stored_.end() && fits(place, load) ? found->value : nullptr;

@@ -135,7 +135,7 @@ bool unroll_loops_over_addresses(Kernel& kernel) {
       chosen.emplace_back(loop, trips);
     }
     for (const auto& [loop, trips] : chosen) {
-      llvm::addStringMetadataToLoop(loop, kUnrolled.data());
+      llvm::addStringMetadataToLoop(loop, kUnrolled.str().c_str());
       llvm::BasicBlock* entering = llvm::SplitEdge(loop->getLoopPredecessor(), loop->getHeader());
       for (unsigned trip = 0; trip < trips; ++trip) peel(*loop, entering);
     }

@@ -13,6 +13,14 @@ constexpr std::size_t kMostSaves = 6;
 
 using Walk = llvm::SmallSetVector<const llvm::BasicBlock*, 16>;
 
+void add_predecessors(Walk& blocks, const llvm::BasicBlock& block, Shortcuts shortcuts) {
+  for (const llvm::BasicBlock* before : llvm::predecessors(&block)) {
+    const llvm::BasicBlock* only_way =
+        shortcuts == Shortcuts::LeftOut ? way_without_shortcut(*before) : nullptr;
+    if (only_way == nullptr || only_way == &block) blocks.insert(before);
+  }
+}
+
 }  // namespace
 
 Crossings::Crossings(llvm::ArrayRef<Cut> cuts, std::span<const Suspension> suspensions)
@@ -53,11 +61,7 @@ llvm::SmallVector<const Cut*> Crossings::last_cuts(const llvm::Instruction& valu
         if (shortcuts == Shortcuts::LeftOut || !may_be_passed(suspensions_[cut->point])) cuts.insert(cut);
         continue;
       }
-      for (const llvm::BasicBlock* before : llvm::predecessors(block)) {
-        const llvm::BasicBlock* usual =
-            shortcuts == Shortcuts::LeftOut ? way_without_shortcut(*before) : nullptr;
-        if (usual == nullptr || usual == block) blocks.insert(before);
-      }
+      add_predecessors(blocks, *block, shortcuts);
     }
   }
   return llvm::to_vector(cuts);
