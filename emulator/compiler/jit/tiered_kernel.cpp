@@ -89,8 +89,8 @@ std::vector<std::uint32_t> TieredKernel::batch_from(std::uint32_t point) const {
 }
 
 void TieredKernel::load(const CodeUnit& unit) const {
-  std::vector<std::string> symbols;
-  for (const std::uint32_t point : unit.points) symbols.push_back(region_name(point));
+  std::vector<std::string> symbols(unit.points.size());
+  llvm::transform(unit.points, symbols.begin(), region_name);
   const LoadedObject loaded = blame(where_, [&] { return load_object(unit.object, symbols); });
   loaded_.push_back(loaded.owner);
   for (const auto [point, address] : llvm::zip_equal(unit.points, loaded.addresses)) {
