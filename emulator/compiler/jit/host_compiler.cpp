@@ -13,6 +13,7 @@
 
 #include <mutex>
 
+#include "emulator/compiler/ir/long_blocks.hpp"
 #include "emulator/compiler/ir/pass_runner.hpp"
 #include "emulator/compiler/ir/primitives.hpp"
 #include "emulator/compiler/ir/run_passes.hpp"
@@ -51,9 +52,16 @@ constexpr std::array kOptimising{
     Means{1500, "default<O2>", llvm::CodeGenOptLevel::Default, llvm::createBasicRegisterAllocator},
     Means{SIZE_MAX, kLeanPasses, llvm::CodeGenOptLevel::None, llvm::createFastRegisterAllocator}};
 
+/// Selecting the instructions of a longer one can take minutes.
+constexpr std::size_t kLongestBlock = 3000;
+
 const Means& means_for(const llvm::Module& module) {
   std::size_t blocks = 0;
-  for (const llvm::Function& function : module) blocks = std::max(blocks, function.size());
+  for (const llvm::Function& function : module) {
+    if (llvm::any_of(function, [](const llvm::BasicBlock& block) { return block.size() > kLongestBlock; }))
+      return kOptimising.back();
+    blocks = std::max(blocks, function.size());
+  }
   return *llvm::find_if(kOptimising, [&](const Means& means) { return blocks <= means.most_blocks; });
 }
 
@@ -123,6 +131,7 @@ std::string compile_for_host(llvm::Module& module, bool optimise) {
     for (llvm::Function& function : module) {
       if (means.level == llvm::CodeGenOptLevel::None) {
         expand_intrinsics(function);
+        split_long_blocks(function);
       } else if (hoist_checks(function)) {
         run_passes(function, kPassesAfterHoisting);
       }

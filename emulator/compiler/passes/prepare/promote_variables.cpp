@@ -3,6 +3,7 @@
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 #include "emulator/compiler/ir/liveness.hpp"
+#include "emulator/compiler/ir/long_blocks.hpp"
 #include "emulator/compiler/ir/source_info.hpp"
 #include "emulator/compiler/passes/prepare/prepare.hpp"
 
@@ -171,6 +172,8 @@ void make_object(Kernel& kernel, llvm::AllocaInst& variable) {
 }  // namespace
 
 void promote_variables(Kernel& kernel) {
+  // Later passes look for what a statement does within one block.
+  split_long_blocks(*kernel.function, llvm::IsaPred<llvm::LifetimeIntrinsic>);
   llvm::DominatorTree dominators(*kernel.function);
   // Promoting a pointer can free the variable that it pointed to.
   while (promote_scalars(kernel, dominators) || split_variables(kernel) || unroll(kernel, dominators)) {

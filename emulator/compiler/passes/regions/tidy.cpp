@@ -10,6 +10,7 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Local.h>
 
+#include "emulator/compiler/ir/long_blocks.hpp"
 #include "emulator/compiler/passes/regions/regions.hpp"
 
 namespace kernscope::core::emulator {
@@ -68,6 +69,7 @@ void run(Pass pass, llvm::Function& function) {
 void tidy(Kernel& kernel) {
   llvm::Function& function = *kernel.function;
   merge_setup(function.getEntryBlock());
+  split_long_blocks(function);
   run(llvm::SROAPass(llvm::SROAOptions::PreserveCFG), function);
   if (kernel.specialisation.stepping == Stepping::Off) fold_checks(function);
   run(llvm::ADCEPass(), function);
