@@ -69,6 +69,11 @@ std::optional<Primitive> primitive_of(const llvm::Value& value) {
 }
 
 llvm::SmallVector<llvm::CallInst*> calls_to(Primitive primitive, llvm::Function& function) {
+  // Most are never called, and a long function takes time to go through.
+  if (llvm::none_of(*function.getParent(), [&](const llvm::Function& callee) {
+        return !callee.use_empty() && primitive_of(*callee.user_back()) == primitive;
+      }))
+    return {};
   return find_all<llvm::CallInst>(function, [&](auto& call) { return primitive_of(call) == primitive; });
 }
 

@@ -9,6 +9,9 @@ namespace {
 constexpr std::uint64_t kMaxPrivateBytes = 64 << 20;
 /// Beyond this, private objects go to the frame, which is on the heap.
 constexpr std::uint64_t kStackBytes = 64 << 10;
+/// Small ones get more room, since nearly all of them end up in registers.
+constexpr std::uint64_t kStackBytesForSmall = 512 << 10;
+constexpr std::uint64_t kSmallObject = 64;
 
 void check_private_size(const Kernel& kernel) {
   std::uint64_t total = 0;
@@ -64,8 +67,9 @@ void place_objects(Kernel& kernel, const Pointers& pointers) {
     if (object.space != Space::Private &&
         (object.space != Space::Local || object.parameter || object.is_dynamic_shared))
       continue;
-    const bool on_stack = object.space == Space::Private && !pointers.escapes(index) &&
-                          stack_bytes + object.size <= kStackBytes;
+    const bool on_stack =
+        object.space == Space::Private && !pointers.escapes(index) &&
+        stack_bytes + object.size <= (object.size <= kSmallObject ? kStackBytesForSmall : kStackBytes);
     if (on_stack) stack_bytes += object.size;
     if (object.space == Space::Private && !on_stack) kernel.reserve_in_frame(kScopeFlagBytes, 1);
     const Placement data = place(kernel, object, on_stack);

@@ -139,9 +139,10 @@ class RaceWatcher {
 
   void find_grid_barriers(const std::vector<bool>& racy, bool has_copies) {
     llvm::SmallPtrSet<const llvm::Instruction*, 4> polls;
+    // A grid barrier orders neither these nor the read-only cache.
+    if (has_copies || has_images(kernel_.tables)) return;
     for (const auto [index, access] : llvm::enumerate(accesses_)) {
-      // A grid barrier does not order these.
-      if (has_copies || has_images(kernel_.tables) || (racy[index] && access.traits.is_cached)) return;
+      if (racy[index] && access.traits.is_cached) return;
       if (access.traits.polls && common_space(kernel_, access.target.reach) != Space::Local)
         polls.insert(access.instruction);
     }
