@@ -1,6 +1,5 @@
 #include "emulator/compiler/simd/outline.hpp"
 
-#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -17,14 +16,11 @@ class Copier {
 
   llvm::CallInst* call(Builder& caller, llvm::ArrayRef<llvm::Value*> outputs) {
     find_inputs();
-    const auto types = [](llvm::ArrayRef<llvm::Value*> values) {
-      return llvm::map_to_vector(values, [](const llvm::Value* value) { return value->getType(); });
-    };
     auto arguments = llvm::to_vector(inputs_);
     for (const llvm::Use* number : numbers_) arguments.push_back(*number);
-    llvm::Type* result = llvm::StructType::get(caller.getContext(), types(outputs));
+    llvm::Type* result = llvm::StructType::get(caller.getContext(), types_of(outputs));
     llvm::Function* function =
-        llvm::Function::Create(llvm::FunctionType::get(result, types(arguments), false),
+        llvm::Function::Create(llvm::FunctionType::get(result, types_of(arguments), false),
                                llvm::Function::InternalLinkage, "lane", stretch_.from->getModule());
     function->setDoesNotThrow();
     for (const auto [input, parameter] : llvm::zip(inputs_, function->args())) copies_[input] = &parameter;
@@ -132,6 +128,10 @@ llvm::SmallVector<llvm::Value*> values_leaving(const Stretch& stretch) {
 }
 
 }  // namespace
+
+llvm::SmallVector<llvm::Type*> types_of(llvm::ArrayRef<llvm::Value*> values) {
+  return llvm::SmallVector<llvm::Type*>(llvm::map_range(values, std::mem_fn(&llvm::Value::getType)));
+}
 
 Stretch::Stretch(llvm::BasicBlock* from, llvm::BasicBlock* to) : from(from), to(to) {
   const auto add_successors = [&](llvm::BasicBlock* block) {

@@ -9,6 +9,8 @@
 
 namespace kernscope::core::emulator::simd {
 
+llvm::SmallVector<llvm::Type*> types_of(llvm::ArrayRef<llvm::Value*> values);
+
 /// The code that runs after one block's instructions and before another's. All paths from `from` reach `to`.
 struct Stretch {
   Stretch(llvm::BasicBlock* from, llvm::BasicBlock* to);

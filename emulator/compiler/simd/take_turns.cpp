@@ -4,10 +4,9 @@
 // Every check has such a loop on its rare path. Written out in place, those would be most of a region, and
 // most of the time that compiling takes. So checks of the same shape share a function that holds the loop.
 
-#include <llvm/ADT/SmallVectorExtras.h>
-
 #include <bit>
 
+#include "emulator/compiler/simd/outline.hpp"
 #include "emulator/compiler/simd/widening.hpp"
 
 namespace kernscope::core::emulator::simd {
@@ -94,13 +93,10 @@ class Turns {
 
   /// Its parameters are the mask and the operands' values.
   llvm::Function* make_shared_loop(llvm::ArrayRef<llvm::Value*> arguments, Operands& operands) {
-    const auto types = [](llvm::ArrayRef<llvm::Value*> values) {
-      return llvm::map_to_vector(values, [](const llvm::Value* value) { return value->getType(); });
-    };
     llvm::Type* result =
-        llvm::StructType::get(builder_.getContext(), types(widening_.zeros(scalar_.getType())));
+        llvm::StructType::get(builder_.getContext(), types_of(widening_.zeros(scalar_.getType())));
     llvm::Function* function = llvm::Function::Create(
-        llvm::FunctionType::get(result, types(arguments), false), llvm::Function::InternalLinkage, "turns",
+        llvm::FunctionType::get(result, types_of(arguments), false), llvm::Function::InternalLinkage, "turns",
         builder_.GetInsertBlock()->getModule());
     for (const auto attribute : {llvm::Attribute::NoUnwind, llvm::Attribute::NoInline, llvm::Attribute::Cold})
       function->addFnAttr(attribute);

@@ -3,6 +3,7 @@
 
 #include <bit>
 
+#include "emulator/abi/cache_line.hpp"
 #include "emulator/compiler/ir/alias_tags.hpp"
 #include "emulator/compiler/simd/marks.hpp"
 #include "emulator/compiler/simd/widening.hpp"
@@ -13,7 +14,6 @@ namespace {
 constexpr unsigned kMaxElements = 16;
 /// Up to this many elements from one lane to the next, a few shuffles beat a gather.
 constexpr std::int64_t kMaxSpacing = 8;
-constexpr std::uint64_t kLineBytes = 64;
 constexpr std::uint64_t kBytesAhead = 2048;
 
 /// Whether a vector of this type's elements lies in memory as an array of them does.
@@ -99,7 +99,7 @@ class AccessWidener {
 
   /// A kernel often reads more rows at once than the processor follows by itself.
   void read_ahead(llvm::Value* start, llvm::Type* vector) {
-    for (std::uint64_t at = 0; at < access_.getDataLayout().getTypeStoreSize(vector); at += kLineBytes)
+    for (std::uint64_t at = 0; at < access_.getDataLayout().getTypeStoreSize(vector); at += kCacheLine)
       prefetch(builder_, builder_.CreatePtrAdd(start, builder_.getInt64(kBytesAhead + at)), false);
   }
 

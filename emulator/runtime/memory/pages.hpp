@@ -5,9 +5,9 @@
 #include <cstring>
 #include <span>
 
-namespace kernscope::core::emulator {
+#include "emulator/abi/cache_line.hpp"
 
-inline constexpr std::uint64_t kCacheLine = 64;
+namespace kernscope::core::emulator {
 
 inline bool is_filled(std::span<const std::byte> bytes, std::byte value) {
   // All bytes equal the first if each equals the one after it.
