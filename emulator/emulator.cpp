@@ -29,6 +29,7 @@ DeviceInfo Emulator::device() const {
 }
 
 BuiltProgram Emulator::build(const ProgramSource& source) {
+  const CompileClock::Running compiling(machine_->launcher.compile_clock());
   const ProgramHandle handle = machine_->programs.add(Program(source, machine_->purpose, machine_->memory));
   const ProgramIR& ir = machine_->programs.at(handle).ir();
   return {handle, ir.kernels, ir.log, ir.note, !ir.stands_in_for_optimised};

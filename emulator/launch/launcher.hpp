@@ -21,6 +21,8 @@ class Launcher {
   /// Also lays the launch out, for the caller to run.
   std::unique_ptr<LaunchState> prepare_stepping(const ReadyLaunch& ready, Stepping stepping);
 
+  [[nodiscard]] CompileClock& compile_clock() const { return options_.control->compiling; }
+
  private:
   [[nodiscard]] Specialisation specialise(const ReadyLaunch& ready, const LaunchOptions& how,
                                           Stepping stepping) const;

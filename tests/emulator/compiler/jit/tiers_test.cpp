@@ -89,10 +89,13 @@ TEST_F(Tiers, CompileARegionWhenItIsFirstReached) {
 TEST_F(Tiers, ATimeLimitDoesNotCountCompiling) {
   std::string lines;
   for (int line = 0; line < 12000; ++line) lines += fmt::format("sum = sum * in[i + {}] + 1;\n", line % 7);
+  // Only the front end spends time on this.
+  const std::string unused =
+      "float unused(global float* in, int i, float sum) {\n" + lines + lines + "return sum;\n}";
   const std::string source = scratch.write(
       "k.cl",
       "kernel void k(global float* out, global float* in) {\nint i = get_global_id(0);\nfloat sum = 0;\n" +
-          lines + "out[i] = sum;\n}");
+          lines + "out[i] = sum;\n}\n" + unused);
   const Json report = report_of(
       {"run", source, "--global=1", "--arg=out=float[1]", "--arg=in=float[8]:fill=0", "--timeout=0.4"}, 0,
       {{"KERNSCOPE_CACHE_DIR="}});
