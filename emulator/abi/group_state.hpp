@@ -105,6 +105,8 @@ inline constexpr std::uint32_t kSpinBudget = 64;
 
 struct GroupState {
   Size3 group_id{};
+  Size3 local_size{};
+  std::uint64_t row_length = 0;  ///< Of the arrays that have an element for each work-item.
   Size3 num_groups{};
   Size3 global_offset{};
   std::uint64_t rank = 1;

@@ -178,9 +178,8 @@ struct ArgumentFacts {
 
 inline constexpr std::uint64_t kMostFlatItems = 1 << 26;
 
-/// What a kernel is compiled for, beyond its source.
+/// What a kernel is compiled for, beyond its source and its local size.
 struct Specialisation {
-  Size3 local_size{1, 1, 1};
   bool buffer_offsets = false;  ///< Whether any pointer argument starts inside its buffer.
   RaceMode races = RaceMode::Off;
   bool may_tally = false;
@@ -264,11 +263,10 @@ struct RaceChecks {
 /// The result of each pass that has one. Only passes/pipeline.cpp writes these.
 struct PassResults {
   std::vector<Suspension> suspensions;  ///< By point.
-  unsigned lanes = 1;                   ///< Of the regions that get any.
-  std::string why_scalar;               ///< If none can.
-  std::uint64_t saved_bytes = 0;        ///< Values that live across suspension points, for the whole group.
-  std::uint64_t frame_stride = 0;  ///< 0 if work-items never overlap in time, and so can share one frame.
-  Usage wild_usage;                ///< Through pointers that could point anywhere.
+  unsigned most_lanes = 1;
+  std::string why_scalar;         ///< If no region can have lanes.
+  std::uint64_t saved_bytes = 0;  ///< Values that live across suspension points, for one work-item.
+  Usage wild_usage;               ///< Through pointers that could point anywhere.
   RaceChecks races;
   bool uninit = false;
   bool warp_words_track_definedness = false;
@@ -283,6 +281,9 @@ struct PassResults {
 
 struct KernelLayout : KernelTables, PassResults {
   std::shared_ptr<SteppingLayout> stepping;
+  // These follow from the local size.
+  unsigned lanes = 1;              ///< Of the regions that get any.
+  std::uint64_t frame_stride = 0;  ///< 0 if work-items never overlap in time, and so can share one frame.
 };
 
 /// The kernel exceeds one of the emulator's limits; a launch reports this as a finding.

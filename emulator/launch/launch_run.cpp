@@ -34,7 +34,7 @@ Buffer* ReadyLaunch::buffer_behind(const ObjectInfo& object) const {
 
 const CompiledKernel& LaunchRun::compile(const Specialisation& specialisation) {
   const CompileClock::Running compiling(options.control->compiling);
-  return *builds_.emplace_back(&ready.program.compiled(ready.kernel, specialisation));
+  return *builds_.emplace_back(&ready.program.compiled(ready.kernel, specialisation, ready.local_size()));
 }
 
 void LaunchRun::save_code() const {

@@ -15,6 +15,7 @@ struct ReadyLaunch {
   /// Null if the argument is no buffer.
   [[nodiscard]] Buffer* buffer_in(const Argument& argument) const;
   [[nodiscard]] Buffer* buffer_behind(const ObjectInfo& object) const;
+  [[nodiscard]] Size3 local_size() const { return launch.geometry.local.value_or(Size3{1, 1, 1}); }
 
   Program& program;
   const KernelSignature& kernel;

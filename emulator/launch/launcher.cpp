@@ -58,7 +58,6 @@ Specialisation Launcher::specialise(const ReadyLaunch& ready, const LaunchOption
   checks.races &= how.may_check_races;
   const Size3& global = ready.launch.geometry.global;
   Specialisation result{
-      .local_size = ready.launch.geometry.local.value_or(Size3{}),
       .races = checks.races && stepping == Stepping::Off ? RaceMode::Prefilter : RaceMode::Off,
       .is_flat = checks.races && volume(global) == global[0] && global[0] <= kMostFlatItems,
       .is_strict = checks.races && checks.strict,
@@ -101,7 +100,7 @@ void Launcher::choose_lanes(Specialisation& specialisation) const {
 }
 
 const CompiledKernel& Launcher::compile_for_stepping(const ReadyLaunch& ready, Stepping stepping) const {
-  return ready.program.compiled(ready.kernel, specialise(ready, {}, stepping));
+  return ready.program.compiled(ready.kernel, specialise(ready, {}, stepping), ready.local_size());
 }
 
 std::unique_ptr<LaunchState> Launcher::prepare_stepping(const ReadyLaunch& ready, Stepping stepping) {

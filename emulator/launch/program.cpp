@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "emulator/compiler/frontend/translate.hpp"
-#include "emulator/compiler/jit/compile_kernel.hpp"
 #include "model/source/names.hpp"
 #include "model/support/text.hpp"
 
@@ -44,10 +43,10 @@ std::shared_ptr<Buffer> Program::find_variable(const BufferDescription& descript
   throw InputError(unknown_name("global variable", description.name, settable));
 }
 
-CompiledKernel& Program::compiled(const KernelSignature& kernel, const Specialisation& specialisation) {
-  std::unique_ptr<CompiledKernel>& known = compiled_[{kernel.name, specialisation}];
-  if (!known) known = compile_kernel(*ir_, kernel, specialisation);
-  return *known;
+CompiledKernel& Program::compiled(const KernelSignature& kernel, const Specialisation& specialisation,
+                                  const Size3& local_size) {
+  return compiled_.try_emplace({kernel.name, specialisation}, *ir_, kernel, specialisation)
+      .first->second.for_size(local_size);
 }
 
 }  // namespace kernscope::core::emulator

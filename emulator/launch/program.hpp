@@ -8,6 +8,7 @@
 
 #include "emulator/abi/compiled_kernel.hpp"
 #include "emulator/compiler/ir/program_ir.hpp"
+#include "emulator/compiler/jit/kernel_builds.hpp"
 #include "emulator/runtime/memory/device_memory.hpp"
 #include "emulator/runtime/races/race_shadow.hpp"
 #include "model/backend/backend.hpp"
@@ -37,13 +38,14 @@ class Program {
   /// Throws InputError unless the program has such a variable, of that size, that the host may set.
   [[nodiscard]] std::shared_ptr<Buffer> find_variable(const BufferDescription& description) const;
 
-  CompiledKernel& compiled(const KernelSignature& kernel, const Specialisation& specialisation);
+  CompiledKernel& compiled(const KernelSignature& kernel, const Specialisation& specialisation,
+                           const Size3& local_size);
   RaceMemory& race_memory(const KernelSignature& kernel) { return race_memories_[kernel.name]; }
 
  private:
   std::unique_ptr<ProgramIR> ir_;
   std::vector<std::shared_ptr<Buffer>> variables_;
-  std::map<std::pair<std::string, Specialisation>, std::unique_ptr<CompiledKernel>> compiled_;
+  std::map<std::pair<std::string, Specialisation>, KernelBuilds> compiled_;
   std::map<std::string, RaceMemory> race_memories_;
 };
 

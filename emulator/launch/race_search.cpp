@@ -38,12 +38,12 @@ RaceSearch::RaceSearch(LaunchRun& launch, Specialisation wanted, RacePrefilter& 
       memory_(launch.ready.program.race_memory(launch.ready.kernel)),
       kernel_(&launch.compile(wanted_)),
       groups_(launch.how.only_groups.value_or(
-          GroupRange{0, volume(launch.ready.launch.geometry.global) / volume(wanted_.local_size)})) {
+          GroupRange{0, volume(launch.ready.launch.geometry.global) / volume(launch.ready.local_size())})) {
   launch.prefilter = &prefilter;
 }
 
 bool RaceSearch::has_at_most(std::uint64_t items) const {
-  return groups_.end - groups_.first <= items / volume(wanted_.local_size);
+  return groups_.end - groups_.first <= items / volume(launch_.ready.local_size());
 }
 
 bool RaceSearch::can_sample() const {

@@ -23,4 +23,10 @@ inline llvm::MDNode* alias_tag(llvm::LLVMContext& context, Memory memory) {
   return metadata.createTBAAStructTagNode(type, type, 0);
 }
 
+template <class Access>
+Access* in(Memory memory, Access* access) {
+  access->setMetadata(llvm::LLVMContext::MD_tbaa, alias_tag(access->getContext(), memory));
+  return access;
+}
+
 }  // namespace kernscope::core::emulator

@@ -6,9 +6,11 @@
 #include "emulator/compiler/ir/pass_runner.hpp"
 #include "emulator/compiler/ir/reachable.hpp"
 #include "emulator/compiler/jit/host_compiler.hpp"
+#include "emulator/compiler/passes/checks/prefilter_cells.hpp"
 #include "emulator/compiler/passes/regions/build_region.hpp"
 #include "emulator/compiler/passes/regions/copy_work_item.hpp"
 #include "emulator/compiler/passes/regions/lane_plan.hpp"
+#include "emulator/compiler/simd/marks.hpp"
 #include "emulator/compiler/simd/widen_region.hpp"
 
 namespace kernscope::core::emulator {
@@ -16,6 +18,8 @@ namespace {
 
 /// A longer region would be optimised less well than its parts.
 constexpr std::uint64_t kMostWithShortcuts = 16'000;
+/// Such a function has no body yet.
+constexpr std::uint64_t kJointInstructions = 80;
 
 class SizeCounter {
  public:
@@ -30,7 +34,8 @@ class SizeCounter {
     std::uint64_t size = 0;
     for (const llvm::Instruction& instruction : block) {
       const llvm::Function* callee = callee_of(instruction);
-      size += 1 + (callee != nullptr ? size_of(*callee) : 0);
+      size +=
+          simd::is_joint(instruction) ? kJointInstructions : 1 + (callee != nullptr ? size_of(*callee) : 0);
     }
     return size;
   }
@@ -72,27 +77,29 @@ std::vector<RegionSize> measure_regions(llvm::Module& module, std::span<const Su
   return sizes;
 }
 
-RegionCompiler::RegionCompiler(std::string_view bitcode, const KernelLayout& layout,
-                               const Specialisation& specialisation)
-    : layout_(layout), specialisation_(specialisation) {
+RegionCompiler::RegionCompiler(std::string_view bitcode, const KernelLayout& layout, const SizeClass& sizes,
+                               bool forces_lanes)
+    : layout_(layout), sizes_(sizes), forces_lanes_(forces_lanes) {
   context_.setDiscardValueNames(true);
   module_ = module_from(bitcode, context_);
   work_item_ = module_->getFunction(kWorkItemName);
 }
 
-void RegionCompiler::build_scalar(std::uint32_t point) {
-  build_region(*work_item_, specialisation_.local_size, point, 1, Shortcuts::LeftOut)
-      .setName(region_name(point));
+llvm::Function& RegionCompiler::build_scalar(std::uint32_t point) {
+  llvm::Function& region = build_region(*work_item_, point, 1, Shortcuts::LeftOut);
+  region.setName(region_name(point));
+  return region;
 }
 
 std::string RegionCompiler::build_in_lanes(std::uint32_t point, Shortcuts shortcuts) {
   if (layout_.lanes == 1) return layout_.why_scalar;
   std::string obstacle = obstacle_to_lanes(resume_block(*work_item_, point), layout_.suspensions);
   if (!obstacle.empty()) return obstacle;
-  llvm::Function& region =
-      build_region(*work_item_, specialisation_.local_size, point, layout_.lanes, shortcuts);
+  define_joint_updaters(*module_, layout_.lanes);
+  llvm::Function& region = build_region(*work_item_, point, layout_.lanes, shortcuts);
+  restrict_to(sizes_, region);
   region.setName(region_name(point));
-  return simd::widen_region(region, layout_.lanes, specialisation_.forces_lanes);
+  return simd::widen_region(region, layout_.lanes, forces_lanes_);
 }
 
 CodeUnit RegionCompiler::finish(CodeUnit unit) {
@@ -114,7 +121,7 @@ CodeUnit RegionCompiler::optimised(std::uint32_t point, bool may_widen, Shortcut
     return finish({Tier::Wide, {point}});
   std::string obstacle = may_widen ? build_in_lanes(point, Shortcuts::LeftOut) : "";
   if (may_widen && obstacle.empty()) return finish({Tier::Wide, {point}});
-  build_scalar(point);
+  restrict_to(sizes_, build_scalar(point));
   return finish({.tier = Tier::Optimised, .points = {point}, .why_scalar = std::move(obstacle)});
 }
 

@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 
+#include "emulator/compiler/passes/regions/size_class.hpp"
 #include "emulator/compiler/passes/regions/warp_shortcuts.hpp"
 
 namespace kernscope::core::emulator {
@@ -39,8 +40,10 @@ std::vector<RegionSize> measure_regions(llvm::Module& module, std::span<const Su
 /// Cuts regions from a kernel's work-item function, and compiles them. It has an LLVM context of its own.
 class RegionCompiler {
  public:
-  RegionCompiler(std::string_view bitcode, const KernelLayout& layout, const Specialisation& specialisation);
+  RegionCompiler(std::string_view bitcode, const KernelLayout& layout, const SizeClass& sizes,
+                 bool forces_lanes);
 
+  /// It serves any local size.
   CodeUnit quick(std::vector<std::uint32_t> points);
   /// In lanes if it may be, and nothing stands in the way.
   CodeUnit optimised(std::uint32_t point, bool may_widen, Shortcuts shortcuts);
@@ -48,11 +51,12 @@ class RegionCompiler {
  private:
   /// Returns what stood in the way, if anything.
   std::string build_in_lanes(std::uint32_t point, Shortcuts shortcuts);
-  void build_scalar(std::uint32_t point);
+  llvm::Function& build_scalar(std::uint32_t point);
   CodeUnit finish(CodeUnit unit);
 
   const KernelLayout& layout_;
-  const Specialisation& specialisation_;
+  const SizeClass sizes_;
+  const bool forces_lanes_;
   llvm::LLVMContext context_;
   std::unique_ptr<llvm::Module> module_;
   llvm::Function* work_item_;

@@ -2,10 +2,7 @@
 
 #include <llvm/ADT/ScopeExit.h>
 
-#include "emulator/compiler/cache/code_cache.hpp"
-#include "emulator/compiler/cache/packing.hpp"
 #include "emulator/compiler/ir/deep_stack.hpp"
-#include "emulator/compiler/jit/load_object.hpp"
 #include "model/support/stopwatch.hpp"
 
 namespace kernscope::core::emulator {
@@ -42,24 +39,20 @@ std::atomic<double> seconds_compiling = 0;
 
 }  // namespace
 
-TieredKernel::TieredKernel(CheckedKernel checked, Specialisation specialisation, SourceLocation where,
-                           std::string key)
-    : CompiledKernel(std::move(checked.layout)),
-      bitcode_(std::move(checked.bitcode)),
-      sizes_(std::move(checked.sizes)),
-      specialisation_(std::move(specialisation)),
-      where_(std::move(where)),
-      key_(std::move(key)),
+TieredKernel::TieredKernel(const CheckedKernel& checked, KernelLayout fitted, const SizeClass& size_class,
+                           bool forces_lanes, CodeStore& quick, CodeStore optimised)
+    : CompiledKernel(std::move(fitted)),
+      bitcode_(checked.bitcode),
+      sizes_(checked.sizes),
+      size_class_(size_class),
+      forces_lanes_(forces_lanes),
       spent_(sizes_.size()),
-      is_in_work_(sizes_.size()) {
-  if (const std::optional<std::string> entry = key_.empty() ? std::nullopt : CodeCache().find(key_))
-    unpack(*entry, units_);
-  saved_units_ = units_.size();
-  if (!units_.empty()) patience_ = kPatienceWithCachedCode;
-  for (const CodeUnit& unit : units_) {
-    load(unit);
-    if (unit.tier != Tier::Quick) invested_ += cost_of(unit.points.front());
-  }
+      is_in_work_(sizes_.size()),
+      quick_(quick),
+      optimised_(std::move(optimised)) {
+  if (!quick_.units().empty() || !optimised_.units().empty()) patience_ = kPatienceWithCachedCode;
+  for (const LoadedUnit& loaded : optimised_.units()) invested_ += cost_of(loaded.unit.points.front());
+  catch_up();
 }
 
 double TieredKernel::cost_of(std::uint32_t point) const {
@@ -88,20 +81,23 @@ std::vector<std::uint32_t> TieredKernel::batch_from(std::uint32_t point) const {
   return batch;
 }
 
-void TieredKernel::load(const CodeUnit& unit) const {
-  std::vector<std::string> symbols(unit.points.size());
-  llvm::transform(unit.points, symbols.begin(), region_name);
-  const LoadedObject loaded = blame(where_, [&] { return load_object(unit.object, symbols); });
-  loaded_.push_back(loaded.owner);
-  for (const auto [point, address] : llvm::zip_equal(unit.points, loaded.addresses)) {
-    RegionCode& version = versions_.emplace_back(code(point));
-    (unit.tier == Tier::Wide ? version.wide : version.scalar) = reinterpret_cast<Region>(address);
-    if (unit.tier == Tier::Wide) version.lanes = layout.lanes;
-    version.is_optimised = unit.tier == Tier::Optimised;
-    version.may_run_long = sizes_[point].may_run_long;
-    version.why_scalar = unit.why_scalar;
-    spent_[point] = 0;
-    publish(point, version);
+void TieredKernel::catch_up() const {
+  const auto new_in = [](const CodeStore& store, std::size_t& published) {
+    return store.units().subspan(std::exchange(published, store.units().size()));
+  };
+  for (const auto& [unit, regions, owner] : llvm::concat<const LoadedUnit>(
+           new_in(quick_, quick_published_), new_in(optimised_, optimised_published_))) {
+    for (const auto [point, region] : llvm::zip_equal(unit.points, regions)) {
+      if (unit.tier == Tier::Quick && code(point).scalar != nullptr) continue;
+      RegionCode& version = versions_.emplace_back(code(point));
+      (unit.tier == Tier::Wide ? version.wide : version.scalar) = region;
+      if (unit.tier == Tier::Wide) version.lanes = layout.lanes;
+      version.is_optimised = unit.tier == Tier::Optimised;
+      version.may_run_long = sizes_[point].may_run_long;
+      version.why_scalar = unit.why_scalar;
+      spent_[point] = 0;
+      publish(point, version);
+    }
   }
 }
 
@@ -126,14 +122,14 @@ void TieredKernel::compile(Lock& lock, const std::vector<std::uint32_t>& points,
       sizes_[points.front()].instructions_with_shortcuts != 0 ? Shortcuts::Taken : Shortcuts::LeftOut;
   const Stopwatch clock;
   CodeUnit unit = on_deep_stack([&] {
-    if (!compiler) compiler = std::make_unique<RegionCompiler>(bitcode_, layout, specialisation_);
+    if (!compiler) compiler = std::make_unique<RegionCompiler>(bitcode_, layout, size_class_, forces_lanes_);
     return optimises ? compiler->optimised(points.front(), !code(points.front()).is_settled(), shortcuts)
                      : compiler->quick(points);
   });
   seconds_compiling += clock.seconds();
   lock.lock();
-  load(unit);
-  units_.push_back(std::move(unit));
+  (optimises ? optimised_ : quick_).add(std::move(unit));
+  catch_up();
   idle_compilers_.push_back(std::move(compiler));
 }
 
@@ -143,7 +139,9 @@ void TieredKernel::provide(std::uint32_t point, const Demand& demand) const {
   if (before->scalar != nullptr && !is_wanted) return;
   const bool is_risky =
       sizes_[point].may_run_long && demand.work_items <= kFewItems && cost_of(point) <= kLittleCost;
-  for (Lock lock(mutex_); &code(point) == before;) {
+  Lock lock(mutex_);
+  catch_up();  // With launches of other sizes.
+  while (&code(point) == before) {
     if (!is_in_work_[point]) {
       const bool optimises = is_wanted || is_risky;
       compile(lock, optimises ? std::vector{point} : batch_from(point), optimises, demand);
@@ -172,9 +170,9 @@ void TieredKernel::charge(std::uint32_t point, double seconds, const Demand& dem
 }
 
 void TieredKernel::save() const {
-  if (std::exchange(saved_units_, units_.size()) == units_.size()) return;
-  idle_compilers_.clear();  // They hold much memory, and are seldom needed again.
-  if (!key_.empty()) CodeCache().store(key_, pack(units_));
+  const bool has_new_quick_code = quick_.save();
+  // They hold much memory, and are seldom needed again.
+  if (optimised_.save() || has_new_quick_code) idle_compilers_.clear();
 }
 
 }  // namespace kernscope::core::emulator

@@ -76,7 +76,7 @@ void add_checks(Kernel& kernel, const PassRunner& passes, KernelLayout& layout, 
   std::vector<bool> written = RUN_PASS(find_written_variables(kernel, pointers, accesses));
   layout.wild_usage = RUN_PASS(find_usage(kernel, pointers, accesses));
   if (wanted.races != RaceMode::Off) RUN_PASS(choose_tracking(kernel, accesses, layout.wild_usage, unshared));
-  if (lanes_for(kernel) > 1) RUN_PASS(isolate_atomics(accesses));
+  if (most_lanes(kernel) > 1) RUN_PASS(isolate_atomics(accesses));
   if (const std::optional<Variation>& variation = wanted.variation) {
     RUN_PASS(spoil_values(kernel, accesses, *variation));
     if (variation->traces_writes) RUN_PASS(trace_writes(kernel, accesses));
@@ -94,7 +94,7 @@ void add_checks(Kernel& kernel, const PassRunner& passes, KernelLayout& layout, 
 }
 
 void lower_and_tidy(Kernel& kernel, const PassRunner& passes, KernelLayout& layout) {
-  if (lanes_for(kernel) == kWarpSize) RUN_PASS(add_warp_shortcuts(kernel, layout.races));
+  if (most_lanes(kernel) == kWarpSize) RUN_PASS(add_warp_shortcuts(kernel, layout.races));
   RUN_PASS(lower_primitives(kernel, layout.races.mode));
   if (layout.stepping) RUN_PASS(lower_homes(kernel, *layout.stepping));
   if (!layout.stepping) RUN_PASS(share_variables(kernel));
@@ -102,7 +102,7 @@ void lower_and_tidy(Kernel& kernel, const PassRunner& passes, KernelLayout& layo
 }
 
 void make_regions(Kernel& kernel, const PassRunner& passes, KernelLayout& layout) {
-  if (lanes_for(kernel) > 1) RUN_PASS(simd::outline_serial_code(*kernel.function));
+  if (most_lanes(kernel) > 1) RUN_PASS(simd::outline_serial_code(*kernel.function));
   // After the checks, whose values must survive a barrier too.
   SplitKernel split = RUN_PASS(split_at_suspensions(kernel, layout.stepping.get()));
   layout.suspensions = std::move(split.suspensions);
@@ -114,19 +114,16 @@ void make_regions(Kernel& kernel, const PassRunner& passes, KernelLayout& layout
   RUN_PASS(erase_unused_globals(*kernel.module));
 
   layout.why_scalar = obstacle_to_lanes(kernel);
-  layout.lanes = layout.why_scalar.empty() ? lanes_for(kernel) : 1;
-  const bool items_overlap =
-      llvm::count_if(layout.suspensions, std::mem_fn(&Suspension::resumes)) > 1 || layout.lanes > 1;
-  layout.frame_stride = items_overlap ? round_up(kernel.tables.frame_bytes, 16) : 0;
+  layout.most_lanes = most_lanes(kernel);
 }
 
 }  // namespace
 
 LoweredKernel lower_kernel(const ProgramIR& program, const KernelSignature& signature,
-                           const Specialisation& specialisation) {
+                           const Specialisation& specialisation, const Size3& local_size) {
   for (bool may_assume = specialisation.uninit && specialisation.stepping == Stepping::Off;;
        may_assume = false) {
-    Kernel kernel(program, signature, specialisation);
+    Kernel kernel(program, signature, specialisation, local_size);
     const PassRunner passes(*kernel.module);
     KernelLayout layout;
     layout.uninit = specialisation.uninit;
@@ -137,7 +134,7 @@ LoweredKernel lower_kernel(const ProgramIR& program, const KernelSignature& sign
     if (is_assumption_refuted(kernel)) continue;
     make_regions(kernel, passes, layout);
     static_cast<KernelTables&>(layout) = std::move(kernel.tables);
-    return {std::move(kernel.module), std::move(layout)};
+    return {std::move(kernel.module), std::move(layout), std::move(kernel.size).answers()};
   }
 }
 

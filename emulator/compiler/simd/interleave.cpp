@@ -95,7 +95,7 @@ bool Interleaving::add_access(const llvm::Use& pointer, llvm::Value* offset) {
   return true;
 }
 
-void Interleaving::rewrite(const Use& use, llvm::Value* start, std::uint64_t copies) const {
+void Interleaving::rewrite(const Use& use, llvm::Value* start, llvm::Value* copies) const {
   Builder builder(use.access);
   llvm::Type* word = builder.getIntNTy(8 * word_size_);
   const std::uint64_t count = use.size / word_size_;
@@ -107,9 +107,10 @@ void Interleaving::rewrite(const Use& use, llvm::Value* start, std::uint64_t cop
   } else if (llvm::isa<llvm::StoreInst>(use.access)) {
     words = builder.CreateBitCast(use.access->getOperand(0), type);
   }
-  llvm::Value* first = builder.CreatePtrAdd(start, builder.CreateMul(use.offset, builder.getInt64(copies)));
+  llvm::Value* first = builder.CreatePtrAdd(start, builder.CreateMul(use.offset, copies));
   for (std::uint64_t index = 0; index < count; ++index) {
-    llvm::Value* address = builder.CreatePtrAdd(first, builder.getInt64(index * word_size_ * copies));
+    llvm::Value* address =
+        builder.CreatePtrAdd(first, builder.CreateMul(copies, builder.getInt64(index * word_size_)));
     llvm::Instruction* made = nullptr;
     if (llvm::isa<llvm::LoadInst>(use.access)) {
       made = builder.CreateAlignedLoad(word, address, kUnaligned);
@@ -124,7 +125,7 @@ void Interleaving::rewrite(const Use& use, llvm::Value* start, std::uint64_t cop
     use.access->replaceAllUsesWith(builder.CreateBitCast(words, use.access->getType()));
 }
 
-void Interleaving::apply(llvm::Value* start, std::uint64_t copies) const {
+void Interleaving::apply(llvm::Value* start, llvm::Value* copies) const {
   for (const Use& use : uses_) rewrite(use, start, copies);
   for (const Use& use : uses_) use.access->eraseFromParent();
   for (llvm::Instruction* pointer : llvm::reverse(pointers_)) pointer->eraseFromParent();
@@ -143,7 +144,7 @@ void interleave_stack(llvm::Function& function, unsigned width) {
     llvm::Value* lane =
         builder.CreateZExt(call_mark(builder, Mark::Lane, {}, builder.getInt32Ty()), builder.getInt64Ty());
     plan->apply(builder.CreatePtrAdd(shared, builder.CreateMul(lane, builder.getInt64(plan->word_size()))),
-                width);
+                builder.getInt64(width));
   }
 }
 

@@ -18,7 +18,7 @@ class Interleaving {
 
   [[nodiscard]] std::uint64_t word_size() const { return word_size_; }
   /// Replaces the variable. `start` is the first word of the work-item's own, among `copies` of them.
-  void apply(llvm::Value* start, std::uint64_t copies) const;
+  void apply(llvm::Value* start, llvm::Value* copies) const;
 
  private:
   struct Use {
@@ -29,7 +29,7 @@ class Interleaving {
 
   bool add_uses_of(llvm::Instruction& pointer, llvm::Value* offset);
   bool add_access(const llvm::Use& pointer, llvm::Value* offset);
-  void rewrite(const Use& use, llvm::Value* start, std::uint64_t copies) const;
+  void rewrite(const Use& use, llvm::Value* start, llvm::Value* copies) const;
 
   std::vector<Use> uses_;
   std::vector<llvm::Instruction*> pointers_;  ///< Each before those that are derived from it.

@@ -24,7 +24,7 @@ struct Parts {
     operands = words + aligned_size(layout.warp_rows * row_bytes);
     saved =
         operands + (has_collectives ? aligned_size(items * kCollectiveOperands * sizeof(std::uint64_t)) : 0);
-    frames = saved + layout.saved_bytes;
+    frames = saved + aligned_size(layout.saved_bytes * row_length(items));
     end = frames + std::max(layout.frame_bytes, layout.frame_stride * items);
   }
 
@@ -36,7 +36,9 @@ struct Parts {
 Group::Group(const LaunchState& launch, std::size_t number)
     : faults(launch), counters(launch), launch_(launch), number_(number), memory_(footprint(launch)) {
   const Parts parts(launch);
-  state_ = {.num_groups = launch.num_groups,
+  state_ = {.local_size = launch.local_size,
+            .row_length = row_length(launch.group_size),
+            .num_groups = launch.num_groups,
             .global_offset = launch.geometry.offset,
             .rank = launch.geometry.rank,
             .shared_bytes = launch.shared_bytes,

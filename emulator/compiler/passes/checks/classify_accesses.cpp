@@ -102,12 +102,12 @@ bool is_used_before_barrier(const llvm::Instruction& load) {
   return true;
 }
 
-/// A constant or an argument.
+/// A constant, an argument or the local size.
 bool is_same_in_launch(Kernel& kernel, const llvm::Value* value) {
   while (llvm::isa<llvm::CastInst>(value) || primitive_of(*value) == Primitive::Read)
     value = llvm::cast<llvm::User>(value)->getOperand(0);
   const auto* load = llvm::dyn_cast<llvm::LoadInst>(value);
-  return llvm::isa<llvm::Constant>(value) ||
+  return llvm::isa<llvm::Constant>(value) || local_size_axis(*value) ||
          (load != nullptr && load->hasMetadata(llvm::LLVMContext::MD_invariant_load) &&
           llvm::getUnderlyingObject(load->getPointerOperand()) ==
               kernel.state(offsetof(GroupState, arguments)));

@@ -85,10 +85,11 @@ class PrefilterEmitter {
 
   /// Whether a vector's lanes can share the work, where their accesses allow it.
   [[nodiscard]] bool may_be_joint(const CellUpdate& update) const {
-    const Size3& size = kernel_.specialisation.local_size;
-    const unsigned lanes = lanes_for(kernel_);
-    const bool is_in_one_warp = size[0] % lanes == 0 || size[0] == volume(size);
-    return lanes > 1 && (is_in_one_warp || update.domain != Domain::Local || !update.has_warp_epochs);
+    if (most_lanes(kernel_) == 1) return false;
+    // Warp epochs need all lanes in one warp.
+    return update.domain != Domain::Local || !update.has_warp_epochs ||
+           kernel_.size.ask(SizeTest::WidthIsMultipleOf, lanes_for(kernel_)) ||
+           kernel_.size.ask(SizeTest::HasRowsAtMost, 1);
   }
 
   void update_cells(const CellUpdate& alone, llvm::Value* position) {
@@ -111,13 +112,13 @@ class PrefilterEmitter {
 
   void call_updater(const CellUpdate& update, llvm::Value* object, llvm::Value* position, llvm::Value* mask) {
     builder_.CreateCall(
-        cell_updater(kernel_, update),
+        cell_updater(*kernel_.module, update),
         {kernel_.group_state(), kernel_.item(), builder_.getInt32(access_.site), object, position, mask});
   }
 
   /// What is emitted next runs only if the lanes do not have the pattern.
   void try_together(CellUpdate update, LanePattern pattern, llvm::Value* position) {
-    update.lanes = lanes_for(kernel_);
+    update.is_joint = true;
     update.pattern = pattern;
     const bool is_butterfly = pattern == LanePattern::Butterfly;
     if (is_butterfly)
@@ -133,7 +134,8 @@ class PrefilterEmitter {
     if (is_butterfly) fits = builder_.CreateAnd(fits, builder_.CreateIsNotNeg(position));
     const auto [together, otherwise] = branch(fits, false);
     builder_.SetInsertPoint(together);
-    llvm::Value* mask = builder_.getInt32(kWholeWarp >> (kWarpSize - update.lanes));
+    // A butterfly's lanes are all active.
+    llvm::Value* mask = builder_.getInt32(kWholeWarp);
     if (!is_butterfly) mask = simd::call_mark(builder_, simd::Mark::ActiveLanes, {}, mask->getType());
     call_updater(update, object, position, mask);
     builder_.SetInsertPoint(otherwise);

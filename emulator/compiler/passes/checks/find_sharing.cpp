@@ -34,7 +34,11 @@ bool has_low_word(const llvm::Value* value) {
 
 class Sharing {
  public:
-  explicit Sharing(Kernel& kernel) : kernel_(kernel), dominators_(*kernel.function) {}
+  explicit Sharing(Kernel& kernel)
+      : kernel_(kernel),
+        dominators_(*kernel.function),
+        group_(kernel.state(offsetof(GroupState, group_id), kernel.setup().getInt64Ty())),
+        width_(kernel.local_size(0)) {}
 
   /// Whether the offsets are all `step * global id + same`, with room for each access within a step.
   bool are_apart(llvm::ArrayRef<Access*> accesses) {
@@ -57,12 +61,18 @@ class Sharing {
       return terms.contains(value) ? terms.extract(value).mapped() : 0;
     };
     const std::uint32_t step = take(kernel_.local_id(0));
-    const auto width = static_cast<std::uint32_t>(kernel_.specialisation.local_size[0]);
+    const std::uint32_t for_groups = take(group_);
+    const std::uint32_t for_rows = take(group_start());
     const std::int64_t distance = std::abs(std::int64_t{static_cast<std::int32_t>(step)});
-    return take(kernel_.state(offsetof(GroupState, group_id), kernel_.setup().getInt64Ty())) ==
-               step * width &&
-           end - start <= distance && distance * kMostFlatItems <= std::uint64_t{1} << 32 &&
-           llvm::all_of(llvm::make_first_range(terms), is_launchs_own);
+    if (end - start > distance || distance == 0 || distance * kMostFlatItems > std::uint64_t{1} << 32 ||
+        !llvm::all_of(terms, [&](const auto& term) { return is_launchs_own(term.first, kMostSteps / 4); }))
+      return false;
+    if (for_rows != 0) return for_rows == step && for_groups == 0;
+    // As in `blockIdx.x * 256 + threadIdx.x`.
+    const std::int64_t width =
+        std::int64_t{static_cast<std::int32_t>(for_groups)} / static_cast<std::int32_t>(step);
+    return width > 0 && for_groups == step * static_cast<std::uint32_t>(width) &&
+           kernel_.size.ask(SizeTest::WidthIs, width);
   }
 
   void find_repeats(llvm::ArrayRef<Access*> accesses) {
@@ -81,6 +91,20 @@ class Sharing {
   }
 
  private:
+  /// Stands, among a sum's terms, for the group's id times its width.
+  [[nodiscard]] const llvm::Value* group_start() const { return kernel_.function; }
+
+  /// Nothing unless one factor is a constant, or a multiple of the width that meets only the group's id.
+  [[nodiscard]] std::optional<Sum> product(const Sum& a, const Sum& b) const {
+    Sum result;
+    result.add(b, a.constant);
+    if (a.terms.empty()) return result;
+    if (a.terms.size() != 1 || !a.terms.contains(width_) || b.terms.size() != 1 || !b.terms.contains(group_))
+      return std::nullopt;
+    result.add({{{group_start(), b.terms.at(group_)}, {width_, b.constant}}}, a.terms.at(width_));
+    return result;
+  }
+
   static const llvm::Value* as_read(const llvm::Value* value) {
     return primitive_of(*value) == Primitive::Read ? llvm::cast<llvm::User>(value)->getOperand(0) : value;
   }
@@ -97,9 +121,15 @@ class Sharing {
   }
 
   /// Whether it is the same in all work-items of a flat launch.
-  static bool is_launchs_own(const llvm::Value* value) {
+  [[nodiscard]] bool is_launchs_own(const llvm::Value* value, unsigned steps) const {
+    if (llvm::isa<llvm::BinaryOperator, llvm::CastInst>(value)) {
+      return steps != 0 &&
+             llvm::all_of(llvm::cast<llvm::User>(value)->operand_values(), [&](const llvm::Value* part) {
+               return llvm::isa<llvm::ConstantInt>(part) || is_launchs_own(part, steps - 1);
+             });
+    }
     const auto* load = llvm::dyn_cast<llvm::LoadInst>(value);
-    return load != nullptr && load->getParent()->isEntryBlock() &&
+    return load != nullptr && load != group_ && load->getParent()->isEntryBlock() &&
            load->hasMetadata(llvm::LLVMContext::MD_invariant_load);
   }
 
@@ -116,8 +146,8 @@ class Sharing {
       case llvm::Instruction::Add: return combined(part(0), part(1), 1);
       case llvm::Instruction::Sub: return combined(part(0), part(1), -1U);
       case llvm::Instruction::Mul:
-        if (part(0).terms.empty()) return combined({}, part(1), part(0).constant);
-        return part(1).terms.empty() ? std::optional(combined({}, part(0), part(1).constant)) : std::nullopt;
+        if (std::optional<Sum> sum = product(part(0), part(1))) return sum;
+        return product(part(1), part(0));
       case llvm::Instruction::Shl: {
         const auto* count = llvm::dyn_cast<llvm::ConstantInt>(step.getOperand(1));
         if (count == nullptr || count->uge(32)) return std::nullopt;
@@ -139,6 +169,8 @@ class Sharing {
 
   Kernel& kernel_;
   llvm::DominatorTree dominators_;
+  const llvm::Value* group_;
+  const llvm::Value* width_;
   std::map<const llvm::Value*, Sum> sums_;
 };
 

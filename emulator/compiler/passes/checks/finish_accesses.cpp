@@ -94,7 +94,7 @@ class Finisher {
       return;
     }
     llvm::setLoadStoreAlignment(&access, kUnaligned);
-    if (space_) kernel_.in(memory_of(*space_), &access);
+    if (space_) in(memory_of(*space_), &access);
   }
 
   void make_plain(llvm::Instruction& instruction) {

@@ -136,8 +136,7 @@ class Prefetcher {
         load.size);
     llvm::Value* address = builder_.CreateSelect(builder_.CreateICmpULT(offset, end),
                                                  address_of(load.target, offset), kernel_.group_state());
-    return kernel_.in(Memory::Global,
-                      builder_.CreateAlignedLoad(load.result->getType(), address, kUnaligned));
+    return in(Memory::Global, builder_.CreateAlignedLoad(load.result->getType(), address, kUnaligned));
   }
 
   llvm::Value* later(llvm::Value* value) {

@@ -1,10 +1,11 @@
 #include "emulator/compiler/passes/checks/prefilter_cells.hpp"
 
-#include <fmt/format.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/MDBuilder.h>
 
 #include <bit>
 
+#include "emulator/compiler/cache/packing.hpp"
 #include "emulator/compiler/simd/marks.hpp"
 #include "emulator/compiler/simd/masks.hpp"
 
@@ -12,21 +13,28 @@ namespace kernscope::core::emulator {
 namespace {
 
 constexpr unsigned kWidestForOneItem = 8;
+/// The rest of an updater's name is its CellUpdate.
+constexpr llvm::StringLiteral kUpdaterPrefix = "prefilter.";
 
 /// It goes through the cells a vector at a time. Cells and stamps are below 2^63, so comparisons can be
 /// signed, as AVX2's are.
 class UpdaterWriter {
  public:
-  UpdaterWriter(Kernel& kernel, const CellUpdate& update, llvm::Function& function)
-      : kernel_(kernel),
-        update_(update),
-        holders_(update.pattern == LanePattern::Broadcast ? 1 : update.lanes),
+  UpdaterWriter(const CellUpdate& update, unsigned lanes, llvm::Function& function)
+      : update_(update),
+        holders_(update.pattern == LanePattern::Broadcast ? 1 : lanes),
         width_(holders_ > 1 ? holders_ : std::min(std::bit_ceil(update.granules), kWidestForOneItem)),
         function_(function),
         builder_(llvm::BasicBlock::Create(function.getContext(), "", &function)),
         word_(builder_.getInt64Ty()),
         words_(width_ == 1 ? word_ : llvm::FixedVectorType::get(word_, width_)) {}
 
+  void write() {
+    function_.setLinkage(llvm::Function::InternalLinkage);
+    update_.domain == Domain::Local ? write_local() : write_global();
+  }
+
+ private:
   void write_local() {
     llvm::Value* epoch = own_epoch();
     llvm::Value* warp_epoch = epoch;
@@ -35,8 +43,8 @@ class UpdaterWriter {
           load_invariant(builder_, builder_.getPtrTy(), state(), offsetof(GroupState, warp_stamps));
       llvm::Value* own =
           builder_.CreateGEP(word_, stamps, builder_.CreateUDiv(first_item(), builder_.getInt64(kWarpSize)));
-      warp_epoch = builder_.CreateBinaryIntrinsic(
-          llvm::Intrinsic::smax, epoch, kernel_.in(Memory::Control, builder_.CreateLoad(word_, own)));
+      warp_epoch = builder_.CreateBinaryIntrinsic(llvm::Intrinsic::smax, epoch,
+                                                  in(Memory::Control, builder_.CreateLoad(word_, own)));
     }
     llvm::Value* cells =
         load_invariant(builder_, builder_.getPtrTy(), state(), offsetof(GroupState, local_cells));
@@ -84,14 +92,16 @@ class UpdaterWriter {
     finish(slow, row_of(calls::prefilter_access));
   }
 
- private:
   /// Cells, or null to leave them alone, and whether they conflict.
   using Outcome = std::pair<llvm::Value*, llvm::Value*>;
 
   [[nodiscard]] llvm::Value* state() const { return function_.getArg(0); }
   [[nodiscard]] llvm::Value* object() const { return function_.getArg(3); }
   [[nodiscard]] llvm::Value* position() const { return function_.getArg(4); }
-  [[nodiscard]] llvm::Value* lanes() const { return function_.getArg(5); }
+  llvm::Value* lanes() {
+    return is_butterfly() ? builder_.CreateAnd(function_.getArg(5), kWholeWarp >> (kWarpSize - holders_))
+                          : function_.getArg(5);
+  }
   [[nodiscard]] bool is_broadcast() const { return update_.pattern == LanePattern::Broadcast; }
   [[nodiscard]] bool is_read() const { return (update_.marks & kWriteKind) == kReadKind; }
   [[nodiscard]] bool is_butterfly() const { return update_.pattern == LanePattern::Butterfly; }
@@ -214,19 +224,20 @@ class UpdaterWriter {
   }
 
   llvm::Value* load_word(llvm::Value* address) {
-    return kernel_.in(Memory::RaceCells, builder_.CreateLoad(word_, address));
+    return in(Memory::RaceCells, builder_.CreateLoad(word_, address));
   }
 
   llvm::Value* load(llvm::Value* cells) {
     if (width_ == 1) return load_word(cells);
-    return simd::load_lanes(builder_, words_, cells, mask_, kernel_.alias_tag(Memory::RaceCells));
+    return simd::load_lanes(builder_, words_, cells, mask_,
+                            alias_tag(builder_.getContext(), Memory::RaceCells));
   }
 
   void store(llvm::Value* words, llvm::Value* cells) {
     if (width_ == 1) {
-      kernel_.in(Memory::RaceCells, builder_.CreateStore(words, cells));
+      in(Memory::RaceCells, builder_.CreateStore(words, cells));
     } else {
-      simd::store_lanes(builder_, words, cells, mask_, kernel_.alias_tag(Memory::RaceCells));
+      simd::store_lanes(builder_, words, cells, mask_, alias_tag(builder_.getContext(), Memory::RaceCells));
     }
   }
 
@@ -318,7 +329,6 @@ class UpdaterWriter {
         .front();
   }
 
-  Kernel& kernel_;
   const CellUpdate& update_;
   unsigned holders_;  ///< How many work-items have cells of their own.
   unsigned width_;
@@ -331,32 +341,34 @@ class UpdaterWriter {
 
 }  // namespace
 
-llvm::Function* cell_updater(Kernel& kernel, const CellUpdate& update) {
-  const std::string name = fmt::format("prefilter.{}.{}.{}.{}.{}.{}.{}", static_cast<int>(update.domain),
-                                       update.marks, update.is_cached, update.granule_shift, update.granules,
-                                       update.lanes, static_cast<int>(update.pattern));
-  if (llvm::Function* known = kernel.module->getFunction(name)) return known;
-  Builder types(kernel.module->getContext());
+llvm::Function* cell_updater(llvm::Module& module, const CellUpdate& update) {
+  const std::string name = kUpdaterPrefix.str() + llvm::toHex(pack(update));
+  if (llvm::Function* known = module.getFunction(name)) return known;
+  Builder types(module.getContext());
   auto* type = llvm::FunctionType::get(types.getVoidTy(),
                                        {types.getPtrTy(), types.getInt32Ty(), types.getInt32Ty(),
                                         types.getPtrTy(), types.getInt64Ty(), types.getInt32Ty()},
                                        false);
-  llvm::Function* function =
-      llvm::Function::Create(type, llvm::Function::InternalLinkage, name, *kernel.module);
+  llvm::Function* function = llvm::Function::Create(type, llvm::Function::ExternalLinkage, name, module);
   function->setDoesNotThrow();
   function->addFnAttr(llvm::Attribute::AlwaysInline);
-  if (update.lanes == 1) {
-    simd::mark_serial(*function, simd::kCommutesWithAll);
-  } else {
+  if (update.is_joint) {
     simd::mark_joint(*function);
-  }
-  UpdaterWriter writer(kernel, update, *function);
-  if (update.domain == Domain::Local) {
-    writer.write_local();
   } else {
-    writer.write_global();
+    simd::mark_serial(*function, simd::kCommutesWithAll);
+    UpdaterWriter(update, 1, *function).write();
   }
   return function;
+}
+
+void define_joint_updaters(llvm::Module& module, unsigned lanes) {
+  for (llvm::Function& function : module) {
+    llvm::StringRef name = function.getName();
+    if (!function.isDeclaration() || !name.consume_front(kUpdaterPrefix)) continue;
+    CellUpdate update{};
+    unpack(llvm::fromHex(name), update);
+    UpdaterWriter(update, lanes, function).write();
+  }
 }
 
 }  // namespace kernscope::core::emulator

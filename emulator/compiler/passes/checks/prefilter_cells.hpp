@@ -19,14 +19,16 @@ struct CellUpdate {
   unsigned granule_shift;
   unsigned granules;  ///< For each work-item.
   bool has_warp_epochs;
-  bool is_cached;  ///< It conflicts with any earlier write.
-  unsigned lanes = 1;
+  bool is_cached;         ///< It conflicts with any earlier write.
+  bool is_joint = false;  ///< For all lanes at once.
   LanePattern pattern = LanePattern::Consecutive;
 };
 
 /// The function (state, item, site, object, position, mask) that updates the race pre-filter's cells. A local
 /// position counts from the start of local memory.
-llvm::Function* cell_updater(Kernel& kernel, const CellUpdate& update);
+/// A joint one is only declared, since the number of lanes depends on the local size.
+llvm::Function* cell_updater(llvm::Module& module, const CellUpdate& update);
+void define_joint_updaters(llvm::Module& module, unsigned lanes);
 
 /// Puts the race pre-filter's code before an access. The common cases are inline twins of
 /// runtime/races/race_prefilter.cpp, which handles the rest.

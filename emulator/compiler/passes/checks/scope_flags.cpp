@@ -56,13 +56,13 @@ ScopeFlags::ScopeFlags(Kernel& kernel, const Pointers& pointers, const std::vect
   for (llvm::CallInst* marker : calls_to(Primitive::InScope, *kernel.function)) {
     Builder builder(marker);
     if (llvm::Value* flag = flags_[constant_operand(*marker, 0)])
-      kernel.in(Memory::Private, builder.CreateStore(builder.getInt8(opens_scope(*marker) ? 0 : 1), flag));
+      in(Memory::Private, builder.CreateStore(builder.getInt8(opens_scope(*marker) ? 0 : 1), flag));
     marker->eraseFromParent();
   }
 }
 
 llvm::Value* ScopeFlags::load(Builder& builder, llvm::Value* flag) const {
-  return builder.CreateIsNotNull(kernel_.in(Memory::Private, builder.CreateLoad(builder.getInt8Ty(), flag)));
+  return builder.CreateIsNotNull(in(Memory::Private, builder.CreateLoad(builder.getInt8Ty(), flag)));
 }
 
 llvm::Value* ScopeFlags::has_ended(Builder& builder, const Target& target) const {

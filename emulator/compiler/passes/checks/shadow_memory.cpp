@@ -108,7 +108,7 @@ llvm::Value* ShadowMemory::unwritten_bits(Builder& builder, const Access& access
   skip_if_lacking_bits(builder, access.target);
   llvm::Value* bits = inverted(
       builder,
-      kernel_.in(Memory::Definedness, builder.CreateAlignedLoad(type, address(builder, access), kUnaligned)));
+      in(Memory::Definedness, builder.CreateAlignedLoad(type, address(builder, access), kUnaligned)));
   llvm::BasicBlock* loaded = builder.GetInsertBlock();
   if (loaded == before) return bits;
   builder.SetInsertPoint(next);
@@ -156,14 +156,14 @@ void ShadowMemory::store(Builder& builder, const Access& access, const Shadow& v
   llvm::Value* stored = inverted(builder, choose(nothing, bits));
   llvm::Value* start = address(builder, access);
   if (components_of(*access.instruction) == 0) {
-    kernel_.in(Memory::Definedness, builder.CreateAlignedStore(stored, start, kUnaligned));
+    in(Memory::Definedness, builder.CreateAlignedStore(stored, start, kUnaligned));
   }
   for (std::uint64_t components = components_of(*access.instruction); components != 0;
        components &= components - 1) {
     const unsigned component = std::countr_zero(components);
     llvm::Value* at = builder.CreateConstGEP1_32(type->getScalarType(), start, component);
-    kernel_.in(Memory::Definedness,
-               builder.CreateAlignedStore(builder.CreateExtractElement(stored, component), at, kUnaligned));
+    in(Memory::Definedness,
+       builder.CreateAlignedStore(builder.CreateExtractElement(stored, component), at, kUnaligned));
   }
   builder.SetInsertPoint(next);
   if (escapes == builder.getTrue() || value.origin == builder.getInt32(0)) return;
@@ -177,8 +177,8 @@ void ShadowMemory::store(Builder& builder, const Access& access, const Shadow& v
 void ShadowMemory::fill(Builder& builder, const Access& access) {
   if (needs_no_update(access)) return;
   if (access.is_assumed_defined) skip_if_lacking_bits(builder, access.target);
-  kernel_.in(Memory::Definedness,
-             builder.CreateMemSet(address(builder, access), builder.getInt8(0xff), access.size, kUnaligned));
+  in(Memory::Definedness,
+     builder.CreateMemSet(address(builder, access), builder.getInt8(0xff), access.size, kUnaligned));
 }
 
 llvm::Value* ShadowMemory::may_be_undefined(Builder& builder, const Access& source) {
@@ -188,7 +188,7 @@ llvm::Value* ShadowMemory::may_be_undefined(Builder& builder, const Access& sour
   const std::uint64_t word = std::gcd(size->getZExtValue(), sizeof(std::uint32_t));
   llvm::Type* words = llvm::FixedVectorType::get(builder.getIntNTy(8 * word), size->getZExtValue() / word);
   llvm::Value* bits =
-      kernel_.in(Memory::Definedness, builder.CreateAlignedLoad(words, address(builder, source), kUnaligned));
+      in(Memory::Definedness, builder.CreateAlignedLoad(words, address(builder, source), kUnaligned));
   return any_bit(builder, builder.CreateNot(bits));
 }
 
@@ -210,8 +210,8 @@ void ShadowMemory::copy(Builder& builder, const Access& destination, const Acces
   }
   llvm::Value* from = address(builder, source);
   llvm::Value* has_undefined = may_be_undefined(builder, source);
-  kernel_.in(Memory::Definedness,
-             builder.CreateMemMove(address(builder, destination), kUnaligned, from, kUnaligned, source.size));
+  in(Memory::Definedness,
+     builder.CreateMemMove(address(builder, destination), kUnaligned, from, kUnaligned, source.size));
   if (is_in_global_memory(kernel_, builder, destination.target) == builder.getTrue()) return;
   begin_rare_case(builder, has_undefined);
   kernel_.call_at_site(builder, calls::copy_undefined, source.site, destination.target.descriptor,

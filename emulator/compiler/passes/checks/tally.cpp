@@ -51,8 +51,8 @@ class TallyEmitter {
       llvm::Value* chunk =
           builder_.CreateLShr(builder_.CreateAdd(offset, builder_.getInt64(byte)), kLargeChunkShift);
       llvm::Value* owner = builder_.CreateGEP(builder_.getInt64Ty(), table(offsetof(Object, owners)), chunk);
-      return builder_.CreateICmpULE(
-          kernel_.in(Memory::RaceCells, builder_.CreateLoad(builder_.getInt64Ty(), owner)), launch);
+      return builder_.CreateICmpULE(in(Memory::RaceCells, builder_.CreateLoad(builder_.getInt64Ty(), owner)),
+                                    launch);
     };
     llvm::Value* needs_it = is_unsaved(0);
     if (size > access_.alignment.value() || access_.misaligned != nullptr)
@@ -95,9 +95,8 @@ class TallyEmitter {
   /// Returns whether any had a mark.
   llvm::Value* mark_granules(llvm::Value* marks, unsigned count) {
     llvm::Value* ones = builder_.getInt(llvm::APInt::getSplat(8 * count, llvm::APInt(8, 1)));
-    llvm::Value* old =
-        kernel_.in(Memory::RaceCells, builder_.CreateAlignedLoad(ones->getType(), marks, kUnaligned));
-    kernel_.in(Memory::RaceCells, builder_.CreateAlignedStore(ones, marks, kUnaligned));
+    llvm::Value* old = in(Memory::RaceCells, builder_.CreateAlignedLoad(ones->getType(), marks, kUnaligned));
+    in(Memory::RaceCells, builder_.CreateAlignedStore(ones, marks, kUnaligned));
     return builder_.CreateIsNotNull(old);
   }
 
@@ -106,10 +105,10 @@ class TallyEmitter {
     llvm::Value* lanes = simd::call_mark(builder_, simd::Mark::LaneCount, {}, builder_.getInt64Ty());
     llvm::Value* total =
         builder_.CreatePtrAdd(kernel_.group_state(), builder_.getInt64(offsetof(GroupState, tallied)));
-    llvm::Value* old = kernel_.in(Memory::Control, builder_.CreateLoad(builder_.getInt64Ty(), total));
-    kernel_.in(Memory::Control,
-               builder_.CreateStore(
-                   builder_.CreateAdd(old, builder_.CreateMul(lanes, builder_.getInt64(granules))), total));
+    llvm::Value* old = in(Memory::Control, builder_.CreateLoad(builder_.getInt64Ty(), total));
+    in(Memory::Control,
+       builder_.CreateStore(builder_.CreateAdd(old, builder_.CreateMul(lanes, builder_.getInt64(granules))),
+                            total));
   }
 
   Kernel& kernel_;

@@ -193,11 +193,11 @@ class Tracker {
     builder_.SetInsertPoint(&call);
     llvm::Value* origin =
         only_if_undefined(value.bits, earlier(value.origin, builder_.getInt32(kUnknownOrigin)));
-    kernel_.in(Memory::Control, builder_.CreateStore(builder_.CreateZExt(origin, builder_.getInt64Ty()),
-                                                     kernel_.operand_slot(builder_, kOriginOperand)));
+    in(Memory::Control, builder_.CreateStore(builder_.CreateZExt(origin, builder_.getInt64Ty()),
+                                             kernel_.operand_slot(builder_, kOriginOperand)));
     builder_.SetInsertPoint(call.getNextNode());
-    origin = kernel_.in(Memory::Control, builder_.CreateLoad(builder_.getInt32Ty(),
-                                                             kernel_.operand_slot(builder_, kOriginOperand)));
+    origin = in(Memory::Control,
+                builder_.CreateLoad(builder_.getInt32Ty(), kernel_.operand_slot(builder_, kOriginOperand)));
     shadows_[&call] = {shadow_if(builder_, builder_.CreateIsNotNull(origin), call.getType()), origin};
   }
 

@@ -1,5 +1,6 @@
 #include "emulator/compiler/passes/common/kernel.hpp"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
@@ -8,10 +9,12 @@
 
 namespace kernscope::core::emulator {
 
-Kernel::Kernel(const ProgramIR& program, const KernelSignature& signature, Specialisation specialisation)
+Kernel::Kernel(const ProgramIR& program, const KernelSignature& signature, Specialisation specialisation,
+               const Size3& local_size)
     : program(program),
       signature(signature),
       specialisation(std::move(specialisation)),
+      size(local_size),
       module(extract(*program.module, {program.module->getFunction(function_name(signature))})),
       tables{.api = signature.api, .objects = {ObjectInfo{}}, .members = program.members},
       setup_(*program.context) {
@@ -37,6 +40,15 @@ llvm::Value* Kernel::state(std::size_t offset, llvm::Type* type) {
   if (field == nullptr) {
     Builder top(&function->getEntryBlock().front());
     field = load_invariant(top, type != nullptr ? type : top.getPtrTy(), group_state(), offset);
+  }
+  return field;
+}
+
+llvm::Value* Kernel::local_size(unsigned axis) {
+  llvm::WeakVH& field = local_size_.at(axis);
+  if (field == nullptr) {
+    Builder top(&function->getEntryBlock().front());
+    field = load_local_size(top, group_state(), axis);
   }
   return field;
 }
@@ -69,9 +81,8 @@ llvm::Value* Kernel::operand_slot(Builder& builder, std::size_t index) {
 
 llvm::Value* Kernel::warp_word(Builder& builder, std::uint32_t row) {
   tables.warp_rows = std::max(tables.warp_rows, unwritten_row(row) + 1);
-  llvm::Value* start =
-      builder.CreateConstGEP1_64(builder.getInt32Ty(), state(offsetof(GroupState, warp_words)),
-                                 row * row_length(volume(specialisation.local_size)));
+  llvm::Value* start = builder.CreateGEP(builder.getInt32Ty(), state(offsetof(GroupState, warp_words)),
+                                         builder.CreateMul(row_length(), builder.getInt64(row)));
   return builder.CreateGEP(builder.getInt32Ty(), start, builder.CreateZExt(item(), builder.getInt64Ty()));
 }
 
@@ -107,6 +118,34 @@ llvm::Value* load_invariant(Builder& builder, llvm::Type* type, llvm::Value* bas
       builder.CreateAlignedLoad(type, builder.CreatePtrAdd(base, builder.getInt64(offset)), llvm::Align(1));
   load->setMetadata(llvm::LLVMContext::MD_invariant_load, llvm::MDNode::get(builder.getContext(), {}));
   return load;
+}
+
+llvm::Value* load_local_size(Builder& builder, llvm::Value* state, unsigned axis) {
+  auto* load = llvm::cast<llvm::LoadInst>(load_invariant(
+      builder, builder.getInt64Ty(), state, offsetof(GroupState, local_size) + axis * sizeof(std::uint64_t)));
+  // A loop up to the size is then known to be short.
+  load->setMetadata(llvm::LLVMContext::MD_range,
+                    llvm::MDBuilder(load->getContext())
+                        .createRange(builder.getInt64(1), builder.getInt64(kMaxGroupSize + 1)));
+  return load;
+}
+
+void assume_multiple(llvm::Instruction& value, std::uint64_t factor) {
+  change_result(value, [&](Builder& builder) { return builder.CreateAnd(&value, -factor); });
+}
+
+std::optional<std::size_t> state_field_of(const llvm::Value& value) {
+  const auto* load = llvm::dyn_cast<llvm::LoadInst>(&value);
+  if (load == nullptr) return std::nullopt;
+  std::int64_t offset = 0;
+  const llvm::Value* base =
+      llvm::GetPointerBaseWithConstantOffset(load->getPointerOperand(), offset, load->getDataLayout());
+  return base == load->getFunction()->getArg(0) ? std::optional<std::size_t>(offset) : std::nullopt;
+}
+
+std::optional<unsigned> local_size_axis(const llvm::Value& value) {
+  const std::size_t within = state_field_of(value).value_or(SIZE_MAX) - offsetof(GroupState, local_size);
+  return within < sizeof(Size3) ? std::optional<unsigned>(within / sizeof(std::uint64_t)) : std::nullopt;
 }
 
 void begin_rare_case(Builder& builder, llvm::Value* condition) {

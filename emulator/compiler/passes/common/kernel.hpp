@@ -10,6 +10,7 @@
 #include "emulator/compiler/ir/primitives.hpp"
 #include "emulator/compiler/ir/program_ir.hpp"
 #include "emulator/compiler/ir/runtime_call.hpp"
+#include "emulator/compiler/passes/common/size_questions.hpp"
 
 namespace kernscope::core::emulator {
 
@@ -21,7 +22,8 @@ inline constexpr llvm::StringLiteral kWorkItemName = "work.item";
 /// again after a suspension point; it dominates everything, whichever point the work-item resumes from.
 class Kernel {
  public:
-  Kernel(const ProgramIR& program, const KernelSignature& signature, Specialisation specialisation);
+  Kernel(const ProgramIR& program, const KernelSignature& signature, Specialisation specialisation,
+         const Size3& local_size);
 
   [[nodiscard]] llvm::Value* group_state() const { return function->getArg(0); }
   [[nodiscard]] llvm::Value* resume_point() const { return function->getArg(1); }
@@ -34,6 +36,10 @@ class Kernel {
   Builder& setup();
   /// A field of GroupState that does not change while a region runs; `type` is a pointer if left out.
   llvm::Value* state(std::size_t offset, llvm::Type* type = nullptr);
+  /// As an i64.
+  llvm::Value* local_size(unsigned axis);
+  /// That of abi/warp_ops.hpp, for the work-items of a group.
+  llvm::Value* row_length() { return state(offsetof(GroupState, row_length), setup_.getInt64Ty()); }
   /// The address of an object's Object.
   llvm::Value* descriptor(std::size_t object);
   /// The work-item's private memory that is not on the stack.
@@ -59,11 +65,6 @@ class Kernel {
   [[nodiscard]] llvm::MDNode* alias_tag(Memory memory) const {
     return emulator::alias_tag(module->getContext(), memory);
   }
-  template <class Access>
-  Access* in(Memory memory, Access* access) {
-    access->setMetadata(llvm::LLVMContext::MD_tbaa, alias_tag(memory));
-    return access;
-  }
   [[nodiscard]] bool is_in(Memory memory, const llvm::Instruction& access) const {
     return access.getMetadata(llvm::LLVMContext::MD_tbaa) == alias_tag(memory);
   }
@@ -71,6 +72,7 @@ class Kernel {
   const ProgramIR& program;
   const KernelSignature& signature;
   const Specialisation specialisation;
+  mutable SizeQuestions size;
   std::unique_ptr<llvm::Module> module;
   llvm::Function* function = nullptr;
   KernelTables tables;
@@ -87,12 +89,21 @@ class Kernel {
   // Weak, because unused values may be deleted.
   std::map<std::size_t, llvm::WeakVH> state_fields_;
   std::map<std::size_t, llvm::WeakVH> descriptors_;
+  std::array<llvm::WeakVH, 3> local_size_;
   llvm::WeakVH frame_;
   std::map<SourceLocation, std::uint32_t> places_;
 };
 
 /// Loads a value that does not change while a region runs. The checks leave such loads alone.
 llvm::Value* load_invariant(Builder& builder, llvm::Type* type, llvm::Value* base, std::uint64_t offset);
+
+llvm::Value* load_local_size(Builder& builder, llvm::Value* state, unsigned axis);
+/// Shows LLVM and the vectoriser that an integer is a multiple of a power of two.
+void assume_multiple(llvm::Instruction& value, std::uint64_t factor);
+
+/// The offset of the field of GroupState that the value is loaded from, in a work-item function or a region.
+std::optional<std::size_t> state_field_of(const llvm::Value& value);
+std::optional<unsigned> local_size_axis(const llvm::Value& value);
 
 /// Moves `builder` into a new block that runs, rarely, if `condition` holds, just before where it stood.
 void begin_rare_case(Builder& builder, llvm::Value* condition);

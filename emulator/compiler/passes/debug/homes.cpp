@@ -74,10 +74,10 @@ class HomeAccess {
     return builder_.CreatePtrAdd(kernel_.frame(), builder_.getInt64(start_ + offset));
   }
   llvm::Value* load(llvm::Type* type, std::uint64_t offset) {
-    return kernel_.in(Memory::Private, builder_.CreateAlignedLoad(type, at(offset), kUnaligned));
+    return in(Memory::Private, builder_.CreateAlignedLoad(type, at(offset), kUnaligned));
   }
   void store(llvm::Value* value, std::uint64_t offset) {
-    kernel_.in(Memory::Private, builder_.CreateAlignedStore(value, at(offset), kUnaligned));
+    in(Memory::Private, builder_.CreateAlignedStore(value, at(offset), kUnaligned));
   }
 
   void assign() {

@@ -12,7 +12,7 @@ llvm::Value* value_of(Kernel& kernel, Primitive primitive, unsigned axis) {
   };
   switch (primitive) {
     case Primitive::LocalId: return setup.CreateZExt(kernel.local_id(axis), setup.getInt64Ty());
-    case Primitive::LocalSize: return setup.getInt64(kernel.specialisation.local_size.at(axis));
+    case Primitive::LocalSize: return kernel.local_size(axis);
     case Primitive::LinearId: return setup.CreateZExt(kernel.item(), setup.getInt64Ty());
     case Primitive::SharedBytes: return field(offsetof(GroupState, shared_bytes));
     case Primitive::GroupId: return field(offsetof(GroupState, group_id));

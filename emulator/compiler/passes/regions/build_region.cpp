@@ -14,12 +14,8 @@ namespace {
 
 class RegionBuilder {
  public:
-  RegionBuilder(llvm::Function& work_item, const Size3& local_size, std::uint32_t point, unsigned lanes)
-      : work_item_(work_item),
-        size_(local_size),
-        point_(point),
-        lanes_(lanes),
-        builder_(work_item.getContext()) {
+  RegionBuilder(llvm::Function& work_item, std::uint32_t point, unsigned lanes)
+      : work_item_(work_item), point_(point), lanes_(lanes), builder_(work_item.getContext()) {
     llvm::SmallVector<llvm::Type*> parameters(5, builder_.getInt32Ty());
     parameters[0] = builder_.getPtrTy();
     region_ = llvm::Function::Create(llvm::FunctionType::get(builder_.getInt32Ty(), parameters, false),
@@ -38,14 +34,14 @@ class RegionBuilder {
 
  private:
   /// Opens a loop over [first, end), which is not empty and lies below `limit`.
-  llvm::PHINode* open_loop(llvm::Value* first, std::uint64_t limit) {
+  llvm::PHINode* open_loop(llvm::Value* first, llvm::Value* limit) {
     llvm::BasicBlock* before = builder_.GetInsertBlock();
     auto* header = llvm::BasicBlock::Create(builder_.getContext(), "", region_);
     builder_.CreateBr(header);
     builder_.SetInsertPoint(header);
     llvm::PHINode* index = builder_.CreatePHI(builder_.getInt32Ty(), 2);
     index->addIncoming(first, before);
-    builder_.CreateAssumption(builder_.CreateICmpULT(index, builder_.getInt32(limit)));
+    builder_.CreateAssumption(builder_.CreateICmpULT(index, limit));
     return index;
   }
 
@@ -83,13 +79,19 @@ class RegionBuilder {
     if (lanes_ > 1)
       lane = builder_.CreateAnd(simd::call_mark(builder_, simd::Mark::Lane, {}, number), lanes_ - 1);
 
-    llvm::PHINode* row = open_loop(region_->getArg(1), size_[1] * size_[2]);
-    llvm::Value* y = builder_.CreateURem(row, builder_.getInt32(size_[1]));
-    llvm::Value* z =
-        size_[2] == 1 ? builder_.getInt32(0) : builder_.CreateUDiv(row, builder_.getInt32(size_[1]));
-    llvm::Value* row_start = builder_.CreateMul(row, builder_.getInt32(size_[0]), "", true, true);
+    const auto size = [&](unsigned axis) {
+      return builder_.CreateTrunc(load_local_size(builder_, state, axis), number);
+    };
+    llvm::Value* width = size(0);
+    llvm::Value* height = size(1);
+    llvm::Value* depth = size(2);
+    llvm::PHINode* row = open_loop(region_->getArg(1), builder_.CreateMul(height, depth));
+    llvm::Value* y = builder_.CreateURem(row, height);
+    llvm::Value* z = builder_.CreateSelect(builder_.CreateICmpEQ(depth, builder_.getInt32(1)),
+                                           builder_.getInt32(0), builder_.CreateUDiv(row, height));
+    llvm::Value* row_start = builder_.CreateMul(row, width, "", true, true);
     llvm::PHINode* column =
-        open_loop(builder_.CreateAnd(region_->getArg(3), -lanes_), size_[0] / lanes_ * lanes_);
+        open_loop(builder_.CreateAnd(region_->getArg(3), -lanes_), builder_.CreateAnd(width, -lanes_));
     llvm::Value* x = builder_.CreateAdd(column, lane, "", true, true);
     llvm::Value* item = builder_.CreateAdd(row_start, x, "", true, true);
     llvm::Value* reached = copy_work_item(work_item_, point_, shortcuts, builder_,
@@ -131,7 +133,6 @@ class RegionBuilder {
   }
 
   llvm::Function& work_item_;
-  const Size3& size_;
   std::uint32_t point_;
   unsigned lanes_;
   Builder builder_;
@@ -140,9 +141,9 @@ class RegionBuilder {
 
 }  // namespace
 
-llvm::Function& build_region(llvm::Function& work_item, const Size3& local_size, std::uint32_t point,
-                             unsigned lanes, Shortcuts shortcuts) {
-  return RegionBuilder(work_item, local_size, point, lanes).build(shortcuts);
+llvm::Function& build_region(llvm::Function& work_item, std::uint32_t point, unsigned lanes,
+                             Shortcuts shortcuts) {
+  return RegionBuilder(work_item, point, lanes).build(shortcuts);
 }
 
 }  // namespace kernscope::core::emulator

@@ -5,8 +5,6 @@
 
 #include <llvm/ADT/SetVector.h>
 
-#include <bit>
-
 #include "emulator/compiler/passes/common/analyses.hpp"
 #include "emulator/compiler/passes/regions/copy_work_item.hpp"
 #include "emulator/compiler/simd/marks.hpp"
@@ -18,12 +16,10 @@ constexpr unsigned kFewestLanes = 4;
 /// Scalar work-items share one frame unless it must outlive a suspension point, but lanes cannot.
 constexpr std::uint64_t kMaxFrameBytes = 16 << 20;
 
-std::string_view obstacle_to_all(const Kernel& kernel) {
-  const Specialisation& wanted = kernel.specialisation;
-  if (wanted.races == RaceMode::Exact) return "the exact race detector takes one work-item at a time";
-  if (wanted.lanes == 1) return "lanes are off";
-  if (wanted.local_size[0] < kFewestLanes) return "the group has fewer than 4 work-items along x";
-  return kernel.tables.uses_heap ? "the kernel uses the heap" : "";
+unsigned lanes_within(unsigned most, SizeQuestions& size) {
+  return most > 1 && size.ask(SizeTest::WidthIsAtLeast, kFewestLanes)
+             ? size.largest(SizeTest::WidthIsAtLeast, most)
+             : 1;
 }
 
 simd::Commutation commutation_of(const Access& access) {
@@ -76,10 +72,32 @@ bool all_commute(const Atomics& atomics) {
 
 }  // namespace
 
-unsigned lanes_for(const Kernel& kernel) {
-  if (!obstacle_to_all(kernel).empty()) return 1;
-  if (kernel.runs_whole_warps) return kWarpSize;
-  return std::min<unsigned>(kernel.specialisation.lanes, std::bit_floor(kernel.specialisation.local_size[0]));
+std::string_view obstacle_to_lanes(const Kernel& kernel) {
+  const Specialisation& wanted = kernel.specialisation;
+  if (wanted.races == RaceMode::Exact) return "the exact race detector takes one work-item at a time";
+  if (wanted.lanes == 1) return "lanes are off";
+  return kernel.tables.uses_heap ? "the kernel uses the heap" : "";
+}
+
+unsigned most_lanes(const Kernel& kernel) {
+  if (!obstacle_to_lanes(kernel).empty()) return 1;
+  return kernel.runs_whole_warps ? kWarpSize : kernel.specialisation.lanes;
+}
+
+unsigned lanes_for(const Kernel& kernel) { return lanes_within(most_lanes(kernel), kernel.size); }
+
+KernelLayout fit_to_size(KernelLayout layout, const Size3& local_size) {
+  SizeQuestions size(local_size);
+  layout.lanes = lanes_within(layout.most_lanes, size);
+  if (layout.lanes == 1 && layout.most_lanes > 1)
+    layout.why_scalar = "the group has fewer than 4 work-items along x";
+  if (layout.lanes > 1 && layout.frame_bytes * volume(local_size) > kMaxFrameBytes) {
+    layout.lanes = 1;
+    layout.why_scalar = "its private arrays are too large";
+  }
+  if (layout.lanes > 1 || llvm::count_if(layout.suspensions, std::mem_fn(&Suspension::resumes)) > 1)
+    layout.frame_stride = round_up(layout.frame_bytes, 16);
+  return layout;
 }
 
 void isolate_atomics(const std::vector<Access>& accesses) {
@@ -90,12 +108,6 @@ void isolate_atomics(const std::vector<Access>& accesses) {
     builder.SetInsertPoint(access.instruction->getNextNode());
     simd::call_mark(builder, simd::Mark::EndSerial);
   }
-}
-
-std::string obstacle_to_lanes(const Kernel& kernel) {
-  const bool is_large = kernel.tables.frame_bytes * volume(kernel.specialisation.local_size) > kMaxFrameBytes;
-  return std::string(is_large && lanes_for(kernel) > 1 ? "its private arrays are too large"
-                                                       : obstacle_to_all(kernel));
 }
 
 std::string obstacle_to_lanes(llvm::BasicBlock* start, std::span<const Suspension> suspensions) {

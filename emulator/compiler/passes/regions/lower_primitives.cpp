@@ -28,11 +28,10 @@ llvm::Value* lower_declare(Kernel& kernel, llvm::CallInst& call) {
   Builder builder(&call);
   if (size > kSlowToClear) call_primitive(builder, Primitive::Poll);
   if (llvm::Value* shadow = kernel.object_shadows[index]) {
-    kernel.in(Memory::Definedness, builder.CreateMemSet(shadow, builder.getInt8(0), size, llvm::Align(1)));
+    in(Memory::Definedness, builder.CreateMemSet(shadow, builder.getInt8(0), size, llvm::Align(1)));
   }
   llvm::Value* byte = builder.getInt8(kernel.specialisation.never_written_byte());
-  return kernel.in(Memory::Private,
-                   builder.CreateMemSet(kernel.object_hosts[index], byte, size, llvm::Align(1)));
+  return in(Memory::Private, builder.CreateMemSet(kernel.object_hosts[index], byte, size, llvm::Align(1)));
 }
 
 llvm::Value* as_print_value(Builder& builder, llvm::Value* component) {

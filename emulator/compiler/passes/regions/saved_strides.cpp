@@ -15,7 +15,11 @@ SavedStrides::SavedStrides(Kernel& kernel, bool barriers_divide_all_alike)
   const simd::Uniformity x{simd::Uniformity::Kind::Certain, 1,
                            static_cast<unsigned>(std::countr_zero(width))};
   simd::Uniformity item = x;
-  item.zero_bits = std::countr_zero(kernel.specialisation.local_size[0] | width);
+  if (kernel.size.ask(SizeTest::WidthIsMultipleOf, width)) {
+    assume_multiple(llvm::cast<llvm::Instruction>(*kernel.local_size(0)), width);
+  } else {
+    item.zero_bits = 0;
+  }
   // Other regions may be scalar, and then lanes read memory at different moments.
   analysis_ = std::make_unique<simd::Analysis>(
       *kernel.function, simd::Analysis::Premises{width, {simd::kUniform, simd::kUniform, item, x}, false});

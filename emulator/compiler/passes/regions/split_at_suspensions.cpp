@@ -56,8 +56,7 @@ std::optional<Suspension::Reason> reason_to_suspend(const llvm::CallInst& call) 
 
 class Splitter {
  public:
-  Splitter(Kernel& kernel, SteppingLayout* stepping)
-      : kernel_(kernel), stepping_(stepping), items_(volume(kernel.specialisation.local_size)) {}
+  Splitter(Kernel& kernel, SteppingLayout* stepping) : kernel_(kernel), stepping_(stepping) {}
 
   SplitKernel run() && {
     // Finding the loop form deletes unreachable blocks, which must not hold a cut by then.
@@ -88,7 +87,7 @@ class Splitter {
   /// that suspends.
   void prepare_suspension(Builder& builder, llvm::CallInst& call, const Suspension& suspension) {
     const auto put = [&](llvm::Value* value, llvm::Value* address) {
-      kernel_.in(Memory::Control, builder.CreateStore(value, address));
+      in(Memory::Control, builder.CreateStore(value, address));
     };
     if (suspension.is<at::Barrier>()) {
       put(call.getArgOperand(0), control_field(builder, offsetof(GroupState, barrier_flags)));
@@ -106,13 +105,12 @@ class Splitter {
         kernel_.give_word(builder, input_row(i - kFirstWarpWord), call.getArgOperand(i));
     } else if (suspension.is<at::Cancelled>()) {
       llvm::Value* flag = kernel_.state(offsetof(GroupState, cancel));
-      begin_rare_case(builder, builder.CreateIsNotNull(kernel_.in(
-                                   Memory::Control, builder.CreateLoad(builder.getInt8Ty(), flag, true))));
+      begin_rare_case(builder, builder.CreateIsNotNull(
+                                   in(Memory::Control, builder.CreateLoad(builder.getInt8Ty(), flag, true))));
     } else if (suspension.is<at::Spin>()) {
       llvm::Value* budget = control_field(builder, offsetof(GroupState, spin_budget));
-      llvm::Value* left =
-          builder.CreateSub(kernel_.in(Memory::Control, builder.CreateLoad(builder.getInt32Ty(), budget)),
-                            call.getArgOperand(0));
+      llvm::Value* left = builder.CreateSub(
+          in(Memory::Control, builder.CreateLoad(builder.getInt32Ty(), budget)), call.getArgOperand(0));
       put(left, budget);
       begin_rare_case(builder, builder.CreateICmpSLE(left, builder.getInt32(0)));
       put(builder.getInt32(kSpinBudget), budget);
@@ -121,7 +119,7 @@ class Splitter {
 
   llvm::Value* result_of(Builder& builder, const Suspension& suspension, llvm::Type* type) {
     if (suspension.is<at::GroupCollective>())
-      return kernel_.in(Memory::Control, builder.CreateLoad(type, kernel_.operand_slot(builder, 0)));
+      return in(Memory::Control, builder.CreateLoad(type, kernel_.operand_slot(builder, 0)));
     if (!type->isArrayTy()) return nullptr;
     llvm::Value* words = llvm::Constant::getNullValue(type);
     for (std::uint32_t word = 0; word < type->getArrayNumElements(); ++word)
@@ -170,24 +168,25 @@ class Splitter {
            llvm::any_of(cuts_, [&](const Cut& cut) { return resumes(cut) && live.contains(cut.resume); });
   }
 
-  /// Returns the offset of a new array.
-  std::uint64_t reserve(std::uint64_t size) {
-    std::uint64_t& bytes = result_.saved_bytes;
-    return std::exchange(bytes, bytes + aligned_size(size));
+  /// Returns the start of a new array, with so many bytes for each work-item.
+  llvm::Value* reserve(std::uint64_t size) {
+    // Rows are then whole cache lines.
+    const std::uint64_t before = std::exchange(result_.saved_bytes, result_.saved_bytes + round_up(size, 4));
+    llvm::Value* saved = kernel_.state(offsetof(GroupState, saved));
+    Builder& setup = kernel_.setup();
+    return setup.CreatePtrAdd(saved, setup.CreateMul(kernel_.row_length(), setup.getInt64(before)));
   }
-  std::uint64_t reserve_slots(llvm::Type* type) {
-    return reserve(kernel_.data_layout().getTypeAllocSize(type) * items_);
+  llvm::Value* reserve_slots(llvm::Type* type) {
+    return reserve(kernel_.data_layout().getTypeAllocSize(type));
   }
 
-  llvm::Value* own_slot(Builder& builder, llvm::Type* type, std::uint64_t array) const {
-    llvm::Value* saved = kernel_.state(offsetof(GroupState, saved));
-    return builder.CreateGEP(type, builder.CreatePtrAdd(saved, builder.getInt64(array)),
-                             builder.CreateZExt(kernel_.item(), builder.getInt64Ty()));
+  llvm::Value* own_slot(Builder& builder, llvm::Type* type, llvm::Value* array) const {
+    return builder.CreateGEP(type, array, builder.CreateZExt(kernel_.item(), builder.getInt64Ty()));
   }
 
   void move_to_slot(llvm::Instruction& value) {
     llvm::Type* type = value.getType();
-    const std::uint64_t array = reserve_slots(type);
+    llvm::Value* array = reserve_slots(type);
     llvm::AllocaInst* variable = llvm::DemoteRegToStack(value);
     for (llvm::Use& use : llvm::make_early_inc_range(variable->uses())) {
       auto* access = llvm::cast<llvm::Instruction>(use.getUser());
@@ -204,15 +203,13 @@ class Splitter {
     llvm::AllocaInst* variable = llvm::DemoteRegToStack(value);
     const auto save_before = [&](llvm::Instruction* next) {
       Builder leaving(next);
-      kernel_.in(Memory::Saved,
-                 leaving.CreateAlignedStore(leaving.CreateLoad(type, variable), slot, llvm::Align(1)));
+      in(Memory::Saved, leaving.CreateAlignedStore(leaving.CreateLoad(type, variable), slot, llvm::Align(1)));
     };
     if (plan.saves.empty()) save_before(llvm::cast<llvm::StoreInst>(value.user_back())->getNextNode());
     for (const Cut* cut : plan.saves) save_before(cut->suspend->getTerminator());
     for (const Cut* cut : plan.restores) {
       Builder returning(&cut->resume->front());
-      llvm::LoadInst* saved =
-          kernel_.in(Memory::Saved, returning.CreateAlignedLoad(type, slot, llvm::Align(1)));
+      llvm::LoadInst* saved = in(Memory::Saved, returning.CreateAlignedLoad(type, slot, llvm::Align(1)));
       strides.note(*saved, value, *cut->resume, result_.suspensions[cut->point]);
       returning.CreateStore(saved, variable);
     }
@@ -230,11 +227,10 @@ class Splitter {
   bool interleave(llvm::AllocaInst& variable) {
     const auto plan = lanes_for(kernel_) > 1 ? simd::Interleaving::plan(variable) : std::nullopt;
     if (!plan) return false;
-    const std::uint64_t copies = row_length(items_);
     const std::uint64_t size = kernel_.data_layout().getTypeAllocSize(variable.getAllocatedType());
-    const std::uint64_t array = reserve(llvm::alignTo(size, plan->word_size()) * copies);
+    llvm::Value* array = reserve(llvm::alignTo(size, plan->word_size()));
     Builder& setup = kernel_.setup();
-    plan->apply(own_slot(setup, setup.getIntNTy(8 * plan->word_size()), array), copies);
+    plan->apply(own_slot(setup, setup.getIntNTy(8 * plan->word_size()), array), kernel_.row_length());
     return true;
   }
 
@@ -286,7 +282,6 @@ class Splitter {
 
   Kernel& kernel_;
   SteppingLayout* stepping_;
-  std::uint64_t items_;
   SplitKernel result_{{{at::Start{}}, {at::Return{}}}};
   std::vector<Cut> cuts_;
 };

@@ -13,12 +13,11 @@ namespace {
 constexpr unsigned kFewestHostLanes = 8;
 
 llvm::SmallVector<llvm::CallInst*> collectives_of(const Kernel& kernel) {
-  if (kernel.signature.api != Api::Cuda || kernel.specialisation.host_lanes < kFewestHostLanes ||
-      kernel.specialisation.local_size[0] % kWarpSize != 0)
-    return {};
+  if (kernel.signature.api != Api::Cuda || kernel.specialisation.host_lanes < kFewestHostLanes) return {};
   auto calls = calls_to(Primitive::WarpOp, *kernel.function);
   llvm::erase_if(
       calls, [](const llvm::CallInst* call) { return !may_have_shortcut(enum_operand<WarpOp>(*call, 0)); });
+  if (!calls.empty() && !kernel.size.ask(SizeTest::WidthIsMultipleOf, kWarpSize)) return {};
   return calls;
 }
 

@@ -19,9 +19,8 @@ class IrKernel {
     program_.module = llvm::parseAssemblyString(
         kPrimitives + "define void @k(ptr %x, i32 %n) {\n" + body + "\n}", problem, *program_.context);
     if (!program_.module) throw std::invalid_argument(problem.getMessage().str());
-    wanted.local_size = {8, 1, 1};
     wanted.is_pointer = {true, false};
-    kernel_ = std::make_unique<Kernel>(program_, signature_, std::move(wanted));
+    kernel_ = std::make_unique<Kernel>(program_, signature_, std::move(wanted), Size3{8, 1, 1});
     for (const auto pass : {name_variables, pass_arguments, inline_calls, lower_ids, promote_variables})
       pass(*kernel_);
   }
