@@ -125,7 +125,7 @@ TEST(SplitAtSuspensions, SavesALoadedValueButRecomputesACheapOne) {
   const SplitKernel loaded = split_across_barrier("%v = load i64, ptr %x");
   ASSERT_EQ(loaded.suspensions.size(), 3U);
   EXPECT_TRUE(loaded.suspensions.back().is<at::Barrier>());
-  EXPECT_GE(loaded.saved_bytes, 8 * sizeof(std::uint64_t));
+  EXPECT_EQ(loaded.saved_bytes, sizeof(std::uint64_t));
   EXPECT_EQ(split_across_barrier("%id = call i64 (...) @kernscope.local_id.i64(i32 0)\n%v = shl i64 %id, 2")
                 .saved_bytes,
             0U);
