@@ -39,6 +39,8 @@ void prepare(Kernel& kernel, const PassRunner& passes, KernelLayout& layout) {
   if (steps) RUN_PASS(mark_statements(kernel));  // While assignments can still be seen.
   if (steps) layout.stepping = std::make_shared<SteppingLayout>(RUN_PASS(place_homes(kernel)));
   RUN_PASS(lower_ids(kernel));
+  // The debugger shows every variable, and their accesses are among the operations.
+  if (!kernel.program.source_map && !wanted.counts_operations) RUN_PASS(forward_variables(kernel));
   RUN_PASS(promote_variables(kernel));
   if (kernel.signature.api == Api::Cuda) {
     RUN_PASS(simplify_registers(kernel));

@@ -39,9 +39,11 @@ std::string launches_of(const std::vector<Size3>& sizes) {
 class LocalSizes : public testing::Test {
  protected:
   /// A process of its own, which finds what those before it have compiled.
-  ProcessResult run(const std::string& body, const std::vector<Size3>& sizes, const std::string& lanes = "1") {
-    return kernscope({"run", write_launch(scratch, "k", kernel_with(body), launches_of(sizes)), "--lanes", lanes},
-                     {{"KERNSCOPE_CACHE_DIR=" + cache, "KERNSCOPE_PASSES=time"}});
+  ProcessResult run(const std::string& body, const std::vector<Size3>& sizes,
+                    const std::string& lanes = "1") {
+    return kernscope(
+        {"run", write_launch(scratch, "k", kernel_with(body), launches_of(sizes)), "--lanes", lanes},
+        {{"KERNSCOPE_CACHE_DIR=" + cache, "KERNSCOPE_PASSES=time"}});
   }
 
   Scratch scratch;
@@ -90,10 +92,10 @@ TEST_F(LocalSizes, ShareWithinAProcessThatHasNoCache) {
 }
 
 TEST_F(LocalSizes, DoNotShareAProofThatNothingRaces) {
-  for (const char* body : {"local uint tile[64]; tile[own % 64] = id;",
-                           "local uint tile[256]; tile[own * 64 / size] = id;",
-                           "local uint tile[64]; if (own == 0 || size > 64) tile[0] = id;",
-                           "out[get_group_id(0) * 64 + get_local_id(0)] = id;"}) {
+  for (const char* body :
+       {"local uint tile[64]; tile[own % 64] = id;", "local uint tile[256]; tile[own * 64 / size] = id;",
+        "local uint tile[64]; if (own == 0 || size > 64) tile[0] = id;",
+        "out[get_group_id(0) * 64 + get_local_id(0)] = id;"}) {
     SCOPED_TRACE(body);
     EXPECT_THAT(run(body, {{64, 1}, {128, 1}}).out, HasSubstr("[data-race]"));
     EXPECT_EQ(run(body, {{64, 1}}).status, 0);
@@ -108,7 +110,9 @@ TEST_F(LocalSizes, DoNotShareABoundsCheckThatOneHasDecided) {
 }
 
 TEST_F(LocalSizes, AreTheSameValueInAllWorkItems) {
-  const auto status_of = [&](const std::string& value) { return run("out[0] = " + value + ";", {{64, 1}}).status; };
+  const auto status_of = [&](const std::string& value) {
+    return run("out[0] = " + value + ";", {{64, 1}}).status;
+  };
   EXPECT_EQ(status_of("get_local_size(0)"), status_of("64"));
   EXPECT_EQ(status_of("id"), 1);
 }
@@ -128,14 +132,15 @@ std::vector<std::uint32_t> expected_sums(const Size3& size) {
 }
 
 TEST(LocalSizesInAnyOrder, GiveTheRightResults) {
-  std::vector<Size3> sizes{{1, 1},  {3, 1},  {4, 2},  {5, 3},  {8, 8},   {10, 1},  {16, 1},
+  std::vector<Size3> sizes{{1, 1},  {3, 1},  {4, 2},  {5, 3},  {8, 8},  {10, 1},  {16, 1},
                            {16, 4}, {20, 2}, {24, 1}, {60, 1}, {64, 1}, {128, 2}, {240, 1}};
   std::mt19937 random(first_seed());
   for (const unsigned lanes : {0, 16}) {
     std::ranges::shuffle(sizes, random);
     const RunSettings settings{.backend_options = {.lanes = lanes}};
     const KernelRun sums = run_file(kernel_with(kSum), launches_of(sizes), settings);
-    const KernelRun plain = run_file(kernel_with("out[id] = size * 1000 + own;"), launches_of(sizes), settings);
+    const KernelRun plain =
+        run_file(kernel_with("out[id] = size * 1000 + own;"), launches_of(sizes), settings);
     EXPECT_TRUE(as_marked(sums));
     EXPECT_TRUE(as_marked(plain));
     for (std::size_t index = 0; const Size3& size : sizes) {

@@ -1,0 +1,83 @@
+#include "emulator/compiler/ir/fields.hpp"
+
+#include <llvm/IR/DerivedTypes.h>
+
+#include <bit>
+
+namespace kernscope::core::emulator {
+namespace {
+
+constexpr std::size_t kMostFields = std::numeric_limits<FieldSet>::digits;
+
+}  // namespace
+
+bool FieldTable::add_fields(const Field& whole, Fields& fields) const {
+  if (!whole.type->isAggregateType()) {
+    fields.push_back(whole);
+    return fields.size() <= kMostFields;
+  }
+  auto* record = llvm::dyn_cast<llvm::StructType>(whole.type);
+  const std::uint64_t count =
+      record != nullptr ? record->getNumElements() : whole.type->getArrayNumElements();
+  return count <= kMostFields && llvm::all_of(llvm::seq<unsigned>(count), [&](unsigned index) {
+           Field part = whole;
+           part.type = record != nullptr ? record->getElementType(index) : whole.type->getArrayElementType();
+           part.offset += record != nullptr ? layout_.getStructLayout(record)->getElementOffset(index)
+                                            : index * layout_.getTypeAllocSize(part.type);
+           part.path.push_back(index);
+           return add_fields(part, fields);
+         });
+}
+
+llvm::ArrayRef<Field> FieldTable::of(llvm::Type* type) {
+  const auto [known, is_new] = plain_.try_emplace(type);
+  if (is_new && !add_fields({0, type}, known->second)) known->second.clear();
+  return known->second;
+}
+
+llvm::ArrayRef<Field> FieldTable::with_padding(llvm::Type* type) {
+  const auto [known, is_new] = padded_.try_emplace(type);
+  Fields& fields = known->second;
+  if (!is_new || of(type).empty()) return fields;
+  std::uint64_t end = 0;
+  const auto pad_to = [&](std::uint64_t offset) {
+    for (std::uint64_t size = 0; end < offset && fields.size() <= kMostFields; end += size) {
+      size = std::bit_floor(std::min(offset - end, sizeof(std::uint64_t)));
+      fields.push_back({end, llvm::Type::getIntNTy(type->getContext(), 8 * size)});
+    }
+  };
+  for (const Field& field : of(type)) {
+    pad_to(field.offset);
+    fields.push_back(field);
+    end += layout_.getTypeStoreSize(field.type);
+  }
+  pad_to(layout_.getTypeAllocSize(type));
+  if (fields.size() > kMostFields) fields.clear();
+  return fields;
+}
+
+FieldSet find_fields(llvm::ArrayRef<Field> whole, llvm::ArrayRef<Field> part, std::uint64_t offset) {
+  FieldSet found = 0;
+  for (const Field& field : part) {
+    const auto* match =
+        llvm::find_if(whole, [&](const Field& own) { return own.offset == offset + field.offset; });
+    if (match == whole.end() || match->type != field.type) return 0;
+    found |= FieldSet{1} << (match - whole.begin());
+  }
+  return found;
+}
+
+Fields fields_within(llvm::ArrayRef<Field> whole, std::uint64_t offset, std::uint64_t size,
+                     std::uint64_t whole_size) {
+  const auto is_edge = [&](std::uint64_t at) {
+    return at == whole_size || llvm::any_of(whole, [&](const Field& field) { return field.offset == at; });
+  };
+  Fields part;
+  if (!is_edge(offset) || !is_edge(offset + size)) return part;
+  for (const Field& field : whole) {
+    if (field.offset - offset < size) part.push_back({field.offset - offset, field.type});
+  }
+  return part;
+}
+
+}  // namespace kernscope::core::emulator
