@@ -8,10 +8,9 @@
 
 #include "emulator/compiler/cache/code_cache.hpp"
 #include "emulator/compiler/cache/packing.hpp"
+#include "emulator/compiler/cache/sought_files.hpp"
 #include "model/languages/cuda/compile.hpp"
 #include "model/source/build_options.hpp"
-#include "model/source/cpp_tokens.hpp"
-#include "model/source/included_files.hpp"
 #include "model/source/system_headers.hpp"
 #include "model/support/files.hpp"
 
@@ -40,18 +39,6 @@ std::optional<std::string> state_of(const std::string& path) {
   return std::nullopt;
 }
 
-/// Whether only a preprocessor could say which files the text looks for.
-bool hides_includes(const std::string& text) {
-  const std::vector<CppToken> tokens = lex_cpp(text);
-  for (std::size_t i = 1; i + 1 < tokens.size(); ++i) {
-    const std::string_view word = tokens[i].text;
-    if (word.starts_with("__has_include") ||
-        (tokens[i - 1] == "#" && word.starts_with("include") && tokens[i + 1].is_word))
-      return true;
-  }
-  return false;
-}
-
 std::string stamp_of(const fs::path& path) {
   struct stat status{};
   ::stat(path.c_str(), &status);
@@ -78,9 +65,10 @@ bool hides_headers(const fs::path& own, const fs::path& toolkit) {
 
 /// NVRTC does not say which files it reads, so this takes all that it could.
 bool add_nvrtc_inputs(packing::Writer& inputs, const ProgramSource& source) {
-  if (hides_includes(source.text)) return false;
-  for (const IncludedFile& file : included_files(source)) {
-    if (hides_includes(file.text) || may_tell_time(file.text)) return false;
+  const auto files = sought_files(source);
+  if (!files) return false;
+  for (const IncludedFile& file : *files) {
+    if (may_tell_time(file.text)) return false;
     inputs(std::pair(file.path.string(), file.text));
   }
   const cuda::NvrtcFiles& nvrtc = cuda::nvrtc_files();

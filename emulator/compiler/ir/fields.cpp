@@ -5,11 +5,6 @@
 #include <bit>
 
 namespace kernscope::core::emulator {
-namespace {
-
-constexpr std::size_t kMostFields = std::numeric_limits<FieldSet>::digits;
-
-}  // namespace
 
 bool FieldTable::add_fields(const Field& whole, Fields& fields) const {
   if (!whole.type->isAggregateType()) {
@@ -65,19 +60,6 @@ FieldSet find_fields(llvm::ArrayRef<Field> whole, llvm::ArrayRef<Field> part, st
     found |= FieldSet{1} << (match - whole.begin());
   }
   return found;
-}
-
-Fields fields_within(llvm::ArrayRef<Field> whole, std::uint64_t offset, std::uint64_t size,
-                     std::uint64_t whole_size) {
-  const auto is_edge = [&](std::uint64_t at) {
-    return at == whole_size || llvm::any_of(whole, [&](const Field& field) { return field.offset == at; });
-  };
-  Fields part;
-  if (!is_edge(offset) || !is_edge(offset + size)) return part;
-  for (const Field& field : whole) {
-    if (field.offset - offset < size) part.push_back({field.offset - offset, field.type});
-  }
-  return part;
 }
 
 }  // namespace kernscope::core::emulator

@@ -16,9 +16,10 @@ struct Field {
 /// In the order of their offsets.
 using Fields = llvm::SmallVector<Field, 4>;
 /// A bit for each.
-using FieldSet = std::uint32_t;
+using FieldSet = std::uint64_t;
+inline constexpr std::size_t kMostFields = 32;
 
-/// Both lists are empty for a type with many fields.
+/// Both lists are empty for a type with more than kMostFields.
 class FieldTable {
  public:
   explicit FieldTable(const llvm::DataLayout& layout) : layout_(layout) {}
@@ -37,9 +38,5 @@ class FieldTable {
 
 /// Where `part` lies in `whole` if it is put at `offset`. None unless each field meets one of its own type.
 FieldSet find_fields(llvm::ArrayRef<Field> whole, llvm::ArrayRef<Field> part, std::uint64_t offset);
-
-/// The fields of a range of a padded list, counted from the range's start. None if it cuts through one.
-Fields fields_within(llvm::ArrayRef<Field> whole, std::uint64_t offset, std::uint64_t size,
-                     std::uint64_t whole_size);
 
 }  // namespace kernscope::core::emulator

@@ -40,7 +40,7 @@ void prepare(Kernel& kernel, const PassRunner& passes, KernelLayout& layout) {
   if (steps) layout.stepping = std::make_shared<SteppingLayout>(RUN_PASS(place_homes(kernel)));
   RUN_PASS(lower_ids(kernel));
   // The debugger shows every variable, and their accesses are among the operations.
-  if (!kernel.program.source_map && !wanted.counts_operations) RUN_PASS(forward_variables(kernel));
+  if (!kernel.program.source_map && !wanted.counts_operations) RUN_PASS(dissolve_variables(kernel));
   RUN_PASS(promote_variables(kernel));
   if (kernel.signature.api == Api::Cuda) {
     RUN_PASS(simplify_registers(kernel));
@@ -99,7 +99,6 @@ void lower_and_tidy(Kernel& kernel, const PassRunner& passes, KernelLayout& layo
   if (most_lanes(kernel) == kWarpSize) RUN_PASS(add_warp_shortcuts(kernel, layout.races));
   RUN_PASS(lower_primitives(kernel, layout.races.mode));
   if (layout.stepping) RUN_PASS(lower_homes(kernel, *layout.stepping));
-  if (!layout.stepping) RUN_PASS(share_variables(kernel));
   RUN_PASS(tidy(kernel));
 }
 

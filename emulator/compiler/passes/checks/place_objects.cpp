@@ -9,9 +9,8 @@ namespace {
 constexpr std::uint64_t kMaxPrivateBytes = 64 << 20;
 /// Beyond this, private objects go to the frame, which is on the heap.
 constexpr std::uint64_t kStackBytes = 64 << 10;
-/// Small ones get more room, since nearly all of them end up in registers.
-constexpr std::uint64_t kStackBytesForSmall = 512 << 10;
-constexpr std::uint64_t kSmallObject = 64;
+/// LLVM moves those on the stack to SSA, and takes time in proportion to the whole function for each.
+constexpr unsigned kMostOnStack = 256;
 
 void check_private_size(const Kernel& kernel) {
   std::uint64_t total = 0;
@@ -63,14 +62,17 @@ void place_objects(Kernel& kernel, const Pointers& pointers) {
             "each object has an entry for its host address");
   kernel.object_shadows.resize(tables.objects.size());
   std::uint64_t stack_bytes = 0;
+  unsigned stacked = 0;
   for (const auto [index, object] : llvm::enumerate(tables.objects)) {
     if (object.space != Space::Private &&
         (object.space != Space::Local || object.parameter || object.is_dynamic_shared))
       continue;
-    const bool on_stack =
-        object.space == Space::Private && !pointers.escapes(index) &&
-        stack_bytes + object.size <= (object.size <= kSmallObject ? kStackBytesForSmall : kStackBytes);
-    if (on_stack) stack_bytes += object.size;
+    const bool on_stack = object.space == Space::Private && !pointers.escapes(index) &&
+                          stack_bytes + object.size <= kStackBytes && stacked < kMostOnStack;
+    if (on_stack) {
+      stack_bytes += object.size;
+      ++stacked;
+    }
     if (object.space == Space::Private && !on_stack) kernel.reserve_in_frame(kScopeFlagBytes, 1);
     const Placement data = place(kernel, object, on_stack);
     kernel.object_hosts[index] = data.address;

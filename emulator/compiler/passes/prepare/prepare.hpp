@@ -23,8 +23,8 @@ void refuse_unsupported(Kernel& kernel);
 /// Replaces the id and size primitives with values of the setup block.
 void lower_ids(Kernel& kernel);
 
-/// Takes out the small variables, structs included, that live within one block and can have no fault.
-void forward_variables(Kernel& kernel);
+/// Moves the variables that need no check to SSA, small structs included.
+void dissolve_variables(Kernel& kernel);
 
 /// Moves scalars to SSA, which shows where pointers come from. The other private variables become objects.
 void promote_variables(Kernel& kernel);

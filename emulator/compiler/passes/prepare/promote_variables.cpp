@@ -1,10 +1,10 @@
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IntrinsicInst.h>
-#include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 #include "emulator/compiler/ir/liveness.hpp"
 #include "emulator/compiler/ir/long_blocks.hpp"
 #include "emulator/compiler/ir/source_info.hpp"
+#include "emulator/compiler/ir/ssa_builder.hpp"
 #include "emulator/compiler/passes/prepare/prepare.hpp"
 
 namespace kernscope::core::emulator {
@@ -105,7 +105,7 @@ bool mark_doubtful_reads(Kernel& kernel, llvm::AllocaInst& variable, const llvm:
 }
 
 /// Returns whether there was anything to promote.
-bool promote_scalars(Kernel& kernel, llvm::DominatorTree& dominators) {
+bool promote_scalars(Kernel& kernel, const llvm::DominatorTree& dominators) {
   auto scalars = variables_of(kernel);
   // No pointer leads to a register of PTX.
   const bool may_dangle = kernel.signature.api == Api::OpenCL;
@@ -124,7 +124,7 @@ bool promote_scalars(Kernel& kernel, llvm::DominatorTree& dominators) {
       builder.CreateStore(doubtful ? call_primitive(builder, Primitive::Undefined, {}, type) : zero, scalar);
     });
   }
-  llvm::PromoteMemToReg(scalars, dominators);
+  promote(*kernel.function, scalars);
   return !scalars.empty();
 }
 

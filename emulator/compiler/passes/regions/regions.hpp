@@ -10,9 +10,6 @@ namespace kernscope::core::emulator {
 /// Replaces all primitives but the suspension points.
 void lower_primitives(Kernel& kernel, RaceMode races);
 
-/// Merges private variables whose lives do not overlap, if there are many.
-void share_variables(Kernel& kernel);
-
 /// Deletes dead code and moves small private aggregates to SSA, so that less has to be saved at suspension
 /// points.
 void tidy(Kernel& kernel);

@@ -2,6 +2,7 @@
 
 #include <thread>
 
+#include "emulator/compiler/cache/sought_files.hpp"
 #include "model/support/files.hpp"
 #include "tests/support/json_run.hpp"
 
@@ -71,14 +72,42 @@ TEST_P(CachedSource, SeesAHeaderThatNowComesFirst) {
   EXPECT_EQ(run_source(source, options).first, "2");
 }
 
-TEST_P(CachedSource, SeesHeadersThatOnlyThePreprocessorCanName) {
-  const std::string source = printing_value(
-      "#define NAME \"value.h\"\n#if __has_include(NAME)\n#include NAME\n#else\n#define VALUE 1\n#endif");
-  EXPECT_EQ(run_source(source).first, "1");
-  for (const std::string value : {"2", "3"}) {
-    scratch.write("value.h", "#define VALUE " + value);
-    EXPECT_EQ(run_source(source).first, value);
+TEST_P(CachedSource, SeesHeadersThatAreAskedForOrNamedByMacros) {
+  const std::string quoted = "#define NAME \"value.h\"\n";
+  const std::string built = "#define TEXT(x) #x\n#define NAME TEXT(value.h)\n";
+  for (const std::string& test : {quoted + "#if __has_include(NAME)", built + "#if __has_include(NAME)",
+                                  quoted + "#if 0 < 1 && __has_include(<value.h>)",
+                                  built + "#define HAS(x) __has_include(x)\n#if HAS(NAME)"}) {
+    SCOPED_TRACE(test);
+    fs::remove(scratch.path("value.h"));
+    const std::string source = printing_value(test + "\n#include NAME\n#else\n#define VALUE 1\n#endif");
+    const std::string options = "-I" + scratch.path("");
+    EXPECT_EQ(run_source(source, options).first, "1");
+    for (const std::string value : {"2", "3"}) {
+      scratch.write("value.h", "#define VALUE " + value);
+      EXPECT_EQ(run_source(source, options).first, value);
+    }
   }
+}
+
+TEST_P(CachedSource, SeesAHeaderThatIsOnlyAskedFor) {
+  const std::string source =
+      printing_value("#if __has_include(\"mark.h\")\n#define VALUE 2\n#else\n#define VALUE 1\n#endif");
+  EXPECT_EQ(run_source(source).first, "1");
+  scratch.write("mark.h", "");
+  EXPECT_EQ(run_source(source).first, "2");
+}
+
+TEST(SoughtFiles, AreKnownUnlessAMacroBuildsAName) {
+  const auto are_known = [](const std::string& text, const std::string& options = "") {
+    return emulator::sought_files({.path = "k.cu", .text = text, .options = options}).has_value();
+  };
+  EXPECT_TRUE(are_known("#if defined(__has_include) && __has_include(<cuda/std/bit>)\n#endif"));
+  EXPECT_TRUE(are_known("#define NAME \"a.h\"\n#include NAME"));
+  EXPECT_TRUE(are_known("#include NAME", "'-DNAME=\"a.h\"'"));
+  EXPECT_FALSE(are_known("#include NAME"));
+  EXPECT_FALSE(are_known("#define NAME \"a.h\"\n#undef NAME\n#define NAME TEXT(b.h)\n#include NAME"));
+  EXPECT_FALSE(are_known("#define HAS __has_include"));
 }
 
 TEST_P(CachedSource, TellsTheTimeAnew) {
