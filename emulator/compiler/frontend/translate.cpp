@@ -57,7 +57,7 @@ std::unique_ptr<ProgramIR> translate_or_find(const ProgramSource& source, Purpos
   // A file may have been saved meanwhile.
   if (inputs && made.files.are_repeatable && made.files.are_unchanged() && digest_of_inputs(source) == inputs)
     cache.store(key, pack(made));
-  return purpose != Purpose::Debugging ? program_from(std::move(made)) : std::move(program);
+  return program;
 }
 
 }  // namespace

@@ -1,11 +1,10 @@
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/InstructionSimplify.h>
-#include <llvm/Analysis/PostDominators.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/IR/Dominators.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/PassInstrumentation.h>
-#include <llvm/Transforms/Scalar/ADCE.h>
 #include <llvm/Transforms/Scalar/SROA.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Local.h>
@@ -53,15 +52,29 @@ void fold_checks(llvm::Function& function) {
   }
 }
 
-template <class Pass>
-void run(Pass pass, llvm::Function& function) {
+/// LLVM's pass would also look for dead branches, which takes longer than all the rest here.
+void erase_dead_code(llvm::Function& function) {
+  llvm::DenseSet<const llvm::Value*> needed;
+  llvm::SmallVector<const llvm::Instruction*> open;
+  const auto need = [&](const llvm::Value* value) {
+    if (llvm::isa<llvm::Instruction>(value) && needed.insert(value).second) open.push_back(llvm::cast<llvm::Instruction>(value));
+  };
+  for (const llvm::Instruction& instruction : llvm::instructions(function)) {
+    if (instruction.isTerminator() || instruction.mayHaveSideEffects()) need(&instruction);
+    while (!open.empty()) llvm::for_each(open.pop_back_val()->operand_values(), need);
+  }
+  const auto dead = find_all(function, [&](const llvm::Instruction& value) { return !needed.contains(&value); });
+  for (llvm::Instruction* value : dead) value->dropAllReferences();
+  for (llvm::Instruction* value : dead) value->eraseFromParent();
+}
+
+void promote_stack(llvm::Function& function) {
   llvm::FunctionAnalysisManager analyses;
   analyses.registerPass([] { return llvm::PassInstrumentationAnalysis(); });
   analyses.registerPass([] { return llvm::AssumptionAnalysis(); });
   analyses.registerPass([] { return llvm::DominatorTreeAnalysis(); });
-  analyses.registerPass([] { return llvm::PostDominatorTreeAnalysis(); });
   analyses.registerPass([] { return llvm::TargetIRAnalysis(); });
-  pass.run(function, analyses);
+  llvm::SROAPass(llvm::SROAOptions::PreserveCFG).run(function, analyses);
 }
 
 }  // namespace
@@ -70,9 +83,9 @@ void tidy(Kernel& kernel) {
   llvm::Function& function = *kernel.function;
   merge_setup(function.getEntryBlock());
   split_long_blocks(function);
-  run(llvm::SROAPass(llvm::SROAOptions::PreserveCFG), function);
+  promote_stack(function);
   if (kernel.specialisation.stepping == Stepping::Off) fold_checks(function);
-  run(llvm::ADCEPass(), function);
+  erase_dead_code(function);
 }
 
 }  // namespace kernscope::core::emulator
