@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/Local.h>
@@ -33,6 +34,25 @@ void hide_zeros(llvm::Instruction& instruction) {
     Builder builder(&instruction);
     operand.set(call_primitive(builder, Primitive::Hidden, {constant}, constant->getType()));
   }
+}
+
+/// Returns the calls that came with the body.
+llvm::SmallVector<llvm::CallBase*, 8> inline_call(llvm::CallBase& call) {
+  const llvm::DebugLoc place = call.getDebugLoc();
+  llvm::BasicBlock& block = *call.getParent();
+  llvm::Instruction* before = call.getPrevNode();
+  auto copies =
+      llvm::count_if(llvm::seq(call.arg_size()), [&](unsigned index) { return call.isByValArgument(index); });
+  llvm::InlineFunctionInfo inlined;
+  if (!llvm::InlineFunction(call, inlined).isSuccess()) return {};
+  // The copies of structs that are passed by value come first. They belong to the call, not to the body.
+  for (llvm::Instruction* at = before != nullptr ? before->getNextNode() : &block.front();
+       copies != 0 && llvm::isa<llvm::LifetimeIntrinsic, llvm::MemCpyInst>(at); at = at->getNextNode()) {
+    if (!llvm::isa<llvm::MemCpyInst>(at)) continue;
+    at->setDebugLoc(place);
+    --copies;
+  }
+  return inlined.InlinedCallSites;
 }
 
 /// Visits each function once, callees first.
@@ -77,8 +97,7 @@ void inline_calls(Kernel& kernel) {
   while (!calls.empty()) {
     llvm::CallBase* call = calls.pop_back_val();
     if (inlinable_callee(*call) == nullptr) continue;
-    llvm::InlineFunctionInfo inlined;
-    if (llvm::InlineFunction(*call, inlined).isSuccess()) llvm::append_range(calls, inlined.InlinedCallSites);
+    llvm::append_range(calls, inline_call(*call));
   }
   const auto exits = calls_to(Primitive::Exit, *kernel.function);
   for (llvm::CallInst* exit : llvm::reverse(exits)) {

@@ -57,13 +57,15 @@ void erase_dead_code(llvm::Function& function) {
   llvm::DenseSet<const llvm::Value*> needed;
   llvm::SmallVector<const llvm::Instruction*> open;
   const auto need = [&](const llvm::Value* value) {
-    if (llvm::isa<llvm::Instruction>(value) && needed.insert(value).second) open.push_back(llvm::cast<llvm::Instruction>(value));
+    if (llvm::isa<llvm::Instruction>(value) && needed.insert(value).second)
+      open.push_back(llvm::cast<llvm::Instruction>(value));
   };
   for (const llvm::Instruction& instruction : llvm::instructions(function)) {
     if (instruction.isTerminator() || instruction.mayHaveSideEffects()) need(&instruction);
     while (!open.empty()) llvm::for_each(open.pop_back_val()->operand_values(), need);
   }
-  const auto dead = find_all(function, [&](const llvm::Instruction& value) { return !needed.contains(&value); });
+  const auto dead =
+      find_all(function, [&](const llvm::Instruction& value) { return !needed.contains(&value); });
   for (llvm::Instruction* value : dead) value->dropAllReferences();
   for (llvm::Instruction* value : dead) value->eraseFromParent();
 }

@@ -50,7 +50,7 @@ TEST(FilledFirst, EndsWithAStoreOfNeverWrittenBits) {
       out[0] = p[1] + 1; // finding: uninitialized)");
 }
 
-TEST(FilledFirst, ManyVariablesThatShareTheirRoomStayApart) {
+TEST(FilledFirst, VariablesBeyondTheStacksRoomAreCheckedAlike) {
   std::string calls;
   for (int call = 0; call < 300; ++call) calls += "sum = next(sum, " + std::to_string(call) + ");";
   const KernelRun run = expect_twins(kPair + R"(
