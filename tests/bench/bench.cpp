@@ -139,6 +139,13 @@ class Bench {
             0.5);
       judge("four times the lines",
             ratio(kernel.name, whole_run(longer, "emulator"), whole_run(shorter, "emulator")), 5);
+      const auto at_another_size = [&, resized = kernel.write(scratch_, 1, 128)] {
+        const ProcessOptions cached{{"KERNSCOPE_CACHE_DIR=" + scratch_.path("sizes")}};
+        std::filesystem::remove_all(scratch_.path("sizes"));
+        checked({kProgram, "run", shorter}, cached);
+        return checked({kProgram, "run", resized}, cached).seconds;
+      };
+      std::ignore = ratio("  at another size", at_another_size, whole_run(shorter, "emulator"));
     }
   }
 

@@ -15,7 +15,7 @@ struct LongKernel {
   int work_items = 0;
 
   /// Returns the launch file, for `times` as many statements.
-  std::string write(Scratch& scratch, int times) const;
+  std::string write(Scratch& scratch, int times, int local_size = 64) const;
 };
 
 std::vector<LongKernel> long_kernels();

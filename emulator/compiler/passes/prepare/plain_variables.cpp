@@ -31,12 +31,17 @@ bool holds(const PlainVariables::Place& place, std::uint64_t size, llvm::Align a
          size <= place.variable->size - place.offset && llvm::isAligned(alignment, place.offset);
 }
 
-/// Follows each need back to the blocks that give it.
-bool gets_what_it_needs(llvm::ArrayRef<Visit> visits) {
-  if (llvm::none_of(visits, [](const Visit& visit) { return visit.needs != 0; })) return true;
-  llvm::SmallDenseMap<const llvm::BasicBlock*, Visit, 8> by_block;
-  for (const Visit& visit : visits) by_block[visit.block] = visit;
-  for (llvm::SmallVector<Visit> open(visits); !open.empty();) {
+using VisitsByBlock = llvm::SmallDenseMap<const llvm::BasicBlock*, Visit, 8>;
+
+/// Follows each need for some fields back to the blocks that give it. `by_block` has the needs met so far.
+bool gets_what_it_needs(llvm::ArrayRef<Visit> visits, FieldSet fields, VisitsByBlock& by_block) {
+  llvm::SmallVector<Visit> open;
+  for (const Visit& visit : visits) {
+    Visit& known = by_block[visit.block];
+    open.push_back({visit.block, visit.needs & fields & ~known.needs});
+    known = {visit.block, known.needs | (visit.needs & fields), visit.gives, visit.forgets};
+  }
+  while (!open.empty()) {
     const Visit later = open.pop_back_val();
     if (later.needs == 0) continue;
     if (later.block->isEntryBlock()) return false;
@@ -50,6 +55,25 @@ bool gets_what_it_needs(llvm::ArrayRef<Visit> visits) {
   }
   return true;
 }
+
+/// The registers of a long function all live as long as it does, so they share the work.
+class Lives {
+ public:
+  bool cover(llvm::ArrayRef<Visit> visits) {
+    Markers markers;
+    for (const Visit& visit : visits) {
+      if (visit.forgets) markers.emplace_back(visit.block, visit.gives & kAlive);
+    }
+    if (gets_what_it_needs(visits, kAlive, known_[markers])) return true;
+    known_.erase(markers);
+    return false;
+  }
+
+ private:
+  using Markers = llvm::SmallVector<std::pair<const llvm::BasicBlock*, FieldSet>, 2>;
+
+  std::map<Markers, VisitsByBlock> known_;
+};
 
 }  // namespace
 
@@ -82,9 +106,15 @@ PlainVariables::PlainVariables(llvm::Function& function, FieldTable& fields) : f
       if (const Place place = place_of(use); place.is_plain()) place.variable->is_plain = allows(use, place);
     }
   }
+  Lives lives;
   std::size_t count = 0;
   for (Variable& variable : llvm::make_second_range(all)) {
-    variable.is_plain = variable.is_plain && gets_what_it_needs(variable.visits);
+    if (variable.is_plain &&
+        llvm::any_of(variable.visits, [](const Visit& visit) { return visit.needs != 0; })) {
+      VisitsByBlock own;
+      variable.is_plain = gets_what_it_needs(variable.visits, ~kAlive, own) &&
+                          (!variable.has_lives || lives.cover(variable.visits));
+    }
     if (variable.is_plain) variable.first_field = std::exchange(count, count + variable.fields.size());
   }
 }
