@@ -34,6 +34,8 @@ std::vector<std::string> names_sought(const std::string& text) {
     if (llvm::any_of(line, is_probe))
       llvm::append_range(names, names_in_directives(
                                     "#include " + std::string(line[0].text.begin(), line.back().text.end())));
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/StringRef.h>
   });
   return names;
 }

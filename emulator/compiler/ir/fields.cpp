@@ -1,5 +1,6 @@
 #include "emulator/compiler/ir/fields.hpp"
 
+#include <llvm/ADT/Sequence.h>
 #include <llvm/IR/DerivedTypes.h>
 
 #include <bit>

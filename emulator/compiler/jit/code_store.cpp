@@ -24,8 +24,8 @@ void CodeStore::add(CodeUnit unit) {
 
 bool CodeStore::save() {
   if (std::exchange(saved_, units_.size()) == units_.size()) return false;
-  std::vector<CodeUnit> kept;
-  for (const LoadedUnit& loaded : units_) kept.push_back(loaded.unit);
+  std::vector<CodeUnit> kept(units_.size());
+  std::ranges::transform(units_, kept.begin(), &LoadedUnit::unit);
   if (!key_.empty()) CodeCache().store(key_, pack(kept));
   return true;
 }

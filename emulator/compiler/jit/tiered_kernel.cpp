@@ -141,7 +141,7 @@ void TieredKernel::provide(std::uint32_t point, const Demand& demand) const {
       sizes_[point].may_run_long && demand.work_items <= kFewItems && cost_of(point) <= kLittleCost;
   Lock lock(mutex_);
   catch_up();  // With launches of other sizes.
-  while (&code(point) == before) {
+  while (is_wanted ? !code(point).is_settled() : &code(point) == before) {
     if (!is_in_work_[point]) {
       const bool optimises = is_wanted || is_risky;
       compile(lock, optimises ? std::vector{point} : batch_from(point), optimises, demand);

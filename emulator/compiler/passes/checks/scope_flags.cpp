@@ -61,7 +61,7 @@ ScopeFlags::ScopeFlags(Kernel& kernel, const Pointers& pointers, const std::vect
   }
 }
 
-llvm::Value* ScopeFlags::load(Builder& builder, llvm::Value* flag) const {
+llvm::Value* ScopeFlags::load(Builder& builder, llvm::Value* flag) {
   return builder.CreateIsNotNull(in(Memory::Private, builder.CreateLoad(builder.getInt8Ty(), flag)));
 }
 

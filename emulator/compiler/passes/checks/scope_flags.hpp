@@ -20,7 +20,7 @@ class ScopeFlags {
   llvm::Value* has_ended(Builder& builder, const Target& target) const;
 
  private:
-  llvm::Value* load(Builder& builder, llvm::Value* flag) const;
+  static llvm::Value* load(Builder& builder, llvm::Value* flag);
 
   Kernel& kernel_;
   std::vector<llvm::Value*> flags_;  ///< By object; null if it has none.

@@ -1,5 +1,7 @@
 #include "emulator/compiler/passes/common/formulas.hpp"
 
+#include <llvm/ADT/APInt.h>
+#include <llvm/ADT/Sequence.h>
 #include <llvm/IR/Instructions.h>
 
 #include <bit>
