@@ -1,6 +1,8 @@
 #include "emulator/compiler/cache/sought_files.hpp"
 
+#include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringRef.h>
 
 #include <map>
 #include <set>
@@ -34,8 +36,6 @@ std::vector<std::string> names_sought(const std::string& text) {
     if (llvm::any_of(line, is_probe))
       llvm::append_range(names, names_in_directives(
                                     "#include " + std::string(line[0].text.begin(), line.back().text.end())));
-#include <llvm/ADT/ArrayRef.h>
-#include <llvm/ADT/StringRef.h>
   });
   return names;
 }
