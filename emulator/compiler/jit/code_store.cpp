@@ -24,9 +24,10 @@ void CodeStore::add(CodeUnit unit) {
 
 bool CodeStore::save() {
   if (std::exchange(saved_, units_.size()) == units_.size()) return false;
+  if (key_.empty()) return true;
   std::vector<CodeUnit> kept(units_.size());
   std::ranges::transform(units_, kept.begin(), &LoadedUnit::unit);
-  if (!key_.empty()) CodeCache().store(key_, pack(kept));
+  CodeCache().store(key_, pack(kept));
   return true;
 }
 

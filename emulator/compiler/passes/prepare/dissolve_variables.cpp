@@ -20,10 +20,11 @@ class Dissolver {
   /// Returns whether one of them held the address of a variable.
   bool run() {
     llvm::SmallVector<llvm::AllocaInst*> plain;
-    for (const auto& [address, variable] : variables_.all) {
+    for (auto& [address, variable] : variables_.all) {
       if (!variable.is_plain) continue;
       plain.push_back(address);
-      for (const Field& field : variable.fields) ssa_.add_variable(field.type);
+      variable.first_field = ssa_.add_variable(variable.fields.front().type);
+      for (const Field& field : variable.fields.drop_front()) ssa_.add_variable(field.type);
     }
     if (plain.empty()) return false;
     for (llvm::BasicBlock* block : llvm::ReversePostOrderTraversal(&function_)) {

@@ -107,7 +107,6 @@ PlainVariables::PlainVariables(llvm::Function& function, FieldTable& fields) : f
     }
   }
   Lives lives;
-  std::size_t count = 0;
   for (Variable& variable : llvm::make_second_range(all)) {
     if (variable.is_plain &&
         llvm::any_of(variable.visits, [](const Visit& visit) { return visit.needs != 0; })) {
@@ -115,7 +114,6 @@ PlainVariables::PlainVariables(llvm::Function& function, FieldTable& fields) : f
       variable.is_plain = gets_what_it_needs(variable.visits, ~kAlive, own) &&
                           (!variable.has_lives || lives.cover(variable.visits));
     }
-    if (variable.is_plain) variable.first_field = std::exchange(count, count + variable.fields.size());
   }
 }
 

@@ -26,7 +26,7 @@ class PlainVariables {
     bool is_plain = true;
     bool has_lives = false;
     llvm::SmallVector<Visit, 1> visits;
-    std::size_t first_field = 0;  ///< Among those of all plain variables, in their order.
+    std::size_t first_field = 0;  ///< Its number in SSA; the others follow.
   };
 
   struct Place {
