@@ -1,5 +1,6 @@
 #include "emulator/compiler/ir/liveness.hpp"
 
+#include <llvm/ADT/SCCIterator.h>
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/DataLayout.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -108,6 +109,16 @@ BlockSet blocks_that_need_contents(const llvm::AllocaInst& variable) {
   }
   const auto providing = llvm::make_first_range(first_replacement);
   return spread_back(std::move(needing), BlockSet(providing.begin(), providing.end()));
+}
+
+BlockRanks rank_blocks(const llvm::Function& function) {
+  BlockRanks ranks;
+  // The last cycle comes first.
+  int rank = 0;
+  for (auto cycle = llvm::scc_begin(&function); !cycle.isAtEnd(); ++cycle, --rank) {
+    for (const llvm::BasicBlock* block : *cycle) ranks[block] = rank;
+  }
+  return ranks;
 }
 
 }  // namespace kernscope::core::emulator

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/SmallPtrSet.h>
 #include <llvm/IR/Instructions.h>
 
@@ -23,5 +24,9 @@ bool may_outlive(llvm::ArrayRef<const llvm::Instruction*> uses,
 
 /// The blocks at whose start the variable's contents may still be read.
 BlockSet blocks_that_need_contents(const llvm::AllocaInst& variable);
+
+/// No way leads from a block to one of a lower rank. The blocks of a cycle share theirs.
+using BlockRanks = llvm::DenseMap<const llvm::BasicBlock*, int>;
+BlockRanks rank_blocks(const llvm::Function& function);
 
 }  // namespace kernscope::core::emulator

@@ -1,8 +1,11 @@
 #include "emulator/compiler/ir/ssa_builder.hpp"
 
 #include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/ValueHandle.h>
 #include <llvm/Transforms/Utils/SSAUpdater.h>
+
+#include "emulator/compiler/ir/liveness.hpp"
 
 namespace kernscope::core::emulator {
 namespace {
@@ -18,6 +21,29 @@ void erase_trivial(llvm::ArrayRef<llvm::PHINode*> phis) {
     replace_and_erase(*phi, only);
   }
 }
+
+using Writes = llvm::ArrayRef<std::pair<llvm::BasicBlock*, llvm::Value*>>;
+
+/// A variable may be born long before it is next written, and LLVM would go all the way back there.
+class Births {
+ public:
+  explicit Births(llvm::Function& function) : dominators_(function), ranks_(rank_blocks(function)) {}
+
+  /// The nearest block above `block` that only the first of the writes can reach; null if there is none.
+  llvm::BasicBlock* last_untouched(llvm::BasicBlock* block, Writes writes) const {
+    int next = INT_MAX;
+    for (const auto& write : writes.drop_front()) next = std::min(next, ranks_.lookup(write.first));
+    const llvm::DomTreeNode* above = dominators_.getNode(block)->getIDom();
+    while (above != nullptr && ranks_.lookup(above->getBlock()) >= next) above = above->getIDom();
+    return above != nullptr && dominators_.dominates(writes.front().first, above->getBlock())
+               ? above->getBlock()
+               : nullptr;
+  }
+
+ private:
+  llvm::DominatorTree dominators_;
+  BlockRanks ranks_;
+};
 
 }  // namespace
 
@@ -46,12 +72,17 @@ void SsaBuilder::finish() {
   std::vector<std::pair<llvm::Instruction*, llvm::WeakTrackingVH>> replacements;
   llvm::SmallVector<llvm::PHINode*> phis;
   llvm::SSAUpdater updater(&phis);
+  std::optional<Births> births;
   for (const auto& [type, values, stand_ins] : variables_) {
     if (stand_ins.empty()) continue;
     updater.Initialize(type, "");
     updater.AddAvailableValue(&stand_ins.front()->getFunction()->getEntryBlock(),
                               llvm::Constant::getNullValue(type));
     for (const auto& [block, value] : values) updater.AddAvailableValue(block, value);
+    if (!births) births.emplace(*stand_ins.front()->getFunction());
+    if (llvm::BasicBlock* block =
+            values.empty() ? nullptr : births->last_untouched(stand_ins.front()->getParent(), values))
+      updater.AddAvailableValue(block, values.front().second);
     for (llvm::Instruction* stand_in : stand_ins) {
       llvm::BasicBlock* block = stand_in->getParent();
       // Only this way does LLVM remember the answer for the next block.

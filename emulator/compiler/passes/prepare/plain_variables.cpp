@@ -2,6 +2,7 @@
 
 #include <llvm/IR/InstIterator.h>
 
+#include "emulator/compiler/ir/liveness.hpp"
 #include "emulator/compiler/ir/primitives.hpp"
 
 namespace kernscope::core::emulator {
@@ -34,9 +35,12 @@ bool holds(const PlainVariables::Place& place, std::uint64_t size, llvm::Align a
 using VisitsByBlock = llvm::SmallDenseMap<const llvm::BasicBlock*, Visit, 8>;
 
 /// Follows each need for some fields back to the blocks that give it. `by_block` has the needs met so far.
-bool gets_what_it_needs(llvm::ArrayRef<Visit> visits, FieldSet fields, VisitsByBlock& by_block) {
+bool gets_what_it_needs(llvm::ArrayRef<Visit> visits, FieldSet fields, const BlockRanks& ranks,
+                        VisitsByBlock& by_block) {
   llvm::SmallVector<Visit> open;
+  int first_giver = INT_MAX;
   for (const Visit& visit : visits) {
+    if ((visit.gives & fields) != 0) first_giver = std::min(first_giver, ranks.lookup(visit.block));
     Visit& known = by_block[visit.block];
     open.push_back({visit.block, visit.needs & fields & ~known.needs});
     known = {visit.block, known.needs | (visit.needs & fields), visit.gives, visit.forgets};
@@ -44,7 +48,7 @@ bool gets_what_it_needs(llvm::ArrayRef<Visit> visits, FieldSet fields, VisitsByB
   while (!open.empty()) {
     const Visit later = open.pop_back_val();
     if (later.needs == 0) continue;
-    if (later.block->isEntryBlock()) return false;
+    if (later.block->isEntryBlock() || ranks.lookup(later.block) < first_giver) return false;
     for (const llvm::BasicBlock* block : llvm::predecessors(later.block)) {
       Visit& earlier = by_block[block];
       const FieldSet lacking = later.needs & ~earlier.gives;
@@ -59,12 +63,12 @@ bool gets_what_it_needs(llvm::ArrayRef<Visit> visits, FieldSet fields, VisitsByB
 /// The registers of a long function all live as long as it does, so they share the work.
 class Lives {
  public:
-  bool cover(llvm::ArrayRef<Visit> visits) {
+  bool cover(llvm::ArrayRef<Visit> visits, const BlockRanks& ranks) {
     Markers markers;
     for (const Visit& visit : visits) {
       if (visit.forgets) markers.emplace_back(visit.block, visit.gives & kAlive);
     }
-    if (gets_what_it_needs(visits, kAlive, known_[markers])) return true;
+    if (gets_what_it_needs(visits, kAlive, ranks, known_[markers])) return true;
     known_.erase(markers);
     return false;
   }
@@ -106,13 +110,14 @@ PlainVariables::PlainVariables(llvm::Function& function, FieldTable& fields) : f
       if (const Place place = place_of(use); place.is_plain()) place.variable->is_plain = allows(use, place);
     }
   }
+  const BlockRanks ranks = rank_blocks(function);
   Lives lives;
   for (Variable& variable : llvm::make_second_range(all)) {
     if (variable.is_plain &&
         llvm::any_of(variable.visits, [](const Visit& visit) { return visit.needs != 0; })) {
       VisitsByBlock own;
-      variable.is_plain = gets_what_it_needs(variable.visits, ~kAlive, own) &&
-                          (!variable.has_lives || lives.cover(variable.visits));
+      variable.is_plain = gets_what_it_needs(variable.visits, ~kAlive, ranks, own) &&
+                          (!variable.has_lives || lives.cover(variable.visits, ranks));
     }
   }
 }
