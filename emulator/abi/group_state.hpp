@@ -27,6 +27,8 @@ inline constexpr std::uint64_t kObjectAlignment = 128;
 
 constexpr std::uint64_t aligned_size(std::uint64_t size) { return round_up(size, kObjectAlignment); }
 
+inline constexpr std::array<std::uint8_t*, TouchLayer::kCount> kNoMarks{};
+
 /// Where an object is during one launch. The default is the object of null and wild pointers.
 struct Object {
   DeviceAddress address{};
@@ -46,6 +48,7 @@ struct Object {
   std::uint64_t* owners = nullptr;
   const std::atomic<std::uint64_t*>* foreign_cells = nullptr;  ///< Null in it until a group needs them.
   std::uint8_t* tally = nullptr;
+  std::uint8_t* const* marks = kNoMarks.data();  ///< By TouchLayer.
 };
 
 /// An image's extent follows its buffer offset in its slot of the argument block.
@@ -140,6 +143,7 @@ struct GroupState {
   std::uint32_t spin_budget = kSpinBudget;
   std::uint32_t barrier_flags = 0;
   std::uint32_t barrier_scope = 0;
+  std::uint32_t has_waited = 0;  ///< Whether any work-item has, for the launch before this one.
 };
 
 inline constexpr std::uint32_t kMixedPoints = UINT32_MAX;

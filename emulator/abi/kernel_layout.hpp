@@ -11,6 +11,7 @@
 
 #include "emulator/abi/race_traits.hpp"
 #include "emulator/abi/suspension.hpp"
+#include "emulator/abi/touch_layer.hpp"
 #include "emulator/abi/variation.hpp"
 #include "model/backend/operation_counts.hpp"
 #include "model/findings/finding.hpp"
@@ -86,9 +87,11 @@ struct Usage {
   bool copied_into = false;    ///< Only a copy can bring never-written bytes into global memory.
   bool scoped_atomic = false;  ///< One that does not reach all work-items that share the memory.
   bool late_read = false;      ///< A plain read that may last beyond a barrier that does not fence it.
+  bool polled = false;         ///< A loop only reads it, until it changes.
   unsigned finest_shift = 4;   ///< Accesses start and end on multiples of 2 to this power.
   unsigned granule_shift = 4;  ///< The same, but no less than a word for pointers that could point anywhere.
   std::uint64_t widest_store = 0;
+  std::uint64_t layers = 0;  ///< A bit for each TouchLayer in which it is marked.
 
   [[nodiscard]] bool may_race() const { return plain_write || (written && (plain_read || scoped_atomic)); }
 
@@ -100,6 +103,8 @@ struct Usage {
     copied_into |= other.copied_into;
     scoped_atomic |= other.scoped_atomic;
     late_read |= other.late_read;
+    polled |= other.polled;
+    layers |= other.layers;
     finest_shift = std::min(finest_shift, other.finest_shift);
     granule_shift = std::min(granule_shift, other.granule_shift);
     widest_store = std::max(widest_store, other.widest_store);
@@ -186,6 +191,7 @@ struct Specialisation {
   bool is_flat = false;  ///< The launch has at most kMostFlatItems work-items, and all lie along x.
   bool is_strict = false;
   std::set<SourceLocation> ignored_races;  ///< Places whose accesses are not watched.
+  Marking marking = Marking::Off;
   bool uninit = false;
   bool nan = false;
   std::vector<ArgumentFacts> arguments;
@@ -260,6 +266,12 @@ struct RaceChecks {
   Extent narrowest_scope = Extent::Device;  ///< That a release may have.
 };
 
+struct TouchTables {
+  std::vector<std::vector<TouchSite>> sites;  ///< By layer, and then by their numbers less one.
+  bool has_fences = false;                           ///< So its atomics may order its other accesses.
+  bool waits_for_launch = false;                     ///< So only some of its accesses are Early.
+};
+
 /// The result of each pass that has one. Only passes/pipeline.cpp writes these.
 struct PassResults {
   std::vector<Suspension> suspensions;  ///< By point.
@@ -268,6 +280,7 @@ struct PassResults {
   std::uint64_t saved_bytes = 0;  ///< Values that live across suspension points, for one work-item.
   Usage wild_usage;               ///< Through pointers that could point anywhere.
   RaceChecks races;
+  TouchTables touches;
   bool uninit = false;
   bool warp_words_track_definedness = false;
   bool depends_on_order = false;  ///< Even without a race, on the order in which work-items run.

@@ -35,6 +35,7 @@ CALL(deallocate, Any, void(AT_SITE, DeviceAddress address))
 CALL(read_clock, Any, std::uint64_t(AT_SITE))
 CALL(count_block, Any, void(AT_SITE, std::uint64_t block))
 CALL(trace_write, Reads, void(AT_SITE, BYTES))
+CALL(mark_touch, Any, void(BYTES, std::uint32_t layer, std::uint32_t number) noexcept)
 // For a GroupObserver.
 CALL(keep_bytes, Reads, void(GroupState* state, BYTES))
 CALL(observe_access, Reads, void(AT_SITE, BYTES, std::uint32_t wrote))

@@ -119,6 +119,16 @@ CallStack CallStack::here() {
   return stack;
 }
 
+CallStack CallStack::of_signal(const void* next_instruction, bool is_before) {
+  CallStack stack = here();
+  auto* interrupted = std::ranges::find(stack.frames, next_instruction);
+  if (interrupted == stack.frames.end()) --interrupted;
+  std::fill(stack.frames.begin(), interrupted, nullptr);
+  // Frames are return addresses, which follow their instruction.
+  *interrupted = const_cast<char*>(static_cast<const char*>(next_instruction)) + (is_before ? 0 : 1);
+  return stack;
+}
+
 std::string CallStack::module() const {
   const auto* outer =
       std::ranges::find_if(frames, [](void* address) { return !frame_at(address).module.empty(); });

@@ -28,8 +28,23 @@ bool HostAccess::holds_pointers(BufferHandle handle) {
 
 DeviceAddress HostAccess::address_of(BufferHandle buffer) { return machine_.buffer(buffer).object.address; }
 
-void HostAccess::move_to_host(BufferHandle buffer, std::byte* memory, std::uint64_t margin) {
-  machine_.memory.move_to_host(machine_.buffer(buffer), memory, margin);
+const Declaration& HostAccess::declaration_at(DeviceAddress address) {
+  return machine_.memory.find(address)->declaration;
+}
+
+void HostAccess::move_to_host(BufferHandle buffer, HostMemory memory) {
+  memory.is_new &= machine_.options.checks.uninit;
+  machine_.memory.move_to_host(machine_.buffer(buffer), memory);
+}
+
+void HostAccess::expect_host_writes(BufferHandle handle, std::uint64_t offset, std::uint64_t size) {
+  const Buffer& buffer = machine_.buffer(handle);
+  if (machine_.options.checks.uninit) buffer.definedness.lay_pattern(buffer.data.bytes(), offset, size);
+}
+
+void HostAccess::find_host_writes(BufferHandle handle, std::uint64_t offset, std::uint64_t size) {
+  Buffer& buffer = machine_.buffer(handle);
+  if (machine_.options.checks.uninit) buffer.definedness.find_host_writes(buffer.data.bytes(), offset, size);
 }
 
 void HostAccess::set_heap_size(std::uint64_t bytes) { machine_.launcher.heap().set_size(bytes); }

@@ -17,9 +17,12 @@ class HostAccess {
   /// Whether a kernel has stored an address there, which would mean nothing to another run.
   bool holds_pointers(BufferHandle handle);
   DeviceAddress address_of(BufferHandle buffer);
-  /// The buffer is the caller's `memory` from now on, at that very address. Pointers that stray by up to
-  /// `margin` are blamed on it.
-  void move_to_host(BufferHandle buffer, std::byte* memory, std::uint64_t margin);
+  /// What findings call the live buffer at an address.
+  const Declaration& declaration_at(DeviceAddress address);
+  void move_to_host(BufferHandle buffer, HostMemory memory);
+  // Before and after the host may store in `contents`. Without the first, all counts as written.
+  void expect_host_writes(BufferHandle handle, std::uint64_t offset, std::uint64_t size);
+  void find_host_writes(BufferHandle handle, std::uint64_t offset, std::uint64_t size);
   /// How much kernels may get from malloc in all.
   void set_heap_size(std::uint64_t bytes);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "emulator/launch/touches.hpp"
 #include "emulator/runtime/races/race_sides.hpp"
 #include "emulator/runtime/state/launch_state.hpp"
 
@@ -12,13 +13,22 @@ struct Experiment {
   bool on_one_thread = false;  ///< A seed or a trace implies it.
 };
 
+/// For which buffers a launch's touches must be exact.
+enum class WantedTouches : std::uint8_t { None, OnHost, All };
+
 /// How one launch differs from what the emulator was opened for.
 struct LaunchOptions {
   /// Definedness has no such switch: a launch that did not follow it would mislead the later ones.
   bool may_check_races = true;
   std::optional<Experiment> experiment;
   std::optional<GroupRange> only_groups;
-  RaceSides* race_sides = nullptr;  ///< Gets the two accesses of each race.
+  RaceSides* race_sides = nullptr;              ///< Gets the two accesses of each race.
+  WantedTouches touches = WantedTouches::None;  ///< There are none without the race checks.
+  /// Optional. It is told of each buffer in the host's memory before the launch uses that, by one thread at a
+  /// time.
+  std::function<void(DeviceAddress)> on_reach;
+  /// With one, the launch may wait for the host or for other launches, which can run within the call.
+  StallHandler on_stall;
 };
 
 struct LaunchResult : Outcome {
@@ -33,6 +43,9 @@ struct LaunchResult : Outcome {
   bool uses_heap = false;
   std::map<DeviceAddress, Usage> usage;
   std::vector<UnspecifiedOp> unspecified_ops;  ///< Of an experiment, in source order.
+  std::vector<Touch> touches;
+  bool has_fences = false;
+  bool waits_for_launch = false;
 };
 
 }  // namespace kernscope::core::emulator

@@ -42,9 +42,46 @@ void LaunchRun::save_code() const {
   for (const CompiledKernel* build : builds_) build->save();
 }
 
-void LaunchRun::prepare(Buffer& buffer, const Usage& usage, const KernelLayout& layout) {
+void LaunchRun::prepare(Buffer& buffer, const Usage& usage, const KernelLayout& layout) const {
+  if (buffer.is_on_host && how.on_reach) how.on_reach(buffer.object.address);
   if (layout.uninit) buffer.expose_definedness(usage.copied_into);
   buffer.widest_store = std::max(buffer.widest_store, usage.widest_store);
+  touch_reader_.provide(buffer, usage, layout);
+}
+
+bool LaunchRun::expects_others(const KernelLayout& layout) const {
+  return how.on_stall && std::ranges::any_of(layout.objects, [&](const ObjectInfo& object) {
+           const Buffer* buffer = object.usage.polled ? ready.buffer_behind(object) : nullptr;
+           return buffer != nullptr && (buffer->is_on_host || !object.usage.written);
+         });
+}
+
+bool LaunchRun::stall(const KernelLayout& layout, const std::function<bool()>& is_stuck) const {
+  if (!std::exchange(has_stalled_, true)) {
+    for (Buffer* buffer : memory.live_buffers()) buffer->definedness.keep_bits();
+  }
+  // Other launches will use the same marks.
+  const auto take_marks = [&] { touch_reader_.read(layout, touches_); };
+  take_marks();
+  return how.on_stall([&] {
+    const bool answer = is_stuck();
+    take_marks();
+    return answer;
+  });
+}
+
+std::vector<Touch> LaunchRun::take_touches(const KernelLayout& layout, Marking marking) {
+  touch_reader_.read(layout, touches_);
+  if (marking == Marking::All) return std::move(touches_);
+  for (const auto& [buffer, usage] : buffers(layout, false)) {
+    if (!usage.read && !usage.written) continue;
+    touches_.push_back({buffer->object.address,
+                        {.kind = usage.written ? AccessKind::Write : AccessKind::Read},
+                        TouchRole::Plain,
+                        {0, buffer->data.size()},
+                        false});
+  }
+  return std::move(touches_);
 }
 
 bool LaunchRun::finds_buffers_late(const KernelLayout& layout) const {
@@ -81,6 +118,9 @@ std::unique_ptr<LaunchState> LaunchRun::lay_out(const CompiledKernel& compiled, 
   state->groups = how.only_groups.value_or(state->groups);
   state->race_sides = how.race_sides;
   const KernelLayout& layout = compiled.layout;
+  if (how.on_stall)
+    state->on_stall = [this, &layout](const auto& is_stuck) { return stall(layout, is_stuck); };
+  state->expects_others = expects_others(layout);
   if (finds_buffers_late(layout)) {
     state->late_buffers.emplace(used_buffers(layout), [this, &layout](Buffer& buffer) {
       if (prefilter != nullptr && prefilter->watches(buffer)) return;

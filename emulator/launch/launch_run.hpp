@@ -46,7 +46,11 @@ class LaunchRun {
     return buffers(layout, true);
   }
   /// For what the kernel may do to it.
-  static void prepare(Buffer& buffer, const Usage& usage, const KernelLayout& layout);
+  void prepare(Buffer& buffer, const Usage& usage, const KernelLayout& layout) const;
+  /// Whether it polls memory that is there for the host or another launch to change.
+  [[nodiscard]] bool expects_others(const KernelLayout& layout) const;
+  /// After it has run.
+  std::vector<Touch> take_touches(const KernelLayout& layout, Marking marking);
   /// Puts what has been compiled for it in the cache.
   void save_code() const;
 
@@ -62,7 +66,12 @@ class LaunchRun {
   [[nodiscard]] bool finds_buffers_late(const KernelLayout& layout) const;
   [[nodiscard]] std::vector<UsedBuffer> buffers(const KernelLayout& layout, bool with_unnamed) const;
 
+  bool stall(const KernelLayout& layout, const std::function<bool()>& is_stuck) const;
+
   std::vector<const CompiledKernel*> builds_;
+  mutable TouchReader touch_reader_;
+  mutable std::vector<Touch> touches_;
+  mutable bool has_stalled_ = false;
 };
 
 }  // namespace kernscope::core::emulator

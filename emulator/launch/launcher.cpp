@@ -87,6 +87,12 @@ Specialisation Launcher::specialise(const ReadyLaunch& ready, const LaunchOption
         {.memory = static_cast<std::size_t>(std::ranges::find(memories, buffer) - memories.begin()),
          .defined = is_defined});
   }
+  if (checks.races && how.touches != WantedTouches::None) {
+    if (memory_.has_any_on_host()) result.marking = Marking::WildPointers;
+    const auto is_on_host = [](const Buffer* buffer) { return buffer != nullptr && buffer->is_on_host; };
+    if (how.touches == WantedTouches::All || std::ranges::any_of(memories, is_on_host))
+      result.marking = Marking::All;
+  }
   return result;
 }
 
@@ -127,7 +133,7 @@ LaunchResult Launcher::run_within_limits(const ReadyLaunch& ready, const LaunchO
   std::map<DeviceAddress, Usage> usage;
   for (const auto& [buffer, use] : run.used_buffers(layout)) {
     usage[buffer->object.address] = use;
-    LaunchRun::prepare(*buffer, use, layout);
+    run.prepare(*buffer, use, layout);
   }
 
   Outcome outcome;
@@ -147,8 +153,18 @@ LaunchResult Launcher::run_within_limits(const ReadyLaunch& ready, const LaunchO
   outcome.local_size = ready.launch.geometry.local;
   outcome.compile_seconds = options_.control->compiling.seconds() - compiled_before;
   outcome.run_seconds = clock.seconds() - outcome.compile_seconds;
-  return {std::move(outcome),    false, layout.depends_on_order, layout.uses_heap, std::move(usage),
-          layout.unspecified_ops};
+  std::vector<Touch> touches;
+  if (specialisation.races != RaceMode::Off && how.touches != WantedTouches::None)
+    touches = run.take_touches(layout, specialisation.marking);
+  return {std::move(outcome),
+          false,
+          layout.depends_on_order,
+          layout.uses_heap,
+          std::move(usage),
+          layout.unspecified_ops,
+          std::move(touches),
+          layout.touches.has_fences,
+          layout.touches.waits_for_launch};
 }
 
 LaunchResult Launcher::run(const ReadyLaunch& ready, const LaunchOptions& how) {

@@ -181,6 +181,12 @@ Outcome RaceSearch::detect(const Exact& how) {
   ReleaseChains chains;
   RaceDetector detector(*state, launch_.reachable_buffers(compiled.layout));
   state->rewinds = how.is_trial;
+  if (how.is_trial) {
+    state->on_stall = nullptr;
+    state->expects_others = false;
+  } else {
+    launch_.prefilter = nullptr;  // Another launch may take it while this one waits.
+  }
   const llvm::scope_exit end_trial([&] { prefilter_.end_rewinding(); });
   state->sample = how.sample;
   state->is_reversed = how.is_reversed;
@@ -249,6 +255,7 @@ Outcome RaceSearch::run() {
     launch_.heap.end_journal();
     prefilter_.keep();
   });
+  if (launch_.expects_others(kernel_->layout)) return detect({});
   // The letter forbids a race in any order, and whoever takes a lock first shows nothing of its acquire.
   if (wanted_.is_strict && kernel_->layout.races.takes_locks && !kernel_->layout.uses_heap &&
       has_at_most(kTinyLaunch))

@@ -11,7 +11,7 @@
 //    under the exact detector and on the old contents, which is how a GPU could have begun. If that names
 //    a race at every such site, the results of step 1 stand.
 // 4. Otherwise the exact detector runs the whole launch. So it does at once if that is small, or if its
-//    groups cannot run without each other.
+//    groups cannot run without each other, or if it waits for the host or for another launch.
 //
 // Accesses whose races are silenced are left out of step 1. The first launch still looks for a race to list.
 

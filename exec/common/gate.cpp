@@ -8,6 +8,7 @@
 #include <mutex>
 #include <utility>
 
+#include "exec/common/host_watch.hpp"
 #include "exec/common/session.hpp"
 #include "model/backend/default_arithmetic.hpp"
 #include "model/support/exhaustion.hpp"
@@ -16,8 +17,10 @@ namespace kernscope::core::exec {
 namespace {
 
 struct Runtime {
-  std::mutex mutex;
+  Gate gate;
   std::condition_variable_any changed;
+  int waiters = 0;
+  const char* call = "";
   std::vector<std::function<void()>> callbacks;
   std::optional<Session> session;
   /// A call that fails again with other numbers is the same finding, so it gets the same words.
@@ -28,16 +31,6 @@ struct Runtime {
 Runtime& runtime() {
   static auto* const instance = new Runtime;
   return *instance;
-}
-
-void run_callbacks() {
-  Runtime& state = runtime();
-  while (!state.callbacks.empty()) {
-    const auto callbacks = std::exchange(state.callbacks, {});
-    state.mutex.unlock();
-    for (const auto& callback : callbacks) callback();
-    state.mutex.lock();
-  }
 }
 
 void report(const char* call, const Refusal& refusal, const std::string& status) {
@@ -75,20 +68,23 @@ int attempt(const char* call, const std::function<void()>& work, std::string (*s
 }
 
 /// Without the memory to tell `exec`, the process ends: going on would lose the failure.
-void report_failure(const char* call, std::string_view cause) {
+void report_failure(std::string_view call, const std::exception& thrown) {
+  const std::string_view cause = is_exhaustion(thrown) ? kNoMemory : thrown.what();
   try {
     session().report(Failure{{}, fmt::format("{} failed: {}", call, cause), "", Verdict::BackendFailed});
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "kernscope: error: %s failed: %.*s\n", call, static_cast<int>(cause.size()),
-                 cause.data());
+    std::fprintf(stderr, "kernscope: error: %.*s failed: %.*s\n", static_cast<int>(call.size()), call.data(),
+                 static_cast<int>(cause.size()), cause.data());
     if (is_exhaustion(error)) ::_exit(static_cast<int>(Verdict::BackendFailed));
   }
 }
 
 void conclude(int /*status*/, void* /*argument*/) {
   Runtime& state = runtime();
-  const std::unique_lock lock(state.mutex, std::try_to_lock);
+  pause_host_watch();
+  const std::unique_lock lock(state.gate.mutex, std::try_to_lock);
   if (!lock || !state.session) return;
+  end_host_watch();
   if (state.session->is_in_own_process()) dialect().report_leaks();
   state.session->flush();
 }
@@ -100,27 +96,55 @@ void conclude(int /*status*/, void* /*argument*/) {
 [[gnu::constructor]] void at_loading() {
   const auto prepare = [] {
     Runtime& state = runtime();
-    state.mutex.lock();
+    state.gate.lock();
     if (state.session) state.session->flush();
   };
-  const auto resume = [] { runtime().mutex.unlock(); };
+  const auto resume = [] { gate().unlock(); };
   ::pthread_atfork(prepare, resume, resume);
 }
 
 }  // namespace
 
+void Gate::lock() {
+  pause_host_watch();
+  mutex.lock();
+  holder_ = ::pthread_self();
+  check_host();
+}
+
+void Gate::leave(bool returns_to_program) {
+  watch_host(returns_to_program);
+  holder_ = 0;
+  mutex.unlock();
+}
+
+Gate& gate() { return runtime().gate; }
+
 int serve(const char* call, const std::function<void()>& work, std::string (*status_name)(int)) {
-  Runtime& state = runtime();
-  const std::scoped_lock lock(state.mutex);
+  gate().lock();
+  runtime().call = call;
   int status = 0;
   try {
     status = attempt(call, work, status_name);
   } catch (const std::exception& error) {
     status = is_exhaustion(error) ? dialect().out_of_host_memory : dialect().failure;
-    report_failure(call, is_exhaustion(error) ? kNoMemory : error.what());
+    report_failure(call, error);
   }
-  run_callbacks();
+  run_deferred_calls();
+  gate().leave(status_name != nullptr);
   return status;
+}
+
+std::string_view current_call() { return runtime().call; }
+
+void report_late_failure(std::string_view call, const std::exception_ptr& failure) {
+  try {
+    if (failure) std::rethrow_exception(failure);
+  } catch (const Refusal& refusal) {
+    if (refusal.blame != Blame::None) report_failure(call, refusal);
+  } catch (const std::exception& error) {
+    report_failure(call, error);
+  }
 }
 
 Session& session() {
@@ -130,12 +154,35 @@ Session& session() {
 
 void call_later(std::function<void()> callback) { runtime().callbacks.push_back(std::move(callback)); }
 
-void wait_until(const std::function<bool()>& is_done) {
-  if (is_done()) return;
-  run_callbacks();
-  runtime().changed.wait(runtime().mutex, is_done);
+void run_deferred_calls() {
+  while (!runtime().callbacks.empty()) {
+    const auto callbacks = std::exchange(runtime().callbacks, {});
+    gate().unlock();
+    for (const auto& callback : callbacks) callback();
+    gate().lock();
+  }
 }
 
-void wake_waiters() { runtime().changed.notify_all(); }
+bool wait_until(const std::function<bool()>& is_done, std::optional<std::chrono::milliseconds> limit) {
+  if (is_done()) return true;
+  Runtime& state = runtime();
+  const char* call = state.call;
+  run_deferred_calls();
+  ++state.waiters;
+  if (limit) {
+    state.changed.wait_for(state.gate, *limit, is_done);
+  } else {
+    state.changed.wait(state.gate, is_done);
+  }
+  --state.waiters;
+  state.call = call;
+  return is_done();
+}
+
+bool has_waiters() { return runtime().waiters != 0; }
+
+void wake_waiters() {
+  if (has_waiters()) runtime().changed.notify_all();
+}
 
 }  // namespace kernscope::core::exec

@@ -1,8 +1,14 @@
 #pragma once
 
 #include <fmt/core.h>
+#include <pthread.h>
 
+#include <atomic>
+#include <chrono>
+#include <exception>
 #include <functional>
+#include <mutex>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -25,6 +31,11 @@ struct Dialect {
   int out_of_host_memory;
   int failure;  ///< The status when Kernscope itself fails.
   void (*report_leaks)();
+  // What findings advise.
+  std::string_view how_to_order;
+  std::string_view how_to_wait;
+  /// Optional. Reports a fault of the host's, if the address belongs to the device.
+  void (*explain_fault)(std::uint64_t address, AccessKind kind, const CallStack& place);
 };
 
 /// Each library defines it.
@@ -60,15 +71,37 @@ void require(bool condition, int status, fmt::format_string<const Values&...> re
   throw Refusal(status, fmt::format("Kernscope does not support {}", what), Blame::Lacking);
 }
 
-/// Runs `work` under the lock, reports a refusal, and returns the call's status.
+/// The one lock. Whenever it is open, the host is watched.
+class Gate {
+ public:
+  void lock();
+  void unlock() { leave(false); }
+  void leave(bool returns_to_program);
+  [[nodiscard]] bool is_held_here() const { return holder_ == ::pthread_self(); }
+
+  std::mutex mutex;  ///< Alone, it is for a signal's handler.
+
+ private:
+  std::atomic<pthread_t> holder_ = 0;
+};
+
+Gate& gate();
+
+/// Runs `work` under the lock, reports a refusal, and returns the call's status. Work of Kernscope's own
+/// refuses nothing, and needs no `status_name`.
 int serve(const char* call, const std::function<void()>& work, std::string (*status_name)(int));
 
 // The rest are for `work`.
 Session& session();
+std::string_view current_call();
+/// For what a command has thrown after its call had returned.
+void report_late_failure(std::string_view call, const std::exception_ptr& failure);
 /// Calls the program back once the lock is released, since it may call us in turn.
 void call_later(std::function<void()> callback);
-/// Lets other threads in until `is_done` holds.
-void wait_until(const std::function<bool()>& is_done);
+void run_deferred_calls();
+/// Lets other threads in until `is_done` holds, or the time is up. Returns whether it holds.
+bool wait_until(const std::function<bool()>& is_done, std::optional<std::chrono::milliseconds> limit = {});
+bool has_waiters();
 void wake_waiters();
 
 }  // namespace kernscope::core::exec

@@ -22,6 +22,7 @@ struct ProgramLaunch {
   std::string obstacle;                   ///< Why no launch file could stand for it, if none could.
   std::function<void(Finding&)> explain;  ///< Sees each finding, and may add to it.
   std::string_view note;                  ///< Of its program.
+  emulator::LaunchOptions how;
 };
 
 }  // namespace kernscope::core::exec

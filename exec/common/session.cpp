@@ -8,9 +8,11 @@
 
 #include "emulator/host/statics.hpp"
 #include "exec/common/capture.hpp"
+#include "exec/common/commands.hpp"
 #include "model/backend/time_limit.hpp"
 #include "model/report/attempt.hpp"
 #include "model/support/exhaustion.hpp"
+#include "model/support/text.hpp"
 
 namespace kernscope::core::exec {
 namespace {
@@ -108,18 +110,31 @@ void Session::report(Failure failure) {
   flush();
 }
 
+void Session::note(const std::string& text) {
+  if (!notes_.insert(text).second) return;
+  unsent_.report.notes.insert(text);
+  flush();
+}
+
 void Session::announce(const Finding& finding) {
   if (suppressions_.silences(finding)) return;
   if (auto line = notices_.line_for(finding)) unsent_.early.push_back(*std::move(line));
   flush();
 }
 
-emulator::LaunchResult Session::run_and_print(Launch request, bool is_checked) {
+emulator::LaunchResult Session::run_and_print(const ProgramLaunch& launch, bool is_checked) {
+  emulator::LaunchOptions how = launch.how;
+  how.may_check_races = is_checked;
+  // Marks take time, and while all commands are in order only the host can race with one.
+  const bool marks_all = expects_concurrency() || settings_.checks.strict;
+  how.touches =
+      std::max(how.touches, marks_all ? emulator::WantedTouches::All : emulator::WantedTouches::OnHost);
+  Launch request = launch.launch;
   request.suppressions = &suppressions_;
   if (is_checked && folder_) request.on_early_finding = [this](const Finding& finding) { announce(finding); };
   emulator::LaunchResult outcome = [&] {
     const TimeLimit limit(control_, settings_.timeout);
-    return emulator_->run(request, {.may_check_races = is_checked});
+    return emulator_->run(request, how);
   }();
   if (!outcome.output.empty()) {
     std::fwrite(outcome.output.data(), 1, outcome.output.size(), stdout);
@@ -143,7 +158,7 @@ emulator::LaunchResult Session::run(const ProgramLaunch& launch) {
   if (folder_) capture.emplace(*folder_, *emulator_, launch, number, is_checked);
   pass_on_saved();
 
-  emulator::LaunchResult outcome = run_and_print(launch.launch, is_checked);
+  emulator::LaunchResult outcome = run_and_print(launch, is_checked);
   if (is_checked && !launch.note.empty()) unsent_.report.notes.emplace(launch.note);
   if (!is_checked && outcome.completed) outcome.findings.clear();
   for (Finding& finding : outcome.findings) {
@@ -168,6 +183,9 @@ void Session::print_unsent() {
   for (const Finding& finding : unsent_.report.findings) {
     if (is_new_among(printed_, finding))
       fmt::print(stderr, "{}", DiagnosticWriter(false, lines_).format(finding));
+  }
+  for (const std::string& text : unsent_.report.notes) {
+    if (notes_.contains(text)) fmt::print(stderr, "kernscope: note: {}\n", printable(text));
   }
   for (const Failure& failure : unsent_.report.failures)
     fmt::print(stderr, "{}", DiagnosticWriter(false, lines_).format_error(failure.where, failure.message));

@@ -33,13 +33,15 @@ class Session {
   // These are passed on at once, so that a crash loses none.
   void report(const Finding& finding);
   void report(Failure failure);
+  /// Of what the checks could not see.
+  void note(const std::string& text);
   /// Passes on the launches that had nothing to report.
   void flush();
 
  private:
   /// Returns whether it is the first of its kind at its place.
   bool add(const Finding& finding);
-  emulator::LaunchResult run_and_print(Launch request, bool is_checked);
+  emulator::LaunchResult run_and_print(const ProgramLaunch& launch, bool is_checked);
   void announce(const Finding& finding);
   void attach_source(const std::string& name);
   void print_unsent();
@@ -54,6 +56,7 @@ class Session {
   std::vector<Finding> seen_;
   EarlyNotices notices_;
   std::set<std::string> launched_;
+  std::set<std::string> notes_;
   std::uint64_t launches_ = 0;
   ExecRecord unsent_;
   Stopwatch since_flush_;

@@ -1,11 +1,13 @@
 #include "exec/cuda/allocations.hpp"
 
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include <deque>
 #include <map>
 
+#include "emulator/abi/element_text.hpp"
+#include "exec/common/host_area.hpp"
+#include "exec/common/host_watch.hpp"
 #include "exec/common/session.hpp"
 #include "exec/cuda/device.hpp"
 #include "model/support/text.hpp"
@@ -42,24 +44,44 @@ bool is_mapped_by_us(const Allocation& allocation) {
                 Blame::Machine);
 }
 
-std::byte* map_with_margins(std::uint64_t size) {
+/// The same pages are mapped twice, so that the program's view can be protected while kernels use the other.
+void map_with_margins(Allocation& allocation) {
+  const std::uint64_t size = allocation.size;
+  void* alias = ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (alias == MAP_FAILED) run_out(size);
   void* whole = ::mmap(nullptr, size + 2 * kMargin, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (whole == MAP_FAILED) run_out(size);
-  std::byte* start = static_cast<std::byte*>(whole) + kMargin;
-  if (::mprotect(start, size, PROT_READ | PROT_WRITE) == 0) return start;
-  ::munmap(whole, size + 2 * kMargin);
+  allocation.address = address_of(whole) + kMargin;
+  allocation.alias = static_cast<std::byte*>(alias);
+  if (whole != MAP_FAILED &&
+      ::mremap(alias, 0, size, MREMAP_MAYMOVE | MREMAP_FIXED, host_pointer(allocation.address)) != MAP_FAILED)
+    return;
+  ::munmap(alias, size);
+  if (whole != MAP_FAILED) ::munmap(whole, size + 2 * kMargin);
   run_out(size);
+}
+
+void share_with_host(Allocation& allocation) {
+  TrackedMemory& tracked = *allocation.tracked;
+  emulator::HostMemory memory{.bytes = host_pointer(allocation.address)};
+  tracked.area = HostArea::foreign();
+  if (is_mapped_by_us(allocation)) {
+    map_with_margins(allocation);
+    if (allocation.is_variable)
+      std::ranges::copy(session().host().contents(allocation.buffer), allocation.alias);
+    memory = {.bytes = allocation.alias, .margin = kMargin, .is_new = !allocation.is_variable};
+    tracked.area = std::make_shared<HostArea>(allocation.address, allocation.size, allocation.alias);
+  }
+  memory.address = emulator::DeviceAddress{tracked.host_address = allocation.address};
+  session().host().move_to_host(allocation.buffer, memory);
 }
 
 /// Gives it its address, and enters it in the table.
 Allocation& place(Allocation allocation) {
-  if (is_mapped_by_us(allocation)) allocation.address = address_of(map_with_margins(allocation.size));
-  if (allocation.kind == Kind::Managed && allocation.is_variable)
-    std::ranges::copy(session().host().contents(allocation.buffer), host_pointer(allocation.address));
-  if (allocation.kind != Kind::Device) {
-    session().host().move_to_host(allocation.buffer, host_pointer(allocation.address),
-                                  is_mapped_by_us(allocation) ? kMargin : 0);
-  }
+  catch_faults();
+  allocation.tracked = std::make_shared<TrackedMemory>();
+  allocation.tracked->array.name = allocation.name;
+  if (!allocation.is_variable) allocation.tracked->made = allocation.life.made;
+  if (allocation.kind != Kind::Device) share_with_host(allocation);
   const Address address = allocation.address = word_of(session().host().address_of(allocation.buffer));
   allocations().bytes += allocation.size;
   return allocations().all.insert_or_assign(address, std::move(allocation)).first->second;
@@ -99,10 +121,27 @@ Allocation& add_variable(const std::string& name, BufferHandle buffer, bool is_m
                 buffer, module, true});
 }
 
-void release(Allocation& allocation) {
-  session().emulator().release(allocation.buffer);
+void free_buffer(const Allocation& allocation) {
+  // A launch that is put aside may still refer to it.
+  when_idle([buffer = allocation.buffer, alias = allocation.alias, size = allocation.size] {
+    session().emulator().release(buffer);
+    if (alias != nullptr) ::munmap(alias, size);
+  });
+}
+
+void mark_freed(Allocation& allocation) {
   allocations().bytes -= allocation.size;
+  allocation.life.end();
+  allocations().freed.push_back(allocation.address);
+  if (allocations().freed.size() > kRemembered) forget_oldest_freed();
+}
+
+void release(Allocation& allocation) {
+  if (const auto area = allocation.tracked->area) area->forget(allocation.address, allocation.size);
+  allocation.tracked = nullptr;
+  free_buffer(allocation);
   if (allocation.kind == Kind::Registered) {
+    allocations().bytes -= allocation.size;
     const Address key = allocation.address;  // A copy, since it goes with the entry.
     allocations().all.erase(key);
     return;
@@ -111,15 +150,13 @@ void release(Allocation& allocation) {
   if (is_mapped_by_us(allocation))
     std::ignore = ::mmap(host_pointer(allocation.address), allocation.size, PROT_NONE,
                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
-  allocation.life.end();
-  allocations().freed.push_back(allocation.address);
-  if (allocations().freed.size() > kRemembered) forget_oldest_freed();
+  mark_freed(allocation);
 }
 
 void free_all_owned_by(Handle owner) {
   std::vector<Allocation*> owned;
   for (auto& [address, allocation] : allocations().all) {
-    if (allocation.owner == owner && !allocation.is_freed() && !allocation.outlives_context)
+    if (allocation.owner == owner && !allocation.is_freed() && !allocation.is_stream_ordered)
       owned.push_back(&allocation);
   }
   for (Allocation* allocation : owned) release(*allocation);
@@ -143,9 +180,10 @@ bool overlaps_allocation(Address address, std::uint64_t size) {
          (after != allocations().all.end() && after->first - address < size);
 }
 
-bool is_host_address(Address address) {
-  static const auto page = static_cast<Address>(::sysconf(_SC_PAGESIZE));
-  return ::msync(host_pointer(address & -page), 1, MS_ASYNC) == 0;
+bool is_host_address(Address address) { return is_mapped(address); }
+
+void expose(const Allocation& allocation) {
+  if (allocation.kind == Kind::Registered) HostArea::foreign()->expose(allocation.address, allocation.size);
 }
 
 Allocation& require_allocation(Address address, std::uint64_t size, std::string_view role) {
@@ -169,6 +207,27 @@ Allocation& require_allocation(Address address, std::uint64_t size, std::string_
 }
 
 std::uint64_t allocated_bytes() { return allocations().bytes; }
+
+void explain_fault(Address address, AccessKind kind, const CallStack& place) {
+  const Allocation* near = allocation_near(address);
+  if (near == nullptr || near->kind == Kind::Registered) return;
+  const auto offset = static_cast<std::int64_t>(address - near->address);
+  Finding finding{.kind = FindingKind::InvalidPointer,
+                  .where = place.place(),
+                  .related = near->history(),
+                  .access = MemoryAccess{kind, near->name, near->name, offset, 1}};
+  std::string fault = "is in the device's memory; copy it to the host first, or use managed memory";
+  if (near->kind != Kind::Device && near->is_freed()) {
+    fault = "was freed";
+  } else if (near->kind != Kind::Device) {
+    if (address - near->address < near->size) return;  // The program has protected it itself.
+    finding.kind = FindingKind::OutOfBounds;
+    fault = "has " + counted(near->size, "byte");
+  }
+  finding.message = fmt::format("the host {} {}, which {}", emulator::verb_of(kind),
+                                emulator::element_text({near->name}, offset, 1), fault);
+  session().report(finding);
+}
 
 void report_leaks() {
   std::map<SourceLocation, std::pair<std::uint64_t, std::uint64_t>> leaks;

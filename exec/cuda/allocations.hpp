@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "exec/common/lifetime.hpp"
+#include "exec/common/history.hpp"
 #include "exec/cuda/api.hpp"
 #include "model/backend/backend.hpp"
 
@@ -19,9 +19,11 @@ struct Allocation {
   BufferHandle buffer{};
   Handle owner = nullptr;
   bool is_variable = false;
-  bool outlives_context = false;
+  bool is_stream_ordered = false;  ///< It then outlives its context.
   unsigned flags = 0;
   Lifetime life = Lifetime::begin();
+  std::shared_ptr<TrackedMemory> tracked;
+  std::byte* alias = nullptr;  ///< Where the emulator reaches managed and pinned memory.
 
   [[nodiscard]] bool is_freed() const { return life.ended.has_value(); }
   [[nodiscard]] bool is_pinned() const { return kind == Kind::Pinned || kind == Kind::Registered; }
@@ -36,6 +38,9 @@ Allocation& allocate(Allocation::Kind kind, std::uint64_t size, Handle owner, Ad
 /// Takes over a module's variable.
 Allocation& add_variable(const std::string& name, BufferHandle buffer, bool is_managed, Handle module);
 
+/// The two steps of `release`. A stream-ordered free takes the second only when its turn comes.
+void mark_freed(Allocation& allocation);
+void free_buffer(const Allocation& allocation);
 void release(Allocation& allocation);
 void free_all_owned_by(Handle owner);
 
@@ -49,7 +54,11 @@ Allocation& require_allocation(Address address, std::uint64_t size, std::string_
 /// Whether the process itself could read there.
 bool is_host_address(Address address);
 
+/// Before Kernscope touches the host's own memory.
+void expose(const Allocation& allocation);
+
 std::uint64_t allocated_bytes();
 void report_leaks();
+void explain_fault(Address address, AccessKind kind, const CallStack& place);
 
 }  // namespace kernscope::core::exec::cuda

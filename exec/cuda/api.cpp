@@ -1,12 +1,20 @@
 #include "exec/cuda/api.hpp"
 
+#include "exec/common/callbacks.hpp"
 #include "exec/common/session.hpp"
 #include "exec/cuda/allocations.hpp"
 
 namespace kernscope::core::exec {
 
 Dialect dialect() {
-  return {Api::Cuda, kDefaultCudaLimits, cuda::kOutOfMemory, cuda::kUnknown, cuda::report_leaks};
+  return {Api::Cuda,
+          kDefaultCudaLimits,
+          cuda::kOutOfMemory,
+          cuda::kUnknown,
+          cuda::report_leaks,
+          "use one stream, or record an event after the first and have the second's stream wait for it",
+          "synchronise with its stream, with an event that is recorded after it, or with the device",
+          cuda::explain_fault};
 }
 
 namespace cuda {
@@ -40,7 +48,7 @@ constexpr auto kStatuses = std::to_array<StatusText>({
     {kIllegalState, "CUDA_ERROR_ILLEGAL_STATE", "cudaErrorIllegalState",
      "the operation cannot be performed in the present state"},
     {kNotFound, "CUDA_ERROR_NOT_FOUND", "cudaErrorSymbolNotFound", "named symbol not found"},
-    {600, "CUDA_ERROR_NOT_READY", "cudaErrorNotReady", "device not ready"},
+    {kNotReady, "CUDA_ERROR_NOT_READY", "cudaErrorNotReady", "device not ready"},
     {700, "CUDA_ERROR_ILLEGAL_ADDRESS", "cudaErrorIllegalAddress",
      "an illegal memory access was encountered"},
     {kLaunchOutOfResources, "CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES", "cudaErrorLaunchOutOfResources",
@@ -104,6 +112,16 @@ void require_started() {
   if (!is_started) throw Refusal(kNotInitialized, "cuInit has not been called", Blame::Warning);
 }
 
+bool& means_per_thread_stream() {
+  static bool is_so = false;
+  return is_so;
+}
+
+void require_outside_callback() {
+  require(!is_in_callback(), kNotPermitted,
+          "a function that a stream runs on the host may make no CUDA call");
+}
+
 int serve_before_start(const char* call, const std::function<void()>& work) {
   return serve(call, work, driver_status_name);
 }
@@ -111,6 +129,7 @@ int serve_before_start(const char* call, const std::function<void()>& work) {
 int serve_driver(const char* call, const std::function<void()>& work) {
   return serve_before_start(call, [&] {
     require_started();
+    require_outside_callback();
     work();
   });
 }

@@ -32,6 +32,7 @@ inline constexpr int kFileNotFound = 301;
 inline constexpr int kInvalidHandle = 400;
 inline constexpr int kIllegalState = 401;
 inline constexpr int kNotFound = 500;
+inline constexpr int kNotReady = 600;
 inline constexpr int kLaunchOutOfResources = 701;
 inline constexpr int kLaunchTimeout = 702;
 inline constexpr int kContextIsDestroyed = 709;
@@ -94,16 +95,30 @@ struct CallName {
 
 using Server = int (*)(const char* call, const std::function<void()>& work);
 
+/// What a null stream means in the call at hand: the thread's own default stream, or else the legacy one.
+bool& means_per_thread_stream();
+
 /// An entry point for a function that returns nothing and throws Refusal.
 template <Server kServe, CallName kName, auto kFunction, class Function = decltype(+kFunction)>
 struct Entry;
 
 template <Server kServe, CallName kName, auto kFunction, class... Arguments>
 struct Entry<kServe, kName, kFunction, void (*)(Arguments...)> {
+  template <bool kIsPerThread>
   static int call(Arguments... arguments) {
-    return kServe(kName.text.data(), [&] { kFunction(arguments...); });
+    return serve_as(kIsPerThread, arguments...);
+  }
+
+  [[gnu::noinline]] static int serve_as(bool is_per_thread, Arguments... arguments) {
+    return kServe(kName.text.data(), [&] {
+      means_per_thread_stream() = is_per_thread;
+      kFunction(arguments...);
+    });
   }
 };
+
+/// Refuses a call that a stream's host function makes.
+void require_outside_callback();
 
 int serve_before_start(const char* call, const std::function<void()>& work);
 int serve_driver(const char* call, const std::function<void()>& work);
@@ -112,16 +127,19 @@ void refuse_call();
 
 }  // namespace kernscope::core::exec::cuda
 
-// The loader asks a resolver for the symbol's address, which spares spelling out each signature twice. All
-// streams behave alike here, so the per-thread variants are the same function.
-#define KERNSCOPE_EXPORT(server, name, ...)                                                                  \
-  extern "C" {                                                                                               \
-  [[gnu::no_sanitize("address", "undefined")]] void* kernscope_resolve_##name() {                            \
-    return reinterpret_cast<void*>(&::kernscope::core::exec::cuda::Entry<server, #name, __VA_ARGS__>::call); \
-  }                                                                                                          \
-  [[gnu::ifunc("kernscope_resolve_" #name)]] void name();                                                    \
-  [[gnu::ifunc("kernscope_resolve_" #name)]] void name##_ptsz();                                             \
-  [[gnu::ifunc("kernscope_resolve_" #name)]] void name##_ptds();                                             \
+// The loader asks a resolver for the symbol's address, which spares spelling out each signature twice.
+#define KERNSCOPE_EXPORT(server, name, ...)                                                      \
+  using KernscopeEntry##name = ::kernscope::core::exec::cuda::Entry<server, #name, __VA_ARGS__>; \
+  extern "C" {                                                                                   \
+  [[gnu::no_sanitize("address", "undefined")]] void* kernscope_resolve_##name() {                \
+    return reinterpret_cast<void*>(&KernscopeEntry##name::call<false>);                          \
+  }                                                                                              \
+  [[gnu::no_sanitize("address", "undefined")]] void* kernscope_resolve_per_thread_##name() {     \
+    return reinterpret_cast<void*>(&KernscopeEntry##name::call<true>);                           \
+  }                                                                                              \
+  [[gnu::ifunc("kernscope_resolve_" #name)]] void name();                                        \
+  [[gnu::ifunc("kernscope_resolve_per_thread_" #name)]] void name##_ptsz();                      \
+  [[gnu::ifunc("kernscope_resolve_per_thread_" #name)]] void name##_ptds();                      \
   }
 
 #define KERNSCOPE_DRIVER(name, ...) KERNSCOPE_EXPORT(serve_driver, name, __VA_ARGS__)

@@ -28,6 +28,9 @@ Primary& primary() {
   return *instance;
 }
 
+/// Another thread may destroy it meanwhile.
+void drain(const Context& context) { wait_for(context.order->all()); }
+
 void push(Handle context) {
   require(context != nullptr, kInvalidValue, "the context is null");
   find<Context>(context, kInvalidContext);
@@ -67,6 +70,7 @@ void create(Handle* result, unsigned flags, int device) {
 
 void destroy_context(Handle handle) {
   require(handle != nullptr, kInvalidValue, "the context is null");
+  drain(find<Context>(handle, kInvalidContext));
   auto& context = find<Context>(handle, kInvalidContext);
   require(&context != &primary().context, kInvalidContext, "the primary context is released, not destroyed");
   if (stack.top() == handle) pop(nullptr);
@@ -116,6 +120,7 @@ void use_primary_context(bool even_if_another_is_current) {
 
 void reset_primary_context(int device) {
   require_device(device);
+  drain(primary().context);
   destroy_all_owned_by(primary().context.handle);
   primary().context.settings = {};
 }
@@ -126,7 +131,20 @@ void set_primary_flags(int device, unsigned flags) {
   primary().context.settings.flags = flags;
 }
 
-void synchronise() { current_context(); }
+void drain_if_current() {
+  if (const auto* context = dynamic_cast<Context*>(live_resource(stack.top()))) drain(*context);
+}
+
+void require_unharmed(Handle context) {
+  if (const int fault = find<Context>(context, kContextIsDestroyed).settings.fault; fault != 0)
+    throw Refusal(fault, "", Blame::None);
+}
+
+void synchronise() {
+  drain(current_context());
+  current_context();
+}
+
 void get_limit(std::size_t* value, unsigned limit) { give(value, limit_of(limit)); }
 void get_cache_preference(int* preference) { give(preference, current_context().settings.cache_preference); }
 
@@ -171,8 +189,9 @@ KERNSCOPE_DRIVER(cuCtxGetApiVersion, [](Handle context, unsigned* version) {
 })
 KERNSCOPE_DRIVER(cuCtxSynchronize, synchronise)
 KERNSCOPE_DRIVER(cuCtxSynchronize_v2, [](Handle context) {
-  const int fault = (context != nullptr ? named_or_current(context) : current_context()).settings.fault;
-  if (fault != 0) throw Refusal(fault, "", Blame::None);
+  if (context == nullptr) context = current_context().handle;
+  drain(named_or_current(context));
+  require_unharmed(context);
 })
 KERNSCOPE_DRIVER(cuCtxGetLimit, get_limit)
 KERNSCOPE_DRIVER(cuCtxSetLimit, set_limit)

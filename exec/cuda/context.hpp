@@ -3,6 +3,7 @@
 #include "emulator/emulator.hpp"
 #include "emulator/runtime/memory/device_heap.hpp"
 #include "exec/cuda/resources.hpp"
+#include "exec/cuda/stream_order.hpp"
 
 namespace kernscope::core::exec::cuda {
 
@@ -23,6 +24,7 @@ struct Context : Resource {
     int fault = 0;  ///< After a kernel has trapped or hung, every call returns this.
   };
   Settings settings;
+  const std::shared_ptr<StreamOrder> order = std::make_shared<StreamOrder>();
 };
 
 /// The calling thread's. Refuses the call if there is none, or a kernel has ruined it.
@@ -33,8 +35,11 @@ void use_primary_context(bool even_if_another_is_current);
 void reset_primary_context(int device);
 void set_primary_flags(int device, unsigned flags);
 
-// Work is done as it is submitted, so this only reports a fault.
+/// Waits for all the work of the current context, if there is one.
+void drain_if_current();
 void synchronise();
+/// Refuses the call if a kernel has ruined the context.
+void require_unharmed(Handle context);
 void get_limit(std::size_t* value, unsigned limit);
 void set_limit(unsigned limit, std::size_t value);
 void get_cache_preference(int* preference);

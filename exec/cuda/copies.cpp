@@ -14,6 +14,12 @@ Side moved(Side side, const Extent& position) {
   return side;
 }
 
+void for_each_row(const Extent& extent, const std::function<void(const Extent&)>& visit) {
+  for (std::uint64_t z = 0; z < extent.depth; ++z) {
+    for (std::uint64_t y = 0; y < extent.height; ++y) visit({0, y, z});
+  }
+}
+
 /// A side whose bounds have been checked.
 class Rows {
  public:
@@ -27,7 +33,7 @@ class Rows {
               "the {} does not lie in the host's memory", role);
       return;
     }
-    allocation = &require_allocation(side.address, size, role);
+    allocation = require_allocation(side.address, size, role);
     if (side.home == Home::Host && allocation->kind == Allocation::Kind::Device) {
       throw Refusal(kInvalidValue,
                     fmt::format("the {} is in device memory, where host memory is needed", role),
@@ -36,21 +42,41 @@ class Rows {
   }
 
   [[nodiscard]] bool is_on_device() const {
-    return allocation != nullptr && allocation->kind == Allocation::Kind::Device;
+    return allocation && allocation->kind == Allocation::Kind::Device;
   }
+  [[nodiscard]] bool is_pageable() const { return !allocation; }
+  [[nodiscard]] bool is_on_host() const { return !allocation || allocation->is_pinned(); }
   /// In the allocation.
   [[nodiscard]] std::uint64_t offset(const Extent& position) const {
     return moved(side_, position).address - allocation->address;
   }
   [[nodiscard]] std::byte* bytes(const Extent& position) const {
-    if (allocation == nullptr) return host_pointer(moved(side_, position).address);
+    if (!allocation) return host_pointer(moved(side_, position).address);
     return session().host().contents(allocation->buffer).data() + offset(position);
   }
   void mark_written(const Extent& position, std::uint64_t size) const {
-    if (is_on_device()) session().host().mark_written(allocation->buffer, offset(position), size);
+    if (allocation) session().host().mark_written(allocation->buffer, offset(position), size);
   }
 
-  const Allocation* allocation = nullptr;
+  /// Takes a copy of a pageable source, which the program may change once the call has returned.
+  void stage(const Extent& extent) {
+    staged_ = std::make_shared<Bytes>();
+    for_each_row(extent, [&](const Extent& row) {
+      staged_->insert(staged_->end(), bytes(row), bytes(row) + extent.width);
+    });
+    side_ = {Home::Host, address_of(staged_->data()), extent.width, extent.height};
+  }
+
+  /// Before the bytes are used. Pageable ones are the caller's, and so no command's.
+  void begin_access(AccessKind kind, const Extent& extent, std::vector<Access>& accesses) const {
+    if (!allocation) return;
+    expose(*allocation);
+    OffsetSet rows;
+    for_each_row(extent, [&](const Extent& row) { rows.append(offset(row), extent.width); });
+    accesses.push_back(Access::of(*allocation->tracked, kind, std::move(rows)));
+  }
+
+  std::optional<Allocation> allocation;  ///< A copy, since the command may run later.
 
  private:
   [[nodiscard]] std::uint64_t span_of(const Extent& extent, std::string_view role) const {
@@ -68,17 +94,12 @@ class Rows {
   }
 
   Side side_;
+  std::shared_ptr<Bytes> staged_;
 };
 
 bool is_empty(const Extent& extent) { return extent.width == 0 || extent.height == 0 || extent.depth == 0; }
 
-void for_each_row(const Extent& extent, const std::function<void(const Extent&)>& visit) {
-  for (std::uint64_t z = 0; z < extent.depth; ++z) {
-    for (std::uint64_t y = 0; y < extent.height; ++y) visit({0, y, z});
-  }
-}
-
-void warn_of_unwritten(const Rows& source, const Extent& extent) {
+void warn_of_unwritten(const Rows& source, const Extent& extent, const CallStack& caller) {
   const std::span<const std::byte> bits = session().emulator().written_bits(source.allocation->buffer);
   if (bits.empty()) return;
   const std::uint64_t widest_store = session().host().widest_store(source.allocation->buffer);
@@ -96,7 +117,7 @@ void warn_of_unwritten(const Rows& source, const Extent& extent) {
        .severity = Severity::Warning,
        .message = fmt::format("copies {} of '{}' to the host, the first at offset {}",
                               counted(count, "never-written byte"), source.allocation->name, first),
-       .where = CallStack::here().place(),
+       .where = caller.place(),
        .related = source.allocation->history()});
 }
 
@@ -123,6 +144,30 @@ void report_overlap(const Side& to, const Side& from, const Allocation& allocati
                                            is_in_place ? "are the same bytes" : "overlap", allocation.name),
                     .where = CallStack::here().place(),
                     .related = allocation.history()});
+}
+
+void copy_rows(Command& command, const Rows& target, const Rows& source, const Extent& extent) {
+  std::vector<Access> accesses;
+  source.begin_access(AccessKind::Read, extent, accesses);
+  target.begin_access(AccessKind::Write, extent, accesses);
+  const bool leaves_device = source.is_on_device() && !target.is_on_device();
+  if (leaves_device) warn_of_unwritten(source, extent, command.origin.caller);
+  for_each_row(extent, [&](const Extent& row) {
+    if (source.allocation && target.allocation && !leaves_device) {
+      session().emulator().copy({target.allocation->buffer, target.offset(row), source.allocation->buffer,
+                                 source.offset(row), extent.width});
+    } else {
+      std::memmove(target.bytes(row), source.bytes(row), extent.width);
+      target.mark_written(row, extent.width);
+    }
+  });
+  record_accesses(command, accesses);
+}
+
+/// Whether the call returns only once the copy is complete, by NVIDIA's "API synchronization behavior".
+bool is_awaited(const Rows& target, const Rows& source, bool is_asynchronous) {
+  if (target.is_pageable() || (target.is_on_host() && source.is_on_host())) return true;
+  return !is_asynchronous && !(target.is_on_device() && (source.is_on_device() || source.is_pageable()));
 }
 
 /// One side of CUDA_MEMCPY2D.
@@ -203,38 +248,42 @@ Side part_of(const Side& whole, const Extent& position, const Extent& extent) {
   return moved(whole, position);
 }
 
-void copy(const Side& to, const Side& from, const Extent& extent, Handle stream) {
-  use_stream(stream);
+void copy(const Side& to, const Side& from, const Extent& extent, std::optional<Handle> stream) {
+  const Queue queue(stream.value_or(nullptr));
   if (is_empty(extent)) return;
-  const Rows source(from, extent, "source");
+  Rows source(from, extent, "source");
   const Rows target(to, extent, "destination");
-  if (source.allocation != nullptr && source.allocation == target.allocation && overlap(to, from, extent))
+  if (source.allocation && target.allocation && source.allocation->buffer == target.allocation->buffer &&
+      overlap(to, from, extent))
     report_overlap(to, from, *source.allocation);
-  if (source.is_on_device() && !target.is_on_device()) warn_of_unwritten(source, extent);
-  for_each_row(extent, [&](const Extent& row) {
-    if (source.is_on_device() && target.is_on_device()) {
-      session().emulator().copy({target.allocation->buffer, target.offset(row), source.allocation->buffer,
-                                 source.offset(row), extent.width});
-    } else {
-      std::memmove(target.bytes(row), source.bytes(row), extent.width);
-      target.mark_written(row, extent.width);
-    }
-  });
+  const bool waits = is_awaited(target, source, stream.has_value());
+  if (source.is_pageable() && !waits) {
+    // The plain call waits for the stream first, and then only until the bytes are on their way.
+    if (!stream) queue.synchronise();
+    if (!queue.end().is_reached()) source.stage(extent);
+  }
+  queue.submit([target, source, extent](Command& command) { copy_rows(command, target, source, extent); }, waits);
 }
 
-void fill(const Side& to, std::uint32_t value, unsigned element, const Extent& extent, Handle stream) {
-  use_stream(stream);
+void fill(const Side& to, std::uint32_t value, unsigned element, const Extent& extent,
+          std::optional<Handle> stream) {
+  const Queue queue(stream.value_or(nullptr));
   if (is_empty(extent)) return;
   require((to.address | to.pitch) % element == 0, kInvalidValue, "the destination is not aligned to {} bytes",
           element);
   const Rows target(to, extent, "destination");
-  for_each_row(extent, [&](const Extent& row) {
-    std::byte* bytes = target.bytes(row);
-    std::memcpy(bytes, &value, element);
-    for (std::uint64_t done = element; done < extent.width; done *= 2)
-      std::memcpy(bytes + done, bytes, std::min(done, extent.width - done));
-    target.mark_written(row, extent.width);
-  });
+  queue.submit([=](Command& command) {
+    std::vector<Access> accesses;
+    target.begin_access(AccessKind::Write, extent, accesses);
+    for_each_row(extent, [&](const Extent& row) {
+      std::byte* bytes = target.bytes(row);
+      std::memcpy(bytes, &value, element);
+      for (std::uint64_t done = element; done < extent.width; done *= 2)
+        std::memcpy(bytes + done, bytes, std::min(done, extent.width - done));
+      target.mark_written(row, extent.width);
+    });
+    record_accesses(command, accesses);
+  }, !stream && !target.is_on_device());
 }
 
 KERNSCOPE_DRIVER(cuMemcpy, copy_bytes<Home::Either, Home::Either>)

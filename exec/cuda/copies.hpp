@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "exec/cuda/api.hpp"
 
 namespace kernscope::core::exec::cuda {
@@ -26,9 +28,10 @@ struct Extent {
 /// slice.
 Side part_of(const Side& whole, const Extent& position, const Extent& extent);
 
-void copy(const Side& to, const Side& from, const Extent& extent, Handle stream = nullptr);
+// With a stream, even a null one, these are the asynchronous calls.
+void copy(const Side& to, const Side& from, const Extent& extent, std::optional<Handle> stream = {});
 /// With the low `element` bytes of `value`.
 void fill(const Side& to, std::uint32_t value, unsigned element, const Extent& extent,
-          Handle stream = nullptr);
+          std::optional<Handle> stream = {});
 
 }  // namespace kernscope::core::exec::cuda

@@ -8,6 +8,7 @@ namespace kernscope::core::exec::cuda {
 namespace {
 
 constexpr int kNameNotFound = 1;
+constexpr std::uint64_t kPerThreadForm = 2;
 /// Most calls got their second form when pointers became 64 bits wide.
 constexpr int kSecondForms = 3020;
 constexpr int kNewestForm = 4;
@@ -36,14 +37,15 @@ void* own_symbol(const std::string& name) {
   return name.starts_with("cu") ? ::dlsym(library, name.c_str()) : nullptr;
 }
 
-void* form_in(const std::string& name, int version) {
+void* form_in(const std::string& name, int version, std::string_view suffix) {
   if (name.find('_') != std::string::npos) return nullptr;
   for (int form = kNewestForm; form > 1; --form) {
     const std::string symbol = fmt::format("{}_v{}", name, form);
-    if (void* function = own_symbol(symbol); function != nullptr && version >= version_that_added(symbol))
+    if (void* function = own_symbol(symbol + std::string(suffix));
+        function != nullptr && version >= version_that_added(symbol))
       return function;
   }
-  return own_symbol(name);
+  return own_symbol(name + std::string(suffix));
 }
 
 /// NVIDIA's runtime needs these undocumented tables. NVRTC asks too, but does without.
@@ -73,7 +75,8 @@ void find_entry_point(const char* name, void** function, int version, std::uint6
   give(function, nullptr);
   // Bindings for a later release ask for its calls as a matter of course.
   if (version > kCudaVersion) throw Refusal(kInvalidValue, "", Blame::None);
-  *function = form_in(name, version);
+  const bool is_per_thread = flags == 0 ? means_per_thread_stream() : flags == kPerThreadForm;
+  *function = form_in(name, version, is_per_thread ? "_ptsz" : "");
   give_if_asked(outcome, *function != nullptr ? 0 : kNameNotFound);
 }
 

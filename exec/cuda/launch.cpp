@@ -2,6 +2,7 @@
 
 #include "emulator/runtime/memory/device_heap.hpp"
 #include "exec/common/session.hpp"
+#include "exec/common/waiting_launches.hpp"
 #include "exec/cuda/context.hpp"
 #include "exec/cuda/device.hpp"
 #include "exec/cuda/functions.hpp"
@@ -15,6 +16,7 @@ namespace {
 // Of CUlaunchAttributeID. The others are hints.
 constexpr int kCooperative = 2;
 constexpr int kClusterSize = 4;
+constexpr int kProgrammaticSerialisation = 6;
 constexpr int kProgrammaticEvent = 7;
 constexpr int kCompletionEvent = 12;
 
@@ -83,6 +85,57 @@ int fault_for(const Finding& finding) {
   return finding.sub_kind == SubKind::FailedAssertion ? kAssert : kLaunchFailed;
 }
 
+std::pair<TrackedMemory*, std::uint64_t> locate(emulator::DeviceAddress buffer) {
+  const Allocation* allocation = allocation_near(word_of(buffer));
+  // The grid's barrier has no owner, and a GPU has one for each launch.
+  return {allocation != nullptr && allocation->owner != nullptr ? allocation->tracked.get() : nullptr, 0};
+}
+
+struct ReadyKernel {
+  void run(Command& command, const emulator::StallHandler& on_stall) const {
+    const Module& module = *function.module;
+    set_environment(module, shape.is_cooperative);
+    Context::Settings& settings = find<Context>(context).settings;
+    session().host().set_heap_size(settings.limits[kHeapLimit]);
+
+    int fault = 0;
+    ProgramLaunch request{module.source,
+                          *function.kernel,
+                          {module.program.handle, function.kernel->name, geometry_of(shape),
+                           arguments.values(), shape.shared_bytes},
+                          arguments.buffers(),
+                          command.origin.caller};
+    request.note = module.program.note;
+    if (shape.is_cooperative) request.obstacle = "a launch file cannot ask for a cooperative launch";
+    if (settings.limits[kHeapLimit] != emulator::kDefaultHeapBytes && module.calls_malloc)
+      request.obstacle = "a launch file cannot set the heap's size";
+    request.explain = [&](Finding& finding) {
+      if (fault == 0) fault = fault_for(finding);
+      arguments.explain(finding);
+    };
+    request.how.on_reach = [](emulator::DeviceAddress buffer) {
+      if (const Allocation* allocation = allocation_at(word_of(buffer))) expose(*allocation);
+    };
+    request.how.on_stall = on_stall;
+    arguments.expose_all();  // A capture reads them first.
+    try {
+      emulator::LaunchResult result = session().run(request);
+      if (!result.completed && fault == 0) fault = kLaunchFailed;
+      settings.has_used_heap |= result.uses_heap;
+      record_launch(command, result, locate);
+    } catch (const InputError& error) {
+      session().report(Failure{error.where(), error.what()});
+      throw Refusal(kNotSupported, error.what(), Blame::None);
+    }
+    if (settings.fault == 0) settings.fault = fault;
+  }
+
+  const Function& function;
+  LaunchShape shape;
+  LaunchArguments arguments;
+  Handle context;
+};
+
 template <bool kIsCooperative, class... Extra>
 void launch_kernel(Handle function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned x, unsigned y,
                    unsigned z, unsigned shared_bytes, Handle stream, void** parameters, Extra... extra) {
@@ -92,19 +145,19 @@ void launch_kernel(Handle function, unsigned grid_x, unsigned grid_y, unsigned g
 
 }  // namespace
 
-bool asks_for_cooperation(const LaunchAttribute* attributes, unsigned count) {
-  bool is_cooperative = false;
+LaunchShape with_attributes(LaunchShape shape, const LaunchAttribute* attributes, unsigned count) {
   require(count == 0 || attributes != nullptr, kInvalidValue, "the list of attributes is null");
   for (const auto& [id, value] : std::span(attributes, count)) {
-    if (id == kCooperative) is_cooperative = value[0] != 0;
+    if (id == kCooperative) shape.is_cooperative = value[0] != 0;
+    if (id == kProgrammaticSerialisation) shape.is_dependent = value[0] != 0;
     if (id == kClusterSize && value[0] * value[1] * value[2] > 1) refuse_feature("clusters");
     if (id == kProgrammaticEvent || id == kCompletionEvent) refuse_feature("events as launch attributes");
   }
-  return is_cooperative;
+  return shape;
 }
 
 void launch(const Function& function, const LaunchShape& shape, void** parameters, void** extra) {
-  use_stream(shape.stream);
+  const Queue queue(shape.stream);
   const Module& module = *function.module;
   if (module.is_bound_to_context && module.owner != current_context().handle) {
     throw Refusal(
@@ -112,36 +165,13 @@ void launch(const Function& function, const LaunchShape& shape, void** parameter
         fmt::format("kernel '{}' belongs to another context than the current one", function.kernel->name),
         Blame::Error, {{module.life.made.place(), "its module was loaded here"}});
   }
-  const LaunchArguments arguments(function, parameters, extra);
+  const auto ready = std::make_shared<const ReadyKernel>(
+      ReadyKernel{function, shape, {function, parameters, extra}, current_context().handle});
   check_size(function, shape);
-  set_environment(module, shape.is_cooperative);
-  Context::Settings& settings = current_context().settings;
-  session().host().set_heap_size(settings.limits[kHeapLimit]);
-
-  int fault = 0;
-  ProgramLaunch request{module.source,
-                        *function.kernel,
-                        {module.program.handle, function.kernel->name, geometry_of(shape), arguments.values(),
-                         shape.shared_bytes},
-                        arguments.buffers(),
-                        CallStack::here()};
-  request.note = module.program.note;
-  if (shape.is_cooperative) request.obstacle = "a launch file cannot ask for a cooperative launch";
-  if (settings.limits[kHeapLimit] != emulator::kDefaultHeapBytes && module.calls_malloc)
-    request.obstacle = "a launch file cannot set the heap's size";
-  request.explain = [&](Finding& finding) {
-    if (fault == 0) fault = fault_for(finding);
-    arguments.explain(finding);
+  const auto work = [ready](Command& command) {
+    run_or_put_aside(command, [ready, &command](const auto& on_stall) { ready->run(command, on_stall); });
   };
-  try {
-    const emulator::LaunchResult result = session().run(request);
-    if (!result.completed && fault == 0) fault = kLaunchFailed;
-    settings.has_used_heap |= result.uses_heap;
-  } catch (const InputError& error) {
-    session().report(Failure{error.where(), error.what()});
-    throw Refusal(kNotSupported, error.what(), Blame::None);
-  }
-  settings.fault = fault;
+  queue.submit_kernel(work, function.kernel->name, shape.is_dependent);
 }
 
 KERNSCOPE_DRIVER(cuLaunchKernel, launch_kernel<false, void**>)

@@ -20,6 +20,7 @@ struct LaunchShape {
   std::uint64_t shared_bytes = 0;
   Handle stream = nullptr;
   bool is_cooperative = false;
+  bool is_dependent = false;  ///< It may start before the kernel before it has ended.
 };
 
 /// CUlaunchConfig and cudaLaunchConfig_t, which differ only in the type of one size.
@@ -34,13 +35,13 @@ struct LaunchConfig {
 };
 
 /// Also refuses the attributes that are not supported.
-bool asks_for_cooperation(const LaunchAttribute* attributes, unsigned count);
+LaunchShape with_attributes(LaunchShape shape, const LaunchAttribute* attributes, unsigned count);
 
 template <class Size>
 LaunchShape shape_of(const LaunchConfig<Size>* config) {
   require(config != nullptr, kInvalidValue, "the configuration is null");
-  return {config->grid, config->block, config->shared_bytes, config->stream,
-          asks_for_cooperation(config->attributes, config->attribute_count)};
+  return with_attributes({config->grid, config->block, config->shared_bytes, config->stream},
+                         config->attributes, config->attribute_count);
 }
 
 /// `parameters` points to each argument; `extra` may give them as one block instead.

@@ -76,6 +76,10 @@ std::map<BufferHandle, BufferAccess> LaunchArguments::buffers() const {
   return buffers;
 }
 
+void LaunchArguments::expose_all() const {
+  for (const Allocation* allocation : allocations_) expose(*allocation);
+}
+
 void LaunchArguments::explain(Finding& finding) const {
   const bool is_invalid = finding.kind == FindingKind::InvalidPointer;
   for (const Allocation* allocation : allocations_) {

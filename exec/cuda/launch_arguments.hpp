@@ -11,6 +11,7 @@ class LaunchArguments {
 
   [[nodiscard]] const std::vector<Argument>& values() const { return values_; }
   [[nodiscard]] std::map<BufferHandle, BufferAccess> buffers() const;
+  void expose_all() const;
   /// Adds what the host knows of the memory that a finding speaks of.
   void explain(Finding& finding) const;
 

@@ -27,17 +27,27 @@ enum class PointerAttribute : int {
   IsMapped = 13,
 };
 
-Allocation& allocate_in_context(Address* address, Kind kind, std::size_t size) {
+Allocation& allocate_in_context(Address* address, Kind kind, std::size_t size,
+                                bool is_stream_ordered = false) {
   Handle context = current_context().handle;
   give(address, 0);
   require(size != 0, kInvalidValue, "the size is 0");
   Allocation& made = allocate(kind, size, context);
+  made.is_stream_ordered = is_stream_ordered;
+  if (!is_stream_ordered) count_allocation();
   *address = made.address;
   return made;
 }
 
-void free_checked(Address address, bool as_pinned) {
-  if (address == 0) return;
+/// To other commands, the start and the end of an allocation are writes of all of it.
+void record_whole(Command& command, TrackedMemory& memory, std::uint64_t size, std::string_view verb) {
+  Access access = Access::of(memory, AccessKind::Write, {0, size});
+  access.record.verb = verb;
+  access.record.concerns_host = false;
+  record_accesses(command, {&access, 1});
+}
+
+Allocation& allocation_to_free(Address address, bool as_pinned) {
   if (const Allocation* near = allocation_near(address); near != nullptr && near->is_freed())
     throw Refusal(kInvalidValue, fmt::format("'{}' is freed twice", near->name), Blame::Error,
                   near->history());
@@ -52,6 +62,18 @@ void free_checked(Address address, bool as_pinned) {
   if (!mistake.empty())
     throw Refusal(kInvalidValue, fmt::format("'{}' is {}", allocation.name, mistake), Blame::Error,
                   allocation.history());
+  return allocation;
+}
+
+/// The driver first waits for the device, unless the memory is from a stream's pool.
+void free_now(Address address, bool as_pinned) {
+  if (address == 0) return;
+  if (!allocation_to_free(address, as_pinned).is_stream_ordered) drain_if_current();
+  Allocation& allocation = allocation_to_free(address, as_pinned);
+  if (!allocation.tracked->records.empty()) {
+    submit(Origin::here({}), {},
+           [&](Command& command) { record_whole(command, *allocation.tracked, allocation.size, "frees"); });
+  }
   release(allocation);
 }
 
@@ -114,9 +136,11 @@ void allocate_pinned(Address* address, std::size_t size, unsigned flags) {
 }
 
 void allocate_on_stream(Address* address, std::size_t size, Handle stream) {
-  use_stream(stream);
+  const Queue queue(stream);
   give(address, 0);
-  if (size != 0) allocate_in_context(address, Kind::Device, size).outlives_context = true;
+  if (size == 0) return;
+  queue.submit([memory = allocate_in_context(address, Kind::Device, size, true).tracked,
+                size](Command& command) { record_whole(command, *memory, size, "allocates"); });
 }
 
 void register_host(Address address, std::size_t size, unsigned flags) {
@@ -124,18 +148,32 @@ void register_host(Address address, std::size_t size, unsigned flags) {
   require(size != 0 && is_host_address(address) && is_host_address(address + size - 1), kInvalidValue,
           "the range is empty, or not in the host's memory");
   require(!overlaps_allocation(address, size), kAlreadyRegistered, "part of the range is already pinned");
+  count_allocation();
   allocate(Kind::Registered, size, current_context().handle, address).flags = flags;
 }
 
-void free_device(Address address) { free_checked(address, false); }
-void free_pinned(Address address) { free_checked(address, true); }
+void free_device(Address address) { free_now(address, false); }
+void free_pinned(Address address) { free_now(address, true); }
 
 void free_on_stream(Address address, Handle stream) {
-  use_stream(stream);
-  free_device(address);
+  const Queue queue(stream);
+  if (address == 0) return;
+  Allocation& allocation = allocation_to_free(address, false);
+  if (allocation.kind != Kind::Device) {
+    free_device(address);
+    return;
+  }
+  const auto freed = std::make_shared<Allocation>(allocation);
+  mark_freed(allocation);
+  queue.submit([freed](Command& command) {
+    record_whole(command, *freed->tracked, freed->size, "frees");
+    free_buffer(*freed);
+    if (Allocation* entry = allocation_near(freed->address)) entry->tracked = nullptr;
+  });
 }
 
 void unregister_host(Address address) {
+  if (allocation_at(address) != nullptr) drain_if_current();
   Allocation* allocation = allocation_at(address);
   require(allocation != nullptr && allocation->kind == Kind::Registered && allocation->address == address,
           kNotRegistered, "no registered memory starts at the pointer");
@@ -162,11 +200,22 @@ void advise(Address address, std::size_t size) {
 }
 
 void attach_to_stream(Handle stream, Address address, std::size_t size, unsigned flags) {
-  use_stream(stream);
+  const Queue queue(stream);
   advise(address, size);
   require(size == 0 || size == allocation_near(address)->size, kInvalidValue,
           "only a whole allocation can be attached");
   require(std::has_single_bit(flags) && flags <= 4, kInvalidValue, "the flags must name one attachment");
+  queue.add_point();
+}
+
+void prefetch(Address address, std::size_t size, Handle stream) {
+  advise(address, size);
+  Queue(stream).add_point();
+}
+
+void prefetch_to_location(Address address, std::size_t size, std::uint64_t /*location*/, unsigned /*flags*/,
+                          Handle stream) {
+  prefetch(address, size, stream);
 }
 
 KERNSCOPE_DRIVER(cuMemAlloc_v2, allocate_device)
@@ -191,8 +240,10 @@ KERNSCOPE_DRIVER(cuMemHostGetDevicePointer_v2, get_device_pointer)
 KERNSCOPE_DRIVER(cuMemHostGetFlags, get_pinned_flags)
 KERNSCOPE_DRIVER(cuMemAdvise, advise)
 KERNSCOPE_DRIVER(cuMemAdvise_v2, advise)
-KERNSCOPE_DRIVER(cuMemPrefetchAsync, advise)
-KERNSCOPE_DRIVER(cuMemPrefetchAsync_v2, advise)
+KERNSCOPE_DRIVER(cuMemPrefetchAsync, [](Address address, std::size_t size, int /*device*/, Handle stream) {
+  prefetch(address, size, stream);
+})
+KERNSCOPE_DRIVER(cuMemPrefetchAsync_v2, prefetch_to_location)
 KERNSCOPE_DRIVER(cuStreamAttachMemAsync, attach_to_stream)
 KERNSCOPE_DRIVER(cuMemGetAddressRange_v2, [](Address* start, std::size_t* size, Address address) {
   const Allocation& allocation = asked_about(address, kNotFound);

@@ -21,6 +21,9 @@ void get_device_pointer(Address* device, Address host, unsigned flags);
 void get_pinned_flags(unsigned* flags, Address host);
 /// Advice and prefetches change nothing here, but are checked.
 void advise(Address address, std::size_t size);
+void prefetch(Address address, std::size_t size, Handle stream);
+void prefetch_to_location(Address address, std::size_t size, std::uint64_t location, unsigned flags,
+                          Handle stream);
 void attach_to_stream(Handle stream, Address address, std::size_t size, unsigned flags);
 
 }  // namespace kernscope::core::exec::cuda

@@ -121,6 +121,8 @@ Module& load_module(std::string_view image, Handle context) {
   module.source = std::move(source);
   module.program = std::move(program);
   module.target = static_cast<int>(syntax.target);
+  // The first kernel of a dependent launch comes before anything else shows that there will be one.
+  if (module.source.text.find("griddepcontrol") != std::string::npos) expect_concurrency();
   module.calls_malloc = find_named(syntax.functions, "malloc") != nullptr;
   for (const ptx::Function& function : syntax.functions) {
     if (function.is_kernel) module.parameter_offsets[function.name] = offsets_of(function);
@@ -164,7 +166,11 @@ void load_library(Handle* library, const void* image) {
 void load_library_file(Handle* library, const char* path) {
   give(library, load_module(file_of(path), nullptr).handle);
 }
-void unload(Handle module) { destroy_handle<Module>(module); }
+void unload(Handle module) {
+  find<Module>(module);
+  drain_if_current();
+  destroy_handle<Module>(module);
+}
 
 void get_function(Handle* function, Handle module, const char* name) {
   give(function, function_in(find<Module>(module), name).handle);

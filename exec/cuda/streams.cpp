@@ -3,6 +3,7 @@
 #include <chrono>
 #include <optional>
 
+#include "exec/common/callbacks.hpp"
 #include "exec/cuda/context.hpp"
 
 namespace kernscope::core::exec::cuda {
@@ -23,12 +24,15 @@ struct StreamSettings {
 struct Stream : Resource {
   static constexpr std::string_view kNoun = "stream";
   StreamSettings settings;
+  std::shared_ptr<Tail> tail;
 };
 
 struct Event : Resource {
   static constexpr std::string_view kNoun = "event";
   unsigned flags = 0;
-  std::optional<std::chrono::steady_clock::time_point> time;
+  // Of its latest record. One that has none is waited for in no time.
+  Frontier point;
+  std::shared_ptr<std::chrono::steady_clock::time_point> time;
 };
 
 StreamSettings settings_of(Handle stream) {
@@ -36,19 +40,23 @@ StreamSettings settings_of(Handle stream) {
   return address_of(stream) <= kPerThreadStream ? StreamSettings{} : find<Stream>(stream).settings;
 }
 
-std::chrono::steady_clock::time_point time_of(Handle handle) {
+const Event& timed_event(Handle handle) {
   const auto& event = find<Event>(handle);
   require((event.flags & kDisableTiming) == 0, kInvalidHandle, "an event was made with timing disabled");
   if (!event.time) throw Refusal(kInvalidHandle, "an event has never been recorded");
-  return *event.time;
+  return event;
 }
 
-Handle context_of(Handle stream) {
-  use_stream(stream);
-  return address_of(stream) <= kPerThreadStream ? current_context().handle : find<Stream>(stream).owner;
+/// An answer of yes is as good as a wait.
+void query(Frontier point) {
+  if (!point.is_reached()) give_way_to_callbacks();
+  if (!point.is_reached()) throw Refusal(kNotReady, "", Blame::None);
+  tell_host(point.moment());
 }
 
-void get_stream_context(Handle stream, Handle* context) { give(context, context_of(stream)); }
+void use_stream(Handle stream) { settings_of(stream); }
+
+void get_stream_context(Handle stream, Handle* context) { give(context, Queue(stream).context); }
 
 void require_internal(unsigned flags) {
   require_flags(flags, 1);
@@ -57,7 +65,57 @@ void require_internal(unsigned flags) {
 
 }  // namespace
 
-void use_stream(Handle stream) { settings_of(stream); }
+Queue::Queue(Handle stream) {
+  const Context& current = current_context();
+  if (address_of(stream) > kPerThreadStream) {
+    const auto& named = find<Stream>(stream);
+    tail_ = named.tail;
+    order_ = find<Context>(context = named.owner).order;
+    return;
+  }
+  context = current.handle;
+  order_ = current.order;
+  const bool is_own = stream == nullptr ? means_per_thread_stream() : address_of(stream) == kPerThreadStream;
+  tail_ = is_own ? order_->of_this_thread() : order_->legacy();
+}
+
+void Queue::submit(Command::Work work, bool is_blocking) const {
+  Origin origin = Origin::here(tail_->name);
+  origin.is_blocking = is_blocking;
+  append(std::move(origin), std::move(work), false);
+  if (is_blocking) synchronise();
+}
+
+void Queue::submit_kernel(Command::Work work, const std::string& kernel, bool overlaps) const {
+  append(Origin::here(tail_->name, kernel), std::move(work), overlaps);
+}
+
+void Queue::append(Origin origin, Command::Work work, bool overlaps) const {
+  auto unless_ruined = [context = context, work = std::move(work)](Command& command) {
+    require_unharmed(context);
+    work(command);
+  };
+  const CommandPtr command = order_->append(*tail_, std::move(origin),
+                                            std::move(unless_ruined), {}, overlaps);
+  if (command->failure) std::rethrow_exception(std::exchange(command->failure, nullptr));
+  if (!command->is_done) give_way_to_callbacks();
+}
+
+CommandPtr Queue::add_point(Command::Work work, const Frontier& also_after) const {
+  return order_->append(*tail_, {}, std::move(work), also_after);
+}
+
+void Queue::add_callback(std::function<void()> callback) const {
+  order_->add(*tail_, submit_callback(end(), std::move(callback)));
+}
+
+void Queue::synchronise() const {
+  wait_for(end());
+  require_unharmed(context);
+}
+
+void synchronise_stream(Handle stream) { Queue(stream).synchronise(); }
+void query_stream(Handle stream) { query(Queue(stream).end()); }
 
 void get_priority_range(int* least, int* greatest) {
   give_if_asked(least, 0);
@@ -69,6 +127,9 @@ void create_stream_with_priority(Handle* stream, unsigned flags, int priority) {
   give(stream, nullptr);
   auto& made = publish<Stream>(current_context().handle);
   made.settings = {flags, std::clamp(priority, kGreatestPriority, 0)};
+  static std::uint64_t count = 0;
+  made.tail = std::make_shared<Tail>(Tail{{"stream", ++count}, (flags & kNonBlocking) == 0});
+  expect_concurrency();
   *stream = made.handle;
 }
 
@@ -94,21 +155,21 @@ void get_capture_status(Handle stream, int* status) {
 
 void wait_for_event(Handle stream, Handle event, unsigned flags) {
   require_internal(flags);
-  use_stream(stream);
-  find<Event>(event);
+  const Queue queue(stream);
+  queue.add_point(nullptr, find<Event>(event).point);
 }
 
 void call_host_function(Handle stream, void (*function)(void*), void* data) {
-  use_stream(stream);
+  const Queue queue(stream);
   require(function != nullptr, kInvalidValue, "the function is null");
-  call_later([=] { function(data); });
+  queue.add_callback([=] { function(data); });
 }
 
 void add_callback(Handle stream, void (*function)(Handle, int, void*), void* data, unsigned flags) {
   require_flags(flags, 0);
-  use_stream(stream);
+  const Queue queue(stream);
   require(function != nullptr, kInvalidValue, "the function is null");
-  call_later([=] { function(stream, 0, data); });
+  queue.add_callback([=] { function(stream, 0, data); });
 }
 
 void create_event(Handle* event, unsigned flags) {
@@ -124,10 +185,13 @@ void create_event(Handle* event, unsigned flags) {
 void destroy_event(Handle event) { destroy_handle<Event>(event); }
 
 void record_event(Handle event, Handle stream) {
-  Handle context = context_of(stream);
+  const Queue queue(stream);
   auto& recorded = find<Event>(event);
-  require(recorded.owner == context, kInvalidHandle, "the event and the stream belong to different contexts");
-  recorded.time = std::chrono::steady_clock::now();
+  require(recorded.owner == queue.context, kInvalidHandle,
+          "the event and the stream belong to different contexts");
+  recorded.time = std::make_shared<std::chrono::steady_clock::time_point>();
+  recorded.point = Frontier(
+      queue.add_point([time = recorded.time](Command&) { *time = std::chrono::steady_clock::now(); }));
 }
 
 void record_event_with_flags(Handle event, Handle stream, unsigned flags) {
@@ -136,20 +200,31 @@ void record_event_with_flags(Handle event, Handle stream, unsigned flags) {
 }
 
 void await_event(Handle event) {
-  if (const int fault = find<Context>(find<Event>(event).owner).settings.fault; fault != 0)
-    throw Refusal(fault, "", Blame::None);
+  Handle context = find<Event>(event).owner;
+  wait_for(find<Event>(event).point);
+  require_unharmed(context);
+}
+
+void query_event(Handle event) {
+  require_unharmed(find<Event>(event).owner);
+  query(find<Event>(event).point);
 }
 
 void get_elapsed_time(float* milliseconds, Handle start, Handle end) {
-  give(milliseconds, std::chrono::duration<float, std::milli>(time_of(end) - time_of(start)).count());
+  const auto last = timed_event(end).time;
+  const auto first = timed_event(start).time;
+  Frontier both = timed_event(end).point;
+  both.add(timed_event(start).point);
+  query(both);
+  give(milliseconds, std::chrono::duration<float, std::milli>(*last - *first).count());
 }
 
 KERNSCOPE_DRIVER(cuCtxGetStreamPriorityRange, get_priority_range)
 KERNSCOPE_DRIVER(cuStreamCreate, create_stream)
 KERNSCOPE_DRIVER(cuStreamCreateWithPriority, create_stream_with_priority)
 KERNSCOPE_DRIVER(cuStreamDestroy_v2, destroy_stream)
-KERNSCOPE_DRIVER(cuStreamQuery, use_stream)
-KERNSCOPE_DRIVER(cuStreamSynchronize, use_stream)
+KERNSCOPE_DRIVER(cuStreamQuery, query_stream)
+KERNSCOPE_DRIVER(cuStreamSynchronize, synchronise_stream)
 KERNSCOPE_DRIVER(cuStreamGetFlags, get_stream_flags)
 KERNSCOPE_DRIVER(cuStreamGetPriority, get_stream_priority)
 KERNSCOPE_DRIVER(cuStreamGetId, get_stream_id)
@@ -167,7 +242,7 @@ KERNSCOPE_DRIVER(cuEventCreate, create_event)
 KERNSCOPE_DRIVER(cuEventDestroy_v2, destroy_event)
 KERNSCOPE_DRIVER(cuEventRecord, record_event)
 KERNSCOPE_DRIVER(cuEventRecordWithFlags, record_event_with_flags)
-KERNSCOPE_DRIVER(cuEventQuery, await_event)
+KERNSCOPE_DRIVER(cuEventQuery, query_event)
 KERNSCOPE_DRIVER(cuEventSynchronize, await_event)
 KERNSCOPE_DRIVER(cuEventElapsedTime, get_elapsed_time)
 KERNSCOPE_DRIVER(cuEventElapsedTime_v2, get_elapsed_time)

@@ -24,11 +24,12 @@ void get_version(int* version) { give(version, kCudaVersion); }
 int serve_runtime(const char* call, const std::function<void()>& work) {
   const auto in_context = [&] {
     start(0);
+    require_outside_callback();
     use_primary_context(false);
     work();
   };
   const int status = serve(call, in_context, status_name);
-  if (status != 0) last_error = status;
+  if (status != 0 && status != kNotReady) last_error = status;
   return status;
 }
 

@@ -1,5 +1,6 @@
 #include "exec/cuda/memory.hpp"
 
+#include "exec/cuda/context.hpp"
 #include "exec/cuda/copies.hpp"
 #include "exec/cudart/api.hpp"
 #include "exec/cudart/registry.hpp"
@@ -72,7 +73,8 @@ void describe_pointer(PointerAttributes* attributes, Address address) {
 }
 
 // A GPU's runtime does not hold a host-to-host copy to its word.
-void copy_towards(Direction direction, Side to, Side from, const Extent& extent, Handle stream = nullptr) {
+void copy_towards(Direction direction, Side to, Side from, const Extent& extent,
+                  std::optional<Handle> stream = {}) {
   require(direction >= Direction::HostToHost && direction <= Direction::Default, kInvalidDirection,
           "direction {} is not known", static_cast<int>(direction));
   require((extent.height == 1 && extent.depth == 1) || extent.width <= std::min(to.pitch, from.pitch),
@@ -155,8 +157,11 @@ KERNSCOPE_RUNTIME(cudaMallocHost,
 KERNSCOPE_RUNTIME(cudaHostAlloc, allocate_pinned)
 KERNSCOPE_RUNTIME(cudaMallocAsync, allocate_on_stream)
 KERNSCOPE_RUNTIME(cudaHostRegister, register_host)
-// Programs use it to wait for the device too.
-KERNSCOPE_RUNTIME(cudaFree, [](Address address) { free_on_stream(address, nullptr); })
+// Programs use it to wait for the device too, and to learn of a fault.
+KERNSCOPE_RUNTIME(cudaFree, [](Address address) {
+  current_context();
+  free_device(address);
+})
 KERNSCOPE_RUNTIME(cudaFreeHost, free_pinned)
 KERNSCOPE_RUNTIME(cudaFreeAsync, free_on_stream)
 KERNSCOPE_RUNTIME(cudaHostUnregister, unregister_host)
@@ -164,7 +169,7 @@ KERNSCOPE_RUNTIME(cudaMemGetInfo, get_memory_info)
 KERNSCOPE_RUNTIME(cudaHostGetDevicePointer, get_device_pointer)
 KERNSCOPE_RUNTIME(cudaHostGetFlags, get_pinned_flags)
 KERNSCOPE_RUNTIME(cudaMemAdvise, advise)
-KERNSCOPE_RUNTIME(cudaMemPrefetchAsync, advise)
+KERNSCOPE_RUNTIME(cudaMemPrefetchAsync, prefetch_to_location)
 KERNSCOPE_RUNTIME(cudaStreamAttachMemAsync, attach_to_stream)
 KERNSCOPE_RUNTIME(cudaPointerGetAttributes, describe_pointer)
 KERNSCOPE_RUNTIME(cudaGetSymbolAddress,

@@ -9,8 +9,14 @@
 namespace kernscope::core::exec {
 
 Dialect dialect() {
-  return {Api::OpenCL, opencl::own_limits(), CL_OUT_OF_HOST_MEMORY, CL_OUT_OF_RESOURCES,
-          opencl::report_leaks};
+  return {Api::OpenCL,
+          opencl::own_limits(),
+          CL_OUT_OF_HOST_MEMORY,
+          CL_OUT_OF_RESOURCES,
+          opencl::report_leaks,
+          "use one in-order queue, or put the first's event in the second's wait list",
+          "make the call a blocking one, wait for its event, or call clFinish",
+          nullptr};
 }
 
 namespace opencl {

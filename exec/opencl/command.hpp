@@ -11,8 +11,7 @@ struct EventArguments {
   cl_event* made;
 };
 
-/// A command runs within the call that enqueues it, unless a user event holds it back. Then it runs within
-/// the call that sets that event's status.
+/// What a clEnqueue call says of its command's order.
 class Command {
  public:
   Command(cl_command_queue queue, const EventArguments& events);
@@ -23,7 +22,7 @@ class Command {
   }
 
   /// `work` owns all that it needs.
-  void submit(cl_command_type type, cl_bool is_blocking, std::function<void()> work) const;
+  void submit(cl_command_type type, cl_bool is_blocking, exec::Command::Work work = nullptr) const;
 
  private:
   std::shared_ptr<Queue> queue_;
@@ -38,7 +37,5 @@ inline constexpr auto kEnqueue =
       return +[](cl_command_queue queue, Arguments... arguments, cl_uint count, const cl_event* waits,
                  cl_event* event) { return kFunction(Command(queue, {count, waits, event}), arguments...); };
     }(kFunction);
-
-void run_ready_commands();
 
 }  // namespace kernscope::core::exec::opencl

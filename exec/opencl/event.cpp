@@ -2,14 +2,24 @@
 
 #include <algorithm>
 
-#include "exec/opencl/command.hpp"
+#include "exec/common/callbacks.hpp"
 #include "exec/opencl/device.hpp"
 #include "exec/opencl/dispatch.hpp"
 
 namespace kernscope::core::exec::opencl {
 namespace {
 
-cl_event create_user_event(cl_context context) { return publish(make_in<Event>(find<Context>(context))); }
+cl_event create_user_event(cl_context context) {
+  const auto event = make_in<Event>(find<Context>(context));
+  event->command = submit({}, {}, &exec::Command::stay_open);
+  return publish(event);
+}
+
+/// A program that sees that a command is complete has waited for it.
+cl_int seen_status(const Event& event) {
+  if (event.command->is_done) tell_host(event.command->moment);
+  return event.status;
+}
 
 void set_status(cl_event id, cl_int status) {
   const auto event = find<Event>(id);
@@ -17,7 +27,7 @@ void set_status(cl_event id, cl_int status) {
   require(status <= CL_COMPLETE, CL_INVALID_VALUE, "status {} is neither CL_COMPLETE nor negative", status);
   require(!event->has_ended(), CL_INVALID_OPERATION, "the event's status has been set before");
   event->advance(status);
-  run_ready_commands();
+  finish_on_host(*event->command);
 }
 
 void add_callback(cl_event id, cl_int status, void (*function)(cl_event, cl_int, void*), void* user_data) {
@@ -25,6 +35,12 @@ void add_callback(cl_event id, cl_int status, void (*function)(cl_event, cl_int,
   require(function != nullptr, CL_INVALID_VALUE, "the callback is null");
   require(status >= CL_COMPLETE && status <= CL_SUBMITTED, CL_INVALID_VALUE,
           "status {} is none of CL_SUBMITTED, CL_RUNNING and CL_COMPLETE", status);
+  const exec::Command& command = *event->command;
+  // A device would still be busy, so the program may hold a lock that the callback needs.
+  if (status == CL_COMPLETE && event->queue && !(command.is_done && host_moment().covers(command.moment))) {
+    submit_callback(Frontier(event->command), [=] { function(id_of(event), event->status, user_data); });
+    return;
+  }
   event->callbacks.push_back({status, function, user_data});
   event->call_back();
 }
@@ -36,7 +52,7 @@ Reply event_info(cl_event id, cl_event_info name) {
   switch (name) {
     case CL_EVENT_COMMAND_QUEUE: return Reply::pointer(id_of(event->queue));
     case CL_EVENT_COMMAND_TYPE: return Reply::of<cl_command_type>(event->type);
-    case CL_EVENT_COMMAND_EXECUTION_STATUS: return Reply::of<cl_int>(event->status);
+    case CL_EVENT_COMMAND_EXECUTION_STATUS: return Reply::of<cl_int>(seen_status(*event));
     default: return event->common_info(name, CL_EVENT_CONTEXT, CL_EVENT_REFERENCE_COUNT);
   }
 }
@@ -48,7 +64,7 @@ Reply profiling_info(cl_event id, cl_profiling_info name) {
   };
   need(event->queue != nullptr, "a user event has no times");
   need((event->queue->flags & CL_QUEUE_PROFILING_ENABLE) != 0, "its queue lacks CL_QUEUE_PROFILING_ENABLE");
-  need(event->status == CL_COMPLETE, "its command is not complete");
+  need(seen_status(*event) == CL_COMPLETE, "its command is not complete");
   switch (name) {
     case CL_PROFILING_COMMAND_QUEUED: return Reply::of<cl_ulong>(event->times[CL_QUEUED]);
     case CL_PROFILING_COMMAND_SUBMIT: return Reply::of<cl_ulong>(event->times[CL_SUBMITTED]);
@@ -65,7 +81,6 @@ void Event::advance(cl_int next) {
   status = next;
   times.at(std::max(next, CL_COMPLETE)) = time_now();
   call_back();
-  if (has_ended()) wake_waiters();
 }
 
 void Event::call_back() {
@@ -87,7 +102,10 @@ Events find_events(cl_uint count, const cl_event* ids) {
 }
 
 void wait_for(const Events& events) {
-  wait_until([&] { return std::ranges::all_of(events, &Event::has_ended); });
+  Frontier all;
+  for (const auto& event : events) all.add(event->command);
+  exec::wait_for(all);
+  give_way_to_callbacks();
   if (std::ranges::any_of(events, &Event::has_failed))
     throw Refusal(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "an awaited event has failed",
                   Blame::Warning);

@@ -27,6 +27,7 @@ struct Event : Member, std::enable_shared_from_this<Event> {
   cl_int status = CL_SUBMITTED;
   std::array<cl_ulong, CL_QUEUED + 1> times{};  ///< By status.
   std::vector<Callback> callbacks;
+  CommandPtr command;
 };
 
 using Events = std::vector<std::shared_ptr<Event>>;

@@ -15,6 +15,14 @@ namespace {
 
 Rect range_in_root(const Memory& memory) { return Rect::range(memory.offset_in_root(), memory.size); }
 
+/// A buffer has no name or type but what a kernel gives it.
+void name_after(const Parameter& parameter, Memory& memory) {
+  if (memory.parent) return;
+  memory.tracked.array.name = parameter.name;
+  memory.tracked.array.element_size =
+      memory.image ? memory.image->view.format.pixel().size() : std::max<std::uint64_t>(parameter.size, 1);
+}
+
 /// The arguments as they stood when the launch was enqueued.
 class EnqueuedLaunch {
  public:
@@ -22,9 +30,7 @@ class EnqueuedLaunch {
       : kernel_(std::move(kernel)),
         request_{kernel_->program->whole,
                  kernel_->signature,
-                 {kernel_->program->executable().handle, kernel_->signature.name, geometry},
-                 {},
-                 CallStack::here()} {
+                 {kernel_->program->executable().handle, kernel_->signature.name, geometry}} {
     for (const std::optional<KernelArgument>& argument : kernel_->arguments) {
       const auto refuse = [&](cl_int status, std::string_view reason, std::vector<Note> notes) {
         const Parameter& parameter = kernel_->signature.parameters[memories_.size()];
@@ -57,7 +63,9 @@ class EnqueuedLaunch {
                   fmt::format("kernel '{}': {}", request_.kernel.name, fmt::join(faults, "; ")));
   }
 
-  void operator()() {
+  void operator()(exec::Command& command) {
+    request_.caller = command.origin.caller;
+    command.origin.kernel = request_.kernel.name;
     Emulator& emulator = session().emulator();
     std::map<Memory*, std::pair<BufferHandle, const Parameter*>> lent;
     for (size_t i = 0; i < memories_.size(); ++i) {
@@ -70,10 +78,22 @@ class EnqueuedLaunch {
         parameter = &request_.kernel.parameters[i];
         emulator.rename(buffer, parameter->name);
         request_.buffers[buffer] = memory->access();
+        name_after(*parameter, *memory);
+        if (memory->root().tracked.area) request_.how.touches = emulator::WantedTouches::All;
       }
       std::get<BufferArgument>(request_.launch.arguments[i]).buffer = buffer;
     }
-    const emulator::LaunchResult result = session().run(request_);
+    emulator::LaunchResult result = session().run(request_);
+    record_launch(command, result,
+                  [&](emulator::DeviceAddress address) -> std::pair<TrackedMemory*, std::uint64_t> {
+                    for (const auto& [memory, loan] : lent) {
+                      if (session().host().address_of(loan.first) == address)
+                        return {&memory->root().tracked, memory->offset_in_root()};
+                    }
+                    TrackedMemory& variable = kernel_->program->variables[address];
+                    variable.array = session().host().declaration_at(address);
+                    return {&variable, 0};
+                  });
     const auto usage_of = [&](BufferHandle buffer) {
       return result.usage_of(session().host().address_of(buffer));
     };
@@ -146,7 +166,7 @@ void submit(const Command& command, cl_command_type type, std::shared_ptr<Kernel
   EnqueuedLaunch launch(std::move(kernel), geometry);
   // An empty range is allowed from OpenCL 2.1 on.
   if (volume(geometry.global) == 0) {
-    command.submit(type, CL_FALSE, [] {});
+    command.submit(type, CL_FALSE);
     return;
   }
   launch.require_within_limits();

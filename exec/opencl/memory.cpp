@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstring>
 
+#include "exec/common/host_area.hpp"
 #include "exec/common/session.hpp"
 #include "exec/opencl/device.hpp"
 
@@ -14,9 +15,35 @@ constexpr cl_mem_flags kKernelAccess = CL_MEM_READ_WRITE | CL_MEM_READ_ONLY | CL
 constexpr cl_mem_flags kHostAccess = CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS;
 constexpr cl_mem_flags kHostMemory = CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR | CL_MEM_ALLOC_HOST_PTR;
 
+std::uint64_t address_of(const void* pointer) { return std::bit_cast<std::uint64_t>(pointer); }
+
+void expose(std::span<const std::byte> bytes) {
+  HostArea::foreign()->expose(address_of(bytes.data()), bytes.size());
+}
+
+OffsetSet offsets_in(const Rect& rect, std::uint64_t start) {
+  OffsetSet offsets;
+  for (std::uint64_t row = 0; row < rect.rows(); ++row)
+    offsets.append(start + rect.start_of(row), rect.extent[0]);
+  return offsets;
+}
+
 }  // namespace
 
+Access access_to_host(AccessKind kind, const void* host, const Rect& layout) {
+  OffsetSet bytes = offsets_in(layout, address_of(host));
+  if (!bytes.empty()) HostArea::foreign()->expose(bytes.first(), bytes.end() - bytes.first());
+  return Access::of(host_memory(), kind, std::move(bytes));
+}
+
+Access Memory::access_to(AccessKind kind, const Rect& rect) {
+  return Access::of(root().tracked, kind, offsets_in(rect, offset_in_root()));
+}
+
 Memory::~Memory() {
+  // Transfers may have used it through a mapping.
+  if (storage && !parent)
+    HostArea::foreign()->forget(address_of(session().host().contents(*storage).data()), size);
   if (storage) session().emulator().release(*storage);
   if (parent)
     parent->root().mappings.remove_if([this](const Mapping& mapping) { return mapping.through == this; });
@@ -39,12 +66,22 @@ void Memory::allocate(void* host, const Rect& layout) {
   require(size <= device_limits().buffer_bytes, image ? CL_INVALID_IMAGE_SIZE : CL_INVALID_BUFFER_SIZE,
           "it would have {} bytes, but the device allows {}", size, device_limits().buffer_bytes);
   own_storage();
+  tracked.array.name = image ? "image" : "buffer";
+  tracked.made = CallStack::here();
   if (host == nullptr) return;
+  // Lent memory is not read until a command uses it.
+  if ((flags & CL_MEM_COPY_HOST_PTR) != 0) {
+    const HostAccessed read{address_of(host), layout.extent[0], AccessKind::Read, tracked.made};
+    if (HostArea::foreign()->find_conflict(read).second != nullptr) HostArea::foreign()->accuse(read);
+  }
   host_ = static_cast<std::byte*>(host);
   host_layout = layout;
   exchange_with_host(0, size, true);
   session().host().mark_written(own_storage(), 0, size);
   if ((flags & CL_MEM_USE_HOST_PTR) == 0) host_ = nullptr;
+  if (host_ == nullptr || layout.start_of(layout.rows() - 1) + layout.extent[0] != size) return;
+  tracked.area = HostArea::foreign();
+  tracked.host_address = address_of(host_);
 }
 
 void Memory::place_in(std::shared_ptr<Memory> whole, std::uint64_t start) {
@@ -70,7 +107,9 @@ std::byte* Memory::host_address(std::uint64_t at) const {
 }
 
 std::span<std::byte> Memory::bytes(std::uint64_t at, std::uint64_t count) {
-  return session().host().contents(root().own_storage()).subspan(offset_in_root() + at, count);
+  const auto part = session().host().contents(root().own_storage()).subspan(offset_in_root() + at, count);
+  expose(part);
+  return part;
 }
 
 void Memory::exchange_with_host(std::uint64_t at, std::uint64_t count, bool is_inward) {
@@ -83,6 +122,7 @@ void Memory::exchange_with_host(std::uint64_t at, std::uint64_t count, bool is_i
   for (const std::uint64_t end = at + count; at < end;) {
     const std::span<std::byte> piece = bytes(at, std::min(end - at, row - at % row));
     std::byte* lent = host_address(at);
+    expose({lent, piece.size()});
     std::memcpy(is_inward ? piece.data() : lent, is_inward ? lent : piece.data(), piece.size());
     at += piece.size();
   }
@@ -114,6 +154,7 @@ void Memory::take_back_changed() {
 
 void copy_bytes(Memory& from, std::uint64_t source, Memory& to, std::uint64_t target, std::uint64_t count) {
   from.fresh_bytes(source, count);
+  to.bytes(target, count);
   session().emulator().copy({to.root().own_storage(), to.offset_in_root() + target, from.root().own_storage(),
                              from.offset_in_root() + source, count});
   to.publish_bytes(target, count);

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "emulator/host/call_stack.hpp"
+#include "exec/common/history.hpp"
 #include "exec/opencl/context.hpp"
 #include "exec/opencl/rect.hpp"
 #include "model/backend/backend.hpp"
@@ -54,6 +55,7 @@ struct Memory : Member {
   /// After a change through `bytes`.
   void mark_written(std::uint64_t at, std::uint64_t count);
 
+  [[nodiscard]] Access access_to(AccessKind kind, const Rect& rect);
   BufferHandle own_storage();
   /// What a kernel is given. A part gets a copy of its own, so that the checks know its bounds.
   BufferHandle lend_to_kernel();
@@ -68,6 +70,7 @@ struct Memory : Member {
   Rect host_layout;
   std::list<Mapping> mappings;  ///< A root's, with those of its parts.
   std::optional<BufferHandle> storage;
+  TrackedMemory tracked;  ///< A root's.
 
  private:
   void exchange_with_host(std::uint64_t at, std::uint64_t count, bool is_inward);
@@ -77,6 +80,9 @@ struct Memory : Member {
   friend void copy_bytes(Memory& from, std::uint64_t source, Memory& to, std::uint64_t target,
                          std::uint64_t count);
 };
+
+/// For a transfer, before it touches the host's memory.
+Access access_to_host(AccessKind kind, const void* host, const Rect& layout);
 
 /// What was never written stays so.
 void copy_bytes(Memory& from, std::uint64_t source, Memory& to, std::uint64_t target, std::uint64_t count);

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <map>
+
+#include "exec/common/history.hpp"
 #include "exec/opencl/context.hpp"
 #include "exec/opencl/program_binary.hpp"
 
@@ -23,6 +26,7 @@ struct ProgramObject : Member {
   ProgramSource whole;  ///< What `built` comes from.
   std::optional<BuiltProgram> built;
   std::size_t kernel_objects = 0;
+  std::map<emulator::DeviceAddress, TrackedMemory> variables;
 };
 
 }  // namespace kernscope::core::exec::opencl

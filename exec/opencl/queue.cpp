@@ -1,5 +1,6 @@
 #include "exec/opencl/queue.hpp"
 
+#include "exec/common/callbacks.hpp"
 #include "exec/opencl/command.hpp"
 #include "exec/opencl/device.hpp"
 #include "exec/opencl/dispatch.hpp"
@@ -14,6 +15,9 @@ cl_command_queue create_queue(cl_context context, cl_device_id device, cl_comman
           CL_INVALID_VALUE, "{:#x} is no set of a queue's properties", flags);
   if ((flags & ~kQueueProperties) != 0) refuse_lacking(CL_INVALID_QUEUE_PROPERTIES, "device-side queues");
   queue->flags = flags;
+  static std::uint64_t count = 0;
+  queue->number = ++count;
+  if (count > 1 || !queue->is_in_order()) expect_concurrency();
   return publish(queue);
 }
 
@@ -43,14 +47,21 @@ Reply queue_info(cl_command_queue id, cl_command_queue_info name) {
 /// A command runs as soon as it can, so nothing is left to flush.
 void flush(cl_command_queue id) { find<Queue>(id); }
 
-void finish(cl_command_queue id) {
+void finish_queue(cl_command_queue id) {
+  exec::wait_for(find<Queue>(id)->all);
+  give_way_to_callbacks();
+}
+
+/// OpenCL asks only for a flush, but drivers wait.
+void release_queue(cl_command_queue id) {
   const auto queue = find<Queue>(id);
-  wait_until([&] { return queue->unfinished == 0; });
+  release<Queue>(id);
+  if (queue->references() == 0) tell_host(queue->all.moment());
 }
 
 template <cl_command_type kType>
 void enqueue_point(cl_command_queue queue, cl_uint count, const cl_event* waits, cl_event* event) {
-  Command(queue, {count, waits, event}).submit(kType, CL_FALSE, [] {});
+  Command(queue, {count, waits, event}).submit(kType, CL_FALSE);
 }
 
 void enqueue_marker(cl_command_queue queue, cl_event* event) {
@@ -75,10 +86,10 @@ void serve_queues(cl_icd_dispatch& table) {
   KERNSCOPE_SERVE(clCreateCommandQueue, create_queue);
   KERNSCOPE_SERVE(clCreateCommandQueueWithProperties, create_queue_with_properties);
   KERNSCOPE_SERVE(clRetainCommandQueue, retain<Queue>);
-  KERNSCOPE_SERVE(clReleaseCommandQueue, release<Queue>);
+  KERNSCOPE_SERVE(clReleaseCommandQueue, release_queue);
   KERNSCOPE_SERVE(clGetCommandQueueInfo, queue_info);
   KERNSCOPE_SERVE(clFlush, flush);
-  KERNSCOPE_SERVE(clFinish, finish);
+  KERNSCOPE_SERVE(clFinish, finish_queue);
   KERNSCOPE_SERVE(clEnqueueMarkerWithWaitList, enqueue_point<CL_COMMAND_MARKER>);
   KERNSCOPE_SERVE(clEnqueueBarrierWithWaitList, enqueue_point<CL_COMMAND_BARRIER>);
   KERNSCOPE_SERVE(clEnqueueMarker, enqueue_marker);

@@ -5,7 +5,6 @@
 
 #include "exec/common/session.hpp"
 #include "exec/opencl/dispatch.hpp"
-#include "exec/opencl/mapped_writes.hpp"
 #include "model/types/image_codes.hpp"
 
 namespace kernscope::core::exec::opencl {
@@ -22,6 +21,19 @@ Rect within_root(const Region& region) {
   Rect rect = region.rect;
   rect.offset += region.memory->offset_in_root();
   return rect;
+}
+
+Access access_to(AccessKind kind, const Region& region) {
+  return region.memory->access_to(kind, region.rect);
+}
+
+/// For what has no host pointer, and so is mapped in place.
+void for_each_row(Memory& root, const Rect& rect,
+                  void (HostAccess::*visit)(BufferHandle, std::uint64_t, std::uint64_t)) {
+  for (std::uint64_t row = 0; row < rect.rows() && root.host_address(0) == nullptr; ++row) {
+    root.bytes(rect.start_of(row), rect.extent[0]);
+    (session().host().*visit)(root.own_storage(), rect.start_of(row), rect.extent[0]);
+  }
 }
 
 /// OpenCL calls this an error, but drivers allow it, so the call succeeds.
@@ -46,9 +58,14 @@ void enqueue_unmap(const Command& command, cl_mem id, void* pointer) {
   require(mapping != mappings.end(), CL_INVALID_VALUE,
           "the pointer is not one at which this object is mapped");
   mapping->is_ending = true;
-  command.submit(CL_COMMAND_UNMAP_MEM_OBJECT, CL_FALSE, [memory, mapping] {
+  command.submit(CL_COMMAND_UNMAP_MEM_OBJECT, CL_FALSE, [memory, mapping](exec::Command& running) {
     Memory& root = memory->root();
-    if (mapping->writes && root.host_address(0) == nullptr) mark_what_host_wrote(root, mapping->rect);
+    if (mapping->writes) {
+      for_each_row(root, mapping->rect, &HostAccess::find_host_writes);
+      Access access = root.access_to(AccessKind::Write, mapping->rect);
+      access.record.concerns_host = false;
+      record_accesses(running, {&access, 1});
+    }
     root.mappings.erase(mapping);
   });
 }
@@ -60,7 +77,7 @@ void enqueue_migration(const Command& command, cl_uint objects, const cl_mem* id
   constexpr cl_mem_migration_flags kKnown =
       CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED;
   require((flags & ~kKnown) == 0, CL_INVALID_VALUE, "{:#x} is no set of migration flags", flags);
-  command.submit(CL_COMMAND_MIGRATE_MEM_OBJECTS, CL_FALSE, [] {});
+  command.submit(CL_COMMAND_MIGRATE_MEM_OBJECTS, CL_FALSE);
 }
 
 Reply memory_info(cl_mem id, cl_mem_info name) {
@@ -97,7 +114,9 @@ void transfer(const Command& command, cl_command_type type, cl_bool is_blocking,
               const Rect& layout) {
   require(to != nullptr, CL_INVALID_VALUE, "the host pointer is null");
   require_host_access(*from.memory, false);
-  command.submit(type, is_blocking, [from, to, layout] {
+  command.submit(type, is_blocking, [from, to, layout](exec::Command& running) {
+    std::array accesses{access_to(AccessKind::Read, from), access_to_host(AccessKind::Write, to, layout)};
+    record_accesses(running, accesses);
     for (std::uint64_t row = 0; row < layout.rows(); ++row) {
       const auto bytes = from.memory->fresh_bytes(from.rect.start_of(row), layout.extent[0]);
       std::memmove(static_cast<std::byte*>(to) + layout.start_of(row), bytes.data(), bytes.size());
@@ -109,7 +128,9 @@ void transfer(const Command& command, cl_command_type type, cl_bool is_blocking,
               const void* from, const Rect& layout) {
   require(from != nullptr, CL_INVALID_VALUE, "the host pointer is null");
   require_host_access(*to.memory, true);
-  command.submit(type, is_blocking, [from, to, layout] {
+  command.submit(type, is_blocking, [from, to, layout](exec::Command& running) {
+    std::array accesses{access_to_host(AccessKind::Read, from, layout), access_to(AccessKind::Write, to)};
+    record_accesses(running, accesses);
     for (std::uint64_t row = 0; row < layout.rows(); ++row) {
       const auto bytes = to.memory->bytes(to.rect.start_of(row), layout.extent[0]);
       std::memmove(bytes.data(), static_cast<const std::byte*>(from) + layout.start_of(row), bytes.size());
@@ -121,14 +142,18 @@ void transfer(const Command& command, cl_command_type type, cl_bool is_blocking,
 void enqueue_copy(const Command& command, cl_command_type type, const Region& from, const Region& to) {
   require(&from.memory->root() != &to.memory->root() || !overlap(within_root(from), within_root(to)),
           CL_MEM_COPY_OVERLAP, "the source and the destination overlap");
-  command.submit(type, CL_FALSE, [from, to] {
+  command.submit(type, CL_FALSE, [from, to](exec::Command& running) {
+    std::array accesses{access_to(AccessKind::Read, from), access_to(AccessKind::Write, to)};
+    record_accesses(running, accesses);
     for (std::uint64_t row = 0; row < from.rect.rows(); ++row)
       copy_bytes(*from.memory, from.rect.start_of(row), *to.memory, to.rect.start_of(row), to.rect.extent[0]);
   });
 }
 
 void enqueue_fill(const Command& command, cl_command_type type, const Region& region, Bytes pattern) {
-  command.submit(type, CL_FALSE, [region, pattern = std::move(pattern)] {
+  command.submit(type, CL_FALSE, [region, pattern = std::move(pattern)](exec::Command& running) {
+    Access access = access_to(AccessKind::Write, region);
+    record_accesses(running, {&access, 1});
     const Rect& rect = region.rect;
     for (std::uint64_t row = 0; row < rect.rows() && rect.extent[0] != 0; ++row) {
       const auto bytes = region.memory->bytes(rect.start_of(row), rect.extent[0]);
@@ -151,17 +176,23 @@ void* enqueue_map(const Command& command, cl_command_type type, cl_bool is_block
   if (writes) warn_if_mapped_for_writing(region);
   std::byte* pointer = memory.host_address(region.rect.offset);
   if (pointer == nullptr) pointer = memory.bytes(region.rect.offset, 0).data();
-  // The pattern must not be read, nor replace what the host has stored through another mapping.
-  const bool takes_pattern =
-      (flags & CL_MAP_READ) == 0 && std::ranges::none_of(memory.root().mappings, [&](const Mapping& other) {
-        return overlap(other.rect, within_root(region));
-      });
+  const bool is_alone = std::ranges::none_of(
+      memory.root().mappings, [&](const Mapping& other) { return overlap(other.rect, within_root(region)); });
   const auto has_begun = std::make_shared<bool>(false);
   memory.root().mappings.push_back(
       {&memory, pointer, within_root(region), writes, CallStack::here(), has_begun});
-  command.submit(type, is_blocking, [region, has_begun, takes_pattern] {
+  command.submit(type, is_blocking, [=](exec::Command& running) {
     *has_begun = true;
-    if (takes_pattern) fill_with_pattern(region.memory->root(), within_root(region));
+    // The pattern must not be read, nor replace what the host has stored through another mapping.
+    if (is_alone && (flags & CL_MAP_READ) == 0)
+      for_each_row(region.memory->root(), within_root(region), &HostAccess::expect_host_writes);
+    std::vector accesses{access_to(writes ? AccessKind::Write : AccessKind::Read, region)};
+    accesses[0].record.concerns_host = false;
+    accesses[0].record.verb = "maps";
+    // On a device the pointer leads to nothing of use until the command is complete.
+    if (is_alone && is_blocking == CL_FALSE && region.rect.rows() == 1)
+      accesses.push_back(access_to_host(AccessKind::Write, pointer, Rect::range(0, region.rect.extent[0])));
+    record_accesses(running, accesses);
   });
   return pointer;
 }

@@ -4,6 +4,8 @@
 #include <condition_variable>
 #include <mutex>
 
+#include "model/support/helper_thread.hpp"
+
 namespace kernscope::core {
 namespace {
 
@@ -25,7 +27,7 @@ TimeLimit::TimeLimit(RunControl& control, std::optional<double> seconds, CancelR
                              limit = std::min(*seconds, kMaxSeconds) - control.compiling.seconds()] {
     return limit + control.compiling.seconds() - clock.seconds();
   };
-  timer_ = std::jthread([&control, reason, seconds_left](const std::stop_token& over) {
+  timer_ = helper_thread<std::jthread>([&control, reason, seconds_left](const std::stop_token& over) {
     std::mutex mutex;
     std::unique_lock lock(mutex);
     while (!over.stop_requested() && seconds_left() > 0) {

@@ -23,12 +23,12 @@ constexpr llvm::StringLiteral kSubGroup = "kernscope.sub_group";
 
 // In the order of the enumeration.
 constexpr auto kNames = std::to_array<llvm::StringLiteral>(
-    {"local_id", "group_id",  "local_size", "num_groups", "global_offset", "linear_id", "shared_bytes",
-     "rank",     "barrier",   "fence",      "ordering",   "group_op",      "print",     "trap",
-     "member",   "space_of",  "warp_op",    "service",    "exit",          "refusal",   "canonical",
-     "in_scope", "image",     "address",    "narrow",     "widen",         "statement", "assign",
-     "forget",   "edited",    "read_home",  "descend",    "ascend",        "hidden",    "object",
-     "declare",  "undefined", "read",       "skipped",    "poll",          "spin"});
+    {"local_id", "group_id",     "local_size", "num_groups", "global_offset", "linear_id", "shared_bytes",
+     "rank",     "barrier",      "fence",      "ordering",   "group_op",      "print",     "trap",
+     "member",   "space_of",     "warp_op",    "service",    "exit",          "refusal",   "canonical",
+     "in_scope", "launch_order", "image",      "address",    "narrow",        "widen",     "statement",
+     "assign",   "forget",       "edited",     "read_home",  "descend",       "ascend",    "hidden",
+     "object",   "declare",      "undefined",  "read",       "skipped",       "poll",      "spin"});
 static_assert(kNames.size() == static_cast<std::size_t>(Primitive::Spin) + 1);
 
 llvm::MDNode* number_node(llvm::LLVMContext& context, std::uint64_t number) {

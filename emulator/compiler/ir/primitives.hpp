@@ -52,7 +52,8 @@ enum class Primitive : std::uint8_t {
   /// (private variable, constant i1): whether it is in scope from here on. Once the variable is an object,
   /// its constant index stands for it.
   InScope,
-  Image,  ///< (constant ImageCall, image, the builtin's other operands...); see image_call.hpp
+  LaunchOrder,  ///< (constant LaunchOrder)
+  Image,        ///< (constant ImageCall, image, the builtin's other operands...); see image_call.hpp
 
   // For languages that keep addresses in integers.
   Address,  ///< pointer (i64, constant bit for each Space that it may be in)
@@ -79,6 +80,9 @@ enum class Primitive : std::uint8_t {
   Poll,       ///< (): a place where the launch can be cancelled
   Spin,       ///< (cost): the same, in a loop that may be waiting for another work-item
 };
+
+/// The two sides of a programmatic dependent launch.
+enum class LaunchOrder : std::uint8_t { Trigger, Wait };
 
 /// Among a WarpOp's operands: its mask, and the first that is a word.
 inline constexpr unsigned kWarpMask = 2;

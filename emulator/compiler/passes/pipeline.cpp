@@ -84,6 +84,8 @@ void add_checks(Kernel& kernel, const PassRunner& passes, KernelLayout& layout, 
     if (variation->traces_writes) RUN_PASS(trace_writes(kernel, accesses));
   }
   if (layout.stepping) RUN_PASS(observe_accesses(kernel, accesses));
+  if (wanted.marking != Marking::Off)
+    layout.touches = RUN_PASS(mark_touches(kernel, pointers, accesses, layout.wild_usage));
   if (wanted.races != RaceMode::Off)
     layout.races = RUN_PASS(watch_races(kernel, accesses, layout.wild_usage));
   // A shuffle from outside its mask is a fault only if the value is used, which has to be followed.

@@ -31,20 +31,27 @@ void Definedness::take_bits(std::uint64_t offset, Definedness& source, std::uint
 }
 
 void Definedness::mark_all_written() {
+  if (keeps_bits_) mark_written(written_prefix_, size_ - written_prefix_);
+  if (!keeps_bits_) bits_ = {};
   written_prefix_ = size_;
-  bits_ = {};
+}
+
+void Definedness::keep_bits() {
+  keeps_bits_ = true;
+  bytes_to_search_ = 0;
+  catch_up_with_host();
 }
 
 bool Definedness::is_whole() {
   constexpr std::uint64_t kStep = 4096;
-  if (is_trusted_) mark_all_written();
+  catch_up_with_host();
   while (bits_.data() != nullptr && written_prefix_ < size_) {
     const std::byte* next = bits_.data() + written_prefix_;
     const std::uint64_t count = std::min(kStep, size_ - written_prefix_);
     if (!is_filled({next, count}, std::byte{0xff})) return false;
     written_prefix_ += count;
   }
-  if (written_prefix_ == size_) bits_ = {};
+  if (written_prefix_ == size_) mark_all_written();
   return written_prefix_ == size_;
 }
 
@@ -84,8 +91,7 @@ bool Definedness::is_copy_of(const Definedness& other) const {
 }
 
 std::byte* Definedness::bits_for_launch(bool may_lose) {
-  if (is_trusted_) mark_all_written();
-  if (may_lose || !is_whole()) make_bits();
+  if (!is_whole() || may_lose) make_bits();
   if (may_lose) written_prefix_ = 0;
   return bits_.data();
 }

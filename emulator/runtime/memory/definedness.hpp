@@ -18,9 +18,16 @@ class Definedness {
   /// For a copy from `source`, which may be this one.
   void take_bits(std::uint64_t offset, Definedness& source, std::uint64_t source_offset, std::uint64_t size);
   void mark_all_written();
-  /// From now on all counts as written, except while a launch runs, since the host may write it unseen.
-  void trust() { is_trusted_ = true; }
   bool is_whole();
+
+  // The host's stores cannot be seen. So never-written words are given an unlikely pattern, and those that
+  // still have it afterwards were left out. `data` is the whole buffer.
+  void lay_pattern(std::span<std::byte> data, std::uint64_t offset, std::uint64_t size) const;
+  void find_host_writes(std::span<const std::byte> data, std::uint64_t offset, std::uint64_t size);
+  /// Does both by itself from now on. Once that has cost too much, all counts as written between launches.
+  void share_with_host(std::span<std::byte> data, bool is_new);
+  /// For a launch that is put aside while it refers to the bits, and while the host goes on.
+  void keep_bits();
 
   /// A set bit for each written one, for a kernel to update; null if all are set and `may_lose` is false.
   std::byte* bits_for_launch(bool may_lose);
@@ -36,12 +43,16 @@ class Definedness {
 
  private:
   void make_bits();
+  void catch_up_with_host();
+  [[nodiscard]] bool is_unwritten_word(std::uint64_t offset) const;
   [[nodiscard]] bool has_all_set() const;
 
   std::uint64_t size_;
   std::uint64_t written_prefix_ = 0;  ///< Without `bits_`, nothing after it is written.
   Pages bits_;
-  bool is_trusted_ = false;
+  bool keeps_bits_ = false;
+  std::span<const std::byte> shared_;
+  std::uint64_t bytes_to_search_ = 0;
 };
 
 }  // namespace kernscope::core::emulator

@@ -58,13 +58,13 @@ std::shared_ptr<Buffer> DeviceMemory::place(std::unique_ptr<Buffer> buffer) {
           }};
 }
 
-void DeviceMemory::move_to_host(Buffer& buffer, std::byte* memory, std::uint64_t margin) {
-  buffer.data = Pages::borrowed({memory, buffer.data.size()});
-  buffer.object.host = Storage(memory);
-  buffer.definedness.mark_all_written();
-  buffer.definedness.trust();
-  const auto address = buffer.object.address = DeviceAddress{reinterpret_cast<std::uintptr_t>(memory)};
-  on_host_[address + buffer.data.size() + margin] = {address + -margin, &buffer};
+void DeviceMemory::move_to_host(Buffer& buffer, const HostMemory& memory) {
+  buffer.data = Pages::borrowed({memory.bytes, buffer.data.size()});
+  buffer.is_on_host = true;
+  buffer.object.host = Storage(memory.bytes);
+  buffer.object.address = memory.address;
+  buffer.definedness.share_with_host(buffer.data.bytes(), memory.is_new);
+  on_host_[memory.address + buffer.data.size() + memory.margin] = {memory.address + -memory.margin, &buffer};
 }
 
 Buffer* DeviceMemory::find_on_host(DeviceAddress address) const {

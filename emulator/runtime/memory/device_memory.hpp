@@ -11,6 +11,7 @@
 #include "emulator/abi/group_state.hpp"
 #include "emulator/runtime/memory/definedness.hpp"
 #include "emulator/runtime/memory/pages.hpp"
+#include "emulator/runtime/memory/touch_marks.hpp"
 #include "emulator/runtime/memory/write_trace.hpp"
 #include "model/backend/backend.hpp"
 
@@ -25,8 +26,10 @@ struct Buffer {
   Object object;
   std::shared_ptr<RaceShadow> own_shadow;  ///< Of a heap block, in the launch that allocated it.
   bool is_on_heap = false;
+  bool is_on_host = false;         ///< The host reads and writes it in place.
   std::uint64_t widest_store = 0;  ///< In bytes, of all that kernels may have made here.
   std::optional<WriteTrace> trace;
+  std::unique_ptr<TouchMarks> marks;
   std::atomic<std::uint64_t> joined_run = 0;  ///< See LateBuffers.
 
   /// Throws InputError if the range is not inside the buffer.
@@ -38,6 +41,14 @@ struct Buffer {
 
 /// A buffer that a launch can reach, and what it may do there.
 using UsedBuffer = std::pair<Buffer*, Usage>;
+
+/// Memory of the host's that takes the place of a buffer's own.
+struct HostMemory {
+  DeviceAddress address{};     ///< Where the host and its kernels see it.
+  std::byte* bytes = nullptr;  ///< Where the emulator does.
+  std::uint64_t margin = 0;    ///< Pointers that stray by up to this much are blamed on it.
+  bool is_new = false;         ///< Nobody has written it.
+};
 
 /// All global and constant memory, by the id in its addresses.
 class DeviceMemory {
@@ -54,8 +65,8 @@ class DeviceMemory {
     entry(object_id_in(buffer.object.address) - kFirstBufferId) = is_findable ? &buffer : nullptr;
   }
 
-  /// See HostAccess::move_to_host.
-  void move_to_host(Buffer& buffer, std::byte* memory, std::uint64_t margin);
+  void move_to_host(Buffer& buffer, const HostMemory& memory);
+  [[nodiscard]] bool has_any_on_host() const { return !on_host_.empty(); }
 
   /// Null if no live buffer has this address's id, or lies there in the host's memory. It may overlap with
   /// changes to the heap.

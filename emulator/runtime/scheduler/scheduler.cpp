@@ -1,7 +1,8 @@
 // Threads take groups in order. A group that spins is parked, so that the group it waits for can start, and
 // parked groups take turns with new ones. When one ends the oldest goes next, since in a chain it alone can
 // move. If no group ends for a while, the threads pause and one of them looks for proof of a deadlock: the
-// whole machine coming back to a state that it has been in.
+// whole machine coming back to a state that it has been in. Under a program, the host or another launch may
+// yet end such a wait, so the launch is then put aside through its StallHandler.
 
 #include "emulator/runtime/scheduler/scheduler.hpp"
 
@@ -29,6 +30,7 @@ constexpr unsigned kProofRounds = 4;
 /// Work that ends within these seconds gains nothing from the threads that it would have to wake.
 constexpr double kBrief = 100e-6;
 constexpr double kFirstInterlude = 0.5;
+constexpr double kTurnAmongOthers = 200e-6;
 
 std::uint64_t hash_of(std::span<const std::byte> bytes) {
   return llvm::xxh3_64bits({reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size()});
@@ -67,8 +69,7 @@ class Scheduler {
       }
       pausing_ = false;
       pool_.run(threads_, [&] { work([&] { return !is_interlude_due(); }); });
-      deadlocked = pausing_ && !is_cancelled() && proves_deadlock();
-      stall_limit_ *= 2;
+      deadlocked = pausing_ && !is_cancelled() && gives_up();
     }
     launch_.kernel.ran_briefly = clock_.seconds() < kBrief;
     return collect(deadlocked);
@@ -177,9 +178,18 @@ class Scheduler {
     if (own != nullptr) put_down(0, {own, 0}, GroupScheduler::Status::Finished);
   }
 
+  [[nodiscard]] bool has_reached(const Buffer& buffer) const {
+    if (launch_.late_buffers) return launch_.late_buffers->has_met(buffer);
+    return launch_.layout.wild_usage.written ||
+           std::ranges::count(launch_.objects, &buffer, &Object::buffer) != 0;
+  }
+
   [[nodiscard]] std::uint64_t fingerprint() const {
     std::vector<std::uint64_t> parts;
-    for (const Buffer* buffer : launch_.memory.live_buffers()) parts.push_back(hash_of(buffer->data.bytes()));
+    for (const Buffer* buffer : launch_.memory.live_buffers()) {
+      // The host's memory may be guarded, unless the launch has reached it.
+      if (!buffer->is_on_host || has_reached(*buffer)) parts.push_back(hash_of(buffer->data.bytes()));
+    }
     for (const auto& [turn, parked] : parked_) parts.push_back(hash_of(parked.group->own_memory()));
     return hash_of(std::as_bytes(std::span(parts)));
   }
@@ -195,6 +205,23 @@ class Scheduler {
       if (!states.insert(fingerprint()).second) return true;
     }
     return false;
+  }
+
+  bool gives_up() {
+    if (!waits_for_others_) {
+      stall_limit_ *= 2;
+      if (!proves_deadlock()) return false;
+      if (!launch_.on_stall) return true;
+    }
+    if (launch_.prefilter != nullptr) {
+      // What others have seen could not be undone, so it starts again without the pre-filter.
+      launch_.suspect_race();
+      return false;
+    }
+    waits_for_others_ = true;
+    stall_limit_ = kTurnAmongOthers;
+    return launch_.on_stall(
+        [this] { return proves_deadlock() && !stuck_states_.insert(fingerprint()).second; });
   }
 
   [[nodiscard]] std::vector<Finding> findings_so_far() const {
@@ -230,7 +257,10 @@ class Scheduler {
   const bool may_spin_;
   const Stopwatch clock_;
   std::uint64_t claim_size_ = 1;
-  double stall_limit_ = 0.05;  ///< Seconds without an ended group before a pause.
+  bool waits_for_others_ = launch_.expects_others;
+  /// Seconds without an ended group before a pause.
+  double stall_limit_ = waits_for_others_ ? kTurnAmongOthers : 0.05;
+  std::set<std::uint64_t> stuck_states_;
 
   std::atomic<std::uint64_t> next_ = 0;
   std::atomic<std::uint64_t> finished_ = 0;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "model/support/cores.hpp"
+#include "model/support/helper_thread.hpp"
 #include "model/support/stopwatch.hpp"
 
 namespace kernscope::core::emulator {
@@ -78,7 +79,7 @@ void ThreadPool::run(unsigned threads, const std::function<void()>& work) {
     return;
   }
   if (helpers > 0) watch_for_forks();
-  while (helpers_.size() < helpers) helpers_.emplace_back([this] { serve(); });
+  while (helpers_.size() < helpers) helpers_.push_back(helper_thread([this] { serve(); }));
   std::unique_lock lock(mutex_);
   work_ = &work;
   wanted_ = helpers;

@@ -67,6 +67,7 @@ void Group::begin(std::uint64_t index) {
   common_point_ = kStartPoint;
   running_ = true;
   *clock_ = 0;
+  state_.has_waited = 0;
   // Local memory starts as never-written zeros, whichever group had it before.
   if (launch_.local_bytes != 0)
     std::memset(state_.local, launch_.layout.never_written_byte, launch_.local_bytes);

@@ -23,6 +23,8 @@ class LateBuffers {
     buffer.joined_run = run_;
   }
 
+  [[nodiscard]] bool has_met(const Buffer& buffer) const { return buffer.joined_run >= run_; }
+
  private:
   static inline std::atomic<std::uint64_t> runs = 0;
 

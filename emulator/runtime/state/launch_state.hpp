@@ -30,6 +30,11 @@ struct GroupRange {
   }
 };
 
+/// Is called, while no group runs, each time that a launch has waited for a while. Returns whether to give
+/// up. `is_stuck` tells whether the launch cannot end by itself, and stands as it did at an earlier such
+/// question.
+using StallHandler = std::function<bool(const std::function<bool()>& is_stuck)>;
+
 /// What all groups of one launch share.
 struct LaunchState {
   using BufferFinder = std::function<Buffer&(BufferHandle)>;
@@ -87,6 +92,8 @@ struct LaunchState {
   std::uint32_t ordered_domains = 0;  ///< The fence flags of those whose order is followed in full.
   ReleaseChains* chains = nullptr;    ///< If there are any.
   RaceSides* race_sides = nullptr;
+  StallHandler on_stall;
+  bool expects_others = false;  ///< It stalls without proof that it cannot end by itself.
   mutable std::atomic<bool> race_suspected = false;
   mutable std::atomic<bool> ran_unsettled_code = false;
   mutable std::atomic<bool> has_news =

@@ -75,6 +75,14 @@ void copy_definedness(Group& group, const CopyRequest& copy, const Bytespan& to,
   }
 }
 
+void mark_copied(const KernelLayout& layout, std::uint32_t site, AccessKind kind, const Bytespan& bytes) {
+  const unsigned layer = TouchLayer{kind}.number();
+  if (layout.touches.sites.empty()) return;
+  const std::vector<TouchSite>& sites = layout.touches.sites[layer];
+  const auto own = std::find(sites.begin(), sites.end() - 1, TouchSite{layout.sites[site].where, kind});
+  calls::mark_touch(bytes.object, bytes.offset, bytes.size, layer, own - sites.begin() + 1);
+}
+
 }  // namespace
 
 void GroupCopy::prefilter(Group& group, const Touch& touch) const {
@@ -116,6 +124,7 @@ void GroupCopy::copy_run(Group& group, const CopyRequest& request, const Bytespa
   copy_definedness(group, request, to, from);
   calls::trace_write(&group.state(), 0, site_, to.object, to.offset, to.size);
   for (const auto& [bytes, kind] : touches) {
+    mark_copied(group.launch().layout, site_, kind, bytes);
     if (group.observer != nullptr) group.observer->observe(0, site_, bytes, writes(kind));
     if (RaceDetector* detector = group.launch().detector)
       detector->access(group, kCopyItem, site_, kind, bytes);

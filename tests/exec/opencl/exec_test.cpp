@@ -147,7 +147,7 @@ TEST_F(Exec, FindsAKernelThatTouchesAMappedBuffer) {
 
 TEST_F(Exec, KnowsWhatTheHostLeftOutOfAMapping) {
   const ProcessResult result = exec("half-mapped");
-  EXPECT_THAT(result.out, testing::StartsWith("1 1 1 1 1 1 1 1"));
+  EXPECT_THAT(result.out, testing::MatchesRegex("1 1 1 -[0-9]+ -[0-9]+ 1 1 -[0-9]+\n"));
   EXPECT_THAT(result.err, AllOf(HasSubstr("it comes from x[3]"), HasSubstr("3 work-items in all")));
 }
 

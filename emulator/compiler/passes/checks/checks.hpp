@@ -44,6 +44,10 @@ Usage find_usage(Kernel& kernel, const Pointers& pointers, const std::vector<Acc
 void choose_tracking(Kernel& kernel, const std::vector<Access>& accesses, const Usage& wild,
                      const std::set<std::size_t>& unshared);
 
+/// Marks the bytes of buffers that the kernel touches, and adds the layers to their usage and to `wild`.
+TouchTables mark_touches(Kernel& kernel, const Pointers& pointers, const std::vector<Access>& accesses,
+                         Usage& wild);
+
 /// Tells the pre-filter, or the exact detector, of each access that could be part of a race. Needs
 /// find_usage.
 RaceChecks watch_races(Kernel& kernel, const std::vector<Access>& accesses, const Usage& wild);

@@ -92,6 +92,7 @@ llvm::Value* lower(Kernel& kernel, Primitive primitive, llvm::CallInst& call, Ra
       kernel.give_word(builder, kSkippedRow, call.getArgOperand(0));
       return &call;
     }
+    case Primitive::LaunchOrder: return &call;
     case Primitive::Undefined: return llvm::Constant::getNullValue(call.getType());
     case Primitive::Read:
     case Primitive::Hidden:

@@ -72,10 +72,12 @@ void signal_profiler(Emitter& emitter) {
   emitter.expect_operands(1);
 }
 
-/// Launches never overlap, so there is nothing to wait for.
+/// The earlier launch has always ended, so these matter only to the search for races with it.
 void order_launches(Emitter& emitter) {
-  emitter.take_one_of({"launch_dependents", "wait"});
+  const bool waits = emitter.take_one_of({"wait", "launch_dependents"}) == 0;
   emitter.expect_operands(0);
+  call_primitive(emitter.builder, Primitive::LaunchOrder,
+                 {operand(emitter.builder, waits ? LaunchOrder::Wait : LaunchOrder::Trigger)});
 }
 
 }  // namespace

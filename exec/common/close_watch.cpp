@@ -1,0 +1,336 @@
+#include "exec/common/close_watch.hpp"
+
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+#include <bit>
+#include <cerrno>
+#include <fstream>
+
+#include "exec/common/host_watch.hpp"
+#include "exec/common/other_threads.hpp"
+#include "model/support/helper_thread.hpp"
+
+namespace kernscope::core::exec {
+
+#ifdef __x86_64__
+
+namespace {
+
+constexpr greg_t kTrapFlag = 0x100;
+constexpr greg_t kSystemCallBytes = 2;
+constexpr int kUserDispatch = 2;  // SYS_USER_DISPATCH, which the C library lacks.
+constexpr long kTickNanoseconds = 5'000'000;
+/// In steps, for each thread.
+constexpr int kCostToBegin = 12;
+
+enum class Step : std::uint8_t { None, Read, Write, SystemCall };
+
+/// All in static memory, since the heap may be closed.
+struct Watch {
+  std::array<WatchedPages, kMostWatchedRanges> ranges;
+  std::size_t count = 0;
+  std::atomic<bool> is_closed = false;
+  std::atomic<bool> is_spoilt = false;  ///< By another thread.
+  std::atomic<bool> has_ended_soon = false;
+  Judge judge{};
+  int* credit = nullptr;
+  sigset_t programs_mask{};
+  int timer = 0;
+  Step step = Step::None;
+  std::atomic<pthread_t> thread = 0;
+
+  [[nodiscard]] std::span<const WatchedPages> pages() const { return std::span(ranges).first(count); }
+  [[nodiscard]] bool is_own() const { return thread == ::pthread_self(); }
+};
+constinit Watch watch;
+
+/// The kernel reads it at each of the thread's system calls.
+volatile char selector = SYSCALL_DISPATCH_FILTER_ALLOW;
+
+void open_pages() {
+  if (watch.is_own()) selector = SYSCALL_DISPATCH_FILTER_ALLOW;
+  if (!watch.is_closed.exchange(false)) return;
+  for (const WatchedPages& range : watch.pages()) protect_pages(range.first, range.count, range.usual);
+}
+
+void set_timer(long nanoseconds) {
+  const itimerspec times{{0, nanoseconds}, {0, nanoseconds}};
+  ::syscall(SYS_timer_settime, watch.timer, 0, &times, nullptr);
+}
+
+/// Only the kernel's part of the set, since a signal's context has no more.
+void set_mask(sigset_t& mask, bool holds_back) {
+  const sigset_t outside = outside_signals();
+  for (int signal = 1; signal < NSIG; ++signal) {
+    const bool is_blocked = ::sigismember(&watch.programs_mask, signal) == 1 ||
+                            (holds_back && ::sigismember(&outside, signal) == 1);
+    is_blocked ? ::sigaddset(&mask, signal) : ::sigdelset(&mask, signal);
+  }
+}
+
+/// Without a context, outside a handler.
+void stop(ucontext_t* context, bool is_too_soon) {
+  open_pages();
+  ::syscall(SYS_timer_delete, watch.timer);
+  ::prctl(PR_SET_SYSCALL_USER_DISPATCH, PR_SYS_DISPATCH_OFF, 0, 0, 0);
+  if (is_too_soon) watch.has_ended_soon = true;
+  watch.step = Step::None;
+  watch.thread = 0;
+  if (context != nullptr) {
+    set_mask(context->uc_sigmask, false);
+  } else {
+    ::pthread_sigmask(SIG_SETMASK, &watch.programs_mask, nullptr);
+  }
+}
+
+bool has_signal_waiting() {
+  sigset_t pending;
+  ::sigpending(&pending);
+  for (int signal = 1; signal < NSIG; ++signal) {
+    if (signal != SIGTRAP && ::sigismember(&pending, signal) == 1 &&
+        ::sigismember(&watch.programs_mask, signal) == 0)
+      return true;
+  }
+  return false;
+}
+
+void close_pages() {
+  for (const WatchedPages& range : watch.pages()) protect_pages(range.first, range.count, range.watched);
+  watch.is_closed = true;
+}
+
+void go_on(ucontext_t& context) {
+  if (--*watch.credit <= 0 || watch.is_spoilt) {
+    stop(&context, true);
+    return;
+  }
+  close_pages();
+  selector = SYSCALL_DISPATCH_FILTER_BLOCK;
+}
+
+void stop_for_judge(ucontext_t& context) {
+  stop(&context, false);
+  watch.judge.conclude(context);
+}
+
+void take_one_step(ucontext_t& context, Step step) {
+  watch.step = step;
+  context.uc_mcontext.gregs[REG_EFL] |= kTrapFlag;
+}
+
+/// Whether the call leaves threads, signals and the protection of pages alone.
+bool is_harmless(int call) {
+  constexpr std::array kCalls{
+      SYS_read,      SYS_write,  SYS_readv,  SYS_writev,    SYS_pread64,       SYS_pwrite64,
+      SYS_openat,    SYS_close,  SYS_lseek,  SYS_fstat,     SYS_newfstatat,    SYS_ioctl,
+      SYS_brk,       SYS_mmap,   SYS_munmap, SYS_getrandom, SYS_clock_gettime, SYS_clock_nanosleep,
+      SYS_nanosleep, SYS_getpid, SYS_gettid, SYS_getrusage, SYS_sched_yield,   SYS_sendto,
+      SYS_recvfrom};
+  return std::ranges::count(kCalls, call) != 0;
+}
+
+bool judge_buffers(int call, const ucontext_t& context) {
+  const greg_t* registers = context.uc_mcontext.gregs;
+  const auto judge = [&](std::uint64_t address, std::uint64_t size, bool writes) {
+    return watch.judge.before({address, size, writes ? AccessKind::Write : AccessKind::Read}, context, true);
+  };
+  switch (call) {
+    case SYS_read:
+    case SYS_pread64:
+    case SYS_recvfrom: return judge(registers[REG_RSI], registers[REG_RDX], true);
+    case SYS_write:
+    case SYS_pwrite64:
+    case SYS_sendto: return judge(registers[REG_RSI], registers[REG_RDX], false);
+    case SYS_munmap: return judge(registers[REG_RDI], registers[REG_RSI], true);
+    case SYS_readv:
+    case SYS_writev: {
+      const std::span parts(std::bit_cast<const iovec*>(registers[REG_RSI]),
+                            static_cast<int>(registers[REG_RDX]));
+      return parts.size() <= UIO_MAXIOV && is_mapped(registers[REG_RSI], parts.size_bytes()) &&
+             std::ranges::any_of(parts, [&](const iovec& part) {
+               return judge(std::bit_cast<std::uint64_t>(part.iov_base), part.iov_len, call == SYS_readv);
+             });
+    }
+    default: return false;
+  }
+}
+
+bool on_system_call(int /*signal*/, const siginfo_t& info, ucontext_t& context) {
+  if (info.si_code != kUserDispatch || !watch.is_own()) return false;
+  open_pages();
+  if (judge_buffers(info.si_syscall, context)) {
+    stop_for_judge(context);
+  } else if (is_harmless(info.si_syscall)) {
+    set_timer(0);
+    set_mask(context.uc_sigmask, false);
+    take_one_step(context, Step::SystemCall);
+  } else {
+    stop(&context, context.uc_mcontext.gregs[REG_RDI] != std::bit_cast<greg_t>(&watch));
+  }
+  context.uc_mcontext.gregs[REG_RIP] -= kSystemCallBytes;
+  return true;
+}
+
+/// After a step, or at a tick of the timer.
+bool on_trap(int /*signal*/, const siginfo_t& info, ucontext_t& context) {
+  const bool is_tick = info.si_code == SI_TIMER && info.si_value.sival_ptr == &watch;
+  if (!is_tick && info.si_code != TRAP_TRACE) {
+    if (watch.is_own()) stop(&context, true);
+    return false;
+  }
+  if (!is_tick) context.uc_mcontext.gregs[REG_EFL] &= ~kTrapFlag;
+  if (!watch.is_own() || is_tick == (watch.step != Step::None)) return true;
+  open_pages();
+  const Step step = std::exchange(watch.step, Step::None);
+  if (step == Step::SystemCall) {
+    set_mask(context.uc_sigmask, true);
+    set_timer(kTickNanoseconds);
+  }
+  if ((step == Step::Write || step == Step::SystemCall) && watch.judge.after_write(context)) {
+    stop_for_judge(context);
+  } else if (is_tick && has_signal_waiting()) {
+    stop(&context, true);
+  } else {
+    go_on(context);
+  }
+  return true;
+}
+
+/// A debugger would stop at each of the signals.
+bool is_traced() {
+  std::ifstream status("/proc/self/status");
+  std::string word;
+  while (status >> word && word != "TracerPid:") {
+  }
+  return !(status >> word) || word != "0";
+}
+
+/// The kernel itself writes to a thread's own data, and the handlers need their stack.
+bool holds_thread_data(const WatchedPages& range) {
+  constexpr std::uint64_t kThreadDataBytes = 4096;
+  stack_t stack{};
+  ::sigaltstack(nullptr, &stack);
+  const auto meets = [&](std::uint64_t start, std::uint64_t end) {
+    return start < (range.first + range.count) * page_size() && range.first * page_size() < end;
+  };
+  const auto address = [](const void* pointer) { return std::bit_cast<std::uint64_t>(pointer); };
+  return meets(address(&errno), ::pthread_self() + kThreadDataBytes) ||
+         meets(address(stack.ss_sp), address(stack.ss_sp) + stack.ss_size);
+}
+
+bool take_system_calls() {
+  catch_faults();
+  take_signal(SIGTRAP, on_trap);
+  // The handlers must be able to return.
+  constexpr std::uint64_t kReturnCodeBytes = 16;
+  return ::prctl(PR_SET_SYSCALL_USER_DISPATCH, PR_SYS_DISPATCH_ON, take_signal(SIGSYS, on_system_call),
+                 kReturnCodeBytes, &selector) == 0;
+}
+
+}  // namespace
+
+bool begin_close_watch(std::span<const WatchedPages> pages, const Judge& judge, int& credit) {
+  static const bool is_possible =
+      !is_traced() && ::prctl(PR_SET_SYSCALL_USER_DISPATCH, PR_SYS_DISPATCH_OFF, 0, 0, 0) == 0;
+  credit -= kCostToBegin;
+  const std::optional<int> others =
+      is_possible && watch.thread == 0 ? count_sleeping_threads(Helpers::Awaited) : std::nullopt;
+  if (!others) return false;
+  credit -= *others * kCostToBegin / 2;
+  ::pthread_sigmask(SIG_SETMASK, nullptr, &watch.programs_mask);
+  for (const int needed : {SIGSEGV, SIGTRAP, SIGSYS}) {
+    if (::sigismember(&watch.programs_mask, needed) == 1) return false;
+  }
+  sigevent tick{
+      .sigev_value = {.sival_ptr = &watch}, .sigev_signo = SIGTRAP, .sigev_notify = SIGEV_THREAD_ID};
+  tick._sigev_un._tid = ::gettid();
+  if (!take_system_calls() || ::syscall(SYS_timer_create, CLOCK_MONOTONIC, &tick, &watch.timer) != 0)
+    return false;
+  watch.count = 0;
+  for (const WatchedPages& range : pages) {
+    if (watch.count < watch.ranges.size() && !holds_thread_data(range))
+      watch.ranges.at(watch.count++) = range;
+  }
+  watch.has_ended_soon = watch.count != pages.size();
+  watch.judge = judge;
+  watch.credit = &credit;
+  watch.is_spoilt = false;
+  const sigset_t outside = outside_signals();
+  ::pthread_sigmask(SIG_BLOCK, &outside, nullptr);
+  // The first step closes the pages, from the handler's own stack.
+  watch.step = Step::Read;
+  watch.thread = ::pthread_self();
+  set_timer(kTickNanoseconds);
+  asm volatile("sub $128, %%rsp; pushfq; orq %0, (%%rsp); popfq; add $128, %%rsp"
+               :
+               : "i"(kTrapFlag)
+               : "memory", "cc");
+  return true;
+}
+
+bool end_close_watch() {
+  if (watch.is_own()) {
+    // A handler must open the pages, since this stack may be among them.
+    ::syscall(SYS_getppid, &watch);
+    if (watch.is_own()) stop(nullptr, true);
+  } else if (watch.thread != 0) {
+    watch.is_spoilt = true;
+    open_pages();
+  }
+  return !watch.has_ended_soon || !watch.has_ended_soon.exchange(false);
+}
+
+bool step_over_fault(const siginfo_t& info, ucontext_t& context) {
+  if (watch.thread == 0) return false;
+  const auto address = std::bit_cast<std::uint64_t>(info.si_addr);
+  const bool is_watched =
+      info.si_code == SEGV_ACCERR && std::ranges::any_of(watch.pages(), [&](const WatchedPages& range) {
+        return address / page_size() - range.first < range.count;
+      });
+  if (!watch.is_own()) {
+    // A signal has woken this thread.
+    watch.is_spoilt = true;
+    open_pages();
+    return is_watched;
+  }
+  // Any other fault comes again, and finds all as it would have been.
+  if (!is_watched || !watch.is_closed) {
+    context.uc_mcontext.gregs[REG_EFL] &= ~kTrapFlag;
+    stop(&context, true);
+    return true;
+  }
+  open_pages();
+  const AccessKind kind = kind_of_fault(context);
+  if (watch.judge.before({address, 1, kind}, context, false)) {
+    stop_for_judge(context);
+  } else {
+    take_one_step(context, writes(kind) ? Step::Write : Step::Read);
+  }
+  return true;
+}
+
+const void* next_instruction(const ucontext_t& context) {
+  return std::bit_cast<const void*>(context.uc_mcontext.gregs[REG_RIP]);
+}
+
+AccessKind kind_of_fault(const ucontext_t& context) {
+  constexpr greg_t kWriteBit = 2;
+  return (context.uc_mcontext.gregs[REG_ERR] & kWriteBit) != 0 ? AccessKind::Write : AccessKind::Read;
+}
+
+#else
+
+bool begin_close_watch(std::span<const WatchedPages>, const Judge&, int&) { return false; }
+bool end_close_watch() { return true; }
+bool step_over_fault(const siginfo_t&, ucontext_t&) { return false; }
+const void* next_instruction(const ucontext_t&) { return nullptr; }
+AccessKind kind_of_fault(const ucontext_t&) { return AccessKind::Write; }
+
+#endif
+
+}  // namespace kernscope::core::exec

@@ -1,0 +1,49 @@
+#pragma once
+
+// Watches pages that hold other data beside a command's, such as the stack. They are protected too, and each
+// instruction that faults there is let through on its own. The program must not notice, so:
+//
+// - It is done only while all other threads sleep, and ends when anything could wake one.
+// - The kernel hands over this thread's system calls, which then run with the pages open.
+// - The program's signals are held back, and the watch ends within milliseconds when one is waiting.
+//
+// Each step takes microseconds, so the watch also ends when its credit does.
+
+#include <span>
+
+#include "exec/common/host_pages.hpp"
+#include "exec/common/race_reports.hpp"
+#include "exec/common/signals.hpp"
+
+namespace kernscope::core::exec {
+
+inline constexpr std::size_t kMostWatchedRanges = 16;
+
+struct WatchedPages {
+  std::uint64_t first = 0;
+  std::uint64_t count = 0;
+  Protection watched = Protection::Closed;
+  Protection usual = Protection::Open;
+};
+
+/// Both are called in a signal's handler, with the pages open, and return whether to end the watch.
+struct Judge {
+  bool (*before)(const HostAccessed& access, const ucontext_t& context, bool is_system_call);
+  bool (*after_write)(const ucontext_t& context);
+  /// Once it has ended so.
+  void (*conclude)(const ucontext_t& context);
+};
+
+/// Returns false if that cannot be done now. `credit` counts steps, and outlives the watch.
+bool begin_close_watch(std::span<const WatchedPages> pages, const Judge& judge, int& credit);
+/// Returns false if the last one has ended too soon.
+bool end_close_watch();
+
+/// For the handler of SIGSEGV. Returns whether the fault was the watch's.
+bool step_over_fault(const siginfo_t& info, ucontext_t& context);
+
+// What a signal interrupted.
+const void* next_instruction(const ucontext_t& context);
+AccessKind kind_of_fault(const ucontext_t& context);
+
+}  // namespace kernscope::core::exec

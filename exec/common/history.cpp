@@ -1,0 +1,194 @@
+#include "exec/common/history.hpp"
+
+#include <ranges>
+#include <set>
+
+#include "exec/common/host_area.hpp"
+#include "exec/common/race_reports.hpp"
+#include "exec/common/session.hpp"
+
+namespace kernscope::core::exec {
+namespace {
+
+using emulator::TouchRole;
+
+/// Beyond this many records of one memory, the older half are merged.
+constexpr std::size_t kFewRecords = 128;
+/// A volatile read of more bytes than this is of data, and of no flag.
+constexpr std::uint64_t kLargestFlag = 64;
+
+/// Those with records.
+std::set<TrackedMemory*>& busy_memories() {
+  static auto* const instance = new std::set<TrackedMemory*>;
+  return *instance;
+}
+
+bool meet(const Record& a, const Record& b) {
+  return a.bytes.may_meet(b.bytes) && !(a.bytes & b.bytes).empty();
+}
+
+/// Whether `later` may have learnt from `earlier` that its command had got so far.
+bool synchronises(const Record& earlier, const Record& later) {
+  if (!writes(earlier.kind()) || !reads(later.kind()) || !earlier.is_exact) return false;
+  if (later.watches_flag) return true;
+  if (!is_atomic(later.kind())) return false;
+  if (later.site.polls) return earlier.command->has_fences || is_atomic(earlier.kind());
+  return earlier.command->has_fences && (is_atomic(earlier.kind()) || earlier.role == TouchRole::Volatile);
+}
+
+bool conflict(const Record& a, const Record& b) {
+  return (writes(a.kind()) || writes(b.kind())) && !(is_atomic(a.kind()) && is_atomic(b.kind())) &&
+         !a.watches_flag && !b.watches_flag;
+}
+
+/// Whether all that conflicts with `earlier` also conflicts with `later`.
+bool supersedes(const Record& later, const Record& earlier) {
+  if (earlier.is_exact && !later.is_exact) return false;
+  if (earlier.concerns_host && !later.concerns_host) return false;
+  return later.kind() == AccessKind::Write ||
+         (later.kind() == earlier.kind() && (earlier.watches_flag || !later.watches_flag));
+}
+
+void find_flags(std::span<Access> accesses) {
+  for (auto& [memory, record] : accesses) {
+    if (writes(record.kind()) || record.role != TouchRole::Volatile) continue;
+    const auto writes_there = [memory = memory, &record = record](const Access& other) {
+      return other.memory == memory && writes(other.record.kind()) && meet(other.record, record);
+    };
+    record.watches_flag = record.site.polls || (record.bytes.count() <= kLargestFlag &&
+                                                std::ranges::none_of(accesses, writes_there));
+  }
+}
+
+void follow_signals(Command& command, const Access& access) {
+  if (!access.record.watches_flag && !is_atomic(access.record.kind())) return;
+  for (const Record& earlier : access.memory->records) {
+    if (!command.moment.covers(earlier.tick) && synchronises(earlier, access.record) &&
+        meet(earlier, access.record))
+      command.moment.add(earlier.command->moment);
+  }
+}
+
+void find_races(const Command& command, const Access& access) {
+  const Record& later = access.record;
+  const auto is_unordered = [&](const Record& earlier) {
+    if (later.role != TouchRole::Early) return !command.moment.covers(earlier.tick);
+    // A kernel lets its dependent start only once its reads are over, unless it says so sooner.
+    return earlier.command == command.overlapped && (writes(earlier.kind()) || earlier.site.follows_trigger);
+  };
+  for (const Record& earlier : access.memory->records | std::views::reverse) {
+    if (is_unordered(earlier) && conflict(earlier, later) && meet(earlier, later) &&
+        report_race(*access.memory, earlier, later))
+      return;
+  }
+}
+
+/// Those of one line and chain become one, which counts as the earliest of them. That can hide a race, but
+/// cannot invent one.
+void merge_older_records(TrackedMemory& memory) {
+  std::vector<Record> kept;
+  std::size_t older = memory.records.size() / 2;
+  for (Record& record : memory.records) {
+    const auto is_alike = [&](const Record& other) {
+      return other.tick.chain == record.tick.chain && other.site == record.site &&
+             other.role == record.role && other.is_exact == record.is_exact &&
+             other.watches_flag == record.watches_flag && other.concerns_host == record.concerns_host &&
+             other.command->origin.caller == record.command->origin.caller;
+    };
+    const auto alike = older != 0 ? std::ranges::find_if(kept, is_alike) : kept.end();
+    older -= older != 0 ? 1 : 0;
+    if (alike != kept.end()) {
+      alike->bytes = alike->bytes | record.bytes;
+    } else {
+      kept.push_back(std::move(record));
+    }
+  }
+  memory.records = std::move(kept);
+  memory.most_records = 2 * memory.records.size();
+}
+
+void remember(const Command& command, TrackedMemory& memory, Record record) {
+  if (memory.records.empty()) busy_memories().insert(&memory);
+  bool has_emptied = false;
+  for (Record& earlier : memory.records) {
+    if (!earlier.bytes.may_meet(record.bytes) || earlier.command.get() == &command ||
+        !command.moment.covers(earlier.tick) || !supersedes(record, earlier))
+      continue;
+    earlier.bytes = earlier.bytes == record.bytes ? OffsetSet() : earlier.bytes - record.bytes;
+    has_emptied |= earlier.bytes.empty();
+  }
+  if (has_emptied) std::erase_if(memory.records, [](const Record& earlier) { return earlier.bytes.empty(); });
+  if (record.concerns_host) memory.area->add(memory, record);
+  memory.records.push_back(std::move(record));
+  if (memory.records.size() > std::max(kFewRecords, memory.most_records)) merge_older_records(memory);
+}
+
+}  // namespace
+
+TrackedMemory::~TrackedMemory() {
+  busy_memories().erase(this);
+  if (area) area->remove(*this);
+}
+
+void record_accesses(Command& command, std::span<Access> accesses) {
+  if (!session().settings().checks.races) return;
+  find_flags(accesses);
+  for (const Access& access : accesses) follow_signals(command, access);
+  bool signals_host = false;
+  for (Access& access : accesses) {
+    Record& record = access.record;
+    record.command = command.shared_from_this();
+    signals_host |= access.memory->area && record.site.is_for_host && writes(record.kind());
+    record.concerns_host &= access.memory->area && !command.origin.is_blocking && record.is_exact && !record.site.is_for_host;
+    find_races(command, access);
+  }
+  for (auto& [memory, record] : accesses) {
+    record.tick = command.take_tick();
+    if (record.role != TouchRole::Early && !record.bytes.empty())
+      remember(command, *memory, std::move(record));
+  }
+  // The host may poll such a flag in place of any call.
+  if (signals_host) tell_host(command.moment);
+}
+
+void record_launch(
+    Command& command, emulator::LaunchResult& result,
+    const std::function<std::pair<TrackedMemory*, std::uint64_t>(emulator::DeviceAddress)>& locate) {
+  std::vector<Access> accesses;
+  for (emulator::Touch& touch : result.touches) {
+    const auto [memory, offset] = locate(touch.buffer);
+    if (memory == nullptr || (touch.role == TouchRole::Early && !command.overlapped)) continue;
+    accesses.push_back({memory,
+                        {offset == 0 ? std::move(touch.bytes) : touch.bytes.moved_by(offset),
+                         std::move(touch.site), touch.role, touch.is_exact}});
+    if (!command.overlapped || result.waits_for_launch || accesses.back().record.site.polls) continue;
+    Access early = accesses.back();
+    early.record.role = TouchRole::Early;
+    accesses.push_back(std::move(early));
+  }
+  command.has_fences = result.has_fences;
+  record_accesses(command, accesses);
+}
+
+void forget_ended_commands() {
+  std::erase_if(busy_memories(), [](TrackedMemory* memory) {
+    const auto has_ended = [](const Record& record) { return host_moment().covers(record.tick); };
+    for (Record& record : memory->records) {
+      if (has_ended(record) && std::exchange(record.concerns_host, false)) memory->area->reconsider();
+    }
+    // A command that has yet to run may have been submitted before the wait.
+    if (is_idle()) std::erase_if(memory->records, has_ended);
+    return memory->records.empty();
+  });
+}
+
+TrackedMemory& host_memory() {
+  static auto* const instance = [] {
+    auto* memory = new TrackedMemory;
+    memory->area = HostArea::foreign();
+    return memory;
+  }();
+  return *instance;
+}
+
+}  // namespace kernscope::core::exec

@@ -1,0 +1,68 @@
+#pragma once
+
+// Each piece of memory remembers the accesses of commands that the host has not waited for. A new access is
+// compared with them, and then takes the place of those that it follows and makes needless. So the records
+// stay as few as the unordered commands, however long the program runs.
+
+#include <span>
+
+#include "emulator/launch/launch_options.hpp"
+#include "exec/common/commands.hpp"
+#include "exec/common/lifetime.hpp"
+#include "model/support/immovable.hpp"
+
+namespace kernscope::core::exec {
+
+class HostArea;
+
+struct Record {
+  [[nodiscard]] AccessKind kind() const { return site.kind; }
+
+  OffsetSet bytes;
+  emulator::TouchSite site;  ///< It has a line only in a kernel.
+  emulator::TouchRole role = emulator::TouchRole::Plain;
+  bool is_exact = true;
+  bool watches_flag = false;  ///< It reads a word that is there for others to change at any time.
+  bool concerns_host = true;  ///< The host may not touch these bytes yet.
+  std::string_view verb;      ///< For a write that is more than that.
+  std::shared_ptr<const Command> command;
+  Tick tick;
+};
+
+/// A buffer, an allocation or a variable.
+struct TrackedMemory : Immovable {
+  ~TrackedMemory();
+
+  emulator::Declaration array;  ///< Without a name for the host's own memory, whose offsets are addresses.
+  std::optional<CallStack> made;
+  // If the host uses it in place.
+  std::shared_ptr<HostArea> area;
+  std::uint64_t host_address = 0;
+
+  std::vector<Record> records;  ///< The oldest first.
+  std::size_t most_records = 0;
+};
+
+struct Access {
+  static Access of(TrackedMemory& memory, AccessKind kind, OffsetSet bytes) {
+    return {&memory, {std::move(bytes), {.kind = kind}}};
+  }
+
+  TrackedMemory* memory;
+  Record record;
+};
+
+/// Reports the races of all that a command has touched, once it has run.
+void record_accesses(Command& command, std::span<Access> accesses);
+/// The same for a launch. `locate` gives a buffer's memory, or null, and its offset there.
+void record_launch(
+    Command& command, emulator::LaunchResult& result,
+    const std::function<std::pair<TrackedMemory*, std::uint64_t>(emulator::DeviceAddress)>& locate);
+
+/// Drops what the host has waited for.
+void forget_ended_commands();
+
+/// The host's ordinary memory, which transfers read and write.
+TrackedMemory& host_memory();
+
+}  // namespace kernscope::core::exec

@@ -1,0 +1,219 @@
+#include "exec/common/host_watch.hpp"
+
+#include <dlfcn.h>
+#include <gnu/lib-names.h>
+#include <unwind.h>
+
+#include <bit>
+#include <map>
+#include <ranges>
+
+#include "emulator/host/faulting_access.hpp"
+#include "exec/common/host_area.hpp"
+#include "exec/common/other_threads.hpp"
+#include "exec/common/session.hpp"
+#include "model/support/helper_thread.hpp"
+
+namespace kernscope::core::exec {
+namespace {
+
+// Each place that submits commands may spend some hundredths of a second on the close watch, and after that a
+// few hundredths of the time.
+constexpr int kMostCredit = 6000;
+constexpr int kLeastCredit = 300;
+constexpr double kCreditPerSecond = 4000;
+
+/// The C library's string functions read this far beyond their operands, within a page.
+constexpr std::uint64_t kOverread = 256;
+
+struct Credit {
+  int steps = kMostCredit;
+  Stopwatch since;
+};
+
+/// A handler may have interrupted malloc, so it only notes what it has seen.
+struct Suspect {
+  HostArea* area;
+  HostAccessed access;
+};
+
+constinit std::optional<Suspect> suspect;
+constinit std::atomic<bool> has_lapsed = false;
+constinit bool watches_results = false;
+constinit bool is_over = false;
+
+struct CLibrary {
+  CLibrary() {
+    void* library = ::dlopen(LIBC_SO, RTLD_LAZY | RTLD_NOLOAD);
+    exact = {::dlsym(library, "memcpy"), ::dlsym(library, "memmove"), ::dlsym(library, "memset"),
+             ::dlsym(library, "memcmp")};
+    base = module_of(exact[0]);
+  }
+
+  static const void* module_of(const void* code) {
+    Dl_info symbol{};
+    return ::dladdr(code, &symbol) != 0 ? symbol.dli_fbase : nullptr;
+  }
+
+  /// Whether it may be in malloc, or read more than it was asked to.
+  [[nodiscard]] bool is_opaque(const ucontext_t& context) const {
+    const auto* code = static_cast<const char*>(next_instruction(context));
+    return module_of(code) == base &&
+           std::ranges::count(exact, ::_Unwind_FindEnclosingFunction(const_cast<char*>(code) + 1)) == 0;
+  }
+
+  std::array<const void*, 4> exact{};
+  const void* base = nullptr;
+};
+
+const CLibrary& c_library() {
+  static const CLibrary instance;
+  return instance;
+}
+
+void suspect_at(HostArea& area, HostAccessed access, const ucontext_t& context, bool is_done) {
+  access.place = CallStack::of_signal(next_instruction(context), is_done);
+  if (!suspect) suspect = {&area, access};
+  // Kernscope's next turn protects again what is still of interest.
+  for (HostArea* busy : HostAreas::get().busy) busy->lift_protection();
+}
+
+/// A report needs more stack than a handler may have.
+void on_own_thread(const std::function<void()>& work) {
+  helper_thread([&] { serve("the check of the host", work, nullptr); }).join();
+}
+
+void report_if_safe(const ucontext_t& context) {
+  if (!gate().is_held_here() && !c_library().is_opaque(context)) on_own_thread([] {});
+}
+
+bool judge_access(const HostAccessed& access, const ucontext_t& context, bool is_system_call) {
+  for (HostArea* area : HostAreas::get().busy) {
+    const Record* pending = area->find_conflict(access).second;
+    if (pending == nullptr) continue;
+    // Storing the same value again does no harm.
+    if (!writes(pending->kind()) && !is_system_call && area->has_copy_of(access.address)) continue;
+    if (!writes(access.kind) && !is_system_call && c_library().is_opaque(context) &&
+        (area->find_conflict({access.address - kOverread}).second == nullptr ||
+         area->find_conflict({access.address + kOverread}).second == nullptr))
+      continue;
+    suspect_at(*area, access, context, false);
+    return true;
+  }
+  return false;
+}
+
+bool judge_write(const ucontext_t& context) {
+  return std::ranges::any_of(HostAreas::get().with_copies, [&](HostArea* area) {
+    const std::optional<HostAccessed> change = area->find_change();
+    if (change) suspect_at(*area, *change, context, true);
+    return change.has_value();
+  });
+}
+
+/// Returns whether to try the instruction again.
+bool is_on_protected_page(std::uint64_t address, const ucontext_t& context) {
+  const bool must_lock = !gate().is_held_here();
+  if (must_lock) gate().mutex.lock();
+  const auto& busy = HostAreas::get().busy;
+  const auto area = std::ranges::find_if(busy, [&](const HostArea* one) { return one->protects(address); });
+  const bool is_found = area != busy.end();
+  if (is_found) suspect_at(**area, {address, 1, kind_of_fault(context)}, context, false);
+  if (must_lock) gate().mutex.unlock();
+  if (is_found) report_if_safe(context);
+  // Another thread may have opened the page since the fault.
+  return is_found || is_writable_page(address / page_size());
+}
+
+void explain_crash(const siginfo_t& info, const ucontext_t& context) {
+  if (dialect().explain_fault == nullptr || gate().is_held_here()) return;
+  const auto address = std::bit_cast<std::uint64_t>(info.si_addr);
+  const bool has_address = info.si_code != SI_KERNEL;
+  // Some programs fault all the time, and on purpose.
+  if (has_address && !is_mapped(address)) return;
+  const CallStack place = CallStack::of_signal(next_instruction(context), false);
+  on_own_thread([&] {
+    const auto accesses = has_address ? std::vector{emulator::FaultingAccess{address, kind_of_fault(context)}}
+                                      : emulator::faulting_accesses(context);
+    for (const auto& [target, kind] : accesses) dialect().explain_fault(target, kind, place);
+  });
+}
+
+bool on_fault(int signal, const siginfo_t& info, ucontext_t& context) {
+  if (step_over_fault(info, context)) return info.si_code > 0;
+  if (info.si_code <= 0 || is_helper_thread()) return false;
+  if (signal == SIGSEGV && info.si_code == SEGV_ACCERR &&
+      is_on_protected_page(std::bit_cast<std::uint64_t>(info.si_addr), context))
+    return true;
+  explain_crash(info, context);
+  return false;
+}
+
+void note_lapse() {
+  session().note(
+      "the host's reads of results that share a page with other data could not be watched all the time");
+}
+
+void watch_closely() {
+  static auto& credits = *new std::map<CallStack, Credit>;
+  const HostAreas& areas = HostAreas::get();
+  Credit& credit = credits[areas.last_caller];
+  if (const double earned = credit.since.seconds() * kCreditPerSecond; earned >= kLeastCredit) {
+    credit.steps = static_cast<int>(std::min<double>(credit.steps + earned, kMostCredit));
+    credit.since = {};
+  }
+  watches_results = std::ranges::any_of(areas.with_copies, &HostArea::has_results_on_shared_pages);
+  if (credit.steps >= kLeastCredit) {
+    static auto& pages = *new std::vector<WatchedPages>;
+    pages.clear();
+    for (const HostArea* area : areas.with_copies | std::views::reverse) area->list_shared_pages(pages);
+    if (begin_close_watch(pages, {judge_access, judge_write, report_if_safe}, credit.steps)) return;
+  }
+  if (watches_results) note_lapse();
+}
+
+void report_suspect() {
+  if (!suspect) return;
+  const auto [area, access] = *std::exchange(suspect, std::nullopt);
+  for (HostArea* busy : HostAreas::get().busy) busy->reconsider();
+  if (HostAreas::get().busy.contains(area)) area->accuse(access);
+}
+
+}  // namespace
+
+void pause_host_watch() {
+  if (!end_close_watch()) has_lapsed = true;
+}
+
+void check_host() {
+  if (is_over) return;
+  pause_host_watch();  // Another thread may have begun one while this one waited for the lock.
+  if (has_lapsed.exchange(false) && watches_results && !suspect) note_lapse();
+  report_suspect();
+  for (HostArea* area : HostAreas::get().with_copies) {
+    if (const std::optional<HostAccessed> change = area->find_change()) area->accuse(*change);
+  }
+}
+
+void watch_host(bool returns_to_program) {
+  if (is_over) return;
+  report_suspect();
+  HostAreas& areas = HostAreas::get();
+  for (HostArea* area : std::exchange(areas.changed, {})) area->update();
+  for (HostArea* area : areas.with_copies) area->refresh_copies();
+  if (returns_to_program && !areas.busy.empty()) watch_closely();
+}
+
+void end_host_watch() {
+  pause_host_watch();
+  if (!std::exchange(is_over, true)) report_suspect();
+  for (HostArea* area : HostAreas::get().busy) area->lift_protection();
+}
+
+void catch_faults() {
+  c_library();
+  take_signal(SIGSEGV, on_fault);
+  take_signal(SIGBUS, on_fault);
+}
+
+}  // namespace kernscope::core::exec

@@ -1,0 +1,18 @@
+#pragma once
+
+// When each of the ways in host_area.hpp comes into play, and what becomes of the faults.
+namespace kernscope::core::exec {
+
+// For the gate.
+/// Before its lock is taken.
+void pause_host_watch();
+/// With the lock, before anything else: reports what the host has done since.
+void check_host();
+/// The last thing with the lock.
+void watch_host(bool returns_to_program);
+void end_host_watch();
+
+/// From now on the host's faults come here first. That also names the device pointers among them.
+void catch_faults();
+
+}  // namespace kernscope::core::exec

@@ -1,0 +1,63 @@
+#include "exec/common/other_threads.hpp"
+
+#include <linux/futex.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <array>
+#include <filesystem>
+#include <fstream>
+
+#include "model/support/helper_thread.hpp"
+#include "model/support/stopwatch.hpp"
+
+namespace kernscope::core::exec {
+namespace {
+
+/// A helper stays awake for a moment after its work, and on a busy machine may not get its turn at once.
+constexpr double kSecondsToFallAsleep = 0.2;
+
+bool sleeps_for_good(const std::filesystem::path& thread) {
+  std::int64_t call = 0;
+  std::array<std::uint64_t, 4> arguments{};
+  std::ifstream file(thread / "syscall");
+  file >> call >> std::hex;
+  for (std::uint64_t& argument : arguments) file >> argument;
+  const auto [word, operation, value, timeout] = arguments;
+  const int command = static_cast<int>(operation) & FUTEX_CMD_MASK;
+  return file && call == SYS_futex && (command == FUTEX_WAIT || command == FUTEX_WAIT_BITSET) && timeout == 0;
+}
+
+bool is_helper(const std::filesystem::path& thread) {
+  std::string name;
+  std::getline(std::ifstream(thread / "comm"), name);
+  return name == kHelperName;
+}
+
+}  // namespace
+
+std::optional<int> count_sleeping_threads(Helpers helpers) {
+  const Stopwatch clock;
+  const std::string own = std::to_string(::gettid());
+  std::error_code error;
+  int count = 0;
+  for (const std::filesystem::path& thread : std::filesystem::directory_iterator("/proc/self/task", error)) {
+    if (thread.filename() == own) continue;
+    while (!sleeps_for_good(thread)) {
+      if (!is_helper(thread) && std::filesystem::exists(thread, error)) return std::nullopt;
+      if (helpers == Helpers::Ignored || !std::filesystem::exists(thread, error)) break;
+      if (clock.seconds() > kSecondsToFallAsleep) return std::nullopt;
+      std::this_thread::yield();
+    }
+    ++count;
+  }
+  return error ? std::nullopt : std::optional(count);
+}
+
+bool is_helper_thread() {
+  std::array<char, 16> name{};
+  ::pthread_getname_np(::pthread_self(), name.data(), name.size());
+  return std::string_view(name.data()) == kHelperName;
+}
+
+}  // namespace kernscope::core::exec

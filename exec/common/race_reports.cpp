@@ -1,0 +1,142 @@
+#include "exec/common/race_reports.hpp"
+
+#include <map>
+
+#include "emulator/abi/element_text.hpp"
+#include "exec/common/session.hpp"
+
+namespace kernscope::core::exec {
+namespace {
+
+std::string short_name(const Origin& origin) {
+  return origin.kernel.empty() ? std::string(origin.call) : fmt::format("kernel '{}'", origin.kernel);
+}
+
+std::string full_name(const Origin& origin) {
+  const auto& [noun, number] = origin.queue;
+  if (noun.empty()) return short_name(origin);
+  return number == 0 ? fmt::format("{} on {}", short_name(origin), noun)
+                     : fmt::format("{} on {} {}", short_name(origin), noun, number);
+}
+
+/// The host's own memory has no name, so its bytes are counted from the start of a command's.
+std::string elements(const TrackedMemory& memory, const OffsetSet& bytes, const Record& command) {
+  const std::uint64_t size = bytes.end() - bytes.first();
+  const std::string_view part = bytes.count() != size ? "parts of " : "";
+  if (!memory.array.name.empty())
+    return fmt::format("{}{}", part,
+                       element_text(memory.array, static_cast<std::int64_t>(bytes.first()), size));
+  const std::uint64_t first = bytes.first() - command.bytes.first();
+  return size == 1 ? fmt::format("byte {} of a host array", first)
+                   : fmt::format("{}bytes {} to {} of a host array", part, first, first + size - 1);
+}
+
+void add_kernel_line(std::vector<Note>& notes, const Record& record) {
+  if (record.site.where.file.empty()) return;
+  notes.push_back({record.site.where, fmt::format("{} {} it here", short_name(record.command->origin),
+                                                  emulator::verb_of(record.kind()))});
+}
+
+void add_last_notes(Finding& finding, const TrackedMemory& memory, std::string remedy) {
+  if (memory.made)
+    finding.related.push_back(
+        {memory.made->place(), fmt::format("'{}' was allocated here", memory.array.name)});
+  finding.related.push_back({{}, std::move(remedy)});
+}
+
+Finding race_at(const SourceLocation& where, const TrackedMemory& memory, const Record& pending,
+                AccessKind kind, const OffsetSet& bytes) {
+  Finding finding{
+      .kind = FindingKind::DataRace, .where = where, .partner = pending.command->origin.caller.place()};
+  if (!memory.array.name.empty()) {
+    finding.access = {kind, memory.array.name, memory.array.name, static_cast<std::int64_t>(bytes.first()),
+                      bytes.end() - bytes.first()};
+  }
+  return finding;
+}
+
+Note submission_of(const Record& record) {
+  const Origin& origin = record.command->origin;
+  return {origin.caller.place(), fmt::format("{} was submitted here", short_name(origin))};
+}
+
+Finding describe(const TrackedMemory& memory, const Record& earlier, const Record& later) {
+  const Origin& origin = later.command->origin;
+  const bool is_early = later.role == emulator::TouchRole::Early;
+  const OffsetSet bytes = earlier.bytes & later.bytes;
+  Finding finding = race_at(origin.caller.place(), memory, earlier, later.kind(), bytes);
+  finding.kernel = origin.kernel.empty() ? earlier.command->origin.kernel : origin.kernel;
+  const auto verb = [](const Record& record) {
+    return record.verb.empty() ? emulator::verb_of(record.kind()) : record.verb;
+  };
+  finding.message =
+      fmt::format("{} {} {}, which {} {}, and {}", full_name(origin), verb(later),
+                  elements(memory, bytes, later), full_name(earlier.command->origin), verb(earlier),
+                  is_early ? "it may start before that has ended" : "nothing orders the two");
+  add_kernel_line(finding.related, later);
+  finding.related.push_back(submission_of(earlier));
+  add_kernel_line(finding.related, earlier);
+  std::string_view remedy = dialect().how_to_order;
+  if (is_early) remedy = "call cudaGridDependencySynchronize before the access";
+  add_last_notes(finding, memory, fmt::format("to order them, {}", remedy));
+  return finding;
+}
+
+Finding describe(const TrackedMemory& memory, const Record& pending, const HostAccessed& access) {
+  const Origin& origin = pending.command->origin;
+  const OffsetSet bytes = OffsetSet(access.address - memory.host_address, access.size) & pending.bytes;
+  Finding finding =
+      race_at(access.place.value_or(origin.caller).place(), memory, pending, access.kind, bytes);
+  finding.kernel = origin.kernel;
+  finding.message = fmt::format("the host {} {}, while {} may still {} {}", emulator::verb_of(access.kind),
+                                elements(memory, bytes, pending), full_name(origin),
+                                writes(pending.kind()) ? "write" : "read",
+                                memory.array.name.empty() ? "it" : elements(memory, pending.bytes, pending));
+  finding.related.push_back(access.place
+                                ? submission_of(pending)
+                                : Note{CallStack::here().place(), "the host had done so before this call"});
+  add_kernel_line(finding.related, pending);
+  add_last_notes(finding, memory, fmt::format("to wait for it first, {}", dialect().how_to_wait));
+  return finding;
+}
+
+using Side = std::tuple<CallStack, std::string, SourceLocation>;
+
+Side side_of(const Record& record) {
+  const Origin& origin = record.command->origin;
+  return {origin.caller, short_name(origin), record.site.where};
+}
+
+/// A race that comes again with other numbers is the same finding, so it gets the same words.
+void report_as_before(const Side& a, const Side& b, const std::function<Finding()>& make) {
+  static auto& known = *new std::map<std::pair<Side, Side>, Finding>;
+  auto found = known.find({a, b});
+  if (found == known.end()) found = known.emplace(std::pair(a, b), make()).first;
+  session().report(found->second);
+}
+
+}  // namespace
+
+bool report_race(const TrackedMemory& memory, const Record& earlier, const Record& later) {
+  std::string_view doubt;
+  if (earlier.command->allocations != later.command->allocations && !session().settings().checks.strict) {
+    doubt = "are ordered only by an allocation between them, which current drivers do not honour";
+  } else if (!earlier.is_exact || !later.is_exact) {
+    doubt =
+        "are not ordered, but the first ran before there was a second stream or queue, so its bytes are not "
+        "known";
+  } else {
+    report_as_before(side_of(earlier), side_of(later), [&] { return describe(memory, earlier, later); });
+    return true;
+  }
+  session().note(fmt::format("{} and {} use the same memory and {}; --strict reports such races",
+                             short_name(earlier.command->origin), short_name(later.command->origin), doubt));
+  return false;
+}
+
+void report_race(const TrackedMemory& memory, const Record& pending, const HostAccessed& access) {
+  report_as_before(side_of(pending), {access.place.value_or(CallStack()), "", {}},
+                   [&] { return describe(memory, pending, access); });
+}
+
+}  // namespace kernscope::core::exec

@@ -1,0 +1,165 @@
+#include "exec/common/waiting_launches.hpp"
+
+#include <sys/mman.h>
+#include <ucontext.h>
+
+#include <cstdlib>
+#include <list>
+
+#include "exec/common/host_area.hpp"
+#include "exec/common/other_threads.hpp"
+#include "model/support/helper_thread.hpp"
+#include "model/support/stopwatch.hpp"
+
+namespace kernscope::core::exec {
+namespace {
+
+constexpr std::size_t kLaunchStackBytes = 16 << 20;
+constexpr std::chrono::microseconds kPause(100);
+/// How often it is asked whether the launches can ever end.
+constexpr double kSecondsBetweenQuestions = 0.1;
+/// While a call waits for them, and other threads are awake that might yet set their flags.
+constexpr double kMostSecondsStuck = 30;
+
+class Fiber : Immovable {
+ public:
+  using Launch = std::function<void(const emulator::StallHandler&)>;
+
+  Fiber()
+      : stack_(::mmap(nullptr, kLaunchStackBytes, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0)) {
+    if (stack_ == MAP_FAILED) throw std::bad_alloc();
+    protect_pages(reinterpret_cast<std::uintptr_t>(stack_) / page_size(), 1, Protection::Closed);
+  }
+  ~Fiber() { ::munmap(stack_, kLaunchStackBytes); }
+
+  // These return whether the launch has ended, and throw what it has thrown.
+  bool start(Launch launch) {
+    launch_ = std::move(launch);
+    ::getcontext(&inside_);
+    inside_.uc_stack = {.ss_sp = stack_, .ss_size = kLaunchStackBytes};
+    inside_.uc_link = &outside_;
+    starting = this;
+    ::makecontext(&inside_, [] { starting->run(); }, 0);
+    return enter();
+  }
+  bool resume(bool gives_up) {
+    gives_up_ = gives_up;
+    ::pthread_sigmask(SIG_SETMASK, nullptr, &inside_.uc_sigmask);
+    return enter();
+  }
+
+  [[nodiscard]] bool is_stuck() const { return (*is_stuck_)(); }
+
+  CommandPtr command;
+
+ private:
+  void run() {
+    try {
+      std::exchange(launch_, nullptr)([this](const std::function<bool()>& is_stuck) {
+        is_stuck_ = &is_stuck;
+        ::swapcontext(&inside_, &outside_);
+        return gives_up_;
+      });
+    } catch (...) {
+      failure_ = std::current_exception();
+    }
+  }
+
+  bool enter() {
+    is_stuck_ = nullptr;
+    ::swapcontext(&outside_, &inside_);
+    if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
+    return is_stuck_ == nullptr;
+  }
+
+  static inline Fiber* starting = nullptr;
+
+  void* stack_;
+  ucontext_t inside_{};
+  ucontext_t outside_{};
+  Launch launch_;
+  const std::function<bool()>* is_stuck_ = nullptr;
+  bool gives_up_ = false;
+  std::exception_ptr failure_;
+};
+
+struct Fibers {
+  std::list<Fiber> spare;
+  std::list<Fiber> aside;
+  bool has_thread = false;
+  bool is_exiting = false;
+};
+
+Fibers& fibers() {
+  static auto* const instance = new Fibers;
+  return *instance;
+}
+
+/// Returns whether any has ended.
+bool give_turns(bool gives_up) {
+  std::vector<CommandPtr> ended;
+  fibers().aside.remove_if([&](Fiber& fiber) {
+    try {
+      if (!fiber.resume(gives_up)) return false;
+    } catch (...) {
+      report_late_failure(fiber.command->origin.call, std::current_exception());
+    }
+    ended.push_back(fiber.command);
+    return true;
+  });
+  for (const CommandPtr& command : ended) finish(*command);
+  return !ended.empty();
+}
+
+void serve_waiting_launches() {
+  Stopwatch since_question;
+  Stopwatch stuck;
+  bool was_asleep = false;
+  for (bool is_needed = true; is_needed;) {
+    std::this_thread::sleep_for(kPause);
+    const bool asks = since_question.seconds() > kSecondsBetweenQuestions;
+    // Before the lock is taken, for which a thread would sleep too.
+    const bool is_asleep = asks && count_sleeping_threads(Helpers::Ignored);
+    const auto work = [&] {
+      Fibers& state = fibers();
+      HostArea::foreign()->expose(0, UINT64_MAX / 2);
+      bool gives_up = false;
+      if (asks) {
+        const bool are_stuck =
+            (is_asleep || has_waiters()) && std::ranges::all_of(state.aside, &Fiber::is_stuck);
+        if (!are_stuck) stuck = {};
+        gives_up = are_stuck &&
+                   ((is_asleep && was_asleep) || state.is_exiting || stuck.seconds() > kMostSecondsStuck);
+        was_asleep = is_asleep;
+        since_question = {};
+      }
+      for (const Fiber& fiber : state.aside) fiber.command->moment.add(host_moment());
+      if (give_turns(gives_up)) was_asleep = false;
+      is_needed = state.has_thread = !state.aside.empty();
+    };
+    serve("a waiting launch", work, nullptr);
+  }
+}
+
+/// One that is still there afterwards makes the check incomplete.
+void settle_at_exit() {
+  fibers().is_exiting = true;
+  wait_until([] { return fibers().aside.empty(); }, std::chrono::seconds(2));
+}
+
+}  // namespace
+
+void run_or_put_aside(Command& command, std::function<void(const emulator::StallHandler&)> launch) {
+  Fibers& state = fibers();
+  if (state.spare.empty()) state.spare.emplace_back();
+  if (state.spare.front().start(std::move(launch))) return;
+  state.aside.splice(state.aside.end(), state.spare, state.spare.begin());
+  put_aside(state.aside.back().command = command.shared_from_this());
+  // It may have told the host so through a flag.
+  tell_host(command.moment);
+  [[maybe_unused]] static const int status = std::atexit([] { serve("exit", settle_at_exit, nullptr); });
+  if (!std::exchange(state.has_thread, true)) helper_thread(serve_waiting_launches).detach();
+}
+
+}  // namespace kernscope::core::exec
