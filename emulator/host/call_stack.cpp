@@ -1,11 +1,12 @@
 #include "emulator/host/call_stack.hpp"
 
 #include <dlfcn.h>
-#include <execinfo.h>
 #include <link.h>
 #include <llvm/DebugInfo/DWARF/DWARFContext.h>
 #include <llvm/Object/ObjectFile.h>
+#include <unwind.h>
 
+#include <bit>
 #include <filesystem>
 #include <map>
 #include <mutex>
@@ -108,19 +109,50 @@ const Frame& frame_at(void* return_address) {
   return entry->second;
 }
 
+/// A stack is the same as before if the same return addresses lie in the same places.
+struct KnownStack {
+  static _Unwind_Reason_Code add_frame(_Unwind_Context* context, void* self) {
+    auto& [bottom, stack, places, count] = *static_cast<KnownStack*>(self);
+    auto* address = std::bit_cast<void*>(::_Unwind_GetIP(context));
+    if (address == nullptr || count == stack.frames.size()) return _URC_END_OF_STACK;
+    // Where a processor keeps it elsewhere, the stack is never recognised.
+    places.at(count) = std::bit_cast<void* const*>(::_Unwind_GetCFA(context)) - 1;
+    stack.frames.at(count++) = address;
+    return _URC_NO_REASON;
+  }
+
+  /// The first frame is the unwinder's caller, whose place has been used again since.
+  [[gnu::no_sanitize("address")]] [[nodiscard]] bool is_current() const {
+    std::size_t same = 1;
+    while (same < count && *places[same] == stack.frames[same]) ++same;
+    return same == count;
+  }
+
+  const void* bottom = nullptr;
+  CallStack stack;
+  std::array<void* const*, std::tuple_size_v<decltype(stack.frames)>> places{};
+  std::size_t count = 0;
+};
+
 }  // namespace
 
 CallStack CallStack::here() {
-  CallStack stack;
-  ::backtrace(stack.frames.data(), stack.frames.size());
-  // A sanitizer's wrapper of backtrace adds a frame, which would be taken for the program's.
-  auto* caller = std::ranges::find(stack.frames, __builtin_return_address(0));
-  if (caller != stack.frames.end()) std::fill(stack.frames.begin(), caller, nullptr);
-  return stack;
+  // Unwinding takes as long as a small launch, and programs call from few places.
+  thread_local std::array<KnownStack, 16> known;
+  thread_local std::size_t next = 0;
+  const void* bottom = __builtin_frame_address(0);
+  for (const KnownStack& one : known) {
+    if (one.bottom == bottom && one.is_current()) return one.stack;
+  }
+  KnownStack& fresh = known.at(next++ % known.size()) = {bottom};
+  ::_Unwind_Backtrace(KnownStack::add_frame, &fresh);
+  return fresh.stack;
 }
 
 CallStack CallStack::of_signal(const void* next_instruction, bool is_before) {
-  CallStack stack = here();
+  KnownStack unwound;
+  ::_Unwind_Backtrace(KnownStack::add_frame, &unwound);
+  CallStack& stack = unwound.stack;
   auto* interrupted = std::ranges::find(stack.frames, next_instruction);
   if (interrupted == stack.frames.end()) --interrupted;
   std::fill(stack.frames.begin(), interrupted, nullptr);

@@ -46,6 +46,7 @@ struct LaunchResult : Outcome {
   std::vector<Touch> touches;
   bool has_fences = false;
   bool waits_for_launch = false;
+  bool may_stall = true;
 };
 
 }  // namespace kernscope::core::emulator

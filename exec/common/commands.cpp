@@ -4,12 +4,13 @@
 #include <utility>
 
 #include "exec/common/history.hpp"
+#include "exec/common/session.hpp"
 
 namespace kernscope::core::exec {
 namespace {
 
 /// With more commands than this unordered, a new one counts as following the oldest.
-constexpr std::size_t kMostChains = 512;
+constexpr std::size_t kMostChains = 128;
 
 struct Commands {
   std::vector<std::uint64_t> chains;  ///< The time of each one's last command.
@@ -18,7 +19,6 @@ struct Commands {
   std::list<CommandPtr> held;  ///< In the order of their submission, so each depends only on earlier ones.
   std::vector<CommandPtr> aside;
   std::vector<std::function<void()>> for_idle_time;
-  std::uint64_t allocations = 0;
   bool expects_concurrency = false;
 };
 
@@ -111,9 +111,14 @@ Tick Command::take_tick() {
         (chosen == chains.size() || chains[chain] > chains[chosen]))
       chosen = chain;
   }
-  if (chosen == kMostChains) chosen = std::ranges::min_element(chains) - chains.begin();
+  if (chosen == kMostChains) {
+    chosen = std::ranges::min_element(chains) - chains.begin();
+    static const auto& text = *new std::string(fmt::format(
+        "more than {} commands were unordered at once, so races between distant ones may be missed", kMostChains));
+    session().note(text);
+  }
   if (chosen == chains.size()) chains.push_back(0);
-  chains[chosen] = ++commands().time;
+  chains[chosen] = take_number();
   moment.add(tick.emplace(Tick{chosen, chains[chosen]}));
   return *tick;
 }
@@ -123,7 +128,7 @@ CommandPtr submit(Origin origin, Frontier after, Command::Work work, CommandPtr 
   command->origin = std::move(origin);
   command->moment = commands().host;
   command->overlapped = std::move(overlapped);
-  command->allocations = commands().allocations;
+  command->number = take_number();
   command->after = std::move(after);
   command->work = std::move(work);
   if (is_ready(*command)) {
@@ -159,7 +164,7 @@ void wait_for(Frontier frontier) {
 
 void expect_concurrency() { commands().expects_concurrency = true; }
 bool expects_concurrency() { return commands().expects_concurrency; }
-void count_allocation() { ++commands().allocations; }
+std::uint64_t take_number() { return ++commands().time; }
 
 bool is_idle() { return commands().held.empty() && commands().aside.empty(); }
 

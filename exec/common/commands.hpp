@@ -69,7 +69,7 @@ struct Command : std::enable_shared_from_this<Command> {
   std::optional<Tick> tick;
   /// A kernel that it may overlap until it waits for it, though those that follow it follow both.
   CommandPtr overlapped;
-  std::uint64_t allocations = 0;  ///< How many had been made when it was submitted.
+  std::uint64_t number = 0;  ///< From `take_number`, when it was submitted.
   bool has_fences = false;
   bool is_open = false;
   bool is_done = false;
@@ -96,8 +96,8 @@ void wait_for(Frontier frontier);
 /// From now on commands may be unordered, so kernels must mark what they touch.
 void expect_concurrency();
 bool expects_concurrency();
-/// CUDA's documents have promised that no two commands overlap across an allocation.
-void count_allocation();
+/// They only count up.
+std::uint64_t take_number();
 
 /// Whether no command is held back or put aside.
 bool is_idle();

@@ -12,8 +12,10 @@ namespace {
 
 using emulator::TouchRole;
 
-/// Beyond this many records of one memory, the older half are merged.
-constexpr std::size_t kFewRecords = 128;
+/// A memory's latest records are never merged.
+constexpr std::size_t kExactRecords = 64;
+/// A merged record that has grown so ragged starts again.
+constexpr std::size_t kMostMergedRuns = 32;
 /// A volatile read of more bytes than this is of data, and of no flag.
 constexpr std::uint64_t kLargestFlag = 64;
 
@@ -23,9 +25,16 @@ std::set<TrackedMemory*>& busy_memories() {
   return *instance;
 }
 
-bool meet(const Record& a, const Record& b) {
-  return a.bytes.may_meet(b.bytes) && !(a.bytes & b.bytes).empty();
+std::set<std::uint64_t>& unused_allocations() {
+  static auto* const instance = new std::set<std::uint64_t>;
+  return *instance;
 }
+
+void count_as_used(TrackedMemory& memory) {
+  if (memory.unused_allocation != 0) unused_allocations().erase(std::exchange(memory.unused_allocation, 0));
+}
+
+bool meet(const Record& a, const Record& b) { return a.bytes.meets(b.bytes); }
 
 /// Whether `later` may have learnt from `earlier` that its command had got so far.
 bool synchronises(const Record& earlier, const Record& later) {
@@ -71,6 +80,7 @@ void follow_signals(Command& command, const Access& access) {
 
 void find_races(const Command& command, const Access& access) {
   const Record& later = access.record;
+  if (!(writes(later.kind()) ? access.memory->used : access.memory->written).meets(later.bytes)) return;
   const auto is_unordered = [&](const Record& earlier) {
     if (later.role != TouchRole::Early) return !command.moment.covers(earlier.tick);
     // A kernel lets its dependent start only once its reads are over, unless it says so sooner.
@@ -87,7 +97,8 @@ void find_races(const Command& command, const Access& access) {
 /// cannot invent one.
 void merge_older_records(TrackedMemory& memory) {
   std::vector<Record> kept;
-  std::size_t older = memory.records.size() / 2;
+  kept.reserve(2 * memory.records.size());
+  std::size_t older = memory.records.size() - kExactRecords;
   for (Record& record : memory.records) {
     const auto is_alike = [&](const Record& other) {
       return other.tick.chain == record.tick.chain && other.site == record.site &&
@@ -98,7 +109,7 @@ void merge_older_records(TrackedMemory& memory) {
     const auto alike = older != 0 ? std::ranges::find_if(kept, is_alike) : kept.end();
     older -= older != 0 ? 1 : 0;
     if (alike != kept.end()) {
-      alike->bytes = alike->bytes | record.bytes;
+      alike->bytes = alike->bytes.runs() < kMostMergedRuns ? alike->bytes | record.bytes : std::move(record.bytes);
     } else {
       kept.push_back(std::move(record));
     }
@@ -107,33 +118,48 @@ void merge_older_records(TrackedMemory& memory) {
   memory.most_records = 2 * memory.records.size();
 }
 
-void remember(const Command& command, TrackedMemory& memory, Record record) {
-  if (memory.records.empty()) busy_memories().insert(&memory);
+void drop_superseded(const Command& command, TrackedMemory& memory, const Record& record) {
   bool has_emptied = false;
   for (Record& earlier : memory.records) {
-    if (!earlier.bytes.may_meet(record.bytes) || earlier.command.get() == &command ||
-        !command.moment.covers(earlier.tick) || !supersedes(record, earlier))
+    if (!command.moment.covers(earlier.tick) || earlier.command.get() == &command || !supersedes(record, earlier) ||
+        !meet(earlier, record))
       continue;
     earlier.bytes = earlier.bytes == record.bytes ? OffsetSet() : earlier.bytes - record.bytes;
     has_emptied |= earlier.bytes.empty();
   }
   if (has_emptied) std::erase_if(memory.records, [](const Record& earlier) { return earlier.bytes.empty(); });
+}
+
+void remember(const Command& command, TrackedMemory& memory, Record record) {
+  if (memory.records.empty()) {
+    busy_memories().insert(&memory);
+    memory.used = memory.written = {};
+  }
+  if (memory.used.meets(record.bytes)) drop_superseded(command, memory, record);
+  memory.used.add(record.bytes);
+  if (writes(record.kind())) memory.written.add(record.bytes);
   if (record.concerns_host) memory.area->add(memory, record);
   memory.records.push_back(std::move(record));
-  if (memory.records.size() > std::max(kFewRecords, memory.most_records)) merge_older_records(memory);
+  if (memory.records.size() > std::max(2 * kExactRecords, memory.most_records)) merge_older_records(memory);
 }
 
 }  // namespace
 
 TrackedMemory::~TrackedMemory() {
   busy_memories().erase(this);
+  count_as_used(*this);
   if (area) area->remove(*this);
 }
 
 void record_accesses(Command& command, std::span<Access> accesses) {
   if (!session().settings().checks.races) return;
+  // A transfer of no bytes has none on either side.
+  if (accesses.empty() || accesses.front().record.bytes.empty()) return;
   find_flags(accesses);
-  for (const Access& access : accesses) follow_signals(command, access);
+  for (const Access& access : accesses) {
+    count_as_used(*access.memory);
+    follow_signals(command, access);
+  }
   bool signals_host = false;
   for (Access& access : accesses) {
     Record& record = access.record;
@@ -144,7 +170,7 @@ void record_accesses(Command& command, std::span<Access> accesses) {
   }
   for (auto& [memory, record] : accesses) {
     record.tick = command.take_tick();
-    if (record.role != TouchRole::Early && !record.bytes.empty())
+    if (record.role != TouchRole::Early)
       remember(command, *memory, std::move(record));
   }
   // The host may poll such a flag in place of any call.
@@ -168,6 +194,13 @@ void record_launch(
   }
   command.has_fences = result.has_fences;
   record_accesses(command, accesses);
+}
+
+void count_allocation(TrackedMemory& memory) { unused_allocations().insert(memory.unused_allocation = take_number()); }
+
+bool has_unused_allocation_between(const Command& earlier, const Command& later) {
+  const auto next = unused_allocations().upper_bound(earlier.number);
+  return next != unused_allocations().end() && *next < later.number;
 }
 
 void forget_ended_commands() {

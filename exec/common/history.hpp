@@ -24,9 +24,22 @@ struct Record {
   bool is_exact = true;
   bool watches_flag = false;  ///< It reads a word that is there for others to change at any time.
   bool concerns_host = true;  ///< The host may not touch these bytes yet.
+  bool is_small_upload = false;  ///< It counts as unfinished, but no GPU has been seen to overtake it.
   std::string_view verb;      ///< For a write that is more than that.
   std::shared_ptr<const Command> command;
   Tick tick;
+};
+
+/// A range around some offsets.
+struct Hull {
+  void add(const OffsetSet& offsets) {
+    start = std::min(start, offsets.first());
+    end = std::max(end, offsets.end());
+  }
+  [[nodiscard]] bool meets(const OffsetSet& offsets) const { return start < offsets.end() && offsets.first() < end; }
+
+  std::uint64_t start = UINT64_MAX;
+  std::uint64_t end = 0;
 };
 
 /// A buffer, an allocation or a variable.
@@ -41,6 +54,10 @@ struct TrackedMemory : Immovable {
 
   std::vector<Record> records;  ///< The oldest first.
   std::size_t most_records = 0;
+  // They spare most accesses a search of the records.
+  Hull used;
+  Hull written;
+  std::uint64_t unused_allocation = 0;  ///< Its number, until a command uses it.
 };
 
 struct Access {
@@ -58,6 +75,11 @@ void record_accesses(Command& command, std::span<Access> accesses);
 void record_launch(
     Command& command, emulator::LaunchResult& result,
     const std::function<std::pair<TrackedMemory*, std::uint64_t>(emulator::DeviceAddress)>& locate);
+
+/// NVIDIA's guide long said that no two commands overlap across an allocation, so a program may make one just to
+/// order them. One that a command uses was not made for that.
+void count_allocation(TrackedMemory& memory);
+bool has_unused_allocation_between(const Command& earlier, const Command& later);
 
 /// Drops what the host has waited for.
 void forget_ended_commands();

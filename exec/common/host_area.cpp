@@ -9,6 +9,7 @@
 #include "exec/common/host_pages.hpp"
 #include "exec/common/host_watch.hpp"
 #include "model/support/round_up.hpp"
+#include "model/support/stopwatch.hpp"
 
 namespace kernscope::core::exec {
 namespace {
@@ -17,6 +18,7 @@ namespace {
 constexpr std::size_t kMostCopies = 64;
 constexpr std::size_t kMostAreasWithCopies = 16;
 constexpr std::size_t kMostProtectedRanges = 256;
+constexpr double kSecondsBetweenAsking = 1e-3;
 
 OffsetSet first_ranges(const OffsetSet& pages) {
   OffsetSet kept;
@@ -164,7 +166,7 @@ void HostArea::accuse(const HostAccessed& access) {
     report_race(*memory, *record, {start, access.size - (start - access.address), access.kind, access.place});
     // The host usually goes on through the rest, and through what earlier commands have left there.
     for (Record& other : memory->records)
-      other.concerns_host &= other.command != record->command && (other.bytes & record->bytes).empty();
+      other.concerns_host &= other.command != record->command && !other.bytes.meets(record->bytes);
   } else {
     padding_ = {};  // Nothing else on a protected page belongs to no command.
   }
@@ -194,7 +196,12 @@ void HostArea::protect(OffsetSet unreadable, OffsetSet unwritable) {
   if (std::exchange(is_lifted_, false)) unreadable_pages_ = unwritable_pages_ = {};
   if (unreadable == unreadable_pages_ && unwritable == unwritable_pages_) return;
   if (const OffsetSet added = unwritable - unwritable_pages_; !added.empty()) {
-    catch_faults();
+    // The program may have replaced the handler, but asking costs as much as protecting.
+    static std::optional<Stopwatch> since_asked;
+    if (!since_asked || since_asked->seconds() > kSecondsBetweenAsking || alias_ == nullptr) {
+      catch_faults();
+      since_asked.emplace();
+    }
     if (alias_ == nullptr) unwritable = (unwritable - added) | writable_among(added);
     unreadable = unreadable & unwritable;
   }

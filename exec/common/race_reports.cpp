@@ -74,6 +74,10 @@ Finding describe(const TrackedMemory& memory, const Record& earlier, const Recor
                   elements(memory, bytes, later), full_name(earlier.command->origin), verb(earlier),
                   is_early ? "it may start before that has ended" : "nothing orders the two");
   add_kernel_line(finding.related, later);
+  if (earlier.is_small_upload) {
+    finding.severity = Severity::Warning;
+    finding.related.push_back({{}, "a copy from pageable memory may return before it has ended; today's drivers finish one this small in time"});
+  }
   finding.related.push_back(submission_of(earlier));
   add_kernel_line(finding.related, earlier);
   std::string_view remedy = dialect().how_to_order;
@@ -119,8 +123,9 @@ void report_as_before(const Side& a, const Side& b, const std::function<Finding(
 
 bool report_race(const TrackedMemory& memory, const Record& earlier, const Record& later) {
   std::string_view doubt;
-  if (earlier.command->allocations != later.command->allocations && !session().settings().checks.strict) {
-    doubt = "are ordered only by an allocation between them, which current drivers do not honour";
+  if (has_unused_allocation_between(*earlier.command, *later.command) &&
+!session().settings().checks.strict) {
+    doubt = "are ordered only by an allocation between them, which current drivers do not wait for";
   } else if (!earlier.is_exact || !later.is_exact) {
     doubt =
         "are not ordered, but the first ran before there was a second stream or queue, so its bytes are not "

@@ -9,6 +9,9 @@
 namespace kernscope::core::exec::cuda {
 namespace {
 
+/// The driver sends so many bytes along with the command itself.
+constexpr std::uint64_t kSmallUpload = 64 << 10;
+
 Side moved(Side side, const Extent& position) {
   side.address += (position.depth * side.rows + position.height) * side.pitch + position.width;
   return side;
@@ -146,10 +149,11 @@ void report_overlap(const Side& to, const Side& from, const Allocation& allocati
                     .related = allocation.history()});
 }
 
-void copy_rows(Command& command, const Rows& target, const Rows& source, const Extent& extent) {
+void copy_rows(Command& command, const Rows& target, const Rows& source, const Extent& extent, bool is_plain_upload) {
   std::vector<Access> accesses;
   source.begin_access(AccessKind::Read, extent, accesses);
   target.begin_access(AccessKind::Write, extent, accesses);
+  if (is_plain_upload) accesses.back().record.is_small_upload = accesses.back().record.bytes.count() <= kSmallUpload;
   const bool leaves_device = source.is_on_device() && !target.is_on_device();
   if (leaves_device) warn_of_unwritten(source, extent, command.origin.caller);
   for_each_row(extent, [&](const Extent& row) {
@@ -257,12 +261,11 @@ void copy(const Side& to, const Side& from, const Extent& extent, std::optional<
       overlap(to, from, extent))
     report_overlap(to, from, *source.allocation);
   const bool waits = is_awaited(target, source, stream.has_value());
-  if (source.is_pageable() && !waits) {
-    // The plain call waits for the stream first, and then only until the bytes are on their way.
-    if (!stream) queue.synchronise();
-    if (!queue.end().is_reached()) source.stage(extent);
-  }
-  queue.submit([target, source, extent](Command& command) { copy_rows(command, target, source, extent); }, waits);
+  // The plain call waits for the stream first, and then only until the bytes are on their way.
+  const bool is_plain_upload = source.is_pageable() && !waits && !stream;
+  if (is_plain_upload) queue.synchronise();
+  if (source.is_pageable() && !waits && !queue.end().is_reached()) source.stage(extent);
+  queue.submit([=](Command& command) { copy_rows(command, target, source, extent, is_plain_upload); }, waits);
 }
 
 void fill(const Side& to, std::uint32_t value, unsigned element, const Extent& extent,

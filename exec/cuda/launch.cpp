@@ -122,6 +122,7 @@ struct ReadyKernel {
       emulator::LaunchResult result = session().run(request);
       if (!result.completed && fault == 0) fault = kLaunchFailed;
       settings.has_used_heap |= result.uses_heap;
+      function.may_stall = result.may_stall;
       record_launch(command, result, locate);
     } catch (const InputError& error) {
       session().report(Failure{error.where(), error.what()});
@@ -169,7 +170,11 @@ void launch(const Function& function, const LaunchShape& shape, void** parameter
       ReadyKernel{function, shape, {function, parameters, extra}, current_context().handle});
   check_size(function, shape);
   const auto work = [ready](Command& command) {
-    run_or_put_aside(command, [ready, &command](const auto& on_stall) { ready->run(command, on_stall); });
+    if (ready->function.may_stall) {
+      run_or_put_aside(command, [ready, &command](const auto& on_stall) { ready->run(command, on_stall); });
+    } else {
+      ready->run(command, nullptr);
+    }
   };
   queue.submit_kernel(work, function.kernel->name, shape.is_dependent);
 }

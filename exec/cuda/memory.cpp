@@ -34,7 +34,7 @@ Allocation& allocate_in_context(Address* address, Kind kind, std::size_t size,
   require(size != 0, kInvalidValue, "the size is 0");
   Allocation& made = allocate(kind, size, context);
   made.is_stream_ordered = is_stream_ordered;
-  if (!is_stream_ordered) count_allocation();
+  if (!is_stream_ordered) count_allocation(*made.tracked);
   *address = made.address;
   return made;
 }
@@ -148,7 +148,6 @@ void register_host(Address address, std::size_t size, unsigned flags) {
   require(size != 0 && is_host_address(address) && is_host_address(address + size - 1), kInvalidValue,
           "the range is empty, or not in the host's memory");
   require(!overlaps_allocation(address, size), kAlreadyRegistered, "part of the range is already pinned");
-  count_allocation();
   allocate(Kind::Registered, size, current_context().handle, address).flags = flags;
 }
 

@@ -30,6 +30,7 @@ struct Function : Resource {
   const KernelSignature* kernel = nullptr;
   int most_dynamic_bytes = 0;
   int carveout = -1;
+  mutable bool may_stall = true;  ///< Until its first launch shows that it has no waiting loop.
 };
 
 Module& load_module(std::string_view image, Handle context);

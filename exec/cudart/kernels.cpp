@@ -10,18 +10,6 @@ namespace {
 thread_local std::array<LaunchShape, 32> pending;
 thread_local std::size_t pending_count = 0;
 
-void push_shape(Dim3 grid, Dim3 block, std::size_t shared_bytes, Handle stream) {
-  if (pending_count == pending.size()) refuse_feature("launches nested so deeply in each other's arguments");
-  pending.at(pending_count++) = {grid, block, shared_bytes, stream};
-}
-
-void pop_shape(Dim3* grid, Dim3* block, std::size_t* shared_bytes, Handle* stream) {
-  require(pending_count != 0, kMissingConfiguration, "a kernel is called without <<<>>>");
-  const LaunchShape& shape = pending.at(--pending_count);
-  std::tie(*grid, *block, *shared_bytes, *stream) =
-      std::tie(shape.grid, shape.block, shape.shared_bytes, shape.stream);
-}
-
 template <bool kIsCooperative>
 void launch_kernel(const void* kernel, Dim3 grid, Dim3 block, void** arguments, std::size_t shared_bytes,
                    Handle stream) {
@@ -62,14 +50,29 @@ int serve_launch(const char* /*call*/, const std::function<void()>& work) {
 
 }  // namespace
 
-// NOLINTBEGIN(bugprone-reserved-identifier)
-KERNSCOPE_EXPORT(serve_launch, __cudaPushCallConfiguration, push_shape)
-KERNSCOPE_EXPORT(serve_launch, __cudaPopCallConfiguration, pop_shape)
+// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
+// These two touch nothing shared, and so need the lock only to fail.
+extern "C" int __cudaPushCallConfiguration(Dim3 grid, Dim3 block, std::size_t shared_bytes, Handle stream) {
+  if (pending_count == pending.size())
+    return serve_launch("", [] { refuse_feature("launches nested so deeply in each other's arguments"); });
+  pending.at(pending_count++) = {grid, block, shared_bytes, stream};
+  return 0;
+}
+
+extern "C" int __cudaPopCallConfiguration(Dim3* grid, Dim3* block, std::size_t* shared_bytes, Handle* stream) {
+  if (pending_count == 0)
+    return serve_launch("", [] { throw Refusal(kMissingConfiguration, "a kernel is called without <<<>>>"); });
+  const LaunchShape& shape = pending.at(--pending_count);
+  std::tie(*grid, *block, *shared_bytes, *stream) =
+      std::tie(shape.grid, shape.block, shape.shared_bytes, shape.stream);
+  return 0;
+}
+
 // The program keeps this for good, so it must outlast a reset.
 KERNSCOPE_EXPORT(serve_launch, __cudaGetKernel,
                  [](const void** handle, const void* kernel) { give(handle, kernel); })
 KERNSCOPE_EXPORT(serve_launch, __cudaLaunchKernel, launch_kernel<false>)
-// NOLINTEND(bugprone-reserved-identifier)
+// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
 KERNSCOPE_RUNTIME(cudaLaunchKernel, launch_kernel<false>)
 KERNSCOPE_RUNTIME(cudaLaunchCooperativeKernel, launch_kernel<true>)
 KERNSCOPE_RUNTIME(cudaLaunchKernelExC, launch_configured)

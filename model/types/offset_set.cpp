@@ -69,6 +69,18 @@ bool OffsetSet::meets(std::uint64_t start, std::uint64_t size) const {
   return false;
 }
 
+bool OffsetSet::has_word_of(const OffsetSet& other) const {
+  if (other.runs() > runs()) return other.has_word_of(*this);
+  auto run = runs_.begin();
+  for (const Run& wanted : other.runs_) {
+    run = std::ranges::upper_bound(run, runs_.end(), wanted.first, {}, &Run::end);
+    for (auto next = run; next != runs_.end() && next->first < wanted.end; ++next) {
+      if ((next->bits & wanted.bits) != 0) return true;
+    }
+  }
+  return false;
+}
+
 OffsetSet OffsetSet::moved_by(std::uint64_t distance) const {
   const std::uint64_t words = distance / kWordBits;
   const std::uint64_t bits = distance % kWordBits;

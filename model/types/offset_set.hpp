@@ -1,8 +1,8 @@
 #pragma once
 
+#include <boost/container/small_vector.hpp>
 #include <cstdint>
 #include <functional>
-#include <vector>
 
 namespace kernscope::core {
 
@@ -24,11 +24,12 @@ class OffsetSet {
   [[nodiscard]] bool contains(std::uint64_t offset) const;
   /// Allocates nothing.
   [[nodiscard]] bool meets(std::uint64_t start, std::uint64_t size) const;
-  /// A quick test that is false only if they have nothing in common.
-  [[nodiscard]] bool may_meet(const OffsetSet& other) const {
+  [[nodiscard]] bool meets(const OffsetSet& other) const {
     return !empty() && !other.empty() && runs_.front().first < other.runs_.back().end &&
-           other.runs_.front().first < runs_.back().end;
+           other.runs_.front().first < runs_.back().end && has_word_of(other);
   }
+  /// A measure of the room that it takes.
+  [[nodiscard]] std::size_t runs() const { return runs_.size(); }
 
   [[nodiscard]] OffsetSet moved_by(std::uint64_t distance) const;
   /// The numbers of the blocks that it meets, or that it fills. `size` is a multiple of 64.
@@ -51,11 +52,12 @@ class OffsetSet {
     bool operator==(const Run&) const = default;
   };
 
+  [[nodiscard]] bool has_word_of(const OffsetSet& other) const;
   void push(Run run);
   template <class Operation>
   static OffsetSet combine(const OffsetSet& a, const OffsetSet& b, Operation operation);
 
-  std::vector<Run> runs_;
+  boost::container::small_vector<Run, 3> runs_;  ///< A range takes up to three.
 };
 
 }  // namespace kernscope::core

@@ -21,6 +21,13 @@ void take_granules(std::uint8_t* marks, std::uint64_t first, std::uint64_t end, 
   constexpr std::uint64_t kStep = sizeof(std::uint64_t);
   for (std::uint64_t from = first, until = first; from < end; from = until) {
     const std::uint64_t same = marks[from] * 0x0101010101010101ULL;
+    constexpr std::uint64_t kLongStep = 8 * kStep;
+    for (std::array<std::uint64_t, kLongStep / kStep> words{}; until + kLongStep <= end; until += kLongStep) {
+      std::memcpy(words.data(), marks + until, kLongStep);
+      std::uint64_t differences = 0;
+      for (const std::uint64_t word : words) differences |= word ^ same;
+      if (differences != 0) break;
+    }
     for (std::uint64_t word = same; word == same && until < end;) {
       std::memcpy(&word, marks + until, kStep);
       until = std::min(until + std::countr_zero(word ^ same) / 8, end);

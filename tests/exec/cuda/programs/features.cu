@@ -35,6 +35,7 @@ void streams() {
   OK(cudaMallocHost(&host, 2 * kHalf * sizeof(int)));
   OK(cudaMalloc(&device, 2 * kHalf * sizeof(int)));
   OK(cudaMemcpyToSymbol(factor, &three, sizeof three));
+  OK(cudaDeviceSynchronize());
   OK(cudaEventCreate(&done));
   std::iota(host, host + 2 * kHalf, 0);
   for (int part = 0; part < 2; ++part) {
