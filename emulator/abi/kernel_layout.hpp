@@ -268,8 +268,8 @@ struct RaceChecks {
 
 struct TouchTables {
   std::vector<std::vector<TouchSite>> sites;  ///< By layer, and then by their numbers less one.
-  bool has_fences = false;                           ///< So its atomics may order its other accesses.
-  bool waits_for_launch = false;                     ///< So only some of its accesses are Early.
+  bool has_fences = false;                    ///< So its atomics may order its other accesses.
+  bool waits_for_launch = false;              ///< So only some of its accesses are Early.
 };
 
 /// The result of each pass that has one. Only passes/pipeline.cpp writes these.

@@ -44,6 +44,8 @@ void LaunchRun::save_code() const {
 
 void LaunchRun::prepare(Buffer& buffer, const Usage& usage, const KernelLayout& layout) const {
   if (buffer.is_on_host && how.on_reach) how.on_reach(buffer.object.address);
+  if (layout.uninit && how.touches != WantedTouches::None && buffer.definedness.is_blank())
+    blank_.push_back(&buffer);
   if (layout.uninit) buffer.expose_definedness(usage.copied_into);
   buffer.widest_store = std::max(buffer.widest_store, usage.widest_store);
   touch_reader_.provide(buffer, usage, layout);
@@ -74,12 +76,14 @@ std::vector<Touch> LaunchRun::take_touches(const KernelLayout& layout, Marking m
   touch_reader_.read(layout, touches_);
   if (marking == Marking::All) return std::move(touches_);
   for (const auto& [buffer, usage] : buffers(layout, false)) {
-    if (!usage.read && !usage.written) continue;
+    if ((!usage.read && !usage.written) || buffer->data.size() == 0) continue;
+    // What a launch has filled from scratch is known without marks.
+    const bool is_filled = std::ranges::count(blank_, buffer) != 0 && buffer->definedness.is_whole();
     touches_.push_back({buffer->object.address,
                         {.kind = usage.written ? AccessKind::Write : AccessKind::Read},
                         TouchRole::Plain,
                         {0, buffer->data.size()},
-                        false});
+                        is_filled});
   }
   return std::move(touches_);
 }

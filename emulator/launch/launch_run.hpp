@@ -71,6 +71,7 @@ class LaunchRun {
   std::vector<const CompiledKernel*> builds_;
   mutable TouchReader touch_reader_;
   mutable std::vector<Touch> touches_;
+  mutable std::vector<const Buffer*> blank_;  ///< Before the launch.
   mutable bool has_stalled_ = false;
 };
 

@@ -164,7 +164,8 @@ LaunchResult Launcher::run_within_limits(const ReadyLaunch& ready, const LaunchO
           layout.unspecified_ops,
           std::move(touches),
           layout.touches.has_fences,
-          layout.touches.waits_for_launch, has_any<at::Spin>(layout.suspensions)};
+          layout.touches.waits_for_launch,
+          has_any<at::Spin>(layout.suspensions)};
 }
 
 LaunchResult Launcher::run(const ReadyLaunch& ready, const LaunchOptions& how) {

@@ -114,7 +114,8 @@ Tick Command::take_tick() {
   if (chosen == kMostChains) {
     chosen = std::ranges::min_element(chains) - chains.begin();
     static const auto& text = *new std::string(fmt::format(
-        "more than {} commands were unordered at once, so races between distant ones may be missed", kMostChains));
+        "more than {} commands were unordered at once, so races between distant ones may be missed",
+        kMostChains));
     session().note(text);
   }
   if (chosen == chains.size()) chains.push_back(0);

@@ -109,7 +109,8 @@ void merge_older_records(TrackedMemory& memory) {
     const auto alike = older != 0 ? std::ranges::find_if(kept, is_alike) : kept.end();
     older -= older != 0 ? 1 : 0;
     if (alike != kept.end()) {
-      alike->bytes = alike->bytes.runs() < kMostMergedRuns ? alike->bytes | record.bytes : std::move(record.bytes);
+      alike->bytes =
+          alike->bytes.runs() < kMostMergedRuns ? alike->bytes | record.bytes : std::move(record.bytes);
     } else {
       kept.push_back(std::move(record));
     }
@@ -121,8 +122,8 @@ void merge_older_records(TrackedMemory& memory) {
 void drop_superseded(const Command& command, TrackedMemory& memory, const Record& record) {
   bool has_emptied = false;
   for (Record& earlier : memory.records) {
-    if (!command.moment.covers(earlier.tick) || earlier.command.get() == &command || !supersedes(record, earlier) ||
-        !meet(earlier, record))
+    if (!command.moment.covers(earlier.tick) || earlier.command.get() == &command ||
+        !supersedes(record, earlier) || !meet(earlier, record))
       continue;
     earlier.bytes = earlier.bytes == record.bytes ? OffsetSet() : earlier.bytes - record.bytes;
     has_emptied |= earlier.bytes.empty();
@@ -165,13 +166,13 @@ void record_accesses(Command& command, std::span<Access> accesses) {
     Record& record = access.record;
     record.command = command.shared_from_this();
     signals_host |= access.memory->area && record.site.is_for_host && writes(record.kind());
-    record.concerns_host &= access.memory->area && !command.origin.is_blocking && record.is_exact && !record.site.is_for_host;
+    record.concerns_host &=
+        access.memory->area && !command.origin.is_blocking && record.is_exact && !record.site.is_for_host;
     find_races(command, access);
   }
   for (auto& [memory, record] : accesses) {
     record.tick = command.take_tick();
-    if (record.role != TouchRole::Early)
-      remember(command, *memory, std::move(record));
+    if (record.role != TouchRole::Early) remember(command, *memory, std::move(record));
   }
   // The host may poll such a flag in place of any call.
   if (signals_host) tell_host(command.moment);
@@ -196,7 +197,9 @@ void record_launch(
   record_accesses(command, accesses);
 }
 
-void count_allocation(TrackedMemory& memory) { unused_allocations().insert(memory.unused_allocation = take_number()); }
+void count_allocation(TrackedMemory& memory) {
+  unused_allocations().insert(memory.unused_allocation = take_number());
+}
 
 bool has_unused_allocation_between(const Command& earlier, const Command& later) {
   const auto next = unused_allocations().upper_bound(earlier.number);

@@ -22,10 +22,10 @@ struct Record {
   emulator::TouchSite site;  ///< It has a line only in a kernel.
   emulator::TouchRole role = emulator::TouchRole::Plain;
   bool is_exact = true;
-  bool watches_flag = false;  ///< It reads a word that is there for others to change at any time.
-  bool concerns_host = true;  ///< The host may not touch these bytes yet.
+  bool watches_flag = false;     ///< It reads a word that is there for others to change at any time.
+  bool concerns_host = true;     ///< The host may not touch these bytes yet.
   bool is_small_upload = false;  ///< It counts as unfinished, but no GPU has been seen to overtake it.
-  std::string_view verb;      ///< For a write that is more than that.
+  std::string_view verb;         ///< For a write that is more than that.
   std::shared_ptr<const Command> command;
   Tick tick;
 };
@@ -36,7 +36,9 @@ struct Hull {
     start = std::min(start, offsets.first());
     end = std::max(end, offsets.end());
   }
-  [[nodiscard]] bool meets(const OffsetSet& offsets) const { return start < offsets.end() && offsets.first() < end; }
+  [[nodiscard]] bool meets(const OffsetSet& offsets) const {
+    return start < offsets.end() && offsets.first() < end;
+  }
 
   std::uint64_t start = UINT64_MAX;
   std::uint64_t end = 0;
@@ -76,8 +78,8 @@ void record_launch(
     Command& command, emulator::LaunchResult& result,
     const std::function<std::pair<TrackedMemory*, std::uint64_t>(emulator::DeviceAddress)>& locate);
 
-/// NVIDIA's guide long said that no two commands overlap across an allocation, so a program may make one just to
-/// order them. One that a command uses was not made for that.
+/// NVIDIA's guide long said that no two commands overlap across an allocation, so a program may make one just
+/// to order them. One that a command uses was not made for that.
 void count_allocation(TrackedMemory& memory);
 bool has_unused_allocation_between(const Command& earlier, const Command& later);
 

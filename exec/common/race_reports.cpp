@@ -76,7 +76,9 @@ Finding describe(const TrackedMemory& memory, const Record& earlier, const Recor
   add_kernel_line(finding.related, later);
   if (earlier.is_small_upload) {
     finding.severity = Severity::Warning;
-    finding.related.push_back({{}, "a copy from pageable memory may return before it has ended; today's drivers finish one this small in time"});
+    finding.related.push_back({{},
+                               "a copy from pageable memory may return before it has ended; today's drivers "
+                               "finish one this small in time"});
   }
   finding.related.push_back(submission_of(earlier));
   add_kernel_line(finding.related, earlier);
@@ -124,7 +126,7 @@ void report_as_before(const Side& a, const Side& b, const std::function<Finding(
 bool report_race(const TrackedMemory& memory, const Record& earlier, const Record& later) {
   std::string_view doubt;
   if (has_unused_allocation_between(*earlier.command, *later.command) &&
-!session().settings().checks.strict) {
+      !session().settings().checks.strict) {
     doubt = "are ordered only by an allocation between them, which current drivers do not wait for";
   } else if (!earlier.is_exact || !later.is_exact) {
     doubt =

@@ -19,6 +19,10 @@ namespace {
 
 constexpr double kFlushSeconds = 0.2;
 
+constexpr std::size_t kSetupKernels = 3;
+constexpr std::uint64_t kMostSetupItems = 1 << 16;
+constexpr double kSetupSeconds = 0.05;
+
 DeviceLimits completed(DeviceLimits limits, const DeviceLimits& own) {
   for (const auto field :
        {&DeviceLimits::max_group_size, &DeviceLimits::local_bytes, &DeviceLimits::constant_bytes,
@@ -122,13 +126,22 @@ void Session::announce(const Finding& finding) {
   flush();
 }
 
+/// Marks take time, and while all commands are in order only the host can race with one. But a program often
+/// sets its data up with a few small kernels before it makes its streams.
+emulator::WantedTouches Session::wanted_touches(const ProgramLaunch& launch) const {
+  const auto known = launched_.find(launch.kernel.name);
+  const double seconds_left = known != launched_.end() ? known->second : seconds_to_mark();
+  const bool is_setup = seconds_left > 0 && volume(launch.launch.geometry.global) <= kMostSetupItems;
+  return expects_concurrency() || settings_.checks.strict || is_setup ? emulator::WantedTouches::All
+                                                                      : emulator::WantedTouches::OnHost;
+}
+
+double Session::seconds_to_mark() const { return launched_.size() < kSetupKernels ? kSetupSeconds : 0; }
+
 emulator::LaunchResult Session::run_and_print(const ProgramLaunch& launch, bool is_checked) {
   emulator::LaunchOptions how = launch.how;
   how.may_check_races = is_checked;
-  // Marks take time, and while all commands are in order only the host can race with one.
-  const bool marks_all = expects_concurrency() || settings_.checks.strict;
-  how.touches =
-      std::max(how.touches, marks_all ? emulator::WantedTouches::All : emulator::WantedTouches::OnHost);
+  how.touches = std::max(how.touches, wanted_touches(launch));
   Launch request = launch.launch;
   request.suppressions = &suppressions_;
   if (is_checked && folder_) request.on_early_finding = [this](const Finding& finding) { announce(finding); };
@@ -173,7 +186,8 @@ emulator::LaunchResult Session::run(const ProgramLaunch& launch) {
   summary.launches = 1;
   add_launches(unsent_.report.launches, std::move(summary));
   pass_on_saved();
-  const bool is_first = launched_.insert(kernel).second;
+  const auto [known, is_first] = launched_.try_emplace(kernel, seconds_to_mark());
+  known->second -= outcome.run_seconds;
   if (is_first || !unsent_.report.findings.empty() || since_flush_.seconds() > kFlushSeconds) flush();
   return outcome;
 }

@@ -42,6 +42,8 @@ class Session {
   /// Returns whether it is the first of its kind at its place.
   bool add(const Finding& finding);
   emulator::LaunchResult run_and_print(const ProgramLaunch& launch, bool is_checked);
+  [[nodiscard]] emulator::WantedTouches wanted_touches(const ProgramLaunch& launch) const;
+  [[nodiscard]] double seconds_to_mark() const;
   void announce(const Finding& finding);
   void attach_source(const std::string& name);
   void print_unsent();
@@ -55,7 +57,7 @@ class Session {
   std::map<std::string, std::string> sources_;  ///< Those that `exec` has not been sent.
   std::vector<Finding> seen_;
   EarlyNotices notices_;
-  std::set<std::string> launched_;
+  std::map<std::string, double> launched_;  ///< For how many more seconds each counts as setting up.
   std::set<std::string> notes_;
   std::uint64_t launches_ = 0;
   ExecRecord unsent_;

@@ -149,11 +149,13 @@ void report_overlap(const Side& to, const Side& from, const Allocation& allocati
                     .related = allocation.history()});
 }
 
-void copy_rows(Command& command, const Rows& target, const Rows& source, const Extent& extent, bool is_plain_upload) {
+void copy_rows(Command& command, const Rows& target, const Rows& source, const Extent& extent,
+               bool is_plain_upload) {
   std::vector<Access> accesses;
   source.begin_access(AccessKind::Read, extent, accesses);
   target.begin_access(AccessKind::Write, extent, accesses);
-  if (is_plain_upload) accesses.back().record.is_small_upload = accesses.back().record.bytes.count() <= kSmallUpload;
+  if (is_plain_upload)
+    accesses.back().record.is_small_upload = accesses.back().record.bytes.count() <= kSmallUpload;
   const bool leaves_device = source.is_on_device() && !target.is_on_device();
   if (leaves_device) warn_of_unwritten(source, extent, command.origin.caller);
   for_each_row(extent, [&](const Extent& row) {
@@ -275,18 +277,20 @@ void fill(const Side& to, std::uint32_t value, unsigned element, const Extent& e
   require((to.address | to.pitch) % element == 0, kInvalidValue, "the destination is not aligned to {} bytes",
           element);
   const Rows target(to, extent, "destination");
-  queue.submit([=](Command& command) {
-    std::vector<Access> accesses;
-    target.begin_access(AccessKind::Write, extent, accesses);
-    for_each_row(extent, [&](const Extent& row) {
-      std::byte* bytes = target.bytes(row);
-      std::memcpy(bytes, &value, element);
-      for (std::uint64_t done = element; done < extent.width; done *= 2)
-        std::memcpy(bytes + done, bytes, std::min(done, extent.width - done));
-      target.mark_written(row, extent.width);
-    });
-    record_accesses(command, accesses);
-  }, !stream && !target.is_on_device());
+  queue.submit(
+      [=](Command& command) {
+        std::vector<Access> accesses;
+        target.begin_access(AccessKind::Write, extent, accesses);
+        for_each_row(extent, [&](const Extent& row) {
+          std::byte* bytes = target.bytes(row);
+          std::memcpy(bytes, &value, element);
+          for (std::uint64_t done = element; done < extent.width; done *= 2)
+            std::memcpy(bytes + done, bytes, std::min(done, extent.width - done));
+          target.mark_written(row, extent.width);
+        });
+        record_accesses(command, accesses);
+      },
+      !stream && !target.is_on_device());
 }
 
 KERNSCOPE_DRIVER(cuMemcpy, copy_bytes<Home::Either, Home::Either>)

@@ -95,8 +95,8 @@ void Queue::append(Origin origin, Command::Work work, bool overlaps) const {
     require_unharmed(context);
     work(command);
   };
-  const CommandPtr command = order_->append(*tail_, std::move(origin),
-                                            std::move(unless_ruined), {}, overlaps);
+  const CommandPtr command =
+      order_->append(*tail_, std::move(origin), std::move(unless_ruined), {}, overlaps);
   if (command->failure) std::rethrow_exception(std::exchange(command->failure, nullptr));
   if (!command->is_done) give_way_to_callbacks();
 }

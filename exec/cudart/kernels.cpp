@@ -59,9 +59,11 @@ extern "C" int __cudaPushCallConfiguration(Dim3 grid, Dim3 block, std::size_t sh
   return 0;
 }
 
-extern "C" int __cudaPopCallConfiguration(Dim3* grid, Dim3* block, std::size_t* shared_bytes, Handle* stream) {
+extern "C" int __cudaPopCallConfiguration(Dim3* grid, Dim3* block, std::size_t* shared_bytes,
+                                          Handle* stream) {
   if (pending_count == 0)
-    return serve_launch("", [] { throw Refusal(kMissingConfiguration, "a kernel is called without <<<>>>"); });
+    return serve_launch("",
+                        [] { throw Refusal(kMissingConfiguration, "a kernel is called without <<<>>>"); });
   const LaunchShape& shape = pending.at(--pending_count);
   std::tie(*grid, *block, *shared_bytes, *stream) =
       std::tie(shape.grid, shape.block, shape.shared_bytes, shape.stream);

@@ -19,6 +19,8 @@ class Definedness {
   void take_bits(std::uint64_t offset, Definedness& source, std::uint64_t source_offset, std::uint64_t size);
   void mark_all_written();
   bool is_whole();
+  /// Whether nothing at all can have been written.
+  [[nodiscard]] bool is_blank() const { return written_prefix_ == 0 && bits_.data() == nullptr; }
 
   // The host's stores cannot be seen. So never-written words are given an unlikely pattern, and those that
   // still have it afterwards were left out. `data` is the whole buffer.

@@ -3,6 +3,7 @@
 #include "model/support/files.hpp"
 #include "model/support/text.hpp"
 #include "tests/exec/cuda/nvcc.hpp"
+#include "tests/exec/marked_lines.hpp"
 #include "tests/support/json_run.hpp"
 
 namespace kernscope::core::test {
@@ -14,10 +15,7 @@ class CudaProgram : public Nvcc {
  protected:
   /// "faults.cu:LINE:", of the line that ends in this comment.
   static std::string line(const std::string& mark) {
-    const auto lines = split(read_text(project_file("tests/exec/cuda/programs/faults.cu")), '\n');
-    const auto found =
-        std::ranges::find_if(lines, [&](const std::string& text) { return text.ends_with("// " + mark); });
-    return fmt::format("faults.cu:{}:", found - lines.begin() + 1);
+    return marked_lines("tests/exec/cuda/programs/faults.cu", mark).at(0);
   }
 };
 

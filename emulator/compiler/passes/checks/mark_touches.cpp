@@ -1,6 +1,7 @@
 // Emits the marks of abi/touch_layer.hpp. Most accesses find theirs set, and then cost a load and a test.
 
 #include <llvm/IR/Dominators.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "emulator/compiler/ir/ssa_builder.hpp"
 #include "emulator/compiler/passes/checks/checks.hpp"
@@ -36,7 +37,9 @@ class TouchMarker {
     // All are described before the first changes the blocks.
     std::vector<std::pair<const Access*, TouchSite>> marked;
     for (const Access& access : accesses) {
-      if (is_marked(access.target.reach)) marked.emplace_back(&access, site_of(access));
+      // A table that is compiled in has a constant address, and nothing can write it.
+      if (is_marked(access.target.reach) && llvm::isa<llvm::Instruction>(access.host))
+        marked.emplace_back(&access, site_of(access));
     }
     follow_waits();
     for (const auto& [access, site] : marked) mark(*access, site);
@@ -163,7 +166,9 @@ class TouchMarker {
           count == 1 ? builder.CreateIsNull(old)
                      : builder.CreateIsNotNull(builder.CreateAnd(
                            {builder.CreateSub(old, each(1)), builder.CreateNot(old), each(0x80)}));
-      begin_rare_case(builder, builder.CreateAnd(has_clear_byte, has_marks));
+      // It is no rare case, in which lanes would take turns.
+      builder.SetInsertPoint(llvm::SplitBlockAndInsertIfThen(builder.CreateAnd(has_clear_byte, has_marks),
+                                                             before->getIterator(), false));
       in(Memory::RaceCells, builder.CreateAlignedStore(each(number), place, kUnaligned));
       llvm::Value* flag =
           builder.CreatePtrAdd(marks, builder.CreateNot(builder.CreateLShr(granule, kMarkChunkShift)));

@@ -80,6 +80,7 @@ void Device::print(cl_mem buffer, std::size_t count) const {
 int main(int argc, char** argv) {
   host::Scenarios scenarios = host::correct_scenarios();
   scenarios.merge(host::faulty_scenarios());
+  scenarios.merge(host::order_scenarios());
   if (argc != 2 || !scenarios.contains(argv[1])) return 8;
   // As in many programs, it is released after main has ended.
   static std::unique_ptr<host::Device> device;

@@ -41,5 +41,6 @@ using Scenarios = std::map<std::string, void (*)(Device&)>;
 
 Scenarios correct_scenarios();
 Scenarios faulty_scenarios();
+Scenarios order_scenarios();
 
 }  // namespace host

@@ -1,0 +1,82 @@
+#include "tests/exec/cuda/nvcc.hpp"
+#include "tests/exec/marked_lines.hpp"
+#include "tests/exec/random_commands.hpp"
+
+namespace kernscope::core::test {
+namespace {
+
+using CudaOrder = Nvcc;
+
+const std::vector<Pattern> kCudaPatterns = {
+    {"streams",
+     "kernel 'twice' on stream 2 reads allocation_1[16..47], which kernel 'fill' on stream 1 writes, and "
+     "nothing "
+     "orders the two"},
+    {"interleaved", "writes parts of allocation_1[8..1019]"},
+    {"unrecorded", "record an event after the first"},
+    {"threads", "on the default stream of thread 2 reads allocation_1[0..1023]"},
+    {"variable", "reads factor[0..3], which cudaMemcpyToSymbolAsync on stream 1 writes"},
+    {"atomics", "atomically updates allocation_1[0..3], which cudaMemsetAsync"},
+    {"pointer", "the host reads allocation_3[124], while kernel 'through' on stream 1 may still write"},
+    {"pool", "which cudaMallocAsync on stream 1 allocates"},
+    {"allocation", "nothing orders the two"},
+    {"upload", "which cudaMemcpy on the default stream writes"},
+    {"dependent", "call cudaGridDependencySynchronize before the access"},
+    {"query", "the host reads allocation_3[36]"},
+    {"long", "the host reads allocation_3[36]"},
+    {"halves", "the host writes allocation_4[508..511], while cudaMemcpyAsync on stream 1 may still read"},
+    {"saved", "the host reads allocation_3[0..1023]"},
+    {"registered", "the host reads allocation_5[32000]"},
+    {"callback", "the host reads allocation_3[0]"},
+    {"own-handler", "the host reads allocation_3[0]"},
+    {"late-stream", "which kernel 'fill_all' on the default stream writes"},
+    {"late-stream-large", "which kernel 'fill_all' on the default stream writes"},
+    {"host-sets-flag"},
+    {"stream-sets-flag"},
+    {"kernel-sets-flag"},
+    {"ping-pong"},
+    {"locks"},
+    {"never-set", "[hang]"},
+    {"unwritten", "it comes from allocation_1[1020..1023]"},
+    {"device-pointer", "the host writes allocation_1[12], which is in the device's memory"},
+    {"freed", "the host reads allocation_5[4], which was freed [invalid-pointer]"},
+    {"call-in-callback", "cudaFree returns cudaErrorNotPermitted"}};
+
+TEST_F(CudaOrder, TellsEachPatternFromItsFaultyTwin) {
+  const std::string program = build("order", {"-cudart", "shared", "-lineinfo", "-g", "-arch=sm_90"});
+  for (const Pattern& pattern : kCudaPatterns) {
+    SCOPED_TRACE(pattern.name);
+    expect_clean(exec({program, pattern.name}));
+    if (!pattern.message.empty())
+      expect_fault(exec({program, pattern.name, "bug"}), "tests/exec/cuda/programs/order.cu", pattern);
+  }
+  for (const char* name : {"host-sets-flag", "ping-pong", "callback"})
+    expect_clean(exec({program, name}, {"--checks", "memory"}));
+  expect_clean(exec({program, "streams", "bug"}, {"--checks", "memory"}));
+}
+
+TEST_F(CudaOrder, FollowsTheFinerRules) {
+  const std::string program = build("fine_order", {"-cudart", "shared", "--default-stream", "per-thread"});
+  EXPECT_THAT(exec({program, "null-stream"}).err, HasSubstr("on the default stream of thread 1 writes"));
+  const ProcessResult upload = exec({program, "small-upload"});
+  EXPECT_EQ(upload.status, 0);
+  EXPECT_THAT(upload.err, AllOf(HasSubstr("[data-race]"), HasSubstr("0 errors, 1 warning")));
+  EXPECT_THAT(exec({program, "idle-allocation"}).err,
+              AllOf(HasSubstr("ordered only by an allocation"), HasSubstr("no findings")));
+  EXPECT_EQ(exec({program, "idle-allocation"}, {"--strict"}).status, 1);
+}
+
+TEST_F(CudaOrder, TakesNoMoreMemoryForMoreLaunches) {
+  const std::string program = build("fine_order", {"-cudart", "shared"});
+  const ProcessResult result = exec({program, "many"});
+  EXPECT_EQ(result.status, 0) << result.err;
+  EXPECT_LT(std::stoll(result.out), 200'000) << "bytes more after 40,000 further launches";
+}
+
+TEST_F(CudaOrder, AgreesWithAPlainModelOnRandomCommands) {
+  const std::string program = build("script", {"-cudart", "shared", "-I", project_file("")});
+  check_random_commands(Api::Cuda, {program});
+}
+
+}  // namespace
+}  // namespace kernscope::core::test

@@ -1,0 +1,345 @@
+// The first argument names a pattern. With a second one it commits a fault, on the lines that end in its name.
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <csetjmp>
+#include <csignal>
+#include <cstdio>
+#include <cstring>
+#include <functional>
+#include <map>
+#include <mutex>
+#include <string>
+#include <thread>
+#include <vector>
+
+constexpr int kCount = 256;
+constexpr int kBytes = kCount * sizeof(int);
+
+bool bug = false;
+cudaStream_t one, two;
+int *data, *other, *managed, *pinned;
+
+__device__ int factor;
+
+__global__ void fill(int* out, int value, int step = 1) { out[threadIdx.x * step] = value; }
+__global__ void fill_all(int* out) { out[blockIdx.x * blockDim.x + threadIdx.x] = 1; }
+__global__ void twice(const int* in, int* out) { out[threadIdx.x] = 2 * in[threadIdx.x]; }
+__global__ void scale(int* out) { out[threadIdx.x] = factor; }
+__global__ void count(int* total) { atomicAdd(total, 1); }
+__global__ void through(int** pointer) { (*pointer)[threadIdx.x] = 5; }
+
+__global__ void produce(int* out) {
+  cudaTriggerProgrammaticLaunchCompletion();
+  out[threadIdx.x] = 3;
+}
+
+__global__ void consume(const int* in, int* out, bool meets) {
+  if (threadIdx.x == 40) cudaGridDependencySynchronize();
+  if (meets) __syncthreads();
+  out[threadIdx.x] = in[threadIdx.x];  // dependent
+}
+
+__global__ void await(volatile int* flag, const int* in, int* out) {
+  int turns = 0;
+  while (*flag == 0) ++turns;
+  __threadfence_system();
+  out[0] = in[0];
+  out[1] = turns;
+}
+
+__global__ void publish(int* out, volatile int* flag) {
+  *out = 7;
+  __threadfence_system();
+  *flag = 1;
+}
+
+__global__ void answer(volatile int* ball, int parity) {
+  for (int turn = parity; turn < 20; turn += 2) {
+    while (*ball != turn) {
+    }
+    *ball = turn + 1;
+  }
+}
+
+int first_of(const int* device) {
+  int value = 0;
+  cudaDeviceSynchronize();
+  cudaMemcpy(&value, device, sizeof value, cudaMemcpyDeviceToHost);
+  return value;
+}
+
+void order(cudaStream_t first, cudaStream_t second) {
+  cudaEvent_t event;
+  cudaEventCreate(&event);
+  cudaEventRecord(event, first);
+  cudaStreamWaitEvent(second, event);
+  cudaEventDestroy(event);
+}
+
+void make_streams() {
+  cudaStreamCreateWithFlags(&one, cudaStreamNonBlocking);
+  cudaStreamCreateWithFlags(&two, cudaStreamNonBlocking);
+}
+
+sigjmp_buf after_fault;
+
+const std::map<std::string, std::function<bool()>> kPatterns = {
+    {"streams",
+     [] {
+       fill<<<1, kCount, 0, one>>>(data, 1);  // streams
+       if (!bug) order(one, two);
+       twice<<<1, 8, 0, two>>>(data + 4, other);  // streams
+       return first_of(other) == 2;
+     }},
+    {"interleaved",
+     [] {
+       fill<<<1, kCount / 2, 0, one>>>(data, 1, 2);                  // interleaved
+       fill<<<1, kCount / 4, 0, two>>>(data + (bug ? 2 : 1), 2, 4);  // interleaved
+       return first_of(data) == 1;
+     }},
+    {"unrecorded",
+     [] {
+       cudaEvent_t event;
+       cudaEventCreate(&event);
+       fill<<<1, kCount, 0, one>>>(data, 1);  // unrecorded
+       if (!bug) cudaEventRecord(event, one);
+       cudaStreamWaitEvent(two, event);
+       cudaEventRecord(event, one);
+       twice<<<1, kCount, 0, two>>>(data, other);  // unrecorded
+       return first_of(other) == 2;
+     }},
+    {"threads",
+     [] {
+       std::thread([] {
+         fill<<<1, kCount, 0, cudaStreamPerThread>>>(data, 1);  // threads
+         if (!bug) cudaStreamSynchronize(cudaStreamPerThread);
+       }).join();
+       twice<<<1, kCount, 0, cudaStreamPerThread>>>(data, other);  // threads
+       return first_of(other) == 2;
+     }},
+    {"variable",
+     [] {
+       *pinned = 4;
+       cudaMemcpyToSymbolAsync(factor, pinned, sizeof(int), 0, cudaMemcpyDefault, one);  // variable
+       scale<<<1, kCount, 0, bug ? two : one>>>(data);                                   // variable
+       return first_of(data) == 4;
+     }},
+    {"atomics",
+     [] {
+       cudaMemsetAsync(data, 0, sizeof(int), one);  // atomics
+       if (!bug) order(one, two);
+       count<<<1, 8, 0, one>>>(data);
+       count<<<1, 8, 0, two>>>(data);  // atomics
+       return first_of(data) == 16;
+     }},
+    {"pointer",
+     [] {
+       cudaMemcpyAsync(other, &managed, sizeof managed, cudaMemcpyDefault, one);
+       through<<<1, 32, 0, one>>>(reinterpret_cast<int**>(other));  // pointer
+       if (!bug) cudaStreamSynchronize(one);
+       return managed[31] == 5;  // pointer
+     }},
+    {"pool",
+     [] {
+       int* scratch;
+       cudaMallocAsync(&scratch, kBytes, one);  // pool
+       if (!bug) order(one, two);
+       fill<<<1, kCount, 0, two>>>(scratch, 1);  // pool
+       order(one, two);
+       return cudaFreeAsync(scratch, two) == cudaSuccess;
+     }},
+    {"allocation",
+     [] {
+       int* out;
+       fill<<<1, kCount, 0, one>>>(data, 1);  // allocation
+       cudaMalloc(&out, kBytes);
+       twice<<<1, kCount, 0, bug ? two : one>>>(data, out);  // allocation
+       return cudaFree(out) == cudaSuccess;
+     }},
+    {"upload",
+     [] {
+       const std::vector<int> values(1 << 18, 1);
+       int* large;
+       cudaMalloc(&large, 1 << 20);
+       cudaMemcpy(large, values.data(), 1 << 20, cudaMemcpyHostToDevice);  // upload
+       twice<<<1, kCount, 0, bug ? one : nullptr>>>(large, other);         // upload
+       return cudaFree(large) == cudaSuccess;
+     }},
+    {"dependent",
+     [] {
+       cudaLaunchAttribute early{cudaLaunchAttributeProgrammaticStreamSerialization};
+       early.val.programmaticStreamSerializationAllowed = 1;
+       const cudaLaunchConfig_t config{1, 64, 0, one, &early, 1};
+       produce<<<1, 64, 0, one>>>(data);  // dependent
+       cudaLaunchKernelEx(&config, consume, data, other, !bug);
+       return first_of(other) == 3;
+     }},
+    {"query",
+     [] {
+       fill<<<1, kCount, 0, one>>>(managed, 1);  // query
+       while (cudaStreamQuery(bug ? two : one) == cudaErrorNotReady) {
+       }
+       return managed[9] == 1;  // query
+     }},
+    {"long",
+     [] {
+       for (int i = 0; i < 3000; ++i) fill<<<1, kCount, 0, one>>>(managed, i);  // long
+       if (!bug) cudaStreamSynchronize(one);
+       return managed[9] == 2999;  // long
+     }},
+    {"halves",
+     [] {
+       int ends[2];
+       std::memset(pinned, 0, kBytes);
+       if (pipe(ends) != 0 || write(ends[1], "text", 4) != 4) return false;
+       cudaMemcpyAsync(data, pinned, kBytes / 2, cudaMemcpyHostToDevice, one);  // halves
+       const bool is_read = read(ends[0], pinned + kCount / 2 - bug, 4) == 4;   // halves
+       return is_read && first_of(data) == 0;
+     }},
+    {"saved",
+     [] {
+       FILE* file = std::fopen("/dev/null", "w");
+       std::setbuf(file, nullptr);
+       fill<<<1, kCount, 0, one>>>(managed, 1);  // saved
+       if (!bug) cudaStreamSynchronize(one);
+       return std::fwrite(managed, 1, kBytes, file) == kBytes;  // saved
+     }},
+    {"registered",
+     [] {
+       std::vector<int> values(1 << 14, 1);
+       cudaHostRegister(values.data(), values.size() * sizeof(int), 0);
+       fill_all<<<64, 256, 0, one>>>(values.data());
+       fill_all<<<64, 256, 0, one>>>(values.data());  // registered
+       if (!bug) cudaStreamSynchronize(one);
+       const int middle = values.data()[8000];  // registered
+       return cudaHostUnregister(values.data()) == cudaSuccess && middle == 1;
+     }},
+    {"callback",
+     [] {
+       std::mutex mutex;
+       std::unique_lock lock(mutex);
+       fill<<<1, kCount, 0, one>>>(managed, 1);  // callback
+       cudaLaunchHostFunc(one, [](void* held) { std::scoped_lock(*static_cast<std::mutex*>(held)); }, &mutex);
+       const int early = bug ? managed[0] : 1;  // callback
+       twice<<<1, kCount, 0, one>>>(managed, other);
+       const bool is_held = cudaStreamQuery(one) == cudaErrorNotReady && cudaGetLastError() == cudaSuccess;
+       lock.unlock();
+       return first_of(other) == 2 * early && is_held;
+     }},
+    {"own-handler",
+     [] {
+       fill<<<1, kCount, 0, one>>>(managed, 1);  // own-handler
+       std::signal(SIGSEGV, [](int) { siglongjmp(after_fault, 1); });
+       fill<<<1, kCount, 0, one>>>(data, 1);
+       auto* closed = static_cast<volatile int*>(mmap(nullptr, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+       for (int i = 0; i < 2; ++i) {
+         if (sigsetjmp(after_fault, 1) == 0) return *closed == 12345;
+       }
+       if (!bug) cudaStreamSynchronize(one);
+       return managed[0] == 1;  // own-handler
+     }},
+    {"host-sets-flag",
+     [] {
+       *pinned = 0;
+       await<<<1, 1, 0, one>>>(pinned, managed, other);
+       cudaMemcpyAsync(data, other, sizeof(int), cudaMemcpyDeviceToDevice, one);
+       managed[0] = 6;
+       __atomic_store_n(pinned, 1, __ATOMIC_RELEASE);
+       return first_of(data) == 6;
+     }},
+    {"stream-sets-flag",
+     [] {
+       cudaMemset(data, 0, kBytes);
+       cudaDeviceSynchronize();
+       await<<<1, 1, 0, one>>>(data, data + 1, other);
+       publish<<<1, 1, 0, two>>>(data + 1, data);
+       return first_of(other) == 7;
+     }},
+    {"kernel-sets-flag",
+     [] {
+       *pinned = 0;
+       publish<<<1, 1, 0, one>>>(managed, pinned);
+       while (__atomic_load_n(pinned, __ATOMIC_ACQUIRE) == 0) {
+       }
+       return managed[0] == 7;
+     }},
+    {"ping-pong",
+     [] {
+       cudaMemset(data, 0, kBytes);
+       cudaDeviceSynchronize();
+       answer<<<1, 1, 0, one>>>(data, 1);
+       answer<<<1, 1, 0, two>>>(data, 0);
+       return first_of(data) == 20;
+     }},
+    {"locks",
+     [] {
+       std::mutex mutex;
+       std::vector<std::thread> threads;
+       *managed = 0;
+       for (cudaStream_t stream : {one, two, cudaStreamPerThread}) {
+         threads.emplace_back([&mutex, stream] {
+           for (int i = 0; i < 50; ++i) {
+             const std::scoped_lock lock(mutex);
+             ++*managed;
+             count<<<1, 1, 0, stream>>>(managed);
+             cudaStreamSynchronize(stream);
+           }
+         });
+       }
+       for (std::thread& thread : threads) thread.join();
+       return *managed == 300;
+     }},
+    // The rest are other faults than races.
+    {"never-set",
+     [] {
+       *pinned = !bug;
+       *managed = 1;
+       answer<<<1, 1, 0, one>>>(pinned, 19 * bug + 20 * !bug);  // never-set
+       return cudaStreamSynchronize(one) == cudaSuccess;
+     }},
+    {"unwritten",
+     [] {
+       for (int i = 0; i < kCount - bug; ++i) pinned[i] = 1;
+       cudaMemcpy(data, pinned, kBytes, cudaMemcpyHostToDevice);
+       twice<<<1, kCount>>>(data, managed);  // unwritten
+       return first_of(managed) == 2;
+     }},
+    {"device-pointer",
+     [] {
+       if (bug) data[3] = 1;  // device-pointer
+       return true;
+     }},
+    {"freed",
+     [] {
+       int* brief;
+       cudaMallocHost(&brief, kBytes);
+       cudaFreeHost(brief);      // freed
+       return !bug || brief[1];  // freed
+     }},
+    {"call-in-callback", [] {
+       cudaLaunchHostFunc(one, [](void*) { bug ? cudaFree(data) : 0; }, nullptr);  // call-in-callback
+       return cudaDeviceSynchronize() == cudaSuccess;
+     }}};
+
+int main(int argc, char** argv) {
+  const std::string name = argv[1];
+  bug = argc > 2;
+  cudaMalloc(&data, kBytes);
+  cudaMalloc(&other, kBytes);
+  if (name == "late-stream" || name == "late-stream-large") {
+    int* large;
+    cudaMalloc(&large, 4 << 20);
+    fill_all<<<name == "late-stream" ? 2 : 4096, 256>>>(large);  // late-stream, late-stream-large
+    if (!bug) cudaDeviceSynchronize();
+    make_streams();
+    twice<<<1, kCount, 0, one>>>(large, other);  // late-stream, late-stream-large
+    std::puts(first_of(other) == 2 ? "ok" : "wrong");
+  } else {
+    cudaMallocManaged(&managed, kBytes);
+    cudaMallocHost(&pinned, kBytes);
+    make_streams();
+    std::puts(kPatterns.at(name)() ? "ok" : "wrong");
+  }
+  cudaDeviceReset();
+}
