@@ -87,7 +87,7 @@ struct Usage {
   bool copied_into = false;    ///< Only a copy can bring never-written bytes into global memory.
   bool scoped_atomic = false;  ///< One that does not reach all work-items that share the memory.
   bool late_read = false;      ///< A plain read that may last beyond a barrier that does not fence it.
-  bool polled = false;         ///< A loop only reads it, until it changes.
+  bool polled = false;         ///< A loop reads it by name until it changes.
   unsigned finest_shift = 4;   ///< Accesses start and end on multiples of 2 to this power.
   unsigned granule_shift = 4;  ///< The same, but no less than a word for pointers that could point anywhere.
   std::uint64_t widest_store = 0;

@@ -9,6 +9,7 @@ namespace kernscope::core::emulator {
 namespace {
 
 constexpr std::uint64_t kMaxGroupBytes = std::uint64_t{2} << 30;
+constexpr std::uint64_t kMostItemsWithHost = 1 << 12;
 
 bool is_wild(const KernelLayout& layout) { return layout.wild_usage.read || layout.wild_usage.written; }
 
@@ -52,9 +53,11 @@ void LaunchRun::prepare(Buffer& buffer, const Usage& usage, const KernelLayout& 
 }
 
 bool LaunchRun::expects_others(const KernelLayout& layout) const {
+  // A large launch is more likely to be a scan that has its own flags in managed memory.
+  const bool is_small = volume(ready.launch.geometry.global) <= kMostItemsWithHost;
   return how.on_stall && std::ranges::any_of(layout.objects, [&](const ObjectInfo& object) {
            const Buffer* buffer = object.usage.polled ? ready.buffer_behind(object) : nullptr;
-           return buffer != nullptr && (buffer->is_on_host || !object.usage.written);
+           return buffer != nullptr && (!object.usage.written || (buffer->is_on_host && is_small));
          });
 }
 
@@ -122,9 +125,11 @@ std::unique_ptr<LaunchState> LaunchRun::lay_out(const CompiledKernel& compiled, 
   state->groups = how.only_groups.value_or(state->groups);
   state->race_sides = how.race_sides;
   const KernelLayout& layout = compiled.layout;
-  if (how.on_stall)
-    state->on_stall = [this, &layout](const auto& is_stuck) { return stall(layout, is_stuck); };
-  state->expects_others = expects_others(layout);
+  if (how.on_stall) {
+    state->others = {
+        [this, &layout](const auto& is_stuck) { return stall(layout, is_stuck); }, expects_others(layout),
+        [this] { return options.checks.races ? touch_reader_.has_polled_host() : memory.has_any_on_host(); }};
+  }
   if (finds_buffers_late(layout)) {
     state->late_buffers.emplace(used_buffers(layout), [this, &layout](Buffer& buffer) {
       if (prefilter != nullptr && prefilter->watches(buffer)) return;

@@ -182,8 +182,7 @@ Outcome RaceSearch::detect(const Exact& how) {
   RaceDetector detector(*state, launch_.reachable_buffers(compiled.layout));
   state->rewinds = how.is_trial;
   if (how.is_trial) {
-    state->on_stall = nullptr;
-    state->expects_others = false;
+    state->others.reset();
   } else {
     launch_.prefilter = nullptr;  // Another launch may take it while this one waits.
   }

@@ -36,4 +36,14 @@ void TouchReader::read(const KernelLayout& layout, std::vector<Touch>& touches) 
   }
 }
 
+bool TouchReader::has_polled_host() const {
+  for (const auto& [buffer, layers] : marked_) {
+    for (unsigned shift = 0; shift < TouchLayer::kShifts && buffer->is_on_host; ++shift) {
+      const unsigned layer = TouchLayer{AccessKind::AtomicRead, TouchRole::Volatile, shift}.number();
+      if ((layers >> layer & 1) != 0 && buffer->marks->has_any(layer)) return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace kernscope::core::emulator

@@ -22,6 +22,8 @@ class TouchReader {
   void provide(Buffer& buffer, const Usage& usage, const KernelLayout& layout);
   /// Adds those since the last call to the touches from earlier ones.
   void read(const KernelLayout& layout, std::vector<Touch>& touches) const;
+  /// Whether the launch has polled memory that the host uses too.
+  [[nodiscard]] bool has_polled_host() const;
 
  private:
   std::vector<std::pair<Buffer*, std::uint64_t>> marked_;  ///< With their layers.

@@ -16,7 +16,6 @@ namespace {
 
 // These bound the cost of a call, and the mappings of the process.
 constexpr std::size_t kMostCopies = 64;
-constexpr std::size_t kMostAreasWithCopies = 16;
 constexpr std::size_t kMostProtectedRanges = 256;
 constexpr double kSecondsBetweenAsking = 1e-3;
 
@@ -237,7 +236,6 @@ void HostArea::update() {
   HostAreas& areas = HostAreas::get();
   std::erase(areas.with_copies, this);
   if (!copies_.empty() || !shared_results_.empty()) areas.with_copies.push_back(this);
-  if (areas.with_copies.size() > kMostAreasWithCopies) areas.with_copies.erase(areas.with_copies.begin());
   if (used_.empty()) {
     areas.busy.erase(this);
   } else {

@@ -23,6 +23,8 @@ constexpr int kMostCredit = 6000;
 constexpr int kLeastCredit = 300;
 constexpr double kCreditPerSecond = 4000;
 
+constexpr std::size_t kMostAreasWithCopies = 16;
+
 /// The C library's string functions read this far beyond their operands, within a page.
 constexpr std::uint64_t kOverread = 256;
 
@@ -39,6 +41,7 @@ struct Suspect {
 
 constinit std::optional<Suspect> suspect;
 constinit std::atomic<bool> has_lapsed = false;
+constinit std::atomic<bool> has_protected = false;  ///< Ever.
 constinit bool watches_results = false;
 constinit bool is_over = false;
 
@@ -113,6 +116,11 @@ bool judge_write(const ucontext_t& context) {
 
 /// Returns whether to try the instruction again.
 bool is_on_protected_page(std::uint64_t address, const ucontext_t& context) {
+  // The instruction itself may be what could not be fetched.
+  constexpr std::uint64_t kLongestInstruction = 15;
+  if (!has_protected ||
+      address - std::bit_cast<std::uint64_t>(next_instruction(context)) < kLongestInstruction)
+    return false;
   const bool must_lock = !gate().is_held_here();
   if (must_lock) gate().mutex.lock();
   const auto& busy = HostAreas::get().busy;
@@ -125,12 +133,12 @@ bool is_on_protected_page(std::uint64_t address, const ucontext_t& context) {
   return is_found || is_writable_page(address / page_size());
 }
 
-void explain_crash(const siginfo_t& info, const ucontext_t& context) {
+void explain_crash(int signal, const siginfo_t& info, const ucontext_t& context) {
   if (dialect().explain_fault == nullptr || gate().is_held_here()) return;
   const auto address = std::bit_cast<std::uint64_t>(info.si_addr);
   const bool has_address = info.si_code != SI_KERNEL;
   // Some programs fault all the time, and on purpose.
-  if (has_address && !is_mapped(address)) return;
+  if (has_address && is_handled_by_program(signal)) return;
   const CallStack place = CallStack::of_signal(next_instruction(context), false);
   on_own_thread([&] {
     const auto accesses = has_address ? std::vector{emulator::FaultingAccess{address, kind_of_fault(context)}}
@@ -145,7 +153,7 @@ bool on_fault(int signal, const siginfo_t& info, ucontext_t& context) {
   if (signal == SIGSEGV && info.si_code == SEGV_ACCERR &&
       is_on_protected_page(std::bit_cast<std::uint64_t>(info.si_addr), context))
     return true;
-  explain_crash(info, context);
+  explain_crash(signal, info, context);
   return false;
 }
 
@@ -199,7 +207,12 @@ void watch_host(bool returns_to_program) {
   if (is_over) return;
   report_suspect();
   HostAreas& areas = HostAreas::get();
+  if (!areas.changed.empty()) has_protected = true;
   for (HostArea* area : std::exchange(areas.changed, {})) area->update();
+  for (; areas.with_copies.size() > kMostAreasWithCopies;
+       areas.with_copies.erase(areas.with_copies.begin())) {
+    if (areas.with_copies.front()->has_results_on_shared_pages()) note_lapse();
+  }
   for (HostArea* area : areas.with_copies) area->refresh_copies();
   if (returns_to_program && !areas.busy.empty()) watch_closely();
 }

@@ -97,4 +97,6 @@ const void* take_signal(int signal, SignalHandler handler) {
   return reinterpret_cast<const void*>(current.sa_restorer);
 }
 
+bool is_handled_by_program(int signal) { return taken.at(signal).latest.sa_handler != SIG_DFL; }
+
 }  // namespace kernscope::core::exec

@@ -169,6 +169,7 @@ void launch(const Function& function, const LaunchShape& shape, void** parameter
   const auto ready = std::make_shared<const ReadyKernel>(
       ReadyKernel{function, shape, {function, parameters, extra}, current_context().handle});
   check_size(function, shape);
+  if (shape.is_dependent) expect_concurrency();
   const auto work = [ready](Command& command) {
     if (ready->function.may_stall) {
       run_or_put_aside(command, [ready, &command](const auto& on_stall) { ready->run(command, on_stall); });

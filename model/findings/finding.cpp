@@ -30,7 +30,8 @@ constexpr auto kKinds = std::to_array<KindText>({
     {"hang", "A deadlock, or a launch that was stopped before its end.",
      "Look at where the work-items stand, and at what they wait for."},
     {"data-race", "Two unordered accesses to the same bytes, of which one writes.",
-     "Put a barrier between the accesses, make both atomic, or give each work-item its own element."},
+     "Put a barrier between the accesses, make both atomic, or give each work-item its own element. Between "
+     "commands, or with the host, add a wait."},
     {"uninitialized", "A never-written value decides a branch, forms an address or reaches a result.",
      "Give the variable or buffer a value on every path before it is read."},
     {"non-finite", "An operation makes a NaN or an infinity from finite values.",

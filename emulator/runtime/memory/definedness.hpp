@@ -46,7 +46,7 @@ class Definedness {
  private:
   void make_bits();
   void catch_up_with_host();
-  [[nodiscard]] bool is_unwritten_word(std::uint64_t offset) const;
+  [[nodiscard]] bool is_unwritten(std::uint64_t offset, std::uint64_t size) const;
   [[nodiscard]] bool has_all_set() const;
 
   std::uint64_t size_;

@@ -12,6 +12,9 @@ namespace {
 /// As a float or an integer it is far below zero, and none of its bytes occurs in text.
 constexpr std::uint32_t kPattern = 0xf5c1f9fb;
 constexpr std::uint64_t kPatternSize = sizeof kPattern;
+/// The last bytes that the host has stored can match by chance, so these count as written. A wider read still
+/// finds the rest.
+constexpr std::uint64_t kDoubtful = 2;
 
 /// The pattern would take up more memory than this before the program needs it.
 constexpr std::uint64_t kMostPatternBytes = 256 << 20;
@@ -21,17 +24,16 @@ constexpr std::uint64_t kFreeSearchBytes = 1 << 20;
 
 }  // namespace
 
-bool Definedness::is_unwritten_word(std::uint64_t offset) const {
+bool Definedness::is_unwritten(std::uint64_t offset, std::uint64_t size) const {
   if (bits_.data() == nullptr) return offset >= written_prefix_;
-  std::uint32_t bits = 0;
-  std::memcpy(&bits, bits_.data() + offset, sizeof bits);
-  return bits == 0;
+  return std::ranges::all_of(bits_.bytes().subspan(offset, size),
+                             [](std::byte bits) { return bits == std::byte{0}; });
 }
 
 void Definedness::lay_pattern(std::span<std::byte> data, std::uint64_t offset, std::uint64_t size) const {
   for (std::uint64_t at = round_up(std::max(offset, written_prefix_), kPatternSize);
        at + kPatternSize <= offset + size; at += kPatternSize) {
-    if (is_unwritten_word(at)) std::memcpy(&data[at], &kPattern, kPatternSize);
+    if (is_unwritten(at, kPatternSize)) std::memcpy(&data[at], &kPattern, kPatternSize);
   }
 }
 
@@ -40,18 +42,16 @@ void Definedness::find_host_writes(std::span<const std::byte> data, std::uint64_
   const std::uint64_t end = offset + size;
   const auto is_left_out = [&](std::uint64_t at) {
     return at + kPatternSize <= end && std::memcmp(&data[at], &kPattern, kPatternSize) == 0 &&
-           is_unwritten_word(at);
+           is_unwritten(at + kDoubtful, kPatternSize - kDoubtful);
   };
-  std::uint64_t written_from = std::clamp(written_prefix_, offset, end);
+  std::uint64_t written_from = std::clamp(written_prefix_ / kPatternSize * kPatternSize, offset, end);
   for (std::uint64_t at = round_up(written_from, kPatternSize); at < end; at += kPatternSize) {
     if (!is_left_out(at)) continue;
     const std::uint64_t hole = at;
     while (is_left_out(at)) at += kPatternSize;
     // Among many random words a single one can match by chance, so it takes two, or one at an end.
     if (at - hole == kPatternSize && hole >= offset + kPatternSize && at + kPatternSize <= end) continue;
-    // A last byte or two that the host has stored can match as well. A wider read still finds the rest.
-    const std::uint64_t doubtful = hole > written_from ? 2 : 0;
-    mark_written(written_from, hole + doubtful - written_from);
+    if (hole > written_from) mark_written(written_from, hole + kDoubtful - written_from);
     written_from = at;
   }
   mark_written(written_from, end - written_from);

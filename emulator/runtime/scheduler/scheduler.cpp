@@ -208,10 +208,10 @@ class Scheduler {
   }
 
   bool gives_up() {
-    if (!waits_for_others_) {
+    if (!waits_for_others_ && !(launch_.others && launch_.others->may_be_awaited())) {
       stall_limit_ *= 2;
       if (!proves_deadlock()) return false;
-      if (!launch_.on_stall) return true;
+      if (!launch_.others) return true;
     }
     if (launch_.prefilter != nullptr) {
       // What others have seen could not be undone, so it starts again without the pre-filter.
@@ -220,7 +220,7 @@ class Scheduler {
     }
     waits_for_others_ = true;
     stall_limit_ = kTurnAmongOthers;
-    return launch_.on_stall(
+    return launch_.others->on_stall(
         [this] { return proves_deadlock() && !stuck_states_.insert(fingerprint()).second; });
   }
 
@@ -257,7 +257,7 @@ class Scheduler {
   const bool may_spin_;
   const Stopwatch clock_;
   std::uint64_t claim_size_ = 1;
-  bool waits_for_others_ = launch_.expects_others;
+  bool waits_for_others_ = launch_.others && launch_.others->are_expected;
   /// Seconds without an ended group before a pause.
   double stall_limit_ = waits_for_others_ ? kTurnAmongOthers : 0.05;
   std::set<std::uint64_t> stuck_states_;

@@ -35,6 +35,14 @@ struct GroupRange {
 /// question.
 using StallHandler = std::function<bool(const std::function<bool()>& is_stuck)>;
 
+/// The host and other launches, which may end a launch's wait.
+struct Others {
+  StallHandler on_stall;
+  bool are_expected = false;
+  /// Whether to let them in at a long stall, even without proof that the launch cannot end by itself.
+  std::function<bool()> may_be_awaited;
+};
+
 /// What all groups of one launch share.
 struct LaunchState {
   using BufferFinder = std::function<Buffer&(BufferHandle)>;
@@ -92,8 +100,7 @@ struct LaunchState {
   std::uint32_t ordered_domains = 0;  ///< The fence flags of those whose order is followed in full.
   ReleaseChains* chains = nullptr;    ///< If there are any.
   RaceSides* race_sides = nullptr;
-  StallHandler on_stall;
-  bool expects_others = false;  ///< It stalls without proof that it cannot end by itself.
+  std::optional<Others> others;
   mutable std::atomic<bool> race_suspected = false;
   mutable std::atomic<bool> ran_unsettled_code = false;
   mutable std::atomic<bool> has_news =

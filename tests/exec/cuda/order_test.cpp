@@ -32,12 +32,14 @@ const std::vector<Pattern> kCudaPatterns = {
     {"late-stream", "which kernel 'fill_all' on the default stream writes"},
     {"late-stream-large", "which kernel 'fill_all' on the default stream writes"},
     {"host-sets-flag"},
+    {"flag-behind-pointer"},
     {"stream-sets-flag"},
     {"kernel-sets-flag"},
     {"ping-pong"},
     {"locks"},
     {"never-set", "[hang]"},
     {"unwritten", "it comes from allocation_1[1020..1023]"},
+    {"unwritten-managed", "it comes from allocation_3[1020..1023]"},
     {"device-pointer", "the host writes allocation_1[12], which is in the device's memory"},
     {"freed", "the host reads allocation_5[4], which was freed [invalid-pointer]"},
     {"call-in-callback", "cudaFree returns cudaErrorNotPermitted"}};
@@ -50,7 +52,7 @@ TEST_F(CudaOrder, TellsEachPatternFromItsFaultyTwin) {
     if (!pattern.message.empty())
       expect_fault(exec({program, pattern.name, "bug"}), "tests/exec/cuda/programs/order.cu", pattern);
   }
-  for (const char* name : {"host-sets-flag", "ping-pong", "callback"})
+  for (const char* name : {"host-sets-flag", "flag-behind-pointer", "ping-pong", "callback"})
     expect_clean(exec({program, name}, {"--checks", "memory"}));
   expect_clean(exec({program, "streams", "bug"}, {"--checks", "memory"}));
 }

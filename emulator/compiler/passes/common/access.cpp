@@ -36,7 +36,7 @@ Usage Access::usage() const {
               .plain_write = kind == AccessKind::Write && !traits.is_ignored && !traits.stores_one_value,
               .scoped_atomic = traits.extent != Extent::Device};
   usage.late_read = usage.plain_read && !traits.ends_before_barrier;
-  usage.polled = !usage.written && has_hint(*instruction, AccessHint::Polls);
+  usage.polled = !usage.written && !target.reach.anything && has_hint(*instruction, AccessHint::Polls);
   usage.copied_into = kind == AccessKind::Write && is_copy(*instruction) && !is_assumed_defined;
   if (usage.written && !llvm::isa<llvm::MemIntrinsic>(instruction))
     usage.widest_store = llvm::cast<llvm::ConstantInt>(size)->getZExtValue();

@@ -48,6 +48,13 @@ __global__ void await(volatile int* flag, const int* in, int* out) {
   out[1] = turns;
 }
 
+__global__ void await_through(volatile int** pointer, int* out) {
+  volatile int* flag = *pointer;
+  int turns = 0;
+  while (*flag == 0) ++turns;
+  *out = turns;
+}
+
 __global__ void publish(int* out, volatile int* flag) {
   *out = 7;
   __threadfence_system();
@@ -248,6 +255,14 @@ const std::map<std::string, std::function<bool()>> kPatterns = {
        __atomic_store_n(pinned, 1, __ATOMIC_RELEASE);
        return first_of(data) == 6;
      }},
+    {"flag-behind-pointer",
+     [] {
+       *pinned = 0;
+       cudaMemcpyAsync(data, &pinned, sizeof pinned, cudaMemcpyDefault, one);
+       await_through<<<1, 1, 0, one>>>(reinterpret_cast<volatile int**>(data), other);
+       __atomic_store_n(pinned, 1, __ATOMIC_RELEASE);
+       return first_of(other) > 0;
+     }},
     {"stream-sets-flag",
      [] {
        cudaMemset(data, 0, kBytes);
@@ -293,9 +308,8 @@ const std::map<std::string, std::function<bool()>> kPatterns = {
     // The rest are other faults than races.
     {"never-set",
      [] {
-       *pinned = !bug;
-       *managed = 1;
-       answer<<<1, 1, 0, one>>>(pinned, 19 * bug + 20 * !bug);  // never-set
+       *pinned = bug ? 0 : 19;
+       answer<<<1, 1, 0, one>>>(pinned, 19);  // never-set
        return cudaStreamSynchronize(one) == cudaSuccess;
      }},
     {"unwritten",
@@ -304,6 +318,13 @@ const std::map<std::string, std::function<bool()>> kPatterns = {
        cudaMemcpy(data, pinned, kBytes, cudaMemcpyHostToDevice);
        twice<<<1, kCount>>>(data, managed);  // unwritten
        return first_of(managed) == 2;
+     }},
+    {"unwritten-managed",
+     [] {
+       for (int i = 0; i < kCount - bug; ++i) managed[i] = 1;
+       twice<<<1, 8>>>(managed, data);
+       twice<<<1, kCount>>>(managed, data);  // unwritten-managed
+       return first_of(data) == 2;
      }},
     {"device-pointer",
      [] {

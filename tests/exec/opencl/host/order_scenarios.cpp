@@ -72,10 +72,9 @@ void refill(Device& device) {
     while (!is_over) usleep(100);
   });
   cl_mem buffer = device.buffer(1);
-  volatile int value = 1;
-  check(clEnqueueWriteBuffer(device.queue, buffer, CL_FALSE, 0, 4, const_cast<int*>(&value), 0, {},
-                             {}));  // refill
-  value = kBug ? 2 : 1;
+  int value = 1;
+  check(clEnqueueWriteBuffer(device.queue, buffer, CL_FALSE, 0, 4, &value, 0, {}, {}));  // refill
+  *static_cast<volatile int*>(&value) = kBug ? 2 : 1;
   check(clFinish(device.queue));  // refill
   is_over = true;
   busy.join();
