@@ -28,7 +28,7 @@ bool HostAccess::holds_pointers(BufferHandle handle) {
 
 DeviceAddress HostAccess::address_of(BufferHandle buffer) { return machine_.buffer(buffer).object.address; }
 
-const Declaration& HostAccess::declaration_at(DeviceAddress address) {
+const Declaration& HostAccess::declaration_at(DeviceAddress address) const {
   return machine_.memory.find(address)->declaration;
 }
 

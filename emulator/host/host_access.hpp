@@ -18,7 +18,7 @@ class HostAccess {
   bool holds_pointers(BufferHandle handle);
   DeviceAddress address_of(BufferHandle buffer);
   /// What findings call the live buffer at an address.
-  const Declaration& declaration_at(DeviceAddress address);
+  [[nodiscard]] const Declaration& declaration_at(DeviceAddress address) const;
   void move_to_host(BufferHandle buffer, HostMemory memory);
   // Before and after the host may store in `contents`. Without the first, all counts as written.
   void expect_host_writes(BufferHandle handle, std::uint64_t offset, std::uint64_t size);

@@ -34,6 +34,13 @@ std::vector<RegionLanes> regions_of(const CompiledKernel& kernel, const Demand& 
   return regions;
 }
 
+Marking marking_for(WantedTouches wanted, std::span<const Buffer* const> named, const DeviceMemory& memory) {
+  if (wanted == WantedTouches::None) return Marking::Off;
+  const auto is_on_host = [](const Buffer* buffer) { return buffer != nullptr && buffer->is_on_host; };
+  if (wanted == WantedTouches::All || std::ranges::any_of(named, is_on_host)) return Marking::All;
+  return memory.has_any_on_host() ? Marking::WildPointers : Marking::Off;
+}
+
 LaunchResult refusal(const KernelSignature& kernel, const std::vector<std::string>& faults,
                      const SourceLocation& where = {}) {
   return {refused_launch(kernel.name, faults, where), true};
@@ -87,12 +94,7 @@ Specialisation Launcher::specialise(const ReadyLaunch& ready, const LaunchOption
         {.memory = static_cast<std::size_t>(std::ranges::find(memories, buffer) - memories.begin()),
          .defined = is_defined});
   }
-  if (checks.races && how.touches != WantedTouches::None) {
-    if (memory_.has_any_on_host()) result.marking = Marking::WildPointers;
-    const auto is_on_host = [](const Buffer* buffer) { return buffer != nullptr && buffer->is_on_host; };
-    if (how.touches == WantedTouches::All || std::ranges::any_of(memories, is_on_host))
-      result.marking = Marking::All;
-  }
+  if (checks.races) result.marking = marking_for(how.touches, memories, memory_);
   return result;
 }
 

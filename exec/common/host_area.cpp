@@ -91,9 +91,7 @@ void HostArea::reconsider() {
 }
 
 void HostArea::remove(TrackedMemory& memory) {
-  if (members_.erase(&memory) == 0) return;
-  reconsider();
-  if (alias_ == nullptr) update();
+  if (members_.erase(&memory) != 0) reconsider();
 }
 
 void HostArea::forget(std::uint64_t address, std::uint64_t size) {

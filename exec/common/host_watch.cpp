@@ -90,20 +90,25 @@ void report_if_safe(const ucontext_t& context) {
   if (!gate().is_held_here() && !c_library().is_opaque(context)) on_own_thread([] {});
 }
 
+bool is_race(const HostArea& area, const HostAccessed& access, const ucontext_t& context,
+             bool is_system_call) {
+  const Record* pending = area.find_conflict(access).second;
+  if (pending == nullptr || is_system_call) return pending != nullptr;
+  // Storing the same value again does no harm, so the copy decides.
+  if (writes(access.kind)) return writes(pending->kind()) || !area.has_copy_of(access.address);
+  const auto is_result = [&](std::uint64_t address) {
+    return area.find_conflict({address}).second != nullptr;
+  };
+  return !c_library().is_opaque(context) ||
+         (is_result(access.address - kOverread) && is_result(access.address + kOverread));
+}
+
 bool judge_access(const HostAccessed& access, const ucontext_t& context, bool is_system_call) {
-  for (HostArea* area : HostAreas::get().busy) {
-    const Record* pending = area->find_conflict(access).second;
-    if (pending == nullptr) continue;
-    // Storing the same value again does no harm.
-    if (!writes(pending->kind()) && !is_system_call && area->has_copy_of(access.address)) continue;
-    if (!writes(access.kind) && !is_system_call && c_library().is_opaque(context) &&
-        (area->find_conflict({access.address - kOverread}).second == nullptr ||
-         area->find_conflict({access.address + kOverread}).second == nullptr))
-      continue;
-    suspect_at(*area, access, context, false);
-    return true;
-  }
-  return false;
+  const auto& busy = HostAreas::get().busy;
+  const auto area = std::ranges::find_if(
+      busy, [&](const HostArea* one) { return is_race(*one, access, context, is_system_call); });
+  if (area != busy.end()) suspect_at(**area, access, context, false);
+  return area != busy.end();
 }
 
 bool judge_write(const ucontext_t& context) {
@@ -182,7 +187,8 @@ void watch_closely() {
 
 void report_suspect() {
   if (!suspect) return;
-  const auto [area, access] = *std::exchange(suspect, std::nullopt);
+  const auto [area, access] = *suspect;
+  suspect.reset();
   for (HostArea* busy : HostAreas::get().busy) busy->reconsider();
   if (HostAreas::get().busy.contains(area)) area->accuse(access);
 }

@@ -180,8 +180,6 @@ bool overlaps_allocation(Address address, std::uint64_t size) {
          (after != allocations().all.end() && after->first - address < size);
 }
 
-bool is_host_address(Address address) { return is_mapped(address); }
-
 void expose(const Allocation& allocation) {
   if (allocation.kind == Kind::Registered) HostArea::foreign()->expose(allocation.address, allocation.size);
 }
@@ -192,8 +190,8 @@ Allocation& require_allocation(Address address, std::uint64_t size, std::string_
   if (near == nullptr) {
     throw Refusal(kInvalidValue,
                   fmt::format("the {} {}", role,
-                              is_host_address(address) ? "is a host pointer, where device memory is needed"
-                                                       : "points into no allocation"));
+                              is_mapped(address) ? "is a host pointer, where device memory is needed"
+                                                 : "points into no allocation"));
   }
   if (near->is_freed())
     throw Refusal(kInvalidValue, fmt::format("the {} is in '{}', which was freed", role, near->name),

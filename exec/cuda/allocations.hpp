@@ -51,8 +51,6 @@ Allocation* allocation_at(Address address);
 bool overlaps_allocation(Address address, std::uint64_t size);
 /// Refuses the call, saying what the address is, unless `size` bytes from there lie in a live allocation.
 Allocation& require_allocation(Address address, std::uint64_t size, std::string_view role);
-/// Whether the process itself could read there.
-bool is_host_address(Address address);
 
 /// Before Kernscope touches the host's own memory.
 void expose(const Allocation& allocation);

@@ -1,5 +1,6 @@
 #include "exec/cuda/copies.hpp"
 
+#include "exec/common/host_pages.hpp"
 #include "exec/common/session.hpp"
 #include "exec/cuda/allocations.hpp"
 #include "exec/cuda/padding.hpp"
@@ -32,11 +33,11 @@ class Rows {
             "the {}'s memory type is not known", role);
     const std::uint64_t size = span_of(extent, role);
     if (side.home != Home::Device && side.address != 0 && allocation_near(side.address) == nullptr) {
-      require(is_host_address(side.address) && is_host_address(side.address + size - 1), kInvalidValue,
+      require(is_mapped(side.address) && is_mapped(side.address + size - 1), kInvalidValue,
               "the {} does not lie in the host's memory", role);
       return;
     }
-    allocation = require_allocation(side.address, size, role);
+    allocation = std::make_shared<Allocation>(require_allocation(side.address, size, role));
     if (side.home == Home::Host && allocation->kind == Allocation::Kind::Device) {
       throw Refusal(kInvalidValue,
                     fmt::format("the {} is in device memory, where host memory is needed", role),
@@ -79,7 +80,7 @@ class Rows {
     accesses.push_back(Access::of(*allocation->tracked, kind, std::move(rows)));
   }
 
-  std::optional<Allocation> allocation;  ///< A copy, since the command may run later.
+  std::shared_ptr<const Allocation> allocation;  ///< A copy, since the command may run later.
 
  private:
   [[nodiscard]] std::uint64_t span_of(const Extent& extent, std::string_view role) const {

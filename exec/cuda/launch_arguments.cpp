@@ -1,5 +1,6 @@
 #include "exec/cuda/launch_arguments.hpp"
 
+#include "exec/common/host_pages.hpp"
 #include "model/plan/bind_arguments.hpp"
 
 namespace kernscope::core::exec::cuda {
@@ -88,7 +89,7 @@ void LaunchArguments::explain(Finding& finding) const {
       std::ranges::copy(allocation->history(), std::back_inserter(finding.related));
   }
   for (const auto& [parameter, word] : other_words_) {
-    if (is_invalid && is_host_address(word)) {
+    if (is_invalid && is_mapped(word)) {
       finding.related.push_back(
           {{},
            fmt::format("'{}' is given a host pointer, {:#x}; kernels need device, managed or pinned memory",

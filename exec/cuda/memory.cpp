@@ -1,5 +1,6 @@
 #include "exec/cuda/memory.hpp"
 
+#include "exec/common/host_pages.hpp"
 #include "exec/cuda/context.hpp"
 #include "exec/cuda/device.hpp"
 #include "exec/cuda/streams.hpp"
@@ -145,7 +146,7 @@ void allocate_on_stream(Address* address, std::size_t size, Handle stream) {
 
 void register_host(Address address, std::size_t size, unsigned flags) {
   require_flags(flags, 15);
-  require(size != 0 && is_host_address(address) && is_host_address(address + size - 1), kInvalidValue,
+  require(size != 0 && is_mapped(address) && is_mapped(address + size - 1), kInvalidValue,
           "the range is empty, or not in the host's memory");
   require(!overlaps_allocation(address, size), kAlreadyRegistered, "part of the range is already pinned");
   allocate(Kind::Registered, size, current_context().handle, address).flags = flags;

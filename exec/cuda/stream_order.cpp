@@ -12,17 +12,21 @@ const std::shared_ptr<Tail>& StreamOrder::of_this_thread() {
   return tail;
 }
 
+Frontier StreamOrder::others_before(const Tail& stream) const {
+  if (!stream.is_blocking) return {};
+  return &stream == legacy_.get() ? blocking_ : legacy_->last;
+}
+
 Frontier StreamOrder::end_of(const Tail& stream) const {
-  Frontier end = stream.last;
-  if (stream.is_blocking) end.add(&stream == legacy_.get() ? blocking_ : legacy_->last);
+  Frontier end = others_before(stream);
+  end.add(stream.last);
   return end;
 }
 
 CommandPtr StreamOrder::append(Tail& stream, Origin origin, Command::Work work, const Frontier& also_after,
                                bool overlaps) {
   const CommandPtr overlapped = overlaps ? stream.last_kernel : nullptr;
-  Frontier after = overlapped ? end_of({.is_blocking = stream.is_blocking}) : end_of(stream);
-  if (overlapped && &stream == legacy_.get()) after = blocking_;
+  Frontier after = overlapped ? others_before(stream) : end_of(stream);
   after.add(also_after);
   const CommandPtr command = submit(std::move(origin), std::move(after), std::move(work), overlapped);
   add(stream, command);

@@ -32,6 +32,8 @@ class StreamOrder {
   void add(Tail& stream, const CommandPtr& command);
 
  private:
+  [[nodiscard]] Frontier others_before(const Tail& stream) const;
+
   std::shared_ptr<Tail> legacy_ = std::make_shared<Tail>(Tail{{"the default stream"}});
   Frontier blocking_;  ///< Since the legacy stream's last command.
   Frontier all_;

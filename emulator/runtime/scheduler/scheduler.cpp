@@ -208,11 +208,10 @@ class Scheduler {
   }
 
   bool gives_up() {
-    if (!waits_for_others_ && !(launch_.others && launch_.others->may_be_awaited())) {
-      stall_limit_ *= 2;
-      if (!proves_deadlock()) return false;
-      if (!launch_.others) return true;
-    }
+    stall_limit_ *= 2;
+    if (!launch_.others) return proves_deadlock();
+    const Others& others = *launch_.others;
+    if (!waits_for_others_ && !others.may_be_awaited() && !proves_deadlock()) return false;
     if (launch_.prefilter != nullptr) {
       // What others have seen could not be undone, so it starts again without the pre-filter.
       launch_.suspect_race();
@@ -220,7 +219,7 @@ class Scheduler {
     }
     waits_for_others_ = true;
     stall_limit_ = kTurnAmongOthers;
-    return launch_.others->on_stall(
+    return others.on_stall(
         [this] { return proves_deadlock() && !stuck_states_.insert(fingerprint()).second; });
   }
 

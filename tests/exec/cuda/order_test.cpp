@@ -35,6 +35,7 @@ const std::vector<Pattern> kCudaPatterns = {
     {"flag-behind-pointer"},
     {"stream-sets-flag"},
     {"kernel-sets-flag"},
+    {"progress"},
     {"ping-pong"},
     {"locks"},
     {"never-set", "[hang]"},

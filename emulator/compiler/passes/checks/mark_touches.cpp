@@ -20,12 +20,12 @@ class TouchMarker {
       : kernel_(kernel),
         pointers_(pointers),
         wild_(wild),
-        triggers_(calls_to(Primitive::LaunchOrder, LaunchOrder::Trigger, *kernel.function)),
-        fences_(calls_to(Primitive::Fence, *kernel.function)) {
+        triggers_(calls_to(Primitive::LaunchOrder, LaunchOrder::Trigger, *kernel.function)) {
+    const auto fences = calls_to(Primitive::Fence, *kernel.function);
     result_.sites.resize(TouchLayer::kCount);
-    result_.has_fences = !fences_.empty();
-    llvm::erase_if(fences_, std::not_fn(has_system_scope));
-    if (!triggers_.empty() || !fences_.empty()) dominators_.recalculate(*kernel.function);
+    result_.has_fences = !fences.empty();
+    fences_host_ = llvm::any_of(fences, has_system_scope);
+    if (!triggers_.empty()) dominators_.recalculate(*kernel.function);
   }
 
   TouchTables run(const std::vector<Access>& accesses) {
@@ -60,9 +60,10 @@ class TouchMarker {
             llvm::any_of(reach.objects, [&](std::uint32_t index) { return is_buffer(index); }));
   }
 
-  [[nodiscard]] bool follows(const Access& access, llvm::ArrayRef<llvm::CallInst*> calls) const {
-    return llvm::any_of(
-        calls, [&](const llvm::CallInst* call) { return dominators_.dominates(call, access.instruction); });
+  [[nodiscard]] bool follows_trigger(const Access& access) const {
+    return llvm::any_of(triggers_, [&](const llvm::CallInst* call) {
+      return dominators_.dominates(call, access.instruction);
+    });
   }
 
   TouchSite site_of(const Access& access) {
@@ -73,8 +74,8 @@ class TouchMarker {
       result_.has_fences |= releases(static_cast<Order>(order->getZExtValue()));
     return {kernel_.tables.sites[access.site].where, kind, access.traits.polls,
             access.instruction->isVolatile() || (access.traits.polls && !writes(kind)) ||
-                has_system_scope(access.ordering) || (writes(kind) && follows(access, fences_)),
-            follows(access, triggers_)};
+                has_system_scope(access.ordering) || (writes(kind) && fences_host_),
+            follows_trigger(access)};
   }
 
   /// Returns the site's number in the layer.
@@ -183,7 +184,7 @@ class TouchMarker {
   const Pointers& pointers_;
   Usage& wild_;
   llvm::SmallVector<llvm::CallInst*> triggers_;
-  llvm::SmallVector<llvm::CallInst*> fences_;  ///< Those that reach the host.
+  bool fences_host_ = false;  ///< Then the kernel speaks to the host while it runs, by any of its writes.
   llvm::DominatorTree dominators_;
   llvm::AllocaInst* has_waited_ = nullptr;
   TouchTables result_;

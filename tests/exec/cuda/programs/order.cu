@@ -61,6 +61,11 @@ __global__ void publish(int* out, volatile int* flag) {
   *flag = 1;
 }
 
+__global__ void progress(int* done) {
+  atomicAdd(done, 1);
+  __threadfence_system();
+}
+
 __global__ void answer(volatile int* ball, int parity) {
   for (int turn = parity; turn < 20; turn += 2) {
     while (*ball != turn) {
@@ -278,6 +283,14 @@ const std::map<std::string, std::function<bool()>> kPatterns = {
        while (__atomic_load_n(pinned, __ATOMIC_ACQUIRE) == 0) {
        }
        return managed[0] == 7;
+     }},
+    {"progress",
+     [] {
+       *pinned = 0;
+       progress<<<4, 1, 0, one>>>(pinned);
+       while (*static_cast<volatile int*>(pinned) != 4) {
+       }
+       return true;
      }},
     {"ping-pong",
      [] {

@@ -175,9 +175,9 @@ void neighbours(Device& device) {
   page->mutex.unlock();
   waiter.join();
 
-  static const std::array<int, 4096> kConstants{1};
-  check(clEnqueueWriteBuffer(device.queue, device.buffer(4096), CL_FALSE, 0, sizeof kConstants,
-                             kConstants.data(), 0, nullptr, nullptr));
+  static const std::array<int, 4096> constants{1};
+  check(clEnqueueWriteBuffer(device.queue, device.buffer(4096), CL_FALSE, 0, sizeof constants,
+                             constants.data(), 0, nullptr, nullptr));
   start();
   if (fork() == 0) _exit(0);
   check(clFinish(device.queue));
@@ -288,6 +288,7 @@ void run_script(Device& device) {
 
 }  // namespace
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it is a template's name.
 #define TWINS(name) \
   {#name, name<false>}, { #name "-bug", name<true> }
 
