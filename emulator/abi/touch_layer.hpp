@@ -53,6 +53,7 @@ struct TouchSite {
   bool polls = false;
   bool is_for_host = false;      ///< The host may use these bytes while the kernel runs, as a flag.
   bool follows_trigger = false;  ///< A dependent launch may have begun.
+  bool is_also_written = false;  ///< A volatile read of an address that the kernel has a write of too.
 
   bool operator==(const TouchSite&) const = default;
 };

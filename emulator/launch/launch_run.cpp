@@ -9,7 +9,7 @@ namespace kernscope::core::emulator {
 namespace {
 
 constexpr std::uint64_t kMaxGroupBytes = std::uint64_t{2} << 30;
-constexpr std::uint64_t kMostItemsWithHost = 1 << 12;
+constexpr std::uint64_t kMostWaitingItems = 1 << 12;
 
 bool is_wild(const KernelLayout& layout) { return layout.wild_usage.read || layout.wild_usage.written; }
 
@@ -53,12 +53,19 @@ void LaunchRun::prepare(Buffer& buffer, const Usage& usage, const KernelLayout& 
 }
 
 bool LaunchRun::expects_others(const KernelLayout& layout) const {
-  // A large launch is more likely to be a scan that has its own flags in managed memory.
-  const bool is_small = volume(ready.launch.geometry.global) <= kMostItemsWithHost;
-  return how.on_stall && std::ranges::any_of(layout.objects, [&](const ObjectInfo& object) {
-           const Buffer* buffer = object.usage.polled ? ready.buffer_behind(object) : nullptr;
-           return buffer != nullptr && (!object.usage.written || (buffer->is_on_host && is_small));
-         });
+  // A large launch would lose too much without the pre-filter, if it turns out not to wait.
+  if (!how.on_stall || volume(ready.launch.geometry.global) > kMostWaitingItems) return false;
+  return std::ranges::any_of(layout.objects, [&](const ObjectInfo& object) {
+    const Buffer* buffer = object.usage.polled ? ready.buffer_behind(object) : nullptr;
+    return buffer != nullptr && (!object.usage.written || buffer->is_on_host);
+  });
+}
+
+bool LaunchRun::may_await_others(const KernelLayout& layout) const {
+  // Without the race checks there are no marks to tell, and little to lose.
+  if (!options.checks.races) return memory.has_any_on_host() || how.touches == WantedTouches::All;
+  touch_reader_.read(layout, touches_);
+  return awaits_others(touches_, memory);
 }
 
 bool LaunchRun::stall(const KernelLayout& layout, const std::function<bool()>& is_stuck) const {
@@ -126,9 +133,8 @@ std::unique_ptr<LaunchState> LaunchRun::lay_out(const CompiledKernel& compiled, 
   state->race_sides = how.race_sides;
   const KernelLayout& layout = compiled.layout;
   if (how.on_stall) {
-    state->others = {
-        [this, &layout](const auto& is_stuck) { return stall(layout, is_stuck); }, expects_others(layout),
-        [this] { return options.checks.races ? touch_reader_.has_polled_host() : memory.has_any_on_host(); }};
+    state->others = {[this, &layout](const auto& is_stuck) { return stall(layout, is_stuck); },
+                     expects_others(layout), [this, &layout] { return may_await_others(layout); }};
   }
   if (finds_buffers_late(layout)) {
     state->late_buffers.emplace(used_buffers(layout), [this, &layout](Buffer& buffer) {

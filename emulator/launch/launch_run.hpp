@@ -66,6 +66,7 @@ class LaunchRun {
   [[nodiscard]] bool finds_buffers_late(const KernelLayout& layout) const;
   [[nodiscard]] std::vector<UsedBuffer> buffers(const KernelLayout& layout, bool with_unnamed) const;
 
+  [[nodiscard]] bool may_await_others(const KernelLayout& layout) const;
   bool stall(const KernelLayout& layout, const std::function<bool()>& is_stuck) const;
 
   std::vector<const CompiledKernel*> builds_;

@@ -36,14 +36,15 @@ void TouchReader::read(const KernelLayout& layout, std::vector<Touch>& touches) 
   }
 }
 
-bool TouchReader::has_polled_host() const {
-  for (const auto& [buffer, layers] : marked_) {
-    for (unsigned shift = 0; shift < TouchLayer::kShifts && buffer->is_on_host; ++shift) {
-      const unsigned layer = TouchLayer{AccessKind::AtomicRead, TouchRole::Volatile, shift}.number();
-      if ((layers >> layer & 1) != 0 && buffer->marks->has_any(layer)) return true;
-    }
-  }
-  return false;
+bool awaits_others(std::span<const Touch> touches, const DeviceMemory& memory) {
+  return std::ranges::any_of(touches, [&](const Touch& read) {
+    if (read.role != TouchRole::Volatile || writes(read.site.kind)) return false;
+    const auto writes_there = [&](const Touch& other) {
+      return other.buffer == read.buffer && writes(other.site.kind) && other.bytes.meets(read.bytes);
+    };
+    return (read.site.polls && memory.find(read.buffer)->is_on_host) ||
+           (!read.site.is_also_written && std::ranges::none_of(touches, writes_there));
+  });
 }
 
 }  // namespace kernscope::core::emulator

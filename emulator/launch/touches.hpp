@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "emulator/runtime/memory/device_memory.hpp"
@@ -16,14 +17,16 @@ struct Touch {
   bool is_exact = true;  ///< Otherwise the launch left no marks, and these are all that it may have touched.
 };
 
+/// Whether a launch has watched bytes that it neither has written nor seems about to, or that the host may
+/// write.
+bool awaits_others(std::span<const Touch> touches, const DeviceMemory& memory);
+
 /// Gives a launch's buffers their marks, and reads them.
 class TouchReader {
  public:
   void provide(Buffer& buffer, const Usage& usage, const KernelLayout& layout);
   /// Adds those since the last call to the touches from earlier ones.
   void read(const KernelLayout& layout, std::vector<Touch>& touches) const;
-  /// Whether the launch has polled memory that the host uses too.
-  [[nodiscard]] bool has_polled_host() const;
 
  private:
   std::vector<std::pair<Buffer*, std::uint64_t>> marked_;  ///< With their layers.

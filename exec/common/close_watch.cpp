@@ -163,6 +163,7 @@ bool judge_buffers(int call, const ucontext_t& context) {
 bool on_system_call(int /*signal*/, const siginfo_t& info, ucontext_t& context) {
   if (info.si_code != kUserDispatch || !watch.is_own()) return false;
   open_pages();
+  if (info.si_syscall == SYS_mprotect) watch.judge.before_mprotect();
   if (judge_buffers(info.si_syscall, context)) {
     stop_for_judge(context);
   } else if (is_harmless(info.si_syscall)) {

@@ -26,12 +26,14 @@ struct WatchedPages {
   Protection usual = Protection::Open;
 };
 
-/// Both are called in a signal's handler, with the pages open, and return whether to end the watch.
+/// These are called in a signal's handler, with the pages open. The first two return whether to end the
+/// watch.
 struct Judge {
   bool (*before)(const HostAccessed& access, const ucontext_t& context, bool is_system_call);
   bool (*after_write)(const ucontext_t& context);
   /// Once it has ended so.
   void (*conclude)(const ucontext_t& context);
+  void (*before_mprotect)();
 };
 
 /// Returns false if that cannot be done now. `credit` counts steps, and outlives the watch.

@@ -100,7 +100,10 @@ void conclude(int /*status*/, void* /*argument*/) {
     if (state.session) state.session->flush();
   };
   const auto resume = [] { gate().unlock(); };
-  ::pthread_atfork(prepare, resume, resume);
+  ::pthread_atfork(prepare, resume, [] {
+    forget_parents_commands();
+    gate().unlock();
+  });
 }
 
 }  // namespace

@@ -36,11 +36,17 @@ void count_as_used(TrackedMemory& memory) {
 
 bool meet(const Record& a, const Record& b) { return a.bytes.meets(b.bytes); }
 
+/// A small copy is how the host polls a flag in the device's memory.
+bool peeks(const Record& record) {
+  return record.command->origin.kernel.empty() && !writes(record.kind()) &&
+         record.bytes.count() <= kLargestFlag;
+}
+
 /// Whether `later` may have learnt from `earlier` that its command had got so far.
 bool synchronises(const Record& earlier, const Record& later) {
   if (!writes(earlier.kind()) || !reads(later.kind()) || !earlier.is_exact) return false;
   if (later.watches_flag) return true;
-  if (!is_atomic(later.kind())) return false;
+  if (!is_atomic(later.kind())) return earlier.role == TouchRole::Volatile && peeks(later);
   if (later.site.polls) return earlier.command->has_fences || is_atomic(earlier.kind());
   return earlier.command->has_fences && (is_atomic(earlier.kind()) || earlier.role == TouchRole::Volatile);
 }
@@ -58,19 +64,23 @@ bool supersedes(const Record& later, const Record& earlier) {
          (later.kind() == earlier.kind() && (earlier.watches_flag || !later.watches_flag));
 }
 
-void find_flags(std::span<Access> accesses) {
-  for (auto& [memory, record] : accesses) {
-    if (writes(record.kind()) || record.role != TouchRole::Volatile) continue;
-    const auto writes_there = [memory = memory, &record = record](const Access& other) {
-      return other.memory == memory && writes(other.record.kind()) && meet(other.record, record);
-    };
-    record.watches_flag = record.site.polls || (record.bytes.count() <= kLargestFlag &&
-                                                std::ranges::none_of(accesses, writes_there));
+void find_flags(const Command& command, std::span<Access> accesses) {
+  for (Access& access : accesses) {
+    Record& record = access.record;
+    if (record.role != TouchRole::Volatile) continue;
+    const bool is_small = record.bytes.count() <= kLargestFlag;
+    const bool is_updated = std::ranges::any_of(accesses, [&](const Access& other) {
+      return other.memory == access.memory && writes(other.record.kind()) != writes(record.kind()) &&
+             !other.record.site.polls && meet(other.record, record);
+    });
+    record.watches_flag = !writes(record.kind()) && (record.site.polls || (is_small && !is_updated));
+    // Such as the array of a warp's reduction.
+    if (is_updated && !is_small && !command.has_fences && !record.site.polls) record.site.is_for_host = false;
   }
 }
 
 void follow_signals(Command& command, const Access& access) {
-  if (!access.record.watches_flag && !is_atomic(access.record.kind())) return;
+  if (!access.record.watches_flag && !is_atomic(access.record.kind()) && !peeks(access.record)) return;
   for (const Record& earlier : access.memory->records) {
     if (!command.moment.covers(earlier.tick) && synchronises(earlier, access.record) &&
         meet(earlier, access.record))
@@ -156,15 +166,15 @@ void record_accesses(Command& command, std::span<Access> accesses) {
   if (!session().settings().checks.races) return;
   // A transfer of no bytes has none on either side.
   if (accesses.empty() || accesses.front().record.bytes.empty()) return;
-  find_flags(accesses);
-  for (const Access& access : accesses) {
+  find_flags(command, accesses);
+  for (Access& access : accesses) {
+    access.record.command = command.shared_from_this();
     count_as_used(*access.memory);
     follow_signals(command, access);
   }
   bool signals_host = false;
   for (Access& access : accesses) {
     Record& record = access.record;
-    record.command = command.shared_from_this();
     signals_host |= access.memory->area && record.site.is_for_host && writes(record.kind());
     record.concerns_host &=
         access.memory->area && !command.origin.is_blocking && record.is_exact && !record.site.is_for_host;
@@ -175,7 +185,11 @@ void record_accesses(Command& command, std::span<Access> accesses) {
     if (record.role != TouchRole::Early) remember(command, *memory, std::move(record));
   }
   // The host may poll such a flag in place of any call.
-  if (signals_host) tell_host(command.moment);
+  if (!signals_host) return;
+  tell_host(command.moment);
+  session().note(
+      fmt::format("kernel '{}' may signal the host through memory, so a missing wait for it is not found",
+                  command.origin.kernel));
 }
 
 void record_launch(

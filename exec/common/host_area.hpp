@@ -36,7 +36,7 @@ class HostArea : Immovable {
   /// Lets Kernscope itself use foreign memory until the call returns.
   void expose(std::uint64_t address, std::uint64_t size);
 
-  // The next five allocate nothing, for a signal's handler.
+  // These allocate nothing, for a signal's handler.
   [[nodiscard]] bool protects(std::uint64_t address) const;
   /// The memory, and its latest record, that the host may not use like this; nulls if there is none.
   [[nodiscard]] std::pair<TrackedMemory*, Record*> find_conflict(const HostAccessed& access) const;
@@ -44,6 +44,7 @@ class HostArea : Immovable {
   [[nodiscard]] bool has_copy_of(std::uint64_t address) const;
   /// Until the next `update`.
   void lift_protection();
+  [[nodiscard]] bool is_lifted() const { return is_lifted_; }
 
   /// Reports a race, and watches those bytes no more.
   void accuse(const HostAccessed& access);
@@ -52,6 +53,7 @@ class HostArea : Immovable {
   void refresh_copies();
   /// Its pages of the third kind.
   void list_shared_pages(std::vector<WatchedPages>& pages) const;
+  [[nodiscard]] bool has_results() const { return !written_.empty(); }
   [[nodiscard]] bool has_results_on_shared_pages() const { return !shared_results_.empty(); }
 
  private:

@@ -119,6 +119,9 @@ bool judge_write(const ucontext_t& context) {
   });
 }
 
+/// The next turn leaves alone what the program has protected.
+void give_back_protection() { HostArea::foreign()->lift_protection(); }
+
 /// Returns whether to try the instruction again.
 bool is_on_protected_page(std::uint64_t address, const ucontext_t& context) {
   // The instruction itself may be what could not be fetched.
@@ -163,8 +166,13 @@ bool on_fault(int signal, const siginfo_t& info, ucontext_t& context) {
 }
 
 void note_lapse() {
+  static bool has_noted = false;
+  if (std::exchange(has_noted, true)) return;
+  const SourceLocation place = HostAreas::get().last_caller.place();
   session().note(
-      "the host's reads of results that share a page with other data could not be watched all the time");
+      fmt::format("after the command at {}{}, the host could not be watched closely, so an early use of a "
+                  "result may be missed",
+                  place.file, place.line != 0 ? fmt::format(":{}", place.line) : ""));
 }
 
 void watch_closely() {
@@ -180,7 +188,11 @@ void watch_closely() {
     static auto& pages = *new std::vector<WatchedPages>;
     pages.clear();
     for (const HostArea* area : areas.with_copies | std::views::reverse) area->list_shared_pages(pages);
-    if (begin_close_watch(pages, {judge_access, judge_write, report_if_safe}, credit.steps)) return;
+    if (begin_close_watch(pages, {judge_access, judge_write, report_if_safe, give_back_protection},
+                          credit.steps))
+      return;
+    // A system call on a protected result now fails, and nothing else would tell why.
+    watches_results |= std::ranges::any_of(areas.busy, &HostArea::has_results);
   }
   if (watches_results) note_lapse();
 }
@@ -213,6 +225,7 @@ void watch_host(bool returns_to_program) {
   if (is_over) return;
   report_suspect();
   HostAreas& areas = HostAreas::get();
+  if (!areas.busy.empty() && HostArea::foreign()->is_lifted()) HostArea::foreign()->reconsider();
   if (!areas.changed.empty()) has_protected = true;
   for (HostArea* area : std::exchange(areas.changed, {})) area->update();
   for (; areas.with_copies.size() > kMostAreasWithCopies;
@@ -229,7 +242,12 @@ void end_host_watch() {
   for (HostArea* area : HostAreas::get().busy) area->lift_protection();
 }
 
+void forget_parents_commands() {
+  for (HostArea* area : std::set(HostAreas::get().busy)) area->forget(0, UINT64_MAX);
+}
+
 void catch_faults() {
+  HostArea::foreign();
   c_library();
   take_signal(SIGSEGV, on_fault);
   take_signal(SIGBUS, on_fault);

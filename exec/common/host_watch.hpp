@@ -11,6 +11,8 @@ void check_host();
 /// The last thing with the lock.
 void watch_host(bool returns_to_program);
 void end_host_watch();
+/// A forked child has its own copy of the memory that they use.
+void forget_parents_commands();
 
 /// From now on the host's faults come here first. That also names the device pointers among them.
 void catch_faults();

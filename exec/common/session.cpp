@@ -131,7 +131,8 @@ void Session::announce(const Finding& finding) {
 emulator::WantedTouches Session::wanted_touches(const ProgramLaunch& launch) const {
   const auto known = launched_.find(launch.kernel.name);
   const double seconds_left = known != launched_.end() ? known->second : seconds_to_mark();
-  const bool is_setup = seconds_left > 0 && volume(launch.launch.geometry.global) <= kMostSetupItems;
+  const bool is_setup =
+      settings_.checks.races && seconds_left > 0 && volume(launch.launch.geometry.global) <= kMostSetupItems;
   return expects_concurrency() || settings_.checks.strict || is_setup ? emulator::WantedTouches::All
                                                                       : emulator::WantedTouches::OnHost;
 }

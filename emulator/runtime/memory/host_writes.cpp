@@ -1,7 +1,10 @@
 // The part of Definedness that learns what the host has stored in place.
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cstring>
+#include <numeric>
 
 #include "emulator/runtime/memory/definedness.hpp"
 #include "model/support/round_up.hpp"
@@ -19,8 +22,13 @@ constexpr std::uint64_t kDoubtful = 2;
 /// The pattern would take up more memory than this before the program needs it.
 constexpr std::uint64_t kMostPatternBytes = 256 << 20;
 /// A value that nobody wrote is nearly always used in a buffer's first launches.
-constexpr std::uint64_t kSearches = 16;
-constexpr std::uint64_t kFreeSearchBytes = 1 << 20;
+constexpr std::uint64_t kSearches = 4;
+constexpr std::uint64_t kFreeSearchBytes = 16 << 20;
+
+bool is_half_pattern(const std::byte* word) {
+  const auto pattern = std::bit_cast<std::array<std::byte, kPatternSize>>(kPattern);
+  return std::inner_product(pattern.begin(), pattern.end(), word, 0, std::plus(), std::equal_to()) >= 2;
+}
 
 }  // namespace
 
@@ -51,6 +59,10 @@ void Definedness::find_host_writes(std::span<const std::byte> data, std::uint64_
     while (is_left_out(at)) at += kPatternSize;
     // Among many random words a single one can match by chance, so it takes two, or one at an end.
     if (at - hole == kPatternSize && hole >= offset + kPatternSize && at + kPatternSize <= end) continue;
+    // Where the host stores only a byte or two of each word, as of a pixel, a whole run can match.
+    if ((hole >= offset + kPatternSize && is_half_pattern(&data[hole - kPatternSize])) ||
+        (at + kPatternSize <= end && is_half_pattern(&data[at])))
+      continue;
     if (hole > written_from) mark_written(written_from, hole + kDoubtful - written_from);
     written_from = at;
   }

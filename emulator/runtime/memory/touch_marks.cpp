@@ -54,10 +54,6 @@ std::uint8_t* const* TouchMarks::provide(std::uint64_t layers) {
   return table_.data();
 }
 
-bool TouchMarks::has_any(unsigned layer) const {
-  return std::memchr(table_.at(layer) - chunks_in(layer), 1, chunks_in(layer)) != nullptr;
-}
-
 std::vector<OffsetSet> TouchMarks::take(unsigned layer) {
   std::vector<OffsetSet> by_site;
   std::uint8_t* marks = table_.at(layer);

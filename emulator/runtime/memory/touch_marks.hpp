@@ -16,7 +16,6 @@ class TouchMarks {
 
   /// Makes the layers with these bits, and returns the table that generated code reads.
   std::uint8_t* const* provide(std::uint64_t layers);
-  [[nodiscard]] bool has_any(unsigned layer) const;
   /// The bytes that have each site's number, less one. It clears their marks.
   std::vector<OffsetSet> take(unsigned layer);
 

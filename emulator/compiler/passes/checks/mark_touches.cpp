@@ -5,6 +5,7 @@
 
 #include "emulator/compiler/ir/ssa_builder.hpp"
 #include "emulator/compiler/passes/checks/checks.hpp"
+#include "emulator/compiler/passes/common/value_flow.hpp"
 
 namespace kernscope::core::emulator {
 namespace {
@@ -39,7 +40,7 @@ class TouchMarker {
     for (const Access& access : accesses) {
       // A table that is compiled in has a constant address, and nothing can write it.
       if (is_marked(access.target.reach) && llvm::isa<llvm::Instruction>(access.host))
-        marked.emplace_back(&access, site_of(access));
+        marked.emplace_back(&access, site_of(access, accesses));
     }
     follow_waits();
     for (const auto& [access, site] : marked) mark(*access, site);
@@ -66,16 +67,23 @@ class TouchMarker {
     });
   }
 
-  TouchSite site_of(const Access& access) {
+  TouchSite site_of(const Access& access, const std::vector<Access>& accesses) {
     AccessKind kind = access.traits.kind_for(access.kind);
     if (access.traits.extent != Extent::Device) kind = writes(kind) ? AccessKind::Write : AccessKind::Read;
     if (const auto* order = llvm::dyn_cast_or_null<llvm::ConstantInt>(
             access.ordering != nullptr ? access.ordering->getArgOperand(0) : nullptr))
       result_.has_fences |= releases(static_cast<Order>(order->getZExtValue()));
-    return {kernel_.tables.sites[access.site].where, kind, access.traits.polls,
+    const auto writes_there = [&](const Access& other) {
+      return writes(other.kind) && is_same_value(other.pointer, access.pointer);
+    };
+    const bool watches = !writes(kind) && (access.traits.is_volatile || access.traits.polls);
+    return {kernel_.tables.sites[access.site].where,
+            kind,
+            access.traits.polls,
             access.instruction->isVolatile() || (access.traits.polls && !writes(kind)) ||
                 has_system_scope(access.ordering) || (writes(kind) && fences_host_),
-            follows_trigger(access)};
+            follows_trigger(access),
+            watches && llvm::any_of(accesses, writes_there)};
   }
 
   /// Returns the site's number in the layer.

@@ -55,6 +55,21 @@ __global__ void await_through(volatile int** pointer, int* out) {
   *out = turns;
 }
 
+__global__ void search(volatile int* state) {
+  __shared__ int stops;
+  int turns = 0;
+  do {
+    __syncthreads();
+    if (threadIdx.x == 0) stops = state[0];
+    __syncthreads();
+    ++turns;
+  } while (stops == 0);
+  state[1 + threadIdx.x] = turns;
+}
+
+__global__ void fold(volatile int* values) { values[threadIdx.x] += 1; }
+__global__ void reds(const uchar4* pixels, int* out) { out[threadIdx.x] = pixels[threadIdx.x].x; }
+
 __global__ void publish(int* out, volatile int* flag) {
   *out = 7;
   __threadfence_system();
@@ -283,6 +298,35 @@ const std::map<std::string, std::function<bool()>> kPatterns = {
        while (__atomic_load_n(pinned, __ATOMIC_ACQUIRE) == 0) {
        }
        return managed[0] == 7;
+     }},
+    {"search",
+     [] {
+       cudaMemsetAsync(data, 0, kBytes, one);
+       order(one, two);
+       search<<<1, 64, 0, one>>>(data);
+       cudaMemsetAsync(data, 1, sizeof(int), two);
+       return first_of(data + 1) > 0;
+     }},
+    {"peek",
+     [] {
+       int flag = 0;
+       publish<<<1, 1, 0, one>>>(other, data);
+       while (flag == 0) cudaMemcpyAsync(&flag, data, sizeof flag, cudaMemcpyDefault, two);
+       return flag == 1;
+     }},
+    {"volatile-data",
+     [] {
+       std::memset(managed, 0, kBytes);
+       fold<<<1, 32, 0, one>>>(managed);  // volatile-data
+       if (!bug) cudaStreamSynchronize(one);
+       return managed[0] == 1;  // volatile-data
+     }},
+    {"channel",
+     [] {
+       auto* pixels = reinterpret_cast<uchar4*>(managed);
+       for (int i = 0; i < kCount; ++i) pixels[i].x = 240 + i / 16;
+       reds<<<1, kCount>>>(pixels, data);
+       return first_of(data) == 240;
      }},
     {"progress",
      [] {

@@ -3,6 +3,7 @@
 
 #include <sys/mman.h>
 #include <sys/time.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
@@ -179,7 +180,19 @@ void neighbours(Device& device) {
   check(clEnqueueWriteBuffer(device.queue, device.buffer(4096), CL_FALSE, 0, sizeof constants,
                              constants.data(), 0, nullptr, nullptr));
   start();
-  if (fork() == 0) _exit(0);
+  if (fork() == 0) {
+    page->result[0] = 9;
+    _exit(0);
+  }
+  is_right &= wait(nullptr) > 0;
+
+  auto* source =
+      static_cast<char*>(mmap(nullptr, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  check(clEnqueueWriteBuffer(device.queue, device.buffer(1024), CL_FALSE, 0, 4096, source, 0, nullptr,
+                             nullptr));
+  mprotect(source, 4096, PROT_READ);
+  check(clFinish(device.queue));
+  is_right &= write(ends[1], "a", 1) == 1 && read(ends[0], source, 1) < 0;
   check(clFinish(device.queue));
   say(is_right && page->result[3] == 4 && std::strcmp(page->after.data(), "some") == 0);
 }
