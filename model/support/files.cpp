@@ -49,7 +49,7 @@ std::string read_up_to(std::uint64_t most, const std::filesystem::path& path) {
     }
   };
   if (S_ISREG(status.st_mode)) make_room(static_cast<std::uint64_t>(status.st_size));
-  std::array<char, 1 << 16> chunk;
+  std::array<char, 1 << 13> chunk;  // A checked program may call us on a small stack.
   while (const ssize_t count = ::read(file.get(), chunk.data(), chunk.size())) {
     if (count < 0 && errno != EINTR) fail("read", path);
     if (count < 0) continue;

@@ -63,7 +63,7 @@ void Definedness::find_host_writes(std::span<const std::byte> data, std::uint64_
     if ((hole >= offset + kPatternSize && is_half_pattern(&data[hole - kPatternSize])) ||
         (at + kPatternSize <= end && is_half_pattern(&data[at])))
       continue;
-    if (hole > written_from) mark_written(written_from, hole + kDoubtful - written_from);
+    mark_written(written_from, hole + kDoubtful - written_from);
     written_from = at;
   }
   mark_written(written_from, end - written_from);
