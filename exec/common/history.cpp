@@ -75,7 +75,9 @@ void find_flags(const Command& command, std::span<Access> accesses) {
     });
     record.watches_flag = !writes(record.kind()) && (record.site.polls || (is_small && !is_updated));
     // Such as the array of a warp's reduction.
-    if (is_updated && record.bytes.count() > sizeof(std::uint64_t) && !command.has_fences && !record.site.polls) record.site.is_for_host = false;
+    if (is_updated && record.bytes.count() > sizeof(std::uint64_t) && !command.has_fences &&
+        !record.site.polls)
+      record.site.is_for_host = false;
   }
 }
 

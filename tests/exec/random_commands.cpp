@@ -160,13 +160,15 @@ void check_random_commands(Api api, const std::vector<std::string>& program) {
       model.add(step);
       steps += bytes_of(step);
     }
-    const ProcessResult clean = kernscope(words, {.input = steps});
+    // Launches this small would not get vector code by themselves.
+    const std::vector<std::string> lanes{seed % 2 == 0 ? "KERNSCOPE_LANES=8" : "KERNSCOPE_LANES=1"};
+    const ProcessResult clean = kernscope(words, {.environment = lanes, .input = steps});
     ASSERT_THAT(clean.err, testing::EndsWith(": no findings\n"));
     for (int tries = 0; tries < 100; ++tries) {
       const Step step = random_step(api, random);
       // Every third script ends in the host's race, which would otherwise be rare.
       if ((seed % 3 == 0 && step.operation < script::HostReads) || !PlainOrder(model).add(step)) continue;
-      const ProcessResult racy = kernscope(words, {.input = steps + bytes_of(step)});
+      const ProcessResult racy = kernscope(words, {.environment = lanes, .input = steps + bytes_of(step)});
       ASSERT_THAT(racy.err, HasSubstr("[data-race]")) << "operation " << step.operation;
       ++racy_scripts;
       break;
