@@ -138,8 +138,10 @@ struct KnownStack {
 
 CallStack CallStack::here() {
   // Unwinding takes as long as a small launch, and programs call from few places.
-  thread_local std::array<KnownStack, 16> known;
-  thread_local std::size_t next = 0;
+  static std::array<KnownStack, 128> known;
+  static std::size_t next = 0;
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
   const void* bottom = __builtin_frame_address(0);
   for (const KnownStack& one : known) {
     if (one.bottom == bottom && one.is_current()) return one.stack;

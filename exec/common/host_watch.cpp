@@ -17,9 +17,11 @@
 namespace kernscope::core::exec {
 namespace {
 
-// Each place that submits commands may spend some hundredths of a second on the close watch, and after that a
-// few hundredths of the time.
-constexpr int kMostCredit = 6000;
+// The close watch may take about a tenth of a second, and after that a few hundredths of the time. No one
+// place that submits commands gets all of it, and watches that could only find a write's line get less.
+constexpr int kCreditForAll = 24000;
+constexpr int kCreditForPlace = 6000;
+constexpr int kCreditForResults = 18000;
 constexpr int kLeastCredit = 300;
 constexpr double kCreditPerSecond = 4000;
 
@@ -28,9 +30,36 @@ constexpr std::size_t kMostAreasWithCopies = 16;
 /// The C library's string functions read this far beyond their operands, within a page.
 constexpr std::uint64_t kOverread = 256;
 
+/// In steps.
 struct Credit {
-  int steps = kMostCredit;
+  int renewed(int most) {
+    if (const double earned = since.seconds() * kCreditPerSecond; earned >= kLeastCredit) {
+      spent = static_cast<int>(std::max(spent - earned, 0.0));
+      since = {};
+    }
+    return most - spent;
+  }
+
+  int spent = 0;
   Stopwatch since;
+};
+
+struct Credits {
+  /// Also charges what the last watch has used.
+  int& grant(const CallStack& caller, bool is_for_results) {
+    all.spent += granted - left;
+    if (last != nullptr) last->spent += granted - left;
+    last = &by_place[caller];
+    granted = std::min(last->renewed(kCreditForPlace),
+                       all.renewed(kCreditForAll) - (is_for_results ? 0 : kCreditForResults));
+    return left = granted;
+  }
+
+  Credit all;
+  std::map<CallStack, Credit> by_place;
+  Credit* last = nullptr;
+  int granted = 0;
+  int left = 0;
 };
 
 /// A handler may have interrupted malloc, so it only notes what it has seen.
@@ -176,23 +205,18 @@ void note_lapse() {
 }
 
 void watch_closely() {
-  static auto& credits = *new std::map<CallStack, Credit>;
+  static auto& credits = *new Credits;
   const HostAreas& areas = HostAreas::get();
-  Credit& credit = credits[areas.last_caller];
-  if (const double earned = credit.since.seconds() * kCreditPerSecond; earned >= kLeastCredit) {
-    credit.steps = static_cast<int>(std::min<double>(credit.steps + earned, kMostCredit));
-    credit.since = {};
-  }
   watches_results = std::ranges::any_of(areas.with_copies, &HostArea::has_results_on_shared_pages);
-  if (credit.steps >= kLeastCredit) {
+  const bool has_results = watches_results || std::ranges::any_of(areas.busy, &HostArea::has_results);
+  if (int& steps = credits.grant(areas.last_caller, has_results); steps >= kLeastCredit) {
     static auto& pages = *new std::vector<WatchedPages>;
     pages.clear();
     for (const HostArea* area : areas.with_copies | std::views::reverse) area->list_shared_pages(pages);
-    if (begin_close_watch(pages, {judge_access, judge_write, report_if_safe, give_back_protection},
-                          credit.steps))
+    if (begin_close_watch(pages, {judge_access, judge_write, report_if_safe, give_back_protection}, steps))
       return;
     // A system call on a protected result now fails, and nothing else would tell why.
-    watches_results |= std::ranges::any_of(areas.busy, &HostArea::has_results);
+    watches_results = has_results;
   }
   if (watches_results) note_lapse();
 }

@@ -52,7 +52,7 @@ __global__ void await_through(volatile int** pointer, int* out) {
   volatile int* flag = *pointer;
   int turns = 0;
   while (*flag == 0) ++turns;
-  *out = turns;
+  *out = turns + 1;
 }
 
 __global__ void search(volatile int* state) {
