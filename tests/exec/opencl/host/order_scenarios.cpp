@@ -301,19 +301,23 @@ void run_script(Device& device) {
 
 }  // namespace
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses): it is a template's name.
-#define TWINS(name) \
-  {#name, name<false>}, { #name "-bug", name<true> }
-
 Scenarios order_scenarios() {
-  return {TWINS(stack),
-          TWINS(heap),
-          TWINS(refill),
-          TWINS(parts),
-          TWINS(group_copy),
-          TWINS(map),
-          TWINS(lent),
-          TWINS(copied),
+  return {{"stack", stack<false>},
+          {"stack-bug", stack<true>},
+          {"heap", heap<false>},
+          {"heap-bug", heap<true>},
+          {"refill", refill<false>},
+          {"refill-bug", refill<true>},
+          {"parts", parts<false>},
+          {"parts-bug", parts<true>},
+          {"group_copy", group_copy<false>},
+          {"group_copy-bug", group_copy<true>},
+          {"map", map<false>},
+          {"map-bug", map<true>},
+          {"lent", lent<false>},
+          {"lent-bug", lent<true>},
+          {"copied", copied<false>},
+          {"copied-bug", copied<true>},
           {"neighbours", neighbours},
           {"callback", callback},
           {"script", run_script}};
