@@ -7,6 +7,7 @@
 #include <array>
 #include <filesystem>
 #include <fstream>
+#include <sstream>
 
 #include "model/support/helper_thread.hpp"
 #include "model/support/stopwatch.hpp"
@@ -28,6 +29,19 @@ bool sleeps_for_good(const std::filesystem::path& thread) {
   return file && call == SYS_futex && (command == FUTEX_WAIT || command == FUTEX_WAIT_BITSET) && timeout == 0;
 }
 
+/// One that has been joined is still listed for a moment.
+bool has_ended(const std::filesystem::path& thread) {
+  constexpr unsigned kExiting = 4;
+  constexpr int kFieldsBeforeFlags = 6;
+  std::string line;
+  if (!std::getline(std::ifstream(thread / "stat"), line)) return true;
+  std::istringstream fields(line.substr(line.rfind(')') + 1));
+  for (int i = 0; i < kFieldsBeforeFlags; ++i) fields >> line;
+  unsigned flags = 0;
+  fields >> flags;
+  return (flags & kExiting) != 0;
+}
+
 bool is_helper(const std::filesystem::path& thread) {
   std::string name;
   std::getline(std::ifstream(thread / "comm"), name);
@@ -43,9 +57,9 @@ std::optional<int> count_sleeping_threads(Helpers helpers) {
   int count = 0;
   for (const std::filesystem::path& thread : std::filesystem::directory_iterator("/proc/self/task", error)) {
     if (thread.filename() == own) continue;
-    while (!sleeps_for_good(thread)) {
-      if (!is_helper(thread) && std::filesystem::exists(thread, error)) return std::nullopt;
-      if (helpers == Helpers::Ignored || !std::filesystem::exists(thread, error)) break;
+    while (!sleeps_for_good(thread) && !has_ended(thread)) {
+      if (!is_helper(thread) && !has_ended(thread)) return std::nullopt;
+      if (helpers == Helpers::Ignored) break;
       if (clock.seconds() > kSecondsToFallAsleep) return std::nullopt;
       std::this_thread::yield();
     }
