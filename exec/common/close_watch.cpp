@@ -219,9 +219,8 @@ bool holds_thread_data(const WatchedPages& range) {
   const auto meets = [&](std::uint64_t start, std::uint64_t end) {
     return start < (range.first + range.count) * page_size() && range.first * page_size() < end;
   };
-  const auto address = [](const void* pointer) { return std::bit_cast<std::uint64_t>(pointer); };
-  return meets(address(&errno), ::pthread_self() + kThreadDataBytes) ||
-         meets(address(stack.ss_sp), address(stack.ss_sp) + stack.ss_size);
+  return meets(address_of(&errno), ::pthread_self() + kThreadDataBytes) ||
+         meets(address_of(stack.ss_sp), address_of(stack.ss_sp) + stack.ss_size);
 }
 
 bool take_system_calls() {

@@ -8,6 +8,7 @@
 
 #include "emulator/launch/launch_options.hpp"
 #include "exec/common/commands.hpp"
+#include "exec/common/host_layout.hpp"
 #include "exec/common/lifetime.hpp"
 #include "model/support/immovable.hpp"
 
@@ -52,7 +53,7 @@ struct TrackedMemory : Immovable {
   std::optional<CallStack> made;
   // If the host uses it in place.
   std::shared_ptr<HostArea> area;
-  std::uint64_t host_address = 0;
+  HostLayout on_host;
 
   std::vector<Record> records;  ///< The oldest first.
   std::size_t most_records = 0;

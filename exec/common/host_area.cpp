@@ -80,7 +80,7 @@ void HostArea::mark_changed() { HostAreas::get().changed.insert(this); }
 void HostArea::add(TrackedMemory& memory, const Record& record) {
   members_.insert(&memory);
   HostAreas::get().last_caller = record.command->origin.caller;
-  const OffsetSet bytes = record.bytes.moved_by(memory.host_address);
+  const OffsetSet bytes = memory.on_host.addresses_at(record.bytes);
   if (include(used_, bytes)) mark_changed();
   if (writes(record.kind()) && include(written_, bytes)) mark_changed();
 }
@@ -97,8 +97,8 @@ void HostArea::remove(TrackedMemory& memory) {
 void HostArea::forget(std::uint64_t address, std::uint64_t size) {
   if (!used_.meets(address, size)) return;
   for (TrackedMemory* memory : members_) {
-    for (Record& record : memory->records)
-      record.concerns_host &= !record.bytes.moved_by(memory->host_address).meets(address, size);
+    const auto [start, count] = memory->on_host.offsets_at(address, size);
+    for (Record& record : memory->records) record.concerns_host &= !record.bytes.meets(start, count);
   }
   reconsider();
   update();
@@ -119,11 +119,10 @@ bool HostArea::protects(std::uint64_t address) const {
 
 std::pair<TrackedMemory*, Record*> HostArea::find_conflict(const HostAccessed& access) const {
   for (TrackedMemory* memory : members_) {
-    const std::uint64_t start = std::max(access.address, memory->host_address);
-    if (start - access.address >= access.size) continue;
+    const auto [start, size] = memory->on_host.offsets_at(access.address, access.size);
     for (Record& record : memory->records | std::views::reverse) {
       if (record.concerns_host && (writes(access.kind) || writes(record.kind())) &&
-          record.bytes.meets(start - memory->host_address, access.size - (start - access.address)))
+          record.bytes.meets(start, size))
         return {memory, &record};
     }
   }
@@ -159,8 +158,7 @@ void HostArea::lift_protection() {
 
 void HostArea::accuse(const HostAccessed& access) {
   if (const auto [memory, record] = find_conflict(access); record != nullptr) {
-    const std::uint64_t start = std::max(access.address, memory->host_address);
-    report_race(*memory, *record, {start, access.size - (start - access.address), access.kind, access.place});
+    report_race(*memory, *record, access);
     // The host usually goes on through the rest, and through what earlier commands have left there.
     for (Record& other : memory->records)
       other.concerns_host &= other.command != record->command && !other.bytes.meets(record->bytes);
@@ -177,7 +175,7 @@ void HostArea::gather() {
     for (const Record& record : memory->records) {
       if (!record.concerns_host) continue;
       is_of_concern = true;
-      const OffsetSet bytes = record.bytes.moved_by(memory->host_address);
+      const OffsetSet bytes = memory->on_host.addresses_at(record.bytes);
       include(used_, bytes);
       if (writes(record.kind())) include(written_, bytes);
     }

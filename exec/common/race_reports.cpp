@@ -90,7 +90,8 @@ Finding describe(const TrackedMemory& memory, const Record& earlier, const Recor
 
 Finding describe(const TrackedMemory& memory, const Record& pending, const HostAccessed& access) {
   const Origin& origin = pending.command->origin;
-  const OffsetSet bytes = OffsetSet(access.address - memory.host_address, access.size) & pending.bytes;
+  const auto [start, size] = memory.on_host.offsets_at(access.address, access.size);
+  const OffsetSet bytes = OffsetSet(start, size) & pending.bytes;
   Finding finding =
       race_at(access.place.value_or(origin.caller).place(), memory, pending, access.kind, bytes);
   finding.kernel = origin.kernel;

@@ -71,7 +71,7 @@ void share_with_host(Allocation& allocation) {
     memory = {.bytes = allocation.alias, .margin = kMargin, .is_new = !allocation.is_variable};
     tracked.area = std::make_shared<HostArea>(allocation.address, allocation.size, allocation.alias);
   }
-  memory.address = emulator::DeviceAddress{tracked.host_address = allocation.address};
+  memory.address = emulator::DeviceAddress{tracked.on_host.address = allocation.address};
   session().host().move_to_host(allocation.buffer, memory);
 }
 

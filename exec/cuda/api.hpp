@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "exec/common/gate.hpp"
+#include "exec/common/host_layout.hpp"
 
 // The types and numbers of NVIDIA's headers are declared here as far as they are used, so that no toolkit is
 // needed to build.
@@ -80,7 +81,6 @@ void require_flags(unsigned flags, unsigned known);
 [[noreturn]] void fail(int status, const std::string& message);
 
 inline std::byte* host_pointer(Address address) { return std::bit_cast<std::byte*>(address); }
-inline Address address_of(const void* pointer) { return std::bit_cast<Address>(pointer); }
 
 /// cuInit.
 void start(unsigned flags);

@@ -101,6 +101,10 @@ std::size_t& limit_of(unsigned limit) {
   return limits.at(limit);
 }
 
+void require_unharmed(const Context& context) {
+  if (context.settings.fault != 0) throw Refusal(context.settings.fault, "", Blame::None);
+}
+
 }  // namespace
 
 Context& current_context() {
@@ -108,7 +112,7 @@ Context& current_context() {
   auto& context = find<Context>(stack.top(), kContextIsDestroyed);
   require(&context != &primary().context || primary().references != 0, kContextIsDestroyed,
           "the primary context has been released");
-  if (context.settings.fault != 0) throw Refusal(context.settings.fault, "", Blame::None);
+  require_unharmed(context);
   return context;
 }
 
@@ -135,10 +139,7 @@ void drain_if_current() {
   if (const auto* context = dynamic_cast<Context*>(live_resource(stack.top()))) drain(*context);
 }
 
-void require_unharmed(Handle context) {
-  if (const int fault = find<Context>(context, kContextIsDestroyed).settings.fault; fault != 0)
-    throw Refusal(fault, "", Blame::None);
-}
+void require_unharmed(Handle context) { require_unharmed(find<Context>(context, kContextIsDestroyed)); }
 
 void synchronise() {
   drain(current_context());

@@ -15,8 +15,6 @@ constexpr cl_mem_flags kKernelAccess = CL_MEM_READ_WRITE | CL_MEM_READ_ONLY | CL
 constexpr cl_mem_flags kHostAccess = CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS;
 constexpr cl_mem_flags kHostMemory = CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR | CL_MEM_ALLOC_HOST_PTR;
 
-std::uint64_t address_of(const void* pointer) { return std::bit_cast<std::uint64_t>(pointer); }
-
 void expose(std::span<const std::byte> bytes) {
   HostArea::foreign()->expose(address_of(bytes.data()), bytes.size());
 }
@@ -28,12 +26,30 @@ OffsetSet offsets_in(const Rect& rect, std::uint64_t start) {
   return offsets;
 }
 
+Access access_to_addresses(AccessKind kind, OffsetSet bytes) {
+  if (!bytes.empty()) HostArea::foreign()->expose(bytes.first(), bytes.end() - bytes.first());
+  return Access::of(host_memory(), kind, std::move(bytes));
+}
+
+/// For a call that reads the host's memory itself.
+void check_read(const void* host, const Rect& layout, const CallStack& place) {
+  for (std::uint64_t row = 0; row < layout.rows(); ++row) {
+    const HostAccessed read{address_of(host) + layout.start_of(row), layout.extent[0], AccessKind::Read,
+                            place};
+    if (HostArea::foreign()->find_conflict(read).second != nullptr) HostArea::foreign()->accuse(read);
+  }
+}
+
 }  // namespace
 
 Access access_to_host(AccessKind kind, const void* host, const Rect& layout) {
-  OffsetSet bytes = offsets_in(layout, address_of(host));
-  if (!bytes.empty()) HostArea::foreign()->expose(bytes.first(), bytes.end() - bytes.first());
-  return Access::of(host_memory(), kind, std::move(bytes));
+  return access_to_addresses(kind, offsets_in(layout, address_of(host)));
+}
+
+Access Memory::access_to_mapping(const Rect& rect) {
+  const HostLayout layout =
+      root().is_lent() ? root().tracked.on_host : HostLayout{address_of(root().bytes(0, 0).data())};
+  return access_to_addresses(AccessKind::Write, layout.addresses_at(offsets_in(rect, offset_in_root())));
 }
 
 Access Memory::access_to(AccessKind kind, const Rect& rect) {
@@ -70,18 +86,19 @@ void Memory::allocate(void* host, const Rect& layout) {
   tracked.made = CallStack::here();
   if (host == nullptr) return;
   // Lent memory is not read until a command uses it.
-  if ((flags & CL_MEM_COPY_HOST_PTR) != 0) {
-    const HostAccessed read{address_of(host), layout.extent[0], AccessKind::Read, tracked.made};
-    if (HostArea::foreign()->find_conflict(read).second != nullptr) HostArea::foreign()->accuse(read);
-  }
-  host_ = static_cast<std::byte*>(host);
+  if ((flags & CL_MEM_COPY_HOST_PTR) != 0) check_read(host, layout, *tracked.made);
   host_layout = layout;
+  tracked.on_host = {address_of(host)};
+  if (layout.start_of(layout.rows() - 1) + layout.extent[0] != size)
+    tracked.on_host = {address_of(host), layout.extent[0], layout.extent[1], layout.row_pitch,
+                       layout.slice_pitch};
   exchange_with_host(0, size, true);
   session().host().mark_written(own_storage(), 0, size);
-  if ((flags & CL_MEM_USE_HOST_PTR) == 0) host_ = nullptr;
-  if (host_ == nullptr || layout.start_of(layout.rows() - 1) + layout.extent[0] != size) return;
-  tracked.area = HostArea::foreign();
-  tracked.host_address = address_of(host_);
+  if ((flags & CL_MEM_USE_HOST_PTR) != 0) {
+    tracked.area = HostArea::foreign();
+  } else {
+    tracked.on_host = {};
+  }
 }
 
 void Memory::place_in(std::shared_ptr<Memory> whole, std::uint64_t start) {
@@ -102,8 +119,7 @@ void Memory::place_in(std::shared_ptr<Memory> whole, std::uint64_t start) {
 
 std::byte* Memory::host_address(std::uint64_t at) const {
   if (parent) return parent->host_address(offset + at);
-  if (host_ == nullptr) return nullptr;
-  return host_ + host_layout.start_of(at / host_layout.extent[0]) + at % host_layout.extent[0];
+  return std::bit_cast<std::byte*>(is_lent() ? tracked.on_host.address_at(at) : 0);
 }
 
 std::span<std::byte> Memory::bytes(std::uint64_t at, std::uint64_t count) {
@@ -117,7 +133,7 @@ void Memory::exchange_with_host(std::uint64_t at, std::uint64_t count, bool is_i
     parent->exchange_with_host(offset + at, count, is_inward);
     return;
   }
-  if (host_ == nullptr) return;
+  if (!is_lent()) return;
   const std::uint64_t row = host_layout.extent[0];
   for (const std::uint64_t end = at + count; at < end;) {
     const std::span<std::byte> piece = bytes(at, std::min(end - at, row - at % row));
@@ -154,7 +170,7 @@ void Memory::take_back_changed() {
 
 void copy_bytes(Memory& from, std::uint64_t source, Memory& to, std::uint64_t target, std::uint64_t count) {
   from.fresh_bytes(source, count);
-  to.bytes(target, count);
+  to.open(target, count);
   session().emulator().copy({to.root().own_storage(), to.offset_in_root() + target, from.root().own_storage(),
                              from.offset_in_root() + source, count});
   to.publish_bytes(target, count);

@@ -49,6 +49,8 @@ struct Memory : Member {
   // A program may change lent memory between commands, so each command copies what it touches in and out.
   /// Where the bytes are, whether or not they are up to date.
   std::span<std::byte> bytes(std::uint64_t at, std::uint64_t count);
+  /// Before the emulator uses them, since a mapping may be watched.
+  void open(std::uint64_t at, std::uint64_t count) { bytes(at, count); }
   std::span<std::byte> fresh_bytes(std::uint64_t at, std::uint64_t count);
   /// After a change that the emulator knows of.
   void publish_bytes(std::uint64_t at, std::uint64_t count);
@@ -56,6 +58,8 @@ struct Memory : Member {
   void mark_written(std::uint64_t at, std::uint64_t count);
 
   [[nodiscard]] Access access_to(AccessKind kind, const Rect& rect);
+  /// A map fills the memory that it gives the host.
+  [[nodiscard]] Access access_to_mapping(const Rect& rect);
   BufferHandle own_storage();
   /// What a kernel is given. A part gets a copy of its own, so that the checks know its bounds.
   BufferHandle lend_to_kernel();
@@ -73,9 +77,8 @@ struct Memory : Member {
   TrackedMemory tracked;  ///< A root's.
 
  private:
+  [[nodiscard]] bool is_lent() const { return tracked.on_host.address != 0; }
   void exchange_with_host(std::uint64_t at, std::uint64_t count, bool is_inward);
-
-  std::byte* host_ = nullptr;
 
   friend void copy_bytes(Memory& from, std::uint64_t source, Memory& to, std::uint64_t target,
                          std::uint64_t count);

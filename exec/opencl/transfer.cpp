@@ -31,7 +31,7 @@ Access access_to(AccessKind kind, const Region& region) {
 void for_each_row(Memory& root, const Rect& rect,
                   void (HostAccess::*visit)(BufferHandle, std::uint64_t, std::uint64_t)) {
   for (std::uint64_t row = 0; row < rect.rows() && root.host_address(0) == nullptr; ++row) {
-    root.bytes(rect.start_of(row), rect.extent[0]);
+    root.open(rect.start_of(row), rect.extent[0]);
     (session().host().*visit)(root.own_storage(), rect.start_of(row), rect.extent[0]);
   }
 }
@@ -190,8 +190,8 @@ void* enqueue_map(const Command& command, cl_command_type type, cl_bool is_block
     accesses[0].record.concerns_host = false;
     accesses[0].record.verb = "maps";
     // On a device the pointer leads to nothing of use until the command is complete.
-    if (is_alone && is_blocking == CL_FALSE && region.rect.rows() == 1)
-      accesses.push_back(access_to_host(AccessKind::Write, pointer, Rect::range(0, region.rect.extent[0])));
+    if (is_alone && is_blocking == CL_FALSE)
+      accesses.push_back(region.memory->access_to_mapping(region.rect));
     record_accesses(running, accesses);
   });
   return pointer;

@@ -32,7 +32,11 @@ INSTANTIATE_TEST_SUITE_P(
         Pattern{"group_copy", "writes x[8], which kernel 'k' on queue 1 reads"},
         Pattern{"map", "while clEnqueueMapBuffer on queue 1 may still write it"},
         Pattern{"lent", "while kernel 'set' on queue 1 may still write out[0..31]"},
-        Pattern{"copied", "the host reads bytes 0 to 15 of a host array"}, Pattern{"neighbours"},
+        Pattern{"copied", "the host reads bytes 0 to 15 of a host array"},
+        Pattern{"map_rows", "while clEnqueueMapImage on queue 1 may still write it"},
+        Pattern{"map_lent_rows", "while clEnqueueMapImage on queue 1 may still write it"},
+        Pattern{"lent_rows", "the host writes image[140]"},
+        Pattern{"copied_rows", "the host reads bytes 0 to 15 of a host array"}, Pattern{"neighbours"},
         Pattern{"callback"}),
     [](const auto& row) { return row.param.name; });
 

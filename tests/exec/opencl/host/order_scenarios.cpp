@@ -135,6 +135,54 @@ void copied(Device& device) {
   say(clFinish(device.queue) == CL_SUCCESS);
 }
 
+/// Eight rows of eight ints, which the host has sixteen ints apart.
+cl_mem plane(Device& device, cl_mem_flags flags, void* host) {
+  const cl_image_format format{CL_R, CL_SIGNED_INT32};
+  const cl_image_desc description{.image_type = CL_MEM_OBJECT_IMAGE2D,
+                                  .image_width = 8,
+                                  .image_height = 8,
+                                  .image_row_pitch = host != nullptr ? 64U : 0U};
+  return device.own(
+      clCreateImage(device.context, flags, &format, &description, host, nullptr));  // copied_rows
+}
+
+constexpr std::array<std::size_t, 3> kCorner{2, 3, 0};
+constexpr std::array<std::size_t, 3> kPatch{4, 3, 1};
+constexpr std::array kSeven{7, 7, 7, 7};
+
+template <bool kBug, cl_mem_flags kFlags>
+void map_rows(Device& device) {
+  static std::array<int, 128> values;
+  cl_mem image = plane(device, kFlags, kFlags != 0 ? values.data() : nullptr);
+  check(clEnqueueFillImage(device.queue, image, kSeven.data(), kCorner.data(), kPatch.data(), 0, {}, {}));
+  check(clFinish(device.queue));
+  std::size_t pitch = 0;
+  void* mapped = clEnqueueMapImage(device.queue, image, CL_FALSE, CL_MAP_READ,  // map_rows, map_lent_rows
+                                   kCorner.data(), kPatch.data(), &pitch, nullptr, 0, {}, {}, {});
+  if (!kBug) check(clFinish(device.queue));
+  say(static_cast<volatile int*>(mapped)[2 * pitch / sizeof(int) + 1] == 7);  // map_rows, map_lent_rows
+  check(clEnqueueUnmapMemObject(device.queue, image, mapped, 0, nullptr, nullptr));
+}
+
+/// The gaps between the rows stay the host's.
+template <bool kBug>
+void lent_rows(Device& device) {
+  static std::array<int, 128> values;
+  cl_mem image = plane(device, CL_MEM_USE_HOST_PTR, values.data());
+  check(clEnqueueFillImage(device.queue, image, &kSeven, kCorner.data(), kPatch.data(), 0, {},
+                           {}));                                       // lent_rows
+  *static_cast<volatile int*>(&values[4 * 16 + (kBug ? 3 : 11)]) = 1;  // lent_rows
+  say(true);
+}
+
+template <bool kBug>
+void copied_rows(Device& device) {
+  std::vector<int> values(128);
+  start_read(device, device.buffer(4, {1, 2, 3, 4}), &values[5 * 16 + (kBug ? 4 : 8)], 16);
+  plane(device, CL_MEM_COPY_HOST_PTR, values.data());
+  say(clFinish(device.queue) == CL_SUCCESS);
+}
+
 struct alignas(4096) Neighbours {
   std::array<char, 32> before{"some text"};
   std::array<int, 4> result{};
@@ -318,6 +366,14 @@ Scenarios order_scenarios() {
           {"lent-bug", lent<true>},
           {"copied", copied<false>},
           {"copied-bug", copied<true>},
+          {"map_rows", map_rows<false, 0>},
+          {"map_rows-bug", map_rows<true, 0>},
+          {"map_lent_rows", map_rows<false, CL_MEM_USE_HOST_PTR>},
+          {"map_lent_rows-bug", map_rows<true, CL_MEM_USE_HOST_PTR>},
+          {"lent_rows", lent_rows<false>},
+          {"lent_rows-bug", lent_rows<true>},
+          {"copied_rows", copied_rows<false>},
+          {"copied_rows-bug", copied_rows<true>},
           {"neighbours", neighbours},
           {"callback", callback},
           {"script", run_script}};
