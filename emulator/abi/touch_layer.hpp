@@ -36,6 +36,11 @@ struct TouchLayer {
     return (simplest * kRoles + static_cast<unsigned>(role)) * kShifts + shift;
   }
 
+  /// A bit for the layer of each granule.
+  static constexpr std::uint64_t all_of(AccessKind kind, TouchRole role) {
+    return ((std::uint64_t{1} << kShifts) - 1) << TouchLayer{kind, role}.number();
+  }
+
   AccessKind kind = AccessKind::Read;
   TouchRole role = TouchRole::Plain;
   unsigned shift = 0;  ///< Of the granule.

@@ -29,6 +29,9 @@ struct LaunchOptions {
   std::function<void(DeviceAddress)> on_reach;
   /// With one, the launch may wait for the host or for other launches, which can run within the call.
   StallHandler on_stall;
+  /// Optional. It is told of all touches so far before the first stall, and before each by which they have
+  /// grown.
+  std::function<void(Touches, bool may_signal_host)> on_progress;
 };
 
 struct LaunchResult : Outcome {
@@ -43,9 +46,7 @@ struct LaunchResult : Outcome {
   bool uses_heap = false;
   std::map<DeviceAddress, Usage> usage;
   std::vector<UnspecifiedOp> unspecified_ops;  ///< Of an experiment, in source order.
-  std::vector<Touch> touches;
-  bool has_fences = false;
-  bool waits_for_launch = false;
+  Touches touches;
   bool may_stall = true;
 };
 

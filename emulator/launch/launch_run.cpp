@@ -13,6 +13,10 @@ constexpr std::uint64_t kMostWaitingItems = 1 << 12;
 
 bool is_wild(const KernelLayout& layout) { return layout.wild_usage.read || layout.wild_usage.written; }
 
+Touches with_facts(std::vector<Touch> touches, const KernelLayout& layout) {
+  return {std::move(touches), layout.touches.has_fences, layout.touches.waits_for_launch};
+}
+
 void check_footprint(const LaunchState& state) {
   if (Group::footprint(state) <= kMaxGroupBytes) return;
   throw LimitExceeded(
@@ -35,6 +39,7 @@ Buffer* ReadyLaunch::buffer_behind(const ObjectInfo& object) const {
 
 const CompiledKernel& LaunchRun::compile(const Specialisation& specialisation) {
   const CompileClock::Running compiling(options.control->compiling);
+  marking_ = specialisation.marking;
   return *builds_.emplace_back(&ready.program.compiled(ready.kernel, specialisation, ready.local_size()));
 }
 
@@ -68,13 +73,26 @@ bool LaunchRun::may_await_others(const KernelLayout& layout) const {
   return awaits_others(touches_, memory);
 }
 
+bool LaunchRun::may_signal_host(const KernelLayout& layout) const {
+  constexpr std::uint64_t kSignals = TouchLayer::all_of(AccessKind::Write, TouchRole::Volatile) |
+                                     TouchLayer::all_of(AccessKind::AtomicWrite, TouchRole::Volatile);
+  return marking_ != Marking::All ||
+         std::ranges::any_of(reachable_buffers(layout), [](const UsedBuffer& used) {
+           return used.first->is_on_host && (used.second.layers & kSignals) != 0;
+         });
+}
+
 bool LaunchRun::stall(const KernelLayout& layout, const std::function<bool()>& is_stuck) const {
-  if (!std::exchange(has_stalled_, true)) {
+  if (!touched_at_stall_) {
     for (Buffer* buffer : memory.live_buffers()) buffer->definedness.keep_bits();
   }
   // Other launches will use the same marks.
   const auto take_marks = [&] { touch_reader_.read(layout, touches_); };
   take_marks();
+  std::uint64_t touched = 0;
+  for (const Touch& touch : touches_) touched += touch.bytes.count();
+  if (std::exchange(touched_at_stall_, touched) != touched && how.on_progress)
+    how.on_progress(with_facts(touches_, layout), may_signal_host(layout));
   return how.on_stall([&] {
     const bool answer = is_stuck();
     take_marks();
@@ -82,9 +100,9 @@ bool LaunchRun::stall(const KernelLayout& layout, const std::function<bool()>& i
   });
 }
 
-std::vector<Touch> LaunchRun::take_touches(const KernelLayout& layout, Marking marking) {
+Touches LaunchRun::take_touches(const KernelLayout& layout) {
   touch_reader_.read(layout, touches_);
-  if (marking == Marking::All) return std::move(touches_);
+  if (marking_ == Marking::All) return with_facts(std::move(touches_), layout);
   for (const auto& [buffer, usage] : buffers(layout, false)) {
     if ((!usage.read && !usage.written) || buffer->data.size() == 0) continue;
     // What a launch has filled from scratch is known without marks.
@@ -95,7 +113,7 @@ std::vector<Touch> LaunchRun::take_touches(const KernelLayout& layout, Marking m
                         {0, buffer->data.size()},
                         is_filled});
   }
-  return std::move(touches_);
+  return with_facts(std::move(touches_), layout);
 }
 
 bool LaunchRun::finds_buffers_late(const KernelLayout& layout) const {

@@ -50,7 +50,7 @@ class LaunchRun {
   /// Whether it polls memory that is there for the host or another launch to change.
   [[nodiscard]] bool expects_others(const KernelLayout& layout) const;
   /// After it has run.
-  std::vector<Touch> take_touches(const KernelLayout& layout, Marking marking);
+  Touches take_touches(const KernelLayout& layout);
   /// Puts what has been compiled for it in the cache.
   void save_code() const;
 
@@ -67,13 +67,15 @@ class LaunchRun {
   [[nodiscard]] std::vector<UsedBuffer> buffers(const KernelLayout& layout, bool with_unnamed) const;
 
   [[nodiscard]] bool may_await_others(const KernelLayout& layout) const;
+  [[nodiscard]] bool may_signal_host(const KernelLayout& layout) const;
   bool stall(const KernelLayout& layout, const std::function<bool()>& is_stuck) const;
 
   std::vector<const CompiledKernel*> builds_;
+  Marking marking_ = Marking::Off;
   mutable TouchReader touch_reader_;
   mutable std::vector<Touch> touches_;
-  mutable std::vector<const Buffer*> blank_;  ///< Before the launch.
-  mutable bool has_stalled_ = false;
+  mutable std::vector<const Buffer*> blank_;               ///< Before the launch.
+  mutable std::optional<std::uint64_t> touched_at_stall_;  ///< In bytes.
 };
 
 }  // namespace kernscope::core::emulator

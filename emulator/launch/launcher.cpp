@@ -155,19 +155,13 @@ LaunchResult Launcher::run_within_limits(const ReadyLaunch& ready, const LaunchO
   outcome.local_size = ready.launch.geometry.local;
   outcome.compile_seconds = options_.control->compiling.seconds() - compiled_before;
   outcome.run_seconds = clock.seconds() - outcome.compile_seconds;
-  std::vector<Touch> touches;
+  Touches touches;
   if (specialisation.races != RaceMode::Off && how.touches != WantedTouches::None)
-    touches = run.take_touches(layout, specialisation.marking);
-  return {std::move(outcome),
-          false,
-          layout.depends_on_order,
-          layout.uses_heap,
-          std::move(usage),
-          layout.unspecified_ops,
-          std::move(touches),
-          layout.touches.has_fences,
-          layout.touches.waits_for_launch,
-          has_any<at::Spin>(layout.suspensions)};
+    touches = run.take_touches(layout);
+  return {std::move(outcome),      false,
+          layout.depends_on_order, layout.uses_heap,
+          std::move(usage),        layout.unspecified_ops,
+          std::move(touches),      has_any<at::Spin>(layout.suspensions)};
 }
 
 LaunchResult Launcher::run(const ReadyLaunch& ready, const LaunchOptions& how) {

@@ -17,6 +17,13 @@ struct Touch {
   bool is_exact = true;  ///< Otherwise the launch left no marks, and these are all that it may have touched.
 };
 
+/// What a launch has done that other commands, or the host, could race with.
+struct Touches {
+  std::vector<Touch> list;
+  bool has_fences = false;
+  bool waits_for_launch = false;
+};
+
 /// Whether a launch has watched bytes that it neither has written nor seems about to, or that the host may
 /// write.
 bool awaits_others(std::span<const Touch> touches, const DeviceMemory& memory);

@@ -6,8 +6,11 @@
 #include <cstdlib>
 #include <deque>
 
+#include "exec/common/other_threads.hpp"
+#include "exec/common/releases.hpp"
 #include "model/backend/default_arithmetic.hpp"
 #include "model/support/helper_thread.hpp"
+#include "model/support/stopwatch.hpp"
 
 namespace kernscope::core::exec {
 namespace {
@@ -18,9 +21,10 @@ using namespace std::chrono_literals;
 /// host or another stream is about to use their results without waiting.
 constexpr int kDelayedCallbacks = 32;
 constexpr int kDelayTicks = 20;
-/// Callbacks that take longer than this are waiting for the program, and will do so again.
-constexpr auto kPatience = 250ms;
-constexpr int kMostDisappointments = 2;
+constexpr const char* kCallerName = "kernscope-call";
+/// One that takes longer than this may be polling for the program. Others will too, so each such gets less.
+constexpr double kFirstPatience = 1;
+constexpr double kLeastPatience = 1e-3;
 
 struct Callbacks {
   std::deque<std::pair<CommandPtr, std::function<void()>>> due;  ///< The first may be running.
@@ -28,7 +32,9 @@ struct Callbacks {
   int process = 0;  ///< In which the thread runs.
   pthread_t thread = 0;
   int delayed = 0;
-  int disappointments = 0;
+  std::atomic<pid_t> running = 0;  ///< The thread, while it is in the program's code.
+  bool is_given_up = false;        ///< The first.
+  double patience = kFirstPatience;
 };
 
 Callbacks& callbacks() {
@@ -42,7 +48,10 @@ Callbacks& callbacks() {
   gate().lock();
   state.thread = ::pthread_self();
   while (true) {
+    // It is about to sleep, which the close watch may wait for.
+    if (state.due.empty()) ::pthread_setname_np(state.thread, kHelperName);
     state.has_work.wait(gate(), [&] { return !state.due.empty(); });
+    ::pthread_setname_np(state.thread, kCallerName);
     for (int tick = state.delayed++ < kDelayedCallbacks ? 0 : kDelayTicks;
          tick < kDelayTicks && !has_waiters(); ++tick)
       state.has_work.wait_for(gate(), 1ms);
@@ -50,11 +59,14 @@ Callbacks& callbacks() {
     const auto& [command, callback] = state.due.front();
     tell_host(command->moment);
     gate().unlock();
+    state.running = ::gettid();
     callback();
+    state.running = 0;
     gate().lock();
     const CommandPtr ended = command;
     state.due.pop_front();
-    finish_on_host(*ended);
+    state.is_given_up = false;
+    run_unprompted([&] { finish_on_host(*ended); });
     run_deferred_calls();
   }
 }
@@ -63,8 +75,8 @@ void start_thread() {
   Callbacks& state = callbacks();
   if (std::exchange(state.process, ::getpid()) == ::getpid()) return;
   state.due.clear();
-  state.disappointments = 0;
-  helper_thread(serve_callbacks, "kernscope-call").detach();
+  state.running = 0;
+  helper_thread(serve_callbacks, kCallerName).detach();
   // Before the destructors of what the callbacks may use.
   std::atexit([] { serve("exit", give_way_to_callbacks, nullptr); });
 }
@@ -82,11 +94,21 @@ CommandPtr submit_callback(Frontier after, std::function<void()> callback) {
 
 bool is_in_callback() { return callbacks().thread == ::pthread_self(); }
 
+bool has_due_callbacks() { return !callbacks().due.empty(); }
+
 void give_way_to_callbacks() {
   Callbacks& state = callbacks();
-  if (state.due.empty() || is_in_callback() || state.disappointments == kMostDisappointments) return;
+  if (state.due.empty() || is_in_callback()) return;
   state.has_work.notify_one();
-  if (!wait_until([&] { return state.due.empty(); }, kPatience)) ++state.disappointments;
+  const auto is_blocked = [&] {
+    const pid_t thread = state.running;
+    return thread != 0 && waits_for_another(thread, &gate().mutex) && state.running == thread;
+  };
+  for (const Stopwatch clock; !state.is_given_up && !is_blocked();) {
+    if (wait_until([&] { return state.due.empty(); }, 1ms)) return;
+    state.is_given_up = clock.seconds() > state.patience;
+    if (state.is_given_up) state.patience = std::max(state.patience / 4, kLeastPatience);
+  }
 }
 
 }  // namespace kernscope::core::exec

@@ -8,7 +8,9 @@ namespace kernscope::core::exec {
 
 CommandPtr submit_callback(Frontier after, std::function<void()> callback);
 bool is_in_callback();
-/// Waits a short while for those that are due, so that the commands behind them still run within their calls.
+bool has_due_callbacks();
+/// Waits a while for those that are due, unless they wait for the program, so that the commands behind them
+/// still run within their calls.
 void give_way_to_callbacks();
 
 }  // namespace kernscope::core::exec

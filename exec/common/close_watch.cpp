@@ -1,5 +1,6 @@
 #include "exec/common/close_watch.hpp"
 
+#include <linux/futex.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
@@ -13,6 +14,7 @@
 
 #include "exec/common/host_watch.hpp"
 #include "exec/common/other_threads.hpp"
+#include "exec/common/releases.hpp"
 #include "model/support/helper_thread.hpp"
 
 namespace kernscope::core::exec {
@@ -27,16 +29,18 @@ constexpr int kUserDispatch = 2;  // SYS_USER_DISPATCH, which the C library lack
 constexpr long kTickNanoseconds = 5'000'000;
 /// In steps, for each thread.
 constexpr int kCostToBegin = 12;
+constexpr int kCostOfRelease = 200;
 
 enum class Step : std::uint8_t { None, Read, Write, SystemCall };
 
 /// All in static memory, since the heap may be closed.
 struct Watch {
   std::array<WatchedPages, kMostWatchedRanges> ranges;
-  std::size_t count = 0;
+  std::atomic<std::size_t> count = 0;
   std::atomic<bool> is_closed = false;
   std::atomic<bool> is_spoilt = false;  ///< By another thread.
   std::atomic<bool> has_ended_soon = false;
+  std::atomic<int> pauses = 0;
   Judge judge{};
   int* credit = nullptr;
   sigset_t programs_mask{};
@@ -113,9 +117,32 @@ void go_on(ucontext_t& context) {
   selector = SYSCALL_DISPATCH_FILTER_BLOCK;
 }
 
+void hold_signals_back(ucontext_t& context) {
+  set_mask(context.uc_sigmask, true);
+  set_timer(kTickNanoseconds);
+}
+
 void stop_for_judge(ucontext_t& context) {
   stop(&context, false);
   watch.judge.conclude(context);
+}
+
+void pause_for_release(ucontext_t& context, bool must_wake) {
+  ++watch.pauses;
+  *watch.credit -= kCostOfRelease;
+  stop(&context, false);
+  greg_t* registers = context.uc_mcontext.gregs;
+  if (must_wake) {
+    const auto woken = ::syscall(SYS_futex, registers[REG_RDI], registers[REG_RSI], registers[REG_RDX], 0, 0,
+                                 registers[REG_R9]);
+    registers[REG_RAX] = woken >= 0 ? woken : -errno;
+  }
+  watch.judge.after_release(context);
+  if (watch.is_own()) {
+    hold_signals_back(context);
+    go_on(context);
+  }
+  --watch.pauses;
 }
 
 void take_one_step(ucontext_t& context, Step step) {
@@ -164,6 +191,12 @@ bool on_system_call(int /*signal*/, const siginfo_t& info, ucontext_t& context) 
   if (info.si_code != kUserDispatch || !watch.is_own()) return false;
   open_pages();
   if (info.si_syscall == SYS_mprotect) watch.judge.before_mprotect();
+  const greg_t operation = context.uc_mcontext.gregs[REG_RSI] & FUTEX_CMD_MASK;
+  if (info.si_syscall == SYS_futex && (operation == FUTEX_WAKE || operation == FUTEX_WAKE_BITSET) &&
+      may_wake_callback()) {
+    pause_for_release(context, true);
+    return true;
+  }
   if (judge_buffers(info.si_syscall, context)) {
     stop_for_judge(context);
   } else if (is_harmless(info.si_syscall)) {
@@ -188,12 +221,12 @@ bool on_trap(int /*signal*/, const siginfo_t& info, ucontext_t& context) {
   if (!watch.is_own() || is_tick == (watch.step != Step::None)) return true;
   open_pages();
   const Step step = std::exchange(watch.step, Step::None);
-  if (step == Step::SystemCall) {
-    set_mask(context.uc_sigmask, true);
-    set_timer(kTickNanoseconds);
-  }
-  if ((step == Step::Write || step == Step::SystemCall) && watch.judge.after_write(context)) {
+  if (step == Step::SystemCall) hold_signals_back(context);
+  const bool may_have_written = step == Step::Write || step == Step::SystemCall;
+  if (may_have_written && watch.judge.after_write(context)) {
     stop_for_judge(context);
+  } else if (may_have_written && is_watching_pages() && has_set_flag()) {
+    pause_for_release(context, false);
   } else if (is_tick && has_signal_waiting()) {
     stop(&context, true);
   } else {
@@ -232,17 +265,33 @@ bool take_system_calls() {
                  kReturnCodeBytes, &selector) == 0;
 }
 
+/// It closes the pages, from the handler's own stack.
+void take_first_step() {
+  const sigset_t outside = outside_signals();
+  ::pthread_sigmask(SIG_BLOCK, &outside, nullptr);
+  watch.step = Step::Read;
+  set_timer(kTickNanoseconds);
+  asm volatile("sub $128, %%rsp; pushfq; orq %0, (%%rsp); popfq; add $128, %%rsp"
+               :
+               : "i"(kTrapFlag)
+               : "memory", "cc");
+}
+
 }  // namespace
 
-bool begin_close_watch(std::span<const WatchedPages> pages, const Judge& judge, int& credit) {
+bool begin_close_watch(std::span<const WatchedPages> pages, const Judge& judge, int& credit,
+                       ucontext_t* context) {
   static const bool is_possible =
       !is_traced() && ::prctl(PR_SET_SYSCALL_USER_DISPATCH, PR_SYS_DISPATCH_OFF, 0, 0, 0) == 0;
   credit -= kCostToBegin;
-  const std::optional<int> others =
-      is_possible && watch.thread == 0 ? count_sleeping_threads(Helpers::Awaited) : std::nullopt;
-  if (!others) return false;
-  credit -= *others * kCostToBegin / 2;
-  ::pthread_sigmask(SIG_SETMASK, nullptr, &watch.programs_mask);
+  if (!is_possible || watch.thread != 0) return false;
+  const std::optional<int> others = count_sleeping_threads(Helpers::Awaited);
+  credit -= others.value_or(1) * kCostToBegin / 2;
+  if (context != nullptr) {
+    watch.programs_mask = context->uc_sigmask;
+  } else {
+    ::pthread_sigmask(SIG_SETMASK, nullptr, &watch.programs_mask);
+  }
   for (const int needed : {SIGSEGV, SIGTRAP, SIGSYS}) {
     if (::sigismember(&watch.programs_mask, needed) == 1) return false;
   }
@@ -253,23 +302,15 @@ bool begin_close_watch(std::span<const WatchedPages> pages, const Judge& judge, 
     return false;
   watch.count = 0;
   for (const WatchedPages& range : pages) {
-    if (watch.count < watch.ranges.size() && !holds_thread_data(range))
+    if (others && watch.count < watch.ranges.size() && !holds_thread_data(range))
       watch.ranges.at(watch.count++) = range;
   }
-  watch.has_ended_soon = watch.count != pages.size();
+  watch.has_ended_soon = !others || watch.count != pages.size();
   watch.judge = judge;
   watch.credit = &credit;
   watch.is_spoilt = false;
-  const sigset_t outside = outside_signals();
-  ::pthread_sigmask(SIG_BLOCK, &outside, nullptr);
-  // The first step closes the pages, from the handler's own stack.
-  watch.step = Step::Read;
   watch.thread = ::pthread_self();
-  set_timer(kTickNanoseconds);
-  asm volatile("sub $128, %%rsp; pushfq; orq %0, (%%rsp); popfq; add $128, %%rsp"
-               :
-               : "i"(kTrapFlag)
-               : "memory", "cc");
+  if (context == nullptr) take_first_step();
   return true;
 }
 
@@ -284,6 +325,9 @@ bool end_close_watch() {
   }
   return !watch.has_ended_soon || !watch.has_ended_soon.exchange(false);
 }
+
+bool is_watching_pages() { return watch.thread != 0 && watch.count != 0 && !watch.is_spoilt; }
+bool is_host_paused() { return watch.pauses != 0; }
 
 bool step_over_fault(const siginfo_t& info, ucontext_t& context) {
   if (watch.thread == 0) return false;
@@ -325,7 +369,9 @@ AccessKind kind_of_fault(const ucontext_t& context) {
 
 #else
 
-bool begin_close_watch(std::span<const WatchedPages>, const Judge&, int&) { return false; }
+bool begin_close_watch(std::span<const WatchedPages>, const Judge&, int&, ucontext_t*) { return false; }
+bool is_watching_pages() { return false; }
+bool is_host_paused() { return false; }
 bool end_close_watch() { return true; }
 bool step_over_fault(const siginfo_t&, ucontext_t&) { return false; }
 const void* next_instruction(const ucontext_t&) { return nullptr; }

@@ -182,4 +182,6 @@ void put_aside(const CommandPtr& command) {
   commands().aside.push_back(command);
 }
 
+const std::vector<CommandPtr>& launches_aside() { return commands().aside; }
+
 }  // namespace kernscope::core::exec

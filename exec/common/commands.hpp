@@ -14,6 +14,7 @@
 
 #include "exec/common/gate.hpp"
 #include "exec/common/moment.hpp"
+#include "model/types/offset_set.hpp"
 
 namespace kernscope::core::exec {
 
@@ -71,6 +72,9 @@ struct Command : std::enable_shared_from_this<Command> {
   CommandPtr overlapped;
   std::uint64_t number = 0;  ///< From `take_number`, when it was submitted.
   bool has_fences = false;
+  // Of a launch that has stalled.
+  bool may_signal_host = false;
+  OffsetSet hosts_flags;  ///< The addresses that it watches.
   bool is_open = false;
   bool is_done = false;
 
@@ -106,5 +110,6 @@ void when_idle(std::function<void()> work);
 
 /// A launch that is put aside may learn of any command that ends meanwhile.
 void put_aside(const CommandPtr& command);
+const std::vector<CommandPtr>& launches_aside();
 
 }  // namespace kernscope::core::exec

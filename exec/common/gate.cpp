@@ -115,6 +115,15 @@ void Gate::lock() {
   check_host();
 }
 
+bool Gate::try_lock_unless(bool (*must_stay_out)()) {
+  std::unique_lock lock(mutex, std::try_to_lock);
+  if (!lock || must_stay_out()) return false;
+  lock.release();
+  holder_ = ::pthread_self();
+  check_host();
+  return true;
+}
+
 void Gate::leave(bool returns_to_program) {
   watch_host(returns_to_program);
   holder_ = 0;

@@ -75,6 +75,8 @@ void require(bool condition, int status, fmt::format_string<const Values&...> re
 class Gate {
  public:
   void lock();
+  /// It does not sleep on the lock, since waking it would end a close watch.
+  bool try_lock_unless(bool (*must_stay_out)());
   void unlock() { leave(false); }
   void leave(bool returns_to_program);
   [[nodiscard]] bool is_held_here() const { return holder_ == ::pthread_self(); }

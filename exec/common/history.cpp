@@ -6,6 +6,7 @@
 #include "exec/common/host_area.hpp"
 #include "exec/common/race_reports.hpp"
 #include "exec/common/session.hpp"
+#include "exec/common/waiting_launches.hpp"
 
 namespace kernscope::core::exec {
 namespace {
@@ -90,6 +91,14 @@ void follow_signals(Command& command, const Access& access) {
   }
 }
 
+bool sets_awaited_flag(const Command& command, const Access& access) {
+  return writes(access.record.kind()) &&
+         std::ranges::any_of(access.memory->records, [&](const Record& earlier) {
+           return earlier.watches_flag && !earlier.command->is_done && earlier.command.get() != &command &&
+                  meet(earlier, access.record);
+         });
+}
+
 void find_races(const Command& command, const Access& access) {
   const Record& later = access.record;
   if (!(writes(later.kind()) ? access.memory->used : access.memory->written).meets(later.bytes)) return;
@@ -134,8 +143,10 @@ void merge_older_records(TrackedMemory& memory) {
 void drop_superseded(const Command& command, TrackedMemory& memory, const Record& record) {
   bool has_emptied = false;
   for (Record& earlier : memory.records) {
-    if (!command.moment.covers(earlier.tick) || earlier.command.get() == &command ||
-        !supersedes(record, earlier) || !meet(earlier, record))
+    // A launch that has not ended still watches its flags.
+    if (!command.moment.covers(earlier.tick) || earlier.tick.time == record.tick.time ||
+        (earlier.watches_flag && !earlier.command->is_done) || !supersedes(record, earlier) ||
+        !meet(earlier, record))
       continue;
     earlier.bytes = earlier.bytes == record.bytes ? OffsetSet() : earlier.bytes - record.bytes;
     has_emptied |= earlier.bytes.empty();
@@ -181,6 +192,9 @@ void record_accesses(Command& command, std::span<Access> accesses) {
     record.concerns_host &=
         access.memory->area && !command.origin.is_blocking && record.is_exact && !record.site.is_for_host;
     find_races(command, access);
+    if (record.watches_flag && access.memory->area)
+      command.hosts_flags = command.hosts_flags | access.memory->on_host.addresses_at(record.bytes);
+    if (!launches_aside().empty() && sets_awaited_flag(command, access)) prompt_waiting_launches();
   }
   for (auto& [memory, record] : accesses) {
     record.tick = command.take_tick();
@@ -194,23 +208,33 @@ void record_accesses(Command& command, std::span<Access> accesses) {
                   command.origin.kernel));
 }
 
-void record_launch(
-    Command& command, emulator::LaunchResult& result,
-    const std::function<std::pair<TrackedMemory*, std::uint64_t>(emulator::DeviceAddress)>& locate) {
+void record_launch(Command& command, emulator::Touches touches, const Locator& locate) {
   std::vector<Access> accesses;
-  for (emulator::Touch& touch : result.touches) {
+  for (emulator::Touch& touch : touches.list) {
     const auto [memory, offset] = locate(touch.buffer);
     if (memory == nullptr || (touch.role == TouchRole::Early && !command.overlapped)) continue;
     accesses.push_back({memory,
                         {offset == 0 ? std::move(touch.bytes) : touch.bytes.moved_by(offset),
                          std::move(touch.site), touch.role, touch.is_exact}});
-    if (!command.overlapped || result.waits_for_launch || accesses.back().record.site.polls) continue;
+    if (!command.overlapped || touches.waits_for_launch || accesses.back().record.site.polls) continue;
     Access early = accesses.back();
     early.record.role = TouchRole::Early;
     accesses.push_back(std::move(early));
   }
-  command.has_fences = result.has_fences;
+  command.has_fences = touches.has_fences;
   record_accesses(command, accesses);
+}
+
+void record_progress(Command& command, emulator::Touches touches, bool may_signal_host,
+                     const Locator& locate) {
+  command.may_signal_host = may_signal_host;
+  const bool has_signalled = std::ranges::any_of(touches.list, [](const emulator::Touch& touch) {
+    return writes(touch.site.kind) && (touch.role == TouchRole::Volatile || is_atomic(touch.site.kind));
+  });
+  record_launch(command, std::move(touches), locate);
+  // Whoever learns that it has got so far knows nothing of the rest.
+  command.tick.reset();
+  if (may_signal_host || has_signalled) tell_host(command.moment);
 }
 
 void count_allocation(TrackedMemory& memory) {

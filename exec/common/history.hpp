@@ -74,10 +74,13 @@ struct Access {
 
 /// Reports the races of all that a command has touched, once it has run.
 void record_accesses(Command& command, std::span<Access> accesses);
-/// The same for a launch. `locate` gives a buffer's memory, or null, and its offset there.
-void record_launch(
-    Command& command, emulator::LaunchResult& result,
-    const std::function<std::pair<TrackedMemory*, std::uint64_t>(emulator::DeviceAddress)>& locate);
+/// Gives a buffer's memory, or null, and its offset there.
+using Locator = std::function<std::pair<TrackedMemory*, std::uint64_t>(emulator::DeviceAddress)>;
+/// The same for a launch.
+void record_launch(Command& command, emulator::Touches touches, const Locator& locate);
+/// For what a launch has touched before it stalls. It is all recorded again at its end.
+void record_progress(Command& command, emulator::Touches touches, bool may_signal_host,
+                     const Locator& locate);
 
 /// NVIDIA's guide long said that no two commands overlap across an allocation, so a program may make one just
 /// to order them. One that a command uses was not made for that.

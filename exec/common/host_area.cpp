@@ -79,6 +79,7 @@ void HostArea::mark_changed() { HostAreas::get().changed.insert(this); }
 
 void HostArea::add(TrackedMemory& memory, const Record& record) {
   members_.insert(&memory);
+  ++HostAreas::get().additions;
   HostAreas::get().last_caller = record.command->origin.caller;
   const OffsetSet bytes = memory.on_host.addresses_at(record.bytes);
   if (include(used_, bytes)) mark_changed();

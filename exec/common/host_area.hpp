@@ -92,6 +92,7 @@ struct HostAreas {
   std::set<HostArea*> changed;
   std::vector<HostArea*> with_copies;  ///< The latest last. Only so many can be compared at each call.
   CallStack last_caller;               ///< Of the latest command that concerns the host.
+  std::uint64_t additions = 0;
 };
 
 }  // namespace kernscope::core::exec

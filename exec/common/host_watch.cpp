@@ -11,7 +11,9 @@
 #include "emulator/host/faulting_access.hpp"
 #include "exec/common/host_area.hpp"
 #include "exec/common/other_threads.hpp"
+#include "exec/common/releases.hpp"
 #include "exec/common/session.hpp"
+#include "exec/common/waiting_launches.hpp"
 #include "model/support/helper_thread.hpp"
 
 namespace kernscope::core::exec {
@@ -133,6 +135,9 @@ bool is_race(const HostArea& area, const HostAccessed& access, const ucontext_t&
 }
 
 bool judge_access(const HostAccessed& access, const ucontext_t& context, bool is_system_call) {
+  // Another thread may be in a call.
+  const std::unique_lock lock(gate().mutex, std::try_to_lock);
+  if (!lock) return false;
   const auto& busy = HostAreas::get().busy;
   const auto area = std::ranges::find_if(
       busy, [&](const HostArea* one) { return is_race(*one, access, context, is_system_call); });
@@ -141,15 +146,19 @@ bool judge_access(const HostAccessed& access, const ucontext_t& context, bool is
 }
 
 bool judge_write(const ucontext_t& context) {
-  return std::ranges::any_of(HostAreas::get().with_copies, [&](HostArea* area) {
-    const std::optional<HostAccessed> change = area->find_change();
-    if (change) suspect_at(*area, *change, context, true);
-    return change.has_value();
-  });
+  const std::unique_lock lock(gate().mutex, std::try_to_lock);
+  return lock && std::ranges::any_of(HostAreas::get().with_copies, [&](HostArea* area) {
+           const std::optional<HostAccessed> change = area->find_change();
+           if (change) suspect_at(*area, *change, context, true);
+           return change.has_value();
+         });
 }
 
 /// The next turn leaves alone what the program has protected.
-void give_back_protection() { HostArea::foreign()->lift_protection(); }
+void give_back_protection() {
+  if (const std::unique_lock lock(gate().mutex, std::try_to_lock); lock)
+    HostArea::foreign()->lift_protection();
+}
 
 /// Returns whether to try the instruction again.
 bool is_on_protected_page(std::uint64_t address, const ucontext_t& context) {
@@ -194,31 +203,33 @@ bool on_fault(int signal, const siginfo_t& info, ucontext_t& context) {
   return false;
 }
 
-void note_lapse() {
-  static bool has_noted = false;
-  if (std::exchange(has_noted, true)) return;
-  const SourceLocation place = HostAreas::get().last_caller.place();
-  session().note(
-      fmt::format("after the command at {}{}, the host could not be watched closely, so an early use of a "
-                  "result may be missed",
-                  place.file, place.line != 0 ? fmt::format(":{}", place.line) : ""));
+void watch_closely(ucontext_t* context);
+
+void after_release(ucontext_t& context) {
+  on_own_thread([] {
+    prompt_waiting_launches();
+    give_way();
+  });
+  const std::scoped_lock lock(gate().mutex);
+  if (!is_over) watch_closely(&context);
 }
 
-void watch_closely() {
+void watch_closely(ucontext_t* context) {
   static auto& credits = *new Credits;
+  static auto& pages = *new std::vector<WatchedPages>;
   const HostAreas& areas = HostAreas::get();
-  watches_results = std::ranges::any_of(areas.with_copies, &HostArea::has_results_on_shared_pages);
-  const bool has_results = watches_results || std::ranges::any_of(areas.busy, &HostArea::has_results);
-  if (int& steps = credits.grant(areas.last_caller, has_results); steps >= kLeastCredit) {
-    static auto& pages = *new std::vector<WatchedPages>;
-    pages.clear();
+  pages.clear();
+  const bool may_release = expect_release(pages);
+  if (!may_release && areas.busy.empty()) return;
+  // Even on a protected page, since a system call there would fail, and nothing else would tell why.
+  watches_results = std::ranges::any_of(areas.busy, &HostArea::has_results);
+  if (int& steps = credits.grant(areas.last_caller, watches_results || may_release); steps >= kLeastCredit) {
     for (const HostArea* area : areas.with_copies | std::views::reverse) area->list_shared_pages(pages);
-    if (begin_close_watch(pages, {judge_access, judge_write, report_if_safe, give_back_protection}, steps))
-      return;
-    // A system call on a protected result now fails, and nothing else would tell why.
-    watches_results = has_results;
+    constexpr Judge kJudge{judge_access, judge_write, report_if_safe, give_back_protection, after_release};
+    if (!begin_close_watch(pages, kJudge, steps, context) && watches_results) note_lapse();
+  } else if (std::ranges::any_of(areas.with_copies, &HostArea::has_results_on_shared_pages)) {
+    note_lapse();
   }
-  if (watches_results) note_lapse();
 }
 
 void report_suspect() {
@@ -227,6 +238,11 @@ void report_suspect() {
   suspect.reset();
   for (HostArea* busy : HostAreas::get().busy) busy->reconsider();
   if (HostAreas::get().busy.contains(area)) area->accuse(access);
+}
+
+void report_last_watch() {
+  if (has_lapsed.exchange(false) && watches_results && !suspect) note_lapse();
+  report_suspect();
 }
 
 }  // namespace
@@ -238,8 +254,7 @@ void pause_host_watch() {
 void check_host() {
   if (is_over) return;
   pause_host_watch();  // Another thread may have begun one while this one waited for the lock.
-  if (has_lapsed.exchange(false) && watches_results && !suspect) note_lapse();
-  report_suspect();
+  report_last_watch();
   for (HostArea* area : HostAreas::get().with_copies) {
     if (const std::optional<HostAccessed> change = area->find_change()) area->accuse(*change);
   }
@@ -257,17 +272,27 @@ void watch_host(bool returns_to_program) {
     if (areas.with_copies.front()->has_results_on_shared_pages()) note_lapse();
   }
   for (HostArea* area : areas.with_copies) area->refresh_copies();
-  if (returns_to_program && !areas.busy.empty()) watch_closely();
+  if (returns_to_program && (!areas.busy.empty() || !is_idle())) watch_closely(nullptr);
 }
 
 void end_host_watch() {
   pause_host_watch();
-  if (!std::exchange(is_over, true)) report_suspect();
+  if (!std::exchange(is_over, true)) report_last_watch();
   for (HostArea* area : HostAreas::get().busy) area->lift_protection();
 }
 
 void forget_parents_commands() {
   for (HostArea* area : std::set(HostAreas::get().busy)) area->forget(0, UINT64_MAX);
+}
+
+void note_lapse() {
+  static bool has_noted = false;
+  if (std::exchange(has_noted, true)) return;
+  const SourceLocation place = HostAreas::get().last_caller.place();
+  session().note(
+      fmt::format("after the command at {}{}, the host could not be watched closely, so an early use of a "
+                  "result may be missed",
+                  place.file, place.line != 0 ? fmt::format(":{}", place.line) : ""));
 }
 
 void catch_faults() {

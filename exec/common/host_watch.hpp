@@ -14,6 +14,9 @@ void end_host_watch();
 /// A forked child has its own copy of the memory that they use.
 void forget_parents_commands();
 
+/// Tells the user, once, that the host has been out of sight.
+void note_lapse();
+
 /// From now on the host's faults come here first. That also names the device pointers among them.
 void catch_faults();
 

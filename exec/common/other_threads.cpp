@@ -9,6 +9,7 @@
 #include <fstream>
 #include <sstream>
 
+#include "exec/common/host_layout.hpp"
 #include "model/support/helper_thread.hpp"
 #include "model/support/stopwatch.hpp"
 
@@ -18,7 +19,12 @@ namespace {
 /// A helper stays awake for a moment after its work, and on a busy machine may not get its turn at once.
 constexpr double kSecondsToFallAsleep = 0.2;
 
-bool sleeps_for_good(const std::filesystem::path& thread) {
+struct Sleep {
+  std::uint64_t word;
+  bool has_limit;
+};
+
+std::optional<Sleep> futex_wait_of(const std::filesystem::path& thread) {
   std::int64_t call = 0;
   std::array<std::uint64_t, 4> arguments{};
   std::ifstream file(thread / "syscall");
@@ -26,7 +32,14 @@ bool sleeps_for_good(const std::filesystem::path& thread) {
   for (std::uint64_t& argument : arguments) file >> argument;
   const auto [word, operation, value, timeout] = arguments;
   const int command = static_cast<int>(operation) & FUTEX_CMD_MASK;
-  return file && call == SYS_futex && (command == FUTEX_WAIT || command == FUTEX_WAIT_BITSET) && timeout == 0;
+  if (!file || call != SYS_futex || (command != FUTEX_WAIT && command != FUTEX_WAIT_BITSET))
+    return std::nullopt;
+  return {{word, timeout != 0}};
+}
+
+bool sleeps_for_good(const std::filesystem::path& thread) {
+  const std::optional<Sleep> sleep = futex_wait_of(thread);
+  return sleep && !sleep->has_limit;
 }
 
 /// One that has been joined is still listed for a moment.
@@ -42,10 +55,10 @@ bool has_ended(const std::filesystem::path& thread) {
   return (flags & kExiting) != 0;
 }
 
-bool is_helper(const std::filesystem::path& thread) {
+std::string name_of(const std::filesystem::path& thread) {
   std::string name;
   std::getline(std::ifstream(thread / "comm"), name);
-  return name == kHelperName;
+  return name;
 }
 
 }  // namespace
@@ -58,7 +71,9 @@ std::optional<int> count_sleeping_threads(Helpers helpers) {
   for (const std::filesystem::path& thread : std::filesystem::directory_iterator("/proc/self/task", error)) {
     if (thread.filename() == own) continue;
     while (!sleeps_for_good(thread) && !has_ended(thread)) {
-      if (!is_helper(thread) && !has_ended(thread)) return std::nullopt;
+      const std::string name = name_of(thread);
+      if (name == kTurnGiverName) break;
+      if (name != kHelperName && !has_ended(thread)) return std::nullopt;
       if (helpers == Helpers::Ignored) break;
       if (clock.seconds() > kSecondsToFallAsleep) return std::nullopt;
       std::this_thread::yield();
@@ -71,7 +86,13 @@ std::optional<int> count_sleeping_threads(Helpers helpers) {
 bool is_helper_thread() {
   std::array<char, 16> name{};
   ::pthread_getname_np(::pthread_self(), name.data(), name.size());
-  return std::string_view(name.data()) == kHelperName;
+  const std::string_view text = name.data();
+  return text == kHelperName || text == kTurnGiverName;
+}
+
+bool waits_for_another(pid_t thread, const void* lock) {
+  const std::optional<Sleep> sleep = futex_wait_of("/proc/self/task/" + std::to_string(thread));
+  return sleep && sleep->word != address_of(lock);
 }
 
 }  // namespace kernscope::core::exec

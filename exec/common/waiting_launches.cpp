@@ -8,6 +8,8 @@
 
 #include "exec/common/host_area.hpp"
 #include "exec/common/other_threads.hpp"
+#include "exec/common/releases.hpp"
+#include "model/backend/default_arithmetic.hpp"
 #include "model/support/helper_thread.hpp"
 #include "model/support/stopwatch.hpp"
 
@@ -20,6 +22,10 @@ constexpr std::chrono::microseconds kPause(100);
 constexpr double kSecondsBetweenQuestions = 0.1;
 /// While a call waits for them, and other threads are awake that might yet set their flags.
 constexpr double kMostSecondsStuck = 30;
+/// A turn would end the close watch, so launches go without for this long in all.
+constexpr double kMostSecondsDeferred = 2;
+/// A group may need one to see its flag, and one to pass that on.
+constexpr int kTurnsForAPrompt = 2;
 
 /// swapcontext, of which AddressSanitizer would warn in a program that is built with it.
 [[gnu::noinline]] void switch_stacks(ucontext_t& from, const ucontext_t& to) {
@@ -96,6 +102,7 @@ class Fiber : Immovable {
 struct Fibers {
   std::list<Fiber> spare;
   std::list<Fiber> aside;
+  int prompted_turns = 0;
   bool has_thread = false;
   bool is_exiting = false;
 };
@@ -107,6 +114,8 @@ Fibers& fibers() {
 
 /// Returns whether any has ended.
 bool give_turns(bool gives_up) {
+  HostArea::foreign()->expose(0, UINT64_MAX / 2);
+  for (const Fiber& fiber : fibers().aside) fiber.command->moment.add(host_moment());
   std::vector<CommandPtr> ended;
   fibers().aside.remove_if([&](Fiber& fiber) {
     try {
@@ -122,32 +131,38 @@ bool give_turns(bool gives_up) {
 }
 
 void serve_waiting_launches() {
+  const DefaultArithmetic arithmetic;
+  Fibers& state = fibers();
+  static double seconds_deferred = 0;
   Stopwatch since_question;
   Stopwatch stuck;
   bool was_asleep = false;
   for (bool is_needed = true; is_needed;) {
+    const Stopwatch pause;
     std::this_thread::sleep_for(kPause);
+    const auto defers = [] { return seconds_deferred < kMostSecondsDeferred && is_watching_for_release(); };
+    if (defers()) {
+      seconds_deferred += pause.seconds();
+      continue;
+    }
     const bool asks = since_question.seconds() > kSecondsBetweenQuestions;
     // Before the lock is taken, for which a thread would sleep too.
     const bool is_asleep = asks && count_sleeping_threads(Helpers::Ignored);
-    const auto work = [&] {
-      Fibers& state = fibers();
+    if (!gate().try_lock_unless(defers)) continue;
+    const std::scoped_lock lock(std::adopt_lock, gate());
+    bool gives_up = false;
+    if (asks) {
       HostArea::foreign()->expose(0, UINT64_MAX / 2);
-      bool gives_up = false;
-      if (asks) {
-        const bool are_stuck =
-            (is_asleep || has_waiters()) && std::ranges::all_of(state.aside, &Fiber::is_stuck);
-        if (!are_stuck) stuck = {};
-        gives_up = are_stuck &&
-                   ((is_asleep && was_asleep) || state.is_exiting || stuck.seconds() > kMostSecondsStuck);
-        was_asleep = is_asleep;
-        since_question = {};
-      }
-      for (const Fiber& fiber : state.aside) fiber.command->moment.add(host_moment());
-      if (give_turns(gives_up)) was_asleep = false;
-      is_needed = state.has_thread = !state.aside.empty();
-    };
-    serve("a waiting launch", work, nullptr);
+      const bool are_stuck =
+          (is_asleep || has_waiters()) && std::ranges::all_of(state.aside, &Fiber::is_stuck);
+      if (!are_stuck) stuck = {};
+      gives_up =
+          are_stuck && ((is_asleep && was_asleep) || state.is_exiting || stuck.seconds() > kMostSecondsStuck);
+      was_asleep = is_asleep;
+      since_question = {};
+    }
+    run_unprompted([&] { was_asleep &= !give_turns(gives_up); });
+    is_needed = state.has_thread = !state.aside.empty();
   }
 }
 
@@ -165,10 +180,24 @@ void run_or_put_aside(Command& command, std::function<void(const emulator::Stall
   if (state.spare.front().start(std::move(launch))) return;
   state.aside.splice(state.aside.end(), state.spare, state.spare.begin());
   put_aside(state.aside.back().command = command.shared_from_this());
-  // It may have told the host so through a flag.
-  tell_host(command.moment);
   [[maybe_unused]] static const int status = std::atexit([] { serve("exit", settle_at_exit, nullptr); });
-  if (!std::exchange(state.has_thread, true)) helper_thread(serve_waiting_launches).detach();
+  if (!std::exchange(state.has_thread, true)) helper_thread(serve_waiting_launches, kTurnGiverName).detach();
+}
+
+void prompt_waiting_launches() { fibers().prompted_turns = kTurnsForAPrompt; }
+
+bool run_prompted_launches() {
+  Fibers& state = fibers();
+  if (state.prompted_turns == 0) return false;
+  while (state.prompted_turns != 0) {
+    --state.prompted_turns;
+    give_turns(false);
+  }
+  // Through them the host may learn of what has set their flags.
+  for (const CommandPtr& command : launches_aside()) {
+    if (command->may_signal_host) tell_host(command->moment);
+  }
+  return true;
 }
 
 }  // namespace kernscope::core::exec

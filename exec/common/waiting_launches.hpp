@@ -13,4 +13,9 @@ namespace kernscope::core::exec {
 /// aside.
 void run_or_put_aside(Command& command, std::function<void(const emulator::StallHandler&)> launch);
 
+/// A flag that one of them watches has been set.
+void prompt_waiting_launches();
+/// Gives them their turns now if so, and returns whether it has.
+bool run_prompted_launches();
+
 }  // namespace kernscope::core::exec

@@ -117,13 +117,16 @@ struct ReadyKernel {
       if (const Allocation* allocation = allocation_at(word_of(buffer))) expose(*allocation);
     };
     request.how.on_stall = on_stall;
+    request.how.on_progress = [&command](emulator::Touches touches, bool may_signal_host) {
+      record_progress(command, std::move(touches), may_signal_host, locate);
+    };
     arguments.expose_all();  // A capture reads them first.
     try {
       emulator::LaunchResult result = session().run(request);
       if (!result.completed && fault == 0) fault = kLaunchFailed;
       settings.has_used_heap |= result.uses_heap;
       function.may_stall = result.may_stall;
-      record_launch(command, result, locate);
+      record_launch(command, std::move(result.touches), locate);
     } catch (const InputError& error) {
       session().report(Failure{error.where(), error.what()});
       throw Refusal(kNotSupported, error.what(), Blame::None);

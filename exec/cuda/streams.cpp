@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "exec/common/callbacks.hpp"
+#include "exec/common/releases.hpp"
 #include "exec/cuda/context.hpp"
 
 namespace kernscope::core::exec::cuda {
@@ -49,7 +50,7 @@ const Event& timed_event(Handle handle) {
 
 /// An answer of yes is as good as a wait.
 void query(Frontier point) {
-  if (!point.is_reached()) give_way_to_callbacks();
+  if (!point.is_reached()) give_way();
   if (!point.is_reached()) throw Refusal(kNotReady, "", Blame::None);
   tell_host(point.moment());
 }
@@ -98,7 +99,7 @@ void Queue::append(Origin origin, Command::Work work, bool overlaps) const {
   const CommandPtr command =
       order_->append(*tail_, std::move(origin), std::move(unless_ruined), {}, overlaps);
   if (command->failure) std::rethrow_exception(std::exchange(command->failure, nullptr));
-  if (!command->is_done) give_way_to_callbacks();
+  give_way();
 }
 
 CommandPtr Queue::add_point(Command::Work work, const Frontier& also_after) const {

@@ -84,7 +84,7 @@ class EnqueuedLaunch {
       std::get<BufferArgument>(request_.launch.arguments[i]).buffer = buffer;
     }
     emulator::LaunchResult result = session().run(request_);
-    record_launch(command, result,
+    record_launch(command, std::move(result.touches),
                   [&](emulator::DeviceAddress address) -> std::pair<TrackedMemory*, std::uint64_t> {
                     for (const auto& [memory, loan] : lent) {
                       if (session().host().address_of(loan.first) == address)

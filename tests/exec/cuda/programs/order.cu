@@ -2,6 +2,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <atomic>
+#include <condition_variable>
 #include <csetjmp>
 #include <csignal>
 #include <cstdio>
@@ -46,6 +48,13 @@ __global__ void await(volatile int* flag, const int* in, int* out) {
   __threadfence_system();
   out[0] = in[0];
   out[1] = turns;
+}
+
+__global__ void gated(volatile int* flag, int* before, int* after) {
+  before[threadIdx.x] = 1;
+  while (*flag == 0) {
+  }
+  after[threadIdx.x] = 2;
 }
 
 __global__ void await_through(volatile int** pointer, int* out) {
@@ -274,6 +283,107 @@ const std::map<std::string, std::function<bool()>> kPatterns = {
        managed[0] = 6;
        __atomic_store_n(pinned, 1, __ATOMIC_RELEASE);
        return first_of(data) == 6;
+     }},
+    {"before-poll",
+     [] {
+       *pinned = 0;
+       gated<<<1, 32, 0, one>>>(pinned, managed, data);  // before-poll
+       managed[bug ? 31 : 32] = 5;  // before-poll
+       __atomic_store_n(pinned, 1, __ATOMIC_RELEASE);
+       return first_of(data) == 2;
+     }},
+    {"stream-before-poll",
+     [] {
+       *pinned = 0;
+       gated<<<1, 32, 0, one>>>(pinned, other, data);  // stream-before-poll
+       fill<<<1, 1, 0, two>>>(other + (bug ? 31 : 32), 1);  // stream-before-poll
+       __atomic_store_n(pinned, 1, __ATOMIC_RELEASE);
+       return first_of(data) == 2;
+     }},
+    {"after-flag",
+     [] {
+       *pinned = 0;
+       gated<<<1, 32, 0, one>>>(pinned, data, managed);  // after-flag
+       managed[3] = 9;
+       usleep(20000);
+       __atomic_store_n(pinned, 1, __ATOMIC_RELEASE);
+       if (!bug) cudaStreamSynchronize(one);
+       return managed[3] == 2;  // after-flag
+     }},
+    {"behind-poll",
+     [] {
+       *pinned = 0;
+       gated<<<1, 32, 0, one>>>(pinned, other, data);
+       cudaMemcpyAsync(pinned + 8, data, 8, cudaMemcpyDefault, one);  // behind-poll
+       __atomic_store_n(pinned, 1, __ATOMIC_RELEASE);
+       if (!bug) cudaStreamSynchronize(one);
+       return pinned[9] == 2;  // behind-poll
+     }},
+    {"after-streams-flag",
+     [] {
+       cudaMemset(other, 0, kBytes);
+       cudaDeviceSynchronize();
+       gated<<<1, 32, 0, one>>>(other, data, managed);  // after-streams-flag
+       cudaMemsetAsync(other, 1, sizeof(int), two);
+       cudaStreamSynchronize(bug ? two : one);
+       return managed[3] == 2;  // after-streams-flag
+     }},
+    {"slow-callback",
+     [] {
+       std::memset(pinned, 0, kBytes);
+       cudaLaunchHostFunc(one, [](void*) { usleep(300000); }, nullptr);
+       cudaMemcpyAsync(data, pinned, kBytes, cudaMemcpyDefault, one);  // slow-callback
+       if (!bug) cudaStreamSynchronize(one);
+       pinned[1] = 1;  // slow-callback
+       return first_of(data + 1) == 0;
+     }},
+    {"after-unlock",
+     [] {
+       static std::mutex mutex;
+       std::unique_lock lock(mutex);
+       cudaLaunchHostFunc(one, [](void*) { const std::scoped_lock own(mutex); }, nullptr);
+       cudaMemcpyAsync(data, pinned, kBytes, cudaMemcpyDefault, one);  // after-unlock
+       std::memset(pinned, 0, kBytes);
+       lock.unlock();
+       if (!bug) cudaStreamSynchronize(one);
+       pinned[1] = 1;  // after-unlock
+       return first_of(data + 1) == 0;
+     }},
+    {"after-notice",
+     [] {
+       static std::mutex mutex;
+       static std::condition_variable changed;
+       static bool may_go = false;
+       const auto wait = [](void*) {
+         std::unique_lock lock(mutex);
+         changed.wait_for(lock, std::chrono::minutes(1), [] { return may_go; });
+         std::memset(pinned, 0, kBytes);
+       };
+       cudaLaunchHostFunc(one, wait, nullptr);
+       twice<<<1, 8, 0, one>>>(pinned, managed);  // after-notice
+       managed[2] = 5;
+       {
+         const std::scoped_lock lock(mutex);
+         may_go = true;
+         changed.notify_one();
+       }
+       if (!bug) cudaStreamSynchronize(one);
+       return managed[2] == 0;  // after-notice
+     }},
+    {"saved-among-threads",
+     [] {
+       static std::atomic<bool> is_over = false;
+       std::thread busy([] {
+         while (!is_over) usleep(100);
+       });
+       FILE* file = std::tmpfile();
+       std::setbuf(file, nullptr);
+       fill<<<1, kCount, 0, one>>>(managed, 1);  // saved-among-threads
+       if (!bug) cudaStreamSynchronize(one);
+       const bool is_saved = std::fwrite(managed, 1, kBytes, file) == kBytes;  // saved-among-threads
+       is_over = true;
+       busy.join();
+       return is_saved;
      }},
     {"flag-behind-pointer",
      [] {

@@ -148,13 +148,18 @@ cl_mem plane(Device& device, cl_mem_flags flags, void* host) {
 
 constexpr std::array<std::size_t, 3> kCorner{2, 3, 0};
 constexpr std::array<std::size_t, 3> kPatch{4, 3, 1};
-constexpr std::array kSeven{7, 7, 7, 7};
+
+void fill_patch(const Device& device, cl_mem image) {
+  const std::array colour{7, 7, 7, 7};
+  check(clEnqueueFillImage(device.queue, image, &colour, kCorner.data(), kPatch.data(),  // lent_rows
+                           0, nullptr, nullptr));
+}
 
 template <bool kBug, cl_mem_flags kFlags>
 void map_rows(Device& device) {
   static std::array<int, 128> values;
   cl_mem image = plane(device, kFlags, kFlags != 0 ? values.data() : nullptr);
-  check(clEnqueueFillImage(device.queue, image, kSeven.data(), kCorner.data(), kPatch.data(), 0, {}, {}));
+  fill_patch(device, image);
   check(clFinish(device.queue));
   std::size_t pitch = 0;
   void* mapped = clEnqueueMapImage(device.queue, image, CL_FALSE, CL_MAP_READ,  // map_rows, map_lent_rows
@@ -169,8 +174,7 @@ template <bool kBug>
 void lent_rows(Device& device) {
   static std::array<int, 128> values;
   cl_mem image = plane(device, CL_MEM_USE_HOST_PTR, values.data());
-  check(clEnqueueFillImage(device.queue, image, &kSeven, kCorner.data(), kPatch.data(), 0, {},
-                           {}));                                       // lent_rows
+  fill_patch(device, image);
   *static_cast<volatile int*>(&values[4 * 16 + (kBug ? 3 : 11)]) = 1;  // lent_rows
   say(true);
 }

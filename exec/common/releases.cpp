@@ -1,0 +1,75 @@
+#include "exec/common/releases.hpp"
+
+#include <boost/container_hash/hash.hpp>
+
+#include "exec/common/callbacks.hpp"
+#include "exec/common/host_area.hpp"
+#include "exec/common/host_watch.hpp"
+#include "exec/common/waiting_launches.hpp"
+
+namespace kernscope::core::exec {
+namespace {
+
+/// They are compared after each step.
+constexpr std::size_t kMostFlagRanges = 8;
+constexpr std::size_t kLongestFlagRange = 4096;
+
+/// In static memory, like the watch.
+struct Expected {
+  [[nodiscard]] std::size_t hash() const {
+    std::size_t sum = 0;
+    for (const std::span<const char> range : flags) boost::hash_range(sum, range.begin(), range.end());
+    return sum;
+  }
+
+  std::array<std::span<const char>, kMostFlagRanges> flags;
+  std::size_t old_hash = 0;
+  bool has_blocked_callback = false;
+};
+
+constinit Expected expected;
+constinit std::atomic<bool> spares_turns = false;
+constinit int threads_giving_way = 0;
+
+}  // namespace
+
+void give_way() {
+  ++threads_giving_way;
+  do {
+    if (!is_idle()) give_way_to_callbacks();
+  } while (run_prompted_launches());
+  --threads_giving_way;
+}
+
+void run_unprompted(const std::function<void()>& work) {
+  const std::uint64_t before = HostAreas::get().additions;
+  work();
+  if (HostAreas::get().additions != before && threads_giving_way == 0 && !is_host_paused()) note_lapse();
+}
+
+bool expect_release(std::vector<WatchedPages>& pages) {
+  expected = {.has_blocked_callback = !is_idle() && has_due_callbacks()};
+  // One that signals the host counts as waited for.
+  spares_turns = std::ranges::none_of(launches_aside(), &Command::may_signal_host);
+  std::size_t count = 0;
+  for (const CommandPtr& command : launches_aside()) {
+    command->hosts_flags.for_each_range([&](std::uint64_t address, std::uint64_t size) {
+      if (!spares_turns || count == kMostFlagRanges) return false;
+      size = std::min(size, kLongestFlagRange);
+      const std::uint64_t first = address / page_size();
+      const std::uint64_t last = (address + size - 1) / page_size();
+      if (!is_writable_page(first) || !is_writable_page(last)) return true;
+      expected.flags.at(count++) = {std::bit_cast<const char*>(address), size};
+      pages.push_back({first, last - first + 1, Protection::ReadOnly});
+      return true;
+    });
+  }
+  expected.old_hash = expected.hash();
+  return count != 0 || expected.has_blocked_callback;
+}
+
+bool is_watching_for_release() { return spares_turns && (is_watching_pages() || is_host_paused()); }
+bool has_set_flag() { return expected.hash() != expected.old_hash; }
+bool may_wake_callback() { return expected.has_blocked_callback; }
+
+}  // namespace kernscope::core::exec
