@@ -142,7 +142,8 @@ void merge_older_records(TrackedMemory& memory) {
 
 void drop_superseded(const Command& command, TrackedMemory& memory, const Record& record) {
   bool has_emptied = false;
-  for (Record& earlier : memory.records) {
+  // Older ones are left to be merged.
+  for (Record& earlier : memory.records | std::views::reverse | std::views::take(kExactRecords)) {
     // A launch that has not ended still watches its flags.
     if (!command.moment.covers(earlier.tick) || earlier.tick.time == record.tick.time ||
         (earlier.watches_flag && !earlier.command->is_done) || !supersedes(record, earlier) ||

@@ -18,6 +18,10 @@ namespace {
 constexpr std::size_t kMostCopies = 64;
 constexpr std::size_t kMostProtectedRanges = 256;
 constexpr double kSecondsBetweenAsking = 1e-3;
+/// To protect and open a small source takes longer than a small launch, and only adds the line of a write to
+/// what a copy shows. So an area does that only so often.
+constexpr int kMostGuardsOfSmallSource = 1000;
+constexpr std::uint64_t kSmallSource = 8192;
 
 OffsetSet first_ranges(const OffsetSet& pages) {
   OffsetSet kept;
@@ -210,7 +214,8 @@ void HostArea::protect(OffsetSet unreadable, OffsetSet unwritable) {
 
 void HostArea::plan_copies() {
   OffsetSet filled;
-  used_.blocks_filled(page_size()).for_each_range([&](std::uint64_t first, std::uint64_t count) {
+  const OffsetSet pages = used_.count() > kSmallSource ? used_.blocks_filled(page_size()) : unwritable_pages_;
+  pages.for_each_range([&](std::uint64_t first, std::uint64_t count) {
     filled.append(first * page_size(), count * page_size());
     return true;
   });
@@ -227,7 +232,13 @@ void HostArea::plan_copies() {
 void HostArea::update() {
   if (std::exchange(must_gather_, false)) gather();
   const OffsetSet unreadable = filled_pages(written_);
-  protect(unreadable, unreadable | filled_pages(used_));
+  OffsetSet unwritable = unreadable | filled_pages(used_);
+  if (unreadable.empty() && !unwritable.empty() && unwritable != unwritable_pages_ &&
+      used_.count() <= kSmallSource) {
+    if (guards_of_small_source_ == kMostGuardsOfSmallSource) unwritable = {};
+    guards_of_small_source_ = std::min(guards_of_small_source_ + 1, kMostGuardsOfSmallSource);
+  }
+  protect(unreadable, std::move(unwritable));
   shared_results_ = written_.blocks_met(page_size()) - unreadable_pages_;
   plan_copies();
   HostAreas& areas = HostAreas::get();

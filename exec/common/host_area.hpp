@@ -78,6 +78,7 @@ class HostArea : Immovable {
   OffsetSet written_;
   bool must_gather_ = false;
   bool is_lifted_ = false;
+  int guards_of_small_source_ = 0;
   OffsetSet unreadable_pages_;
   OffsetSet unwritable_pages_;  ///< They include the unreadable ones.
   OffsetSet shared_results_;    ///< Pages that commands write only in part.

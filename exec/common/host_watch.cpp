@@ -25,7 +25,7 @@ constexpr int kCreditForAll = 24000;
 constexpr int kCreditForPlace = 6000;
 constexpr int kCreditForResults = 18000;
 constexpr int kLeastCredit = 300;
-constexpr double kCreditPerSecond = 4000;
+constexpr double kCreditPerSecond = 1500;
 
 constexpr std::size_t kMostAreasWithCopies = 16;
 
