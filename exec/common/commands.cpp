@@ -31,7 +31,9 @@ void end(Command& command) {
   command.is_done = true;
   command.overlapped = nullptr;
   std::erase_if(commands().aside, [&](const CommandPtr& other) { return other.get() == &command; });
-  for (const CommandPtr& other : commands().aside) other->moment.add(command.moment);
+  for (const CommandPtr& other : commands().aside) {
+    if (other->may_have_signalled) other->moment.add(command.moment);
+  }
   wake_waiters();
 }
 

@@ -74,7 +74,8 @@ struct Command : std::enable_shared_from_this<Command> {
   bool has_fences = false;
   // Of a launch that has stalled.
   bool may_signal_host = false;
-  OffsetSet hosts_flags;  ///< The addresses that it watches.
+  bool may_have_signalled = false;  ///< Anyone. It then counts as following all that ends before it does.
+  OffsetSet hosts_flags;            ///< The addresses that it watches.
   bool is_open = false;
   bool is_done = false;
 
@@ -108,7 +109,6 @@ bool is_idle();
 /// For freeing what such a command may still use.
 void when_idle(std::function<void()> work);
 
-/// A launch that is put aside may learn of any command that ends meanwhile.
 void put_aside(const CommandPtr& command);
 const std::vector<CommandPtr>& launches_aside();
 

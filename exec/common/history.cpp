@@ -229,13 +229,15 @@ void record_launch(Command& command, emulator::Touches touches, const Locator& l
 void record_progress(Command& command, emulator::Touches touches, bool may_signal_host,
                      const Locator& locate) {
   command.may_signal_host = may_signal_host;
-  const bool has_signalled = std::ranges::any_of(touches.list, [](const emulator::Touch& touch) {
-    return writes(touch.site.kind) && (touch.role == TouchRole::Volatile || is_atomic(touch.site.kind));
-  });
+  command.may_have_signalled =
+      may_signal_host || std::ranges::any_of(touches.list, [&](const emulator::Touch& touch) {
+        return writes(touch.site.kind) &&
+               (touch.role == TouchRole::Volatile || is_atomic(touch.site.kind) || touches.has_fences);
+      });
   record_launch(command, std::move(touches), locate);
   // Whoever learns that it has got so far knows nothing of the rest.
   command.tick.reset();
-  if (may_signal_host || has_signalled) tell_host(command.moment);
+  if (command.may_have_signalled) tell_host(command.moment);
 }
 
 void count_allocation(TrackedMemory& memory) {

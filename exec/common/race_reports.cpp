@@ -114,11 +114,13 @@ Side side_of(const Record& record) {
   return {origin.caller, short_name(origin), record.site.where};
 }
 
-/// A race that comes again with other numbers is the same finding, so it gets the same words.
+/// A race that comes again with other numbers, or the other way round, is the same finding, so it gets the
+/// same words.
 void report_as_before(const Side& a, const Side& b, const std::function<Finding()>& make) {
   static auto& known = *new std::map<std::pair<Side, Side>, Finding>;
-  auto found = known.find({a, b});
-  if (found == known.end()) found = known.emplace(std::pair(a, b), make()).first;
+  const std::pair<Side, Side> sides = std::minmax(a, b);
+  auto found = known.find(sides);
+  if (found == known.end()) found = known.emplace(sides, make()).first;
   session().report(found->second);
 }
 

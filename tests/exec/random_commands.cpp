@@ -138,6 +138,7 @@ Step random_step(Api api, std::mt19937_64& random) {
   step.first = below(script::kInts - step.count * step.stride);
   step.event = below(script::kEvents);
   step.waits = below(2) * below(1 << script::kEvents);
+  step.is_held = static_cast<int>(step.operation < script::Marks && !step.releases() && below(6) == 0);
   return step;
 }
 

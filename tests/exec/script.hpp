@@ -36,6 +36,9 @@ struct Step {
   int operation, queue, buffer, source, first, stride, count, event;
   int waits;  ///< In OpenCL, a bit for each event.
   int is_blocking;
+  int is_held;  ///< By a polling kernel, or a user event, until the next step that is no plain submission.
+
+  [[nodiscard]] bool releases() const { return operation > Awaits || is_blocking != 0; }
 };
 
 inline bool read(Step& step) { return std::fread(&step, sizeof step, 1, stdin) == 1; }

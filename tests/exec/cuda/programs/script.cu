@@ -7,6 +7,10 @@ __global__ void reads(const int* values, int stride) {
 }
 __global__ void writes(int* values, int stride) { values[threadIdx.x * stride] = 1; }
 __global__ void adds(int* values, int stride) { atomicAdd(&values[threadIdx.x * stride], 1); }
+__global__ void hold(volatile int* releases, int before) {
+  while (*releases == before) {
+  }
+}
 
 int main() {
   int* buffers[kBuffers];
@@ -20,10 +24,15 @@ int main() {
   for (cudaEvent_t& event : events) cudaEventCreate(&event);
   cudaDeviceSynchronize();
   int fresh = 1000000;
+  volatile int* releases;
+  cudaMallocHost(&releases, sizeof(int));
+  *releases = 0;
   for (Step step; read(step);) {
     const cudaStream_t stream = streams[step.queue];
     int* place = buffers[step.buffer] + step.first;
     const int* source = buffers[step.source] + step.first;
+    if (step.releases()) *releases = *releases + 1;
+    if (step.is_held) hold<<<1, 1, 0, stream>>>(releases, *releases);
     switch (step.operation) {
       case Reads: reads<<<1, step.count, 0, stream>>>(place, step.stride); break;
       case Writes: writes<<<1, step.count, 0, stream>>>(place, step.stride); break;
@@ -45,5 +54,6 @@ int main() {
       case HostWrites: *place = ++fresh; break;
     }
   }
+  *releases = -1;
   cudaDeviceReset();
 }

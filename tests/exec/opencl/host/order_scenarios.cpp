@@ -271,7 +271,8 @@ void callback(Device& device) {
 class ScriptRunner {
  public:
   explicit ScriptRunner(Device& device)
-      : kernels_{kernel(device, "if (*at == -1) printf(\"\");"), kernel(device, "*at = 1;"),
+      : context_(device.context),
+        kernels_{kernel(device, "if (*at == -1) printf(\"\");"), kernel(device, "*at = 1;"),
                  kernel(device, "atomic_inc(at);")} {
     for (cl_mem& buffer : buffers_) buffer = device.buffer(script::kInts, std::vector(script::kInts, 0));
     for (int i = 0; i < script::kQueues; ++i)
@@ -281,6 +282,7 @@ class ScriptRunner {
   void run(const script::Step& step) {
     cl_event& event = events_.at(step.event);
     cl_int status = 0;
+    if (step.releases()) release_held();
     if (step.operation == script::FinishesQueue) check(clFinish(queues_.at(step.queue)));
     if (step.operation == script::FinishesEvent && event != nullptr) check(clWaitForEvents(1, &event));
     if (step.operation == script::QueriesEvent && event != nullptr)
@@ -292,16 +294,24 @@ class ScriptRunner {
     for (int i = 0; i < script::kEvents; ++i) {
       if ((step.waits >> i & 1) != 0 && events_.at(i) != nullptr) waits.push_back(events_.at(i));
     }
+    if (step.is_held != 0 && hold_ == nullptr) hold_ = clCreateUserEvent(context_, nullptr);
+    if (step.is_held != 0) waits.push_back(hold_);
     cl_event old = event;
     check(enqueue(step, waits.size(), waits.empty() ? nullptr : waits.data(), &event));
     if (old != nullptr) check(clReleaseEvent(old));
   }
 
-  void release_events() const {
+  void release_events() {
+    release_held();
     for (cl_event event : events_) check(event != nullptr ? clReleaseEvent(event) : CL_SUCCESS);
   }
 
  private:
+  void release_held() {
+    if (hold_ != nullptr) check(clSetUserEventStatus(hold_, CL_COMPLETE) | clReleaseEvent(hold_));
+    hold_ = nullptr;
+  }
+
   static cl_kernel kernel(Device& device, const std::string& body) {
     return device.build(
         "kernel void k(global int* x, int2 a) { global int* at = x + a.x + a.y * get_global_id(0); " + body +
@@ -336,6 +346,8 @@ class ScriptRunner {
     return clEnqueueCopyBuffer(queue, source, buffer, at, at, size, count, waits, made);
   }
 
+  cl_context context_;
+  cl_event hold_ = nullptr;
   std::array<cl_kernel, 3> kernels_;
   std::array<cl_mem, script::kBuffers> buffers_{};
   std::array<cl_command_queue, script::kQueues> queues_{};
