@@ -1,9 +1,7 @@
 #include "exec/common/close_watch.hpp"
 
-#include <linux/futex.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
-#include <sys/uio.h>
 #include <unistd.h>
 
 #include <array>
@@ -122,27 +120,36 @@ void hold_signals_back(ucontext_t& context) {
   set_timer(kTickNanoseconds);
 }
 
+/// Another thread may be in a call, which may need a lock that this one holds. But it has then spoilt the
+/// watch.
+template <class Question>
+bool ask_judge(const Question& question) {
+  if (gate().is_held_here()) return false;
+  for (std::unique_lock lock(gate().mutex, std::defer_lock); !watch.is_spoilt; ::sched_yield()) {
+    if (lock.try_lock()) return question();
+  }
+  return false;
+}
+
 void stop_for_judge(ucontext_t& context) {
   stop(&context, false);
   watch.judge.conclude(context);
 }
 
-void pause_for_release(ucontext_t& context, bool must_wake) {
-  ++watch.pauses;
+struct Pause : Immovable {
+  Pause() { ++watch.pauses; }
+  ~Pause() { --watch.pauses; }
+};
+
+/// Within a Pause.
+void follow_release(ucontext_t& context) {
   *watch.credit -= kCostOfRelease;
   stop(&context, false);
-  greg_t* registers = context.uc_mcontext.gregs;
-  if (must_wake) {
-    const auto woken = ::syscall(SYS_futex, registers[REG_RDI], registers[REG_RSI], registers[REG_RDX], 0, 0,
-                                 registers[REG_R9]);
-    registers[REG_RAX] = woken >= 0 ? woken : -errno;
-  }
   watch.judge.after_release(context);
   if (watch.is_own()) {
     hold_signals_back(context);
     go_on(context);
   }
-  --watch.pauses;
 }
 
 void take_one_step(ucontext_t& context, Step step) {
@@ -150,54 +157,25 @@ void take_one_step(ucontext_t& context, Step step) {
   context.uc_mcontext.gregs[REG_EFL] |= kTrapFlag;
 }
 
-/// Whether the call leaves threads, signals and the protection of pages alone.
-bool is_harmless(int call) {
-  constexpr std::array kCalls{
-      SYS_read,      SYS_write,  SYS_readv,  SYS_writev,    SYS_pread64,       SYS_pwrite64,
-      SYS_openat,    SYS_close,  SYS_lseek,  SYS_fstat,     SYS_newfstatat,    SYS_ioctl,
-      SYS_brk,       SYS_mmap,   SYS_munmap, SYS_getrandom, SYS_clock_gettime, SYS_clock_nanosleep,
-      SYS_nanosleep, SYS_getpid, SYS_gettid, SYS_getrusage, SYS_sched_yield,   SYS_sendto,
-      SYS_recvfrom};
-  return std::ranges::count(kCalls, call) != 0;
-}
-
-bool judge_buffers(int call, const ucontext_t& context) {
-  const greg_t* registers = context.uc_mcontext.gregs;
-  const auto judge = [&](std::uint64_t address, std::uint64_t size, bool writes) {
-    return watch.judge.before({address, size, writes ? AccessKind::Write : AccessKind::Read}, context, true);
-  };
-  switch (call) {
-    case SYS_read:
-    case SYS_pread64:
-    case SYS_recvfrom: return judge(registers[REG_RSI], registers[REG_RDX], true);
-    case SYS_write:
-    case SYS_pwrite64:
-    case SYS_sendto: return judge(registers[REG_RSI], registers[REG_RDX], false);
-    case SYS_munmap: return judge(registers[REG_RDI], registers[REG_RSI], true);
-    case SYS_readv:
-    case SYS_writev: {
-      const std::span parts(std::bit_cast<const iovec*>(registers[REG_RSI]),
-                            static_cast<int>(registers[REG_RDX]));
-      return parts.size() <= UIO_MAXIOV && is_mapped(registers[REG_RSI], parts.size_bytes()) &&
-             std::ranges::any_of(parts, [&](const iovec& part) {
-               return judge(std::bit_cast<std::uint64_t>(part.iov_base), part.iov_len, call == SYS_readv);
-             });
-    }
-    default: return false;
-  }
-}
-
 bool on_system_call(int /*signal*/, const siginfo_t& info, ucontext_t& context) {
   if (info.si_code != kUserDispatch || !watch.is_own()) return false;
   open_pages();
-  if (info.si_syscall == SYS_mprotect) watch.judge.before_mprotect();
-  const greg_t operation = context.uc_mcontext.gregs[REG_RSI] & FUTEX_CMD_MASK;
-  if (info.si_syscall == SYS_futex && (operation == FUTEX_WAKE || operation == FUTEX_WAKE_BITSET) &&
-      may_wake_callback()) {
-    pause_for_release(context, true);
+  if (is_wake(info.si_syscall, context)) {
+    const Pause pause;
+    if (!wake(context)) {
+      go_on(context);
+    } else if (may_wake_callback() && !gate().is_held_here()) {
+      follow_release(context);
+    } else {
+      stop(&context, true);
+    }
     return true;
   }
-  if (judge_buffers(info.si_syscall, context)) {
+  const auto is_race = [&] {
+    if (info.si_syscall == SYS_mprotect) watch.judge.before_mprotect();
+    return any_buffer_of(info.si_syscall, context, watch.judge.before);
+  };
+  if (ask_judge(is_race)) {
     stop_for_judge(context);
   } else if (is_harmless(info.si_syscall)) {
     set_timer(0);
@@ -223,10 +201,11 @@ bool on_trap(int /*signal*/, const siginfo_t& info, ucontext_t& context) {
   const Step step = std::exchange(watch.step, Step::None);
   if (step == Step::SystemCall) hold_signals_back(context);
   const bool may_have_written = step == Step::Write || step == Step::SystemCall;
-  if (may_have_written && watch.judge.after_write(context)) {
+  if (may_have_written && ask_judge([&] { return watch.judge.after_write(context); })) {
     stop_for_judge(context);
-  } else if (may_have_written && is_watching_pages() && has_set_flag()) {
-    pause_for_release(context, false);
+  } else if (may_have_written && ask_judge(has_set_flag)) {
+    const Pause pause;
+    follow_release(context);
   } else if (is_tick && has_signal_waiting()) {
     stop(&context, true);
   } else {
@@ -350,7 +329,7 @@ bool step_over_fault(const siginfo_t& info, ucontext_t& context) {
   }
   open_pages();
   const AccessKind kind = kind_of_fault(context);
-  if (watch.judge.before({address, 1, kind}, context, false)) {
+  if (ask_judge([&] { return watch.judge.before({address, 1, kind}, context, false); })) {
     stop_for_judge(context);
   } else {
     take_one_step(context, writes(kind) ? Step::Write : Step::Read);

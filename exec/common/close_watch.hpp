@@ -16,6 +16,7 @@
 #include "exec/common/host_pages.hpp"
 #include "exec/common/race_reports.hpp"
 #include "exec/common/signals.hpp"
+#include "exec/common/system_calls.hpp"
 
 namespace kernscope::core::exec {
 
@@ -31,7 +32,7 @@ struct WatchedPages {
 /// These are called in a signal's handler, with the pages open. The first two return whether to end the
 /// watch.
 struct Judge {
-  bool (*before)(const HostAccessed& access, const ucontext_t& context, bool is_system_call);
+  AccessJudge before;
   bool (*after_write)(const ucontext_t& context);
   /// Once it has ended so.
   void (*conclude)(const ucontext_t& context);

@@ -126,8 +126,10 @@ bool Gate::try_lock_unless(bool (*must_stay_out)()) {
 
 void Gate::leave(bool returns_to_program) {
   watch_host(returns_to_program);
-  holder_ = 0;
   mutex.unlock();
+  // Only now, since a close watch steps through the unlocking.
+  pthread_t own = ::pthread_self();
+  holder_.compare_exchange_strong(own, 0);
 }
 
 Gate& gate() { return runtime().gate; }

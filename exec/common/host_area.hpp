@@ -2,13 +2,11 @@
 
 // The host's own accesses are found without its help, in three ways.
 //
-// 1. A page that unfinished commands use from end to end is protected. No correct program comes there, so
-// none
-//    is disturbed.
+// 1. A page that unfinished commands use from end to end is protected. No correct program comes there,
+//    so none is disturbed.
 // 2. Their bytes on other pages are copied, and compared at the program's next call. That shows writes.
-// 3. Those pages are also protected for as long as close_watch.hpp can hide that from the program, which
-// shows
-//    reads, and lines.
+// 3. Those pages are also protected for as long as close_watch.hpp can hide that from the program,
+//    which shows reads, and lines.
 
 #include <set>
 

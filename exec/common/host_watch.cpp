@@ -5,7 +5,6 @@
 #include <unwind.h>
 
 #include <bit>
-#include <map>
 #include <ranges>
 
 #include "emulator/host/faulting_access.hpp"
@@ -14,55 +13,16 @@
 #include "exec/common/releases.hpp"
 #include "exec/common/session.hpp"
 #include "exec/common/waiting_launches.hpp"
+#include "exec/common/watch_credit.hpp"
 #include "model/support/helper_thread.hpp"
 
 namespace kernscope::core::exec {
 namespace {
 
-// The close watch may take about a tenth of a second, and after that a few hundredths of the time. No one
-// place that submits commands gets all of it, and watches that could only find a write's line get less.
-constexpr int kCreditForAll = 24000;
-constexpr int kCreditForPlace = 6000;
-constexpr int kCreditForResults = 18000;
-constexpr int kLeastCredit = 300;
-constexpr double kCreditPerSecond = 1500;
-
 constexpr std::size_t kMostAreasWithCopies = 16;
 
 /// The C library's string functions read this far beyond their operands, within a page.
 constexpr std::uint64_t kOverread = 256;
-
-/// In steps.
-struct Credit {
-  int renewed(int most) {
-    if (const double earned = since.seconds() * kCreditPerSecond; earned >= kLeastCredit) {
-      spent = static_cast<int>(std::max(spent - earned, 0.0));
-      since = {};
-    }
-    return most - spent;
-  }
-
-  int spent = 0;
-  Stopwatch since;
-};
-
-struct Credits {
-  /// Also charges what the last watch has used.
-  int& grant(const CallStack& caller, bool is_for_results) {
-    all.spent += granted - left;
-    if (last != nullptr) last->spent += granted - left;
-    last = &by_place[caller];
-    granted = std::min(last->renewed(kCreditForPlace),
-                       all.renewed(kCreditForAll) - (is_for_results ? 0 : kCreditForResults));
-    return left = granted;
-  }
-
-  Credit all;
-  std::map<CallStack, Credit> by_place;
-  Credit* last = nullptr;
-  int granted = 0;
-  int left = 0;
-};
 
 /// A handler may have interrupted malloc, so it only notes what it has seen.
 struct Suspect {
@@ -135,9 +95,6 @@ bool is_race(const HostArea& area, const HostAccessed& access, const ucontext_t&
 }
 
 bool judge_access(const HostAccessed& access, const ucontext_t& context, bool is_system_call) {
-  // Another thread may be in a call.
-  const std::unique_lock lock(gate().mutex, std::try_to_lock);
-  if (!lock) return false;
   const auto& busy = HostAreas::get().busy;
   const auto area = std::ranges::find_if(
       busy, [&](const HostArea* one) { return is_race(*one, access, context, is_system_call); });
@@ -146,19 +103,15 @@ bool judge_access(const HostAccessed& access, const ucontext_t& context, bool is
 }
 
 bool judge_write(const ucontext_t& context) {
-  const std::unique_lock lock(gate().mutex, std::try_to_lock);
-  return lock && std::ranges::any_of(HostAreas::get().with_copies, [&](HostArea* area) {
-           const std::optional<HostAccessed> change = area->find_change();
-           if (change) suspect_at(*area, *change, context, true);
-           return change.has_value();
-         });
+  return std::ranges::any_of(HostAreas::get().with_copies, [&](HostArea* area) {
+    const std::optional<HostAccessed> change = area->find_change();
+    if (change) suspect_at(*area, *change, context, true);
+    return change.has_value();
+  });
 }
 
 /// The next turn leaves alone what the program has protected.
-void give_back_protection() {
-  if (const std::unique_lock lock(gate().mutex, std::try_to_lock); lock)
-    HostArea::foreign()->lift_protection();
-}
+void give_back_protection() { HostArea::foreign()->lift_protection(); }
 
 /// Returns whether to try the instruction again.
 bool is_on_protected_page(std::uint64_t address, const ucontext_t& context) {

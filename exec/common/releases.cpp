@@ -12,7 +12,6 @@ namespace {
 
 /// They are compared after each step.
 constexpr std::size_t kMostFlagRanges = 8;
-constexpr std::size_t kLongestFlagRange = 4096;
 
 /// In static memory, like the watch.
 struct Expected {
@@ -49,21 +48,22 @@ void run_unprompted(const std::function<void()>& work) {
 
 bool expect_release(std::vector<WatchedPages>& pages) {
   expected = {.has_blocked_callback = !is_idle() && has_due_callbacks()};
-  // One that signals the host counts as waited for.
-  spares_turns = std::ranges::none_of(launches_aside(), &Command::may_signal_host);
+  // One that may signal the host counts as waited for, and needs its turns.
+  bool is_in_sight = std::ranges::none_of(launches_aside(), &Command::may_signal_host);
+  OffsetSet flags;
+  for (const CommandPtr& command : launches_aside()) flags = flags | command->hosts_flags;
   std::size_t count = 0;
-  for (const CommandPtr& command : launches_aside()) {
-    command->hosts_flags.for_each_range([&](std::uint64_t address, std::uint64_t size) {
-      if (!spares_turns || count == kMostFlagRanges) return false;
-      size = std::min(size, kLongestFlagRange);
-      const std::uint64_t first = address / page_size();
-      const std::uint64_t last = (address + size - 1) / page_size();
-      if (!is_writable_page(first) || !is_writable_page(last)) return true;
-      expected.flags.at(count++) = {std::bit_cast<const char*>(address), size};
-      pages.push_back({first, last - first + 1, Protection::ReadOnly});
-      return true;
-    });
-  }
+  flags.for_each_range([&](std::uint64_t address, std::uint64_t size) {
+    const std::uint64_t first = address / page_size();
+    const std::uint64_t last = (address + size - 1) / page_size();
+    is_in_sight = is_in_sight && count < kMostFlagRanges && size <= page_size() && is_writable_page(first) &&
+                  is_writable_page(last);
+    if (!is_in_sight) return false;
+    expected.flags.at(count++) = {std::bit_cast<const char*>(address), size};
+    pages.push_back({first, last - first + 1, Protection::ReadOnly});
+    return true;
+  });
+  spares_turns = is_in_sight;
   expected.old_hash = expected.hash();
   return count != 0 || expected.has_blocked_callback;
 }
