@@ -55,7 +55,7 @@ target_link_libraries(kernscope-record-matrix PRIVATE kernscope_oracle)
 kernscope_test_program(kernscope-tests)
 kernscope_sources(kernscope-tests cli compatibility device emulator exec model
                   EXCEPT "/oracle/|/passes/ir/|/host/|fake_cuda|vector_clock|/matrix/(.*forms|operands|record|run_family)")
-target_sources(kernscope-tests PRIVATE support/gtest/main.cpp)
+target_sources(kernscope-tests PRIVATE support/gtest/main.cpp ../exec/common/host_layout.cpp)
 target_compile_definitions(kernscope-tests PRIVATE KERNSCOPE_CLANG="${KERNSCOPE_CLANG}")
 target_link_libraries(kernscope-tests PRIVATE kernscope_test_kernels kernscope_drivers kernscope_oracle PNG::PNG)
 
