@@ -13,10 +13,6 @@ constexpr std::uint64_t kMostWaitingItems = 1 << 12;
 
 bool is_wild(const KernelLayout& layout) { return layout.wild_usage.read || layout.wild_usage.written; }
 
-Touches with_facts(std::vector<Touch> touches, const KernelLayout& layout) {
-  return {std::move(touches), layout.touches.has_fences, layout.touches.waits_for_launch};
-}
-
 void check_footprint(const LaunchState& state) {
   if (Group::footprint(state) <= kMaxGroupBytes) return;
   throw LimitExceeded(
@@ -57,13 +53,16 @@ void LaunchRun::prepare(Buffer& buffer, const Usage& usage, const KernelLayout& 
   touch_reader_.provide(buffer, usage, layout);
 }
 
-bool LaunchRun::expects_others(const KernelLayout& layout) const {
+Expected LaunchRun::expects_others(const KernelLayout& layout) const {
   // A large launch would lose too much without the pre-filter, if it turns out not to wait.
-  if (!how.on_stall || volume(ready.launch.geometry.global) > kMostWaitingItems) return false;
-  return std::ranges::any_of(layout.objects, [&](const ObjectInfo& object) {
+  if (!how.on_stall || volume(ready.launch.geometry.global) > kMostWaitingItems) return Expected::No;
+  Expected expected = Expected::No;
+  for (const ObjectInfo& object : layout.objects) {
     const Buffer* buffer = object.usage.polled ? ready.buffer_behind(object) : nullptr;
-    return buffer != nullptr && (!object.usage.written || buffer->is_on_host);
-  });
+    if (buffer != nullptr && !object.usage.written) return Expected::Surely;
+    if (buffer != nullptr && buffer->is_on_host) expected = Expected::Maybe;
+  }
+  return expected;
 }
 
 bool LaunchRun::may_await_others(const KernelLayout& layout) const {
@@ -73,13 +72,17 @@ bool LaunchRun::may_await_others(const KernelLayout& layout) const {
   return awaits_others(touches_, memory);
 }
 
+Touches LaunchRun::with_facts(std::vector<Touch> touches, const KernelLayout& layout) const {
+  return {std::move(touches), marking_ == Marking::All, layout.touches.has_fences,
+          layout.touches.waits_for_launch};
+}
+
 bool LaunchRun::may_signal_host(const KernelLayout& layout) const {
   constexpr std::uint64_t kSignals = TouchLayer::all_of(AccessKind::Write, TouchRole::Volatile) |
                                      TouchLayer::all_of(AccessKind::AtomicWrite, TouchRole::Volatile);
-  return marking_ != Marking::All ||
-         std::ranges::any_of(reachable_buffers(layout), [](const UsedBuffer& used) {
-           return used.first->is_on_host && (used.second.layers & kSignals) != 0;
-         });
+  return std::ranges::any_of(reachable_buffers(layout), [](const UsedBuffer& used) {
+    return used.first->is_on_host && (used.second.layers & kSignals) != 0;
+  });
 }
 
 bool LaunchRun::stall(const KernelLayout& layout, const std::function<bool()>& is_stuck) const {

@@ -47,8 +47,7 @@ class LaunchRun {
   }
   /// For what the kernel may do to it.
   void prepare(Buffer& buffer, const Usage& usage, const KernelLayout& layout) const;
-  /// Whether it polls memory that is there for the host or another launch to change.
-  [[nodiscard]] bool expects_others(const KernelLayout& layout) const;
+  [[nodiscard]] Expected expects_others(const KernelLayout& layout) const;
   /// After it has run.
   Touches take_touches(const KernelLayout& layout);
   /// Puts what has been compiled for it in the cache.
@@ -67,6 +66,7 @@ class LaunchRun {
   [[nodiscard]] std::vector<UsedBuffer> buffers(const KernelLayout& layout, bool with_unnamed) const;
 
   [[nodiscard]] bool may_await_others(const KernelLayout& layout) const;
+  [[nodiscard]] Touches with_facts(std::vector<Touch> touches, const KernelLayout& layout) const;
   [[nodiscard]] bool may_signal_host(const KernelLayout& layout) const;
   bool stall(const KernelLayout& layout, const std::function<bool()>& is_stuck) const;
 

@@ -254,7 +254,7 @@ Outcome RaceSearch::run() {
     launch_.heap.end_journal();
     prefilter_.keep();
   });
-  if (launch_.expects_others(kernel_->layout)) return detect({});
+  if (launch_.expects_others(kernel_->layout) != Expected::No) return detect({});
   // The letter forbids a race in any order, and whoever takes a lock first shows nothing of its acquire.
   if (wanted_.is_strict && kernel_->layout.races.takes_locks && !kernel_->layout.uses_heap &&
       has_at_most(kTinyLaunch))

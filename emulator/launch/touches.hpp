@@ -20,6 +20,7 @@ struct Touch {
 /// What a launch has done that other commands, or the host, could race with.
 struct Touches {
   std::vector<Touch> list;
+  bool is_all_marked = false;
   bool has_fences = false;
   bool waits_for_launch = false;
 };

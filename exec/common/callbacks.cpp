@@ -1,8 +1,8 @@
 #include "exec/common/callbacks.hpp"
 
+#include <semaphore.h>
 #include <unistd.h>
 
-#include <condition_variable>
 #include <cstdlib>
 #include <deque>
 
@@ -20,7 +20,7 @@ using namespace std::chrono_literals;
 /// Once a callback has begun, the host may know of all before it. So the first few hang back, in case the
 /// host or another stream is about to use their results without waiting.
 constexpr int kDelayedCallbacks = 32;
-constexpr int kDelayTicks = 20;
+constexpr double kDelaySeconds = 0.02;
 constexpr const char* kCallerName = "kernscope-call";
 /// One that takes longer than this may be polling for the program. Others will too, so each such gets less.
 constexpr double kFirstPatience = 1;
@@ -28,10 +28,8 @@ constexpr double kLeastPatience = 1e-3;
 
 struct Callbacks {
   std::deque<std::pair<CommandPtr, std::function<void()>>> due;  ///< The first may be running.
-  std::condition_variable_any has_work;
-  int process = 0;  ///< In which the thread runs.
+  int process = 0;                                               ///< In which the thread runs.
   pthread_t thread = 0;
-  int delayed = 0;
   std::atomic<pid_t> running = 0;  ///< The thread, while it is in the program's code.
   bool is_given_up = false;        ///< The first.
   double patience = kFirstPatience;
@@ -42,20 +40,21 @@ Callbacks& callbacks() {
   return *instance;
 }
 
+/// Counts those that are due. The thread stays away from the gate until it runs one, so as not to end a close
+/// watch.
+sem_t has_work;
+
 [[noreturn]] void serve_callbacks() {
   const DefaultArithmetic arithmetic;
   Callbacks& state = callbacks();
-  gate().lock();
-  state.thread = ::pthread_self();
-  while (true) {
-    // It is about to sleep, which the close watch may wait for.
-    if (state.due.empty()) ::pthread_setname_np(state.thread, kHelperName);
-    state.has_work.wait(gate(), [&] { return !state.due.empty(); });
+  for (std::uint64_t count = 0;; ++count) {
+    while (::sem_wait(&has_work) != 0) {
+    }
+    for (const Stopwatch clock;
+         count < kDelayedCallbacks && clock.seconds() < kDelaySeconds && !has_waiters();)
+      std::this_thread::sleep_for(200us);
+    const std::scoped_lock lock(gate());
     ::pthread_setname_np(state.thread, kCallerName);
-    for (int tick = state.delayed++ < kDelayedCallbacks ? 0 : kDelayTicks;
-         tick < kDelayTicks && !has_waiters(); ++tick)
-      state.has_work.wait_for(gate(), 1ms);
-    state.delayed = std::min(state.delayed, kDelayedCallbacks);
     const auto& [command, callback] = state.due.front();
     tell_host(command->moment);
     gate().unlock();
@@ -68,6 +67,7 @@ Callbacks& callbacks() {
     state.is_given_up = false;
     run_unprompted([&] { finish_on_host(*ended); });
     run_deferred_calls();
+    ::pthread_setname_np(state.thread, kWaiterName);
   }
 }
 
@@ -76,7 +76,10 @@ void start_thread() {
   if (std::exchange(state.process, ::getpid()) == ::getpid()) return;
   state.due.clear();
   state.running = 0;
-  helper_thread(serve_callbacks, kCallerName).detach();
+  ::sem_init(&has_work, 0, 0);
+  std::thread thread = helper_thread(serve_callbacks, kWaiterName);
+  state.thread = thread.native_handle();
+  thread.detach();
   // Before the destructors of what the callbacks may use.
   std::atexit([] { serve("exit", give_way_to_callbacks, nullptr); });
 }
@@ -88,7 +91,7 @@ CommandPtr submit_callback(Frontier after, std::function<void()> callback) {
     start_thread();
     command.stay_open();
     callbacks().due.emplace_back(command.shared_from_this(), callback);
-    callbacks().has_work.notify_one();
+    ::sem_post(&has_work);
   });
 }
 
@@ -99,7 +102,6 @@ bool has_due_callbacks() { return !callbacks().due.empty(); }
 void give_way_to_callbacks() {
   Callbacks& state = callbacks();
   if (state.due.empty() || is_in_callback()) return;
-  state.has_work.notify_one();
   const auto is_blocked = [&] {
     const pid_t thread = state.running;
     return thread != 0 && waits_for_another(thread, &gate().mutex) && state.running == thread;

@@ -32,7 +32,7 @@ void end(Command& command) {
   command.overlapped = nullptr;
   std::erase_if(commands().aside, [&](const CommandPtr& other) { return other.get() == &command; });
   for (const CommandPtr& other : commands().aside) {
-    if (other->may_have_signalled) other->moment.add(command.moment);
+    if (other->has_signalled) other->moment.add(command.moment);
   }
   wake_waiters();
 }

@@ -74,8 +74,9 @@ struct Command : std::enable_shared_from_this<Command> {
   bool has_fences = false;
   // Of a launch that has stalled.
   bool may_signal_host = false;
-  bool may_have_signalled = false;  ///< Anyone. It then counts as following all that ends before it does.
-  OffsetSet hosts_flags;            ///< The addresses that it watches.
+  bool has_signalled = false;  ///< To anyone. It then counts as following all that ends before it does.
+  bool has_registered_flag = false;
+  OffsetSet hosts_flags;  ///< The addresses that it watches.
   bool is_open = false;
   bool is_done = false;
 

@@ -19,7 +19,7 @@ namespace {
 struct Runtime {
   Gate gate;
   std::condition_variable_any changed;
-  int waiters = 0;
+  std::atomic<int> waiters = 0;
   const char* call = "";
   std::vector<std::function<void()>> callbacks;
   std::optional<Session> session;

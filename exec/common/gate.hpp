@@ -103,6 +103,7 @@ void call_later(std::function<void()> callback);
 void run_deferred_calls();
 /// Lets other threads in until `is_done` holds, or the time is up. Returns whether it holds.
 bool wait_until(const std::function<bool()>& is_done, std::optional<std::chrono::milliseconds> limit = {});
+/// It needs no lock.
 bool has_waiters();
 void wake_waiters();
 

@@ -193,8 +193,10 @@ void record_accesses(Command& command, std::span<Access> accesses) {
     record.concerns_host &=
         access.memory->area && !command.origin.is_blocking && record.is_exact && !record.site.is_for_host;
     find_races(command, access);
-    if (record.watches_flag && access.memory->area)
+    if (record.watches_flag && access.memory->area) {
       command.hosts_flags = command.hosts_flags | access.memory->on_host.addresses_at(record.bytes);
+      command.has_registered_flag |= access.memory->area == HostArea::foreign();
+    }
     if (!launches_aside().empty() && sets_awaited_flag(command, access)) prompt_waiting_launches();
   }
   for (auto& [memory, record] : accesses) {
@@ -229,15 +231,15 @@ void record_launch(Command& command, emulator::Touches touches, const Locator& l
 void record_progress(Command& command, emulator::Touches touches, bool may_signal_host,
                      const Locator& locate) {
   command.may_signal_host = may_signal_host;
-  command.may_have_signalled =
-      may_signal_host || std::ranges::any_of(touches.list, [&](const emulator::Touch& touch) {
+  command.has_signalled =
+      !touches.is_all_marked || std::ranges::any_of(touches.list, [&](const emulator::Touch& touch) {
         return writes(touch.site.kind) &&
                (touch.role == TouchRole::Volatile || is_atomic(touch.site.kind) || touches.has_fences);
       });
   record_launch(command, std::move(touches), locate);
   // Whoever learns that it has got so far knows nothing of the rest.
   command.tick.reset();
-  if (command.may_have_signalled) tell_host(command.moment);
+  if (may_signal_host || command.has_signalled) tell_host(command.moment);
 }
 
 void count_allocation(TrackedMemory& memory) {

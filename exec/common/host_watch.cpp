@@ -21,6 +21,9 @@ namespace {
 
 constexpr std::size_t kMostAreasWithCopies = 16;
 
+constexpr std::string_view kDisturbed = "another thread, a signal or a system call got in the way";
+constexpr std::string_view kSpent = "the time for that was used up";
+
 /// The C library's string functions read this far beyond their operands, within a page.
 constexpr std::uint64_t kOverread = 256;
 
@@ -35,6 +38,11 @@ constinit std::atomic<bool> has_lapsed = false;
 constinit std::atomic<bool> has_protected = false;  ///< Ever.
 constinit bool watches_results = false;
 constinit bool is_over = false;
+
+Credits& credits() {
+  static auto* const instance = new Credits;
+  return *instance;
+}
 
 struct CLibrary {
   CLibrary() {
@@ -168,7 +176,6 @@ void after_release(ucontext_t& context) {
 }
 
 void watch_closely(ucontext_t* context) {
-  static auto& credits = *new Credits;
   static auto& pages = *new std::vector<WatchedPages>;
   const HostAreas& areas = HostAreas::get();
   pages.clear();
@@ -176,12 +183,13 @@ void watch_closely(ucontext_t* context) {
   if (!may_release && areas.busy.empty()) return;
   // Even on a protected page, since a system call there would fail, and nothing else would tell why.
   watches_results = std::ranges::any_of(areas.busy, &HostArea::has_results);
-  if (int& steps = credits.grant(areas.last_caller, watches_results || may_release); steps >= kLeastCredit) {
+  if (int& steps = credits().grant(areas.last_caller, watches_results || may_release);
+      steps >= kLeastCredit) {
     for (const HostArea* area : areas.with_copies | std::views::reverse) area->list_shared_pages(pages);
     constexpr Judge kJudge{judge_access, judge_write, report_if_safe, give_back_protection, after_release};
-    if (!begin_close_watch(pages, kJudge, steps, context) && watches_results) note_lapse();
+    if (!begin_close_watch(pages, kJudge, steps, context) && watches_results) note_lapse(kDisturbed);
   } else if (std::ranges::any_of(areas.with_copies, &HostArea::has_results_on_shared_pages)) {
-    note_lapse();
+    note_lapse(kSpent);
   }
 }
 
@@ -194,7 +202,8 @@ void report_suspect() {
 }
 
 void report_last_watch() {
-  if (has_lapsed.exchange(false) && watches_results && !suspect) note_lapse();
+  if (has_lapsed.exchange(false) && watches_results && !suspect)
+    note_lapse(credits().left > 0 ? kDisturbed : kSpent);
   report_suspect();
 }
 
@@ -222,7 +231,8 @@ void watch_host(bool returns_to_program) {
   for (HostArea* area : std::exchange(areas.changed, {})) area->update();
   for (; areas.with_copies.size() > kMostAreasWithCopies;
        areas.with_copies.erase(areas.with_copies.begin())) {
-    if (areas.with_copies.front()->has_results_on_shared_pages()) note_lapse();
+    if (areas.with_copies.front()->has_results_on_shared_pages())
+      note_lapse("too many allocations were in use at once");
   }
   for (HostArea* area : areas.with_copies) area->refresh_copies();
   if (returns_to_program && (!areas.busy.empty() || !is_idle())) watch_closely(nullptr);
@@ -238,14 +248,14 @@ void forget_parents_commands() {
   for (HostArea* area : std::set(HostAreas::get().busy)) area->forget(0, UINT64_MAX);
 }
 
-void note_lapse() {
+void note_lapse(std::string_view cause) {
   static bool has_noted = false;
   if (std::exchange(has_noted, true)) return;
   const SourceLocation place = HostAreas::get().last_caller.place();
-  session().note(
-      fmt::format("after the command at {}{}, the host could not be watched closely, so an early use of a "
-                  "result may be missed",
-                  place.file, place.line != 0 ? fmt::format(":{}", place.line) : ""));
+  session().note(fmt::format(
+      "after the command at {}{}, the host could not be watched closely, since {}; a missing wait there may "
+      "go unreported, or make a system call fail",
+      place.file, place.line != 0 ? fmt::format(":{}", place.line) : "", cause));
 }
 
 void catch_faults() {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string_view>
+
 // When each of the ways in host_area.hpp comes into play, and what becomes of the faults.
 namespace kernscope::core::exec {
 
@@ -15,7 +17,7 @@ void end_host_watch();
 void forget_parents_commands();
 
 /// Tells the user, once, that the host has been out of sight.
-void note_lapse();
+void note_lapse(std::string_view cause);
 
 /// From now on the host's faults come here first. That also names the device pointers among them.
 void catch_faults();

@@ -72,7 +72,7 @@ std::optional<int> count_sleeping_threads(Helpers helpers) {
     if (thread.filename() == own) continue;
     while (!sleeps_for_good(thread) && !has_ended(thread)) {
       const std::string name = name_of(thread);
-      if (name == kTurnGiverName) break;
+      if (name == kWaiterName) break;
       if (name != kHelperName && !has_ended(thread)) return std::nullopt;
       if (helpers == Helpers::Ignored) break;
       if (clock.seconds() > kSecondsToFallAsleep) return std::nullopt;
@@ -87,7 +87,7 @@ bool is_helper_thread() {
   std::array<char, 16> name{};
   ::pthread_getname_np(::pthread_self(), name.data(), name.size());
   const std::string_view text = name.data();
-  return text == kHelperName || text == kTurnGiverName;
+  return text == kHelperName || text == kWaiterName;
 }
 
 bool waits_for_another(pid_t thread, const void* lock) {

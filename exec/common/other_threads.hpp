@@ -7,9 +7,8 @@
 
 namespace kernscope::core::exec {
 
-/// The helper that gives waiting launches their turns. It never sleeps for good, but keeps out of a close
-/// watch's way.
-inline constexpr const char* kTurnGiverName = "kernscope-turn";
+/// A helper that may wake by itself, but then takes the gate first, which ends a close watch.
+inline constexpr const char* kWaiterName = "kernscope-wait";
 
 enum class Helpers : std::uint8_t { Ignored, Awaited };
 

@@ -13,6 +13,9 @@ namespace {
 /// They are compared after each step.
 constexpr std::size_t kMostFlagRanges = 8;
 
+constexpr double kSecondsWithoutTurns = 2;
+constexpr double kSecondsWithoutSignal = 0.25;
+
 /// In static memory, like the watch.
 struct Expected {
   [[nodiscard]] std::size_t hash() const {
@@ -27,7 +30,7 @@ struct Expected {
 };
 
 constinit Expected expected;
-constinit std::atomic<bool> spares_turns = false;
+constinit std::atomic<double> patience = 0;
 constinit int threads_giving_way = 0;
 
 }  // namespace
@@ -43,13 +46,16 @@ void give_way() {
 void run_unprompted(const std::function<void()>& work) {
   const std::uint64_t before = HostAreas::get().additions;
   work();
-  if (HostAreas::get().additions != before && threads_giving_way == 0 && !is_host_paused()) note_lapse();
+  if (HostAreas::get().additions != before && threads_giving_way == 0 && !is_host_paused())
+    note_lapse("a polling kernel or a host function let it go at a moment that was not seen");
 }
 
 bool expect_release(std::vector<WatchedPages>& pages) {
   expected = {.has_blocked_callback = !is_idle() && has_due_callbacks()};
-  // One that may signal the host counts as waited for, and needs its turns.
-  bool is_in_sight = std::ranges::none_of(launches_aside(), &Command::may_signal_host);
+  // The host may be waiting for such a launch's next signal, for which that needs its turns.
+  bool is_in_sight = std::ranges::none_of(launches_aside(), [](const CommandPtr& launch) {
+    return launch->may_signal_host && launch->has_signalled;
+  });
   OffsetSet flags;
   for (const CommandPtr& command : launches_aside()) flags = flags | command->hosts_flags;
   std::size_t count = 0;
@@ -63,12 +69,14 @@ bool expect_release(std::vector<WatchedPages>& pages) {
     pages.push_back({first, last - first + 1, Protection::ReadOnly});
     return true;
   });
-  spares_turns = is_in_sight;
+  const bool may_signal = std::ranges::any_of(launches_aside(), &Command::may_signal_host);
+  patience = may_signal ? kSecondsWithoutSignal : kSecondsWithoutTurns;
+  if (!is_in_sight) patience = 0;
   expected.old_hash = expected.hash();
   return count != 0 || expected.has_blocked_callback;
 }
 
-bool is_watching_for_release() { return spares_turns && (is_watching_pages() || is_host_paused()); }
+double seconds_to_defer_turns() { return is_watching_pages() || is_host_paused() ? patience.load() : 0; }
 bool has_set_flag() { return expected.hash() != expected.old_hash; }
 bool may_wake_callback() { return expected.has_blocked_callback; }
 

@@ -19,8 +19,9 @@ void run_unprompted(const std::function<void()>& work);
 
 /// Before a close watch. Adds the pages of the flags, and returns whether the host can release anything.
 bool expect_release(std::vector<WatchedPages>& pages);
-/// Whether that watch is on, and no launch needs turns meanwhile. It needs no lock.
-bool is_watching_for_release();
+/// A waiting launch's turn would end that watch. This is how long launches may go without, over the whole
+/// program. It needs no lock.
+double seconds_to_defer_turns();
 
 // For a signal's handler.
 bool has_set_flag();

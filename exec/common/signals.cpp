@@ -97,6 +97,17 @@ const void* take_signal(int signal, SignalHandler handler) {
   return reinterpret_cast<const void*>(current.sa_restorer);
 }
 
+bool handles_outside_signal() {
+  const sigset_t outside = outside_signals();
+  for (int signal = 1; signal < NSIG; ++signal) {
+    struct sigaction action{};
+    if (::sigismember(&outside, signal) == 1 && ::sigaction(signal, nullptr, &action) == 0 &&
+        action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN)
+      return true;
+  }
+  return false;
+}
+
 bool is_handled_by_program(int signal) { return taken.at(signal).latest.sa_handler != SIG_DFL; }
 
 }  // namespace kernscope::core::exec

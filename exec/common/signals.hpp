@@ -14,5 +14,6 @@ using SignalHandler = bool (*)(int signal, const siginfo_t& info, ucontext_t& co
 const void* take_signal(int signal, SignalHandler handler);
 /// Whether the program had a handler of its own.
 bool is_handled_by_program(int signal);
+bool handles_outside_signal();
 
 }  // namespace kernscope::core::exec

@@ -22,8 +22,6 @@ constexpr std::chrono::microseconds kPause(100);
 constexpr double kSecondsBetweenQuestions = 0.1;
 /// While a call waits for them, and other threads are awake that might yet set their flags.
 constexpr double kMostSecondsStuck = 30;
-/// A turn would end the close watch, so launches go without for this long in all.
-constexpr double kMostSecondsDeferred = 2;
 /// A group may need one to see its flag, and one to pass that on.
 constexpr int kTurnsForAPrompt = 2;
 
@@ -130,6 +128,13 @@ bool give_turns(bool gives_up) {
   return !ended.empty();
 }
 
+/// By a signal's handler, or by another process that shares the memory.
+bool may_be_set_from_outside() {
+  return std::ranges::any_of(launches_aside(), [](const CommandPtr& launch) {
+    return launch->has_registered_flag || (!launch->hosts_flags.empty() && handles_outside_signal());
+  });
+}
+
 void serve_waiting_launches() {
   const DefaultArithmetic arithmetic;
   Fibers& state = fibers();
@@ -140,7 +145,7 @@ void serve_waiting_launches() {
   for (bool is_needed = true; is_needed;) {
     const Stopwatch pause;
     std::this_thread::sleep_for(kPause);
-    const auto defers = [] { return seconds_deferred < kMostSecondsDeferred && is_watching_for_release(); };
+    const auto defers = [] { return seconds_deferred < seconds_to_defer_turns(); };
     if (defers()) {
       seconds_deferred += pause.seconds();
       continue;
@@ -156,8 +161,8 @@ void serve_waiting_launches() {
       const bool are_stuck =
           (is_asleep || has_waiters()) && std::ranges::all_of(state.aside, &Fiber::is_stuck);
       if (!are_stuck) stuck = {};
-      gives_up =
-          are_stuck && ((is_asleep && was_asleep) || state.is_exiting || stuck.seconds() > kMostSecondsStuck);
+      gives_up = are_stuck && ((is_asleep && was_asleep && !may_be_set_from_outside()) || state.is_exiting ||
+                               stuck.seconds() > kMostSecondsStuck);
       was_asleep = is_asleep;
       since_question = {};
     }
@@ -181,7 +186,7 @@ void run_or_put_aside(Command& command, std::function<void(const emulator::Stall
   state.aside.splice(state.aside.end(), state.spare, state.spare.begin());
   put_aside(state.aside.back().command = command.shared_from_this());
   [[maybe_unused]] static const int status = std::atexit([] { serve("exit", settle_at_exit, nullptr); });
-  if (!std::exchange(state.has_thread, true)) helper_thread(serve_waiting_launches, kTurnGiverName).detach();
+  if (!std::exchange(state.has_thread, true)) helper_thread(serve_waiting_launches, kWaiterName).detach();
 }
 
 void prompt_waiting_launches() { fibers().prompted_turns = kTurnsForAPrompt; }
@@ -195,7 +200,7 @@ bool run_prompted_launches() {
   }
   // Through them the host may learn of what has set their flags.
   for (const CommandPtr& command : launches_aside()) {
-    if (command->may_signal_host) tell_host(command->moment);
+    if (command->may_signal_host && command->has_signalled) tell_host(command->moment);
   }
   return true;
 }

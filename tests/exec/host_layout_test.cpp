@@ -1,9 +1,8 @@
-#include "exec/common/host_layout.hpp"
-
 #include <gtest/gtest.h>
 
 #include <random>
 
+#include "exec/common/host_layout.hpp"
 #include "tests/support/first_seed.hpp"
 
 namespace kernscope::core::test {

@@ -31,6 +31,8 @@ constexpr unsigned kProofRounds = 4;
 constexpr double kBrief = 100e-6;
 constexpr double kFirstInterlude = 0.5;
 constexpr double kTurnAmongOthers = 200e-6;
+/// By Expected. A poll that has a limit must not use it up before the host can act.
+constexpr std::array kFirstStall{0.05, kTurnAmongOthers, 0.0};
 
 std::uint64_t hash_of(std::span<const std::byte> bytes) {
   return llvm::xxh3_64bits({reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size()});
@@ -256,9 +258,10 @@ class Scheduler {
   const bool may_spin_;
   const Stopwatch clock_;
   std::uint64_t claim_size_ = 1;
-  bool waits_for_others_ = launch_.others && launch_.others->are_expected;
+  const Expected expected_ = launch_.others ? launch_.others->expected : Expected::No;
+  bool waits_for_others_ = expected_ != Expected::No;
   /// Seconds without an ended group before a pause.
-  double stall_limit_ = waits_for_others_ ? kTurnAmongOthers : 0.05;
+  double stall_limit_ = kFirstStall.at(static_cast<std::size_t>(expected_));
   std::set<std::uint64_t> stuck_states_;
 
   std::atomic<std::uint64_t> next_ = 0;

@@ -35,10 +35,13 @@ struct GroupRange {
 /// question.
 using StallHandler = std::function<bool(const std::function<bool()>& is_stuck)>;
 
+/// Whether a launch polls memory that is there for the host or another launch to change.
+enum class Expected : std::uint8_t { No, Maybe, Surely };
+
 /// The host and other launches, which may end a launch's wait.
 struct Others {
   StallHandler on_stall;
-  bool are_expected = false;
+  Expected expected = Expected::No;
   /// Whether to let them in at a long stall, even without proof that the launch cannot end by itself.
   std::function<bool()> may_be_awaited;
 };

@@ -57,6 +57,11 @@ __global__ void gated(volatile int* flag, int* before, int* after) {
   after[threadIdx.x] = 2;
 }
 
+__global__ void await_briefly(volatile int* flag, volatile int* has_given_up, int tries) {
+  while (*flag == 0 && --tries != 0) __nanosleep(1000000);
+  if (tries == 0) *has_given_up = 1;
+}
+
 __global__ void await_through(volatile int** pointer, int* out) {
   volatile int* flag = *pointer;
   int turns = 0;
@@ -318,6 +323,40 @@ const std::map<std::string, std::function<bool()>> kPatterns = {
        __atomic_store_n(pinned, 1, __ATOMIC_RELEASE);
        if (!bug) cudaStreamSynchronize(one);
        return pinned[9] == 2;  // behind-poll
+     }},
+    {"beside-poll",
+     [] {
+       pinned[0] = managed[0] = 0;
+       await_briefly<<<1, 1, 0, one>>>(pinned, managed, 1 << 30);
+       fill<<<1, 8, 0, one>>>(data, 1);  // beside-poll
+       fill<<<1, 8, 0, two>>>(data, 2);  // beside-poll
+       if (!bug) cudaStreamSynchronize(two);
+       __atomic_store_n(pinned, 1, __ATOMIC_RELEASE);
+       return first_of(data) == 1;
+     }},
+    {"limited-poll",
+     [] {
+       pinned[0] = managed[0] = 0;
+       await_briefly<<<1, 1, 0, one>>>(pinned, managed, 200);
+       fill<<<1, 8, 0, one>>>(managed + 8, 1);  // limited-poll
+       __atomic_store_n(pinned, 1, __ATOMIC_RELEASE);
+       if (!bug) cudaStreamSynchronize(one);
+       return managed[8] == 1 && managed[0] == 0;  // limited-poll
+     }},
+    {"signal-sets-flag",
+     [] {
+       *pinned = 0;
+       std::signal(SIGALRM, [](int) { *static_cast<volatile int*>(pinned) = 1; });
+       gated<<<1, 32, 0, one>>>(pinned, other, data);
+       ualarm(600000, 0);
+       return first_of(data) == 2;
+     }},
+    {"beside-callback",
+     [] {
+       fill<<<1, 8, 0, one>>>(managed, 1);  // beside-callback
+       cudaLaunchHostFunc(one, [](void*) {}, nullptr);
+       if (!bug) cudaStreamSynchronize(one);
+       return managed[7] == 1;  // beside-callback
      }},
     {"after-streams-flag",
      [] {
