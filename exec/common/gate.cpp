@@ -8,6 +8,7 @@
 #include <mutex>
 #include <utility>
 
+#include "exec/common/close_watch.hpp"
 #include "exec/common/host_watch.hpp"
 #include "exec/common/session.hpp"
 #include "model/backend/default_arithmetic.hpp"
@@ -109,15 +110,18 @@ void conclude(int /*status*/, void* /*argument*/) {
 }  // namespace
 
 void Gate::lock() {
+  const bool is_watched = is_watching_pages();
+  if (is_watched) ++entering_;
   pause_host_watch();
   mutex.lock();
+  if (is_watched) --entering_;
   holder_ = ::pthread_self();
   check_host();
 }
 
 bool Gate::try_lock_unless(bool (*must_stay_out)()) {
   std::unique_lock lock(mutex, std::try_to_lock);
-  if (!lock || must_stay_out()) return false;
+  if (!lock || must_stay_out() || entering_ != 0) return false;
   lock.release();
   holder_ = ::pthread_self();
   check_host();

@@ -75,7 +75,8 @@ void require(bool condition, int status, fmt::format_string<const Values&...> re
 class Gate {
  public:
   void lock();
-  /// It does not sleep on the lock, since waking it would end a close watch.
+  /// For a helper. It lets the program go first, and does not sleep on the lock, since waking it would end a
+  /// close watch.
   bool try_lock_unless(bool (*must_stay_out)());
   void unlock() { leave(false); }
   void leave(bool returns_to_program);
@@ -85,6 +86,7 @@ class Gate {
 
  private:
   std::atomic<pthread_t> holder_ = 0;
+  std::atomic<int> entering_ = 0;  ///< Threads between the end of their close watch and the lock.
 };
 
 Gate& gate();

@@ -32,6 +32,7 @@ const std::vector<Pattern> kCudaPatterns = {
     {"late-stream", "which kernel 'fill_all' on the default stream writes"},
     {"late-stream-large", "which kernel 'fill_all' on the default stream writes"},
     {"host-sets-flag"},
+    {"after-fence", "the host reads allocation_3[0]"},
     {"before-poll", "the host writes allocation_3[124], while kernel 'gated' on stream 1 may still write"},
     {"stream-before-poll", "writes allocation_2[124..127], which kernel 'gated' on stream 1 writes"},
     {"after-flag", "the host reads allocation_3[12]"},

@@ -1,5 +1,6 @@
 // Emits the marks of abi/touch_layer.hpp. Most accesses find theirs set, and then cost a load and a test.
 
+#include <llvm/Analysis/CFG.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
@@ -22,14 +23,16 @@ class TouchMarker {
         pointers_(pointers),
         wild_(wild),
         triggers_(calls_to(Primitive::LaunchOrder, LaunchOrder::Trigger, *kernel.function)) {
-    const auto fences = calls_to(Primitive::Fence, *kernel.function);
     result_.sites.resize(TouchLayer::kCount);
-    result_.has_fences = !fences.empty();
-    fences_host_ = llvm::any_of(fences, has_system_scope);
     if (!triggers_.empty()) dominators_.recalculate(*kernel.function);
   }
 
   TouchTables run(const std::vector<Access>& accesses) {
+    const auto fences = calls_to(Primitive::Fence, *kernel_.function);
+    result_.has_fences = !fences.empty();
+    fences_host_ = llvm::any_of(fences, [&](const llvm::CallInst* fence) {
+      return has_system_scope(fence) && !only_acquires(*fence, accesses);
+    });
     for (const llvm::CallInst* copy : calls_to(Primitive::GroupOp, GroupOp::Copy, *kernel_.function)) {
       const SourceLocation where = kernel_.tables.sites[kernel_.add_site(*copy)].where;
       enter({AccessKind::Write}, {where, AccessKind::Write}, pointers_.reach_of(copy->getArgOperand(1)));
@@ -59,6 +62,17 @@ class TouchMarker {
     return reach.anything ||
            (kernel_.specialisation.marking == Marking::All &&
             llvm::any_of(reach.objects, [&](std::uint32_t index) { return is_buffer(index); }));
+  }
+
+  /// After a poll, and with nothing yet to publish.
+  [[nodiscard]] bool only_acquires(const llvm::CallInst& fence, const std::vector<Access>& accesses) const {
+    const auto precedes = [&](const Access& access) {
+      return is_marked(access.target.reach) && llvm::isPotentiallyReachable(access.instruction, &fence);
+    };
+    return llvm::any_of(accesses,
+                        [&](const Access& access) { return access.traits.polls && precedes(access); }) &&
+           llvm::none_of(accesses,
+                         [&](const Access& access) { return writes(access.kind) && precedes(access); });
   }
 
   [[nodiscard]] bool follows_trigger(const Access& access) const {

@@ -289,6 +289,15 @@ const std::map<std::string, std::function<bool()>> kPatterns = {
        __atomic_store_n(pinned, 1, __ATOMIC_RELEASE);
        return first_of(data) == 6;
      }},
+    {"after-fence",
+     [] {
+       *pinned = 0;
+       await<<<1, 1, 0, one>>>(pinned, pinned + 1, managed);  // after-fence
+       pinned[1] = 6;
+       __atomic_store_n(pinned, 1, __ATOMIC_RELEASE);
+       if (!bug) cudaStreamSynchronize(one);
+       return managed[0] == 6;  // after-fence
+     }},
     {"before-poll",
      [] {
        *pinned = 0;
