@@ -8,6 +8,7 @@
 
 #include "exec/common/other_threads.hpp"
 #include "exec/common/releases.hpp"
+#include "exec/common/spin.hpp"
 #include "model/backend/default_arithmetic.hpp"
 #include "model/support/helper_thread.hpp"
 #include "model/support/stopwatch.hpp"
@@ -47,8 +48,9 @@ sem_t has_work;
 [[noreturn]] void serve_callbacks() {
   const DefaultArithmetic arithmetic;
   Callbacks& state = callbacks();
+  const pid_t own_id = ::gettid();
   for (std::uint64_t count = 0;; ++count) {
-    while (::sem_wait(&has_work) != 0) {
+    while (!spin_briefly([] { return ::sem_trywait(&has_work) == 0; }) && ::sem_wait(&has_work) != 0) {
     }
     for (const Stopwatch clock;
          count < kDelayedCallbacks && clock.seconds() < kDelaySeconds && !has_waiters();)
@@ -58,7 +60,7 @@ sem_t has_work;
     const auto& [command, callback] = state.due.front();
     tell_host(command->moment);
     gate().unlock();
-    state.running = ::gettid();
+    state.running = own_id;
     callback();
     state.running = 0;
     gate().lock();

@@ -11,6 +11,7 @@
 #include "exec/common/close_watch.hpp"
 #include "exec/common/host_watch.hpp"
 #include "exec/common/session.hpp"
+#include "exec/common/spin.hpp"
 #include "model/backend/default_arithmetic.hpp"
 #include "model/support/exhaustion.hpp"
 
@@ -21,6 +22,7 @@ struct Runtime {
   Gate gate;
   std::condition_variable_any changed;
   std::atomic<int> waiters = 0;
+  std::atomic<std::uint64_t> changes = 0;
   const char* call = "";
   std::vector<std::function<void()>> callbacks;
   std::optional<Session> session;
@@ -113,7 +115,7 @@ void Gate::lock() {
   const bool is_watched = is_watching_pages();
   if (is_watched) ++entering_;
   pause_host_watch();
-  mutex.lock();
+  if (!spin_briefly([this] { return mutex.try_lock(); })) mutex.lock();
   if (is_watched) --entering_;
   holder_ = ::pthread_self();
   check_host();
@@ -187,6 +189,11 @@ bool wait_until(const std::function<bool()>& is_done, std::optional<std::chrono:
   const char* call = state.call;
   run_deferred_calls();
   ++state.waiters;
+  // A callback is often over in no time.
+  const std::uint64_t seen = state.changes;
+  state.gate.unlock();
+  spin_briefly([&] { return state.changes != seen; });
+  state.gate.lock();
   if (limit) {
     state.changed.wait_for(state.gate, *limit, is_done);
   } else {
@@ -200,7 +207,9 @@ bool wait_until(const std::function<bool()>& is_done, std::optional<std::chrono:
 bool has_waiters() { return runtime().waiters != 0; }
 
 void wake_waiters() {
-  if (has_waiters()) runtime().changed.notify_all();
+  if (!has_waiters()) return;
+  ++runtime().changes;
+  runtime().changed.notify_all();
 }
 
 }  // namespace kernscope::core::exec
