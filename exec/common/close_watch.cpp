@@ -310,7 +310,7 @@ bool is_host_paused() { return watch.pauses != 0; }
 
 bool step_over_fault(const siginfo_t& info, ucontext_t& context) {
   if (watch.thread == 0) return false;
-  const auto address = std::bit_cast<std::uint64_t>(info.si_addr);
+  const auto address = address_of(info.si_addr);
   const bool is_watched =
       info.si_code == SEGV_ACCERR && std::ranges::any_of(watch.pages(), [&](const WatchedPages& range) {
         return address / page_size() - range.first < range.count;

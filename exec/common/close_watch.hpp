@@ -4,8 +4,7 @@
 // instruction that faults there is let through on its own. The program must not notice, so:
 //
 // - It is done only while all other threads sleep, and ends when anything could wake one. If one is awake,
-// only the
-//   system calls are watched, which would otherwise just fail on a protected page.
+//   only the system calls are watched, which would otherwise just fail on a protected page.
 // - The kernel hands over this thread's system calls, which then run with the pages open.
 // - The program's signals are held back, and the watch ends within milliseconds when one is waiting.
 //

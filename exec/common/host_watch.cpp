@@ -4,7 +4,6 @@
 #include <gnu/lib-names.h>
 #include <unwind.h>
 
-#include <bit>
 #include <ranges>
 
 #include "emulator/host/faulting_access.hpp"
@@ -125,9 +124,7 @@ void give_back_protection() { HostArea::foreign()->lift_protection(); }
 bool is_on_protected_page(std::uint64_t address, const ucontext_t& context) {
   // The instruction itself may be what could not be fetched.
   constexpr std::uint64_t kLongestInstruction = 15;
-  if (!has_protected ||
-      address - std::bit_cast<std::uint64_t>(next_instruction(context)) < kLongestInstruction)
-    return false;
+  if (!has_protected || address - address_of(next_instruction(context)) < kLongestInstruction) return false;
   const bool must_lock = !gate().is_held_here();
   if (must_lock) gate().mutex.lock();
   const auto& busy = HostAreas::get().busy;
@@ -142,7 +139,7 @@ bool is_on_protected_page(std::uint64_t address, const ucontext_t& context) {
 
 void explain_crash(int signal, const siginfo_t& info, const ucontext_t& context) {
   if (dialect().explain_fault == nullptr || gate().is_held_here()) return;
-  const auto address = std::bit_cast<std::uint64_t>(info.si_addr);
+  const auto address = address_of(info.si_addr);
   const bool has_address = info.si_code != SI_KERNEL;
   // Some programs fault all the time, and on purpose.
   if (has_address && is_handled_by_program(signal)) return;
@@ -158,7 +155,7 @@ bool on_fault(int signal, const siginfo_t& info, ucontext_t& context) {
   if (step_over_fault(info, context)) return info.si_code > 0;
   if (info.si_code <= 0 || is_helper_thread()) return false;
   if (signal == SIGSEGV && info.si_code == SEGV_ACCERR &&
-      is_on_protected_page(std::bit_cast<std::uint64_t>(info.si_addr), context))
+      is_on_protected_page(address_of(info.si_addr), context))
     return true;
   explain_crash(signal, info, context);
   return false;

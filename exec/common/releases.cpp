@@ -17,7 +17,7 @@ constexpr double kSecondsWithoutTurns = 2;
 constexpr double kSecondsWithoutSignal = 0.25;
 
 /// In static memory, like the watch.
-struct Expected {
+struct Releases {
   [[nodiscard]] std::size_t hash() const {
     std::size_t sum = 0;
     for (const std::span<const char> range : flags) boost::hash_range(sum, range.begin(), range.end());
@@ -26,10 +26,10 @@ struct Expected {
 
   std::array<std::span<const char>, kMostFlagRanges> flags;
   std::size_t old_hash = 0;
-  bool has_blocked_callback = false;
+  bool has_due_callback = false;
 };
 
-constinit Expected expected;
+constinit Releases expected;
 constinit std::atomic<double> patience = 0;
 constinit int threads_giving_way = 0;
 
@@ -51,7 +51,7 @@ void run_unprompted(const std::function<void()>& work) {
 }
 
 bool expect_release(std::vector<WatchedPages>& pages) {
-  expected = {.has_blocked_callback = !is_idle() && has_due_callbacks()};
+  expected = {.has_due_callback = !is_idle() && has_due_callbacks()};
   // The host may be waiting for such a launch's next signal, for which that needs its turns.
   bool is_in_sight = std::ranges::none_of(launches_aside(), [](const CommandPtr& launch) {
     return launch->may_signal_host && launch->has_signalled;
@@ -73,11 +73,11 @@ bool expect_release(std::vector<WatchedPages>& pages) {
   patience = may_signal ? kSecondsWithoutSignal : kSecondsWithoutTurns;
   if (!is_in_sight) patience = 0;
   expected.old_hash = expected.hash();
-  return count != 0 || expected.has_blocked_callback;
+  return count != 0 || expected.has_due_callback;
 }
 
 double seconds_to_defer_turns() { return is_watching_pages() || is_host_paused() ? patience.load() : 0; }
 bool has_set_flag() { return expected.hash() != expected.old_hash; }
-bool may_wake_callback() { return expected.has_blocked_callback; }
+bool may_wake_callback() { return expected.has_due_callback; }
 
 }  // namespace kernscope::core::exec

@@ -43,7 +43,7 @@ bool any_buffer_of(int call, const ucontext_t& context, AccessJudge is_race) {
                             static_cast<int>(registers[REG_RDX]));
       return parts.size() <= UIO_MAXIOV && is_mapped(registers[REG_RSI], parts.size_bytes()) &&
              std::ranges::any_of(parts, [&](const iovec& part) {
-               return judge(std::bit_cast<std::uint64_t>(part.iov_base), part.iov_len, call == SYS_readv);
+               return judge(address_of(part.iov_base), part.iov_len, call == SYS_readv);
              });
     }
     default: return false;

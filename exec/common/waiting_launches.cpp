@@ -42,7 +42,7 @@ class Fiber : Immovable {
       : stack_(::mmap(nullptr, kLaunchStackBytes, PROT_READ | PROT_WRITE,
                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0)) {
     if (stack_ == MAP_FAILED) throw std::bad_alloc();
-    protect_pages(reinterpret_cast<std::uintptr_t>(stack_) / page_size(), 1, Protection::Closed);
+    protect_pages(address_of(stack_) / page_size(), 1, Protection::Closed);
   }
   ~Fiber() { ::munmap(stack_, kLaunchStackBytes); }
 

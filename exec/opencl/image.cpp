@@ -149,8 +149,7 @@ Rect host_rect(const ImageFacts& image, const Size3& pixels, Pitches pitches) {
 
 Pitches pitches_of(const Memory& memory) {
   const ImageFacts& image = image_in(memory);
-  const bool is_lent = !memory.parent && memory.host_address(0) != nullptr;
-  const Rect rect = is_lent ? memory.host_layout : host_rect(image, image.view.extent, {});
+  const Rect rect = memory.is_lent() ? memory.host_layout : host_rect(image, image.view.extent, {});
   if (image.kind == ImageKind::LineArray) return {rect.row_pitch, rect.row_pitch};
   return {rect.row_pitch,
           image.kind == ImageKind::PlaneArray || image.kind == ImageKind::Volume ? rect.slice_pitch : 0};

@@ -43,6 +43,8 @@ struct Memory : Member {
     return parent ? offset + parent->offset_in_root() : 0;
   }
   [[nodiscard]] BufferAccess access() const;
+  /// Only a root can be.
+  [[nodiscard]] bool is_lent() const { return tracked.on_host.address != 0; }
   /// The memory that the program has lent for a byte of this object; null if it has lent none.
   [[nodiscard]] std::byte* host_address(std::uint64_t at) const;
 
@@ -77,7 +79,6 @@ struct Memory : Member {
   TrackedMemory tracked;  ///< A root's.
 
  private:
-  [[nodiscard]] bool is_lent() const { return tracked.on_host.address != 0; }
   void exchange_with_host(std::uint64_t at, std::uint64_t count, bool is_inward);
 
   friend void copy_bytes(Memory& from, std::uint64_t source, Memory& to, std::uint64_t target,

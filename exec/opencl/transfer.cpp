@@ -30,7 +30,7 @@ Access access_to(AccessKind kind, const Region& region) {
 /// For what has no host pointer, and so is mapped in place.
 void for_each_row(Memory& root, const Rect& rect,
                   void (HostAccess::*visit)(BufferHandle, std::uint64_t, std::uint64_t)) {
-  for (std::uint64_t row = 0; row < rect.rows() && root.host_address(0) == nullptr; ++row) {
+  for (std::uint64_t row = 0; row < rect.rows() && !root.is_lent(); ++row) {
     root.open(rect.start_of(row), rect.extent[0]);
     (session().host().*visit)(root.own_storage(), rect.start_of(row), rect.extent[0]);
   }
