@@ -52,6 +52,8 @@ class HostArea : Immovable {
   /// Its pages of the third kind.
   void list_shared_pages(std::vector<WatchedPages>& pages) const;
   [[nodiscard]] bool has_results() const { return !written_.empty(); }
+  /// Without it a read could be missed, or a system call fail on a protected page with nothing to tell why.
+  [[nodiscard]] bool needs_close_watch() const { return has_results() || !unwritable_pages_.empty(); }
   [[nodiscard]] bool has_results_on_shared_pages() const { return !shared_results_.empty(); }
 
  private:

@@ -35,7 +35,7 @@ struct Suspect {
 constinit std::optional<Suspect> suspect;
 constinit std::atomic<bool> has_lapsed = false;
 constinit std::atomic<bool> has_protected = false;  ///< Ever.
-constinit bool watches_results = false;
+constinit bool needs_close_watch = false;
 constinit bool is_over = false;
 
 Credits& credits() {
@@ -178,14 +178,13 @@ void watch_closely(ucontext_t* context) {
   pages.clear();
   const bool may_release = expect_release(pages);
   if (!may_release && areas.busy.empty()) return;
-  // Even on a protected page, since a system call there would fail, and nothing else would tell why.
-  watches_results = std::ranges::any_of(areas.busy, &HostArea::has_results);
-  if (int& steps = credits().grant(areas.last_caller, watches_results || may_release);
-      steps >= kLeastCredit) {
+  needs_close_watch = std::ranges::any_of(areas.busy, &HostArea::needs_close_watch);
+  const bool has_results = std::ranges::any_of(areas.busy, &HostArea::has_results);
+  if (int& steps = credits().grant(areas.last_caller, has_results || may_release); steps >= kLeastCredit) {
     for (const HostArea* area : areas.with_copies | std::views::reverse) area->list_shared_pages(pages);
     constexpr Judge kJudge{judge_access, judge_write, report_if_safe, give_back_protection, after_release};
-    if (!begin_close_watch(pages, kJudge, steps, context) && watches_results) note_lapse(kDisturbed);
-  } else if (std::ranges::any_of(areas.with_copies, &HostArea::has_results_on_shared_pages)) {
+    if (!begin_close_watch(pages, kJudge, steps, context) && needs_close_watch) note_lapse(kDisturbed);
+  } else if (needs_close_watch) {
     note_lapse(kSpent);
   }
 }
@@ -199,7 +198,7 @@ void report_suspect() {
 }
 
 void report_last_watch() {
-  if (has_lapsed.exchange(false) && watches_results && !suspect)
+  if (has_lapsed.exchange(false) && needs_close_watch && !suspect)
     note_lapse(credits().left > 0 ? kDisturbed : kSpent);
   report_suspect();
 }

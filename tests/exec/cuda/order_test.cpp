@@ -85,6 +85,8 @@ TEST_F(CudaOrder, FollowsTheFinerRules) {
   EXPECT_THAT(exec({program, "idle-allocation"}).err,
               AllOf(HasSubstr("ordered only by an allocation"), HasSubstr("no findings")));
   EXPECT_EQ(exec({program, "idle-allocation"}, {"--strict"}).status, 1);
+  for (const char* name : {"late-write", "late-read"})
+    EXPECT_THAT(exec({program, name}).err, HasSubstr("since the time for that was used up")) << name;
 }
 
 TEST_F(CudaOrder, TakesNoMoreMemoryForMoreLaunches) {

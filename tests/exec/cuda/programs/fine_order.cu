@@ -1,5 +1,7 @@
 // Its argument names what it does.
+#include <fcntl.h>
 #include <malloc.h>
+#include <unistd.h>
 
 #include <cstdio>
 #include <string>
@@ -23,6 +25,17 @@ int main(int, char** argv) {
     set<<<1, 1, 0, streams[0]>>>(data);
     cudaMalloc(&idle, 4);
     set<<<1, 1, 0, streams[1]>>>(data);
+  } else if (name == "late-write" || name == "late-read") {
+    // The close watch has no time left when the system call comes.
+    int* pinned;
+    cudaMallocHost(&pinned, 1 << 14);
+    cudaMemset(pinned, 0, 1 << 14);
+    cudaMemsetAsync(data, 0, 1 << 14, streams[0]);
+    const bool saves = name == "late-write";
+    const int file = open("/dev/zero", O_RDWR);
+    for (int i = 0; i < 3000; ++i)
+      cudaMemcpyAsync(saves ? pinned : data, saves ? data : pinned, 1 << 14, cudaMemcpyDefault, streams[0]);
+    std::printf("%zd\n", saves ? write(file, pinned, 4) : read(file, pinned, 4));
   } else {
     // Nothing waits, and each launch touches other bytes.
     long long before = 0;
