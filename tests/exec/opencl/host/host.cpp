@@ -86,4 +86,6 @@ int main(int argc, char** argv) {
   static std::unique_ptr<host::Device> device;
   device = std::make_unique<host::Device>();
   scenarios[argv[1]](*device);
+  // PoCL crashes if it is still compiling a launch when its own statics are destroyed.
+  host::check(clFinish(device->queue));
 }
