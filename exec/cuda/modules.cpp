@@ -3,6 +3,7 @@
 #include "exec/common/session.hpp"
 #include "exec/cuda/context.hpp"
 #include "exec/cuda/device.hpp"
+#include "exec/cuda/imports.hpp"
 #include "model/languages/cuda/code_image.hpp"
 #include "model/languages/cuda/ptx_program.hpp"
 #include "model/source/names.hpp"
@@ -121,8 +122,9 @@ Module& load_module(std::string_view image, Handle context) {
   module.source = std::move(source);
   module.program = std::move(program);
   module.target = static_cast<int>(syntax.target);
-  // The first kernel of a dependent launch comes before anything else shows that there will be one.
-  if (module.source.text.find("griddepcontrol") != std::string::npos) expect_concurrency();
+  // A kernel can race with a dependent launch, or a non-blocking stream, that comes only after it.
+  if (module.source.text.find("griddepcontrol") != std::string::npos || may_make_non_blocking_stream())
+    expect_concurrency();
   module.calls_malloc = find_named(syntax.functions, "malloc") != nullptr;
   for (const ptx::Function& function : syntax.functions) {
     if (function.is_kernel) module.parameter_offsets[function.name] = offsets_of(function);

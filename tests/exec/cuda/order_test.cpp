@@ -29,8 +29,6 @@ const std::vector<Pattern> kCudaPatterns = {
     {"registered", "the host reads allocation_5[32000]"},
     {"callback", "the host reads allocation_3[0]"},
     {"own-handler", "the host reads allocation_3[0]"},
-    {"late-stream", "which kernel 'fill_all' on the default stream writes"},
-    {"late-stream-large", "which kernel 'fill_all' on the default stream writes"},
     {"host-sets-flag"},
     {"after-fence", "the host reads allocation_3[0]"},
     {"before-poll", "the host writes allocation_3[124], while kernel 'gated' on stream 1 may still write"},
@@ -74,6 +72,17 @@ TEST_F(CudaOrder, TellsEachPatternFromItsFaultyTwin) {
   for (const char* name : {"host-sets-flag", "flag-behind-pointer", "ping-pong", "callback"})
     expect_clean(exec({program, name}, {"--checks", "memory"}));
   expect_clean(exec({program, "streams", "bug"}, {"--checks", "memory"}));
+}
+
+TEST_F(CudaOrder, FindsARaceWithAStreamThatIsMadeLater) {
+  for (const char* maker : {"-DWITH_FLAGS", "-DWITH_PRIORITY"}) {
+    SCOPED_TRACE(maker);
+    const std::string program = build("late_stream", {"-cudart", "shared", maker});
+    expect_clean(exec({program}));
+    EXPECT_THAT(
+        exec({program, "bug"}).err,
+        HasSubstr("reads allocation_1[2097148..2097151], which kernel 'twice' on the default stream writes"));
+  }
 }
 
 TEST_F(CudaOrder, FollowsTheFinerRules) {

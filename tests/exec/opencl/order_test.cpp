@@ -29,6 +29,8 @@ INSTANTIATE_TEST_SUITE_P(
         Pattern{
             "parts",
             "clEnqueueFillBuffer on queue 2 writes buffer[1024..1031], which kernel 'set' on queue 1 writes"},
+        Pattern{"late_queue", "which kernel 'set' on queue 1 writes"},
+        Pattern{"late_filled", "which kernel 'set' on queue 1 writes"},
         Pattern{"group_copy", "writes x[8], which kernel 'k' on queue 1 reads"},
         Pattern{"map", "while clEnqueueMapBuffer on queue 1 may still write it"},
         Pattern{"lent", "while kernel 'set' on queue 1 may still write out[0..31]"},
@@ -39,6 +41,11 @@ INSTANTIATE_TEST_SUITE_P(
         Pattern{"copied_rows", "the host reads bytes 0 to 15 of a host array"}, Pattern{"neighbours"},
         Pattern{"callback"}),
     [](const auto& row) { return row.param.name; });
+
+TEST_F(Exec, SaysWhenAKernelsBytesAreNotKnownToALaterQueue) {
+  EXPECT_THAT(exec("late_large-bug").err, HasSubstr("so its bytes are not known; --strict reports"));
+  EXPECT_THAT(exec("late_large-bug", {"--strict"}).err, HasSubstr("which kernel 'set' on queue 1 writes"));
+}
 
 TEST_F(Exec, AgreesWithAPlainModelOnRandomCommands) {
   check_random_commands(Api::OpenCL, {kHostProgram, "script"});

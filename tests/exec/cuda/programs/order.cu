@@ -118,11 +118,6 @@ void order(cudaStream_t first, cudaStream_t second) {
   cudaEventDestroy(event);
 }
 
-void make_streams() {
-  cudaStreamCreateWithFlags(&one, cudaStreamNonBlocking);
-  cudaStreamCreateWithFlags(&two, cudaStreamNonBlocking);
-}
-
 sigjmp_buf after_fault;
 
 const std::map<std::string, std::function<bool()>> kPatterns = {
@@ -563,19 +558,10 @@ int main(int argc, char** argv) {
   bug = argc > 2;
   cudaMalloc(&data, kBytes);
   cudaMalloc(&other, kBytes);
-  if (name == "late-stream" || name == "late-stream-large") {
-    int* large;
-    cudaMalloc(&large, 4 << 20);
-    fill_all<<<name == "late-stream" ? 2 : 4096, 256>>>(large);  // late-stream, late-stream-large
-    if (!bug) cudaDeviceSynchronize();
-    make_streams();
-    twice<<<1, kCount, 0, one>>>(large, other);  // late-stream, late-stream-large
-    std::puts(first_of(other) == 2 ? "ok" : "wrong");
-  } else {
-    cudaMallocManaged(&managed, kBytes);
-    cudaMallocHost(&pinned, kBytes);
-    make_streams();
-    std::puts(kPatterns.at(name)() ? "ok" : "wrong");
-  }
+  cudaMallocManaged(&managed, kBytes);
+  cudaMallocHost(&pinned, kBytes);
+  cudaStreamCreateWithFlags(&one, cudaStreamNonBlocking);
+  cudaStreamCreateWithFlags(&two, cudaStreamNonBlocking);
+  std::puts(kPatterns.at(name)() ? "ok" : "wrong");
   cudaDeviceReset();
 }

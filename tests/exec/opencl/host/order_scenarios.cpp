@@ -95,6 +95,18 @@ void parts(Device& device) {
   say(true);
 }
 
+/// The kernel has run before there is a second queue.
+template <bool kBug, std::size_t kItems, bool kIsNew = false>
+void late_queue(Device& device) {
+  cl_mem buffer = kIsNew ? device.buffer(kItems) : device.buffer(kItems, std::vector(kItems, 1));
+  check(device.launch(device.build(kSet), kItems, {buffer}));
+  if (!kBug) check(clFinish(device.queue));
+  cl_command_queue other = another_queue(device);
+  const int zero = 0;
+  check(clEnqueueFillBuffer(other, buffer, &zero, 4, 0, 4, 0, nullptr, nullptr));  // late_queue, late_filled
+  say(true);
+}
+
 template <bool kBug>
 void group_copy(Device& device) {
   cl_command_queue other = another_queue(device);
@@ -374,6 +386,11 @@ Scenarios order_scenarios() {
           {"refill-bug", refill<true>},
           {"parts", parts<false>},
           {"parts-bug", parts<true>},
+          {"late_queue", late_queue<false, 256>},
+          {"late_queue-bug", late_queue<true, 256>},
+          {"late_filled", late_queue<false, 1 << 17, true>},
+          {"late_filled-bug", late_queue<true, 1 << 17, true>},
+          {"late_large-bug", late_queue<true, 1 << 17>},
           {"group_copy", group_copy<false>},
           {"group_copy-bug", group_copy<true>},
           {"map", map<false>},
