@@ -85,6 +85,16 @@ bool LaunchRun::may_signal_host(const KernelLayout& layout) const {
   });
 }
 
+void LaunchRun::meet_new_buffers(const KernelLayout& layout) const {
+  if (!is_wild(layout) || finds_buffers_late(layout)) return;
+  for (; ids_met_ < memory.ids_used(); ++ids_met_) {
+    Buffer* buffer = memory.find(address_of_object(kFirstBufferId + ids_met_));
+    if (buffer == nullptr) continue;
+    buffer->definedness.keep_bits();
+    prepare(*buffer, layout.wild_usage, layout);
+  }
+}
+
 bool LaunchRun::stall(const KernelLayout& layout, const std::function<bool()>& is_stuck) const {
   if (!touched_at_stall_) {
     for (Buffer* buffer : memory.live_buffers()) buffer->definedness.keep_bits();
@@ -96,11 +106,14 @@ bool LaunchRun::stall(const KernelLayout& layout, const std::function<bool()>& i
   for (const Touch& touch : touches_) touched += touch.bytes.count();
   if (std::exchange(touched_at_stall_, touched) != touched && how.on_progress)
     how.on_progress(with_facts(touches_, layout), may_signal_host(layout));
-  return how.on_stall([&] {
+  const bool gives_up = how.on_stall([&] {
+    meet_new_buffers(layout);
     const bool answer = is_stuck();
     take_marks();
     return answer;
   });
+  meet_new_buffers(layout);
+  return gives_up;
 }
 
 Touches LaunchRun::take_touches(const KernelLayout& layout) {
@@ -156,6 +169,11 @@ std::unique_ptr<LaunchState> LaunchRun::lay_out(const CompiledKernel& compiled, 
   if (how.on_stall) {
     state->others = {[this, &layout](const auto& is_stuck) { return stall(layout, is_stuck); },
                      expects_others(layout), [this, &layout] { return may_await_others(layout); }};
+  }
+  if (layout.uses_heap && how.touches != WantedTouches::None) {
+    state->on_free = [this, &layout](const Buffer& block, std::uint32_t site) {
+      touch_reader_.add_free(block, layout.sites[site].where);
+    };
   }
   if (finds_buffers_late(layout)) {
     state->late_buffers.emplace(used_buffers(layout), [this, &layout](Buffer& buffer) {

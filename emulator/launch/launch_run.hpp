@@ -68,6 +68,8 @@ class LaunchRun {
   [[nodiscard]] bool may_await_others(const KernelLayout& layout) const;
   [[nodiscard]] Touches with_facts(std::vector<Touch> touches, const KernelLayout& layout) const;
   [[nodiscard]] bool may_signal_host(const KernelLayout& layout) const;
+  /// Those made while it was put aside. Otherwise it would leave its marks there for another launch to read.
+  void meet_new_buffers(const KernelLayout& layout) const;
   bool stall(const KernelLayout& layout, const std::function<bool()>& is_stuck) const;
 
   std::vector<const CompiledKernel*> builds_;
@@ -76,6 +78,7 @@ class LaunchRun {
   mutable std::vector<Touch> touches_;
   mutable std::vector<const Buffer*> blank_;               ///< Before the launch.
   mutable std::optional<std::uint64_t> touched_at_stall_;  ///< In bytes.
+  mutable std::size_t ids_met_ = memory.ids_used();
 };
 
 }  // namespace kernscope::core::emulator

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+#include <mutex>
 #include <span>
 #include <vector>
 
@@ -7,6 +9,9 @@
 #include "model/types/offset_set.hpp"
 
 namespace kernscope::core::emulator {
+
+/// There may be very many heap blocks, so they count as one buffer, whose offsets are their addresses.
+inline constexpr DeviceAddress kWholeHeap = kNullAddress;
 
 /// The bytes of one buffer that one line of a kernel has touched in one way.
 struct Touch {
@@ -33,11 +38,26 @@ bool awaits_others(std::span<const Touch> touches, const DeviceMemory& memory);
 class TouchReader {
  public:
   void provide(Buffer& buffer, const Usage& usage, const KernelLayout& layout);
+  /// It counts as a write of the whole block. Any thread may call it.
+  void add_free(const Buffer& block, const SourceLocation& where);
   /// Adds those since the last call to the touches from earlier ones.
-  void read(const KernelLayout& layout, std::vector<Touch>& touches) const;
+  void read(const KernelLayout& layout, std::vector<Touch>& touches);
 
  private:
-  std::vector<std::pair<Buffer*, std::uint64_t>> marked_;  ///< With their layers.
+  struct Marked {
+    /// Gives the layer's number, the site's index there, and its bytes.
+    template <class Visitor>
+    void take(const Visitor& visit) const;
+
+    DeviceAddress address{};
+    bool is_on_heap = false;
+    std::shared_ptr<TouchMarks> marks;
+    std::uint64_t layers = 0;
+  };
+
+  std::vector<Marked> marked_;
+  std::mutex mutex_;
+  std::map<SourceLocation, std::map<DeviceAddress, std::uint64_t>> freed_;  ///< With their sizes.
 };
 
 }  // namespace kernscope::core::emulator

@@ -50,6 +50,7 @@ struct TrackedMemory : Immovable {
   ~TrackedMemory();
 
   emulator::Declaration array;  ///< Without a name for the host's own memory, whose offsets are addresses.
+  bool is_heap = false;         ///< See emulator::kWholeHeap.
   std::optional<CallStack> made;
   // If the host uses it in place.
   std::shared_ptr<HostArea> area;

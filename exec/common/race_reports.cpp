@@ -31,6 +31,18 @@ std::string elements(const TrackedMemory& memory, const OffsetSet& bytes, const 
                    : fmt::format("{}bytes {} to {} of a host array", part, first, first + size - 1);
 }
 
+OffsetSet within_first_block(const OffsetSet& addresses) {
+  using namespace emulator;
+  const std::uint64_t start = word_of(address_of_object(object_id_in(DeviceAddress{addresses.first()})));
+  OffsetSet offsets;
+  addresses.for_each_range([&](std::uint64_t address, std::uint64_t size) {
+    const bool is_inside = address - start < kMaxBufferBytes;
+    if (is_inside) offsets.append(address - start, size);
+    return is_inside;
+  });
+  return offsets;
+}
+
 void add_kernel_line(std::vector<Note>& notes, const Record& record) {
   if (record.site.where.file.empty()) return;
   notes.push_back({record.site.where, fmt::format("{} {} it here", short_name(record.command->origin),
@@ -63,7 +75,8 @@ Note submission_of(const Record& record) {
 Finding describe(const TrackedMemory& memory, const Record& earlier, const Record& later) {
   const Origin& origin = later.command->origin;
   const bool is_early = later.role == emulator::TouchRole::Early;
-  const OffsetSet bytes = earlier.bytes & later.bytes;
+  OffsetSet bytes = earlier.bytes & later.bytes;
+  if (memory.is_heap) bytes = within_first_block(bytes);
   Finding finding = race_at(origin.caller.place(), memory, earlier, later.kind(), bytes);
   finding.kernel = origin.kernel.empty() ? earlier.command->origin.kernel : origin.kernel;
   const auto verb = [](const Record& record) {

@@ -85,7 +85,18 @@ int fault_for(const Finding& finding) {
   return finding.sub_kind == SubKind::FailedAssertion ? kAssert : kLaunchFailed;
 }
 
+TrackedMemory& heap() {
+  static auto* const instance = [] {
+    auto* memory = new TrackedMemory;
+    memory->array = *emulator::DeviceHeap::any_block().declaration;
+    memory->is_heap = true;
+    return memory;
+  }();
+  return *instance;
+}
+
 std::pair<TrackedMemory*, std::uint64_t> locate(emulator::DeviceAddress buffer) {
+  if (buffer == emulator::kWholeHeap) return {&heap(), 0};
   const Allocation* allocation = allocation_near(word_of(buffer));
   // The grid's barrier has no owner, and a GPU has one for each launch.
   return {allocation != nullptr && allocation->owner != nullptr ? allocation->tracked.get() : nullptr, 0};

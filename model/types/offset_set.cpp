@@ -41,6 +41,11 @@ void OffsetSet::append(std::uint64_t start, std::uint64_t size) {
   if (last != first) push({last, last + 1, bits_between(last, start, start + size)});
 }
 
+void OffsetSet::append(const OffsetSet& offsets, std::uint64_t origin) {
+  const std::uint64_t words = origin / kWordBits;
+  for (const Run& run : offsets.runs_) push({run.first + words, run.end + words, run.bits});
+}
+
 std::uint64_t OffsetSet::first() const {
   return runs_.front().first * kWordBits + std::countr_zero(runs_.front().bits);
 }

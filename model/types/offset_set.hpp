@@ -16,6 +16,8 @@ class OffsetSet {
 
   /// No offset so far may lie beyond `start`.
   void append(std::uint64_t start, std::uint64_t size);
+  /// Adds a set whose offsets count from `origin`, which is a multiple of 64 beyond all so far.
+  void append(const OffsetSet& offsets, std::uint64_t origin);
 
   [[nodiscard]] bool empty() const { return runs_.empty(); }
   // These two need a set that is not empty.

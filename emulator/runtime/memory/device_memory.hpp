@@ -29,7 +29,7 @@ struct Buffer {
   bool is_on_host = false;         ///< The host reads and writes it in place.
   std::uint64_t widest_store = 0;  ///< In bytes, of all that kernels may have made here.
   std::optional<WriteTrace> trace;
-  std::unique_ptr<TouchMarks> marks;
+  std::shared_ptr<TouchMarks> marks;          ///< Those of a heap block are read after it has been freed.
   std::atomic<std::uint64_t> joined_run = 0;  ///< See LateBuffers.
 
   /// Throws InputError if the range is not inside the buffer.

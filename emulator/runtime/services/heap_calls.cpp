@@ -43,6 +43,7 @@ void calls::deallocate(GroupState* state, std::uint32_t item, std::uint32_t site
   const LaunchState& launch = group.launch();
   const Buffer* block = launch.heap->find(address);
   if (block != nullptr && launch.detector != nullptr) launch.detector->forget(*block);
+  if (block != nullptr && block->marks && launch.on_free) launch.on_free(*block, site);
   // Whether an unordered use comes before it or after would otherwise depend on our threads' timing.
   if (block != nullptr && launch.prefilter != nullptr)
     launch.prefilter->touch(group, {item, site, AccessKind::Write, {&block->object, 0, block->object.size}});

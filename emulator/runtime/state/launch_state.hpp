@@ -97,6 +97,7 @@ struct LaunchState {
   bool is_strict = false;
   bool wants_settled_code = false;
   DeviceHeap* heap = nullptr;
+  std::function<void(const Buffer& block, std::uint32_t site)> on_free;  ///< For one that has marks.
   mutable std::optional<LateBuffers> late_buffers;
   RacePrefilter* prefilter = nullptr;
   RaceDetector* detector = nullptr;   ///< With one, groups must run on one thread.

@@ -47,6 +47,9 @@ TEST(OffsetSet, AgreesWithABitForEachOffset) {
     const auto start = *rc::gen::inRange<std::size_t>(0, 1000);
     const auto size = *rc::gen::inRange<std::size_t>(0, 200);
     RC_ASSERT(plain(a.moved_by(start)) == plain_a << start);
+    OffsetSet joined = a;
+    joined.append(b, kOffsets / 2);
+    RC_ASSERT(joined == (a | b.moved_by(kOffsets / 2)));
     RC_ASSERT(a.meets(start, size) == (plain_a & plain(OffsetSet(start, size))).any());
     for (std::size_t block = 0; block < 8; ++block) {
       const std::size_t count = (plain_a & plain(OffsetSet(block * 128, 128))).count();

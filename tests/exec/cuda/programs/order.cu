@@ -31,6 +31,31 @@ __global__ void scale(int* out) { out[threadIdx.x] = factor; }
 __global__ void count(int* total) { atomicAdd(total, 1); }
 __global__ void through(int** pointer) { (*pointer)[threadIdx.x] = 5; }
 
+__global__ void make_blocks(int** blocks) { blocks[threadIdx.x] = new int[4]{}; }
+__global__ void set_blocks(int** blocks, int index) { blocks[threadIdx.x][index] = 1; }  // heap, heap-free
+__global__ void free_blocks(int** blocks) { delete[] blocks[threadIdx.x]; }  // heap-free
+
+__global__ void post_block(int* volatile* slot, int** earlier) {
+  int* block = new int[2]{1, 1};
+  (*earlier)[0] = 1;
+  __threadfence();
+  *slot = block;
+}
+
+__global__ void drain_blocks(int* volatile* slots, int count, int* sum) {
+  for (int i = 0; i < count; ++i) {
+    while (slots[i] == nullptr) {
+    }
+    __threadfence();
+    slots[i][0] += 1;
+    if (i == 0) continue;
+    slots[i - 1][0] += 1;
+    slots[i - 1][1] += slots[i - 1][0];
+    *sum += slots[i - 1][1];
+    if (i > 1) delete[] slots[i - 2];
+  }
+}
+
 __global__ void produce(int* out) {
   cudaTriggerProgrammaticLaunchCompletion();
   out[threadIdx.x] = 3;
@@ -184,6 +209,40 @@ const std::map<std::string, std::function<bool()>> kPatterns = {
        fill<<<1, kCount, 0, two>>>(scratch, 1);  // pool
        order(one, two);
        return cudaFreeAsync(scratch, two) == cudaSuccess;
+     }},
+    {"heap",
+     [] {
+       int** blocks = reinterpret_cast<int**>(data);
+       make_blocks<<<1, 64>>>(blocks);
+       cudaDeviceSynchronize();
+       set_blocks<<<1, 64, 0, one>>>(blocks, 2);  // heap
+       set_blocks<<<1, 64, 0, two>>>(blocks, bug ? 2 : 3);  // heap
+       return cudaDeviceSynchronize() == cudaSuccess;
+     }},
+    {"heap-free",
+     [] {
+       int** blocks = reinterpret_cast<int**>(data);
+       make_blocks<<<1, 64>>>(blocks);
+       cudaDeviceSynchronize();
+       set_blocks<<<1, 32, 0, one>>>(blocks, 1);  // heap-free
+       free_blocks<<<1, 32, 0, two>>>(blocks + (bug ? 31 : 32));  // heap-free
+       free_blocks<<<1, 31, 0, one>>>(blocks);
+       return cudaDeviceSynchronize() == cudaSuccess;
+     }},
+    {"heap-while-polling",
+     [] {
+       int** slots = reinterpret_cast<int**>(data);
+       int* const spare = other + 1;
+       cudaMemset(data, 0, kBytes);
+       cudaMemset(other, 0, kBytes);
+       cudaMemcpy(slots + 6, &spare, sizeof spare, cudaMemcpyHostToDevice);
+       cudaDeviceSynchronize();
+       drain_blocks<<<1, 1, 0, one>>>(slots, 6, other);
+       for (int i = 0; i < 6; ++i) {
+         post_block<<<1, 1, 0, two>>>(slots + i, slots + 6);
+         cudaStreamSynchronize(two);
+       }
+       return first_of(other) == 20;
      }},
     {"allocation",
      [] {
