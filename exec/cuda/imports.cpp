@@ -34,7 +34,8 @@ bool may_make_non_blocking_stream() {
     // The driver and the runtime export them.
     if (std::filesystem::path(module->dlpi_name).filename().string().starts_with("libcuda")) return 0;
     const std::string_view names = dynamic_strings(*module);
-    return names.find("cudaStreamCreateWith") != names.npos || names.find("cuStreamCreate") != names.npos;
+    return names.find("cudaStreamCreateWith") != std::string_view::npos ||
+           names.find("cuStreamCreate") != std::string_view::npos;
   };
   return ::dl_iterate_phdr(imports_one, nullptr) != 0;
 }
