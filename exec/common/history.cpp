@@ -26,15 +26,6 @@ std::set<TrackedMemory*>& busy_memories() {
   return *instance;
 }
 
-std::set<std::uint64_t>& unused_allocations() {
-  static auto* const instance = new std::set<std::uint64_t>;
-  return *instance;
-}
-
-void count_as_used(TrackedMemory& memory) {
-  if (memory.unused_allocation != 0) unused_allocations().erase(std::exchange(memory.unused_allocation, 0));
-}
-
 bool meet(const Record& a, const Record& b) { return a.bytes.meets(b.bytes); }
 
 /// A small copy is how the host polls a flag in the device's memory.
@@ -172,7 +163,7 @@ void remember(const Command& command, TrackedMemory& memory, Record record) {
 
 TrackedMemory::~TrackedMemory() {
   busy_memories().erase(this);
-  count_as_used(*this);
+  forget_allocation(*this);
   if (area) area->remove(*this);
 }
 
@@ -240,15 +231,6 @@ void record_progress(Command& command, emulator::Touches touches, bool may_signa
   // Whoever learns that it has got so far knows nothing of the rest.
   command.tick.reset();
   if (may_signal_host || command.has_signalled) tell_host(command.moment);
-}
-
-void count_allocation(TrackedMemory& memory) {
-  unused_allocations().insert(memory.unused_allocation = take_number());
-}
-
-bool has_unused_allocation_between(const Command& earlier, const Command& later) {
-  const auto next = unused_allocations().upper_bound(earlier.number);
-  return next != unused_allocations().end() && *next < later.number;
 }
 
 void forget_ended_commands() {

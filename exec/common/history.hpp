@@ -83,11 +83,6 @@ void record_launch(Command& command, emulator::Touches touches, const Locator& l
 void record_progress(Command& command, emulator::Touches touches, bool may_signal_host,
                      const Locator& locate);
 
-/// NVIDIA's guide long said that no two commands overlap across an allocation, so a program may make one just
-/// to order them. One that a command uses was not made for that.
-void count_allocation(TrackedMemory& memory);
-bool has_unused_allocation_between(const Command& earlier, const Command& later);
-
 /// Drops what the host has waited for.
 void forget_ended_commands();
 

@@ -121,6 +121,7 @@ Finding describe(const TrackedMemory& memory, const Record& pending, const HostA
 }
 
 using Side = std::tuple<CallStack, std::string, SourceLocation>;
+using Races = std::map<std::pair<Side, Side>, Finding>;
 
 Side side_of(const Record& record) {
   const Origin& origin = record.command->origin;
@@ -130,24 +131,50 @@ Side side_of(const Record& record) {
 /// A race that comes again with other numbers, or the other way round, is the same finding, so it gets the
 /// same words.
 void report_as_before(const Side& a, const Side& b, const std::function<Finding()>& make) {
-  static auto& known = *new std::map<std::pair<Side, Side>, Finding>;
+  static auto& known = *new Races;
   const std::pair<Side, Side> sides = std::minmax(a, b);
   auto found = known.find(sides);
   if (found == known.end()) found = known.emplace(sides, make()).first;
   session().report(found->second);
 }
 
+/// By their numbers, each with the races across it.
+std::map<std::uint64_t, Races>& unused_allocations() {
+  static auto* const instance = new std::map<std::uint64_t, Races>;
+  return *instance;
+}
+
+Races* races_across_unused_allocation(const Command& earlier, const Command& later) {
+  if (session().settings().checks.strict) return nullptr;
+  const auto next = unused_allocations().upper_bound(earlier.number);
+  return next != unused_allocations().end() && next->first < later.number ? &next->second : nullptr;
+}
+
 }  // namespace
+
+void count_allocation(TrackedMemory& memory) {
+  unused_allocations().try_emplace(memory.unused_allocation = take_number());
+}
+
+void count_as_used(TrackedMemory& memory) {
+  if (memory.unused_allocation == 0) return;
+  const auto allocation = unused_allocations().extract(std::exchange(memory.unused_allocation, 0));
+  for (const auto& race : allocation.mapped())
+    report_as_before(race.first.first, race.first.second, [&] { return race.second; });
+}
+
+void forget_allocation(const TrackedMemory& memory) { unused_allocations().erase(memory.unused_allocation); }
 
 bool report_race(const TrackedMemory& memory, const Record& earlier, const Record& later) {
   std::string_view doubt;
-  if (has_unused_allocation_between(*earlier.command, *later.command) &&
-      !session().settings().checks.strict) {
-    doubt = "are ordered only by an allocation between them, which current drivers do not wait for";
-  } else if (!earlier.is_exact || !later.is_exact) {
+  if (!earlier.is_exact || !later.is_exact) {
     doubt =
         "are not ordered, but the first ran before there was a second stream or queue, so its bytes are not "
         "known";
+  } else if (Races* const races = races_across_unused_allocation(*earlier.command, *later.command)) {
+    doubt = "are ordered only by an allocation between them, which current drivers do not wait for";
+    const std::pair sides(side_of(earlier), side_of(later));
+    if (!races->contains(sides)) races->emplace(sides, describe(memory, earlier, later));
   } else {
     report_as_before(side_of(earlier), side_of(later), [&] { return describe(memory, earlier, later); });
     return true;

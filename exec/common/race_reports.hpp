@@ -4,6 +4,12 @@
 
 namespace kernscope::core::exec {
 
+/// NVIDIA's guide long said that no two commands overlap across an allocation, so a program may make one just
+/// to order them. One that a command uses was not made for that, and the races across it are reported then.
+void count_allocation(TrackedMemory& memory);
+void count_as_used(TrackedMemory& memory);
+void forget_allocation(const TrackedMemory& memory);
+
 /// Returns false if it could only be noted as a doubt.
 bool report_race(const TrackedMemory& memory, const Record& earlier, const Record& later);
 

@@ -1,6 +1,7 @@
 #include "exec/cuda/memory.hpp"
 
 #include "exec/common/host_pages.hpp"
+#include "exec/common/race_reports.hpp"
 #include "exec/cuda/context.hpp"
 #include "exec/cuda/device.hpp"
 #include "exec/cuda/streams.hpp"

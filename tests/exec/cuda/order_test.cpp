@@ -94,8 +94,12 @@ TEST_F(CudaOrder, FollowsTheFinerRules) {
   const ProcessResult upload = exec({program, "small-upload"});
   EXPECT_EQ(upload.status, 0);
   EXPECT_THAT(upload.err, AllOf(HasSubstr("[data-race]"), HasSubstr("0 errors, 1 warning")));
-  EXPECT_THAT(exec({program, "idle-allocation"}).err,
-              AllOf(HasSubstr("ordered only by an allocation"), HasSubstr("no findings")));
+  for (const char* name : {"idle-allocation", "freed-allocation"}) {
+    EXPECT_THAT(exec({program, name}).err,
+                AllOf(HasSubstr("ordered only by an allocation"), HasSubstr("no findings")));
+  }
+  EXPECT_THAT(exec({program, "used-allocation"}).err,
+              AllOf(HasSubstr("writes allocation_1[0..3], which"), HasSubstr("1 error, 0 warnings")));
   EXPECT_EQ(exec({program, "idle-allocation"}, {"--strict"}).status, 1);
   for (const char* name : {"late-write", "late-read"})
     EXPECT_THAT(exec({program, name}).err, HasSubstr("since the time for that was used up")) << name;

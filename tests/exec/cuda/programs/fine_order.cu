@@ -21,10 +21,12 @@ int main(int, char** argv) {
   } else if (name == "small-upload") {
     cudaMemcpy(data, &value, sizeof value, cudaMemcpyHostToDevice);
     set<<<1, 1, 0, streams[1]>>>(data);
-  } else if (name == "idle-allocation") {
+  } else if (name.find("-allocation") != std::string::npos) {
     set<<<1, 1, 0, streams[0]>>>(data);
     cudaMalloc(&idle, 4);
     set<<<1, 1, 0, streams[1]>>>(data);
+    if (name == "freed-allocation") cudaFree(idle);
+    if (name == "used-allocation") set<<<1, 1, 0, streams[1]>>>(idle);
   } else if (name == "late-write" || name == "late-read") {
     // The close watch has no time left when the system call comes.
     int* pinned;
